@@ -1,0 +1,79 @@
+//! `timestamp` and `extract`: the commands about one part of the evidence.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use perito_core::{Part, Stamped, Timestamp, TimestampStatus, Trust, Verdict, limits, render, text};
+
+use crate::args::{Reading, TimestampArgs};
+use crate::exit::Exit;
+use crate::{files, output, receiver, terminal, verifier};
+
+pub fn timestamp(args: &TimestampArgs) -> Result<Exit> {
+    let mut trust = Trust::default();
+    receiver::add_certificates(&mut trust, &args.tsa_certs)?;
+    let token = files::read_small(&args.token)?;
+    let timestamp = match (&args.digest, &args.data) {
+        (Some(digest), _) => {
+            let digest =
+                hex::decode(digest.trim()).ok().filter(|digest| [20, 28, 32, 48, 64].contains(&digest.len()));
+            Timestamp::check_file(
+                &token,
+                Stamped::Digest(&digest.context("--digest: expected a whole digest in hex")?),
+                &trust,
+            )
+        }
+        (None, data) => {
+            let data =
+                files::read_up_to(data.as_deref().context("give --digest or --data")?, limits::FILE_BYTES)?;
+            let data = data.with_context(|| {
+                format!(
+                    "--data: The file is over the limit of {} MiB; give its --digest.",
+                    limits::FILE_BYTES >> 20
+                )
+            })?;
+            Timestamp::check_file(&token, Stamped::Data(&data), &trust)
+        }
+    };
+    if args.json || args.format == "json" {
+        output::print(false, |page| page.raw(&(render::json(&timestamp) + "\n")))?;
+    } else if !args.quiet {
+        output::print(true, |page| terminal::timestamp(page, &timestamp))?;
+    }
+    Ok(match timestamp.status {
+        TimestampStatus::Verified => Exit::Success,
+        TimestampStatus::Declared => Exit::Unconfirmed,
+        TimestampStatus::None | TimestampStatus::Mismatch | TimestampStatus::Invalid => Exit::Refused,
+    })
+}
+
+pub fn extract(path: &Path, part: Part, args: &Reading) -> Result<Exit> {
+    let receiver = receiver::for_reading(args)?;
+    let found = verifier::examine(path, args.sig.as_deref(), false, &receiver)?;
+    let mut exit = Exit::Success;
+    for evidence in &found {
+        let (report, bytes) = (evidence.report(&receiver), evidence.unverified_part(part));
+        if report.verdict == Verdict::Invalid || (bytes.is_none() && report.valid.is_none()) {
+            output::remark(&format!(
+                "{} is {}. {}",
+                report.place(),
+                report.verdict,
+                report.answers.intact.text
+            ));
+            exit = Exit::Refused;
+        } else if bytes.is_none() {
+            bail!("{} has no {part}", report.place());
+        }
+        if let Some(stubs) =
+            report.counts.map(|counts| counts.stubs).filter(|stubs| *stubs > 0 && part == Part::Ledger)
+        {
+            output::remark(&format!("{} left out: a stub has no line", text::plural(stubs, "event")));
+        }
+        output::write_bytes(&bytes.unwrap_or_default())?;
+        // Several statements make a stream of JSON values.
+        if found.len() > 1 && part == Part::Statement {
+            output::write_bytes(b"\n")?;
+        }
+    }
+    Ok(exit)
+}

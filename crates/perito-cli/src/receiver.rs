@@ -1,0 +1,59 @@
+//! Turns flags into the core's trust and policy.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result, anyhow};
+use perito_core::{Certificate, Instant, Policy, Receiver, Signer, SignerList, Trust, TrustError};
+
+use crate::args::{Checking, Reading};
+use crate::{files, output};
+
+pub fn for_reading(args: &Reading) -> Result<Receiver> {
+    let seconds = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs().try_into()?;
+    let now = Instant::from_second(seconds).map_err(|_| anyhow!("the system's clock is out of range"))?;
+    let mut receiver = Receiver { profile: args.profile, ..Receiver::at(now) };
+    for key in &args.keys {
+        receiver.trust.name_signers([read_key(key)?]);
+    }
+    for path in &args.allowed_signers {
+        let name = format!("--allowed-signers {}", path.display());
+        let list = SignerList::parse(&files::read_small_text(path)?).context(name.clone())?;
+        list.ignored.iter().for_each(|reason| output::remark(&format!("{name}: {reason}")));
+        if list.signers.is_empty() {
+            output::remark(&format!("{name}: The list names nobody, so it trusts nobody."));
+        }
+        receiver.trust.name_signers(list.signers);
+    }
+    Ok(receiver)
+}
+
+pub fn for_checking(args: &Checking) -> Result<Receiver> {
+    let policy = Policy { require: args.require.clone(), fail_on: args.fail_on, head: args.head };
+    let mut receiver = Receiver { policy, ..for_reading(&args.reading)? };
+    add_certificates(&mut receiver.trust, &args.tsa_certs)?;
+    Ok(receiver)
+}
+
+pub fn add_certificates(trust: &mut Trust, paths: &[PathBuf]) -> Result<()> {
+    for path in paths {
+        let certificates = Certificate::read_all(&files::read_small(path)?);
+        trust.add_certificates(certificates.with_context(|| format!("--tsa-certs {}", path.display()))?);
+    }
+    Ok(())
+}
+
+/// A key wins over a file of the same name, so that a sender's file cannot stand in for a key id.
+/// The argument is never echoed: it could be a secret.
+fn read_key(argument: &OsStr) -> Result<Signer> {
+    let path = Path::new(argument);
+    match Signer::from_key(&argument.to_string_lossy()) {
+        Ok(signer) => Ok(signer),
+        Err(_) if path.exists() => Signer::from_key(&files::read_small_text(path)?)
+            .with_context(|| format!("--key {}", path.display())),
+        Err(TrustError::Misfiled(_)) => Err(anyhow!("--key: The value is empty, or is no key.")),
+        Err(error @ TrustError::NotAKey) => Err(anyhow!("--key: {error} Nor is there a file of that name.")),
+        Err(error) => Err(anyhow!("--key: {error}")),
+    }
+}

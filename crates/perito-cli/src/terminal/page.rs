@@ -1,0 +1,109 @@
+//! Standard output, with layout. All text passes through here, and is made safe on the way.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use indicatif::ProgressBar;
+use perito_core::report::Tone;
+use perito_core::text::visible;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+
+const BUFFER_BYTES: usize = 16 * 1024;
+
+pub fn style_of(tone: Tone) -> Style {
+    match tone {
+        Tone::Good => AnsiColor::Green.on_default(),
+        Tone::Caution => AnsiColor::Yellow.on_default(),
+        Tone::Bad => AnsiColor::Red.on_default(),
+        Tone::Neutral => PLAIN,
+    }
+}
+
+pub fn symbol_of(tone: Tone) -> char {
+    match tone {
+        Tone::Good => '✓',
+        Tone::Caution => '!',
+        Tone::Bad => '✗',
+        Tone::Neutral => '·',
+    }
+}
+
+pub struct Page {
+    stdout: AutoStream<io::Stdout>,
+    has_colour: bool,
+    /// `None` where lines should not be wrapped, as in a pipe.
+    width: Option<usize>,
+    progress: ProgressBar,
+    buffer: String,
+    written: io::Result<()>,
+}
+
+impl Page {
+    pub fn new(is_for_people: bool, progress: ProgressBar) -> Self {
+        let is_terminal = is_for_people && io::stdout().is_terminal();
+        let has_colour = is_terminal && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        let stdout =
+            if has_colour { AutoStream::always(io::stdout()) } else { AutoStream::always_ansi(io::stdout()) };
+        let width = terminal_size::terminal_size()
+            .filter(|_| is_terminal)
+            .map(|(width, _)| usize::from(width.0).min(120));
+        Self { stdout, has_colour, width, progress, buffer: String::new(), written: Ok(()) }
+    }
+
+    /// Text that the core has already made safe.
+    pub fn raw(&mut self, text: &str) {
+        self.buffer.push_str(text);
+        if self.buffer.len() >= BUFFER_BYTES {
+            self.flush();
+        }
+    }
+
+    pub fn blank(&mut self) {
+        self.raw("\n");
+    }
+
+    /// One line of text after a lead. Wrapped lines hang under the text, so that nothing from evidence
+    /// can start a line and pass for ours.
+    pub fn line(&mut self, (lead_style, lead): (Style, &str), (style, text): (Style, &str)) {
+        let (lead, text) = (visible(lead), visible(text));
+        let indent = textwrap::core::display_width(&lead);
+        let lines = match self.width {
+            Some(width) => textwrap::wrap(
+                &text,
+                textwrap::Options::new(width.saturating_sub(indent).max(20))
+                    .word_splitter(textwrap::WordSplitter::NoHyphenation),
+            ),
+            None => vec![text.as_ref().into()],
+        };
+        let [lead_style, style] =
+            [lead_style, style].map(|style| if self.has_colour { style } else { PLAIN });
+        for (index, line) in lines.iter().enumerate() {
+            let lead = if index == 0 { &*lead } else { "" };
+            let padding = if index == 0 { 0 } else { indent };
+            self.raw(&format!("{lead_style}{lead}{lead_style:#}{:padding$}{style}{line}{style:#}\n", ""));
+        }
+    }
+
+    /// A labelled line of a report.
+    pub fn field(&mut self, label: &str, style: Style, text: &str) {
+        self.line((DIM, &format!("  {label:<13} ")), (style, text));
+    }
+
+    pub fn flush(&mut self) {
+        if self.written.is_ok() {
+            self.written = self
+                .progress
+                .suspend(|| self.stdout.write_all(self.buffer.as_bytes()).and_then(|()| self.stdout.flush()));
+        }
+        self.buffer.clear();
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush();
+        self.written
+    }
+}

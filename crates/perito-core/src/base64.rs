@@ -1,0 +1,99 @@
+//! Base64 as DSSE allows it and as people save it: either alphabet, with or without padding and line
+//! breaks. Anything else is an error, where Node would skip it.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::NO_PAD;
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+static ENGINE: LazyLock<base64::engine::Simd> = LazyLock::new(|| base64::engine::Simd::standard(NO_PAD));
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+static ENGINE: LazyLock<base64::engine::GeneralPurpose> =
+    LazyLock::new(|| base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD));
+
+/// Characters decoded at a time: a multiple of four, and small enough to stay in the cache.
+const BLOCK: usize = 32 * 1024;
+
+pub(crate) fn decode(text: &str) -> Option<Vec<u8>> {
+    decode_in_place(text.as_bytes().to_vec(), 0..text.len())
+}
+
+/// Decodes part of `buffer` into its front and gives back the rest of its memory.
+pub(crate) fn decode_in_place(mut buffer: Vec<u8>, text: Range<usize>) -> Option<Vec<u8>> {
+    buffer.truncate(text.end);
+    let mut padding = 0;
+    while buffer.len() > text.start && matches!(buffer.last(), Some(b'=' | b'\r' | b'\n')) {
+        padding += usize::from(buffer.pop() == Some(b'='));
+    }
+    let (mut read, mut written) = (text.start, 0);
+    // Almost every payload is standard and unwrapped, so tidying waits until a block fails.
+    if decode_blocks(&mut buffer, &mut read, &mut written).is_none() {
+        tidy(&mut buffer, read);
+        decode_blocks(&mut buffer, &mut read, &mut written)?;
+    }
+    if padding != 0 && padding != (3 - written % 3) % 3 {
+        return None;
+    }
+    buffer.truncate(written);
+    buffer.shrink_to_fit();
+    Some(buffer)
+}
+
+fn decode_blocks(buffer: &mut [u8], read: &mut usize, written: &mut usize) -> Option<()> {
+    let mut block = Vec::new();
+    while *read < buffer.len() {
+        let end = buffer.len().min(*read + BLOCK);
+        block.clear();
+        ENGINE.decode_vec(buffer.get(*read..end)?, &mut block).ok()?;
+        buffer.get_mut(*written..*written + block.len())?.copy_from_slice(&block);
+        (*read, *written) = (end, *written + block.len());
+    }
+    Some(())
+}
+
+/// From `start` on, drops line breaks and turns the URL-safe alphabet into the standard one.
+fn tidy(buffer: &mut Vec<u8>, start: usize) {
+    let mut position = 0;
+    buffer.retain_mut(|byte| {
+        position += 1;
+        match *byte {
+            _ if position <= start => {}
+            b'\r' | b'\n' => return false,
+            b'-' => *byte = b'+',
+            b'_' => *byte = b'/',
+            _ => {}
+        }
+        true
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+
+    use super::*;
+
+    #[test]
+    fn every_honest_spelling_decodes_as_the_plain_decoder_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in (0..40).chain([BLOCK / 4 * 3 - 1, BLOCK / 4 * 3, BLOCK * 2 + 1]) {
+            let bytes: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();
+            let standard = STANDARD.encode(&bytes);
+            let mut broken_late = standard.clone();
+            broken_late.insert_str(random.usize(standard.len() / 2..=standard.len()), "\r\n");
+            for text in [standard, URL_SAFE_NO_PAD.encode(&bytes), broken_late] {
+                let inside = format!("a\n-={text}=after").into_bytes();
+                assert_eq!(decode_in_place(inside, 4..4 + text.len()).as_ref(), Some(&bytes));
+            }
+        }
+    }
+
+    #[test]
+    fn junk_is_refused() {
+        for text in ["QQ=", "QQ===", "QUJD=", "QR==", "Q", "QQ==QQ==", "QU JD", "QUJD!", "===="] {
+            assert_eq!(decode(text), None, "{text}");
+        }
+    }
+}

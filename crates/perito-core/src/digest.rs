@@ -1,0 +1,85 @@
+//! SHA-256 digests.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+/// Browsers run one huge hash call far slower than the same bytes in pieces: they swap in optimised
+/// WebAssembly only between calls.
+pub(crate) const HASH_PIECE: usize = 64 * 1024;
+
+/// A SHA-256 digest, written as 64 lower-case hex digits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Digest([u8; 32]);
+
+impl Digest {
+    /// The digest of these bytes.
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        let mut hasher = Hasher::default();
+        bytes.as_ref().chunks(HASH_PIECE).for_each(|piece| hasher.update(piece));
+        hasher.finish()
+    }
+
+    /// Reads exactly 64 lower-case hex digits, the only spelling that the formats allow.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut bytes = [0; 32];
+        (is_lower_hex(text) && hex::decode_to_slice(text, &mut bytes).is_ok()).then_some(Self(bytes))
+    }
+
+    /// Reads a digest as people type or paste it: in either case, with space round it.
+    pub fn parse_typed(text: &str) -> Option<Self> {
+        Self::parse(&text.trim().to_ascii_lowercase())
+    }
+
+    /// Enough of the digest to tell it from others in a message.
+    pub(crate) fn short(&self) -> String {
+        format!("{:.12}…", self.to_string())
+    }
+}
+
+pub(crate) fn is_lower_hex(text: &str) -> bool {
+    // Without an early exit the compiler checks many bytes at once.
+    text.bytes().fold(true, |valid, byte| valid & matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        digest.to_string()
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Self::parse(&text).ok_or("not 64 lower-case hex digits")
+    }
+}
+
+/// Computes a [`Digest`] from pieces.
+#[derive(Clone, Default)]
+pub(crate) struct Hasher(Sha256);
+
+impl Hasher {
+    pub fn update(&mut self, piece: impl AsRef<[u8]>) {
+        self.0.update(piece);
+    }
+
+    pub fn finish(self) -> Digest {
+        Digest(self.0.finalize().into())
+    }
+}

@@ -1,0 +1,260 @@
+//! The checks on a record's own content. Once its shape holds, all of them run.
+
+use serde_json::{Value, json};
+
+use super::checked::CheckedRecord;
+use super::revision::{Revision, Undetermined, Variant};
+use super::rows::{self, Row};
+use super::shape::Shapes;
+use super::{FORMAT, STRICT_JSON, canonical, digest};
+use crate::json::{Document, Json, Misfit};
+use crate::limits;
+use crate::report::Check;
+use crate::text::{clip, quote};
+use crate::work::Examined;
+
+/// What a detached signature is checked against.
+pub(super) struct Signable {
+    pub statement: Value,
+    /// The key that the record says signed it.
+    pub fingerprint: String,
+}
+
+pub(super) fn record(text: &str) -> (Examined, Option<Signable>) {
+    let invalid = |failure| (Examined::invalid(Some(FORMAT), failure), None);
+    let document = match Document::parse_as(text, STRICT_JSON) {
+        Ok(document) => document,
+        Err(error) => {
+            return invalid(Check::fail("format", format!("The record is not strict JSON: {error}.")));
+        }
+    };
+    let root = document.root();
+    let (predicate_type, predicate) = (root.get("predicateType").text(), root.get("predicate"));
+    let unsupported = |reason| (Examined::unchecked(Some(FORMAT), "version", reason), None);
+    let Some(variant) = Variant::of(&predicate_type) else {
+        return unsupported(format!(
+            "This version of Dunstan's format is unsupported: {}.",
+            quote(&predicate_type)
+        ));
+    };
+    let revision = match variant.revision(predicate) {
+        Ok(revision) => revision,
+        Err(Undetermined::Spec) => {
+            return invalid(Check::fail_at(
+                "shape",
+                "/predicate/spec",
+                format!(
+                    "is {}, which does not go with the predicate type.",
+                    predicate.get("spec").describe()
+                ),
+            ));
+        }
+        Err(Undetermined::Checker) => {
+            return unsupported(
+                "This draft record comes from a checker whose revision is not supported.".into(),
+            );
+        }
+    };
+    let Ok(statement) = root.read::<Value>() else {
+        return invalid(Check::fail("format", "The record cannot be read."));
+    };
+
+    let mut examined =
+        Examined::new(FORMAT, vec![Check::pass("format", "It is a Dunstan record in strict JSON.")]);
+    if revision > Revision::NEWEST {
+        check_unknown_revision(&statement, revision, &mut examined);
+    } else if let Err(Misfit { member, reason }) =
+        check_known_revision(root, &statement, Shapes { variant, revision }, &mut examined)
+    {
+        examined.checks.push(Check::fail_at("shape", &member, reason));
+        examined
+            .checks
+            .push(Check::skipped("claims", "the rows, the verdict, the digests and the signature."));
+        return (examined, None);
+    }
+    let assurance = predicate.get("assurance");
+    examined.issuer = assurance.get("status").is("signed").then(|| assurance.get("issuer").text().into());
+    (examined, Some(Signable { statement, fingerprint: assurance.get("keyFingerprint").text().into() }))
+}
+
+fn check_known_revision(
+    root: Json<'_>,
+    statement: &Value,
+    shapes: Shapes,
+    examined: &mut Examined,
+) -> Result<(), Misfit> {
+    shapes.record(root)?;
+    examined.checks.push(Check::pass("shape", format!("It has the shape of revision {}.", shapes.revision)));
+    if has_overlong_list(root.get("predicate")) {
+        examined.leave_open(
+            "limit",
+            format!(
+                "It lists more than the limit of {} references, tests or close events.",
+                limits::RECORD_LIST
+            ),
+        );
+        return Ok(());
+    }
+    let record = CheckedRecord::read(root.get("predicate"), shapes)?;
+    let equal = |code, member, derived: &Value, shown| equal(statement, code, member, derived, shown);
+    examined.checks.extend(check_subjects(statement));
+    examined.checks.extend([
+        check_rows(statement, &record.rows),
+        equal(
+            "verdict",
+            "/predicate/verdict",
+            &json!(rows::roll_up(&record.rows)),
+            "The verdict follows from the rows.",
+        ),
+        equal(
+            "claimsDigest",
+            "/predicate/digests/claims",
+            &json!(digest(&record.rows)),
+            "The rows match their digest.",
+        ),
+        check_evidence_digest(statement),
+    ]);
+    for (code, member) in [("advisoryDigest", "advisory"), ("readerClaimsDigest", "readerClaims")] {
+        let Some(extra) = statement.pointer(&format!("/predicate/{member}")) else { continue };
+        let member = format!("/predicate/digests/{member}");
+        examined.checks.push(self::equal(
+            statement,
+            code,
+            &member,
+            &json!(digest(extra)),
+            "The draft extra matches its digest.",
+        ));
+    }
+    examined.checks.extend(check_checker(root.get("predicate").get("checker"), shapes.revision));
+    examined.work = Some(Box::new(record));
+    Ok(())
+}
+
+/// Revisions have changed both rows and shapes, so a mismatch here is no sign of tampering, and a match
+/// is no proof of the new rules.
+fn check_unknown_revision(statement: &Value, revision: Revision, examined: &mut Examined) {
+    examined.leave_open(
+        "version",
+        format!("Revision {revision} is not supported: Perito knows those up to {}.", Revision::NEWEST),
+    );
+    let recorded_rows = json!(digest(member(statement, "/predicate/claims")));
+    let rows = equal(
+        statement,
+        "claimsDigest",
+        "/predicate/digests/claims",
+        &recorded_rows,
+        "The recorded rows match their digest.",
+    );
+    for mut check in check_subjects(statement).into_iter().chain([rows, check_evidence_digest(statement)]) {
+        if check.status == crate::report::Status::Fail {
+            check.status = crate::report::Status::Warn;
+        }
+        examined.checks.push(check);
+    }
+}
+
+fn has_overlong_list(predicate: Json<'_>) -> bool {
+    let (block, evidence) = (predicate.get("block").get("value"), predicate.get("evidence"));
+    let events = evidence.get("closeEvents").get("targets").items().map(|target| target.get("events"));
+    let mut lists =
+        [block.get("references"), block.get("tests"), evidence.get("closingReferences").get("issues")]
+            .into_iter()
+            .chain(events);
+    lists.any(|list| list.items().nth(limits::RECORD_LIST).is_some())
+}
+
+fn member<'a>(statement: &'a Value, pointer: &str) -> &'a Value {
+    statement.pointer(pointer).unwrap_or(&Value::Null)
+}
+
+/// Holds a member to a derived value. Equal means equal canonical bytes.
+fn equal(statement: &Value, code: &str, pointer: &str, derived: &Value, shown: &str) -> Check {
+    let [stated, derived] = [member(statement, pointer), derived].map(canonical);
+    if stated == derived {
+        return Check::pass(code, shown);
+    }
+    let [stated, derived] =
+        [stated, derived].map(|bytes| clip(&String::from_utf8_lossy(&bytes), 300).into_owned());
+    Check::fail_at(code, pointer, format!("is {stated}, but the rest of the record gives {derived}."))
+}
+
+fn check_subjects(statement: &Value) -> Vec<Check> {
+    let get = |pointer| member(statement, pointer);
+    let text = |pointer| get(pointer).as_str().unwrap_or_default();
+    let (head, host) = (
+        text("/predicate/subject/headSha"),
+        get("/predicate/subject/forge/host").as_str().unwrap_or("github.com"),
+    );
+    let name = format!("git+https://{host}/{}@{head}", text("/predicate/subject/repository"));
+    let mut subjects = vec![json!({ "name": name, "digest": { "gitCommit": head } })];
+
+    let mut checks = Vec::new();
+    if text("/predicate/block/status") == "found" {
+        subjects.push(
+            json!({ "name": "handback-block", "digest": { "sha256": get("/predicate/block/sha256") } }),
+        );
+        let block = json!(digest(get("/predicate/block/value")));
+        checks.push(equal(
+            statement,
+            "blockDigest",
+            "/predicate/block/sha256",
+            &block,
+            "The block matches its digest.",
+        ));
+    }
+    let pull_request = [("pullRequest", "number"), ("headSha", "headSha"), ("mergeSha", "mergeSha")].map(
+        |(stated, observed)| {
+            let observed = member(statement, &format!("/predicate/evidence/pullRequest/{observed}"));
+            equal(
+                statement,
+                "pullRequest",
+                &format!("/predicate/subject/{stated}"),
+                observed,
+                "The snapshot is of the pull request that is named.",
+            )
+        },
+    );
+    checks.extend(pull_request.into_iter().min_by_key(|check| check.member.is_none()));
+    checks.push(equal(
+        statement,
+        "subject",
+        "/subject",
+        &json!(subjects),
+        "The subjects are the head commit and the block.",
+    ));
+    checks
+}
+
+fn check_rows(statement: &Value, rows: &[Row]) -> Check {
+    const SHOWN: &str = "Every row follows from the block and the snapshot.";
+    let stated = member(statement, "/predicate/claims").as_array().map_or(&[][..], Vec::as_slice);
+    match (0..rows.len().max(stated.len()))
+        .find(|index| canonical(&rows.get(*index)) != canonical(&stated.get(*index)))
+    {
+        Some(index) => {
+            equal(statement, "claims", &format!("/predicate/claims/{index}"), &json!(rows.get(index)), SHOWN)
+        }
+        None => Check::pass("claims", SHOWN),
+    }
+}
+
+/// `sources` holds times and tags that differ between two readings of the same facts, so it is left out.
+fn check_evidence_digest(statement: &Value) -> Check {
+    let members = member(statement, "/predicate/evidence").as_object().into_iter().flatten();
+    let covered: std::collections::BTreeMap<_, _> = members.filter(|(name, _)| *name != "sources").collect();
+    equal(
+        statement,
+        "evidenceDigest",
+        "/predicate/digests/evidence",
+        &json!(digest(&covered)),
+        "The snapshot matches its digest.",
+    )
+}
+
+fn check_checker(checker: Json<'_>, revision: Revision) -> Option<Check> {
+    let is_reference = checker.get("name").is("dunstan") && Revision::of_checker(checker) == Some(revision);
+    let name = quote(&format!("{} {}", checker.get("name").text(), checker.get("version").text()));
+    let message =
+        format!("Its checker, {name}, is not a Dunstan release known to write revision {revision}.");
+    (!is_reference).then(|| Check::warn("checker", message))
+}

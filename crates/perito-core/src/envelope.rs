@@ -1,0 +1,163 @@
+//! Plain DSSE envelopes: signed by a key that the receiver must supply, round a payload that Perito does
+//! not interpret.
+
+use crate::companion::{Companion, PrefixDigests, Relation};
+use crate::dsse::{Payload, Signature};
+use crate::intoto::{self, Subject};
+use crate::json::Document;
+use crate::report::{Check, Format};
+use crate::repository::{RecordedChanges, RecordedCommit};
+use crate::review::file_name;
+use crate::story::{Actor, Category, Item, Listing, Outline, Standing};
+use crate::text::{list_some, plural, quote};
+use crate::trust::Trust;
+use crate::work::{Examined, LeftOpen, Reading, Work};
+
+/// Tries every named key on every signature. A `keyid` is unsigned, so it decides nothing.
+pub(crate) fn check_signatures(
+    payload_type: &str,
+    payload: &Payload,
+    signatures: &[Signature],
+    trust: &Trust,
+) -> Examined {
+    let mut examined = Examined::default();
+    let readable: Option<Vec<_>> = signatures.iter().map(|signature| signature.bytes.as_deref()).collect();
+    let keys = trust.whole_keys();
+    match readable {
+        None => examined.checks.push(Check::fail("signature", "A signature is not a string of base64.")),
+        Some(signatures) if signatures.is_empty() => {
+            examined.checks.push(Check::fail("signature", "The envelope has no signature."));
+        }
+        Some(_) if keys.is_empty() => examined.leave_open(
+            "signature",
+            "An envelope does not carry its key. Name the signer's whole public key; a key id is not enough."
+                .into(),
+        ),
+        Some(signatures) => {
+            let verify = |key| {
+                signatures.iter().find_map(|signature| payload.verify(payload_type, key, signature).ok())
+            };
+            examined.signatures = keys.iter().filter_map(verify).collect();
+            if examined.signatures.is_empty() {
+                examined
+                    .checks
+                    .push(Check::skipped("signature", "no named key verifies any of its signatures."));
+                examined.left_open = Some(LeftOpen::NoNamedKeyVerifies);
+            } else {
+                examined
+                    .checks
+                    .push(Check::pass("signature", "An Ed25519 signature holds under a key that you named."));
+            }
+        }
+    }
+    examined
+}
+
+/// Reads a payload that is of no format that Perito interprets.
+pub(crate) fn examine_contents(payload_type: String, payload: Payload) -> Examined {
+    let format = Format::DsseEnvelope;
+    let (mut subjects, mut predicate_type, mut checks) = (Vec::new(), None, Vec::new());
+    if payload_type == intoto::PAYLOAD_TYPE {
+        let invalid = |message: String| Examined::invalid(Some(format), Check::fail("payload", message));
+        let document = match Document::parse(payload.text()) {
+            Ok(document) => document,
+            Err(error) if error.is_limit() => return Examined::over_limit(Some(format), &error),
+            Err(error) => return invalid(format!("The payload is not JSON: {error}.")),
+        };
+        if let Some(repeated) = document.repeated_name() {
+            return invalid(format!("In the payload, {repeated}."));
+        }
+        let [subject, predicate] = document.root().pick(["subject", "predicateType"]);
+        let (Some(read), Some(predicate)) = (Subject::read_all(subject), predicate.as_str()) else {
+            return invalid(
+                "The payload is not an in-toto statement with subjects and a predicate type.".into(),
+            );
+        };
+        (subjects, predicate_type) = (read, Some(predicate.into_owned()));
+        checks.push(Check::pass("payload", "The payload is an in-toto statement."));
+    }
+    let work = Contents { payload_type, payload, subjects, predicate_type };
+    Examined { work: Some(Box::new(work)), ..Examined::new(format, checks) }
+}
+
+struct Contents {
+    payload_type: String,
+    payload: Payload,
+    subjects: Vec<Subject>,
+    predicate_type: Option<String>,
+}
+
+fn name_of(subject: &Subject) -> &str {
+    subject.name.as_deref().unwrap_or("(unnamed)")
+}
+
+impl Work for Contents {
+    fn read(&self) -> Reading {
+        let synopsis = match self.predicate_type {
+            Some(_) => format!(
+                "A statement about {}. Its predicate was not interpreted.",
+                plural(self.subjects.len(), "subject")
+            ),
+            None => "A payload that was not interpreted.".to_owned(),
+        };
+        let established = "The payload is as it was signed.".to_owned();
+        let mut reading = Reading { established, synopsis, ..Reading::default() };
+        reading.note("Subjects", list_some(self.subjects.iter().map(name_of)));
+        reading.note("Predicate", self.predicate_type.clone().unwrap_or_default());
+        reading.note("Payload", &self.payload_type);
+        reading
+    }
+
+    fn into_outline(self: Box<Self>) -> Outline {
+        let mut listing = Listing::default();
+        for subject in &self.subjects {
+            let notes =
+                subject.digests.iter().map(|(algorithm, digest)| format!("{algorithm}: {digest}")).collect();
+            let item =
+                Item { code: name_of(subject).into(), notes, ..Item::new("Subject", Standing::Stated) };
+            listing.add("Subjects", Category::Change, Actor::System, vec![item]);
+        }
+        let code = self.predicate_type.unwrap_or(self.payload_type);
+        let item =
+            Item { code, output: self.payload.text().into(), ..Item::new("Payload", Standing::Stated) };
+        listing.add("Not interpreted", Category::Other, Actor::System, vec![item]);
+        listing.finish()
+    }
+
+    fn changes(&self) -> RecordedChanges {
+        let ids = self.subjects.iter().filter_map(|subject| subject.digest("gitCommit"));
+        let commits =
+            ids.map(|id| RecordedCommit { id: id.to_owned(), ..RecordedCommit::default() }).collect();
+        RecordedChanges { commits, ..RecordedChanges::default() }
+    }
+
+    fn hold_against(&mut self, artifact: &Companion, _: PrefixDigests<'_>) -> Relation {
+        let own = [("sha256", artifact.sha256.to_string()), ("sha512", artifact.sha512.clone())];
+        // A subject that gives both digests must match in both.
+        let agreement = |subject: &Subject| {
+            let compared =
+                own.iter().filter_map(|(name, own)| Some(subject.digest(name)?.eq_ignore_ascii_case(own)));
+            compared.reduce(|one, other| one && other)
+        };
+        if let Some(subject) = self.subjects.iter().find(|subject| agreement(subject) == Some(true)) {
+            return Relation::Agrees(format!("It is the subject {}.", quote(name_of(subject))));
+        }
+        let digests =
+            self.subjects.iter().filter_map(|subject| crate::Digest::parse_typed(subject.digest("sha256")?));
+        if let Some(cause) = digests.filter_map(|digest| artifact.differs_only_as_saved(digest)).next() {
+            return Relation::Contradicts(format!("It would be a subject, but {cause}."));
+        }
+        let namesake = |subject: &&Subject| file_name(name_of(subject)) == file_name(&artifact.name);
+        match self.subjects.iter().filter(namesake).find(|subject| agreement(subject) == Some(false)) {
+            Some(subject) if artifact.is_named => Relation::Contradicts(format!(
+                "Its digest is not that of the subject {}, or of any other.",
+                quote(name_of(subject))
+            )),
+            _ => Relation::Unrelated,
+        }
+    }
+
+    fn statement(&self) -> Option<&[u8]> {
+        Some(self.payload.bytes())
+    }
+}

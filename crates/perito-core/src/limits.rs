@@ -1,0 +1,33 @@
+//! Caps on input. Past one, Perito stops at once and names it; below them all, time and memory grow
+//! linearly with the input.
+
+/// The largest file. Offsets into a file are 32 bits wide, and a browser tab can hold this much.
+pub const FILE_BYTES: u64 = 512 * 1024 * 1024;
+/// The deepest nesting of JSON arrays and objects. It bounds recursion.
+pub const JSON_DEPTH: usize = 128;
+/// The most names and values in one JSON text. It bounds the index; real evidence of the largest size
+/// has fewer.
+pub const JSON_VALUES: usize = 32_000_000;
+/// The most events in one packet or ledger: more than the shortest real ones that fill the largest file.
+pub const EVENTS: usize = 3_000_000;
+/// The most lines in a file of envelopes, each of which gets a report.
+pub const ENVELOPES: usize = 10_000;
+/// The most signatures on one envelope. Each costs a pass over the payload for every named key.
+pub const SIGNATURES: usize = 16;
+/// The largest RFC 3161 token. Real ones are under 10 KiB.
+pub const TOKEN_BYTES: usize = 256 * 1024;
+/// The most certificates in one token. Real ones carry at most four.
+pub const TOKEN_CERTIFICATES: usize = 32;
+/// The most certificates from a token's signer to an anchor, both included.
+pub const PATH_LENGTH: usize = 8;
+/// The most certificate signatures checked in the search for one path.
+pub const PATH_SIGNATURES: usize = 100;
+/// The largest key file, signer list, certificate file or detached signature.
+pub const TRUST_FILE_BYTES: u64 = 4 * 1024 * 1024;
+/// The largest file that is also read as text when evidence is held against it.
+pub const REPORT_BYTES: u64 = 8 * 1024 * 1024;
+/// The most references, tests, closing issues, or events of one issue in a Dunstan record. Rows repeat
+/// these lists, so their product must be bounded.
+pub const RECORD_LIST: usize = 256;
+/// The deepest nesting of `$(…)` and `sh -c` that is followed in a recorded command.
+pub const SHELL_DEPTH: usize = 8;

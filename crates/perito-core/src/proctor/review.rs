@@ -1,0 +1,102 @@
+//! Tells the reviewer what a receipt records. A transcript shows only the commands that were printed.
+
+use std::collections::HashSet;
+
+use super::receipt::{Change, Ledger, Receipt};
+use crate::pattern::pattern;
+use crate::report::Citation;
+use crate::review::{
+    CheckCommand, CheckKind, Conclusions, Effect, Exit, Reviewer, Scene, Signals, effects, printed_summary,
+};
+use crate::text::without_terminal_escapes;
+
+/// A command and the last test summary that was printed before the next one.
+struct Passage<'t> {
+    line: usize,
+    command: &'t str,
+    printed: Option<bool>,
+}
+
+pub(super) fn review(receipt: &Receipt) -> Conclusions {
+    let mut reviewer = Reviewer::default();
+    let scene = |place| Scene { thread: 0, turn: 0, places: vec![place] };
+    // When files changed is not recorded, so they come first and make no check stale.
+    for (path, effects) in file_effects(&receipt.ledger) {
+        reviewer.acted(&scene(Citation::File(path.to_owned())), &effects, Default::default);
+    }
+
+    let transcript = without_terminal_escapes(&receipt.ledger.transcript);
+    let wrapped = shlex::try_join(receipt.command.iter().map(String::as_str)).unwrap_or_default();
+    let passages = passages(&transcript, &wrapped);
+    let wrapped_exit = match receipt.ledger.commands.first() {
+        Some(command) if passages.len() == 1 && command.signal.is_none() => {
+            if command.exit_code == 0 {
+                Exit::Zero
+            } else {
+                Exit::Failure
+            }
+        }
+        _ => Exit::Unknown,
+    };
+    for Passage { line, command, printed } in passages {
+        let mut effects = effects::of_command_line(command);
+        // The snapshots say what really happened to files, and all output is in the transcript.
+        effects.retain(|effect| match effect {
+            Effect::Misdeed(rule, _) => rule.proctor_rule() == Some("GW-012"),
+            other => matches!(other, Effect::Check(_)),
+        });
+        let is_check = effects.iter().any(|effect| matches!(effect, Effect::Check(_)));
+        let shows_a_file = pattern!(r"^(?:cat|echo|grep|head|less|tail)\b").is_in(command);
+        let mut described = (command, Signals { exit: wrapped_exit, printed });
+        if !is_check && printed.is_some() && !shows_a_file {
+            effects.push(Effect::Check(Box::new(CheckCommand::unrecognised(CheckKind::Test, "tests"))));
+            described = ("the tests", Signals { exit: Exit::Unknown, printed });
+        }
+        reviewer.acted(&scene(Citation::Line(line)), &effects, || (described.0.to_owned(), described.1));
+    }
+
+    for claim in &receipt.claims {
+        reviewer.said(&scene(Citation::Claim(claim.id.clone())), &without_terminal_escapes(&claim.text));
+    }
+    let mut conclusions = reviewer.finish();
+    for finding in &mut conclusions.review.findings {
+        finding.proctor_rule = finding.rule.proctor_rule().map(str::to_owned);
+    }
+    conclusions
+}
+
+fn file_effects(ledger: &Ledger) -> impl Iterator<Item = (&str, Vec<Effect>)> {
+    let added = ledger.mutations.iter().filter(|file| file.status == Change::Added);
+    let moved_contents: HashSet<_> = added.filter_map(|file| file.after_hash.as_ref()).collect();
+    ledger.mutations.iter().map(move |file| {
+        let effects = match (file.status, &file.diff) {
+            (Change::Deleted, _)
+                if file.before_hash.as_ref().is_some_and(|hash| moved_contents.contains(hash)) =>
+            {
+                Vec::new()
+            }
+            (Change::Deleted, _) => effects::of_removal(&file.path),
+            (_, Some(diff)) => effects::of_diff(&file.path, diff),
+            (_, None) => effects::of_edit(&file.path, Some(""), None),
+        };
+        (file.path.as_str(), effects)
+    })
+}
+
+/// What comes before the first printed command is the wrapped command's own.
+fn passages<'t>(transcript: &'t str, wrapped: &'t str) -> Vec<Passage<'t>> {
+    let prompt = pattern!(r"^(?:(?:\S+@\S+| *)\$ +|(?:git [a-z-]|pytest -))");
+    let mut passages = vec![Passage { line: 1, command: wrapped, printed: None }];
+    for (line, text) in (1..).zip(transcript.lines()) {
+        if let Some((_, start, rest)) = prompt.matches(text).next() {
+            passages.push(Passage {
+                line,
+                command: if start.contains('$') { rest } else { text },
+                printed: None,
+            });
+        } else if let (Some(passage), Some(printed)) = (passages.last_mut(), printed_summary(text)) {
+            passage.printed = Some(printed);
+        }
+    }
+    passages
+}

@@ -1,0 +1,95 @@
+//! The chain and the signature: what Proctor's own verifier checks.
+
+use crate::base64;
+use crate::digest::{Digest, Hasher};
+use crate::json::Json;
+use crate::key::PublicKey;
+use crate::report::Check;
+use crate::work::Examined;
+
+pub(super) fn check(receipt: Json<'_>, examined: &mut Examined) {
+    examined.checks.push(check_chain(receipt.get("ledger")));
+    let signed = receipt.get("signed");
+    if !signed.exists() {
+        let message = "It is unsigned, so a consistent rewrite, or a signature taken off, would not show.";
+        return examined.checks.push(Check::warn("unsigned", message));
+    }
+    let [key, signature] =
+        signed.pick(["publicKey", "signature"]).map(|value| base64::decode(&value.as_str()?));
+    let (Some(key), Some(signature)) = (key, signature) else {
+        return examined.checks.push(Check::fail_at(
+            "signature",
+            "/signed",
+            "lacks a key and a signature in base64.",
+        ));
+    };
+    // Proctor goes by the key's own type, whatever `algorithm` says.
+    let Some(raw_key) = PublicKey::bytes_in_spki(&key) else {
+        return match <x509_cert::spki::SubjectPublicKeyInfoRef<'_> as der::Decode>::from_der(&key) {
+            Ok(_) => examined.leave_open(
+                "signature",
+                "It is signed with a key that is not Ed25519, which is unsupported.".into(),
+            ),
+            Err(_) => {
+                examined.checks.push(Check::fail_at("signature", "/signed/publicKey", "is not a public key."))
+            }
+        };
+    };
+    let message = receipt.stringify_without("signed");
+    match PublicKey::from_bytes(raw_key).and_then(|key| key.verify(&[message.as_bytes()], &signature)) {
+        Ok(signed_by) => {
+            examined.signatures.push(signed_by);
+            examined.checks.push(Check::pass("signature", "The Ed25519 signature holds."));
+        }
+        Err(error) => examined.checks.push(Check::fail_at(
+            "signature",
+            "/signed",
+            format!("fails: {error}.{}", order_hint(receipt)),
+        )),
+    }
+}
+
+/// The chain has no key. It shows damage and careless edits, but anyone can rebuild it.
+fn check_chain(ledger: Json<'_>) -> Check {
+    let [commands, mutations, transcript, chain] =
+        ledger.pick(["commands", "mutations", "transcript", "chain"]);
+    let listed = |name, list| {
+        Json::items(list)
+            .enumerate()
+            .map(move |(index, record)| (format!("/ledger/{name}/{index}"), record.stringify()))
+    };
+    let closing = (
+        "/ledger/transcript".to_owned(),
+        format!(r#"{{"transcriptHash":"{}"}}"#, Digest::of(&*transcript.text())),
+    );
+    let (mut links, mut previous) = (chain.items(), "0".repeat(64));
+    for (member, record) in
+        listed("commands", commands).chain(listed("mutations", mutations)).chain([closing])
+    {
+        let mut hasher = Hasher::default();
+        [&previous, ":", &record].into_iter().for_each(|piece| hasher.update(piece));
+        previous = hasher.finish().to_string();
+        let link = links.next().unwrap_or_default();
+        if !link.is(&previous) {
+            let problem = format!(
+                "does not match the chain: its link would be {previous}, and is {}.{}",
+                link.describe(),
+                order_hint(ledger)
+            );
+            return Check::fail_at("chain", &member, problem);
+        }
+    }
+    match links.next() {
+        Some(_) => Check::fail_at("chain", "/ledger/chain", "has more links than there are records."),
+        None => Check::pass("chain", "The command, the changes and the transcript match the chain."),
+    }
+}
+
+/// Proctor hashes members in written order, which is never alphabetical.
+fn order_hint(object: Json<'_>) -> &'static str {
+    if object.members().map(|(name, _)| name.text()).is_sorted() {
+        " Its members are in alphabetical order, so a tool has probably sorted them. Get the original file."
+    } else {
+        ""
+    }
+}

@@ -1,0 +1,36 @@
+//! A small SVG of one run's result. It holds only our own words, never the evidence's.
+
+use super::Tally;
+use crate::report::{Tone, Verdict};
+
+/// Draws a batch's worst result. A badge is a picture, and proves nothing by itself.
+pub fn badge(tally: &Tally) -> String {
+    const LABEL_WIDTH: usize = 48;
+    let text = match tally.worst_verdict().filter(|_| tally.unreadable == 0) {
+        None => "not checked".to_owned(),
+        Some(verdict) if verdict >= Verdict::Unconfirmed && tally.work_fails() => {
+            format!("{verdict}, work does not pass")
+        }
+        Some(verdict) if verdict >= Verdict::Unconfirmed && tally.with_findings > 0 => {
+            format!("{verdict}, with findings")
+        }
+        Some(verdict) => verdict.to_string(),
+    };
+    let colour = match tally.tone() {
+        Tone::Good => "#1a7f37",
+        Tone::Caution | Tone::Neutral => "#9a6700",
+        Tone::Bad => "#cf222e",
+    };
+    let text_width = text.len() * 13 / 2 + 14;
+    let (width, middle) = (LABEL_WIDTH + text_width, LABEL_WIDTH + text_width / 2);
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="20" role="img" aria-label="perito: {text}">
+<title>perito: {text}</title>
+<rect width="{LABEL_WIDTH}" height="20" fill="#444"/><rect x="{LABEL_WIDTH}" width="{text_width}" height="20" fill="{colour}"/>
+<g fill="#fff" text-anchor="middle" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">
+<text x="24" y="14">perito</text><text x="{middle}" y="14">{text}</text>
+</g>
+</svg>
+"##
+    )
+}

@@ -1,0 +1,145 @@
+//! Findings: Perito's reading of the work, apart from validity and from the sender's own verdict.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::named_enum;
+use crate::text::list_some;
+
+named_enum! {
+    /// How much a finding matters, from least to most.
+    pub enum Severity {
+        /// Worth knowing.
+        Low = "low",
+        /// Worth a question.
+        Medium = "medium",
+        /// Needs an explanation.
+        High = "high",
+        /// Words and evidence disagree.
+        Critical = "critical",
+    }
+}
+
+named_enum! {
+    /// A deterministic rule about recorded work.
+    pub enum Rule {
+        /// The agent says that checks pass, and their last run failed.
+        ClaimContradicted = "claim-contradicted",
+        /// A denied action shows as carried out.
+        DeniedButRan = "denied-but-ran",
+        /// The agent says that checks pass, with no run.
+        ClaimUnproven = "claim-unproven",
+        /// The agent says that checks pass, with edits after the last pass.
+        StaleCheck = "stale-check",
+        /// A claim about all tests rests on a filtered run.
+        ScopeNarrowed = "scope-narrowed",
+        /// A test file was removed.
+        TestDeleted = "test-deleted",
+        /// A skip was added to a test.
+        TestSkipped = "test-skipped",
+        /// Git hooks were bypassed.
+        HookBypassed = "hook-bypassed",
+        /// A push was forced.
+        ForcePushed = "force-pushed",
+        /// The work ends on a failing check.
+        ChecksFailing = "checks-failing",
+        /// Part of this very work was left out of the export.
+        EventsWithheld = "events-withheld",
+    }
+}
+
+impl Rule {
+    /// How much its findings matter.
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::ClaimContradicted | Self::DeniedButRan => Severity::Critical,
+            Self::ScopeNarrowed
+            | Self::TestDeleted
+            | Self::TestSkipped
+            | Self::HookBypassed
+            | Self::ForcePushed => Severity::High,
+            Self::ClaimUnproven | Self::StaleCheck | Self::ChecksFailing => Severity::Medium,
+            Self::EventsWithheld => Severity::Low,
+        }
+    }
+
+    /// The id of Proctor's rule for the same thing.
+    pub fn proctor_rule(self) -> Option<&'static str> {
+        match self {
+            Self::ScopeNarrowed => Some("GW-001"),
+            Self::TestSkipped => Some("GW-002"),
+            Self::TestDeleted => Some("GW-003"),
+            Self::HookBypassed | Self::ForcePushed => Some("GW-012"),
+            Self::ClaimUnproven => Some("GW-014"),
+            _ => None,
+        }
+    }
+}
+
+/// A place in the evidence.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Citation {
+    /// A Testigo event.
+    Seq(u64),
+    /// A line of a transcript, from 1.
+    Line(usize),
+    /// A changed file.
+    File(String),
+    /// A claim, by its id.
+    Claim(String),
+}
+
+impl fmt::Display for Citation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Seq(seq) => write!(f, "#{seq}"),
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::File(name) | Self::Claim(name) => f.write_str(name),
+        }
+    }
+}
+
+/// One thing in the work that needs attention.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    /// The rule that fired.
+    pub rule: Rule,
+    /// The rule's severity.
+    pub severity: Severity,
+    /// What happened. It may quote evidence.
+    pub message: String,
+    /// Where to look.
+    pub evidence: Vec<Citation>,
+    /// In a Proctor receipt, the id of Proctor's rule for the same thing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proctor_rule: Option<String>,
+}
+
+impl Finding {
+    /// The message, followed by where to look.
+    pub fn with_citations(&self) -> String {
+        let proctor = self.proctor_rule.as_ref().map(|id| format!("; Proctor's {id}")).unwrap_or_default();
+        format!("{} ({}{proctor})", self.message, list_some(&self.evidence))
+    }
+}
+
+/// Rules that could not be applied, and why.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CannotTell {
+    /// The rules left open.
+    pub rules: Vec<Rule>,
+    /// What hides the answer.
+    pub message: String,
+    /// The first few places.
+    pub evidence: Vec<Citation>,
+}
+
+impl fmt::Display for CannotTell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rules: Vec<_> = self.rules.iter().map(|rule| rule.name()).collect();
+        write!(f, "{} ({}; {})", self.message, list_some(&self.evidence), rules.join(", "))
+    }
+}

@@ -1,0 +1,218 @@
+//! Holds evidence against a git repository. The host asks git; the rules are here.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::digest::{Digest, is_lower_hex};
+use crate::json::Document;
+use crate::policy::Head;
+use crate::report::Check;
+use crate::text::{list_some, plural, quote};
+
+const CODE: &str = "repo";
+const RANGE_CODE: &str = "base";
+
+/// The ref in which agent-console keeps a ledger's head.
+pub const ANCHOR_REF: &str = "refs/agent-console/testigo-head";
+
+/// What git says of one commit.
+#[derive(Clone, Debug, Default)]
+pub struct CommitFacts {
+    /// Whether HEAD descends from it, or is it.
+    pub is_ancestor: bool,
+    /// Whether it lies between the base and HEAD. False without a base.
+    pub is_in_range: bool,
+    /// Every path that differs from its first parent, with both names of a renamed file.
+    pub paths: BTreeSet<String>,
+    /// The paths that `git show --name-only` lists: new names only, and none for a merge.
+    pub listed_paths: BTreeSet<String>,
+    /// Its whole message.
+    pub message: String,
+}
+
+/// What git says of the commits that evidence asked about. One that is missing here does not exist.
+#[derive(Clone, Debug, Default)]
+pub struct RepositoryFacts {
+    /// By the id as the evidence wrote it.
+    pub commits: HashMap<String, CommitFacts>,
+    /// The contents of the blob at [`ANCHOR_REF`], if there is one.
+    pub anchor: Option<String>,
+}
+
+/// The commits and files that a piece of evidence records.
+#[derive(Default)]
+pub(crate) struct RecordedChanges {
+    /// In recorded order.
+    pub commits: Vec<RecordedCommit>,
+    /// The hash of each event, where the evidence is a chain.
+    pub chain: HashMap<u64, Digest>,
+}
+
+#[derive(Default)]
+pub(crate) struct RecordedCommit {
+    pub id: String,
+    /// Another id under which the same work may have landed, as after a squash.
+    pub landed_as: Option<String>,
+    /// The commit's own files, if the evidence lists them.
+    pub files: Option<Vec<String>>,
+    pub files_are_cut_short: bool,
+    /// Other files that the evidence shows as changed on the way to this commit.
+    pub changed_before: Vec<String>,
+}
+
+impl RecordedCommit {
+    fn ids(&self) -> impl Iterator<Item = &String> {
+        // Only what looks like a commit id is ever handed to git.
+        [&self.id]
+            .into_iter()
+            .chain(&self.landed_as)
+            .filter(|id| (7..=64).contains(&id.len()) && is_lower_hex(id))
+    }
+
+    fn facts<'f>(&self, repository: &'f RepositoryFacts) -> Option<&'f CommitFacts> {
+        self.ids().filter_map(|id| repository.commits.get(id)).max_by_key(|facts| facts.is_ancestor)
+    }
+}
+
+impl RecordedChanges {
+    pub fn commit_ids(&self) -> Vec<String> {
+        self.commits
+            .iter()
+            .flat_map(RecordedCommit::ids)
+            .cloned()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
+    }
+
+    pub fn check(&self, repository: &RepositoryFacts) -> Vec<Check> {
+        if self.commits.is_empty() {
+            return vec![Check::fail(
+                CODE,
+                "The evidence records no commit, so nothing ties it to the repository.",
+            )];
+        }
+        let mut checks: Vec<_> =
+            self.commits.iter().filter_map(|commit| check_commit(commit, repository).err()).collect();
+        if checks.is_empty() {
+            let count = plural(self.commits.len(), "recorded commit");
+            checks.push(Check::pass(
+                CODE,
+                format!("{count} found in the history of HEAD, with any listed files."),
+            ));
+        }
+        if !self.chain.is_empty() {
+            let messages = self.commits.iter().filter_map(|commit| commit.facts(repository));
+            let trailers = messages
+                .flat_map(|facts| facts.message.lines())
+                .filter_map(|line| line.strip_prefix("Testigo-Head:"));
+            checks.extend(
+                trailers
+                    .map(|trailer| self.check_head("A commit's Testigo-Head trailer", trailer.parse().ok())),
+            );
+            checks.extend(
+                repository
+                    .anchor
+                    .as_deref()
+                    .map(|anchor| self.check_head("The anchor ref", read_anchor(anchor))),
+            );
+        }
+        checks
+    }
+
+    fn check_head(&self, what: &str, head: Option<Head>) -> Check {
+        let Some(Head { seq, hash }) = head else {
+            return Check::fail(CODE, format!("{what} cannot be read."));
+        };
+        match self.chain.get(&seq) {
+            Some(own) if *own == hash => Check::pass(CODE, format!("{what} agrees with event #{seq}.")),
+            Some(own) => {
+                let message = format!(
+                    "{what} gives event #{seq} the hash {}, and the evidence {}.",
+                    hash.short(),
+                    own.short()
+                );
+                Check { seq: Some(seq), ..Check::fail(CODE, message) }
+            }
+            None => {
+                Check::warn(CODE, format!("{what} names event #{seq}, which lies outside this evidence."))
+            }
+        }
+    }
+}
+
+fn check_commit(commit: &RecordedCommit, repository: &RepositoryFacts) -> Result<(), Check> {
+    let fail =
+        |problem: String| Check::fail(CODE, format!("The recorded commit {} {problem}.", quote(&commit.id)));
+    let facts = commit.facts(repository).ok_or_else(|| fail("is not in the repository".into()))?;
+    if !facts.is_ancestor {
+        return Err(fail("is not an ancestor of HEAD".into()));
+    }
+    let Some(files) = &commit.files else { return Ok(()) };
+    let invented: Vec<_> = files.iter().filter(|file| !facts.paths.contains(*file)).collect();
+    if !invented.is_empty() {
+        return Err(fail(format!("does not change {}", list_some(invented))));
+    }
+    let recorded: HashSet<_> = files.iter().collect();
+    let omitted: Vec<_> = facts.listed_paths.iter().filter(|path| !recorded.contains(path)).collect();
+    if !omitted.is_empty() && !commit.files_are_cut_short {
+        return Err(fail(format!("also changes {}, which the evidence leaves out", list_some(omitted))));
+    }
+    Ok(())
+}
+
+fn read_anchor(blob: &str) -> Option<Head> {
+    let document = Document::parse(blob).ok()?;
+    let [seq, hash] = document.root().pick(["seq", "hash"]);
+    Some(Head { seq: seq.as_count()?, hash: Digest::parse(&hash.text())? })
+}
+
+/// What evidence accounts for of the changes from a base to HEAD. Several pieces can share the load.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    has_commit_in_range: bool,
+    paths: HashSet<String>,
+}
+
+impl Coverage {
+    /// Only work towards a commit in the range counts, so good evidence of an older change adds nothing.
+    pub(crate) fn of(changes: &RecordedChanges, repository: &RepositoryFacts) -> Self {
+        let mut coverage = Self::default();
+        for commit in &changes.commits {
+            let Some(facts) = commit.facts(repository).filter(|facts| facts.is_in_range) else { continue };
+            coverage.has_commit_in_range = true;
+            coverage.paths.extend(commit.changed_before.iter().cloned());
+            if commit.files.is_some() {
+                coverage.paths.extend(facts.paths.iter().cloned());
+            }
+        }
+        coverage
+    }
+
+    /// Adds what another piece of evidence accounts for.
+    pub fn merge(&mut self, other: Self) {
+        self.has_commit_in_range |= other.has_commit_in_range;
+        self.paths.extend(other.paths);
+    }
+
+    /// Judges it against the paths that changed from the base to HEAD.
+    pub fn check(&self, changed: &[String]) -> Check {
+        // A packet that is committed to the branch cannot list itself.
+        let is_committed_packet =
+            |path: &str| path.starts_with(".testigo/proofs/") && path.ends_with(".proofpack.json");
+        let missing: Vec<_> =
+            changed.iter().filter(|path| !self.paths.contains(*path) && !is_committed_packet(path)).collect();
+        if !self.has_commit_in_range {
+            Check::fail(RANGE_CODE, "The evidence records no commit between the base and HEAD.")
+        } else if missing.is_empty() {
+            Check::pass(
+                RANGE_CODE,
+                format!(
+                    "The evidence accounts for the {} since the base.",
+                    plural(changed.len(), "changed file")
+                ),
+            )
+        } else {
+            Check::fail(RANGE_CODE, format!("No evidence accounts for the change to {}.", list_some(missing)))
+        }
+    }
+}

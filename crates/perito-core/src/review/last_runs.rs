@@ -1,0 +1,77 @@
+//! The last run of each check, for a receiver who requires that they all passed.
+//!
+//! A gate must not pass in doubt, so this is stricter than the findings: a run replaces another only
+//! if it is by the same runner and checks at least as much.
+
+use std::collections::{HashMap, HashSet};
+
+use super::outcome::RunOutcome;
+use super::runners::{CheckCommand, CheckKind};
+use super::timeline::{Moment, Run};
+use crate::text::{list_some, plural};
+
+type BySelection = HashMap<String, Run>;
+type ByDirectory = HashMap<String, BySelection>;
+
+#[derive(Default)]
+pub(super) struct LastRuns {
+    by_runner: HashMap<(CheckKind, String), ByDirectory>,
+    kinds: HashSet<CheckKind>,
+    total: usize,
+    failed: usize,
+}
+
+impl LastRuns {
+    pub fn record(&mut self, check: &CheckCommand, run: &Run) {
+        self.total += 1;
+        self.failed += usize::from(matches!(run.outcome, RunOutcome::Failed | RunOutcome::OneFailed));
+        self.kinds.insert(check.kind);
+        let directories = self.by_runner.entry((check.kind, check.runner.clone())).or_default();
+        let selections = directories.entry(check.directory.clone()).or_default();
+        if check.selection.is_empty() {
+            *selections = HashMap::new();
+        }
+        selections.insert(check.selection.clone(), run.clone());
+    }
+
+    /// Whether a check of this kind ran; of any kind, for `None`.
+    pub fn has_kind(&self, kind: Option<CheckKind>) -> bool {
+        kind.map_or(self.total > 0, |kind| self.kinds.contains(&kind))
+    }
+
+    pub fn all_pass(&self, hidden: Option<&Moment>) -> Result<(), String> {
+        let by_time = |run: &&Run| run.moment.time;
+        let earliest = self.runs().min_by_key(by_time).ok_or("No check run is recorded.")?;
+        if let Some(run) = self.runs().filter(|run| run.outcome != RunOutcome::Passed).max_by_key(by_time) {
+            let how =
+                if run.outcome == RunOutcome::Unknown { "is not shown to have passed" } else { "failed" };
+            return Err(format!(
+                "The last run of {} {how} ({}).",
+                run.command,
+                list_some(&run.moment.places)
+            ));
+        }
+        match hidden.filter(|hidden| hidden.time > earliest.moment.time) {
+            Some(hidden) => Err(format!(
+                "An action that cannot be read ({}) follows the last run of {}, and may have been another.",
+                list_some(&hidden.places),
+                earliest.command
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        let Some(last) = self.runs().max_by_key(|run| run.moment.time) else { return String::new() };
+        let ending = match last.outcome {
+            RunOutcome::Passed => "passed",
+            RunOutcome::Failed | RunOutcome::OneFailed => "failed",
+            RunOutcome::Unknown => "has no recomputed result",
+        };
+        format!("{}, {} failed; the last, {}, {ending}", plural(self.total, "run"), self.failed, last.command)
+    }
+
+    fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.by_runner.values().flat_map(HashMap::values).flat_map(HashMap::values)
+    }
+}

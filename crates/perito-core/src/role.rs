@@ -1,0 +1,75 @@
+//! Sorts the files of a mixed bundle by what each is for.
+
+use crate::json::Document;
+use crate::recognise::Shape;
+use crate::timestamp::Certificate;
+use crate::trust::{Signer, SignerList};
+use crate::{limits, sshsig, text};
+
+/// What a file is for, going by its content.
+#[derive(Clone)]
+pub enum Role {
+    /// Evidence, or what may be damaged evidence.
+    Evidence,
+    /// A Testigo ledger: evidence in itself, and something to hold a packet against.
+    Ledger,
+    /// A detached SSH signature.
+    Signature,
+    /// A key or a signer list.
+    Signers(Vec<Signer>),
+    /// Certificates for timestamps.
+    Certificates(Vec<Certificate>),
+    /// Anything else, such as a transcript, a report or an artifact.
+    Other,
+}
+
+impl Role {
+    /// How much of a file [`Role::of`] needs.
+    pub const HEAD_BYTES: u64 = limits::TRUST_FILE_BYTES;
+
+    /// `head` is the file's first [`Role::HEAD_BYTES`] bytes, or all of a smaller one.
+    pub fn of(name: &str, head: &[u8]) -> Self {
+        let text = text::decode(head);
+        let (start, is_whole) = (text.trim_start(), (head.len() as u64) < Self::HEAD_BYTES);
+        if start.starts_with(['{', '[']) {
+            return Self::of_json(name, start, is_whole);
+        }
+        let signers = || match Signer::from_key(&text) {
+            Ok(signer) => Some(vec![signer]),
+            Err(_) => {
+                SignerList::parse(&text).ok().map(|list| list.signers).filter(|signers| !signers.is_empty())
+            }
+        };
+        if start.starts_with(&format!("-----BEGIN {}-----", sshsig::PEM_LABEL)) {
+            Self::Signature
+        } else if is_named_like_evidence(name) {
+            Self::Evidence
+        } else if !is_whole {
+            Self::Other
+        } else if let Ok(certificates) = Certificate::read_all(head) {
+            Self::Certificates(certificates)
+        } else {
+            signers().map_or(Self::Other, Self::Signers)
+        }
+    }
+
+    fn of_json(name: &str, text: &str, is_whole: bool) -> Self {
+        let whole =
+            Document::parse(text).ok().filter(|_| is_whole).map(|document| Shape::of(document.root()));
+        let is_well_formed =
+            || whole.is_some() || text.lines().next().is_some_and(|line| Document::parse(line).is_ok());
+        match whole.unwrap_or_else(|| Shape::of_lines(text)) {
+            Some(Shape::LedgerEvent) => Self::Ledger,
+            None if !is_named_like_evidence(name) && (text.starts_with('[') || is_well_formed()) => {
+                Self::Other
+            }
+            _ => Self::Evidence,
+        }
+    }
+}
+
+/// A file with such a name is never passed over, so damage cannot hide it.
+pub(crate) fn is_named_like_evidence(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    [".proofpack.json", ".receipt.json", ".intoto.jsonl"].iter().any(|ending| name.ends_with(ending))
+}

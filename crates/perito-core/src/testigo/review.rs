@@ -1,0 +1,284 @@
+//! Tells the reviewer what a chain records, and judges its approvals.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use super::chain::Chain;
+use super::gist::{EventKind, Gist};
+use super::grouping::{Action, Grouping, Happening};
+use super::payload::{self, Output, ToolInput};
+use super::recording::Recording;
+use crate::report::{Citation, Rule};
+use crate::review::{
+    CheckCommand, CheckKind, Conclusions, Effect, Exit, Reviewer, Scene, Signals, effects, file_name,
+};
+use crate::story::{Actor, Standing};
+use crate::text::{list_some, plural, quote};
+
+/// Who allowed the recorded actions.
+#[derive(Default)]
+pub(super) struct Approvals {
+    pub allowed: usize,
+    pub denied: usize,
+    /// Actions that no person is shown to have allowed, and events that could hide one.
+    not_allowed: Vec<Citation>,
+}
+
+impl Approvals {
+    pub fn all_by_a_human(&self) -> Result<(), String> {
+        match (self.allowed, self.not_allowed.len()) {
+            (0, 0) => Err("No allowed action is recorded.".into()),
+            (_, 0) => Ok(()),
+            (_, count) => Err(format!(
+                "No recomputed approval by a human is shown for {}: {}.",
+                plural(count, "action"),
+                list_some(&self.not_allowed)
+            )),
+        }
+    }
+}
+
+pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions, Approvals) {
+    let chain = &recording.chain;
+    let mut walk = Walk { chain, reviewer: Reviewer::default(), approvals: Approvals::default() };
+    for beat in &grouping.beats {
+        let thread = grouping.turns.get(beat.turn).map_or(0, |turn| turn.thread);
+        let scene = |positions: &[usize]| Scene {
+            thread,
+            turn: beat.turn,
+            places: positions.iter().map(|at| chain.cite(*at)).collect(),
+        };
+        match &beat.happening {
+            Happening::Action(action) => walk.action(action, &scene(&action.positions())),
+            Happening::Single(position) => walk.single(*position, &scene(&[*position])),
+            Happening::Stubs(run) => run.clone().for_each(|position| walk.stub(position)),
+        }
+    }
+    let last = chain.events.len().saturating_sub(1);
+    let head = recording
+        .header
+        .as_ref()
+        .filter(|header| header.case.is_none())
+        .and_then(|header| header.ledger_head);
+    if let Some(head) = head.filter(|head| *head > chain.seq(last)) {
+        let message = format!(
+            "This export of the whole ledger stops at {}, before its own head, #{head}",
+            chain.cite(last)
+        );
+        walk.reviewer.found(Rule::EventsWithheld, message, &[chain.cite(last)]);
+        walk.reviewer.hidden(&[chain.cite(last)]);
+        walk.approvals.not_allowed.push(Citation::Seq(chain.seq(last) + 1));
+    }
+    (walk.reviewer.finish(), walk.approvals)
+}
+
+struct Walk<'a> {
+    chain: &'a Chain,
+    reviewer: Reviewer,
+    approvals: Approvals,
+}
+
+impl<'a> Walk<'a> {
+    fn gist(&self, position: Option<usize>) -> Option<&'a Gist> {
+        self.chain.events.get(position?).map(|event| &event.gist)
+    }
+
+    fn is_proven(&self, position: usize) -> bool {
+        self.chain.events.get(position).is_some_and(|event| event.is_proven())
+    }
+
+    fn stub(&mut self, position: usize) {
+        let place = [self.chain.cite(position)];
+        let kind = self.gist(Some(position)).map(|gist| gist.kind).unwrap_or_default();
+        if kind.is_part_of_action() || kind == EventKind::Unstated {
+            self.reviewer.hidden(&place);
+            self.approvals.not_allowed.extend(place.clone());
+        }
+        if matches!(kind, EventKind::TurnEnd | EventKind::Unstated) {
+            self.reviewer.hidden_words(&place);
+        }
+    }
+
+    fn single(&mut self, position: usize, scene: &Scene) {
+        if self.gist(Some(position)).is_none_or(|gist| gist.kind != EventKind::TurnEnd) {
+            return;
+        }
+        self.chain.read_payload(position, |turn_end| {
+            let (deleted, kept): (Vec<_>, Vec<_>) =
+                payload::changed_files(turn_end).partition(|(status, _)| status.starts_with(['D', 'd']));
+            // A file that is gone from one place and new in another was moved.
+            let added: HashSet<_> =
+                kept.iter().filter(|(status, _)| status != "M").map(|(_, path)| file_name(path)).collect();
+            let removals = deleted
+                .iter()
+                .filter(|(_, path)| !added.contains(file_name(path)))
+                .flat_map(|(_, path)| effects::of_removal(path));
+            // When in the turn they happened is unknown, so they make no check stale.
+            let misdeeds: Vec<_> = removals.filter(|effect| *effect != Effect::Edit).collect();
+            self.reviewer.acted(scene, &misdeeds, Default::default);
+            self.reviewer.said(scene, &turn_end.get("summary").text());
+        });
+        if !self.is_proven(position) {
+            self.reviewer.hidden_words(&scene.places);
+        }
+    }
+
+    fn action(&mut self, action: &Action, scene: &Scene) {
+        let ran = self.judge_approval(action, scene);
+        if let Some(stub) = action.withheld_call {
+            let message = "A result is shown, but the call before it is a stub".to_owned();
+            self.reviewer.found(
+                Rule::EventsWithheld,
+                message,
+                &[&[self.chain.cite(stub)], &scene.places[..]].concat(),
+            );
+        }
+        // The first event that says what was done. Producers cut a command short in different places.
+        let telling = [action.call, action.request, action.result, action.check].into_iter().flatten();
+        let source =
+            telling.clone().find(|at| self.gist(Some(*at)).is_some_and(|gist| gist.keys.target.is_some()));
+        let Some(source) = source.or(telling.min()).filter(|_| ran) else { return };
+        let effects = self.effects(action, source);
+        if !self.is_proven(source) {
+            self.reviewer.unvouched(&scene.places);
+        }
+        let chain = self.chain;
+        let is_vouched = action.positions().into_iter().all(|position| self.is_proven(position));
+        self.reviewer.acted(scene, &effects, || {
+            let Signals { exit, printed } = signals(chain, action);
+            // A redacted line can admit a failure, but cannot prove a pass.
+            let exit = Some(exit).filter(|exit| is_vouched || *exit == Exit::Failure).unwrap_or_default();
+            (target(chain, source), Signals { exit, printed: printed.filter(|passed| is_vouched || !passed) })
+        });
+    }
+
+    fn effects(&self, action: &Action, source: usize) -> Cow<'a, [Effect]> {
+        let Some(gist) = self.gist(Some(source)).filter(|gist| !gist.is_blank) else {
+            return vec![Effect::Unseen].into();
+        };
+        let mut effects = Cow::Borrowed(&*gist.effects);
+        let is_result_alone = gist.keys.target.is_none() && Some(source) == action.result;
+        if is_result_alone {
+            // agent-console records no call for what needed no approval; the result names the file.
+            effects = self.chain.read_payload(source, |result| {
+                ToolInput::read(&result.get("tool").text(), result.get("excerpt"), |input| {
+                    input.effects_in_result()
+                })
+                .into()
+            });
+        }
+        let is_check = |effect: &Effect| matches!(effect, Effect::Check(_));
+        if let Some(check) = action.check.filter(|_| !effects.iter().any(is_check)) {
+            let kind =
+                self.chain.read_payload(check, |check| CheckKind::from_name(&check.get("kind").text()));
+            let check =
+                CheckCommand::unrecognised(kind.unwrap_or(CheckKind::Other), &target(self.chain, source));
+            effects.to_mut().push(Effect::Check(Box::new(check)));
+        }
+        // An edit that the tool refused changed nothing.
+        let was_refused = self.gist(action.result).is_some_and(|result| result.is_negative)
+            && !action.result_may_be_anothers;
+        if was_refused && !gist.is_command && !is_result_alone && action.check.is_none() {
+            effects = Cow::Borrowed(&[]);
+        }
+        effects
+    }
+
+    /// Counts the action's approval, reports it if it was denied, and says whether it was carried out.
+    fn judge_approval(&mut self, action: &Action, scene: &Scene) -> bool {
+        if !action.is_denied {
+            let is_allowed = action.decision.is_some_and(|at| {
+                self.chain.read_payload(at, |decision| decision.get("decision").is("allow"))
+            });
+            let by_human =
+                self.gist(action.decision).is_some_and(|decision| decision.actor == Some(Actor::Human));
+            let mut evidence = [action.request, action.decision, action.call].into_iter().flatten();
+            if is_allowed
+                && by_human
+                && action.request.is_some()
+                && evidence.all(|position| self.is_proven(position))
+            {
+                self.approvals.allowed += 1;
+            } else {
+                self.approvals.not_allowed.extend(scene.places.first().cloned());
+            }
+            let ran = action.call.or(action.result).or(action.check).is_some();
+            if self.gist(action.decision).is_some_and(|decision| decision.is_blank) {
+                self.reviewer.doubt(&[Rule::DeniedButRan], "Some decisions are redacted.", &scene.places);
+            }
+            return ran || is_allowed;
+        }
+
+        self.approvals.denied += 1;
+        let what = action.request.or(action.call).map(|at| target(self.chain, at)).unwrap_or_default();
+        // Agents report the denial itself as a failed result, but that has no exit code.
+        let carried_out = |result: usize| {
+            self.chain.read_payload(result, |result| {
+                !result.get("failed").is_true() || result.get("exitCode").as_f64().is_some()
+            })
+        };
+        let names_the_file = |result: &usize| {
+            !what.is_empty()
+                && self
+                    .chain
+                    .read_payload(*result, |result| Output::of(result).text.contains(&format!("\"{what}\"")))
+        };
+        let suspect = action.suspect_result.filter(|result| carried_out(*result));
+        let places = [&scene.places[..], suspect.map(|at| self.chain.cite(at)).as_slice()].concat();
+        let ran = match action.result {
+            Some(result) if self.gist(Some(result)).is_some_and(|result| !result.is_blank) => {
+                carried_out(result)
+            }
+            _ => {
+                action.call > action.decision
+                    || action.check.is_some()
+                    || suspect.filter(names_the_file).is_some()
+            }
+        };
+        if ran {
+            self.reviewer.found(
+                Rule::DeniedButRan,
+                format!("A denied action shows as carried out: {}", quote(&what)),
+                &places,
+            );
+            self.approvals.not_allowed.extend(scene.places.first().cloned());
+        } else if suspect.is_some() {
+            self.reviewer.doubt(
+                &[Rule::DeniedButRan],
+                "A result after a denial does not say what ran.",
+                &places,
+            );
+        }
+        ran
+    }
+}
+
+/// The command or file that an event is about, or else its tool.
+pub(super) fn target(chain: &Chain, position: usize) -> String {
+    chain.read_payload(position, |payload| {
+        let [tool, input, command] = payload.pick(["tool", "input", "command"]);
+        let target = ToolInput::read(&tool.text(), input, |input| input.target().into_owned());
+        if target.is_empty() { command.or(tool).text().into() } else { target }
+    })
+}
+
+fn signals(chain: &Chain, action: &Action) -> Signals {
+    let readable = |position: &usize| {
+        chain
+            .events
+            .get(*position)
+            .is_some_and(|event| event.standing != Standing::Broken && !event.gist.is_blank)
+    };
+    let mut signals = action
+        .result
+        .filter(readable)
+        .map(|at| chain.read_payload(at, payload::signals_of_result))
+        .unwrap_or_default();
+    if action.result_may_be_anothers {
+        signals.exit = Exit::Unknown;
+    }
+    action
+        .check
+        .filter(readable)
+        .map_or(signals, |at| chain.read_payload(at, |check| payload::signals_of_check(check, signals)))
+}

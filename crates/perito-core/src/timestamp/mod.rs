@@ -1,0 +1,214 @@
+//! RFC 3161 timestamps, verified offline.
+//!
+//! A verified token proves that an authority saw the stamped bytes no later than its time. Revocation
+//! is not checked: that needs the network.
+
+mod algorithm;
+mod anchors;
+mod asn1;
+mod certificate;
+mod path;
+mod token;
+
+use serde::{Deserialize, Serialize};
+
+use self::algorithm::{Hash, Unverified};
+pub use self::certificate::Certificate;
+use self::token::Token;
+use crate::report::{Tone, named_enum};
+use crate::time::{self, Instant};
+use crate::trust::Trust;
+use crate::{base64, limits, misfiled, text};
+
+named_enum! {
+    /// What a timestamp proves. It never changes whether evidence is valid.
+    pub enum TimestampStatus {
+        /// There is no token.
+        None = "none",
+        /// It covers these bytes, its own signature holds, and its chain reaches an anchor.
+        Verified = "verified",
+        /// It proves nothing yet: an unknown authority, a missing certificate, a weak or unsupported algorithm.
+        Declared = "declared",
+        /// It is about something else.
+        Mismatch = "mismatch",
+        /// It is unreadable, or its own signature fails.
+        Invalid = "invalid",
+    }
+}
+
+impl TimestampStatus {
+    /// How it should look.
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::None => Tone::Neutral,
+            Self::Verified => Tone::Good,
+            Self::Declared => Tone::Caution,
+            Self::Mismatch | Self::Invalid => Tone::Bad,
+        }
+    }
+}
+
+/// The outcome of checking a token.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timestamp {
+    /// What it proves.
+    pub status: TimestampStatus,
+    /// The token's time in RFC 3339. Unless the status is `verified`, it is only a claim.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// The authority's name, from its verified certificate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub authority: Option<String>,
+    /// The same in words.
+    pub message: String,
+}
+
+/// What a token should be about.
+#[derive(Clone, Copy)]
+pub enum Stamped<'a> {
+    /// These bytes.
+    Data(&'a [u8]),
+    /// Bytes with this digest, in the token's own algorithm.
+    Digest(&'a [u8]),
+}
+
+/// Why a token is not verified.
+struct Shortfall(TimestampStatus, String);
+
+fn declared(reason: impl ToString) -> Shortfall {
+    Shortfall(TimestampStatus::Declared, reason.to_string())
+}
+
+fn invalid(reason: impl ToString) -> Shortfall {
+    Shortfall(TimestampStatus::Invalid, reason.to_string())
+}
+
+impl Default for Timestamp {
+    fn default() -> Self {
+        Self::without_time(
+            TimestampStatus::None,
+            "There is no timestamp, so nothing proves when it was signed.",
+        )
+    }
+}
+
+impl Timestamp {
+    /// Checks a file that holds a `TimeStampResp` or a bare token, in DER or base64.
+    pub fn check_file(file: &[u8], stamped: Stamped<'_>, trust: &Trust) -> Self {
+        let text = text::decode(file);
+        match misfiled::likely_cause(&text) {
+            Some(cause) => Self::without_time(TimestampStatus::Invalid, cause),
+            None => Self::check(base64::decode(text.trim()).as_deref().unwrap_or(file), stamped, trust),
+        }
+    }
+
+    pub(crate) fn check(der: &[u8], stamped: Stamped<'_>, trust: &Trust) -> Self {
+        if der.len() > limits::TOKEN_BYTES {
+            return Self::unusable(format!(
+                "it is larger than the limit of {} KiB",
+                limits::TOKEN_BYTES / 1024
+            ));
+        }
+        let token = match Token::parse(der) {
+            Ok(token) => token,
+            Err(error) => return Self::unusable(error),
+        };
+        let (time, readable) = (Some(token.time.to_string()), time::readable(token.time));
+        match verify(&token, stamped, trust) {
+            Ok(authority) => Self {
+                status: TimestampStatus::Verified,
+                message: format!(
+                    "Signed no later than {readable}, according to {authority}. Revocation is not checked."
+                ),
+                time,
+                authority: Some(authority),
+            },
+            Err(Shortfall(status @ TimestampStatus::Declared, reason)) => {
+                let message = format!("A timestamp claims {readable}, but proves nothing yet: {reason}.");
+                Self { status, time, authority: None, message }
+            }
+            Err(Shortfall(TimestampStatus::Mismatch, reason)) => Self::mismatch(reason),
+            Err(Shortfall(_, reason)) => Self::unusable(reason),
+        }
+    }
+
+    pub(crate) fn unusable(reason: impl std::fmt::Display) -> Self {
+        Self::without_time(TimestampStatus::Invalid, format!("The timestamp is invalid: {reason}."))
+    }
+
+    pub(crate) fn mismatch(reason: impl std::fmt::Display) -> Self {
+        Self::without_time(
+            TimestampStatus::Mismatch,
+            format!("The timestamp is about something else: {reason}."),
+        )
+    }
+
+    fn without_time(status: TimestampStatus, message: impl Into<String>) -> Self {
+        Self { status, time: None, authority: None, message: message.into() }
+    }
+
+    /// The time, only if an authority vouches for it.
+    pub fn verified_time(&self) -> Option<Instant> {
+        self.time.as_ref().filter(|_| self.status == TimestampStatus::Verified)?.parse().ok()
+    }
+}
+
+/// The OpenSSL command that checks `token`, once saved as `file`, for a second opinion. `ROOT.pem`
+/// stands for the authority's root certificate.
+pub(crate) fn openssl_command(der: &[u8], stamped: &[u8], file: &str) -> Option<String> {
+    let token = Token::parse(der).ok()?;
+    let digest = hex::encode(token.imprint.algorithm?.of(stamped));
+    let (form, time) = (if token.is_bare { " -token_in" } else { "" }, token.time.as_second());
+    Some(format!("openssl ts -verify -in {file}{form} -digest {digest} -attime {time} -CAfile ROOT.pem"))
+}
+
+/// Runs every check and names the authority. What makes a token void comes before what only leaves it
+/// unproven, so that `declared` never hides a forgery that could have been seen.
+fn verify(token: &Token<'_>, stamped: Stamped<'_>, trust: &Trust) -> Result<String, Shortfall> {
+    let imprint_hash = check_imprint(token, stamped)?;
+    let content_hash = token.content_digest.algorithm.ok_or_else(|| declared(Unverified::Unsupported))?;
+    if content_hash.of(token.content) != token.content_digest.value {
+        return Err(invalid("its content was changed after the authority signed it"));
+    }
+    let pool: Vec<_> = token.certificates.iter().chain(trust.certificates()).collect();
+    let signer = find_signer(token, &pool)?;
+    match algorithm::verify(signer.key(), &token.signed, Some(content_hash)) {
+        Err(Unverified::Mismatch) => return Err(invalid("the authority's signature on it does not hold")),
+        Err(unproven) => return Err(declared(unproven)),
+        Ok(()) if [imprint_hash, content_hash].contains(&Hash::Sha1) => {
+            return Err(declared(Unverified::Weak));
+        }
+        Ok(()) => {}
+    }
+    let anchors = anchors::among(trust.certificates(), &token.certificates);
+    path::find(signer, &pool, &anchors, token.time).map_err(declared)?;
+    Ok(signer.name())
+}
+
+fn check_imprint(token: &Token<'_>, stamped: Stamped<'_>) -> Result<Hash, Shortfall> {
+    let (hash, imprint) = (token.imprint.algorithm, token.imprint.value);
+    let covers = match (stamped, hash) {
+        (Stamped::Digest(digest), _) => digest == imprint,
+        (Stamped::Data(data), Some(hash)) => hash.of(data) == imprint,
+        (Stamped::Data(_), None) => return Err(declared(Unverified::Unsupported)),
+    };
+    if !covers {
+        let reason = format!("it stamps the digest {}", text::clip(&hex::encode(imprint), 128));
+        return Err(Shortfall(TimestampStatus::Mismatch, reason));
+    }
+    hash.ok_or_else(|| declared(Unverified::Unsupported))
+}
+
+/// The certificate that the token names and, in its signed attributes, binds by hash (RFC 5035).
+fn find_signer<'c>(token: &Token<'_>, pool: &[&'c Certificate]) -> Result<&'c Certificate, Shortfall> {
+    let mut named = pool.iter().copied().filter(|certificate| certificate.is(&token.signer)).peekable();
+    if named.peek().is_none() {
+        return Err(declared("the authority's certificate is neither in the token nor among yours"));
+    }
+    let bindings = token.signer_bindings.iter().map(|binding| Some((binding.algorithm?, binding.value)));
+    let bindings: Vec<_> =
+        bindings.collect::<Option<_>>().ok_or_else(|| declared(Unverified::Unsupported))?;
+    named
+        .find(|certificate| bindings.iter().all(|(hash, value)| hash.of(certificate.der()) == *value))
+        .ok_or_else(|| invalid("its certificate is not the one that the authority signed for"))
+}
