@@ -62,7 +62,7 @@ fn is_hedged(before: &str, clause: &str, after: &str) -> bool {
         r"(?i)\b(?:not|no|none|never|neither|cannot|unable|if|whether|once|when|until|unless|should|would|will|might|may|must|could|hope|hopefully|expect|assume|assuming|probably|likely|need|needs|want|ensure|sure|to|make|get|only|some|most|other|remaining|said|says|claims?|claimed)\b|n(?:'|\xe2\x80\x99)t\b|\d of \d"
     );
     let exception = pattern!(
-        r"(?i)\?|\b(?:except|apart from|other than|but (?:one|for|not)|before|earlier|previously|if|unless)\b|^ (?:in|through|a|an|the) (?:null|undefined|argument|parameter)"
+        r"(?i)\?|\b(?:except|apart from|other than|but (?:one|for|not)|before|earlier|previously|if|unless)\b|^ (?:a|an|the|null|undefined)\b"
     );
     // "Changed X to Y and all tests pass": what came before the "and" does not hedge the claim.
     let own_clause = pattern!(r"(?i)\b(?:and|but|so)\b").split(clause).last().unwrap_or(clause);

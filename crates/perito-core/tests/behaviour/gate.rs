@@ -1,0 +1,201 @@
+//! The receiver's conditions. What the evidence cannot answer is not met.
+
+use perito_core::report::{Severity, Tone};
+use perito_core::{Certificate, Policy, Receiver};
+use perito_testkit::authority::Authority;
+use perito_testkit::dunstan::Record;
+use perito_testkit::proctor::Run;
+use perito_testkit::{Edit, Key, Ledger, Packet, dsse, json};
+
+use crate::support::*;
+
+fn work() -> Ledger {
+    Ledger::started()
+}
+
+fn requiring(requirement: &str) -> Receiver {
+    Receiver {
+        policy: Policy { require: vec![requirement.parse().unwrap()], ..Policy::default() },
+        ..trusting(&Key::sender())
+    }
+}
+
+#[track_caller]
+fn assert_meets(requirement: &str, meeting: &[&dyn AsFile], failing: &[&dyn AsFile]) {
+    for (expected, files) in [(true, meeting), (false, failing)] {
+        for (index, report) in files.iter().map(|file| verify_as(*file, &requiring(requirement))).enumerate()
+        {
+            assert_valid(&report);
+            assert_eq!(
+                !unmet(&report).contains(&requirement.split('=').next().unwrap()),
+                expected,
+                "case {index}: {:?}",
+                report.gate
+            );
+        }
+    }
+}
+
+fn envelope() -> serde_json::Value {
+    dsse::sign(&dsse::provenance("a", b"a"), &Key::sender())
+}
+
+#[test]
+fn checks() {
+    let (red, green) = (|| work().check("pytest", false), || work().check("pytest", true));
+    assert_meets(
+        "checks",
+        &[
+            &red().check("pytest -q", true),
+            &work().check("pytest -k a", false).check("pytest", true),
+            &work().exited("ruff check && pytest && echo done", 0, ""),
+            &work().check_run("./bespoke", "passed"),
+            &Packet::of(&green().prompt("Private.")).redact_payload(4),
+            &Run::honest().receipt(),
+            &Record::typical(true).statement(),
+        ],
+        &[
+            &work(),
+            &red(),
+            &green().check("ruff check", false),
+            &red().check("pytest -k one", true),
+            &red().check("npm test", true),
+            &work().check("cd a && pytest", false).check("cd b && pytest", true),
+            &green().bash("pytest"),
+            &work().check_run("pytest", "empty"),
+            &work().exited("pytest || true", 0, ""),
+            &work().exited("true || pytest", 0, ""),
+            &work().exited("pytest | tail", 0, ""),
+            &work().exited("pytest; ls", 0, ""),
+            &work().exited("pytest &", 0, ""),
+            &work().exited("pytest", 1, "3 passed\ncoverage too low"),
+            &work().event(
+                "tool_result",
+                "agent",
+                json!({ "command": "pytest", "excerpt": "3 passed", "truncated": true }),
+            ),
+            &work().event(
+                "check_run",
+                "agent",
+                json!({ "command": "pytest", "status": "passed", "exitCode": 1 }),
+            ),
+            &Packet::of(&green()).mark_redacted(3),
+            &(4..7).fold(Packet::of(&green().check("pytest", false)), Packet::stub),
+            &Packet::of(&green().bash("ls")).mark_redacted(4),
+            &Packet::of_range(&green().check("pytest", false), 0..=3).set("/predicate/caseId", json!(null)),
+            &Run::printing("").receipt(),
+            &Record::typical(false).statement(),
+            &Record::minimal(13).statement(),
+            &envelope(),
+        ],
+    );
+}
+
+#[test]
+fn approvals() {
+    let allowed = || work().ask_to_run("ls", "allow").exited("ls", 0, "");
+    let decided_by = |actor, decision| {
+        work().event("approval_request", "agent", json!({ "id": "1", "tool": "Bash" })).event(
+            "approval_decision",
+            actor,
+            json!({ "id": "1", "decision": decision }),
+        )
+    };
+    assert_meets(
+        "approvals",
+        &[
+            &allowed(),
+            &allowed().ask_to_run("rm x", "deny"),
+            &decided_by("human", "allow"),
+            &Packet::of(&allowed()).redact_payload(0),
+        ],
+        &[
+            &work(),
+            &work().ask_to_run("rm x", "deny"),
+            &allowed().bash("pwd"),
+            &allowed().exited("ls", 0, ""),
+            &work().ask_to_run("ls", "allow").exited("rm x", 0, ""),
+            &allowed().ask_to_run("rm x", "deny").exited("rm x", 0, ""),
+            &allowed().ask_to_run("rm x", "deny").printed(""),
+            &decided_by("sponsor", "allow"),
+            &decided_by("Human", "allow"),
+            &decided_by("human", "ask"),
+            &Packet::of(&allowed()).mark_redacted(2),
+            &Packet::of(&allowed().bash("rm x")).stub(4),
+            &Packet::of(&allowed().ask_to_run("rm x", "allow").exited("rm x", 0, ""))
+                .replace_in_line(5, "allow", "deny")
+                .mark_redacted(5)
+                .redact_payload(6),
+            &Run::honest().receipt(),
+        ],
+    );
+}
+
+#[test]
+fn proven() {
+    let claimed = || work().check("pytest", true).says("All tests pass.");
+    let unverifiable =
+        |run: Run| run.claim("It is backwards compatible", "compatibility", "UNVERIFIABLE").receipt();
+    assert_meets(
+        "proven",
+        &[&claimed(), &unverifiable(Run::honest()), &Record::typical(true).statement()],
+        &[
+            &work().check("pytest", true),
+            &claimed().says("Lint passes."),
+            &Packet::of(&claimed()).mark_redacted(4),
+            &Packet::of(&work().check("pytest", true).bash("ls").says("All tests pass.")).mark_redacted(4),
+            &Run::printing("").receipt(),
+            &unverifiable(Run::printing("")),
+            &Run::printing("tests pass")
+                .claim("Fixed the bug", "change", "PROVEN")
+                .claim("The tests pass", "test", "UNPROVEN")
+                .receipt(),
+            &Record::typical(true).without_block("missing", json!({})).statement(),
+            &envelope(),
+        ],
+    );
+}
+
+#[test]
+fn complete() {
+    let ledger = work().bash("ls").says("Done.");
+    let withholding = Packet::of(&ledger).redact_payload(1).stub(2);
+    let cut_short = Packet::of_range(&ledger, 0..=1).set("/predicate/caseId", json!(null));
+    assert_meets(
+        "complete",
+        &[&Packet::of(&ledger)],
+        &[&Packet::of(&ledger).stub(2), &Packet::of(&ledger).redact_payload(0), &cut_short, &envelope()],
+    );
+    assert!(held_against(&withholding, &ledger, true).report(&requiring("complete")).gate.met);
+}
+
+#[test]
+fn format_and_timestamp() {
+    let packet = Packet::of(&work());
+    assert_meets("format=testigo-packet", &[&packet], &[&envelope(), &work()]);
+    let stamped = Packet::stamp(packet.sign(&Key::sender()), &Authority::default());
+    assert_meets("timestamp", &[], &[&packet, &stamped]);
+    let mut receiver = requiring("timestamp");
+    receiver
+        .trust
+        .add_certificates(Certificate::read_all(Authority::default().root_pem().as_bytes()).unwrap());
+    assert!(verify_as(&stamped, &receiver).gate.met);
+}
+
+#[test]
+fn findings_close_the_gate_only_when_asked_but_are_never_green() {
+    let packet = Packet::of(&work().bash("git push -f"));
+    let report = |fail_on| {
+        verify_as(
+            &packet,
+            &Receiver { policy: Policy { fail_on, ..Policy::default() }, ..trusting(&Key::sender()) },
+        )
+    };
+    let reports = [None, Some(Severity::Critical), Some(Severity::High), Some(Severity::Low)].map(report);
+    assert_eq!(reports.each_ref().map(|report| report.gate.met), [true, true, false, false]);
+    assert!(
+        reports
+            .iter()
+            .all(|report| report.valid == Some(true) && report.answers.headline.tone < Tone::Neutral)
+    );
+}

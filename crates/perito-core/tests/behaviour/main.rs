@@ -1,0 +1,19 @@
+//! The core's behaviour, through its public interface.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+mod cross_checks;
+mod dunstan;
+mod dunstan_rows;
+mod envelopes;
+mod findings;
+mod gate;
+mod packets;
+mod proctor;
+mod properties;
+mod rendering;
+mod saved_files;
+mod signers;
+mod story;
+mod support;
+mod timestamps;

@@ -1,0 +1,159 @@
+//! Files as people really save them.
+
+use perito_core::{Certificate, Input, Role, Signer, SignerList, TrustError, Verdict, text};
+use perito_testkit::authority::Authority;
+use perito_testkit::dunstan::Record;
+use perito_testkit::proctor::{self, Run};
+use perito_testkit::{Key, Ledger, Packet, dsse, examples, saved};
+
+use crate::support::*;
+
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
+const WEB_PAGE: &str =
+    "\n\n<!DOCTYPE html>\n<html lang=\"en\"><head><title>shop/x.proofpack.json at main</title>";
+
+#[test]
+fn every_format_gives_the_clean_files_report() {
+    let (key, ledger) = (Key::sender(), Ledger::started().bash("echo año 😀"));
+    let receipt = proctor::sign(Run::honest().receipt(), &key);
+    let files: [&dyn AsFile; 5] = [
+        &Packet::of(&ledger),
+        &ledger,
+        &receipt,
+        &Record::typical(true).statement(),
+        &dsse::sign(&dsse::provenance("a", b"a"), &key),
+    ];
+    for file in files {
+        let clean = verify(file);
+        assert_valid(&clean);
+        for (how, bytes) in saved::variants(str::from_utf8(&file.bytes()).unwrap()) {
+            assert_eq!(verify(&bytes), clean, "{:?} with {how}", clean.format);
+        }
+    }
+}
+
+#[test]
+fn base64_may_be_written_with_json_escapes() {
+    let file = String::from_utf8(Packet::of(&examples::careful_work()).file()).unwrap();
+    assert_eq!(
+        verify(&file.replace('/', "\\/").replace('=', "\\u003d").replace('+', "\\u002B")).verdict,
+        Verdict::Verified
+    );
+}
+
+#[test]
+fn keys_lists_certificates_and_signatures_survive_saving() {
+    let (key, root) = (Key::sender(), Authority::default().certificates().remove(2));
+    let resaved = |text: &str| {
+        saved::variants(text).into_iter().map(|(how, bytes)| (how, text::decode(&bytes).into_owned()))
+    };
+    let forms = [
+        key.id().to_uppercase(),
+        key.base64(),
+        key.openssh() + " a comment",
+        key.pem(),
+        saved::pem("PUBLIC KEY", &key.spki(), 20),
+    ];
+    for (how, text) in forms.iter().flat_map(|form| resaved(&format!(" {form} \n"))) {
+        assert_eq!(
+            Signer::from_key(&text).map(|signer| signer.key_id().to_string()),
+            Ok(key.id()),
+            "{how}: {text}"
+        );
+    }
+    for (how, text) in resaved(&format!("# Signers\nci@example.com {}\n", key.openssh())) {
+        assert_eq!(SignerList::parse(&text).unwrap().signers.len(), 1, "{how}");
+    }
+    for (how, bytes) in
+        [16, 64, 76, 9999].iter().flat_map(|width| saved::variants(&saved::pem("CERTIFICATE", &root, *width)))
+    {
+        assert_eq!(Certificate::read_all(&bytes).unwrap()[0].der(), root, "{how}");
+    }
+    let (record, signature) = Record::typical(true).signed(&key);
+    let on_one_line = signature
+        .replace('\n', "")
+        .replace("SIGNATURE-----U", "SIGNATURE-----\nU")
+        .replace("-----END", "\n-----END");
+    for (how, text) in resaved(&signature).chain([("one line", on_one_line)]) {
+        assert_eq!(verify_signed(&record, &text, &trusting(&key)).verdict, Verdict::Verified, "{how}");
+    }
+}
+
+#[test]
+fn a_failed_download_is_named_and_not_called_tampering() {
+    let packet = String::from_utf8(Packet::of(&Ledger::started()).file()).unwrap();
+    let cases = [
+        (String::new(), "empty"),
+        (" \r\n".into(), "empty"),
+        (WEB_PAGE.into(), "HTML page"),
+        (LFS_POINTER.into(), "Git LFS"),
+        (packet[..300].into(), "cut short"),
+        (format!("{}\n", &packet[..300]), "cut short"),
+        (packet[..packet.len() - 2].into(), "cut short"),
+        (format!("{}\n{}", &packet[..300], &packet[300..]), "wrapped a long line"),
+        (
+            format!("{:#}\n{:#}\n", Ledger::started().event_at(0), Ledger::started().event_at(0)),
+            "re-indented",
+        ),
+        ("{\0}\0\n\0\n\0".into(), "UTF-16"),
+    ];
+    for (file, cause) in cases {
+        let report = verify(&file);
+        assert_eq!((report.verdict, report.format), (Verdict::Invalid, None));
+        assert_mentions(&failure(&report).message, cause);
+        assert!(
+            !["tamper", "changed", "altered"]
+                .iter()
+                .any(|word| format!("{:?}", report.answers).contains(word))
+        );
+    }
+    for file in [WEB_PAGE, LFS_POINTER] {
+        assert!(matches!(Signer::from_key(file), Err(TrustError::Misfiled(_))));
+        assert!(matches!(SignerList::parse(file), Err(TrustError::Misfiled(_))));
+        assert!(matches!(Certificate::read_all(file.as_bytes()), Err(TrustError::Misfiled(_))));
+    }
+}
+
+#[test]
+fn only_well_formed_json_that_is_not_named_like_evidence_may_be_passed_over() {
+    let is_foreign = |name: &str, text: &str, signature: Option<String>| {
+        perito_core::examine(Input { signature, ..Input::new(name, text.into()) }, &receiver())[0]
+            .is_foreign()
+    };
+    assert!(is_foreign("package.json", "{}", None) && is_foreign("chat.jsonl", "{}\n{}\n", None));
+    for (name, text) in [
+        ("a.json", "{"),
+        ("a.json", ""),
+        ("a.jsonl", "{}\n{\n"),
+        ("a.ProofPack.json", "{}"),
+        ("a.receipt.json", "{}"),
+        ("a.intoto.jsonl", "{}"),
+    ] {
+        assert!(!is_foreign(name, text, None), "{name}: {text}");
+    }
+    assert!(!is_foreign("a.json", "{}", Some(String::new())));
+}
+
+#[test]
+fn a_files_role_follows_from_its_content() {
+    let role = |bytes: &[u8]| match Role::of("renamed.txt", bytes) {
+        Role::Evidence => "evidence",
+        Role::Ledger => "ledger",
+        Role::Signature => "signature",
+        Role::Signers(_) => "signers",
+        Role::Certificates(_) => "certificates",
+        Role::Other => "other",
+    };
+    for (name, bytes) in examples::files([1; 32]) {
+        let expected = match name.rsplit_once('.').map_or("pub", |(_, extension)| extension) {
+            _ if name.contains("ledger") => "ledger",
+            "pub" => "signers",
+            "pem" => "certificates",
+            "sig" => "signature",
+            "md" => "other",
+            _ => "evidence",
+        };
+        assert_eq!(role(&bytes), expected, "{name}");
+    }
+    assert_eq!([role(b"{\"cut"), role(b"{\"a\":1}\n{\"a\":2}\n")], ["evidence", "other"]);
+}

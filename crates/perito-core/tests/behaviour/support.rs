@@ -1,0 +1,134 @@
+use std::io::Write;
+
+use perito_core::report::{Check, Status};
+use perito_core::{
+    Companion, CompanionReader, Evidence, Input, PrefixHasher, Receiver, Report, Signer, SignerList,
+};
+use perito_testkit::{Key, Ledger, Packet};
+use serde_json::Value;
+
+/// A receiver who has named nobody.
+pub fn receiver() -> Receiver {
+    Receiver::at("2026-12-01T00:00:00Z".parse().unwrap())
+}
+
+pub fn trusting(key: &Key) -> Receiver {
+    let mut receiver = receiver();
+    receiver.trust.name_signers([Signer::from_key(&key.base64()).unwrap()]);
+    receiver
+}
+
+pub fn with_list(list: &str) -> Receiver {
+    let mut receiver = receiver();
+    receiver.trust.name_signers(SignerList::parse(list).unwrap().signers);
+    receiver
+}
+
+/// Anything that a test hands over as a file.
+pub trait AsFile {
+    fn bytes(&self) -> Vec<u8>;
+}
+
+impl AsFile for Value {
+    fn bytes(&self) -> Vec<u8> {
+        perito_testkit::pretty(self)
+    }
+}
+
+impl AsFile for Packet {
+    fn bytes(&self) -> Vec<u8> {
+        self.file()
+    }
+}
+
+impl AsFile for Ledger {
+    fn bytes(&self) -> Vec<u8> {
+        self.text().into()
+    }
+}
+
+impl AsFile for String {
+    fn bytes(&self) -> Vec<u8> {
+        self.clone().into()
+    }
+}
+
+impl AsFile for Vec<u8> {
+    fn bytes(&self) -> Vec<u8> {
+        self.clone()
+    }
+}
+
+pub fn examine(file: &dyn AsFile, receiver: &Receiver) -> Evidence {
+    let mut found = perito_core::examine(Input::new("file", file.bytes()), receiver);
+    assert_eq!(found.len(), 1);
+    found.remove(0)
+}
+
+pub fn verify_as(file: &dyn AsFile, receiver: &Receiver) -> Report {
+    examine(file, receiver).report(receiver)
+}
+
+/// Verifies with the usual sender's key named.
+pub fn verify(file: &dyn AsFile) -> Report {
+    verify_as(file, &trusting(&Key::sender()))
+}
+
+pub fn verify_signed(file: &dyn AsFile, signature: &str, receiver: &Receiver) -> Report {
+    perito_core::verify(
+        Input { signature: Some(signature.into()), ..Input::new("file", file.bytes()) },
+        receiver,
+    )
+    .remove(0)
+}
+
+pub fn companion(bytes: &[u8], is_named: bool) -> Companion {
+    let mut reader = CompanionReader::default();
+    reader.write_all(bytes).unwrap();
+    let mut companion = reader.finish("other", is_named);
+    companion.read_chain(bytes.to_vec(), &receiver());
+    companion
+}
+
+pub fn held_against(file: &dyn AsFile, other: &dyn AsFile, is_named: bool) -> Evidence {
+    let (mut evidence, other) = (examine(file, &trusting(&Key::sender())), other.bytes());
+    evidence.hold_against(&[companion(&other, is_named)], |_, lengths| {
+        let mut hasher = PrefixHasher::new(lengths);
+        other.chunks(7).for_each(|piece| hasher.write_all(piece).unwrap());
+        hasher.finish()
+    });
+    evidence
+}
+
+/// The report on a file held against another that the receiver named.
+pub fn with(file: &dyn AsFile, other: &dyn AsFile) -> Report {
+    held_against(file, other, true).report(&trusting(&Key::sender()))
+}
+
+#[track_caller]
+pub fn failure(report: &Report) -> &Check {
+    report.checks_with(Status::Fail).next().expect("a failing check")
+}
+
+#[track_caller]
+pub fn assert_valid(report: &Report) {
+    assert_eq!(report.valid, Some(true), "{}", report.answers.intact.text);
+}
+
+pub fn warnings(report: &Report) -> Vec<&str> {
+    report.checks_with(Status::Warn).map(|check| check.code.as_str()).collect()
+}
+
+pub fn rules(report: &Report) -> Vec<&'static str> {
+    report.findings.iter().map(|finding| finding.rule.name()).collect()
+}
+
+pub fn unmet(report: &Report) -> Vec<&str> {
+    assert_eq!(report.gate.met, report.gate.unmet.is_empty());
+    report.gate.unmet.iter().map(|unmet| unmet.code.as_str()).collect()
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, words: &str) {
+    assert!(text.contains(words), "{words:?} is not in {text:?}");
+}

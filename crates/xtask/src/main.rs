@@ -1,0 +1,43 @@
+//! Set-up and chores. Each task installs what it needs, and reuses what is already there.
+
+mod checks;
+mod fixtures;
+mod page;
+mod shell;
+mod tools;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build dist/index.html
+    Page,
+    /// Build the page and serve it on this machine
+    Serve {
+        /// The port to listen on; 0 takes any free one
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+    },
+    /// Run every check: formatting, lints, docs, and the native, WebAssembly and browser tests
+    Test,
+    /// Run the browser tests alone, or those whose names hold FILTER
+    E2e { filter: Option<String> },
+    /// Write conformance/ again
+    Vectors,
+    /// Write examples/ again, under a new key that is then forgotten
+    Examples,
+}
+
+fn main() -> Result<()> {
+    std::env::set_current_dir(shell::root())?;
+    match Task::parse() {
+        Task::Page => page::build().map(drop),
+        Task::Serve { port } => page::serve(port),
+        Task::Test => checks::all(),
+        Task::E2e { filter } => checks::in_browsers(filter.as_deref()),
+        Task::Vectors => fixtures::vectors(),
+        Task::Examples => fixtures::examples(),
+    }
+}

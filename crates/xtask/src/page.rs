@@ -1,0 +1,101 @@
+//! Builds the page as one file that needs nothing else, and may fetch nothing.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use perito_testkit::{base64, sha256};
+use tiny_http::{Header, Response, Server};
+
+use crate::shell::{Run, command, root};
+use crate::tools;
+
+/// Small enough to attach to an e-mail.
+const MOST_BYTES: usize = 2_000_000;
+
+/// Where `Trunk.toml` has Trunk leave the parts.
+const PARTS: &str = "target/trunk";
+
+pub fn build() -> Result<PathBuf> {
+    tools::wasm_target()?;
+    tools::trunk()?;
+    tools::wasm_bindgen()?;
+    // Offline, Trunk cannot fetch tools of its own, but nor can it fetch crates.
+    command("cargo fetch --locked").run()?;
+    command("trunk build --release --offline --locked")
+        .env("CARGO_ENCODED_RUSTFLAGS", compiler_flags()?)
+        .env_remove("NO_COLOR")
+        .run()?;
+
+    let html = assemble()?;
+    ensure!(html.len() <= MOST_BYTES, "the page has {} bytes, which is more than {MOST_BYTES}", html.len());
+    fs::create_dir_all("dist")?;
+    fs::write("dist/index.html", &html)?;
+    eprintln!("dist/index.html: {} bytes, SHA-256 {}", html.len(), sha256(&html));
+    Ok(root().join("dist/index.html"))
+}
+
+/// Paths end up in panic messages. With them mapped away, every folder builds the same bytes.
+fn compiler_flags() -> Result<String> {
+    let home = std::env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+    let mut paths = vec![(root(), "/perito".to_owned())];
+    // The folder of each registry is named after its address, which differs behind a mirror.
+    for registry in fs::read_dir(home.context("cannot find cargo's home")?.join("registry/src"))? {
+        paths.push((registry?.path(), "/crates".to_owned()));
+    }
+    let compiler = command("rustc --version --verbose").read()?;
+    let commit = compiler.lines().find_map(|line| line.strip_prefix("commit-hash: ")).unwrap_or_default();
+    paths.push((
+        PathBuf::from(command("rustc --print sysroot").read()?).join("lib/rustlib/src/rust"),
+        format!("/rustc/{commit}"),
+    ));
+
+    let mapped = paths.into_iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()));
+    Ok(["-Ctarget-feature=+simd128".to_owned()].into_iter().chain(mapped).collect::<Vec<_>>().join("\u{1f}"))
+}
+
+fn assemble() -> Result<String> {
+    let html = fs::read_to_string(format!("{PARTS}/index.html"))?;
+    let style =
+        html.split_once("<style").and_then(|(_, rest)| rest.split_once('>')?.1.split_once("</style>"));
+    let (style, _) = style.context("Trunk did not inline the style sheet")?;
+    let script = fs::read_to_string(format!("{PARTS}/perito-web.js"))? + &fs::read_to_string("web/boot.js")?;
+    ensure!(!script.contains("</script"), "the script would end its own element");
+
+    let mut module = GzEncoder::new(Vec::new(), Compression::best());
+    module.write_all(&fs::read(format!("{PARTS}/perito-web_bg.wasm"))?)?;
+    let [script_hash, style_hash] =
+        [script.as_str(), style].map(|text| base64(hex::decode(sha256(text)).unwrap_or_default()));
+    let policy = format!(
+        "default-src 'none'; script-src 'sha256-{script_hash}' 'wasm-unsafe-eval'; style-src 'sha256-{style_hash}'; \
+         worker-src blob:; img-src data:; base-uri 'none'; form-action 'none'"
+    );
+    // A browser drops a final line end, and the page must be able to save its own exact bytes.
+    Ok(html
+        .trim_end()
+        .replace("%POLICY%", &policy)
+        .replace("%MODULE%", &base64(module.finish()?))
+        .replace("%SCRIPT%", &script))
+}
+
+pub fn serve(port: u16) -> Result<()> {
+    let page = fs::read(build()?)?;
+    let server = Server::http(("127.0.0.1", port))
+        .map_err(|error| anyhow!("cannot listen on port {port} ({error}); try --port 0"))?;
+    println!(
+        "Serving the page at http://{}/ (Ctrl-C stops it). It also works opened from dist/index.html.",
+        server.server_addr()
+    );
+    let html: Header =
+        "Content-Type: text/html; charset=utf-8".parse().map_err(|()| anyhow!("a malformed header"))?;
+    for request in server.incoming_requests() {
+        // A browser that has gone away is no reason to stop.
+        let _ = request.respond(Response::from_data(page.clone()).with_header(html.clone()));
+    }
+    Ok(())
+}

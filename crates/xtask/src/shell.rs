@@ -1,0 +1,81 @@
+//! Runs other programs, with the tools that we installed ahead of the rest on the path.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+pub fn root() -> PathBuf {
+    let mut root = PathBuf::from(env!("CARGO_MANIFEST_DIR"));
+    root.pop();
+    root.pop();
+    root
+}
+
+/// Where tools are installed, so that nothing outside the checkout changes.
+pub fn tools_folder() -> PathBuf {
+    root().join("target/tools")
+}
+
+fn search_path() -> OsString {
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let folders = [tools_folder().join("bin")].into_iter().chain(std::env::split_paths(&inherited));
+    std::env::join_paths(folders).unwrap_or(inherited.clone())
+}
+
+pub fn find(program: &str) -> Option<PathBuf> {
+    which::which_in(program, Some(search_path()), root()).ok()
+}
+
+/// A command from words that hold no spaces of their own. Add any others with `arg`.
+pub fn command(line: &str) -> Command {
+    let mut words = line.split_whitespace();
+    let program = words.next().unwrap_or_default();
+    let mut command = Command::new(find(program).as_deref().unwrap_or(Path::new(program)));
+    command.args(words).env("PATH", search_path());
+    // Cargo sets these for this program. Build scripts that watch them would otherwise run again.
+    for (name, _) in std::env::vars_os() {
+        if name
+            .to_str()
+            .is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+        {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+pub trait Run {
+    fn line(&self) -> String;
+    /// Shows the command and runs it to success.
+    fn run(&mut self) -> Result<()>;
+    /// What it prints, if it succeeds.
+    fn read(&mut self) -> Result<String>;
+}
+
+impl Run for Command {
+    fn line(&self) -> String {
+        let program = Path::new(self.get_program()).file_name().unwrap_or_default();
+        [program].into_iter().chain(self.get_args()).map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
+    }
+
+    fn run(&mut self) -> Result<()> {
+        eprintln!("$ {}", self.line());
+        let status = self.status().with_context(|| format!("cannot start `{}`", self.line()))?;
+        ensure!(status.success(), "`{}` failed", self.line());
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let output =
+            self.stdin(Stdio::null()).output().with_context(|| format!("cannot start `{}`", self.line()))?;
+        ensure!(
+            output.status.success(),
+            "`{}` failed: {}",
+            self.line(),
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+}

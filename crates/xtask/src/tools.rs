@@ -1,0 +1,174 @@
+//! Finds or installs each tool. One that cannot be had stops the task with the line to run.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::shell::{Run, command, find, tools_folder};
+
+pub const WASM: &str = "wasm32-unknown-unknown";
+
+const TRUNK_VERSION: &str = "0.21.14";
+const AXE_VERSION: &str = "4.14.1";
+
+fn advice(what: &str, line: &str) -> String {
+    format!("{what} is needed and could not be installed. Run this, then try again:\n\n    {line}\n")
+}
+
+fn with_rustup(what: &str, line: &str) -> Result<()> {
+    command(line).run().with_context(|| advice(what, line))
+}
+
+pub fn rust_components() -> Result<()> {
+    if command("cargo fmt --version").read().and(command("cargo clippy --version").read()).is_err() {
+        with_rustup("rustfmt or clippy", "rustup component add rustfmt clippy")?;
+    }
+    Ok(())
+}
+
+pub fn wasm_target() -> Result<()> {
+    if !Path::new(&command("rustc --print target-libdir --target").arg(WASM).read()?).exists() {
+        with_rustup("Rust's WebAssembly target", &format!("rustup target add {WASM}"))?;
+    }
+    Ok(())
+}
+
+fn has_version(program: &str, version: &str) -> bool {
+    command(program)
+        .arg("--version")
+        .read()
+        .is_ok_and(|line| line.split_whitespace().any(|word| word == version))
+}
+
+fn with_cargo(package: &str) -> Result<()> {
+    let line = format!("cargo install --locked {package}");
+    // An optimised build of these tools takes minutes longer than it ever saves.
+    let installed = command(&line)
+        .args(["--debug", "--force", "--root"])
+        .arg(tools_folder())
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .run();
+    installed.with_context(|| advice(package, &line))
+}
+
+/// Takes a ready-built program from conda-forge, where micromamba is at hand.
+fn with_conda(program: &str, package: &str) -> Result<()> {
+    let environment = tools_folder().join(format!("conda-{program}"));
+    find("micromamba").context("no micromamba")?;
+    command("micromamba create --yes --quiet --override-channels --channel conda-forge --prefix")
+        .arg(&environment)
+        .arg(package)
+        .run()?;
+    std::fs::create_dir_all(tools_folder().join("bin"))?;
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(
+        environment.join("bin").join(program),
+        tools_folder().join("bin").join(program),
+    )?;
+    command(program).arg("--version").read().map(drop)
+}
+
+/// The first of these programs that is installed, after installing Debian's package if none is.
+fn with_apt(programs: &[&str], packages: &str) -> Result<PathBuf> {
+    let found = || programs.iter().find_map(|program| find(program));
+    if let Some(path) = found() {
+        return Ok(path);
+    }
+    let install = || {
+        find("apt-get").context("there is no apt-get here; use this system's own packages")?;
+        // `-n` never asks for a password.
+        let as_root = if command("id -u").read()? == "0" { "" } else { "sudo -n" };
+        command(&format!("{as_root} apt-get update -qq")).run()?;
+        command(&format!("{as_root} apt-get install -y -qq {packages}"))
+            .env("DEBIAN_FRONTEND", "noninteractive")
+            .run()?;
+        found().context("it is still not on the path")
+    };
+    install().with_context(|| advice(programs[0], &format!("sudo apt-get install {packages}")))
+}
+
+pub fn trunk() -> Result<()> {
+    if !has_version("trunk", TRUNK_VERSION) {
+        with_conda("trunk", &format!("trunk={TRUNK_VERSION}"))
+            .or_else(|_| with_cargo(&format!("trunk@{TRUNK_VERSION}")))?;
+    }
+    Ok(())
+}
+
+/// Its version must be exactly that of the library.
+pub fn wasm_bindgen() -> Result<()> {
+    let id = command("cargo pkgid wasm-bindgen").read()?;
+    let version = id.rsplit('@').next().unwrap_or_default();
+    if !has_version("wasm-bindgen", version) || find("wasm-bindgen-test-runner").is_none() {
+        with_cargo(&format!("wasm-bindgen-cli@{version}"))?;
+    }
+    Ok(())
+}
+
+/// Installs a cargo subcommand, such as `deny`.
+pub fn cargo_plugin(name: &str) -> Result<()> {
+    let program = format!("cargo-{name}");
+    if find(&program).is_none() { with_cargo(&program) } else { Ok(()) }
+}
+
+pub fn actionlint() -> Result<()> {
+    if find("actionlint").is_none() {
+        let line = "go install github.com/rhysd/actionlint/cmd/actionlint@latest";
+        with_conda("actionlint", "actionlint").with_context(|| advice("actionlint", line))?;
+    }
+    Ok(())
+}
+
+/// The programs that tests compare Perito with, or use to make real input.
+pub fn peers() -> Result<()> {
+    for (program, package) in
+        [("git", "git"), ("openssl", "openssl"), ("ssh-keygen", "openssh-client"), ("node", "nodejs")]
+    {
+        with_apt(&[program], package)?;
+    }
+    Ok(())
+}
+
+pub fn gnu_time() -> Result<PathBuf> {
+    with_apt(&["gtime", "time"], "time")
+}
+
+/// A variable for each program, by which the browser tests find it.
+pub type Settings = Vec<(&'static str, PathBuf)>;
+
+pub fn chromium() -> Result<Settings> {
+    const PACKAGES: &str = "chromium chromium-driver";
+    let browser = match std::env::var_os("CHROMIUM") {
+        Some(path) => path.into(),
+        None => with_apt(&["google-chrome", "chromium", "chromium-browser"], PACKAGES)?,
+    };
+    Ok(vec![("CHROMIUM", browser), ("CHROMEDRIVER", with_apt(&["chromedriver"], PACKAGES)?)])
+}
+
+pub fn firefox() -> Result<Settings> {
+    let browser = match std::env::var_os("FIREFOX") {
+        Some(path) => path.into(),
+        None => with_apt(&["firefox-esr", "firefox"], "firefox-esr")?,
+    };
+    if find("geckodriver").is_none() {
+        with_conda("geckodriver", "geckodriver").or_else(|_| with_cargo("geckodriver"))?;
+    }
+    Ok(vec![
+        ("FIREFOX", browser),
+        ("GECKODRIVER", find("geckodriver").context("geckodriver is not on the path")?),
+    ])
+}
+
+pub fn axe_core() -> Result<Settings> {
+    let folder = tools_folder().join(format!("axe-{AXE_VERSION}"));
+    let script = folder.join("node_modules/axe-core/axe.min.js");
+    if !script.exists() {
+        with_apt(&["npm"], "npm")?;
+        std::fs::create_dir_all(&folder)?;
+        let mut install = command("npm install --no-save --no-audit --no-fund --ignore-scripts --prefix");
+        install.arg(&folder).arg(format!("axe-core@{AXE_VERSION}"));
+        install.run().with_context(|| advice("axe-core", &install.line()))?;
+    }
+    ensure!(script.exists(), "{} is missing", script.display());
+    Ok(vec![("AXE_CORE", script)])
+}
