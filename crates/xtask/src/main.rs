@@ -2,6 +2,7 @@
 
 mod checks;
 mod fixtures;
+mod hardening;
 mod page;
 mod shell;
 mod tools;
@@ -24,6 +25,17 @@ enum Task {
     Test,
     /// Run the browser tests alone, or those whose names hold FILTER
     E2e { filter: Option<String> },
+    /// Fuzz every target, or only the one named
+    Fuzz {
+        target: Option<String>,
+        /// How long to run each target
+        #[arg(long, default_value_t = 300)]
+        seconds: u32,
+    },
+    /// List the changes to the core's checks that no test notices
+    Mutants,
+    /// Check licences, sources, workflows and packaging
+    Audit,
     /// Write conformance/ again
     Vectors,
     /// Write examples/ again, under a new key that is then forgotten
@@ -37,6 +49,9 @@ fn main() -> Result<()> {
         Task::Serve { port } => page::serve(port),
         Task::Test => checks::all(),
         Task::E2e { filter } => checks::in_browsers(filter.as_deref()),
+        Task::Fuzz { target, seconds } => hardening::fuzz(target.as_deref(), seconds),
+        Task::Mutants => hardening::mutants(),
+        Task::Audit => hardening::audit(),
         Task::Vectors => fixtures::vectors(),
         Task::Examples => fixtures::examples(),
     }
