@@ -16,7 +16,7 @@ pub enum Role {
     /// A detached SSH signature.
     Signature,
     /// A key or a signer list.
-    Signers(Vec<Signer>),
+    Signers,
     /// Certificates for timestamps.
     Certificates(Vec<Certificate>),
     /// Anything else, such as a transcript, a report or an artifact.
@@ -34,11 +34,9 @@ impl Role {
         if start.starts_with(['{', '[']) {
             return Self::of_json(name, start, is_whole);
         }
-        let signers = || match Signer::from_key(&text) {
-            Ok(signer) => Some(vec![signer]),
-            Err(_) => {
-                SignerList::parse(&text).ok().map(|list| list.signers).filter(|signers| !signers.is_empty())
-            }
+        let has_signers = || {
+            Signer::from_key(&text).is_ok()
+                || SignerList::parse(&text).is_ok_and(|list| !list.signers.is_empty())
         };
         if start.starts_with(&format!("-----BEGIN {}-----", sshsig::PEM_LABEL)) {
             Self::Signature
@@ -49,7 +47,7 @@ impl Role {
         } else if let Ok(certificates) = Certificate::read_all(head) {
             Self::Certificates(certificates)
         } else {
-            signers().map_or(Self::Other, Self::Signers)
+            if has_signers() { Self::Signers } else { Self::Other }
         }
     }
 

@@ -72,6 +72,14 @@ impl Tally {
     }
 }
 
+impl<'a> FromIterator<&'a Report> for Tally {
+    fn from_iter<I: IntoIterator<Item = &'a Report>>(reports: I) -> Self {
+        let mut tally = Self::default();
+        reports.into_iter().for_each(|report| tally.add(report));
+        tally
+    }
+}
+
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} checked", self.total())?;

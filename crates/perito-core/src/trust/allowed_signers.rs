@@ -134,7 +134,7 @@ impl Signer {
     fn from_line(line: &str) -> Result<Self, String> {
         const LAYOUT: &str = "A line is: principals, any options, then a key or a key id.";
         let mut fields = split_outside_quotes(line, char::is_whitespace).peekable();
-        let principals = fields.next().ok_or(LAYOUT)?;
+        let principals = fields.next().filter(|_| !line.contains('\0')).ok_or(LAYOUT)?;
         let starts_key =
             |field: &str| is_openssh_key_type(field) || field.bytes().all(|byte| byte.is_ascii_hexdigit());
         let options = fields.next_if(|field| !starts_key(field)).unwrap_or_default();

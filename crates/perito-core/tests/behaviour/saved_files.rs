@@ -140,7 +140,7 @@ fn a_files_role_follows_from_its_content() {
         Role::Evidence => "evidence",
         Role::Ledger => "ledger",
         Role::Signature => "signature",
-        Role::Signers(_) => "signers",
+        Role::Signers => "signers",
         Role::Certificates(_) => "certificates",
         Role::Other => "other",
     };

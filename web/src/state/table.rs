@@ -1,0 +1,46 @@
+//! The order of the table of results.
+
+use perito_core::Report;
+
+use crate::protocol::Results;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Column {
+    #[default]
+    Result,
+    File,
+    Format,
+    Signer,
+    Findings,
+}
+
+/// By default, failures come first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Order {
+    pub column: Column,
+    pub is_reversed: bool,
+}
+
+impl Order {
+    /// Choosing the same column again reverses it.
+    pub(super) fn by(self, column: Column) -> Self {
+        Self { column, is_reversed: self.column == column && !self.is_reversed }
+    }
+
+    /// Each report with its place among the results.
+    pub fn arrange(self, results: &Results) -> Vec<(usize, &Report)> {
+        let mut rows: Vec<_> = results.reports.iter().map(|(_, report)| &**report).enumerate().collect();
+        rows.sort_by(|(_, one), (_, other)| {
+            let ordering = match self.column {
+                Column::Result => (one.answers.headline.tone, one.verdict)
+                    .cmp(&(other.answers.headline.tone, other.verdict)),
+                Column::File => (&one.file, one.line).cmp(&(&other.file, other.line)),
+                Column::Format => one.format.cmp(&other.format),
+                Column::Signer => one.answers.signer.short.cmp(&other.answers.signer.short),
+                Column::Findings => other.findings.len().cmp(&one.findings.len()),
+            };
+            if self.is_reversed { ordering.reverse() } else { ordering }
+        });
+        rows
+    }
+}
