@@ -10,7 +10,8 @@ use crate::review::Review;
 use crate::story::Outline;
 use crate::timestamp::Timestamp;
 
-/// The outcome of a format's own checks. The evidence is intact if none failed and nothing is left open.
+/// The outcome of a format's own checks. The evidence is intact if none failed, nothing is left
+/// open, and they got as far as reading its work.
 #[derive(Default)]
 pub(crate) struct Examined {
     pub format: Option<Format>,
@@ -69,7 +70,7 @@ impl Examined {
     }
 
     pub fn is_intact(&self) -> bool {
-        self.first_failure().is_none() && self.left_open.is_none()
+        self.first_failure().is_none() && self.left_open.is_none() && self.work.is_some()
     }
 }
 

@@ -128,6 +128,11 @@ impl Browser {
         self.act_on(input, "value", json!({ "text": paths.join("\n") }))
     }
 
+    /// The process that the browser's processes descend from.
+    pub fn driver_id(&self) -> u32 {
+        self.driver.id()
+    }
+
     pub fn downloads(&self) -> &Path {
         self.downloads.path()
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::page;
-use crate::shell::{Run, command};
+use crate::shell::{self, Run, command};
 use crate::tools::{self, WASM};
 
 pub fn all() -> Result<()> {
@@ -39,10 +39,14 @@ pub fn all() -> Result<()> {
 pub fn in_browsers(filter: Option<&str>) -> Result<()> {
     let settings = [tools::chromium()?, tools::firefox()?, tools::axe_core()?].concat();
     page::build()?;
+    // The page's reports are held to those of the real command line.
+    command("cargo build --locked --workspace --bin perito").run()?;
+    let perito = shell::target_folder()?.join(format!("debug/perito{}", std::env::consts::EXE_SUFFIX));
     command("cargo test --locked --workspace --features perito-e2e/browsers --test page --")
         .args(corpus_tests())
         .args(filter)
         .envs(settings)
+        .env("PERITO", perito)
         .run()
 }
 
@@ -53,7 +57,7 @@ fn corpus_tests() -> Option<&'static str> {
 
 /// Has `wasm-bindgen-test` start Chromium as the browser tests do.
 fn webdriver_settings() -> Result<std::path::PathBuf> {
-    let path = crate::shell::tools_folder().join("webdriver.json");
+    let path = shell::tools_folder().join("webdriver.json");
     let browser = tools::chromium()?.remove(0).1;
     std::fs::write(
         &path,

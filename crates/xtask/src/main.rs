@@ -1,5 +1,6 @@
 //! Set-up and chores. Each task installs what it needs, and reuses what is already there.
 
+mod bench;
 mod checks;
 mod fixtures;
 mod hardening;
@@ -25,6 +26,8 @@ enum Task {
     Test,
     /// Run the browser tests alone, or those whose names hold FILTER
     E2e { filter: Option<String> },
+    /// Measure time and peak memory, beside upstream Testigo if a checkout of it is given
+    Bench(bench::Options),
     /// Fuzz every target, or only the one named
     Fuzz {
         target: Option<String>,
@@ -50,6 +53,7 @@ fn main() -> Result<()> {
         Task::Test => checks::all(),
         Task::E2e { filter } => checks::in_browsers(filter.as_deref()),
         Task::Fuzz { target, seconds } => hardening::fuzz(target.as_deref(), seconds),
+        Task::Bench(options) => bench::run(&options),
         Task::Mutants => hardening::mutants(),
         Task::Audit => hardening::audit(),
         Task::Vectors => fixtures::vectors(),

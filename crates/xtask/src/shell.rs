@@ -18,6 +18,13 @@ pub fn tools_folder() -> PathBuf {
     root().join("target/tools")
 }
 
+/// Where cargo puts what it builds, which the user may have moved.
+pub fn target_folder() -> Result<PathBuf> {
+    let metadata: serde_json::Value =
+        command("cargo metadata --no-deps --format-version 1").read()?.parse()?;
+    Ok(metadata["target_directory"].as_str().context("cargo names no target folder")?.into())
+}
+
 fn search_path() -> OsString {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     let folders = [tools_folder().join("bin")].into_iter().chain(std::env::split_paths(&inherited));

@@ -100,6 +100,7 @@ pub(crate) fn examine(root: Json<'_>) -> Examined {
             Err(misfit) => differs(&mut examined, code, misfit),
         }
     }
+    examined.work = Some(Box::new(Run(receipt)));
     if !is_known && examined.is_intact() {
         let message = format!(
             "Perito does not know Proctor {}, but the receipt follows the rules of 0.1.0.",
@@ -107,7 +108,7 @@ pub(crate) fn examine(root: Json<'_>) -> Examined {
         );
         examined.checks.push(Check::warn("version", message));
     }
-    Examined { work: Some(Box::new(Run(receipt))), ..examined }
+    examined
 }
 
 /// Holds a member to the value that it must have.

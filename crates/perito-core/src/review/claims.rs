@@ -18,7 +18,7 @@ pub(super) fn find(text: &str) -> Vec<Claim> {
     let success = pattern!(
         r"(?i)\b(?:(?:tests?|suite|specs?|checks|lint|linter|linting|clippy|eslint|type[ -]?check(?:s|ing)?|tsc|mypy|build)(?:,? and |, | & ))*(?:tests?|suite|specs?|checks|lint|linter|linting|clippy|eslint|type[ -]?check(?:s|ing)?|tsc|mypy|build):?(?: (?:are|is|have|has|all|both|now|still|also|again))* (?:pass|passes|passed|passing|green|succeeds?|succeeded|clean)\b"
     );
-    let prose = pattern!(r#"(?s)```.*?```|"[^"\n]*"|\xe2\x80\x9c[^\n]*?\xe2\x80\x9d"#)
+    let prose = pattern!(r#"(?s)```.*?```|"[^"\n]*"|\xe2\x80\x9c[^\n\xe2]*\xe2\x80\x9d"#)
         .remove_from(text)
         .replace(['*', '`'], "");
     if !success.is_in(&prose) {

@@ -160,6 +160,12 @@ fn principals_must_match_a_dunstan_issuer() {
     }
 }
 
+/// Found by fuzzing: written out again, such a line would be taken for UTF-16.
+#[test]
+fn a_line_with_nul_in_it_trusts_nobody() {
+    assert_eq!(verdict(&format!("# padding\n{}", line("a\0\0\0\0", ""))), Verdict::Untrusted);
+}
+
 #[test]
 fn a_signer_reads_back_from_its_own_line() {
     let named = Signer::from_key(&Key::sender().pem()).unwrap().named("Release \"team\",\n*");

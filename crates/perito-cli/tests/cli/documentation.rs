@@ -1,0 +1,122 @@
+//! The docs' commands and the GitHub Action's script run as they are written.
+
+use perito_core::report::Rule;
+use perito_testkit::{Key, Ledger, Packet};
+
+use crate::support::*;
+
+fn read(name: &str) -> String {
+    std::fs::read_to_string(checkout().join(name)).unwrap()
+}
+
+fn shell_blocks(page: &str) -> Vec<String> {
+    read(page).split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_readmes_first_command_verifies_the_example() {
+    let block = shell_blocks("README.md").remove(0);
+    let arguments = block.lines().next().unwrap().strip_prefix("cargo run -- ").unwrap();
+    perito_in(&checkout(), arguments).exits(0).says("✓ Verified");
+}
+
+#[test]
+fn each_example_exits_as_its_table_says() {
+    let table = read("examples/README.md");
+    let rows: Vec<Vec<_>> = table
+        .lines()
+        .filter(|line| line.starts_with("| `perito "))
+        .map(|line| line.split('|').map(str::trim).collect())
+        .collect();
+    assert!(rows.len() >= 9);
+    for row in rows {
+        perito_in(&checkout().join("examples"), row[1].trim_matches('`').trim_start_matches("perito "))
+            .exits(row[2].parse().unwrap());
+    }
+}
+
+#[test]
+fn every_rule_and_flag_is_documented() {
+    let (findings, manual) = (read("docs/findings.md"), read("docs/cli.md"));
+    Rule::ALL.iter().for_each(|rule| {
+        assert!(findings.contains(&format!("| `{rule}` | {} |", rule.severity())), "{rule}")
+    });
+    let help = ["show", "timestamp"]
+        .map(|command| perito_in(&checkout(), &format!("{command} --help")).stdout)
+        .concat();
+    for flag in help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help") {
+        assert!(manual.contains(flag), "{flag}");
+    }
+}
+
+/// A branch with one commit and its packet, whose base names the signer.
+fn pull_request(ledger: Ledger) -> Scratch {
+    let scratch = Scratch::new();
+    let base = "git init -q -b main work; cd work; mkdir .perito; cp ../allowed_signers .perito/; git add .; git commit -qm base";
+    let branch = "git update-ref refs/remotes/origin/main HEAD; git switch -qc fix; echo x > a.py; git add .; git commit -qm fix; git rev-parse HEAD";
+    let id = scratch.run(&format!("{base}; {branch}")).exits(0).stdout;
+    scratch.write(
+        "work/.testigo/proofs/fix.proofpack.json",
+        Packet::of(&ledger.commit(id.trim(), "fix", &["a.py"])).file(),
+    );
+    scratch.run("cd work; git add .; git commit -qm evidence").exits(0);
+    scratch
+}
+
+#[test]
+fn the_ci_recipe_passes_good_work_and_stops_the_rest() {
+    let recipe = format!("cd work\n{}", shell_blocks("docs/ci.md").remove(0));
+    let green = || Ledger::started().check("pytest", true);
+    pull_request(green()).run(&recipe).exits(0);
+    pull_request(green().bash("git push -f")).run(&recipe).exits(4);
+
+    // The branch cannot vouch for itself by adding its own key to the list.
+    let scratch = pull_request(green());
+    scratch.write("work/.perito/allowed_signers", format!("me {}", Key::stranger().openssh()));
+    scratch.write(
+        "work/.testigo/proofs/fix.proofpack.json",
+        perito_testkit::pretty(&Packet::of(&green()).sign(&Key::stranger())),
+    );
+    scratch.run(&recipe).exits(1);
+}
+
+#[test]
+fn the_actions_script_gates_and_summarises() {
+    let scratch = Scratch::new();
+    scratch.write("a b; touch injected.json", scratch.read(PACKET));
+    let run = |inputs: &[(&str, &str)]| {
+        let mut shell = scratch.shell(&format!(
+            "rm -f summary outputs; bash '{}'",
+            checkout().join("action/verify.sh").display()
+        ));
+        shell
+            .envs([("GITHUB_STEP_SUMMARY", "summary"), ("GITHUB_OUTPUT", "outputs")])
+            .envs(inputs.iter().copied());
+        Ran::of(&mut shell)
+    };
+    let key = ("PERITO_KEYS", &*format!("{}\r\n\n", Key::sender().openssh()));
+    run(&[("PERITO_PATHS", "a b; touch injected.json\nrecord.json\n"), key]).exits(0);
+    assert!(
+        String::from_utf8(scratch.read("summary")).unwrap().contains("2 checked: 2 verified")
+            && !scratch.path().join("injected.json").exists()
+    );
+    run(&[
+        ("PERITO_PATHS", "shortcuts.proofpack.json"),
+        ("PERITO_ALLOWED_SIGNERS", "allowed_signers"),
+        ("PERITO_FAIL_ON", "high"),
+    ])
+    .exits(4);
+    assert_eq!(scratch.read("outputs"), b"exit-code=4\n");
+    run(&[("PERITO_PATHS", PACKET), key, ("PERITO_REQUIRE", "checks\ncomplete")]).exits(4).says("complete");
+    run(&[("PERITO_PATHS", PACKET)]).exits(3);
+    run(&[("PERITO_PATHS", "--allow-unconfirmed")]).exits(2);
+
+    let (action, script) = (read("action/action.yml"), read("action/verify.sh"));
+    let variables = |text: &str| -> std::collections::BTreeSet<String> {
+        text.split(|character: char| !character.is_ascii_uppercase() && character != '_')
+            .filter(|word| word.starts_with("PERITO_"))
+            .map(Into::into)
+            .collect()
+    };
+    assert_eq!(variables(&action), variables(&script));
+}
