@@ -26,10 +26,14 @@ pub(crate) struct SshSignature {
 }
 
 pub(crate) fn verify(armoured: &str, namespace: &str, message: &[u8]) -> Result<SshSignature, SshSigError> {
-    let signature = read(armoured).ok_or(SshSigError::Unreadable)?;
+    let blob =
+        crate::armour::blocks(armoured, PEM_LABEL).into_iter().next().ok_or(SshSigError::Unreadable)?;
+    if let Some(other) = key_type(&blob).filter(|key_type| *key_type != "ssh-ed25519") {
+        return Err(SshSigError::UnsupportedKey(other.to_owned()));
+    }
+    let signature = read(blob).ok_or(SshSigError::Unreadable)?;
     let key_data = signature.public_key();
-    let key =
-        key_data.ed25519().ok_or_else(|| SshSigError::UnsupportedKey(key_data.algorithm().to_string()))?;
+    let key = key_data.ed25519().ok_or(SshSigError::Unreadable)?;
     if signature.namespace() != namespace {
         return Err(SshSigError::Namespace(signature.namespace().to_owned()));
     }
@@ -39,13 +43,17 @@ pub(crate) fn verify(armoured: &str, namespace: &str, message: &[u8]) -> Result<
     Ok(SshSignature { signed_by, fingerprint: key_data.fingerprint(HashAlg::Sha256).to_string() })
 }
 
-fn read(armoured: &str) -> Option<SshSig> {
+/// `ssh-key` cannot read a signature whose algorithm it was built without, so the type is read here. It
+/// follows the magic word, the version and the length of the key.
+fn key_type(blob: &[u8]) -> Option<&str> {
+    let (length, rest) = blob.strip_prefix(b"SSHSIG")?.get(8..)?.split_first_chunk()?;
+    str::from_utf8(rest.get(..u32::from_be_bytes(*length) as usize)?).ok()
+}
+
+fn read(blob: Vec<u8>) -> Option<SshSig> {
     // `ssh-key` reads only lines of 70 characters, and mail programs re-wrap them.
-    let block = pem::Pem::new(PEM_LABEL, crate::armour::blocks(armoured, PEM_LABEL).into_iter().next()?);
-    let signature =
-        SshSig::from_pem(pem::encode_config(&block, pem::EncodeConfig::new().set_line_wrap(70))).ok()?;
-    let well_formed = signature.version() == SshSig::VERSION
-        && signature.reserved().is_empty()
-        && (signature.public_key().ed25519().is_none() || signature.algorithm().is_ed25519());
-    well_formed.then_some(signature)
+    let layout = pem::EncodeConfig::new().set_line_wrap(70);
+    let signature = SshSig::from_pem(pem::encode_config(&pem::Pem::new(PEM_LABEL, blob), layout)).ok()?;
+    let is_plain = signature.version() == SshSig::VERSION && signature.reserved().is_empty();
+    (is_plain && signature.algorithm().is_ed25519()).then_some(signature)
 }

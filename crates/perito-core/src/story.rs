@@ -3,7 +3,7 @@
 //! A story keeps the evidence's own buffer and writes rows only when asked, so a front end can hold one
 //! of any size and draw a window of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -113,11 +113,13 @@ pub struct Item {
     pub code: String,
     /// Output, a diff or a payload, without terminal escapes.
     pub output: String,
+    /// Whether the output's lines start with `+` and `-` for what was added and removed.
+    pub is_diff: bool,
     /// Smaller facts.
     pub notes: Vec<String>,
     /// The event as recorded.
     pub raw: Option<Raw>,
-    /// The findings that cite it.
+    /// The findings that cite it, and no earlier item of its row.
     pub findings: Vec<Rule>,
 }
 
@@ -145,6 +147,7 @@ impl Item {
             prose: String::new(),
             code: String::new(),
             output: String::new(),
+            is_diff: false,
             notes: Vec::new(),
             raw: None,
             findings: Vec::new(),
@@ -282,10 +285,11 @@ impl Story {
     pub fn row(&self, index: usize) -> Option<Row> {
         let slot = self.outline.slots.get(index)?;
         let mut items = (self.outline.narrator)(index, slot);
+        let mut seen = HashSet::new();
         for item in &mut items {
+            let rules = item.place.as_ref().and_then(|place| self.findings.get(place)).into_iter().flatten();
+            item.findings = rules.copied().filter(|rule| seen.insert(*rule)).collect();
             item.standing = self.shown(item.standing);
-            item.findings =
-                item.place.as_ref().and_then(|place| self.findings.get(place)).cloned().unwrap_or_default();
         }
         let section = self.outline.sections.get(slot.section)?.clone();
         Some(Row { index, section, category: *slot.categories.first()?, items })

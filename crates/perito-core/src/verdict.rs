@@ -26,9 +26,11 @@ pub(crate) fn judge(examined: &Examined, receiver: &Receiver) -> Report {
             let reason = "Either another key signed it or it was changed; an envelope does not show which.";
             (Verdict::Untrusted, None, Answer::new(Tone::Bad, "Unknown", reason))
         }
-        (None, None) if !examined.is_intact() => {
-            (Verdict::Unchecked, None, Answer::new(Tone::Bad, "Unknown", "The checks did not run to their end."))
-        }
+        (None, None) if !examined.is_intact() => (
+            Verdict::Unchecked,
+            None,
+            Answer::new(Tone::Bad, "Unknown", "The checks did not run to their end."),
+        ),
         (None, None) => {
             let verdict = match signer {
                 Some((_, Ok(_))) => Verdict::Verified,

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Long enough for a busy machine. It only bounds a failure; no test is timed.
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Chromium's options, with its own background traffic turned off.
 pub fn chromium_options(binary: &Path) -> Value {

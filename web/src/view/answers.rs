@@ -18,14 +18,12 @@ pub struct AnswersProps {
 #[component]
 pub fn Answers(AnswersProps { report, details }: &AnswersProps) -> Html {
     let (answers, timestamp) = (&report.answers, &report.timestamp);
-    // Only a named signer earns green, even in a detail.
-    let toned = |tone: Tone| if answers.signer.tone == Tone::Good { tone } else { tone.min(Tone::Neutral) };
     let when = html! {
         if report.signer.is_some() {
             <p class={classes!("when", timestamp.status.tone().min(Tone::Neutral).name())}>{text(&timestamp.message)}</p>
         }
     };
-    let checks = html! { <ul class="checks">for check in &report.checks { {check_line(check, toned)} }</ul> };
+    let checks = html! { <ul class="checks">for check in &report.checks { {check_line(check)} }</ul> };
     let signature = html! {
         <>
             <dl>
@@ -47,9 +45,9 @@ pub fn Answers(AnswersProps { report, details }: &AnswersProps) -> Html {
         html! { <dl>for fact in &report.summary { <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd> }</dl> };
     html! {
         <div class="answers">
-            {answer("Is it intact?", &answers.intact, toned(answers.intact.tone), Html::default(), Some(("The checks", checks)))}
-            {answer("Who signed it, and by when?", &answers.signer, answers.signer.tone, when, Some(("The key and the time", signature)))}
-            {answer("What does it show?", &answers.work, answers.work.tone, Html::default(), (!report.summary.is_empty()).then_some(("The summary", summary)))}
+            {answer("Is it intact?", &answers.intact, Html::default(), Some(("The checks", checks)))}
+            {answer("Who signed it, and by when?", &answers.signer, when, Some(("The key and the time", signature)))}
+            {answer("What does it show?", &answers.work, Html::default(), (!report.summary.is_empty()).then_some(("The summary", summary)))}
         </div>
     }
 }
@@ -57,14 +55,13 @@ pub fn Answers(AnswersProps { report, details }: &AnswersProps) -> Html {
 fn answer(
     question: &'static str,
     answer: &Answer,
-    tone: Tone,
     more: Html,
     grounds: Option<(&'static str, Html)>,
 ) -> Html {
     html! {
         <section class="answer" aria-label={question}>
             <h2>{question}</h2>
-            <p class="short">{icon(tone)}<span>{text(&answer.short)}</span></p>
+            <p class="short">{icon(answer.tone)}<span>{text(&answer.short)}</span></p>
             <p>{text(&answer.text)}</p>
             {more}
             if let Some((title, grounds)) = grounds { <details><summary>{title}</summary>{grounds}</details> }
@@ -72,7 +69,7 @@ fn answer(
     }
 }
 
-pub fn check_line(check: &Check, toned: impl Fn(Tone) -> Tone) -> Html {
+pub fn check_line(check: &Check) -> Html {
     let tone = match check.status {
         Status::Pass => Tone::Good,
         Status::Fail => Tone::Bad,
@@ -81,7 +78,7 @@ pub fn check_line(check: &Check, toned: impl Fn(Tone) -> Tone) -> Html {
     };
     html! {
         <li>
-            {icon(toned(tone))}
+            {icon(tone)}
             <span>{text(&check.message)}{" "}<span class="tag">{format!("{}: {}", check.code, check.status)}</span></span>
         </li>
     }

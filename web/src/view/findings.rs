@@ -24,7 +24,7 @@ pub fn Attention(AttentionProps { report }: &AttentionProps) -> Html {
         line(Tone::Bad, html! { <>{text(&unmet.message)}{" "}<span class="tag">{&unmet.code}</span></> })
     });
     let compared = report.cross_checks.iter().filter(|check| check.status != Status::Fail).take(*shown);
-    let compared = compared.map(|check| check_line(check, |tone| tone.min(Tone::Neutral)));
+    let compared = compared.map(check_line);
     let warnings = report.checks_with(Status::Warn).filter(|check| check.message != report.timestamp.message);
     let doubts = report.gate.cannot_tell.iter().map(|doubt| {
         let rules: Vec<_> = doubt.rules.iter().map(|rule| rule.name()).collect();

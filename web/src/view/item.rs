@@ -44,7 +44,7 @@ pub fn ItemView(ItemProps { item }: &ItemProps) -> Html {
             </div>
             if !item.code.is_empty() { <pre class="code">{block(&item.code)}</pre> }
             if !item.prose.is_empty() { <p class="prose">{block(&item.prose)}</p> }
-            if !item.output.is_empty() { <Output output={item.output.clone()} is_diff={matches!(item.place, Some(Citation::File(_)))} /> }
+            if !item.output.is_empty() { <Output output={item.output.clone()} is_diff={item.is_diff} /> }
             if !item.notes.is_empty() { <p class="quiet">{text(&item.notes.join(" · "))}</p> }
             if let Some(raw) = item.raw.as_ref().filter(|_| *shows_raw) {
                 <dl class="raw">

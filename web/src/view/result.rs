@@ -21,7 +21,7 @@ pub(super) fn ResultView(StateProps { state }: &StateProps) -> Html {
         report.valid != Some(false) && report.answers.signer.tone != Tone::Good && report.format.is_some();
     let could_have_signer = report.signer.is_some() || report.valid.is_none();
     html! {
-        <article class={classes!("result", (!is_final).then_some("stale"))} data-verdict={is_final.then(|| report.verdict.name())}>
+        <article class={classes!("result", (!is_final).then_some("stale"), (headline.tone != Tone::Good).then_some("unearned"))} data-verdict={is_final.then(|| report.verdict.name())}>
             if state.results.reports.len() > 1 {
                 <Button class="link" action={Action::BackToTable}>{format!("← All {} results", state.results.reports.len())}</Button>
             }
@@ -35,6 +35,7 @@ pub(super) fn ResultView(StateProps { state }: &StateProps) -> Html {
             </div>
             <Answers report={Shared(report.clone())} details={reader.details.clone().map(Shared)} />
             <Offers state={state.clone()} />
+            <Attention report={Shared(report.clone())} />
             if lacks_signer && state.trust.offers.is_empty() && (could_have_signer || report.answers.next_step.is_some()) {
                 <section class="panel next" aria-labelledby="next">
                     <h2 id="next">{if could_have_signer { "Who should have signed this?" } else { "What next?" }}</h2>
@@ -42,7 +43,6 @@ pub(super) fn ResultView(StateProps { state }: &StateProps) -> Html {
                     if could_have_signer { <SignerForm label="The key or key id that you expected" /> }
                 </section>
             }
-            <Attention report={Shared(report.clone())} />
             {not_proven(report)}
             <div class="buttons">
                 <Takeaway />

@@ -96,6 +96,9 @@ pub(super) fn Offers(StateProps { state }: &StateProps) -> Html {
             <section class="panel next" aria-labelledby="offers">
                 <h2 id="offers">{"These came with the evidence, and are not trusted yet"}</h2>
                 <p>{"Whoever made the evidence could have made them too. Trust them only if you got them from a place that you already trust."}</p>
+                if offers.iter().all(|(_, keeping)| *keeping == Keeping::WithSample) {
+                    <p>{"This is a sample, so go ahead and see what changes. Its keys go when it does."}</p>
+                }
                 <ul class="trusted">for (trusted, _) in offers.iter().take(*shown) { <li>{describe(trusted)}</li> }</ul>
                 <More {shown} total={offers.len()} />
                 <div class="buttons">

@@ -71,6 +71,7 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
             place,
             code,
             output: file.diff.clone().unwrap_or_default(),
+            is_diff: true,
             ..Item::new(format!("{:?}", file.status), Standing::Recomputed)
         };
         listing.add("Changed files", Category::Change, Actor::Agent, vec![item]);

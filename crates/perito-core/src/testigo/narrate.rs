@@ -158,8 +158,10 @@ fn describe(kind: EventKind, line: &Members<'_>, item: &mut Item) {
                 item.label =
                     if kind == EventKind::ToolCall { tool.clone() } else { format!("Asks to use {tool}") };
             }
-            (item.code, item.output) = ToolInput::read(&tool, payload.get("input"), |input| {
-                (input.target().into(), input.details())
+            ToolInput::read(&tool, payload.get("input"), |input| {
+                let diff = input.as_diff();
+                (item.code, item.is_diff) = (input.target().into(), diff.is_some());
+                item.output = diff.unwrap_or_else(|| input.details());
             });
         }
         EventKind::ApprovalDecision => {

@@ -121,6 +121,17 @@ impl ToolInput<'_> {
         effects
     }
 
+    /// A plain replacement of text, as lines removed and added.
+    pub fn as_diff(&self) -> Option<String> {
+        let [old, new] = self.value.pick(["old_string", "new_string"]).map(Json::as_str);
+        let side = |sign, text: Cow<'_, str>| {
+            text.lines().map(|line| format!("{sign} {line}\n")).collect::<String>()
+        };
+        // With the path, those are all the members; any other must not go unseen.
+        let is_plain = self.value.members().filter(|(_, value)| value.as_bool() != Some(false)).count() == 3;
+        (is_plain && self.path.is_some()).then_some(side('-', old?) + &side('+', new?))
+    }
+
     /// All of the input but the target, for people.
     pub fn details(&self) -> String {
         let target = self.target();

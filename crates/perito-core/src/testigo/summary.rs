@@ -41,13 +41,14 @@ pub(super) fn sum_up(
             })
         })
         .collect();
+    let committed =
+        if commits.is_empty() { String::new() } else { format!(", and {}", plural(commits.len(), "commit")) };
     let mut reading = Reading {
         established: establish(recording, counts, disclosed),
         synopsis: format!(
-            "{}, {} and {}.",
-            plural(turns, "turn"),
+            "{} in {}{committed}.",
             plural(grouping.actions().count(), "action"),
-            plural(commits.len(), "recorded commit")
+            plural(turns, "turn")
         ),
         warnings: withheld.map(|message| Check::warn("withheld", message)).into_iter().collect(),
         counts: Some(counts),
@@ -111,6 +112,9 @@ fn establish(recording: &Recording, counts: Counts, disclosed: Disclosed) -> Str
     let events = plural(counts.entries, "event");
     if recording.header.is_none() {
         return format!("A chain of {events}. An unsigned ledger can be rewritten or cut short unnoticed.");
+    }
+    if counts.recomputed == counts.entries {
+        return format!("{events}, all recomputed from their content. None is redacted or withheld.");
     }
     let mut text = format!(
         "{events}: {} recomputed, {} redacted, {}.",

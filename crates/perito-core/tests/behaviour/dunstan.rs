@@ -3,7 +3,7 @@
 use perito_core::Verdict;
 use perito_core::report::{Outcome, Status};
 use perito_testkit::dunstan::{HEAD, MERGE, MERGED_AT, Record, Ruled, canonical};
-use perito_testkit::{Edit, Key, json, replace, saved, sha256};
+use perito_testkit::{Edit, Key, json, replace, saved, sha256, unbase64};
 use serde_json::Value;
 
 use crate::support::*;
@@ -314,4 +314,20 @@ fn the_block_is_found_as_the_specification_says() {
     for (report, record) in cases {
         assert!(!unmet(&with(&record.of_report(&report).statement(), &report)).contains(&"with"), "{report}");
     }
+}
+
+#[test]
+fn a_signature_must_be_of_the_plain_kind_that_openssh_writes() {
+    let (record, signature) = typical().signed(&Key::sender());
+    let blob = unbase64(&signature.lines().filter(|line| !line.starts_with('-')).collect::<String>().into());
+    let reserved = blob.windows(14).position(|bytes| bytes == b"dunstan-record").unwrap() + 14;
+    let verdict = |blob: Vec<u8>| {
+        verify_signed(&record, &saved::pem("SSH SIGNATURE", &blob, 70), &trusting(&Key::sender())).verdict
+    };
+    let older_version = [&blob[..9], &[0], &blob[10..]].concat();
+    let with_reserved_bytes = [&blob[..reserved], b"\0\0\0\x01x", &blob[reserved + 4..]].concat();
+    assert_eq!(
+        [blob, older_version, with_reserved_bytes].map(verdict),
+        [Verdict::Verified, Verdict::Invalid, Verdict::Invalid]
+    );
 }

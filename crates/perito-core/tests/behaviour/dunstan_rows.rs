@@ -282,6 +282,9 @@ fn test_counts() {
     };
     neither(editing(10), "record_producer_changed_by_pr");
     rows(editing(9), Pass(json!(24)), Pass(json!(0)));
+    let editing_another = files(good(10), &[("a.py", None)])
+        .omission("scope:undeclared:a.py", Fail("undeclared_file", json!("a.py")));
+    rows(editing_another, Pass(json!(24)), Pass(json!(0)));
     let without_files =
         |record: Record, reason| neither(record.omission("scope:undeclared", Unverifiable(reason)), reason);
     without_files(good(10).remove("/evidence/files"), "evidence_field_unpopulated:files");

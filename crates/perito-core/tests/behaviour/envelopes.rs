@@ -78,6 +78,16 @@ fn each_line_of_a_bundle_gets_its_own_report() {
         found,
         [(1, Verdict::Invalid), (2, Verdict::Verified), (4, Verdict::Untrusted), (5, Verdict::Invalid)]
     );
+    let line =
+        |name: &str, text: String| perito_core::verify(Input::new(name, text.into()), &receiver())[0].line;
+    assert_eq!(
+        [
+            line("a.jsonl", envelope().to_string()),
+            line("a.json", envelope().to_string()),
+            line("a.jsonl", Ledger::started().text())
+        ],
+        [Some(1), None, None]
+    );
     assert_mentions(
         &verify(&format!("{}\n{}", envelope(), "1\n".repeat(10_000))).answers.intact.text,
         "limit of 10000",
@@ -119,4 +129,13 @@ fn an_artifact_is_matched_against_every_subject() {
         !matches(json!({ "sha256": sha256("other"), "sha512": sha512 })) && !matches(json!({ "md5": "0" }))
     );
     assert_mentions(&with(&envelope(), &b"app\r\n".to_vec()).gate.unmet[0].message, "line ends");
+}
+
+#[test]
+fn a_named_artifact_with_a_subjects_name_and_other_bytes_contradicts_it() {
+    let of = |name| dsse::sign(&dsse::provenance(name, b"app\n"), &Key::sender());
+    let swapped = b"malware".to_vec();
+    assert_mentions(&with(&of("dist/other"), &swapped).gate.unmet[0].message, "not that of the subject");
+    assert_mentions(&with(&of("dist/app"), &swapped).gate.unmet[0].message, "matches nothing");
+    assert!(held_against(&of("dist/other"), &swapped, false).report(&receiver()).gate.met);
 }

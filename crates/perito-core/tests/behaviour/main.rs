@@ -8,6 +8,7 @@ mod dunstan_rows;
 mod envelopes;
 mod findings;
 mod gate;
+mod limits;
 mod packets;
 mod proctor;
 mod properties;

@@ -289,20 +289,6 @@ fn withheld_entries_are_always_reported() {
 }
 
 #[test]
-fn nesting_past_the_limit_is_unchecked_at_every_layer() {
-    let deep = "[".repeat(200) + &"]".repeat(200);
-    let ledger = Ledger::default().event_written_as("prompt", "human", json!({ "a": 0 }), |line| {
-        replace(&line, "0}", &format!("{deep}}}"))
-    });
-    let files: [&dyn AsFile; 3] =
-        [&deep, &Packet::wrap(deep.as_bytes(), &Key::sender()), &Packet::of(&ledger)];
-    for report in files.map(verify) {
-        assert_eq!((report.verdict, report.valid), (Verdict::Unchecked, None));
-        assert_mentions(&report.answers.intact.text, "128 levels");
-    }
-}
-
-#[test]
 fn a_long_chain_is_checked_across_every_boundary_between_threads() {
     let ledger = (0..700).fold(Ledger::started(), |ledger, index| ledger.bash(&format!("echo {index}")));
     assert_eq!(verify(&Packet::of(&ledger)).counts.unwrap().recomputed, 701);

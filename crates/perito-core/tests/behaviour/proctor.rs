@@ -114,6 +114,12 @@ fn every_kind_of_claim_gets_proctors_verdict() {
     let cases = [
         passing().claim("3 tests pass", "test", "PROVEN").claim("4 tests are passing", "test", "PROVEN"),
         passing().claim("5 tests pass", "test", "CONTRADICTED"),
+        Run::printing("$ pytest -q -k one\n1 passed").test("pytest", [1, 0, 0, 0], Some("one")).claim(
+            "The tests pass",
+            "test",
+            "PROVEN",
+        ),
+        Run { exit_code: 1, ..Run::printing("The tests pass") }.claim("The tests pass", "test", "UNPROVEN"),
         passing().claim("The suite is green", "test", "PROVEN").claim(
             "Coverage is 99%",
             "coverage",

@@ -1,10 +1,12 @@
 //! Files as people really save them.
 
+use perito_core::report::Format;
 use perito_core::{Certificate, Input, Role, Signer, SignerList, TrustError, Verdict, text};
 use perito_testkit::authority::Authority;
 use perito_testkit::dunstan::Record;
 use perito_testkit::proctor::{self, Run};
-use perito_testkit::{Key, Ledger, Packet, dsse, examples, saved};
+use perito_testkit::{Key, Ledger, Packet, dsse, examples, json, saved};
+use serde_json::Value;
 
 use crate::support::*;
 
@@ -156,4 +158,27 @@ fn a_files_role_follows_from_its_content() {
         assert_eq!(role(&bytes), expected, "{name}");
     }
     assert_eq!([role(b"{\"cut"), role(b"{\"a\":1}\n{\"a\":2}\n")], ["evidence", "other"]);
+}
+
+#[test]
+fn a_look_alike_is_not_taken_for_evidence_and_damaged_evidence_still_is() {
+    let format = |value: Value| verify(&value).format;
+    let strangers = [
+        json!({ "record": "dunstan", "signature": 1 }),
+        json!({ "record": {}, "signature": "SSH SIGNATURE" }),
+        json!({ "record": "a", "signature": "b" }),
+        json!({ "runId": "1" }),
+        json!({ "ledger": { "chain": [] } }),
+        json!({ "payload": "" }),
+        json!({ "envelope": {} }),
+    ];
+    assert_eq!(strangers.map(format), [None; 7]);
+    let damaged = [
+        (json!({ "record": "dunstan", "signature": "" }), Format::DunstanRecord),
+        (json!({ "record": "", "signature": "SSH SIGNATURE" }), Format::DunstanRecord),
+        (json!({ "runId": "1", "ledger": { "chain": [] } }), Format::ProctorReceipt),
+        (json!({ "tool": { "name": "proctor" } }), Format::ProctorReceipt),
+    ];
+    damaged.into_iter().for_each(|(value, expected)| assert_eq!(format(value), Some(expected)));
+    assert_mentions(&failure(&verify(&dsse::provenance("a", b"a"))).message, "bare in-toto statement");
 }

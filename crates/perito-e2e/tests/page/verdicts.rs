@@ -186,9 +186,13 @@ fn each_sample_tells_its_story() {
     ];
     for (sample, headline, tone) in samples {
         page.click("Start over").click(sample).verdicts();
-        assert_eq!(page.count(".verdict.good, .answers .good"), 0, "only a named signer earns green");
+        let is_green = "it => getComputedStyle(it).stroke == 'rgb(23, 105, 58)'";
+        let has_green =
+            || page.run(&format!("return [...document.querySelectorAll('.icon')].some({is_green})"));
+        assert_eq!(has_green(), false, "only a named signer earns green");
         page.click("Trust them").shows("verified");
         assert_eq!(page.text(&format!(".verdict.{tone} h1")), headline);
+        assert_eq!(has_green(), tone == "good");
     }
     page.assert_quiet();
 }

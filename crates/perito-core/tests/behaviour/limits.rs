@@ -1,0 +1,37 @@
+//! Past a limit, evidence is `unchecked` and the limit is named.
+
+use perito_core::{Evidence, Input, Report, Verdict, limits};
+use perito_testkit::{Key, Ledger, Packet, dsse, json, replace};
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_refused(report: &Report, limit: &str) {
+    assert_eq!((report.verdict, report.valid), (Verdict::Unchecked, None));
+    assert_mentions(&report.answers.intact.text, limit);
+}
+
+#[test]
+fn nesting_past_the_limit_is_unchecked_at_every_layer() {
+    let deep = "[".repeat(200) + &"]".repeat(200);
+    let ledger = Ledger::default().event_written_as("prompt", "human", json!({ "a": 0 }), |line| {
+        replace(&line, "0}", &format!("{deep}}}"))
+    });
+    let files: [&dyn AsFile; 5] = [
+        &deep,
+        &Packet::wrap(deep.as_bytes(), &Key::sender()),
+        &Packet::of(&ledger),
+        &dsse::envelope(dsse::IN_TOTO, deep.as_bytes(), &[&Key::sender()]),
+        // A deep last line is not a torn one.
+        &(Ledger::started().text() + &deep),
+    ];
+    files.iter().for_each(|file| assert_refused(&verify(*file), "128 levels"));
+}
+
+#[test]
+fn a_file_past_the_limit_is_unchecked_whether_or_not_it_was_read() {
+    // Zeroed memory costs nothing until it is touched.
+    let huge = Input::new("file", vec![0; limits::FILE_BYTES as usize + 1]);
+    assert_refused(&perito_core::verify(huge, &receiver())[0], "512 MiB");
+    assert_refused(&Evidence::too_large("file").report(&receiver()), "512 MiB");
+}
