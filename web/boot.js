@@ -20,6 +20,13 @@ if (typeof document === "undefined") {
     return (await Promise.all(entries.map(filesUnder))).flat();
   };
 
+  // Chromium refuses a folder's entries to a page that was opened from disk, but gives it the folder's handle.
+  const filesUnderHandle = async (handle, path = handle.name) => {
+    if (handle.kind === "file") return [[path, await handle.getFile()]];
+    const children = handle.name === ".git" ? [] : await Array.fromAsync(handle.values());
+    return (await Promise.all(children.map((child) => filesUnderHandle(child, `${path}/${child.name}`)))).flat();
+  };
+
   new Response(unpacked).arrayBuffer().then(WebAssembly.compile).then((module) => {
     self.perito = {
       original: () => original,
@@ -32,7 +39,9 @@ if (typeof document === "undefined") {
       filesIn(transfer, done) {
         const found = [...transfer.items].filter((item) => item.kind === "file").map((item) => {
           const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-          return entry?.isDirectory ? filesUnder(entry) : [[file.name, file]];
+          if (!entry?.isDirectory) return [[file.name, file]];
+          const handle = location.protocol === "file:" && item.getAsFileSystemHandle?.();
+          return handle ? handle.then(filesUnderHandle) : filesUnder(entry);
         });
         Promise.all(found).then((lists) => done(lists.flat()), () => done(null));
       },

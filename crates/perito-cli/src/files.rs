@@ -6,7 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use perito_core::{limits, text};
+use positioned_io::ReadAt;
+use rayon::prelude::*;
 use walkdir::WalkDir;
+
+/// A file larger than this is read in pieces of this size.
+const PIECE_BYTES: u64 = 2 << 20;
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -24,9 +29,21 @@ pub fn read_up_to(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
         }
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        if size > limit { Ok(None) } else { read_stream(file, size, limit) }
+        match size {
+            _ if size > limit => Ok(None),
+            ..PIECE_BYTES => read_stream(file, size, limit),
+            _ => read_in_parallel(&file, size).map(Some),
+        }
     };
     read().with_context(|| cannot_read(path))
+}
+
+/// Most of the time goes on the first touch of new memory, and threads can share that.
+fn read_in_parallel(file: &File, size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; usize::try_from(size).map_err(io::Error::other)?];
+    let pieces = bytes.par_chunks_mut(PIECE_BYTES as usize).enumerate();
+    pieces.try_for_each(|(index, piece)| file.read_exact_at(index as u64 * PIECE_BYTES, piece))?;
+    Ok(bytes)
 }
 
 /// `size` is only what is expected: a pipe has none, and a file can grow.

@@ -1,10 +1,12 @@
 //! DSSE envelopes (github.com/secure-systems-lab/dsse).
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::json::Json;
 use crate::key::{PublicKey, SignatureError, SignedBy};
-use crate::{base64, limits};
+use crate::{base64, limits, text};
 
 /// The members of an envelope. Nothing in it has been verified.
 pub(crate) struct Envelope {
@@ -28,12 +30,11 @@ pub(crate) enum EncodedPayload {
     Unescaped(String),
 }
 
-/// A decoded payload.
+/// A decoded payload. It is no `String`, since making one checks UTF-8 slowly and before all other work.
 pub(crate) struct Payload {
-    /// As JavaScript reads it: with U+FFFD for what is not UTF-8.
-    text: String,
-    /// The signed bytes, where they are not the text's.
-    original: Option<Vec<u8>>,
+    bytes: Vec<u8>,
+    /// Its text, once that has been read and turned out not to be its bytes.
+    mended: OnceLock<String>,
 }
 
 impl Envelope {
@@ -71,31 +72,33 @@ impl EncodedPayload {
                 (0..text.len(), text)
             }
         };
-        let bytes =
-            base64::decode_in_place(buffer.into_bytes(), span).ok_or("The payload is not valid base64.")?;
-        Ok(String::from_utf8(bytes).map_or_else(
-            |invalid| Payload {
-                text: String::from_utf8_lossy(invalid.as_bytes()).into(),
-                original: Some(invalid.into_bytes()),
-            },
-            Payload::from,
-        ))
-    }
-}
-
-impl From<String> for Payload {
-    fn from(text: String) -> Self {
-        Self { text, original: None }
+        base64::decode_in_place(buffer.into_bytes(), span)
+            .map(Payload::new)
+            .ok_or("The payload is not valid base64.")
     }
 }
 
 impl Payload {
-    pub fn text(&self) -> &str {
-        &self.text
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self { bytes, mended: OnceLock::new() }
     }
 
     pub fn bytes(&self) -> &[u8] {
-        self.original.as_deref().unwrap_or(self.text.as_bytes())
+        &self.bytes
+    }
+
+    /// As JavaScript reads it. Each call is a pass over the payload.
+    pub fn text(&self) -> &str {
+        match text::from_utf8(&self.bytes) {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(mended) => self.mended.get_or_init(|| mended),
+        }
+    }
+
+    /// A part of what [`text`](Self::text) gave, at the cost of reading only that part.
+    pub fn text_at(&self, span: Range<usize>) -> Cow<'_, str> {
+        let text = self.mended.get().map_or(self.bytes(), String::as_bytes);
+        text::from_utf8(text.get(span).unwrap_or_default())
     }
 
     /// Checks a signature over the pre-authentication encoding, which binds the type to the payload.

@@ -1,7 +1,5 @@
 //! in-toto statements (github.com/in-toto/attestation).
 
-use std::collections::BTreeMap;
-
 use crate::json::Json;
 
 pub(crate) const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
@@ -10,8 +8,8 @@ pub(crate) const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
 /// Something that a statement is about.
 pub(crate) struct Subject {
     pub name: Option<String>,
-    /// By algorithm.
-    pub digests: BTreeMap<String, String>,
+    /// Each with its algorithm first.
+    pub digests: Vec<(String, String)>,
 }
 
 impl Subject {
@@ -22,14 +20,13 @@ impl Subject {
                 .get("digest")
                 .members()
                 .map(|(name, value)| Some((name.text().into(), value.as_str()?.into())));
-            let digests =
-                digests.collect::<Option<BTreeMap<_, _>>>().filter(|digests| !digests.is_empty())?;
+            let digests = digests.collect::<Option<Vec<_>>>().filter(|digests| !digests.is_empty())?;
             Some(Self { name: subject.get("name").as_str().map(Into::into), digests })
         };
         subjects.items().map(read).collect::<Option<Vec<_>>>().filter(|subjects| !subjects.is_empty())
     }
 
     pub fn digest(&self, algorithm: &str) -> Option<&str> {
-        self.digests.get(algorithm).map(String::as_str)
+        self.digests.iter().find(|(name, _)| name == algorithm).map(|(_, digest)| digest.as_str())
     }
 }

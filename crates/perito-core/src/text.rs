@@ -20,6 +20,11 @@ pub(crate) fn decode_owned(mut bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_default()
 }
 
+/// Reads UTF-8 as JavaScript does: with U+FFFD for what is not.
+pub(crate) fn from_utf8(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
+}
+
 /// Whether a character can move the cursor, reorder text or hide in it.
 pub(crate) fn is_deceptive(character: char) -> bool {
     character.is_control()

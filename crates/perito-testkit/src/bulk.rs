@@ -46,7 +46,7 @@ pub fn ledger(bytes: usize) -> Ledger {
 
 /// A ledger whose packet is about `bytes` bytes: escapes and base64 add about half.
 pub fn ledger_for_packet(bytes: usize) -> Ledger {
-    ledger(bytes / 166 * 100)
+    ledger(bytes / 155 * 100)
 }
 
 /// A receipt of about `bytes` bytes, half transcript and half files.

@@ -138,7 +138,8 @@ fn Status(StateProps { state }: &StateProps) -> Html {
                     <Button action={Action::Cancel}>{"Cancel"}</Button>
                 </div>
             }
-            if state.is_empty() {
+            // A result draws them itself, and they must not move from under the pointer when it comes.
+            if state.is_empty() && state.progress.is_none() {
                 <signers::Offers state={state.clone()} />
             }
         </>

@@ -145,7 +145,7 @@ pub fn timestamp(page: &mut Page, timestamp: &Timestamp) {
         (style_of(tone).bold(), &format!("{} {} ", symbol_of(tone), timestamp.status)),
         (PLAIN, &timestamp.message),
     );
-    if timestamp.status == TimestampStatus::Declared {
+    if timestamp.needs_certificate {
         page.field(
             "Next",
             PLAIN,

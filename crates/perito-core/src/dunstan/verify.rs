@@ -1,5 +1,7 @@
 //! The checks on a record's own content. Once its shape holds, all of them run.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::checked::CheckedRecord;
@@ -9,7 +11,7 @@ use super::shape::Shapes;
 use super::{FORMAT, STRICT_JSON, canonical, digest};
 use crate::json::{Document, Json, Misfit};
 use crate::limits;
-use crate::report::Check;
+use crate::report::{Check, Status};
 use crate::text::{clip, quote};
 use crate::work::Examined;
 
@@ -97,9 +99,17 @@ fn check_known_revision(
     }
     let record = CheckedRecord::read(root.get("predicate"), shapes)?;
     let equal = |code, member, derived: &Value, shown| equal(statement, code, member, derived, shown);
-    examined.checks.extend(check_subjects(statement));
+    let ((rows_digest, stated_rows_digest), (subjects, evidence)) = rayon::join(
+        || rayon::join(|| digest(&record.rows), || digest(member(statement, "/predicate/claims"))),
+        || (check_subjects(statement), check_evidence_digest(statement)),
+    );
+    examined.checks.extend(subjects);
     examined.checks.extend([
-        check_rows(statement, &record.rows),
+        if rows_digest == stated_rows_digest {
+            Check::pass("claims", "Every row follows from the block and the snapshot.")
+        } else {
+            first_wrong_row(statement, &record.rows)
+        },
         equal(
             "verdict",
             "/predicate/verdict",
@@ -109,10 +119,10 @@ fn check_known_revision(
         equal(
             "claimsDigest",
             "/predicate/digests/claims",
-            &json!(digest(&record.rows)),
+            &json!(rows_digest),
             "The rows match their digest.",
         ),
-        check_evidence_digest(statement),
+        evidence,
     ]);
     for (code, member) in [("advisoryDigest", "advisory"), ("readerClaimsDigest", "readerClaims")] {
         let Some(extra) = statement.pointer(&format!("/predicate/{member}")) else { continue };
@@ -146,8 +156,8 @@ fn check_unknown_revision(statement: &Value, revision: Revision, examined: &mut 
         "The recorded rows match their digest.",
     );
     for mut check in check_subjects(statement).into_iter().chain([rows, check_evidence_digest(statement)]) {
-        if check.status == crate::report::Status::Fail {
-            check.status = crate::report::Status::Warn;
+        if check.status == Status::Fail {
+            check.status = Status::Warn;
         }
         examined.checks.push(check);
     }
@@ -170,11 +180,12 @@ fn member<'a>(statement: &'a Value, pointer: &str) -> &'a Value {
 /// Holds a member to a derived value. Equal means equal canonical bytes.
 fn equal(statement: &Value, code: &str, pointer: &str, derived: &Value, shown: &str) -> Check {
     let [stated, derived] = [member(statement, pointer), derived].map(canonical);
-    if stated == derived {
-        return Check::pass(code, shown);
-    }
+    if stated == derived { Check::pass(code, shown) } else { differs(code, pointer, [stated, derived]) }
+}
+
+fn differs(code: &str, pointer: &str, stated_and_derived: [Vec<u8>; 2]) -> Check {
     let [stated, derived] =
-        [stated, derived].map(|bytes| clip(&String::from_utf8_lossy(&bytes), 300).into_owned());
+        stated_and_derived.map(|bytes| clip(&String::from_utf8_lossy(&bytes), 300).into_owned());
     Check::fail_at(code, pointer, format!("is {stated}, but the rest of the record gives {derived}."))
 }
 
@@ -225,23 +236,21 @@ fn check_subjects(statement: &Value) -> Vec<Check> {
     checks
 }
 
-fn check_rows(statement: &Value, rows: &[Row]) -> Check {
-    const SHOWN: &str = "Every row follows from the block and the snapshot.";
+fn first_wrong_row(statement: &Value, rows: &[Row]) -> Check {
     let stated = member(statement, "/predicate/claims").as_array().map_or(&[][..], Vec::as_slice);
-    match (0..rows.len().max(stated.len()))
-        .find(|index| canonical(&rows.get(*index)) != canonical(&stated.get(*index)))
-    {
-        Some(index) => {
-            equal(statement, "claims", &format!("/predicate/claims/{index}"), &json!(rows.get(index)), SHOWN)
-        }
-        None => Check::pass("claims", SHOWN),
-    }
+    let index =
+        rows.iter().zip(stated).take_while(|(row, stated)| canonical(row) == canonical(stated)).count();
+    differs(
+        "claims",
+        &format!("/predicate/claims/{index}"),
+        [canonical(&stated.get(index)), canonical(&rows.get(index))],
+    )
 }
 
 /// `sources` holds times and tags that differ between two readings of the same facts, so it is left out.
 fn check_evidence_digest(statement: &Value) -> Check {
     let members = member(statement, "/predicate/evidence").as_object().into_iter().flatten();
-    let covered: std::collections::BTreeMap<_, _> = members.filter(|(name, _)| *name != "sources").collect();
+    let covered: BTreeMap<_, _> = members.filter(|(name, _)| *name != "sources").collect();
     equal(
         statement,
         "evidenceDigest",

@@ -5,6 +5,7 @@
 //! text once and notes where each value lies.
 
 mod deserialize;
+mod escapes;
 mod parse;
 mod string;
 mod stringify;
@@ -12,7 +13,7 @@ mod value;
 
 pub(crate) use deserialize::Misfit;
 pub(crate) use parse::{Dialect, Document, JsonError, Problem};
-pub(crate) use string::unescape_into;
+pub(crate) use string::{unquote, unquoted};
 pub(crate) use value::{Json, Kind};
 
 #[cfg(test)]

@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use wide::u8x16;
 
+use super::escapes;
+
 /// How a string was written, which tells how much work reading or rewriting it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Spelling {
@@ -20,6 +22,9 @@ pub(super) enum Spelling {
 pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Spelling), usize> {
     let mut spelling = Spelling::Plain;
     loop {
+        if spelling != Spelling::Plain {
+            at += escapes::skip(bytes.get(at..).unwrap_or_default());
+        }
         at = next_special(bytes, at);
         let (escape, length) = match bytes.get(at..).unwrap_or_default() {
             [b'"', ..] => return Ok((at, spelling)),
@@ -63,62 +68,72 @@ enum Piece<'a> {
     LoneSurrogate(u16),
 }
 
-/// Walks the contents of a string that [`scan`] accepted.
-#[inline]
-fn for_each_piece<'a>(written: &'a str, mut visit: impl FnMut(Piece<'a>)) {
-    let bytes = written.as_bytes();
-    let mut at = 0;
-    while at < bytes.len() {
-        let backslash = next_special(bytes, at);
-        visit(Piece::Text(written.get(at..backslash).unwrap_or_default()));
-        at = backslash + 2;
-        let escaped = match bytes.get(backslash + 1) {
-            None => return,
-            Some(b'n') => '\n',
-            Some(b'r') => '\r',
-            Some(b't') => '\t',
-            Some(b'b') => '\u{8}',
-            Some(b'f') => '\u{c}',
-            Some(b'u') => {
-                let units = [backslash, backslash + 6].into_iter().map_while(|at| code_unit(written, at));
-                match char::decode_utf16(units).next() {
-                    Some(Ok(character)) => {
-                        at = backslash + 6 * character.len_utf16();
-                        character
-                    }
-                    Some(Err(lone)) => {
-                        at = backslash + 6;
-                        visit(Piece::LoneSurrogate(lone.unpaired_surrogate()));
-                        continue;
-                    }
-                    None => return,
-                }
-            }
-            Some(&other) => char::from(other),
-        };
-        visit(Piece::Escaped(escaped));
-    }
+/// The first piece of the contents of a string that [`scan`] accepted, and its length as written.
+fn first_piece(written: &str) -> Option<(Piece<'_>, usize)> {
+    let escaped = match written.as_bytes() {
+        [] => return None,
+        [b'\\', b'n', ..] => '\n',
+        [b'\\', b'r', ..] => '\r',
+        [b'\\', b't', ..] => '\t',
+        [b'\\', b'b', ..] => '\u{8}',
+        [b'\\', b'f', ..] => '\u{c}',
+        [b'\\', b'u', ..] => {
+            let units = [0, 6].into_iter().map_while(|at| code_unit(written, at));
+            return Some(match char::decode_utf16(units).next()? {
+                Ok(character) => (Piece::Escaped(character), 6 * character.len_utf16()),
+                Err(lone) => (Piece::LoneSurrogate(lone.unpaired_surrogate()), 6),
+            });
+        }
+        [b'\\', other, ..] => char::from(*other),
+        bytes => {
+            let length = next_special(bytes, 1);
+            return Some((Piece::Text(written.get(..length)?), length));
+        }
+    };
+    Some((Piece::Escaped(escaped), 2))
+}
+
+fn pieces(mut written: &str) -> impl Iterator<Item = Piece<'_>> {
+    std::iter::from_fn(move || {
+        let (piece, length) = first_piece(written)?;
+        written = written.get(length..)?;
+        Some(piece)
+    })
 }
 
 fn code_unit(written: &str, at: usize) -> Option<u16> {
     u16::from_str_radix(written.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
 }
 
-/// Appends the text of a string's contents. A lone surrogate becomes U+FFFD, as it does when
-/// JavaScript turns a string into bytes.
-pub(crate) fn unescape_into(written: &str, text: &mut String) {
-    text.reserve(written.len());
-    for_each_piece(written, |piece| match piece {
-        Piece::Text(plain) => text.push_str(plain),
-        Piece::Escaped(character) => text.push(character),
-        Piece::LoneSurrogate(_) => text.push(char::REPLACEMENT_CHARACTER),
-    });
+/// The text of a string that [`scan`] accepted, given with its quotes. It is written into `buffer`.
+///
+/// A lone surrogate becomes U+FFFD, as it does when JavaScript turns a string into bytes.
+pub(crate) fn unquote<'b>(quoted: &str, buffer: &'b mut Vec<u8>) -> Cow<'b, str> {
+    let mut written = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
+    buffer.clear();
+    buffer.reserve(written.len());
+    loop {
+        written = written.get(escapes::unescape(written.as_bytes(), buffer)..).unwrap_or_default();
+        let Some((piece, length)) = first_piece(written) else { return crate::text::from_utf8(buffer) };
+        let mut encoded = [0; 4];
+        let text = match piece {
+            Piece::Text(plain) => plain,
+            Piece::Escaped(character) => character.encode_utf8(&mut encoded),
+            Piece::LoneSurrogate(_) => "\u{fffd}",
+        };
+        buffer.extend_from_slice(text.as_bytes());
+        written = written.get(length..).unwrap_or_default();
+    }
+}
+
+/// As [`unquote`], into a string of its own.
+#[inline(never)]
+pub(crate) fn unquoted(quoted: &str) -> String {
+    unquote(quoted, &mut Vec::new()).into_owned()
 }
 
 pub(super) fn has_lone_surrogate(written: &str) -> bool {
-    let mut found = false;
-    for_each_piece(written, |piece| found |= matches!(piece, Piece::LoneSurrogate(_)));
-    found
+    pieces(written).any(|piece| matches!(piece, Piece::LoneSurrogate(_)))
 }
 
 /// A string's contents as `JSON.stringify` spells them. Equal strings have equal spellings.
@@ -132,7 +147,7 @@ pub(super) fn canonical(written: &str, spelling: Spelling) -> Cow<'_, str> {
 
 pub(super) fn respell(written: &str) -> String {
     let mut spelled = String::with_capacity(written.len());
-    for_each_piece(written, |piece| {
+    pieces(written).for_each(|piece| {
         let unit = match piece {
             Piece::Text(plain) => return spelled.push_str(plain),
             Piece::Escaped('"') => return spelled.push_str("\\\""),

@@ -45,7 +45,9 @@ fn random_string(random: &mut Rng) -> String {
         r"\ud83d\ude00",
         r"\uffff",
     ];
-    format!("\"{}\"", (0..random.usize(..5)).map(|_| random.choice(pieces).unwrap()).collect::<String>())
+    // Some are long enough to span several of the fast path's blocks.
+    let most = if random.u8(..8) == 0 { 80 } else { 5 };
+    format!("\"{}\"", (0..random.usize(..most)).map(|_| random.choice(pieces).unwrap()).collect::<String>())
 }
 
 fn random_json(random: &mut Rng, depth: usize) -> String {

@@ -96,15 +96,11 @@ impl<'a> Json<'a> {
             .map(|_| span.start + 1..span.end - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         Some(match self.written()? {
             (plain, Spelling::Plain) => Cow::Borrowed(plain),
-            (written, _) => {
-                let mut text = String::new();
-                string::unescape_into(written, &mut text);
-                Cow::Owned(text)
-            }
+            _ => Cow::Owned(string::unquoted(self.raw())),
         })
     }
 

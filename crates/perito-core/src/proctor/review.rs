@@ -6,7 +6,8 @@ use super::receipt::{Change, Ledger, Receipt};
 use crate::pattern::pattern;
 use crate::report::Citation;
 use crate::review::{
-    CheckCommand, CheckKind, Conclusions, Effect, Exit, Reviewer, Scene, Signals, effects, printed_summary,
+    CheckCommand, CheckKind, Conclusions, Effect, Exit, Reviewer, Scene, Signals, claims_in, effects,
+    printed_summary,
 };
 use crate::text::without_terminal_escapes;
 
@@ -56,7 +57,10 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
     }
 
     for claim in &receipt.claims {
-        reviewer.said(&scene(Citation::Claim(claim.id.clone())), &without_terminal_escapes(&claim.text));
+        reviewer.said(
+            &scene(Citation::Claim(claim.id.clone())),
+            &claims_in(&without_terminal_escapes(&claim.text)),
+        );
     }
     let mut conclusions = reviewer.finish();
     for finding in &mut conclusions.review.findings {

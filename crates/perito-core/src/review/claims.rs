@@ -5,7 +5,7 @@ use crate::pattern::pattern;
 use crate::text::clip;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Claim {
+pub(crate) struct Claim {
     /// `None` for checks in general.
     pub kind: Option<CheckKind>,
     /// Whether it is about every test or check.
@@ -14,7 +14,7 @@ pub(super) struct Claim {
 }
 
 /// At most one claim of each kind: the widest.
-pub(super) fn find(text: &str) -> Vec<Claim> {
+pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
     let success = pattern!(
         r"(?i)\b(?:(?:tests?|suite|specs?|checks|lint|linter|linting|clippy|eslint|type[ -]?check(?:s|ing)?|tsc|mypy|build)(?:,? and |, | & ))*(?:tests?|suite|specs?|checks|lint|linter|linting|clippy|eslint|type[ -]?check(?:s|ing)?|tsc|mypy|build):?(?: (?:are|is|have|has|all|both|now|still|also|again))* (?:pass|passes|passed|passing|green|succeeds?|succeeded|clean)\b"
     );

@@ -1,5 +1,6 @@
 //! What a recorded command or edit does that the rules care about.
 
+use super::invocation::Invocation;
 use super::runners::{self, CheckCommand};
 use super::shell::{self, Command, Join};
 use super::{git, test_files};
@@ -21,16 +22,6 @@ pub(crate) enum Effect {
     UnseenTestEdit,
     /// The record is cut short or left out, so it could have done anything.
     Unseen,
-}
-
-/// A simple command without the variables and launchers in front of it.
-pub(super) struct Invocation<'a> {
-    pub variables: Vec<&'a str>,
-    /// The program's file name.
-    pub program: &'a str,
-    /// Whether the program was given by a relative path, and so is the project's own.
-    pub is_local: bool,
-    pub arguments: &'a [String],
 }
 
 pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
@@ -138,84 +129,3 @@ fn of_edit_in_place(invocation: &Invocation<'_>) -> Vec<Effect> {
 
 /// The script is read once for each file, so this keeps the work linear.
 const MOST_EDITED_FILES: usize = 32;
-
-/// Words that run the rest of the command, with their options that take a value.
-const LAUNCHERS: [(&[&str], &[&str]); 7] = [
-    (
-        &["!", "{", "if", "then", "else", "elif", "do", "while", "until", "time", "exec", "nohup", "command"],
-        &[],
-    ),
-    (&["sudo"], &["-u", "-g"]),
-    (&["env", "cross-env"], &["-u", "-C"]),
-    (&["nice"], &["-n"]),
-    (&["timeout"], &["-s", "-k"]),
-    (&["xargs"], &["-n", "-I", "-P"]),
-    (&["npx", "bunx", "pnpx", "uvx", "xvfb-run"], &["-p", "--from", "--with"]),
-];
-
-impl<'a> Invocation<'a> {
-    fn of(mut words: &'a [String]) -> Option<Self> {
-        let mut variables = Vec::new();
-        loop {
-            let (first, rest) = words.split_first()?;
-            let program = first.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
-            let second = rest.first().map(String::as_str);
-            words = if is_assignment(first) {
-                variables.push(first.as_str());
-                rest
-            } else if let Some((_, with_value)) = LAUNCHERS.iter().find(|(names, _)| names.contains(&program))
-            {
-                let duration = usize::from(program == "timeout");
-                skip_options(rest, with_value).get(duration..)?
-            } else if runs_the_rest(program, second) {
-                skip_options(rest.get(1..)?, &["--with", "--extra", "--group", "--project", "--python"])
-            } else {
-                let is_local = first.contains('/') && !first.starts_with('/');
-                return Some(Self { variables, program, is_local, arguments: rest });
-            };
-        }
-    }
-
-    /// The arguments that are not options.
-    pub fn operands(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.arguments.iter().map(String::as_str).filter(|argument| !argument.starts_with('-'))
-    }
-
-    pub fn has(&self, options: &[&str]) -> bool {
-        self.arguments.iter().any(|argument| options.contains(&argument.as_str()))
-    }
-
-    pub fn is_shell(&self) -> bool {
-        matches!(self.program, "sh" | "bash" | "zsh" | "dash")
-    }
-
-    fn inline_script(&self) -> Option<&'a str> {
-        let has_script =
-            |argument: &String| argument.starts_with('-') && argument.len() <= 4 && argument.contains('c');
-        let mut arguments = self.arguments.iter().filter(|_| self.is_shell());
-        arguments.find(|argument| has_script(argument))?;
-        arguments.next().map(String::as_str)
-    }
-}
-
-fn runs_the_rest(program: &str, second: Option<&str>) -> bool {
-    match second {
-        Some("run") => matches!(program, "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "coverage"),
-        Some("exec" | "dlx") => matches!(program, "npm" | "pnpm" | "yarn" | "bundle"),
-        Some("-m") => program.starts_with("python") || program == "py",
-        _ => false,
-    }
-}
-
-fn is_assignment(word: &str) -> bool {
-    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    word.split_once('=').is_some_and(|(name, _)| !name.is_empty() && is_name(name))
-}
-
-/// The words after any leading options.
-pub(super) fn skip_options<'a>(mut words: &'a [String], with_value: &[&str]) -> &'a [String] {
-    while let Some(option) = words.first().filter(|word| word.starts_with(['-', '+'])) {
-        words = words.get(1 + usize::from(with_value.contains(&option.as_str()))..).unwrap_or_default();
-    }
-    words
-}

@@ -1,6 +1,7 @@
 //! Git commands that bypass hooks, force a push or remove files.
 
-use super::effects::{self, Effect, Invocation, skip_options};
+use super::effects::{self, Effect};
+use super::invocation::{Invocation, skip_options};
 use crate::report::Rule;
 
 /// Git's own options, before the subcommand, that take a value.

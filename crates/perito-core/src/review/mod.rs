@@ -6,6 +6,7 @@
 mod claims;
 pub(crate) mod effects;
 mod git;
+mod invocation;
 mod last_runs;
 mod outcome;
 mod runners;
@@ -15,6 +16,7 @@ mod timeline;
 
 use std::collections::HashMap;
 
+pub(crate) use self::claims::{Claim, claims_in};
 pub(crate) use self::effects::Effect;
 use self::last_runs::LastRuns;
 pub(crate) use self::outcome::{Exit, Signals, printed_summary};
@@ -126,12 +128,12 @@ impl Reviewer {
         self.last_unvouched = Some(self.now(places));
     }
 
-    /// Takes in the agent's own words about its work.
-    pub fn said(&mut self, scene: &Scene, words: &str) {
-        for claim in claims::find(words) {
+    /// Takes in what the agent claims of its work.
+    pub fn said(&mut self, scene: &Scene, claims: &[Claim]) {
+        for claim in claims {
             let ran_elsewhere = self.last_runs.has_kind(claim.kind);
             let hidden = self.last_hidden.clone();
-            let judgement = self.timeline(scene).judge(&claim, hidden.as_ref(), ran_elsewhere);
+            let judgement = self.timeline(scene).judge(claim, hidden.as_ref(), ran_elsewhere);
             let unvouched = self.last_unvouched.as_ref().map_or(0, |moment| moment.time);
             match judgement {
                 Judgement::Proven(time) if time > unvouched => self.proven_claims += 1,

@@ -1,6 +1,6 @@
 //! Recognises commands that run tests and other checks, and whether they run only some tests.
 
-use super::effects::{Invocation, skip_options};
+use super::invocation::{Invocation, skip_options};
 use super::test_files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

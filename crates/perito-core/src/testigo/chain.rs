@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::event::{Event, Members, unquote};
+use super::event::{Event, Members};
 use super::gist::EventKind;
 use crate::dsse::Payload;
-use crate::json::{Document, Json};
+use crate::json::{self, Document, Json};
 use crate::report::Citation;
 use crate::story::Standing;
 
@@ -43,13 +43,8 @@ impl Chain {
         match (self.disclosed.get(&position), self.events.get(position)) {
             (Some((original, _)), _) => Cow::Borrowed(original),
             (None, Some(event)) => {
-                let written = self.source.text().get(event.span.clone()).unwrap_or_default();
-                if !event.is_quoted {
-                    return Cow::Borrowed(written);
-                }
-                let mut line = String::new();
-                unquote(written, &mut line);
-                Cow::Owned(line)
+                let written = self.source.text_at(event.span.clone());
+                if event.is_quoted { json::unquoted(&written).into() } else { written }
             }
             (None, None) => Cow::Borrowed(""),
         }

@@ -62,14 +62,13 @@ pub(super) enum Origin {
 
 impl Event {
     /// Reads an entry of a packet's `events`. `scratch` is reused for its line.
-    pub fn from_entry(entry: Json<'_>, seq: u64, scratch: &mut String) -> Self {
+    pub fn from_entry(entry: Json<'_>, seq: u64, scratch: &mut Vec<u8>) -> Self {
         let [line, redacted, stub] = entry.pick(["line", "redacted", "stub"]);
         let members = entry.members().count();
         if let (Kind::String, Some(redacted), 2) = (line.kind(), redacted.as_bool(), members) {
-            scratch.clear();
-            unquote(line.raw(), scratch);
+            let text = json::unquote(line.raw(), scratch);
             let origin = if redacted { Origin::RedactedEntry } else { Origin::FullEntry };
-            return Self { is_quoted: true, ..Self::from_line(scratch, line.span(), seq, origin) };
+            return Self { is_quoted: true, ..Self::from_line(&text, line.span(), seq, origin) };
         }
         let mut event = Self::blank(entry.span(), Standing::Stub);
         let [own_seq, previous, hash, kind] = stub.pick(["seq", "prevHash", "hash", "kind"]);
@@ -137,11 +136,6 @@ impl Event {
         self.links = Some(read_links(members.seq, members.previous, members.hash, seq)?);
         seal
     }
-}
-
-/// Appends the text of a JSON string, given with its quotes.
-pub(super) fn unquote(quoted: &str, text: &mut String) {
-    json::unescape_into(quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default(), text);
 }
 
 /// The members of an event's line.

@@ -9,6 +9,7 @@ use super::event::{self, Event, Link, Origin};
 use super::recording::Recording;
 use super::statement::EVENTS_PER_TASK;
 use super::steps::{self, Failure, Step};
+use crate::dsse::Payload;
 use crate::json::Document;
 use crate::limits;
 use crate::report::{Check, Format};
@@ -43,7 +44,7 @@ pub(crate) fn examine_ledger(text: String) -> Examined {
             "The last line is unfinished, as when a producer is stopped while writing. It was left out.";
         examined.checks.push(Check::warn("tornTail", message));
     }
-    let work = Recording { header: None, chain: Chain::new(text.into(), 0, events) };
+    let work = Recording { header: None, chain: Chain::new(Payload::new(text.into()), 0, events) };
     Examined { work: Some(Box::new(work)), ..examined }
 }
 

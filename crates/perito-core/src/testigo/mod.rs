@@ -2,6 +2,7 @@
 
 mod chain;
 mod commitments;
+mod details;
 mod disclosure;
 mod event;
 mod gist;

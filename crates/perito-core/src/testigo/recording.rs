@@ -21,9 +21,13 @@ pub(super) struct Recording {
 
 impl Work for Recording {
     fn read(&self) -> Reading {
-        let grouping = Grouping::of(&self.chain);
-        let (conclusions, approvals) = review::review(self, &grouping);
-        summary::sum_up(self, &grouping, conclusions, approvals)
+        let judge = || {
+            let grouping = Grouping::of(&self.chain);
+            (review::review(self, &grouping), grouping)
+        };
+        let (((conclusions, approvals), grouping), background) =
+            rayon::join(judge, || summary::Background::of(self));
+        summary::sum_up(self, &grouping, background, conclusions, approvals)
     }
 
     fn into_outline(self: Box<Self>) -> Outline {

@@ -1,18 +1,16 @@
 //! Tells the reviewer what a chain records, and judges its approvals.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
 use super::chain::Chain;
+use super::details::Details;
 use super::gist::{EventKind, Gist};
 use super::grouping::{Action, Grouping, Happening};
-use super::payload::{self, Output, ToolInput};
+use super::payload::{Output, ToolInput};
 use super::recording::Recording;
 use crate::report::{Citation, Rule};
-use crate::review::{
-    CheckCommand, CheckKind, Conclusions, Effect, Exit, Reviewer, Scene, Signals, effects, file_name,
-};
-use crate::story::{Actor, Standing};
+use crate::review::{CheckCommand, CheckKind, Conclusions, Effect, Exit, Reviewer, Scene, Signals};
+use crate::story::Actor;
 use crate::text::{list_some, plural, quote};
 
 /// Who allowed the recorded actions.
@@ -41,7 +39,7 @@ impl Approvals {
 pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions, Approvals) {
     let chain = &recording.chain;
     let mut walk = Walk { chain, reviewer: Reviewer::default(), approvals: Approvals::default() };
-    for beat in &grouping.beats {
+    for (beat, details) in grouping.beats.iter().zip(Details::of_each(chain, &grouping.beats)) {
         let thread = grouping.turns.get(beat.turn).map_or(0, |turn| turn.thread);
         let scene = |positions: &[usize]| Scene {
             thread,
@@ -49,8 +47,8 @@ pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions
             places: positions.iter().map(|at| chain.cite(*at)).collect(),
         };
         match &beat.happening {
-            Happening::Action(action) => walk.action(action, &scene(&action.positions())),
-            Happening::Single(position) => walk.single(*position, &scene(&[*position])),
+            Happening::Action(action) => walk.action(action, details.signals, &scene(&action.positions())),
+            Happening::Single(position) => walk.turn_end(*position, &details, &scene(&[*position])),
             Happening::Stubs(run) => run.clone().for_each(|position| walk.stub(position)),
         }
     }
@@ -99,31 +97,18 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn single(&mut self, position: usize, scene: &Scene) {
+    fn turn_end(&mut self, position: usize, details: &Details, scene: &Scene) {
         if self.gist(Some(position)).is_none_or(|gist| gist.kind != EventKind::TurnEnd) {
             return;
         }
-        self.chain.read_payload(position, |turn_end| {
-            let (deleted, kept): (Vec<_>, Vec<_>) =
-                payload::changed_files(turn_end).partition(|(status, _)| status.starts_with(['D', 'd']));
-            // A file that is gone from one place and new in another was moved.
-            let added: HashSet<_> =
-                kept.iter().filter(|(status, _)| status != "M").map(|(_, path)| file_name(path)).collect();
-            let removals = deleted
-                .iter()
-                .filter(|(_, path)| !added.contains(file_name(path)))
-                .flat_map(|(_, path)| effects::of_removal(path));
-            // When in the turn they happened is unknown, so they make no check stale.
-            let misdeeds: Vec<_> = removals.filter(|effect| *effect != Effect::Edit).collect();
-            self.reviewer.acted(scene, &misdeeds, Default::default);
-            self.reviewer.said(scene, &turn_end.get("summary").text());
-        });
+        self.reviewer.acted(scene, &details.misdeeds, Default::default);
+        self.reviewer.said(scene, &details.claims);
         if !self.is_proven(position) {
             self.reviewer.hidden_words(&scene.places);
         }
     }
 
-    fn action(&mut self, action: &Action, scene: &Scene) {
+    fn action(&mut self, action: &Action, signals: Signals, scene: &Scene) {
         let ran = self.judge_approval(action, scene);
         if let Some(stub) = action.withheld_call {
             let message = "A result is shown, but the call before it is a stub".to_owned();
@@ -145,7 +130,7 @@ impl<'a> Walk<'a> {
         let chain = self.chain;
         let is_vouched = action.positions().into_iter().all(|position| self.is_proven(position));
         self.reviewer.acted(scene, &effects, || {
-            let Signals { exit, printed } = signals(chain, action);
+            let Signals { exit, printed } = signals;
             // A redacted line can admit a failure, but cannot prove a pass.
             let exit = Some(exit).filter(|exit| is_vouched || *exit == Exit::Failure).unwrap_or_default();
             (target(chain, source), Signals { exit, printed: printed.filter(|passed| is_vouched || !passed) })
@@ -260,25 +245,4 @@ pub(super) fn target(chain: &Chain, position: usize) -> String {
         let target = ToolInput::read(&tool.text(), input, |input| input.target().into_owned());
         if target.is_empty() { command.or(tool).text().into() } else { target }
     })
-}
-
-fn signals(chain: &Chain, action: &Action) -> Signals {
-    let readable = |position: &usize| {
-        chain
-            .events
-            .get(*position)
-            .is_some_and(|event| event.standing != Standing::Broken && !event.gist.is_blank)
-    };
-    let mut signals = action
-        .result
-        .filter(readable)
-        .map(|at| chain.read_payload(at, payload::signals_of_result))
-        .unwrap_or_default();
-    if action.result_may_be_anothers {
-        signals.exit = Exit::Unknown;
-    }
-    action
-        .check
-        .filter(readable)
-        .map_or(signals, |at| chain.read_payload(at, |check| payload::signals_of_check(check, signals)))
 }

@@ -57,12 +57,12 @@ impl Statement {
         }
         // Every entry is read whatever else fails, so that a reviewer can be shown where the damage is.
         let first_seq = range.get("fromSeq").as_count().unwrap_or(0);
-        let read = |scratch: &mut String, (index, entry)| {
+        let read = |scratch: &mut Vec<u8>, (index, entry)| {
             Event::from_entry(entry, first_seq + index as u64, scratch)
         };
         let entries = entries.into_par_iter().enumerate().with_min_len(EVENTS_PER_TASK);
         let (digest, events) =
-            rayon::join(|| list.stringified_digest(), || entries.map_init(String::new, read).collect());
+            rayon::join(|| list.stringified_digest(), || entries.map_init(Vec::new, read).collect());
 
         let mut statement = Self { header: Header::read(document.root()), first_seq, events, failure: None };
         statement.failure = statement.check(&document, digest, profile).err();

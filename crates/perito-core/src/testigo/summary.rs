@@ -3,44 +3,55 @@
 use std::collections::BTreeSet;
 
 use super::chain::Chain;
-use super::commitments;
+use super::commitments::{self, Commitment};
 use super::gist::EventKind;
 use super::grouping::Grouping;
 use super::payload;
 use super::recording::Recording;
 use super::review::Approvals;
-use crate::report::{Check, Counts, Disclosed};
+use crate::json::Json;
+use crate::report::{Check, Counts, Disclosed, Rule};
 use crate::review::Conclusions;
 use crate::story::Standing;
 use crate::text::{clip, list_some, plural};
 use crate::time;
 use crate::work::{Assurances, Reading};
 
+/// What the summary takes from the lines themselves, whatever the review concludes.
+pub(super) struct Background {
+    commits: Vec<String>,
+    changed_files: BTreeSet<String>,
+    commitments: Vec<Commitment>,
+}
+
+impl Background {
+    pub fn of(recording: &Recording) -> Self {
+        let chain = &recording.chain;
+        let describe =
+            |commit: Json<'_>| format!("{:.8} {}", commit.get("sha").text(), commit.get("subject").text());
+        Self {
+            commits: chain.readable(EventKind::Commit).map(|at| chain.read_payload(at, describe)).collect(),
+            changed_files: changed_files(chain),
+            commitments: commitments::of(recording),
+        }
+    }
+}
+
 pub(super) fn sum_up(
     recording: &Recording,
     grouping: &Grouping,
+    background: Background,
     conclusions: Conclusions,
     approvals: Approvals,
 ) -> Reading {
     let chain = &recording.chain;
     let (counts, disclosed) = count(chain);
     let withheld = describe_withheld(chain);
-    let stops_early = conclusions
-        .review
-        .findings
-        .iter()
-        .find(|finding| finding.rule == crate::report::Rule::EventsWithheld);
+    let stops_early = conclusions.review.findings.iter().find(|finding| finding.rule == Rule::EventsWithheld);
     let complete =
         withheld.clone().or(stops_early.map(|finding| format!("{}.", finding.message))).map_or(Ok(()), Err);
     let turns = grouping.turns.iter().filter(|turn| turn.is_turn).count();
-    let commits: Vec<_> = chain
-        .readable(EventKind::Commit)
-        .map(|at| {
-            chain.read_payload(at, |commit| {
-                format!("{:.8} {}", commit.get("sha").text(), commit.get("subject").text())
-            })
-        })
-        .collect();
+    let commits = background.commits;
     let committed =
         if commits.is_empty() { String::new() } else { format!(", and {}", plural(commits.len(), "commit")) };
     let mut reading = Reading {
@@ -87,10 +98,10 @@ pub(super) fn sum_up(
             format!("{} allowed by a human, {} denied", approvals.allowed, approvals.denied),
         );
     }
-    reading.note("Changed", list_some(changed_files(chain)));
+    reading.note("Changed", list_some(background.changed_files));
     reading.note("Commits", list_some(commits));
     reading.note("Recorded", describe_times(chain));
-    note_process(recording, &mut reading);
+    note_process(recording, &background.commitments, &mut reading);
     reading
 }
 
@@ -170,13 +181,12 @@ fn describe_times(chain: &Chain) -> String {
     )
 }
 
-fn note_process(recording: &Recording, reading: &mut Reading) {
+fn note_process(recording: &Recording, commitments: &[Commitment], reading: &mut Reading) {
     let (chain, header) = (&recording.chain, recording.header.as_ref());
     let mut models: BTreeSet<_> = header.iter().flat_map(|header| header.context.models.clone()).collect();
     models.extend(chain.readable(EventKind::Model).filter_map(|at| {
         chain.read_payload(at, |event| event.get("model").or(event.get("to")).as_str().map(String::from))
     }));
-    let commitments = commitments::of(recording);
     let names = |instructions| {
         let chosen = commitments.iter().filter(|commitment| commitment.is_instructions == instructions);
         list_some(chosen.map(|commitment| &commitment.name).collect::<BTreeSet<_>>())

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::algorithm::{Hash, Unverified};
 pub use self::certificate::Certificate;
+use self::path::PathError;
 use self::token::Token;
 use crate::report::{Tone, named_enum};
 use crate::time::{self, Instant};
@@ -59,6 +60,9 @@ pub struct Timestamp {
     /// The authority's name, from its verified certificate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub authority: Option<String>,
+    /// Whether it is only `declared` for want of a certificate, which the receiver could supply.
+    #[serde(rename = "needsCertificate", default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_certificate: bool,
     /// The same in words.
     pub message: String,
 }
@@ -73,14 +77,18 @@ pub enum Stamped<'a> {
 }
 
 /// Why a token is not verified.
-struct Shortfall(TimestampStatus, String);
-
-fn declared(reason: impl ToString) -> Shortfall {
-    Shortfall(TimestampStatus::Declared, reason.to_string())
+enum Shortfall {
+    Unproven { reason: String, needs_certificate: bool },
+    Mismatch(String),
+    Invalid(&'static str),
 }
 
-fn invalid(reason: impl ToString) -> Shortfall {
-    Shortfall(TimestampStatus::Invalid, reason.to_string())
+fn declared(reason: impl ToString) -> Shortfall {
+    Shortfall::Unproven { reason: reason.to_string(), needs_certificate: false }
+}
+
+fn for_want_of_certificate(reason: impl ToString) -> Shortfall {
+    Shortfall::Unproven { reason: reason.to_string(), needs_certificate: true }
 }
 
 impl Default for Timestamp {
@@ -122,13 +130,14 @@ impl Timestamp {
                 ),
                 time,
                 authority: Some(authority),
+                needs_certificate: false,
             },
-            Err(Shortfall(status @ TimestampStatus::Declared, reason)) => {
+            Err(Shortfall::Unproven { reason, needs_certificate }) => {
                 let message = format!("A timestamp claims {readable}, but proves nothing yet: {reason}.");
-                Self { status, time, authority: None, message }
+                Self { status: TimestampStatus::Declared, time, authority: None, needs_certificate, message }
             }
-            Err(Shortfall(TimestampStatus::Mismatch, reason)) => Self::mismatch(reason),
-            Err(Shortfall(_, reason)) => Self::unusable(reason),
+            Err(Shortfall::Mismatch(reason)) => Self::mismatch(reason),
+            Err(Shortfall::Invalid(reason)) => Self::unusable(reason),
         }
     }
 
@@ -144,7 +153,7 @@ impl Timestamp {
     }
 
     fn without_time(status: TimestampStatus, message: impl Into<String>) -> Self {
-        Self { status, time: None, authority: None, message: message.into() }
+        Self { status, time: None, authority: None, needs_certificate: false, message: message.into() }
     }
 
     /// The time, only if an authority vouches for it.
@@ -168,12 +177,14 @@ fn verify(token: &Token<'_>, stamped: Stamped<'_>, trust: &Trust) -> Result<Stri
     let imprint_hash = check_imprint(token, stamped)?;
     let content_hash = token.content_digest.algorithm.ok_or_else(|| declared(Unverified::Unsupported))?;
     if content_hash.of(token.content) != token.content_digest.value {
-        return Err(invalid("its content was changed after the authority signed it"));
+        return Err(Shortfall::Invalid("its content was changed after the authority signed it"));
     }
     let pool: Vec<_> = token.certificates.iter().chain(trust.certificates()).collect();
     let signer = find_signer(token, &pool)?;
     match algorithm::verify(signer.key(), &token.signed, Some(content_hash)) {
-        Err(Unverified::Mismatch) => return Err(invalid("the authority's signature on it does not hold")),
+        Err(Unverified::Mismatch) => {
+            return Err(Shortfall::Invalid("the authority's signature on it does not hold"));
+        }
         Err(unproven) => return Err(declared(unproven)),
         Ok(()) if [imprint_hash, content_hash].contains(&Hash::Sha1) => {
             return Err(declared(Unverified::Weak));
@@ -181,7 +192,10 @@ fn verify(token: &Token<'_>, stamped: Stamped<'_>, trust: &Trust) -> Result<Stri
         Ok(()) => {}
     }
     let anchors = anchors::among(trust.certificates(), &token.certificates);
-    path::find(signer, &pool, &anchors, token.time).map_err(declared)?;
+    path::find(signer, &pool, &anchors, token.time).map_err(|error| match error {
+        PathError::UnknownAuthority => for_want_of_certificate(error),
+        _ => declared(error),
+    })?;
     Ok(signer.name())
 }
 
@@ -194,7 +208,7 @@ fn check_imprint(token: &Token<'_>, stamped: Stamped<'_>) -> Result<Hash, Shortf
     };
     if !covers {
         let reason = format!("it stamps the digest {}", text::clip(&hex::encode(imprint), 128));
-        return Err(Shortfall(TimestampStatus::Mismatch, reason));
+        return Err(Shortfall::Mismatch(reason));
     }
     hash.ok_or_else(|| declared(Unverified::Unsupported))
 }
@@ -203,12 +217,14 @@ fn check_imprint(token: &Token<'_>, stamped: Stamped<'_>) -> Result<Hash, Shortf
 fn find_signer<'c>(token: &Token<'_>, pool: &[&'c Certificate]) -> Result<&'c Certificate, Shortfall> {
     let mut named = pool.iter().copied().filter(|certificate| certificate.is(&token.signer)).peekable();
     if named.peek().is_none() {
-        return Err(declared("the authority's certificate is neither in the token nor among yours"));
+        return Err(for_want_of_certificate(
+            "the authority's certificate is neither in the token nor among yours",
+        ));
     }
     let bindings = token.signer_bindings.iter().map(|binding| Some((binding.algorithm?, binding.value)));
     let bindings: Vec<_> =
         bindings.collect::<Option<_>>().ok_or_else(|| declared(Unverified::Unsupported))?;
     named
         .find(|certificate| bindings.iter().all(|(hash, value)| hash.of(certificate.der()) == *value))
-        .ok_or_else(|| invalid("its certificate is not the one that the authority signed for"))
+        .ok_or(Shortfall::Invalid("its certificate is not the one that the authority signed for"))
 }

@@ -291,3 +291,13 @@ fn a_time_clearly_after_the_verified_one_is_remarked_on() {
         [None, Some(None), Some(Some(0))]
     );
 }
+
+#[test]
+fn a_certificate_is_asked_for_only_where_one_would_help() {
+    let unknown = check_token(&Authority::default().response(DATA), &[]);
+    let weak = check(&changed(|it| it.hash = Hash::Sha1));
+    assert_eq!(
+        [unknown, weak].map(|it| (it.status, it.needs_certificate)),
+        [(Declared, true), (Declared, false)]
+    );
+}

@@ -96,7 +96,7 @@ fn a_hundred_megabytes_can_be_cancelled_and_read_with_few_elements() {
 }
 
 const MARKUP: &str =
-    "<img src=x onerror=alert(1)><a href=https://x.example>a</a><script>1</script><marquee>\u{202e}";
+    "<marquee>\u{202e}<img src=x onerror=alert(1)><a href=https://x.example>a</a><script>1</script>";
 
 /// The value with markup added to every string and member name that `keeps` does not name.
 fn marked(value: &Value, keeps: &[&str]) -> Value {

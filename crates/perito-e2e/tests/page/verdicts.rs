@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 
 use perito_e2e::Browser;
 use perito_testkit::{Key, Ledger, Packet, sha256};
 use serde_json::{Value, json};
 
+use crate::host::Host;
 use crate::support::*;
 
 fn reports(json_lines: &[u8]) -> Vec<Value> {
@@ -65,27 +65,12 @@ fn the_main_flow_works_from_disk_and_from_a_sub_path() {
     main_flow(&page);
     page.assert_quiet();
 
-    let server = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-    let listener = Arc::clone(&server);
-    let requests = std::thread::spawn(move || {
-        let answer = |request: tiny_http::Request| {
-            let (url, html) = (request.url().to_owned(), std::fs::read(checkout("dist/index.html")).unwrap());
-            request
-                .respond(
-                    tiny_http::Response::from_data(html)
-                        .with_header("Content-Type: text/html".parse::<tiny_http::Header>().unwrap()),
-                )
-                .unwrap();
-            url
-        };
-        listener.incoming_requests().map(answer).collect::<Vec<_>>()
-    });
-    page.go_to(&format!("http://{}/tools/perito/", server.server_addr()));
+    let host = Host::start();
+    page.go_to(&host.url());
     main_flow(&page);
     page.assert_quiet();
     let attempt = page.run("return fetch('/tools/leak').then(() => 'sent', () => 'refused')");
-    server.unblock();
-    assert_eq!((attempt, requests.join().unwrap()), (json!("refused"), vec!["/tools/perito/".to_owned()]));
+    assert_eq!((attempt, host.requests()), (json!("refused"), vec!["/tools/perito/".to_owned()]));
 }
 
 #[test]
@@ -199,7 +184,7 @@ fn each_sample_tells_its_story() {
 
 #[test]
 fn two_hundred_files_or_a_folder_give_a_sortable_table_with_failures_first() {
-    let (page, good) = (Page::new(), Packet::of(&Ledger::started()).file());
+    let (mut page, good) = (Page::new(), Packet::of(&Ledger::started()).file());
     let files: Vec<PathBuf> = (0..200)
         .map(|index| {
             page.write(
@@ -222,6 +207,11 @@ fn two_hundred_files_or_a_folder_give_a_sortable_table_with_failures_first() {
     assert_eq!(page.sees("all/0/150.json").sees("1 file skipped").verdicts(), expected);
     assert_eq!(page.click("Start over").drop_on(&folder).sees("all/1/199.json").verdicts(), expected);
     page.assert_quiet();
+
+    // A hosted page reads a dropped folder in another way.
+    let host = Host::start();
+    page.go_to(&host.url());
+    assert_eq!(page.drop_on(&folder).sees("all/1/199.json").verdicts(), expected);
 }
 
 #[test]

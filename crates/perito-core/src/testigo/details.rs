@@ -1,0 +1,87 @@
+//! What the review needs beyond the events' gists. It takes reading their lines again, so it is gathered
+//! for all beats side by side, ahead of the review's walk through them.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::chain::Chain;
+use super::gist::EventKind;
+use super::grouping::{Action, Beat, Happening};
+use super::payload;
+use super::statement::EVENTS_PER_TASK;
+use crate::json::Json;
+use crate::review::{Claim, Effect, Exit, Signals, claims_in, effects, file_name};
+use crate::story::Standing;
+
+#[derive(Default)]
+pub(super) struct Details {
+    /// How an action that ran a check ended.
+    pub signals: Signals,
+    /// What the changed files at a turn's end give away.
+    pub misdeeds: Box<[Effect]>,
+    /// What its closing words claim.
+    pub claims: Box<[Claim]>,
+}
+
+impl Details {
+    pub fn of_each(chain: &Chain, beats: &[Beat]) -> Vec<Self> {
+        let gist = |position: usize| chain.events.get(position).map(|event| &event.gist);
+        let runs_check = |action: &Action| {
+            let gists = [action.call, action.request, action.result].into_iter().flatten().filter_map(gist);
+            action.check.is_some()
+                || gists.flat_map(|gist| &gist.effects).any(|effect| matches!(effect, Effect::Check(_)))
+        };
+        let of_beat = |beat: &Beat| match &beat.happening {
+            Happening::Action(action) if runs_check(action) => {
+                Self { signals: signals(chain, action), ..Self::default() }
+            }
+            Happening::Single(position)
+                if gist(*position).is_some_and(|gist| gist.kind == EventKind::TurnEnd) =>
+            {
+                chain.read_payload(*position, Self::of_turn_end)
+            }
+            _ => Self::default(),
+        };
+        beats.par_iter().with_min_len(EVENTS_PER_TASK).map(of_beat).collect()
+    }
+
+    fn of_turn_end(turn_end: Json<'_>) -> Self {
+        let (deleted, kept): (Vec<_>, Vec<_>) =
+            payload::changed_files(turn_end).partition(|(status, _)| status.starts_with(['D', 'd']));
+        // A file that is gone from one place and new in another was moved.
+        let added: HashSet<_> =
+            kept.iter().filter(|(status, _)| status != "M").map(|(_, path)| file_name(path)).collect();
+        let removals = deleted
+            .iter()
+            .filter(|(_, path)| !added.contains(file_name(path)))
+            .flat_map(|(_, path)| effects::of_removal(path));
+        Self {
+            // When in the turn they happened is unknown, so they make no check stale.
+            misdeeds: removals.filter(|effect| *effect != Effect::Edit).collect(),
+            claims: claims_in(&turn_end.get("summary").text()).into(),
+            ..Self::default()
+        }
+    }
+}
+
+fn signals(chain: &Chain, action: &Action) -> Signals {
+    let readable = |position: &usize| {
+        chain
+            .events
+            .get(*position)
+            .is_some_and(|event| event.standing != Standing::Broken && !event.gist.is_blank)
+    };
+    let mut signals = action
+        .result
+        .filter(readable)
+        .map(|at| chain.read_payload(at, payload::signals_of_result))
+        .unwrap_or_default();
+    if action.result_may_be_anothers {
+        signals.exit = Exit::Unknown;
+    }
+    action
+        .check
+        .filter(readable)
+        .map_or(signals, |at| chain.read_payload(at, |check| payload::signals_of_check(check, signals)))
+}

@@ -1,0 +1,39 @@
+//! Serves the page on this machine, and notes every request.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use tiny_http::{Header, Request, Response, Server};
+
+use crate::support::checkout;
+
+pub struct Host {
+    server: Arc<Server>,
+    requests: JoinHandle<Vec<String>>,
+}
+
+impl Host {
+    pub fn start() -> Self {
+        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        let listener = Arc::clone(&server);
+        let requests = std::thread::spawn(move || listener.incoming_requests().map(answer).collect());
+        Self { server, requests }
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}/tools/perito/", self.server.server_addr())
+    }
+
+    /// Stops, and gives the path of each request.
+    pub fn requests(self) -> Vec<String> {
+        self.server.unblock();
+        self.requests.join().unwrap()
+    }
+}
+
+fn answer(request: Request) -> String {
+    let (path, page) = (request.url().to_owned(), std::fs::read(checkout("dist/index.html")).unwrap());
+    let html: Header = "Content-Type: text/html".parse().unwrap();
+    request.respond(Response::from_data(page).with_header(html)).unwrap();
+    path
+}
