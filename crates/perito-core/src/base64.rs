@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::NO_PAD;
+use rayon::prelude::*;
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 static ENGINE: LazyLock<base64::engine::Simd> = LazyLock::new(|| base64::engine::Simd::standard(NO_PAD));
@@ -15,6 +16,7 @@ static ENGINE: LazyLock<base64::engine::GeneralPurpose> =
 
 /// Characters decoded at a time: a multiple of four, and small enough to stay in the cache.
 const BLOCK: usize = 32 * 1024;
+const DECODED_BLOCK: usize = BLOCK / 4 * 3;
 
 pub(crate) fn decode(text: &str) -> Option<Vec<u8>> {
     decode_in_place(text.as_bytes().to_vec(), 0..text.len())
@@ -41,14 +43,22 @@ pub(crate) fn decode_in_place(mut buffer: Vec<u8>, text: Range<usize>) -> Option
     Some(buffer)
 }
 
+/// Decodes from `read` on into the space from `written` on. After a failure, the text from `read` on is whole.
 fn decode_blocks(buffer: &mut [u8], read: &mut usize, written: &mut usize) -> Option<()> {
-    let mut block = Vec::new();
     while *read < buffer.len() {
-        let end = buffer.len().min(*read + BLOCK);
-        block.clear();
-        ENGINE.decode_vec(buffer.get(*read..end)?, &mut block).ok()?;
-        buffer.get_mut(*written..*written + block.len())?.copy_from_slice(&block);
-        (*read, *written) = (end, *written + block.len());
+        // The gap between the two grows with each block. Once blocks fit in it, they need no copy and no order.
+        let blocks_that_fit = (*read - *written) / DECODED_BLOCK;
+        let end = buffer.len().min(*read + BLOCK * blocks_that_fit.max(1));
+        *written += if blocks_that_fit == 0 {
+            let block = ENGINE.decode(buffer.get(*read..end)?).ok()?;
+            buffer.get_mut(*written..*written + block.len())?.copy_from_slice(&block);
+            block.len()
+        } else {
+            let (gap, text) = buffer.get_mut(*written..end)?.split_at_mut_checked(*read - *written)?;
+            let blocks = text.par_chunks(BLOCK).zip(gap.par_chunks_mut(DECODED_BLOCK));
+            blocks.map(|(text, bytes)| ENGINE.decode_slice(text, bytes).ok()).sum::<Option<usize>>()?
+        };
+        *read = end;
     }
     Some(())
 }
@@ -78,7 +88,7 @@ mod tests {
     #[test]
     fn every_honest_spelling_decodes_as_the_plain_decoder_does() {
         let mut random = fastrand::Rng::with_seed(1);
-        for length in (0..40).chain([BLOCK / 4 * 3 - 1, BLOCK / 4 * 3, BLOCK * 2 + 1]) {
+        for length in (0..40).chain([DECODED_BLOCK - 1, DECODED_BLOCK, DECODED_BLOCK * 20, BLOCK * 20 + 2]) {
             let bytes: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();
             let standard = STANDARD.encode(&bytes);
             let mut broken_late = standard.clone();
@@ -94,6 +104,7 @@ mod tests {
     fn junk_is_refused() {
         for text in ["QQ=", "QQ===", "QUJD=", "QR==", "Q", "QQ==QQ==", "QU JD", "QUJD!", "===="] {
             assert_eq!(decode(text), None, "{text}");
+            assert_eq!(decode(&("QUJD".repeat(BLOCK * 3) + text)), None, "{text} after many blocks");
         }
     }
 }

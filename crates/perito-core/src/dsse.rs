@@ -64,17 +64,15 @@ impl Envelope {
 
 impl EncodedPayload {
     /// Decodes the payload in the memory of the file that holds it.
-    pub fn decode(self, file: String) -> Result<Payload, &'static str> {
+    pub fn decode(self, file: Vec<u8>) -> Result<Payload, &'static str> {
         let (span, buffer) = match self {
             Self::InFile(span) => (span, file),
             Self::Unescaped(text) => {
                 drop(file);
-                (0..text.len(), text)
+                (0..text.len(), text.into())
             }
         };
-        base64::decode_in_place(buffer.into_bytes(), span)
-            .map(Payload::new)
-            .ok_or("The payload is not valid base64.")
+        base64::decode_in_place(buffer, span).map(Payload::new).ok_or("The payload is not valid base64.")
     }
 }
 

@@ -58,6 +58,7 @@ pub mod text;
 mod time;
 mod timestamp;
 mod trust;
+mod unwrap;
 mod verdict;
 mod work;
 

@@ -1,11 +1,11 @@
-//! Tells formats apart by content, unwraps envelopes, and hands each to its checks.
+//! Tells formats apart by content, and hands each to its checks.
 
 use crate::dsse::Envelope;
 use crate::evidence::{Input, Receiver};
 use crate::json::{Document, Json, JsonError, Problem};
 use crate::report::{Check, Format};
 use crate::work::Examined;
-use crate::{dunstan, envelope, intoto, limits, misfiled, proctor, testigo, text};
+use crate::{dunstan, intoto, limits, misfiled, proctor, testigo, text, unwrap};
 
 /// What a JSON value is, going by its members alone.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,30 +67,66 @@ pub(crate) fn too_large() -> Examined {
     Examined::unchecked(None, "limit", reason)
 }
 
+/// What is left to do once a text has been read. The large formats go on inside the text's own memory.
+enum Next {
+    Nothing(Found),
+    Packet(testigo::Wrapper),
+    Envelope(Result<Envelope, &'static str>),
+    Ledger,
+}
+
+impl Next {
+    fn finish(self, text: Vec<u8>, receiver: &Receiver) -> Found {
+        match self {
+            Self::Nothing(found) => found,
+            Self::Packet(wrapper) => testigo::examine_packet(wrapper, text, receiver).into(),
+            Self::Envelope(envelope) => unwrap::examine_envelope(envelope, text, receiver).into(),
+            Self::Ledger => testigo::examine_ledger(text).into(),
+        }
+    }
+}
+
+impl From<Examined> for Next {
+    fn from(examined: Examined) -> Self {
+        Self::Nothing(examined.into())
+    }
+}
+
+enum Contents {
+    OnePiece(Next),
+    Lines(Vec<Found>),
+}
+
 pub(crate) fn examine_file(input: Input, receiver: &Receiver) -> Vec<Found> {
     if input.bytes.len() as u64 > limits::FILE_BYTES {
         return vec![too_large().into()];
     }
-    let (text, error) =
-        match examine_value(text::decode_owned(input.bytes), input.signature.as_deref(), receiver) {
-            Ok(mut found) => {
-                let is_line =
-                    input.name.ends_with(".jsonl") && found.examined.format != Some(Format::TestigoLedger);
-                found.line = (is_line && found.examined.format.is_some()).then_some(1);
-                return vec![found];
-            }
-            Err(not_one_value) => not_one_value,
-        };
-    match Shape::of_lines(&text).filter(|_| !error.is_limit() && misfiled::likely_cause(&text).is_none()) {
-        Some(Shape::LedgerEvent) => vec![testigo::examine_ledger(text).into()],
-        Some(_) => examine_lines(&text, receiver),
+    let read = |text: &str| match read_value(text, input.signature.as_deref()) {
+        Ok(next) => Contents::OnePiece(next),
+        Err(error) => read_lines(text, &error, receiver),
+    };
+    let found = match text::read_then_keep(input.bytes, read) {
+        (Contents::OnePiece(next), text) => next.finish(text, receiver),
+        (Contents::Lines(found), _) => return found,
+    };
+    let is_line = input.name.ends_with(".jsonl")
+        && found.examined.format.is_some_and(|format| format != Format::TestigoLedger);
+    vec![Found { line: is_line.then_some(1), ..found }]
+}
+
+/// Reads a text that is not one JSON value, as `error` shows.
+fn read_lines(text: &str, error: &JsonError, receiver: &Receiver) -> Contents {
+    let shape = Shape::of_lines(text).filter(|_| !error.is_limit() && misfiled::likely_cause(text).is_none());
+    Contents::OnePiece(match shape {
+        Some(Shape::LedgerEvent) => Next::Ledger,
+        Some(_) => return Contents::Lines(examine_lines(text, receiver)),
         None if error.problem == Problem::TrailingText
-            && filled_lines(&text).all(|(_, line)| Document::parse(line).is_ok()) =>
+            && filled_lines(text).all(|(_, line)| Document::parse(line).is_ok()) =>
         {
-            vec![foreign("These are lines of JSON, but of no kind of evidence that Perito knows.")]
+            foreign("These are lines of JSON, but of no kind of evidence that Perito knows.")
         }
-        None => vec![unreadable(&text, &error).into()],
-    }
+        None => unreadable(text, error).into(),
+    })
 }
 
 /// The chain in a ledger or packet, or why it is not intact. `None` for any other file.
@@ -118,23 +154,15 @@ fn examine_lines(text: &str, receiver: &Receiver) -> Vec<Found> {
         return vec![Examined::unchecked(None, "limit", reason).into()];
     }
     let examine = |(number, line): (usize, &str)| {
-        let examined = examine_value(line.to_owned(), None, receiver)
-            .map_or_else(|(line, error)| unreadable(&line, &error), |found| found.examined);
+        let next = read_value(line, None).unwrap_or_else(|error| unreadable(line, &error).into());
+        let examined = next.finish(line.into(), receiver).examined;
         Found { line: Some(number), ..examined.into() }
     };
     filled_lines(text).map(examine).collect()
 }
 
-/// Examines a text that is one JSON value, and gives back any other.
-fn examine_value(
-    text: String,
-    signature: Option<&str>,
-    receiver: &Receiver,
-) -> Result<Found, (String, JsonError)> {
-    let document = match Document::parse(&text) {
-        Ok(document) => document,
-        Err(error) => return Err((text, error)),
-    };
+fn read_value(text: &str, signature: Option<&str>) -> Result<Next, JsonError> {
+    let document = Document::parse(text)?;
     let root = document.root();
     let shape = Shape::of(root);
     // A ledger has its own code for a repeated name. Elsewhere it could even hide what the file is.
@@ -142,63 +170,24 @@ fn examine_value(
         let failure = Check::fail("format", format!("In this file, {repeated}."));
         return Ok(Examined::invalid(shape.map(Shape::format), failure).into());
     }
-    Ok(Found::from(match shape {
-        Some(Shape::Packet) => testigo::examine_packet(testigo::Wrapper::read(root), text, receiver),
-        Some(Shape::LedgerEvent) => testigo::examine_ledger(text),
-        Some(Shape::Receipt) => proctor::examine(root),
-        Some(Shape::Record) => dunstan::examine_file(root, &text, signature),
-        Some(Shape::Envelope) => examine_envelope(Envelope::read(root), text, receiver),
+    Ok(match shape {
+        Some(Shape::Packet) => Next::Packet(testigo::Wrapper::read(root)),
+        Some(Shape::LedgerEvent) => Next::Ledger,
+        Some(Shape::Receipt) => proctor::examine(root).into(),
+        Some(Shape::Record) => dunstan::examine_file(root, text, signature).into(),
+        Some(Shape::Envelope) => Next::Envelope(Envelope::read(root)),
         None if root.get("_type").is(intoto::STATEMENT_TYPE) => {
-            return Ok(foreign(
-                "This is a bare in-toto statement. Give the packet or envelope that it came in.",
-            ));
+            foreign("This is a bare in-toto statement. Give the packet or envelope that it came in.")
         }
-        None => return Ok(foreign("This is JSON, but of no kind of evidence that Perito knows.")),
-    }))
+        None => foreign("This is JSON, but of no kind of evidence that Perito knows."),
+    })
 }
 
-fn examine_envelope(envelope: Result<Envelope, &str>, file: String, receiver: &Receiver) -> Examined {
-    let format = Some(Format::DsseEnvelope);
-    let opened = envelope.and_then(|Envelope { payload_type, payload, signatures }| {
-        Ok((payload_type.ok_or("The envelope has no payload type.")?, payload.decode(file)?, signatures))
-    });
-    let (payload_type, payload, signatures) = match opened {
-        Ok(opened) => opened,
-        Err(problem) => return Examined::invalid(format, Check::fail("payload", problem)),
-    };
-    if signatures.len() > limits::SIGNATURES {
-        let reason = format!("The envelope has more than the limit of {} signatures.", limits::SIGNATURES);
-        return Examined::unchecked(format, "limit", reason);
-    }
-    let signing = envelope::check_signatures(&payload_type, &payload, &signatures, &receiver.trust);
-
-    // The statement decides, whatever the payload type says: unwrapping is no way round a format's checks.
-    let predicate_type = Document::parse(payload.text())
-        .map(|statement| statement.root().get("predicateType").text().into_owned());
-    let predicate_type = predicate_type.unwrap_or_default();
-    let is_testigo = testigo::is_predicate_type(&predicate_type);
-    let is_dunstan = dunstan::is_predicate_type(&predicate_type);
-    let mut examined = if (is_testigo || is_dunstan) && payload_type != intoto::PAYLOAD_TYPE {
-        let message =
-            format!("The payload is an in-toto statement, but its type is {}.", text::quote(&payload_type));
-        Examined::invalid(format, Check::fail("payloadType", message))
-    } else if is_testigo {
-        testigo::examine_statement(payload, &predicate_type, receiver)
-    } else if is_dunstan {
-        dunstan::examine_statement(payload.text())
-    } else {
-        envelope::examine_contents(payload_type, payload)
-    };
-    examined.checks.splice(..0, signing.checks);
-    Examined {
-        signatures: signing.signatures,
-        left_open: examined.left_open.or(signing.left_open),
-        ..examined
-    }
-}
-
-fn foreign(message: &str) -> Found {
-    Found { is_foreign: true, ..Examined::invalid(None, Check::fail("format", message)).into() }
+fn foreign(message: &str) -> Next {
+    Next::Nothing(Found {
+        is_foreign: true,
+        ..Examined::invalid(None, Check::fail("format", message)).into()
+    })
 }
 
 fn unreadable(text: &str, error: &JsonError) -> Examined {

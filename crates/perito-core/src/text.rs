@@ -10,14 +10,16 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// As [`decode`], but UTF-8 stays in its own buffer.
-pub(crate) fn decode_owned(mut bytes: Vec<u8>) -> String {
-    let mark = match decode(&bytes) {
-        Cow::Owned(text) => return text,
+/// Shows `read` a file's text, then gives that text back as UTF-8: in the file's own memory, if it was that.
+pub(crate) fn read_then_keep<T>(mut bytes: Vec<u8>, read: impl FnOnce(&str) -> T) -> (T, Vec<u8>) {
+    let text = decode(&bytes);
+    let outcome = read(&text);
+    let mark = match text {
+        Cow::Owned(text) => return (outcome, text.into()),
         Cow::Borrowed(text) => bytes.len() - text.len(),
     };
     bytes.drain(..mark);
-    String::from_utf8(bytes).unwrap_or_default()
+    (outcome, bytes)
 }
 
 /// Reads UTF-8 as JavaScript does: with U+FFFD for what is not.

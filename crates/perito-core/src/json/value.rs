@@ -82,7 +82,7 @@ impl<'a> Json<'a> {
     }
 
     /// What is written between a string's quotes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn written(self) -> Option<(&'a str, Spelling)> {
         let node = self.nodes.first().filter(|_| self.is_string())?;
         Some((self.text.get(node.start as usize + 1..node.end as usize - 1)?, node.spelling))
@@ -105,6 +105,7 @@ impl<'a> Json<'a> {
     }
 
     /// A string's text, and nothing for any other value.
+    #[inline(always)]
     pub fn text(self) -> Cow<'a, str> {
         self.as_str().unwrap_or_default()
     }

@@ -15,9 +15,11 @@ use crate::limits;
 use crate::report::{Check, Format};
 use crate::work::Examined;
 
-pub(crate) fn examine_ledger(text: String) -> Examined {
+pub(crate) fn examine_ledger(file: Vec<u8>) -> Examined {
+    let source = Payload::new(file);
+    let text = source.text();
     let applies = |step| matches!(step, Step::Entry | Step::Sequence | Step::Linkage | Step::ContentHash);
-    let mut lines: Vec<_> = filled_lines(&text).take(limits::EVENTS + 1).collect();
+    let mut lines: Vec<_> = filled_lines(text).take(limits::EVENTS + 1).collect();
     if lines.len() > limits::EVENTS {
         return steps::report(Format::TestigoLedger, applies, Some(Failure::too_many_events()));
     }
@@ -44,7 +46,7 @@ pub(crate) fn examine_ledger(text: String) -> Examined {
             "The last line is unfinished, as when a producer is stopped while writing. It was left out.";
         examined.checks.push(Check::warn("tornTail", message));
     }
-    let work = Recording { header: None, chain: Chain::new(Payload::new(text.into()), 0, events) };
+    let work = Recording { header: None, chain: Chain::new(source, 0, events) };
     Examined { work: Some(Box::new(work)), ..examined }
 }
 

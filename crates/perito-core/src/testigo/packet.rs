@@ -55,7 +55,7 @@ impl Wrapper {
     }
 }
 
-pub(crate) fn examine_packet(wrapper: Wrapper, file: String, receiver: &Receiver) -> Examined {
+pub(crate) fn examine_packet(wrapper: Wrapper, file: Vec<u8>, receiver: &Receiver) -> Examined {
     let opened = wrapper.contents.and_then(|(envelope, key)| {
         let key = base64::decode(&key)
             .ok_or_else(|| Step::Envelope.fails("The public key is not valid base64."))?;
