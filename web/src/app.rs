@@ -11,7 +11,7 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 use crate::browser::{self, Files};
-use crate::protocol::{FileRef, Origin};
+use crate::protocol::{FileRef, Origin, Request};
 use crate::state::{Action, Effect, State};
 use crate::view::{self, Controls, Shared};
 
@@ -24,8 +24,9 @@ pub enum Message {
 pub struct App {
     state: Rc<State>,
     controls: Controls,
-    worker: WorkerHandle,
-    /// The browser's files, by their ids. Only the worker reads them.
+    verifier: WorkerHandle,
+    hasher: WorkerHandle,
+    /// The browser's files, by their ids. Only the workers read them.
     files: Array,
     deliveries: usize,
     is_dragging: bool,
@@ -45,7 +46,8 @@ impl Component for App {
                 act: link.callback(Message::Act),
                 take: link.callback(|(files, origin)| Message::Files(files, origin)),
             },
-            worker: WorkerHandle::start(link),
+            verifier: WorkerHandle::start(link),
+            hasher: WorkerHandle::start(link),
             files: Array::new(),
             deliveries: 0,
             is_dragging: false,
@@ -106,10 +108,12 @@ impl App {
     fn carry_out(&mut self, effect: Effect, link: &Scope<Self>) {
         let (done, complaint) = match effect {
             Effect::Send(request) => {
+                let WorkerHandle { worker, .. } =
+                    if matches!(request.message, Request::Hash(_)) { &self.hasher } else { &self.verifier };
                 let message =
                     serde_json::to_string(&request).ok().map(|json| Array::of2(&json.into(), &self.files));
                 (
-                    message.and_then(|message| self.worker.worker.post_message(&message).ok()),
+                    message.and_then(|message| worker.post_message(&message).ok()),
                     "The check could not be started.",
                 )
             }
@@ -118,7 +122,9 @@ impl App {
                 "This browser blocks storage, so signers last only until the page is closed. You can export them.",
             ),
             Effect::Save(name, bytes) => (browser::save(name, &bytes), "The file could not be saved."),
-            Effect::RestartWorker => return self.worker = WorkerHandle::start(link),
+            Effect::RestartWorkers => {
+                return (self.verifier, self.hasher) = (WorkerHandle::start(link), WorkerHandle::start(link));
+            }
             Effect::Focus(id) => return self.focus = Some(id),
         };
         if done.is_none() {

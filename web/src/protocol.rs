@@ -1,4 +1,4 @@
-//! The messages between the page and its worker.
+//! The messages between the page and its workers.
 
 use std::rc::Rc;
 
@@ -78,6 +78,8 @@ pub enum Seek {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     Sort(Vec<FileRef>),
+    /// Asks for the SHA-256 of each file. A second worker answers, on another core.
+    Hash(Vec<FileRef>),
     Verify(Job),
     /// Makes the story of one result the current one. Only one is kept, so the file is read again.
     Open(Job, Address),
@@ -131,6 +133,8 @@ pub enum Reply {
     /// How far the work has come, in percent, and with which file.
     Progress(u8, String),
     Sorted(Vec<(FileRef, Purpose)>),
+    /// By file id, for those that could be read.
+    Hashed(Vec<(usize, Digest)>),
     Verified(Results),
     Opened(Details),
     Rows(RowPage),

@@ -12,6 +12,8 @@ macro_rules! examples {
     };
 }
 
+pub const TYPICAL_PACKET: &[u8] = include_bytes!("../../examples/timestamped.proofpack.json");
+
 pub const SAMPLES: [Sample; 7] = [
     Sample {
         title: "Intact packet",

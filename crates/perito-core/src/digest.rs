@@ -1,6 +1,6 @@
 //! SHA-256 digests.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -70,15 +70,27 @@ impl TryFrom<String> for Digest {
     }
 }
 
-/// Computes a [`Digest`] from pieces.
+/// Computes a [`Digest`] from pieces: write them into it.
 #[derive(Clone, Default)]
-pub(crate) struct Hasher(Sha256);
+pub struct Hasher(Sha256);
+
+impl io::Write for Hasher {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        bytes.chunks(HASH_PIECE).for_each(|piece| self.update(piece));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 impl Hasher {
-    pub fn update(&mut self, piece: impl AsRef<[u8]>) {
+    pub(crate) fn update(&mut self, piece: impl AsRef<[u8]>) {
         self.0.update(piece);
     }
 
+    /// The digest of all that was written.
     pub fn finish(self) -> Digest {
         Digest(self.0.finalize().into())
     }

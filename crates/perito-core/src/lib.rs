@@ -63,7 +63,7 @@ mod verdict;
 mod work;
 
 pub use companion::{Companion, CompanionReader, PrefixHasher};
-pub use digest::Digest;
+pub use digest::{Digest, Hasher};
 pub use evidence::{Evidence, Input, Part, Receiver, examine, verify};
 pub use policy::{Head, Policy, Requirement};
 pub use report::{Report, Verdict};

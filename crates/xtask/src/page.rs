@@ -61,6 +61,9 @@ fn compiler_flags() -> Result<String> {
 
 fn assemble() -> Result<String> {
     let html = fs::read_to_string(format!("{PARTS}/index.html"))?;
+    // With no script to put in its place, Trunk leaves its own marker behind.
+    let html: String =
+        html.split_inclusive('\n').filter(|line| !line.starts_with("<link data-trunk")).collect();
     let style =
         html.split_once("<style").and_then(|(_, rest)| rest.split_once('>')?.1.split_once("</style>"));
     let (style, _) = style.context("Trunk did not inline the style sheet")?;

@@ -1,5 +1,6 @@
 //! The page's state, and the one function that changes it. Nothing here touches the browser.
 
+mod digests;
 mod reader;
 mod table;
 mod trust;
@@ -10,6 +11,7 @@ use perito_core::report::Citation;
 use perito_core::story::Filter;
 use perito_core::{Policy, Profile, Report, render};
 
+use self::digests::Digests;
 pub use self::reader::Reader;
 pub use self::table::{Column, Order};
 pub use self::trust::{Keeping, TrustState};
@@ -30,6 +32,7 @@ pub struct State {
     /// The result that is being read.
     pub reader: Option<Reader>,
     pub notice: Option<String>,
+    digests: Digests,
     last_ticket: usize,
     /// The request whose results are awaited.
     ticket: usize,
@@ -88,8 +91,8 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
     Send(Ticketed<Request>),
-    /// Stops whatever the worker is doing.
-    RestartWorker,
+    /// Stops whatever the workers are doing.
+    RestartWorkers,
     /// Adds or removes a line of the remembered signer list.
     Store {
         line: String,
@@ -112,7 +115,7 @@ impl State {
     pub fn apply(&mut self, action: Action) -> Vec<Effect> {
         match action {
             Action::Received(files) => self.receive(files),
-            Action::Replied(reply) => self.take_reply(reply),
+            Action::Replied(reply) => self.digests.admit(reply).into_iter().flat_map(|reply| self.take_reply(reply)).collect(),
             Action::Crashed => self.stop(Some("The check stopped. The file may be too large for this browser; the command line needs less memory.")),
             Action::Cancel => self.stop(Some("Cancelled.")),
             Action::StartOver => self.stop(None),
@@ -202,6 +205,7 @@ impl State {
                     .into_iter()
                     .collect();
             }
+            Reply::Hashed(_) => {}
             _ if ticket != self.ticket => {}
             Reply::Progress(percent, file) => {
                 self.progress = self.progress.take().map(|_| Progress { percent, file })
@@ -228,8 +232,10 @@ impl State {
             self.clear();
         }
         self.notice = self.trust.take_in(trust, files.is_empty());
+        self.digests.await_more();
+        let (_, hashing) = self.send(Request::Hash(files.iter().map(|(file, _)| file.clone()).collect()));
         self.files.extend(files);
-        self.verify()
+        [hashing, self.verify()].concat()
     }
 
     fn verify(&mut self) -> Vec<Effect> {
@@ -245,7 +251,8 @@ impl State {
         effects
     }
 
-    fn take_results(&mut self, results: Results) -> Vec<Effect> {
+    fn take_results(&mut self, mut results: Results) -> Vec<Effect> {
+        self.digests.add_to(&mut results);
         // A later file that turns out to be evidence in its own right replaces the earlier ones after all.
         let deliveries: Vec<_> = self
             .files
@@ -324,7 +331,8 @@ impl State {
     fn stop(&mut self, notice: Option<&str>) -> Vec<Effect> {
         self.clear();
         (self.progress, self.notice, self.ticket, self.unsorted) = (None, notice.map(Into::into), 0, 0);
-        vec![Effect::RestartWorker]
+        self.digests = Digests::default();
+        vec![Effect::RestartWorkers]
     }
 
     fn download(&self, what: Download) -> Option<Effect> {

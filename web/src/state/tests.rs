@@ -276,10 +276,27 @@ fn cancelling_stops_the_worker_and_an_unreadable_file_is_named() {
     let mut page = Page::default();
     let delivery = page.delivery(examples_named(&[PACKET]), Origin::Loose);
     page.state.apply(delivery);
-    assert_eq!((page.state.apply(Action::Cancel), page.verdicts()), (vec![Effect::RestartWorker], vec![]));
+    assert_eq!((page.state.apply(Action::Cancel), page.verdicts()), (vec![Effect::RestartWorkers], vec![]));
 
     let delivery = page.delivery(examples_named(&[PACKET, "record.json"]), Origin::Loose);
     page.contents[1].clear();
     assert_eq!(page.act(delivery).state.results.reports[0].0, Address { file: 2, piece: 0 });
     assert!(page.state.results.unreadable[0].starts_with(PACKET));
+}
+
+#[test]
+fn a_result_waits_for_its_files_digest() {
+    let (mut page, packet) = (Page::default(), Packet::of(&Ledger::started()).file());
+    let delivery = page.delivery(vec![("a.json".into(), packet.clone())], Origin::Loose);
+    let [Effect::Send(sorting)] = &page.state.apply(delivery)[..] else { panic!("one request") };
+    let sorted = page.answer(sorting.clone()).remove(0);
+    let [Effect::Send(hashing), Effect::Send(verifying)] = &page.state.apply(sorted)[..] else {
+        panic!("two requests")
+    };
+
+    page.answer(verifying.clone()).into_iter().for_each(|reply| _ = page.act(reply));
+    assert!(page.state.is_empty() && page.state.progress.is_some());
+    page.answer(hashing.clone()).into_iter().for_each(|reply| _ = page.act(reply));
+    assert_eq!(page.report().sha256.unwrap().to_string(), perito_testkit::sha256(packet));
+    assert!(page.verdicts() == [Unconfirmed] && page.rows().is_some());
 }

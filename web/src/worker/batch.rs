@@ -65,12 +65,7 @@ impl<'a, H: Host> Batch<'a, H> {
             reading::read(self.host, signature, limits::TRUST_FILE_BYTES, |_| {})
                 .map(|bytes| text::decode(&bytes).into_owned())
         });
-        let input = Input {
-            name: file.name.clone(),
-            bytes: self.read(file)?,
-            signature: signature.transpose()?,
-            with_sha256: true,
-        };
+        let input = Input { signature: signature.transpose()?, ..Input::new(&file.name, self.read(file)?) };
         let mut found = perito_core::examine(input, &self.receiver);
         if self.companion_files.iter().all(|companion| companion.id != file.id) {
             for evidence in &mut found {

@@ -7,7 +7,7 @@ use perito_core::text::clip;
 use perito_core::{Evidence, Part, Report};
 
 use super::batch::{Batch, may_be_evidence};
-use super::reading::Host;
+use super::reading::{self, Host};
 use super::sorting;
 use crate::protocol::{
     Address, Details, FileRef, Job, Origin, Purpose, ROWS_PER_PAGE, Reply, Request, Results, RowPage, Seek,
@@ -31,6 +31,9 @@ impl Desk {
         let handled = match request {
             Request::Sort(files) => Ok(Reply::Sorted(
                 files.into_iter().map(|file| (file.clone(), sorting::purpose(host, &file))).collect(),
+            )),
+            Request::Hash(files) => Ok(Reply::Hashed(
+                files.iter().filter_map(|file| Some((file.id, reading::digest(host, file)?))).collect(),
             )),
             Request::Verify(job) => self.verify(&job, host),
             Request::Open(job, address) => self.open(&job, address, host),

@@ -6,6 +6,7 @@ mod reading;
 mod sorting;
 
 use js_sys::{Array, Uint8Array};
+use perito_core::{Input, Instant, Receiver};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
@@ -13,6 +14,7 @@ use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 pub use self::desk::Desk;
 pub use self::reading::Host;
 use crate::protocol::{FileRef, Reply, Request, Ticketed};
+use crate::samples;
 
 /// Each message is a request as JSON, and the browser's files in an array, by their ids.
 pub fn listen() {
@@ -26,6 +28,20 @@ pub fn listen() {
         }
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+    warm_up();
+}
+
+/// Browsers compile WebAssembly as it is first used, and optimise it once it has been used often. A sample
+/// has that done while the user is still choosing a file.
+fn warm_up() {
+    const ROUNDS: usize = 20;
+    let receiver = Receiver::at(Instant::UNIX_EPOCH);
+    for _ in 0..ROUNDS {
+        for evidence in perito_core::examine(Input::new("", samples::TYPICAL_PACKET.into()), &receiver) {
+            let report = evidence.report(&receiver);
+            std::hint::black_box(evidence.into_story(&report).map(|story| story.rows().count()));
+        }
+    }
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

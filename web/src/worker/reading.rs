@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use perito_core::{Digest, Hasher, limits};
+
 use crate::protocol::{FileRef, Reply};
 
 const PIECE_BYTES: usize = 8 << 20;
@@ -39,4 +41,10 @@ pub fn stream(host: &impl Host, file: &FileRef, sink: &mut impl Write) -> Result
             .ok_or_else(|| unreadable(file))?;
     }
     Ok(())
+}
+
+/// `None` for a file that cannot be read, or is past the limit and so is refused unread.
+pub fn digest(host: &impl Host, file: &FileRef) -> Option<Digest> {
+    let mut hasher = Hasher::default();
+    (file.size <= limits::FILE_BYTES && stream(host, file, &mut hasher).is_ok()).then(|| hasher.finish())
 }

@@ -1,0 +1,42 @@
+//! The files' SHA-256 digests, which a second worker computes while the first verifies.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use perito_core::Digest;
+
+use crate::protocol::{Reply, Results, Ticketed};
+
+#[derive(Clone, Default)]
+pub(super) struct Digests {
+    by_file: HashMap<usize, Digest>,
+    /// How many requests are unanswered.
+    awaited: usize,
+    /// Results that came first. They wait, so that no report is shown or saved without its digest.
+    held: Vec<Ticketed<Reply>>,
+}
+
+impl Digests {
+    pub fn await_more(&mut self) {
+        self.awaited += 1;
+    }
+
+    /// Takes in any reply, and gives back those that are now ready.
+    pub fn admit(&mut self, reply: Ticketed<Reply>) -> Vec<Ticketed<Reply>> {
+        match reply.message {
+            Reply::Hashed(digests) => {
+                self.by_file.extend(digests);
+                self.awaited = self.awaited.saturating_sub(1);
+            }
+            Reply::Verified(_) | Reply::Opened(_) => self.held.push(reply),
+            _ => return vec![reply],
+        }
+        if self.awaited == 0 { std::mem::take(&mut self.held) } else { Vec::new() }
+    }
+
+    pub fn add_to(&self, results: &mut Results) {
+        for (address, report) in &mut results.reports {
+            Rc::make_mut(report).sha256 = self.by_file.get(&address.file).copied();
+        }
+    }
+}
