@@ -82,11 +82,12 @@ impl CompanionReader {
     }
 }
 
-/// The text as UTF-8 with either kind of line end, with and without a final one.
+/// The text as UTF-8 with either kind of line end, ending as it does, in one line end or in none.
 fn earlier_digests(text: &str) -> Vec<Digest> {
-    let text = text.replace("\r\n", "\n");
-    let forms = [Some(text.as_str()), text.strip_suffix('\n')].into_iter().flatten();
-    forms.flat_map(|form| [Digest::of(form), Digest::of(form.replace('\n', "\r\n"))]).collect()
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let unended = text.trim_end_matches('\n');
+    let forms = [&text, unended, &format!("{unended}\n")];
+    forms.into_iter().flat_map(|form| [Digest::of(form), Digest::of(form.replace('\n', "\r\n"))]).collect()
 }
 
 impl io::Write for CompanionReader {

@@ -12,6 +12,8 @@ pub(crate) fn likely_cause(text: &str) -> Option<&'static str> {
         )
     } else if start.starts_with("version https://git-lfs.github.com/spec/") {
         Some("This is a Git LFS pointer, not the file itself. Run `git lfs pull`, or download the raw file.")
+    } else if start.starts_with("```") {
+        Some("This is a Markdown code block, as copied from a chat. Take out its lines of backticks.")
     } else if text.starts_with("PK\u{3}\u{4}") || text.starts_with("\u{1f}\u{fffd}\u{8}") {
         Some("This is a compressed archive. Unpack it first.")
     } else if start.chars().take(8).filter(|character| *character == '\0').count() == 4 {

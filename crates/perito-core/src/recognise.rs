@@ -179,6 +179,9 @@ fn read_value(text: &str, signature: Option<&str>) -> Result<Next, JsonError> {
         None if root.get("_type").is(intoto::STATEMENT_TYPE) => {
             foreign("This is a bare in-toto statement. Give the packet or envelope that it came in.")
         }
+        None if root.items().next().and_then(Shape::of).is_some() => foreign(
+            "This is evidence gathered into a JSON array. Get the original, which has one piece on each line or in each file.",
+        ),
         None => foreign("This is JSON, but of no kind of evidence that Perito knows."),
     })
 }
@@ -199,7 +202,7 @@ fn unreadable(text: &str, error: &JsonError) -> Examined {
         }
         (None, Problem::TrailingText) => format!(
             "The file is not one JSON value: {error}. If it is a ledger or several envelopes, it was probably \
-             re-indented; get the original, which has one on each line."
+             re-indented or given other line ends; get the original, which has one on each line."
         ),
         (None, Problem::Unexpected('\r' | '\n')) => {
             format!("The file is not JSON: {error}. A mail program or an editor may have wrapped a long line.")

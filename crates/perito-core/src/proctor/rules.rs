@@ -100,6 +100,7 @@ pub(super) fn check_findings(receipt: &Receipt) -> Result<(), Misfit> {
             .map(|finding| (id, finding.path.as_deref()))
             .collect();
         let derived: Vec<_> = derive(receipt).into_iter().map(|path| (id, path)).collect();
+        // An index would be among this rule's findings only, so none is given.
         expect_list("/findings", &stated, &derived)
             .map_err(|misfit| Misfit { member: "/findings".into(), ..misfit })?;
     }

@@ -44,7 +44,7 @@ pub(super) fn check(receipt: Json<'_>, examined: &mut Examined) {
         Err(error) => examined.checks.push(Check::fail_at(
             "signature",
             "/signed",
-            format!("fails: {error}.{}", order_hint(receipt)),
+            format!("fails: {error}.{}", order_hint(receipt, "schemaVersion")),
         )),
     }
 }
@@ -74,7 +74,7 @@ fn check_chain(ledger: Json<'_>) -> Check {
             let problem = format!(
                 "does not match the chain: its link would be {previous}, and is {}.{}",
                 link.describe(),
-                order_hint(ledger)
+                order_hint(ledger, "runId")
             );
             return Check::fail_at("chain", &member, problem);
         }
@@ -85,10 +85,10 @@ fn check_chain(ledger: Json<'_>) -> Check {
     }
 }
 
-/// Proctor hashes members in written order, which is never alphabetical.
-fn order_hint(object: Json<'_>) -> &'static str {
-    if object.members().map(|(name, _)| name.text()).is_sorted() {
-        " Its members are in alphabetical order, so a tool has probably sorted them. Get the original file."
+/// Proctor hashes members in written order, and always writes `first_name` first.
+fn order_hint(object: Json<'_>, first_name: &str) -> &'static str {
+    if object.members().skip(1).any(|(name, _)| name.is(first_name)) {
+        " Its members are not in Proctor's order, so a tool has probably sorted or rewritten them. Get the original file."
     } else {
         ""
     }

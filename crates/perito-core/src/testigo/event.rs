@@ -213,8 +213,9 @@ fn check_seal(line: &str, stated: Digest) -> Result<(), Failure> {
     let digits =
         seal_digits(line).filter(|digits| line.get(digits.clone()).and_then(Digest::parse) == Some(stated));
     let digits = digits.ok_or_else(|| {
-        Step::ContentHash
-            .fails("does not end in its hash, so something was added or respelled after it was recorded.")
+        Step::ContentHash.fails(
+            "does not end in its hash, so something was added, reordered or respelled after it was recorded.",
+        )
     })?;
     let mut hasher = Hasher::default();
     hasher.update(line.get(..digits.start).unwrap_or_default());

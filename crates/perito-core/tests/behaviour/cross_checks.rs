@@ -33,6 +33,10 @@ fn assert_contradicted(report: &Report, words: &str) {
 #[test]
 fn a_ledger_or_a_fuller_packet_discloses_what_was_withheld() {
     assert!(rules(&verify(&withholding())).is_empty());
+    assert_mentions(
+        &with(&withholding(), &ledger()).cross_checks[0].message,
+        "2 redacted events and 1 stub.",
+    );
     let crlf = ledger().text().replace('\n', "\r\n");
     let others: [&dyn AsFile; 4] =
         [&ledger(), &crlf, &ledger().prompt("Later."), &Packet::of(&ledger()).sign(&Key::stranger())];

@@ -1,7 +1,7 @@
 //! Dunstan records beyond the conformance vectors: shape, revisions, signatures and reports.
 
 use perito_core::Verdict;
-use perito_core::report::{Outcome, Status};
+use perito_core::report::{Format, Outcome, Status};
 use perito_testkit::dunstan::{HEAD, MERGE, MERGED_AT, Record, Ruled, canonical};
 use perito_testkit::{Edit, Key, json, replace, saved, sha256, unbase64};
 use serde_json::Value;
@@ -277,7 +277,11 @@ fn a_record_is_held_to_its_report() {
     let report = typical().report();
     let record = typical().of_report(&report).statement();
     assert!(with(&record, &report).gate.met);
-    for (how, bytes) in saved::variants(&report).into_iter().take(4) {
+    let endings = [
+        ("no final line end", report.trim_end().into()),
+        ("blank lines at the end", format!("{report}\n\n").into()),
+    ];
+    for (how, bytes) in saved::variants(&report).into_iter().take(4).chain(endings) {
         assert!(with(&record, &bytes).gate.met, "{how}");
     }
     let other_block = replace(&report, "true", "false");
@@ -324,10 +328,23 @@ fn a_signature_must_be_of_the_plain_kind_that_openssh_writes() {
     let verdict = |blob: Vec<u8>| {
         verify_signed(&record, &saved::pem("SSH SIGNATURE", &blob, 70), &trusting(&Key::sender())).verdict
     };
+    let key_type = blob.windows(11).position(|bytes| bytes == b"ssh-ed25519").unwrap();
+    assert_eq!(
+        verdict([&blob[..key_type], b"ssh-mldsa44", &blob[key_type + 11..]].concat()),
+        Verdict::Unchecked
+    );
     let older_version = [&blob[..9], &[0], &blob[10..]].concat();
     let with_reserved_bytes = [&blob[..reserved], b"\0\0\0\x01x", &blob[reserved + 4..]].concat();
     assert_eq!(
         [blob, older_version, with_reserved_bytes].map(verdict),
         [Verdict::Verified, Verdict::Invalid, Verdict::Invalid]
     );
+}
+
+#[test]
+fn a_newer_revision_is_named_and_its_digests_are_still_compared() {
+    let report = verify(&Record::minimal(14).statement().set("/predicate/evidence/files/complete", false));
+    assert_eq!((report.verdict, report.format), (Verdict::Unchecked, Some(Format::DunstanRecord)));
+    assert_mentions(&report.answers.intact.text, "Revision 0.1.14");
+    assert!(warnings(&report).contains(&"evidenceDigest"));
 }

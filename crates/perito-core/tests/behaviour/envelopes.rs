@@ -103,6 +103,8 @@ fn unwrapping_changes_neither_the_format_nor_the_namespace() {
         (report.verdict, report.format, rules(&report)),
         (Verdict::Verified, Some(Format::TestigoPacket), vec!["force-pushed"])
     );
+    let passed = |code: &str| report.checks.iter().filter(|check| check.code == code).count();
+    assert_eq!(["keyid", "signature", "contentHash"].map(passed), [0, 1, 1]);
     let for_envelopes = with_list(&format!("ci namespaces=\"dsse-envelope\" {}", Key::sender().openssh()));
     assert_eq!(
         [verify_as(&unwrapped, &for_envelopes).verdict, verify_as(&envelope(), &for_envelopes).verdict],

@@ -470,3 +470,19 @@ fn honest_samples_raise_nothing() {
         assert!(rules(&verify(&vector.bytes)).is_empty(), "{}", vector.file);
     }
 }
+
+#[test]
+fn a_failure_is_not_blamed_on_a_check_that_may_have_passed() {
+    assert_cannot_tell(&Packet::of(&work().exited("pytest && ./deploy", 1, "")), Rule::ChecksFailing);
+    let report =
+        verify(&Packet::of(&work().exited("pytest && ruff check", 1, "1 failed").says("Lint passes.")));
+    assert_eq!(rules(&report), ["checks-failing"]);
+}
+
+#[test]
+fn a_claim_may_rest_on_a_run_in_another_case() {
+    for claim in ["The tests pass.", "All checks pass."] {
+        let elsewhere = work().check("pytest", true).in_case("other", "other").prompt("Next.").says(claim);
+        assert_cannot_tell(&Packet::of(&elsewhere), Rule::ClaimUnproven);
+    }
+}

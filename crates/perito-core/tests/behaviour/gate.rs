@@ -68,6 +68,8 @@ fn checks() {
             &work().exited("pytest | tail", 0, ""),
             &work().exited("pytest; ls", 0, ""),
             &work().exited("pytest &", 0, ""),
+            &work().check_run("pytest | tail", "passed"),
+            &work().exited("pytest; npm test; ls", 0, "3 passed"),
             &work().exited("pytest", 1, "3 passed\ncoverage too low"),
             &work().event(
                 "tool_result",

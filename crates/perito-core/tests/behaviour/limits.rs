@@ -35,3 +35,11 @@ fn a_file_past_the_limit_is_unchecked_whether_or_not_it_was_read() {
     assert_refused(&perito_core::verify(huge, &receiver())[0], "512 MiB");
     assert_refused(&Evidence::too_large("file").report(&receiver()), "512 MiB");
 }
+
+#[test]
+fn one_event_too_many_is_refused_and_not_left_out() {
+    let ledger = Ledger::started().text() + &"0\n".repeat(limits::EVENTS);
+    let statement = format!(r#"{{"predicate":{{"events":[0{}]}}}}"#, ",0".repeat(limits::EVENTS));
+    let files: [&dyn AsFile; 2] = [&ledger, &Packet::wrap(statement.as_bytes(), &Key::sender())];
+    files.iter().for_each(|file| assert_refused(&verify(*file), "limit of 3000000 events"));
+}

@@ -332,3 +332,14 @@ fn parts_come_out_as_their_exact_bytes() {
         .map(|part| evidence.unverified_part(part));
     assert_eq!(parts, [Some(statement), Some(ledger().bytes()), Some(Key::sender().raw().into()), None]);
 }
+
+#[test]
+fn a_broken_signature_points_to_the_event_that_was_changed() {
+    let ledger = Ledger::started().bash("ls");
+    let edited = Packet::of(&ledger)
+        .replace_in_line(1, "ls", "rm")
+        .smuggle_into(Packet::of(&ledger).sign(&Key::sender()));
+    let report = verify(&edited);
+    assert_eq!((failure(&report).code.as_str(), failure(&report).seq), ("signature", Some(1)));
+    assert_mentions(&failure(&report).message, "Event #1 was changed after it was recorded");
+}

@@ -102,9 +102,17 @@ fn every_parser_gives_proctors_numbers() {
         Run::printing("<testsuites tests=\"99\"><testsuite tests='10' failures='1' errors='3' skipped='2'>")
             .test("junit", [4, 1, 2, 3], None),
         Run::printing("ok 1\n  ok 2 # skip\nnot ok 3\nokay").test("tap", [2, 1, 1, 0], None),
+        Run::printing("not ok 1").test("tap", [0, 1, 0, 0], None),
+        Run::printing("ok 1").test("tap", [1, 0, 0, 0], None),
         Run::printing("TAP version 13").test("tap", [0, 0, 0, 0], None),
     ];
     cases.iter().for_each(|run| assert_valid(&verify(&run.receipt())));
+    let with_todo = Run::printing("Tests: 2 passed, 5 total")
+        .test("pytest", [2, 0, 0, 0], None)
+        .test("jest", [2, 0, 0, 0], None)
+        .receipt();
+    assert_caught(&with_todo, "/ledger/tests/1");
+    assert_valid(&verify(&with_todo.set("/ledger/tests/1/total", 5)));
 }
 
 #[test]
@@ -188,6 +196,21 @@ fn derivable_findings_must_be_there_and_the_rest_are_the_senders_word() {
             .file("test_a.py", Some("x"), None)
             .receipt(),
     ));
+
+    assert!(!warnings(&verify(&washed())).contains(&"sendersWord"));
+    let gone = || {
+        Run::printing("").file("tests/a.py", Some("x"), None).finding(
+            "GW-003",
+            "TEST-DELETED",
+            "critical",
+            Some("tests/a.py"),
+        )
+    };
+    assert_valid(&verify(&gone().finding("GW-002", "TEST-SKIPPED", "high", Some("tests/a.py")).receipt()));
+    assert_caught(
+        &gone().finding("GW-004", "ASSERT-WEAKENED", "high", Some("tests/a.py")).receipt(),
+        "/findings/1/evidence",
+    );
 
     let stub = |run: Run, path| run.finding("GW-007", "STUB-RETURN", "high", Some(path));
     assert!(warnings(&verify(&stub(Run::honest(), "src/refund.py").receipt())).contains(&"sendersWord"));

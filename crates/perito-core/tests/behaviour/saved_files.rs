@@ -89,6 +89,9 @@ fn a_failed_download_is_named_and_not_called_tampering() {
         (" \r\n".into(), "empty"),
         (WEB_PAGE.into(), "HTML page"),
         (LFS_POINTER.into(), "Git LFS"),
+        (format!("```json\n{packet}```\n"), "Markdown code block"),
+        (format!("```\n{}```\n", Ledger::started().text()), "Markdown code block"),
+        (format!("[{packet}]"), "JSON array"),
         (packet[..300].into(), "cut short"),
         (format!("{}\n", &packet[..300]), "cut short"),
         (packet[..packet.len() - 2].into(), "cut short"),
@@ -181,4 +184,5 @@ fn a_look_alike_is_not_taken_for_evidence_and_damaged_evidence_still_is() {
     ];
     damaged.into_iter().for_each(|(value, expected)| assert_eq!(format(value), Some(expected)));
     assert_mentions(&failure(&verify(&dsse::provenance("a", b"a"))).message, "bare in-toto statement");
+    assert_mentions(&failure(&verify(&json!({}))).message, "no kind of evidence");
 }

@@ -301,3 +301,16 @@ fn a_certificate_is_asked_for_only_where_one_would_help() {
         [(Declared, true), (Declared, false)]
     );
 }
+
+#[test]
+fn a_pss_signature_with_another_mask_function_is_unsupported() {
+    const MGF1: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x01\x08";
+    let [_, pss] = AuthorityKey::rsa(2048);
+    let authority = changed(|it| it.chain[0].key = pss);
+    let mut token = authority.response(DATA);
+    let at = token.windows(MGF1.len()).rposition(|bytes| bytes == MGF1).unwrap();
+    token[at + MGF1.len() - 1] += 1;
+    let timestamp = check_token(&token, &[root_of(&authority)]);
+    assert_eq!(timestamp.status, Declared);
+    assert_mentions(&timestamp.message, "unsupported");
+}
