@@ -2,17 +2,9 @@
 //! breaks. Anything else is an error, where Node would skip it.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use base64::Engine as _;
-use base64::engine::general_purpose::NO_PAD;
+use base64_simd::{AsOut, STANDARD_NO_PAD};
 use rayon::prelude::*;
-
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-static ENGINE: LazyLock<base64::engine::Simd> = LazyLock::new(|| base64::engine::Simd::standard(NO_PAD));
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-static ENGINE: LazyLock<base64::engine::GeneralPurpose> =
-    LazyLock::new(|| base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD));
 
 /// Characters decoded at a time: a multiple of four, and small enough to stay in the cache.
 const BLOCK: usize = 32 * 1024;
@@ -50,13 +42,15 @@ fn decode_blocks(buffer: &mut [u8], read: &mut usize, written: &mut usize) -> Op
         let blocks_that_fit = (*read - *written) / DECODED_BLOCK;
         let end = buffer.len().min(*read + BLOCK * blocks_that_fit.max(1));
         *written += if blocks_that_fit == 0 {
-            let block = ENGINE.decode(buffer.get(*read..end)?).ok()?;
+            let block = STANDARD_NO_PAD.decode_to_vec(buffer.get(*read..end)?).ok()?;
             buffer.get_mut(*written..*written + block.len())?.copy_from_slice(&block);
             block.len()
         } else {
             let (gap, text) = buffer.get_mut(*written..end)?.split_at_mut_checked(*read - *written)?;
             let blocks = text.par_chunks(BLOCK).zip(gap.par_chunks_mut(DECODED_BLOCK));
-            blocks.map(|(text, bytes)| ENGINE.decode_slice(text, bytes).ok()).sum::<Option<usize>>()?
+            blocks
+                .map(|(text, bytes)| Some(STANDARD_NO_PAD.decode(text, bytes.as_out()).ok()?.len()))
+                .sum::<Option<usize>>()?
         };
         *read = end;
     }
@@ -81,7 +75,8 @@ fn tidy(buffer: &mut Vec<u8>, start: usize) {
 
 #[cfg(test)]
 mod tests {
-    use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+    use base64::Engine;
+    use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD as PLAIN, URL_SAFE_NO_PAD};
 
     use super::*;
 
@@ -97,6 +92,17 @@ mod tests {
                 let inside = format!("a\n-={text}=after").into_bytes();
                 assert_eq!(decode_in_place(inside, 4..4 + text.len()).as_ref(), Some(&bytes));
             }
+        }
+    }
+
+    #[test]
+    fn a_changed_character_is_refused_exactly_when_the_plain_decoder_refuses_it() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..20_000 {
+            let mut text: Vec<u8> = (0..random.usize(1..140)).map(|_| random.alphanumeric() as u8).collect();
+            let at = random.usize(..text.len());
+            text[at] = Some(random.u8(..)).filter(|byte| !b"\r\n-_=".contains(byte)).unwrap_or(b'A');
+            assert_eq!(decode_in_place(text.clone(), 0..text.len()), PLAIN.decode(&text).ok(), "{text:?}");
         }
     }
 

@@ -3,8 +3,7 @@
 
 use crate::companion::{Companion, PrefixDigests, Relation};
 use crate::dsse::{Payload, Signature};
-use crate::intoto::{self, Subject};
-use crate::json::Document;
+use crate::intoto::{self, NoStatement, Statement, Subject};
 use crate::report::{Check, Format};
 use crate::repository::{RecordedChanges, RecordedCommit};
 use crate::review::file_name;
@@ -54,28 +53,24 @@ pub(crate) fn check_signatures(
 }
 
 /// Reads a payload that is of no format that Perito interprets.
-pub(crate) fn examine_contents(payload_type: String, payload: Payload) -> Examined {
+pub(crate) fn examine_contents(
+    payload_type: String,
+    payload: Payload,
+    statement: Result<Statement, NoStatement>,
+) -> Examined {
     let format = Format::DsseEnvelope;
-    let (mut subjects, mut predicate_type, mut checks) = (Vec::new(), None, Vec::new());
-    if payload_type == intoto::PAYLOAD_TYPE {
-        let invalid = |message: String| Examined::invalid(Some(format), Check::fail("payload", message));
-        let document = match Document::parse(payload.text()) {
-            Ok(document) => document,
-            Err(error) if error.is_limit() => return Examined::over_limit(Some(format), &error),
-            Err(error) => return invalid(format!("The payload is not JSON: {error}.")),
-        };
-        if let Some(repeated) = document.repeated_name() {
-            return invalid(format!("In the payload, {repeated}."));
+    let (subjects, predicate_type, checks) = match statement {
+        _ if payload_type != intoto::PAYLOAD_TYPE => Default::default(),
+        Ok(Statement { subjects, predicate_type }) => (
+            subjects,
+            Some(predicate_type),
+            vec![Check::pass("payload", "The payload is an in-toto statement.")],
+        ),
+        Err(NoStatement::NotJson(error)) if error.is_limit() => {
+            return Examined::over_limit(Some(format), &error);
         }
-        let [subject, predicate] = document.root().pick(["subject", "predicateType"]);
-        let (Some(read), Some(predicate)) = (Subject::read_all(subject), predicate.as_str()) else {
-            return invalid(
-                "The payload is not an in-toto statement with subjects and a predicate type.".into(),
-            );
-        };
-        (subjects, predicate_type) = (read, Some(predicate.into_owned()));
-        checks.push(Check::pass("payload", "The payload is an in-toto statement."));
-    }
+        Err(problem) => return Examined::invalid(Some(format), Check::fail("payload", problem.to_string())),
+    };
     let work = Contents { payload_type, payload, subjects, predicate_type };
     Examined { work: Some(Box::new(work)), ..Examined::new(format, checks) }
 }

@@ -53,7 +53,7 @@ impl Role {
 
     fn of_json(name: &str, text: &str, is_whole: bool) -> Self {
         let whole =
-            Document::parse(text).ok().filter(|_| is_whole).map(|document| Shape::of(document.root()));
+            is_whole.then(|| Document::parse(text).ok()).flatten().map(|document| Shape::of(document.root()));
         let is_well_formed =
             || whole.is_some() || text.lines().next().is_some_and(|line| Document::parse(line).is_ok());
         match whole.unwrap_or_else(|| Shape::of_lines(text)) {

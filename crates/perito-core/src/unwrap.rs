@@ -1,11 +1,37 @@
 //! Opens an envelope, and hands what it holds to the checks of that format.
 
-use crate::dsse::Envelope;
+use crate::dsse::{Envelope, Payload};
 use crate::evidence::Receiver;
+use crate::intoto::{NoStatement, Statement};
 use crate::json::Document;
 use crate::report::{Check, Format};
 use crate::work::Examined;
 use crate::{dunstan, envelope, intoto, limits, testigo, text};
+
+/// What an envelope holds. The statement decides, whatever the payload type says: unwrapping is no way
+/// round a format's checks.
+enum Cargo {
+    Testigo { predicate_type: String },
+    Dunstan,
+    Other(Result<Statement, NoStatement>),
+}
+
+impl Cargo {
+    fn of(payload: &Payload) -> Self {
+        let document = match Document::parse(payload.text()) {
+            Ok(document) => document,
+            Err(error) => return Self::Other(Err(NoStatement::NotJson(error))),
+        };
+        let predicate_type = document.root().get("predicateType").text();
+        if testigo::is_predicate_type(&predicate_type) {
+            Self::Testigo { predicate_type: predicate_type.into() }
+        } else if dunstan::is_predicate_type(&predicate_type) {
+            Self::Dunstan
+        } else {
+            Self::Other(Statement::read(&document))
+        }
+    }
+}
 
 pub(crate) fn examine_envelope(
     envelope: Result<Envelope, &str>,
@@ -24,24 +50,21 @@ pub(crate) fn examine_envelope(
         let reason = format!("The envelope has more than the limit of {} signatures.", limits::SIGNATURES);
         return Examined::unchecked(format, "limit", reason);
     }
-    let signing = envelope::check_signatures(&payload_type, &payload, &signatures, &receiver.trust);
-
-    // The statement decides, whatever the payload type says: unwrapping is no way round a format's checks.
-    let predicate_type = Document::parse(payload.text())
-        .map(|statement| statement.root().get("predicateType").text().into_owned());
-    let predicate_type = predicate_type.unwrap_or_default();
-    let is_testigo = testigo::is_predicate_type(&predicate_type);
-    let is_dunstan = dunstan::is_predicate_type(&predicate_type);
-    let mut examined = if (is_testigo || is_dunstan) && payload_type != intoto::PAYLOAD_TYPE {
-        let message =
-            format!("The payload is an in-toto statement, but its type is {}.", text::quote(&payload_type));
-        Examined::invalid(format, Check::fail("payloadType", message))
-    } else if is_testigo {
-        testigo::examine_statement(payload, &predicate_type, receiver)
-    } else if is_dunstan {
-        dunstan::examine_statement(payload.text())
-    } else {
-        envelope::examine_contents(payload_type, payload)
+    let (signing, cargo) = rayon::join(
+        || envelope::check_signatures(&payload_type, &payload, &signatures, &receiver.trust),
+        || Cargo::of(&payload),
+    );
+    let mut examined = match cargo {
+        Cargo::Other(statement) => envelope::examine_contents(payload_type, payload, statement),
+        _ if payload_type != intoto::PAYLOAD_TYPE => {
+            let message = format!(
+                "The payload is an in-toto statement, but its type is {}.",
+                text::quote(&payload_type)
+            );
+            Examined::invalid(format, Check::fail("payloadType", message))
+        }
+        Cargo::Testigo { predicate_type } => testigo::examine_statement(payload, &predicate_type, receiver),
+        Cargo::Dunstan => dunstan::examine_statement(payload.text()),
     };
     examined.checks.splice(..0, signing.checks);
     Examined {

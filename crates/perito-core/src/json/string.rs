@@ -49,16 +49,16 @@ pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Spelling), usi
 /// The position of the next quote, backslash or control character, or else the end.
 #[inline]
 fn next_special(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let block = u8x16::from_array(*block);
-        let control = block.min(u8x16::splat(0x1f)).simd_eq(block);
-        let special = block.simd_eq(u8x16::splat(b'"')) | block.simd_eq(u8x16::splat(b'\\')) | control;
+    let (lanes, rest) = bytes.get(at..).unwrap_or_default().as_chunks();
+    for lane in lanes {
+        let lane = u8x16::from_array(*lane);
+        let control = lane.min(u8x16::splat(0x1f)).simd_eq(lane);
+        let special = lane.simd_eq(u8x16::splat(b'"')) | lane.simd_eq(u8x16::splat(b'\\')) | control;
         match special.to_bitmask() {
             0 => at += 16,
             found => return at + found.trailing_zeros() as usize,
         }
     }
-    let rest = bytes.get(at..).unwrap_or_default();
     at + rest.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20)).count()
 }
 

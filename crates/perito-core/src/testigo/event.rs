@@ -123,7 +123,9 @@ impl Event {
         Step::Entry
             .require(document.root().is_object(), || "has a line that is not a JSON object.".into())?;
         self.gist = Gist::of(&members);
-        let stated = members.hash.as_str().and_then(|hash| Digest::parse(&hash));
+        let links = read_links(members.seq, members.previous, members.hash, seq);
+        let stated =
+            links.as_ref().map(|links| links.hash).ok().or_else(|| Digest::parse(&members.hash.text()));
         let seal =
             stated.filter(|_| origin != Origin::RedactedEntry).map_or(Ok(()), |hash| check_seal(line, hash));
         // A member added after the hash is a repeated name too, and upstream calls that `contentHash`.
@@ -133,7 +135,7 @@ impl Event {
         if origin != Origin::Ledger {
             members.check_types()?;
         }
-        self.links = Some(read_links(members.seq, members.previous, members.hash, seq)?);
+        self.links = Some(links?);
         seal
     }
 }
