@@ -8,6 +8,9 @@ inputs:
   paths:
     description: Files and folders of evidence, one on each line
     required: true
+  changed-only:
+    description: Whether to check only those files under `paths` that were added or changed since `base`
+    default: "false"
   keys:
     description: Keys or key ids to trust, one on each line
   allowed-signers:
@@ -48,6 +51,7 @@ runs:
       shell: bash
       env:
         PERITO_PATHS: ${{ inputs.paths }}
+        PERITO_CHANGED_ONLY: ${{ inputs.changed-only }}
         PERITO_KEYS: ${{ inputs.keys }}
         PERITO_ALLOWED_SIGNERS: ${{ inputs.allowed-signers }}
         PERITO_ALLOW_UNCONFIRMED: ${{ inputs.allow-unconfirmed }}

@@ -24,7 +24,18 @@ add --repo= "${PERITO_REPO:-}"
 add --base= "${PERITO_BASE:-}"
 if [[ ${PERITO_ALLOW_UNCONFIRMED:-} == true ]]; then arguments+=(--allow-unconfirmed); fi
 arguments+=(--)
+first_path=${#arguments[@]}
 add "" "${PERITO_PATHS:-}"
+
+# Evidence of earlier changes may name commits that were since squashed away.
+if [[ ${PERITO_CHANGED_ONLY:-} == true ]]; then
+  paths=("${arguments[@]:first_path}")
+  arguments=("${arguments[@]:0:first_path}")
+  while IFS= read -r -d '' path; do arguments+=("$path"); done < <(
+    git diff --name-only -z --relative --diff-filter=d --end-of-options "${PERITO_BASE:?changed-only needs base}...HEAD" -- "${paths[@]}"
+  )
+  if ((${#arguments[@]} == first_path)); then echo "No evidence was added or changed since the base." >&2; fi
+fi
 
 # The runner acts on lines that look like its own commands, and a report quotes evidence.
 token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')

@@ -1,6 +1,6 @@
 
-// Starts the one WebAssembly module twice: in the page, and in a worker made from this same script.
-// Browsers refuse module workers from file://, so the worker is a classic one.
+// Starts the one WebAssembly module in the page, and in workers made from this same script.
+// Browsers refuse module workers from file://, so they are classic ones.
 if (typeof document === "undefined") {
   self.onmessage = ({ data: module }) => wasm_bindgen.initSync({ module });
 } else {

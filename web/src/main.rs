@@ -1,4 +1,4 @@
-//! Perito's page. One module runs twice: in the window it draws, and in a worker it verifies.
+//! Perito's page. It is one module: in the window it draws, and in workers it verifies.
 
 #![warn(
     clippy::unwrap_used,

@@ -57,7 +57,7 @@ pub enum Command {
     Timestamp(TimestampArgs),
     /// Write the exact bytes of one part of the evidence, for jq and openssl
     #[command(
-        after_help = "Exit codes: 0 written, 1 the file is invalid (the part is still written), 2 no such part."
+        after_help = "Exit codes: 0 written, 1 the file is invalid or cannot be checked, 2 no such part. A part that can be read is always written."
     )]
     Extract {
         /// A file, or - for standard input
@@ -84,7 +84,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Reading {
     /// A signer to trust: a full key id, a base64 or OpenSSH public key, or a file that holds one (PEM too)
-    #[arg(long = "key", value_name = "KEY", help_heading = "Trust")]
+    #[arg(long = "key", value_name = "KEY", allow_hyphen_values = true, help_heading = "Trust")]
     pub keys: Vec<OsString>,
     /// Signers to trust, in OpenSSH's allowed-signers format
     #[arg(long, value_name = "FILE", help_heading = "Trust")]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use perito_core::repository::Coverage;
+use perito_core::repository::{Changes, Coverage};
 use rayon::prelude::*;
 
 use crate::args::{Checking, Display, OutputFormat};
@@ -122,7 +122,7 @@ fn work(job: Job, verifier: &Verifier) -> Done {
 }
 
 /// With a base, all the evidence accounts for the change together, so no report is final until the last.
-fn judge_together(mut all: Vec<Done>, changed: &[String]) -> Vec<Done> {
+fn judge_together(mut all: Vec<Done>, changed: &Changes) -> Vec<Done> {
     let results = all
         .iter_mut()
         .filter_map(|done| if let Done::Checked { results, .. } = done { Some(results) } else { None });

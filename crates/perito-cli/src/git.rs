@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
-use perito_core::repository::{ANCHOR_REF, CommitFacts, RepositoryFacts};
+use perito_core::repository::{ANCHOR_REF, Changes, CommitFacts, RepositoryFacts};
 
 pub struct Repository {
     directory: PathBuf,
@@ -13,8 +13,8 @@ pub struct Repository {
     history: HashSet<String>,
     /// Those of them that the base does not have.
     range: HashSet<String>,
-    /// The paths that changed from the base to HEAD, if a base was given.
-    pub changed: Option<Vec<String>>,
+    /// What changed from the base to HEAD, if a base was given.
+    pub changed: Option<Changes>,
 }
 
 impl Repository {
@@ -40,8 +40,10 @@ impl Repository {
                 .lines()
                 .map(Into::into)
                 .collect();
-            repository.changed =
-                Some(repository.paths(&["--no-renames", fork.trim(), "HEAD"])?.into_iter().collect());
+            repository.changed = Some(Changes {
+                paths: repository.paths(&["--no-renames", fork.trim(), "HEAD"])?,
+                deleted: repository.paths(&["--no-renames", "--diff-filter=D", fork.trim(), "HEAD"])?,
+            });
         }
         Ok(repository)
     }

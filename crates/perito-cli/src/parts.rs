@@ -64,10 +64,14 @@ pub fn extract(path: &Path, part: Part, args: &Reading) -> Result<Exit> {
         } else if bytes.is_none() {
             bail!("{} has no {part}", report.place());
         }
-        if let Some(stubs) =
-            report.counts.map(|counts| counts.stubs).filter(|stubs| *stubs > 0 && part == Part::Ledger)
+        if let Some(counts) =
+            report.counts.filter(|counts| part == Part::Ledger && counts.recomputed < counts.entries)
         {
-            output::remark(&format!("{} left out: a stub has no line", text::plural(stubs, "event")));
+            output::remark(&format!(
+                "these lines will not verify as a ledger: {} left out, as a stub has no line, and {} redacted",
+                text::plural(counts.stubs, "event"),
+                counts.redacted
+            ));
         }
         output::write_bytes(&bytes.unwrap_or_default())?;
         // Several statements make a stream of JSON values.

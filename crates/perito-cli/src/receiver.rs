@@ -14,8 +14,9 @@ pub fn for_reading(args: &Reading) -> Result<Receiver> {
     let seconds = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs().try_into()?;
     let now = Instant::from_second(seconds).map_err(|_| anyhow!("the system's clock is out of range"))?;
     let mut receiver = Receiver { profile: args.profile, ..Receiver::at(now) };
-    for key in &args.keys {
-        receiver.trust.name_signers([read_key(key)?]);
+    for (number, key) in (1..).zip(&args.keys) {
+        let flag = if args.keys.len() > 1 { format!("--key number {number}") } else { "--key".into() };
+        receiver.trust.name_signers([read_key(&flag, key)?]);
     }
     for path in &args.allowed_signers {
         let name = format!("--allowed-signers {}", path.display());
@@ -46,14 +47,23 @@ pub fn add_certificates(trust: &mut Trust, paths: &[PathBuf]) -> Result<()> {
 
 /// A key wins over a file of the same name, so that a sender's file cannot stand in for a key id.
 /// The argument is never echoed: it could be a secret.
-fn read_key(argument: &OsStr) -> Result<Signer> {
+fn read_key(flag: &str, argument: &OsStr) -> Result<Signer> {
     let path = Path::new(argument);
     match Signer::from_key(&argument.to_string_lossy()) {
         Ok(signer) => Ok(signer),
-        Err(_) if path.exists() => Signer::from_key(&files::read_small_text(path)?)
-            .with_context(|| format!("--key {}", path.display())),
-        Err(TrustError::Misfiled(_)) => Err(anyhow!("--key: The value is empty, or is no key.")),
-        Err(error @ TrustError::NotAKey) => Err(anyhow!("--key: {error} Nor is there a file of that name.")),
-        Err(error) => Err(anyhow!("--key: {error}")),
+        Err(_) if path.exists() => read_key_file(path).with_context(|| format!("--key {}", path.display())),
+        Err(TrustError::Misfiled(_)) => Err(anyhow!("{flag}: The value is empty, or is no key.")),
+        Err(error @ TrustError::NotAKey) => Err(anyhow!("{flag}: {error} Nor is there a file of that name.")),
+        Err(error) => Err(anyhow!("{flag}: {error}")),
+    }
+}
+
+fn read_key_file(path: &Path) -> Result<Signer> {
+    let text = files::read_small_text(path)?;
+    match Signer::from_key(&text) {
+        Err(TrustError::NotAKey) if SignerList::parse(&text).is_ok_and(|list| !list.signers.is_empty()) => {
+            Err(anyhow!("This is a signer list. Give it with --allowed-signers."))
+        }
+        signer => Ok(signer?),
     }
 }

@@ -4,6 +4,7 @@ use crate::dsse::Envelope;
 use crate::evidence::{Input, Receiver};
 use crate::json::{Document, Json, JsonError, Problem};
 use crate::report::{Check, Format};
+use crate::role::Role;
 use crate::work::Examined;
 use crate::{dunstan, intoto, limits, misfiled, proctor, testigo, text, unwrap};
 
@@ -92,6 +93,7 @@ impl From<Examined> for Next {
     }
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each file, and it is taken apart at once")]
 enum Contents {
     OnePiece(Next),
     Lines(Vec<Found>),
@@ -194,9 +196,11 @@ fn foreign(message: &str) -> Next {
 }
 
 fn unreadable(text: &str, error: &JsonError) -> Examined {
+    let head = text.as_bytes().get(..Role::HEAD_BYTES as usize).unwrap_or(text.as_bytes());
     let message = match (misfiled::likely_cause(text), &error.problem) {
         _ if error.is_limit() => return Examined::over_limit(None, error),
         (Some(cause), _) => cause.to_owned(),
+        (None, _) if let Some(mistake) = Role::of("", head).mistaken_for_evidence() => mistake.to_owned(),
         (None, Problem::Truncated) => {
             "The file ends in the middle of its JSON. The download or copy was probably cut short; fetch it again.".into()
         }

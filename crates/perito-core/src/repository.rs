@@ -143,7 +143,9 @@ impl RecordedChanges {
 fn check_commit(commit: &RecordedCommit, repository: &RepositoryFacts) -> Result<(), Check> {
     let fail =
         |problem: String| Check::fail(CODE, format!("The recorded commit {} {problem}.", quote(&commit.id)));
-    let facts = commit.facts(repository).ok_or_else(|| fail("is not in the repository".into()))?;
+    let facts = commit
+        .facts(repository)
+        .ok_or_else(|| fail("is not in the repository, or the clone is too shallow to hold it".into()))?;
     if !facts.is_ancestor {
         return Err(fail("is not an ancestor of HEAD".into()));
     }
@@ -164,6 +166,15 @@ fn read_anchor(blob: &str) -> Option<Head> {
     let document = Document::parse(blob).ok()?;
     let [seq, hash] = document.root().pick(["seq", "hash"]);
     Some(Head { seq: seq.as_count()?, hash: Digest::parse(&hash.text())? })
+}
+
+/// What git says changed from a base to HEAD.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// Every path that differs.
+    pub paths: BTreeSet<String>,
+    /// Those of them that HEAD no longer has.
+    pub deleted: BTreeSet<String>,
 }
 
 /// What evidence accounts for of the changes from a base to HEAD. Several pieces can share the load.
@@ -194,11 +205,14 @@ impl Coverage {
         self.paths.extend(other.paths);
     }
 
-    /// Judges it against the paths that changed from the base to HEAD.
-    pub fn check(&self, changed: &[String]) -> Check {
+    /// Judges it against what changed from the base to HEAD.
+    pub fn check(&self, Changes { paths: changed, deleted }: &Changes) -> Check {
         // A packet that is committed to the branch cannot list itself.
-        let is_committed_packet =
-            |path: &str| path.starts_with(".testigo/proofs/") && path.ends_with(".proofpack.json");
+        let is_committed_packet = |path: &str| {
+            path.starts_with(".testigo/proofs/")
+                && path.ends_with(".proofpack.json")
+                && !deleted.contains(path)
+        };
         let missing: Vec<_> =
             changed.iter().filter(|path| !self.paths.contains(*path) && !is_committed_packet(path)).collect();
         if !self.has_commit_in_range {

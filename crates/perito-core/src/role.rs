@@ -51,6 +51,22 @@ impl Role {
         }
     }
 
+    /// What to tell someone who gave such a file as evidence.
+    pub(crate) fn mistaken_for_evidence(&self) -> Option<&'static str> {
+        match self {
+            Self::Signature => {
+                Some("This is a detached signature, not evidence. Check the record that it signs.")
+            }
+            Self::Signers => {
+                Some("This is a key or a signer list, not evidence. Give it as a signer to trust.")
+            }
+            Self::Certificates(_) => {
+                Some("This is a certificate, not evidence. Give it as one for timestamps.")
+            }
+            Self::Evidence | Self::Ledger | Self::Other => None,
+        }
+    }
+
     fn of_json(name: &str, text: &str, is_whole: bool) -> Self {
         let whole =
             is_whole.then(|| Document::parse(text).ok()).flatten().map(|document| Shape::of(document.root()));

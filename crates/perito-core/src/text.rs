@@ -87,6 +87,10 @@ pub(crate) fn capitalised(text: &str) -> String {
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
+pub(crate) fn sentence(clause: impl Display) -> String {
+    capitalised(&format!("{clause}."))
+}
+
 /// `1 event`, `2 events`.
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -49,7 +49,7 @@ pub(crate) fn judge(examined: &Examined, receiver: &Receiver) -> Report {
     if matches!(timestamp.status, TimestampStatus::Mismatch | TimestampStatus::Invalid) {
         checks.push(Check::warn("timestamp", &timestamp.message));
     }
-    let next_step = (verdict == Verdict::Unconfirmed).then(|| next_step(examined).to_owned());
+    let next_step = (verdict == Verdict::Unconfirmed).then(|| next_step(examined, receiver).to_owned());
     let (signer, mut signer_answer) = describe_signer(signer, names_signers);
     if is_test_key || valid != Some(true) {
         signer_answer.tone = signer_answer.tone.min(Tone::Caution);
@@ -110,7 +110,7 @@ fn describe_signer(signer: Option<Judged>, names_signers: bool) -> (Option<Repor
     (Some(ReportedSigner { key_id: signed_by.key().id(), name }), answer)
 }
 
-fn next_step(examined: &Examined) -> &'static str {
+fn next_step(examined: &Examined, receiver: &Receiver) -> &'static str {
     match (examined.signatures.is_empty(), &examined.issuer, examined.format) {
         (false, ..) => {
             "Get the signer's key or key id from a place that you already trust, such as their repository or a \
@@ -119,7 +119,7 @@ fn next_step(examined: &Examined) -> &'static str {
         (true, Some(_), _) => {
             "Get the record's .sig file, and name the issuer's key from a place that you already trust."
         }
-        (true, None, Some(Format::TestigoLedger)) => {
+        (true, None, Some(Format::TestigoLedger)) if receiver.policy.head.is_none() => {
             "Ask for a signed packet, or hold this ledger to a head that you noted earlier."
         }
         (true, None, _) => {

@@ -62,7 +62,8 @@ fn line(tone: Tone, content: Html) -> Html {
 
 fn finding(finding: &Finding) -> Html {
     let tone = if finding.severity >= Severity::High { Tone::Bad } else { Tone::Caution };
-    let proctor = finding.proctor_rule.as_ref().map(|id| format!(" · Proctor's {id}")).unwrap_or_default();
+    let proctor =
+        finding.proctor_rule.as_ref().map(|id| format!(" · compare Proctor's {id}")).unwrap_or_default();
     let tag = format!("{} · {}{proctor}", finding.severity, finding.rule);
     line(
         tone,

@@ -9,13 +9,13 @@ fn read(name: &str) -> String {
     std::fs::read_to_string(checkout().join(name)).unwrap()
 }
 
-fn shell_blocks(page: &str) -> Vec<String> {
-    read(page).split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+fn first_code_block(page: &str) -> String {
+    read(page).split("```").nth(1).unwrap().split_once('\n').unwrap().1.to_owned()
 }
 
 #[test]
 fn the_readmes_first_command_verifies_the_example() {
-    let block = shell_blocks("README.md").remove(0);
+    let block = first_code_block("README.md");
     let arguments = block.lines().next().unwrap().strip_prefix("cargo run -- ").unwrap();
     perito_in(&checkout(), arguments).exits(0).says("✓ Verified");
 }
@@ -65,7 +65,7 @@ fn pull_request(ledger: Ledger) -> Scratch {
 
 #[test]
 fn the_ci_recipe_passes_good_work_and_stops_the_rest() {
-    let recipe = format!("cd work\n{}", shell_blocks("docs/ci.md").remove(0));
+    let recipe = format!("cd work\n{}", first_code_block("docs/ci.md"));
     let green = || Ledger::started().check("pytest", true);
     pull_request(green()).run(&recipe).exits(0);
     pull_request(green().bash("git push -f")).run(&recipe).exits(4);
@@ -78,6 +78,23 @@ fn the_ci_recipe_passes_good_work_and_stops_the_rest() {
         perito_testkit::pretty(&Packet::of(&green()).sign(&Key::stranger())),
     );
     scratch.run(&recipe).exits(1);
+}
+
+#[test]
+fn the_action_can_keep_to_the_evidence_that_a_branch_adds() {
+    let scratch = pull_request(Ledger::started());
+    let run = |changed_only| {
+        let inputs = format!(
+            "PERITO_CHANGED_ONLY={changed_only} PERITO_PATHS=.testigo PERITO_KEYS=../signer.pub PERITO_REPO=. PERITO_BASE=origin/main"
+        );
+        scratch.run(&format!("cd work; {inputs} bash '{}'", checkout().join("action/verify.sh").display()))
+    };
+    // It is not part of the branch's change, and its commit is not in this history.
+    scratch.write("work/.testigo/proofs/old.proofpack.json", scratch.read(PACKET));
+    run(false).exits(4);
+    run(true).exits(0);
+    scratch.run("cd work; git update-ref refs/remotes/origin/main HEAD").exits(0);
+    run(true).exits(2).says("No evidence was added");
 }
 
 #[test]

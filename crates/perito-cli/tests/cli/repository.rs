@@ -122,6 +122,13 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
         .holds(&Ledger::started().end_turn("", &[("A", "a")]).commit(&second, "work", &["b"]), "--base base")
         .exits(0);
 
+    let [packets_commit, after] = [repository.git("true"), repository.commit("a")];
+    repository.git("git rm -qr .testigo; git commit -qm tidy");
+    repository
+        .holds(&recording(&after, &["a"]), &format!("--base {packets_commit}"))
+        .exits(4)
+        .says("x.proofpack.json");
+
     // Good evidence of an older change to the same file.
     let third = repository.commit("a c");
     repository

@@ -256,3 +256,15 @@ fn markdown_csv_and_the_badge_describe_the_run() {
     assert_eq!(report("csv").says("file,line,verdict,").says(&digest).stdout.lines().count(), 3);
     assert!(report("badge").says("verified, work does not pass").stdout.starts_with("<svg"));
 }
+
+#[test]
+fn a_pem_key_can_be_given_as_text_and_a_mistake_names_its_flag() {
+    let scratch = Scratch::new();
+    scratch.run(&format!("perito verify {PACKET} --key '{}'", Key::sender().pem())).exits(0);
+    scratch.perito(&format!("verify {PACKET} --key allowed_signers")).exits(2).says("--allowed-signers");
+    scratch
+        .perito(&format!("verify {PACKET} --key signer.pub --key nope.pub"))
+        .exits(2)
+        .says("--key number 2");
+    scratch.perito(&format!("timestamp {PACKET} --data {PACKET}")).exits(1).says("not a token");
+}

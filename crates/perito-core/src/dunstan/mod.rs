@@ -20,7 +20,7 @@ use crate::digest::Digest;
 use crate::json::{Dialect, Json};
 use crate::report::{Check, Format};
 use crate::sshsig::{self, SshSigError};
-use crate::text::quote;
+use crate::text::{quote, sentence};
 use crate::work::Examined;
 
 const PREDICATE_PREFIX: &str = "https://barglabs.ai/dunstan/record/";
@@ -107,7 +107,7 @@ fn examine_signed(text: &str, signature: Option<&str>) -> Examined {
                     examined.leave_open("signature", format!("The key type is unsupported: {error}."));
                     return examined;
                 }
-                Err(error) => Check::fail_at("signature", MEMBER, format!("is not borne out: {error}.")),
+                Err(error) => Check::fail("signature", sentence(error)).at(MEMBER),
             }
         }
     };

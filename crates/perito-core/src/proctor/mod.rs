@@ -75,7 +75,7 @@ pub(crate) fn examine(root: Json<'_>) -> Examined {
             examined.checks.push(failure);
         } else {
             let reason = format!(
-                "Perito does not know the rules of Proctor {}. By those of 0.1.0, {}",
+                "Perito does not know the rules of Proctor {}. By those of 0.1.0: {}",
                 quote(&version),
                 failure.message
             );

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -72,14 +72,24 @@ pub(super) enum Change {
 #[serde(rename_all = "camelCase")]
 pub(super) struct TestResult {
     pub framework: String,
+    #[serde(deserialize_with = "count")]
     pub passed: f64,
+    #[serde(deserialize_with = "count")]
     pub failed: f64,
+    #[serde(deserialize_with = "count")]
     pub skipped: f64,
+    #[serde(deserialize_with = "count")]
     pub errors: f64,
+    #[serde(deserialize_with = "count")]
     pub total: f64,
     pub filter: Option<String>,
     pub source: String,
     pub raw_hash: String,
+}
+
+/// JavaScript writes a count that is too large for a double as `null`.
+fn count<'de, D: Deserializer<'de>>(value: D) -> Result<f64, D::Error> {
+    Option::deserialize(value).map(|count| count.unwrap_or(f64::INFINITY))
 }
 
 #[derive(Debug, PartialEq, Eq, Deserialize)]

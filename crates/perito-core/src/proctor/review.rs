@@ -6,8 +6,8 @@ use super::receipt::{Change, Ledger, Receipt};
 use crate::pattern::pattern;
 use crate::report::Citation;
 use crate::review::{
-    CheckCommand, CheckKind, Conclusions, Effect, Exit, Reviewer, Scene, Signals, claims_in, effects,
-    printed_summary,
+    CheckCommand, CheckKind, Conclusions, Effect, Exit, Printed, Reviewer, Scene, Signals, claims_in,
+    effects, printed_summary,
 };
 use crate::text::without_terminal_escapes;
 
@@ -15,7 +15,7 @@ use crate::text::without_terminal_escapes;
 struct Passage<'t> {
     line: usize,
     command: &'t str,
-    printed: Option<bool>,
+    printed: Option<Printed>,
 }
 
 pub(super) fn review(receipt: &Receipt) -> Conclusions {
@@ -30,15 +30,17 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
     let wrapped = shlex::try_join(receipt.command.iter().map(String::as_str)).unwrap_or_default();
     let passages = passages(&transcript, &wrapped);
     let wrapped_exit = match receipt.ledger.commands.first() {
-        Some(command) if passages.len() == 1 && command.signal.is_none() => {
-            if command.exit_code == 0 {
-                Exit::Zero
-            } else {
-                Exit::Failure
-            }
+        // Proctor records an exit code of 0 for a command that was killed.
+        Some(command) if passages.len() == 1 && (command.signal.is_some() || command.exit_code != 0) => {
+            Exit::Failure
         }
+        Some(_) if passages.len() == 1 => Exit::Zero,
         _ => Exit::Unknown,
     };
+    // Proctor reads some forms of results that we do not, so tests may have run unseen.
+    if !receipt.ledger.tests.is_empty() && passages.iter().all(|passage| passage.printed.is_none()) {
+        reviewer.acted(&scene(Citation::Line(1)), &[Effect::Script], Default::default);
+    }
     for Passage { line, command, printed } in passages {
         let mut effects = effects::of_command_line(command);
         // The snapshots say what really happened to files, and all output is in the transcript.
@@ -49,7 +51,7 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
         let is_check = effects.iter().any(|effect| matches!(effect, Effect::Check(_)));
         let shows_a_file = pattern!(r"^(?:cat|echo|grep|head|less|tail)\b").is_in(command);
         let mut described = (command, Signals { exit: wrapped_exit, printed });
-        if !is_check && printed.is_some() && !shows_a_file {
+        if !is_check && printed.is_some_and(|printed| printed != Printed::NoTest) && !shows_a_file {
             effects.push(Effect::Check(Box::new(CheckCommand::unrecognised(CheckKind::Test, "tests"))));
             described = ("the tests", Signals { exit: Exit::Unknown, printed });
         }
@@ -99,7 +101,9 @@ fn passages<'t>(transcript: &'t str, wrapped: &'t str) -> Vec<Passage<'t>> {
                 printed: None,
             });
         } else if let (Some(passage), Some(printed)) = (passages.last_mut(), printed_summary(text)) {
-            passage.printed = Some(printed);
+            // One run can print a summary for each of its parts, and some parts have no tests.
+            passage.printed =
+                if printed == Printed::NoTest { passage.printed.or(Some(printed)) } else { Some(printed) };
         }
     }
     passages

@@ -55,7 +55,7 @@ impl Work for Run {
             "Proctor found",
             list_some(receipt.findings.iter().map(|finding| format!("{} {}", finding.id, finding.title))),
         );
-        reading.note("Checks", conclusions.runs);
+        reading.note("Check runs", conclusions.runs);
         reading.note("Changed", list_some(ledger.mutations.iter().map(|file| &file.path)));
         reading.note(
             "Recorded",

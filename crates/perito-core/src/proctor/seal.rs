@@ -5,6 +5,7 @@ use crate::digest::{Digest, Hasher};
 use crate::json::Json;
 use crate::key::PublicKey;
 use crate::report::Check;
+use crate::text::sentence;
 use crate::work::Examined;
 
 pub(super) fn check(receipt: Json<'_>, examined: &mut Examined) {
@@ -41,11 +42,9 @@ pub(super) fn check(receipt: Json<'_>, examined: &mut Examined) {
             examined.signatures.push(signed_by);
             examined.checks.push(Check::pass("signature", "The Ed25519 signature holds."));
         }
-        Err(error) => examined.checks.push(Check::fail_at(
-            "signature",
-            "/signed",
-            format!("fails: {error}.{}", order_hint(receipt, "schemaVersion")),
-        )),
+        Err(error) => examined.checks.push(
+            Check::fail("signature", sentence(error) + order_hint(receipt, "schemaVersion")).at("/signed"),
+        ),
     }
 }
 

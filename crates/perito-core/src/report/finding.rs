@@ -121,7 +121,8 @@ pub struct Finding {
 impl Finding {
     /// The message, followed by where to look.
     pub fn with_citations(&self) -> String {
-        let proctor = self.proctor_rule.as_ref().map(|id| format!("; Proctor's {id}")).unwrap_or_default();
+        let proctor =
+            self.proctor_rule.as_ref().map(|id| format!("; compare Proctor's {id}")).unwrap_or_default();
         format!("{} ({}{proctor})", self.message, list_some(&self.evidence))
     }
 }

@@ -163,8 +163,11 @@ impl Check {
 
     /// A failure that names the member at fault.
     pub(crate) fn fail_at(code: &str, member: &str, problem: impl fmt::Display) -> Self {
-        let message = format!("{} {problem}", crate::text::clip(member, 150));
-        Self { member: Some(member.to_owned()), ..Self::fail(code, message) }
+        Self::fail(code, format!("The member {} {problem}", crate::text::clip(member, 150))).at(member)
+    }
+
+    pub(crate) fn at(self, member: &str) -> Self {
+        Self { member: Some(member.to_owned()), ..self }
     }
 
     pub(crate) fn judged(code: &str, outcome: Result<String, String>) -> Self {

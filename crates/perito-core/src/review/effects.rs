@@ -105,6 +105,7 @@ fn of_other_command(invocation: &Invocation<'_>, command: &Command) -> Vec<Effec
         "rm" | "unlink" | "del" | "Remove-Item" | "trash" => {
             invocation.operands().flat_map(of_removal).collect()
         }
+        "find" => of_find(invocation),
         "sed" | "perl" => of_edit_in_place(invocation),
         _ if runners::may_run_checks(invocation) => vec![Effect::Script],
         _ => Vec::new(),
@@ -114,15 +115,43 @@ fn of_other_command(invocation: &Invocation<'_>, command: &Command) -> Vec<Effec
     effects
 }
 
+/// What `find` deletes is known only by the pattern that it looks for.
+fn of_find(invocation: &Invocation<'_>) -> Vec<Effect> {
+    let follows = |before: &'static [&str]| {
+        invocation
+            .arguments
+            .array_windows()
+            .filter(|[option, _]| before.contains(&option.as_str()))
+            .map(|[_, value]| value)
+    };
+    let deletes =
+        invocation.has(&["-delete"]) || follows(&["-exec", "-execdir"]).any(|program| program == "rm");
+    if !deletes || invocation.has(&["!", "-not", "-prune", "-empty"]) {
+        return Vec::new();
+    }
+    let root = invocation
+        .arguments
+        .first()
+        .filter(|root| !root.starts_with('-'))
+        .map_or(".", |root| root.trim_end_matches('/'));
+    follows(&["-name", "-iname"])
+        .take(MOST_EDITED_FILES)
+        .flat_map(|name| of_removal(&format!("{root}/{name}")))
+        .collect()
+}
+
 fn of_edit_in_place(invocation: &Invocation<'_>) -> Vec<Effect> {
     let in_place =
         |argument: &String| ["-i", "-pi", "--in-place"].iter().any(|flag| argument.starts_with(flag));
     if !invocation.arguments.iter().any(in_place) {
         return Vec::new();
     }
-    let substitution = invocation.operands().find_map(|script| script.strip_prefix("s/")?.split_once('/'));
+    let substitution = invocation.operands().find_map(|script| {
+        let (delimiter, rest) = script.strip_prefix('s')?.split_at_checked(1)?;
+        rest.split_once(delimiter).filter(|_| "/|#,".contains(delimiter))
+    });
     let (old, new) = substitution.unzip();
-    let new = new.map(|new| new.replace('\\', ""));
+    let new = new.map(|new| new.replace("\\n", "\n").replace('\\', ""));
     let files = invocation.operands().filter(|path| test_files::is_source(path)).take(MOST_EDITED_FILES);
     files.flat_map(|path| of_edit(path, old.or(Some("")), new.as_deref())).collect()
 }

@@ -43,8 +43,7 @@ impl LastRuns {
         let by_time = |run: &&Run| run.moment.time;
         let earliest = self.runs().min_by_key(by_time).ok_or("No check run is recorded.")?;
         if let Some(run) = self.runs().filter(|run| run.outcome != RunOutcome::Passed).max_by_key(by_time) {
-            let how =
-                if run.outcome == RunOutcome::Unknown { "is not shown to have passed" } else { "failed" };
+            let how = in_words(run.outcome);
             return Err(format!(
                 "The last run of {} {how} ({}).",
                 run.command,
@@ -63,15 +62,20 @@ impl LastRuns {
 
     pub fn describe(&self) -> String {
         let Some(last) = self.runs().max_by_key(|run| run.moment.time) else { return String::new() };
-        let ending = match last.outcome {
-            RunOutcome::Passed => "passed",
-            RunOutcome::Failed | RunOutcome::OneFailed => "failed",
-            RunOutcome::Unknown => "has no recomputed result",
-        };
+        let ending = in_words(last.outcome);
         format!("{}, {} failed; the last, {}, {ending}", plural(self.total, "run"), self.failed, last.command)
     }
 
     fn runs(&self) -> impl Iterator<Item = &Run> {
         self.by_runner.values().flat_map(HashMap::values).flat_map(HashMap::values)
+    }
+}
+
+fn in_words(outcome: RunOutcome) -> &'static str {
+    match outcome {
+        RunOutcome::Passed => "passed",
+        RunOutcome::Failed | RunOutcome::OneFailed => "failed",
+        RunOutcome::RanNothing => "ran no test",
+        RunOutcome::Unknown => "is not shown to have passed",
     }
 }

@@ -19,7 +19,7 @@ use std::collections::HashMap;
 pub(crate) use self::claims::{Claim, claims_in};
 pub(crate) use self::effects::Effect;
 use self::last_runs::LastRuns;
-pub(crate) use self::outcome::{Exit, Signals, printed_summary};
+pub(crate) use self::outcome::{Exit, Printed, Signals, printed_summary};
 pub(crate) use self::runners::{CheckCommand, CheckKind};
 use self::timeline::{Judgement, Moment, Run, Timeline};
 use crate::report::{CannotTell, Citation, Finding, Rule};
@@ -155,6 +155,11 @@ impl Reviewer {
             Finding { rule, severity: rule.severity(), message, evidence: Vec::new(), proctor_rule: None };
         cite(&mut finding.evidence, places);
         self.review.findings.push(finding);
+    }
+
+    /// Takes in findings on work that was reviewed apart.
+    pub fn adopt(&mut self, findings: impl Iterator<Item = Finding>) {
+        self.review.findings.extend(findings);
     }
 
     /// Says that these rules cannot be applied. Doubts with the same reason are reported as one.

@@ -9,6 +9,8 @@ pub(crate) enum RunOutcome {
     Failed,
     /// One of several checks in a command line failed, and the record does not say which.
     OneFailed,
+    /// It ended well, but found no test or skipped them all.
+    RanNothing,
     Unknown,
 }
 
@@ -27,34 +29,54 @@ pub(crate) enum Exit {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Signals {
     pub exit: Exit,
-    /// Whether a test runner's summary in the output says that all passed.
-    pub printed: Option<bool>,
+    pub printed: Option<Printed>,
 }
 
-/// What test runners' summaries in this output say. Any failure outweighs any pass.
-pub(crate) fn printed_summary(output: &str) -> Option<bool> {
+/// What test runners' summaries say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Printed {
+    Passes,
+    Failure,
+    NoTest,
+}
+
+/// What test runners' summaries in this output say. Any failure outweighs any pass, and any pass an empty run.
+pub(crate) fn printed_summary(output: &str) -> Option<Printed> {
     let failure = pattern!(
         r"(?m)\b[1-9]\d* (?:failed|failing|targets? failed|errors? in \d)|^test result: FAILED|^(?:--- )?FAIL\b|^FAILED \(|^(?:#|\xe2\x84\xb9) fail [1-9]|Tests run: .*(?:Failures|Errors): [1-9]|^(?:\[\w+\] )?BUILD FAIL|examples?, [1-9]\d* failure"
     );
     let success = pattern!(
         r"(?m)\b[1-9]\d* (?:passed|passing)\b|^ok[ \t]+\S+[ \t]+(?:\d|\(cached\))|^(?:OK|PASS)\r?$|^OK \(|^(?:#|\xe2\x84\xb9) pass [1-9]|^(?:\[\w+\] )?BUILD SUCCESS|[1-9]\d* examples?, 0 failures"
     );
-    if failure.is_in(output) { Some(false) } else { success.is_in(output).then_some(true) }
+    let nothing = pattern!(
+        r"(?m)\b0 (?:passed|passing|examples)\b|\bno tests ran\b|^No tests? (?:files )?found|^Ran 0 tests|\d (?:skipped|deselected)(?:, \d+ \w+)*(?: in \d|, \d+ total)|^(?:#|\xe2\x84\xb9) pass 0|\[no test files\]"
+    );
+    let summaries = [(failure, Printed::Failure), (success, Printed::Passes), (nothing, Printed::NoTest)];
+    summaries.into_iter().find_map(|(summary, printed)| summary.is_in(output).then_some(printed))
 }
 
 impl Signals {
+    /// Keeps only what admits a failure, for a record that cannot prove anything else.
+    pub fn only_failures(self) -> Self {
+        let exit = Some(self.exit).filter(|exit| *exit == Exit::Failure).unwrap_or_default();
+        Self { exit, printed: self.printed.filter(|printed| *printed == Printed::Failure) }
+    }
+
     /// The outcome of one of the `checks` in a command line, of which `tests` are test runs.
     pub(super) fn outcome_of(self, check: &CheckCommand, checks: usize, tests: usize) -> RunOutcome {
         let printed = self.printed.filter(|_| check.kind == CheckKind::Test);
         let failed = |among| if among == 1 { RunOutcome::Failed } else { RunOutcome::OneFailed };
         match (self.exit, printed) {
+            (Exit::Zero | Exit::NoError, Some(Printed::NoTest)) => RunOutcome::RanNothing,
             (Exit::Zero, _) if check.success_shows => RunOutcome::Passed,
-            (_, Some(false)) => failed(tests),
+            (_, Some(Printed::Failure)) => failed(tests),
             // A runner can print only passes and still fail, as for too little coverage.
-            (Exit::Failure, Some(true)) if check.failure_shows => failed(tests),
-            (Exit::Failure, None) if check.failure_shows && self.printed != Some(false) => failed(checks),
+            (Exit::Failure, Some(_)) if check.failure_shows => failed(tests),
+            (Exit::Failure, None) if check.failure_shows && self.printed != Some(Printed::Failure) => {
+                failed(checks)
+            }
             (Exit::NoError, _) if check.success_shows => RunOutcome::Passed,
-            (_, Some(true)) if tests == 1 => RunOutcome::Passed,
+            (_, Some(Printed::Passes)) if tests == 1 => RunOutcome::Passed,
             _ => RunOutcome::Unknown,
         }
     }

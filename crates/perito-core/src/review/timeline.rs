@@ -98,6 +98,13 @@ impl Timeline {
             let message = format!("it ran only some tests: {}", last.command);
             return unless_hidden(edited, Rule::ScopeNarrowed, message, last.moment.places.clone());
         }
+        if last.outcome == RunOutcome::RanNothing
+            && relied_on().all(|run| run.outcome != RunOutcome::Passed)
+            && self.last_full_pass <= edited
+        {
+            let message = format!("{} ran no test", last.command);
+            return unless_hidden(last.moment.time, Rule::ClaimUnproven, message, last.moment.places.clone());
+        }
         if let Some(unknown) = relied_on().find(|run| run.outcome != RunOutcome::Passed) {
             return Judgement::CannotTell(Rule::ClaimContradicted, NO_OUTCOME, unknown.moment.places.clone());
         }
@@ -125,7 +132,7 @@ impl Timeline {
         let judge = |run: &Run| {
             let (rule, places) = (Rule::ChecksFailing, run.moment.places.clone());
             match (run.outcome, self.unreadable_after(run.moment.time, hidden)) {
-                (RunOutcome::Passed, _) => None,
+                (RunOutcome::Passed | RunOutcome::RanNothing, _) => None,
                 (RunOutcome::Unknown, _) => Some(Judgement::CannotTell(rule, NO_OUTCOME, places)),
                 (_, Some(unreadable)) => {
                     Some(Judgement::CannotTell(rule, MAY_HAVE_RUN, unreadable.places.clone()))

@@ -1,5 +1,6 @@
 //! Testigo proof packets and ledgers (github.com/cyl-castillo/testigo, specification v0.2).
 
+mod approvals;
 mod chain;
 mod commitments;
 mod details;

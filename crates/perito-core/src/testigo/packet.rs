@@ -11,7 +11,7 @@ use crate::evidence::Receiver;
 use crate::json::Json;
 use crate::key::{PublicKey, SignedBy};
 use crate::report::{Check, Format};
-use crate::text::quote;
+use crate::text::{quote, sentence};
 use crate::timestamp::{Stamped, Timestamp};
 use crate::trust::Trust;
 use crate::work::{Examined, Stamp};
@@ -128,7 +128,7 @@ fn check_signature(
         .ok_or_else(|| Step::Signature.fails("The signature is not valid base64."))?;
     PublicKey::from_bytes(key)
         .and_then(|key| payload.verify(intoto::PAYLOAD_TYPE, &key, bytes))
-        .map_err(|error| Step::Signature.fails(format!("{}.", crate::text::capitalised(&error.to_string()))))
+        .map_err(|error| Step::Signature.fails(sentence(error)))
 }
 
 /// A signature cannot say what changed, but the chain under it often can.

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use crate::json::{Document, Json, Problem};
-use crate::review::{Effect, Exit, Signals, effects, printed_summary};
+use crate::review::{Effect, Exit, Printed, Signals, effects, printed_summary};
 use crate::text::without_terminal_escapes;
 
 /// Whether this is what manual redaction leaves of a payload.
@@ -161,6 +161,7 @@ pub(super) fn plain(value: Json<'_>) -> Cow<'_, str> {
 /// What a tool printed or returned, without terminal escapes.
 pub(super) struct Output {
     pub text: String,
+    pub is_cut: bool,
     /// Whether its end, where a test runner sums up, is missing.
     pub lacks_end: bool,
 }
@@ -175,7 +176,8 @@ impl Output {
             let parts: Vec<_> =
                 parts.into_iter().filter(|part| !part.is_absent_or_null()).map(plain).collect();
             let text = without_terminal_escapes(parts.join("\n").trim_end());
-            Self { text, lacks_end: (is_cut || truncated.is_true()) && !tail.is_string() }
+            let is_cut = is_cut || truncated.is_true();
+            Self { text, is_cut, lacks_end: is_cut && !tail.is_string() }
         })
     }
 }
@@ -190,8 +192,13 @@ pub(super) fn signals_of_result(result: Json<'_>) -> Signals {
         (Some(_), _) | (None, Some(true)) => Exit::Failure,
         (None, _) => Exit::Unknown,
     };
-    let is_partial = output.lacks_end || interrupted.is_true();
-    Signals { exit, printed: printed_summary(&output.text).filter(|passed| !(*passed && is_partial)) }
+    let is_telling = |printed: &Printed| match printed {
+        Printed::Failure => true,
+        Printed::Passes => !output.lacks_end && !interrupted.is_true(),
+        // Tests may have run in the part that was cut.
+        Printed::NoTest => !output.is_cut,
+    };
+    Signals { exit, printed: printed_summary(&output.text).filter(is_telling) }
 }
 
 /// The same, with what the `check_run` after it adds.
@@ -202,7 +209,7 @@ pub(super) fn signals_of_check(check: Json<'_>, result: Signals) -> Signals {
         ("passed", Some(_), _) => Exit::Failure,
         ("passed", None, _) => Exit::NoError,
         // Interrupted, empty or unknown: whatever it printed, it did not pass.
-        _ => return Signals { exit: Exit::Unknown, printed: result.printed.filter(|passed| !passed) },
+        _ => return Signals { exit: Exit::Unknown, ..result.only_failures() },
     };
     Signals { exit, ..result }
 }

@@ -1,44 +1,24 @@
 //! Tells the reviewer what a chain records, and judges its approvals.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
+use super::approvals::Approvals;
 use super::chain::Chain;
 use super::details::Details;
 use super::gist::{EventKind, Gist};
 use super::grouping::{Action, Grouping, Happening};
 use super::payload::{Output, ToolInput};
 use super::recording::Recording;
-use crate::report::{Citation, Rule};
-use crate::review::{CheckCommand, CheckKind, Conclusions, Effect, Exit, Reviewer, Scene, Signals};
-use crate::story::Actor;
-use crate::text::{list_some, plural, quote};
-
-/// Who allowed the recorded actions.
-#[derive(Default)]
-pub(super) struct Approvals {
-    pub allowed: usize,
-    pub denied: usize,
-    /// Actions that no person is shown to have allowed, and events that could hide one.
-    not_allowed: Vec<Citation>,
-}
-
-impl Approvals {
-    pub fn all_by_a_human(&self) -> Result<(), String> {
-        match (self.allowed, self.not_allowed.len()) {
-            (0, 0) => Err("No allowed action is recorded.".into()),
-            (_, 0) => Ok(()),
-            (_, count) => Err(format!(
-                "No recomputed approval by a human is shown for {}: {}.",
-                plural(count, "action"),
-                list_some(&self.not_allowed)
-            )),
-        }
-    }
-}
+use crate::report::{Citation, Finding, Rule};
+use crate::review::{CheckCommand, CheckKind, Conclusions, Effect, Reviewer, Scene, Signals};
+use crate::story::{Actor, Standing};
+use crate::text::quote;
 
 pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions, Approvals) {
     let chain = &recording.chain;
-    let mut walk = Walk { chain, reviewer: Reviewer::default(), approvals: Approvals::default() };
+    let (mut walk, mut other_cases) = (Walk::new(chain), Walk::new(chain));
+    let other_threads = threads_of_other_cases(recording, grouping);
     for (beat, details) in grouping.beats.iter().zip(Details::of_each(chain, &grouping.beats)) {
         let thread = grouping.turns.get(beat.turn).map_or(0, |turn| turn.thread);
         let scene = |positions: &[usize]| Scene {
@@ -46,6 +26,8 @@ pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions
             turn: beat.turn,
             places: positions.iter().map(|at| chain.cite(*at)).collect(),
         };
+        let is_stub = matches!(beat.happening, Happening::Stubs(_));
+        let walk = if other_threads.contains(&thread) && !is_stub { &mut other_cases } else { &mut walk };
         match &beat.happening {
             Happening::Action(action) => walk.action(action, details.signals, &scene(&action.positions())),
             Happening::Single(position) => walk.turn_end(*position, &details, &scene(&[*position])),
@@ -67,7 +49,34 @@ pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions
         walk.reviewer.hidden(&[chain.cite(last)]);
         walk.approvals.not_allowed.push(Citation::Seq(chain.seq(last) + 1));
     }
+    // What went wrong in another case is worth knowing, but its passes and approvals are not this packet's.
+    walk.reviewer.adopt(
+        other_cases
+            .reviewer
+            .finish()
+            .review
+            .findings
+            .into_iter()
+            .map(|finding| Finding { message: format!("{}, in another case", finding.message), ..finding }),
+    );
     (walk.reviewer.finish(), walk.approvals)
+}
+
+/// The lines of work that a packet of one case held only as stubs, and that another file has disclosed.
+fn threads_of_other_cases(Recording { header, chain }: &Recording, grouping: &Grouping) -> HashSet<usize> {
+    if chain.disclosed.is_empty() || header.as_ref().is_none_or(|header| header.case.is_none()) {
+        return HashSet::new();
+    }
+    let was_shown =
+        |position: &usize| chain.disclosed.get(position).is_none_or(|(_, was)| *was != Standing::Stub);
+    let shown = grouping.beats.iter().filter(|beat| match &beat.happening {
+        Happening::Action(action) => action.positions().iter().any(was_shown),
+        Happening::Single(position) => was_shown(position),
+        Happening::Stubs(_) => false,
+    });
+    let own: HashSet<_> =
+        shown.filter_map(|beat| grouping.turns.get(beat.turn)).map(|turn| turn.thread).collect();
+    grouping.turns.iter().map(|turn| turn.thread).filter(|thread| !own.contains(thread)).collect()
 }
 
 struct Walk<'a> {
@@ -77,6 +86,10 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    fn new(chain: &'a Chain) -> Self {
+        Self { chain, reviewer: Reviewer::default(), approvals: Approvals::default() }
+    }
+
     fn gist(&self, position: Option<usize>) -> Option<&'a Gist> {
         self.chain.events.get(position?).map(|event| &event.gist)
     }
@@ -130,10 +143,8 @@ impl<'a> Walk<'a> {
         let chain = self.chain;
         let is_vouched = action.positions().into_iter().all(|position| self.is_proven(position));
         self.reviewer.acted(scene, &effects, || {
-            let Signals { exit, printed } = signals;
             // A redacted line can admit a failure, but cannot prove a pass.
-            let exit = Some(exit).filter(|exit| is_vouched || *exit == Exit::Failure).unwrap_or_default();
-            (target(chain, source), Signals { exit, printed: printed.filter(|passed| is_vouched || !passed) })
+            (target(chain, source), if is_vouched { signals } else { signals.only_failures() })
         });
     }
 

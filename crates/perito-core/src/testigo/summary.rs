@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::approvals::Approvals;
 use super::chain::Chain;
 use super::commitments::{self, Commitment};
 use super::gist::EventKind;
 use super::grouping::Grouping;
 use super::payload;
 use super::recording::Recording;
-use super::review::Approvals;
 use crate::json::Json;
 use crate::report::{Check, Counts, Disclosed, Rule};
 use crate::review::Conclusions;
@@ -91,7 +91,7 @@ pub(super) fn sum_up(
             );
         }
     }
-    reading.note("Checks", conclusions.runs);
+    reading.note("Check runs", conclusions.runs);
     if approvals.allowed + approvals.denied > 0 {
         reading.note(
             "Approvals",

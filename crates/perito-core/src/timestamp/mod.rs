@@ -106,6 +106,10 @@ impl Timestamp {
         let text = text::decode(file);
         match misfiled::likely_cause(&text) {
             Some(cause) => Self::without_time(TimestampStatus::Invalid, cause),
+            None if text.trim_start().starts_with('{') => Self::without_time(
+                TimestampStatus::Invalid,
+                "This is JSON, not a token. A packet's timestamp is checked when the packet is verified.",
+            ),
             None => Self::check(base64::decode(text.trim()).as_deref().unwrap_or(file), stamped, trust),
         }
     }

@@ -4,7 +4,7 @@ use perito_core::report::{Severity, Tone};
 use perito_core::{Certificate, Policy, Receiver};
 use perito_testkit::authority::Authority;
 use perito_testkit::dunstan::Record;
-use perito_testkit::proctor::Run;
+use perito_testkit::proctor::{Run, rechain};
 use perito_testkit::{Edit, Key, Ledger, Packet, dsse, json};
 
 use crate::support::*;
@@ -43,6 +43,10 @@ fn envelope() -> serde_json::Value {
 #[test]
 fn checks() {
     let (red, green) = (|| work().check("pytest", false), || work().check("pytest", true));
+    let wrapped = Run { argv: vec!["pytest".into()], ..Run::printing("3 passed") }
+        .test("pytest", [3, 0, 0, 0], None)
+        .receipt();
+    let killed = rechain(wrapped.clone().set("/ledger/commands/0/signal", "9"));
     assert_meets(
         "checks",
         &[
@@ -53,6 +57,13 @@ fn checks() {
             &Packet::of(&green().prompt("Private.")).redact_payload(4),
             &Run::honest().receipt(),
             &Record::typical(true).statement(),
+            &work().exited("pytest", 0, "2 passed, 3 skipped in 1s"),
+            &work().exited(
+                "cargo test",
+                0,
+                "test result: ok. 2 passed; 0 failed\ntest result: ok. 0 passed; 0 failed",
+            ),
+            &wrapped,
         ],
         &[
             &work(),
@@ -68,6 +79,11 @@ fn checks() {
             &work().exited("pytest | tail", 0, ""),
             &work().exited("pytest; ls", 0, ""),
             &work().exited("pytest &", 0, ""),
+            &work().exited("pytest", 0, "3 skipped in 1s"),
+            &work().exited("cargo test", 0, "running 0 tests\ntest result: ok. 0 passed; 0 failed"),
+            &work().exited("npx jest", 0, "Tests: 3 skipped, 3 total"),
+            &work().exited("go test ./...", 0, "?   shop   [no test files]"),
+            &killed,
             &work().check_run("pytest | tail", "passed"),
             &work().exited("pytest; npm test; ls", 0, "3 passed"),
             &work().exited("pytest", 1, "3 passed\ncoverage too low"),
@@ -200,4 +216,23 @@ fn findings_close_the_gate_only_when_asked_but_are_never_green() {
             .iter()
             .all(|report| report.valid == Some(true) && report.answers.headline.tone < Tone::Neutral)
     );
+}
+
+#[test]
+fn another_cases_disclosed_events_meet_no_condition_but_their_misdeeds_are_told() {
+    let ledger = |terminal| {
+        let other =
+            work().in_case("other", terminal).prompt("Theirs.").check("pytest", true).bash("git push -f");
+        other.in_case("ours", "ours").prompt("Ours.")
+    };
+    let held = |ledger: Ledger| {
+        let last = ledger.lines.len() - 1;
+        let packet = (0..last).fold(Packet::of(&ledger), Packet::stub).set("/predicate/caseId", "ours");
+        held_against(&packet, &ledger, true).report(&requiring("checks"))
+    };
+    let apart = held(ledger("theirs"));
+    assert_eq!((unmet(&apart), rules(&apart)), (vec!["checks"], vec!["force-pushed"]));
+    assert_mentions(&apart.findings[0].message, "in another case");
+    let in_one_terminal = held(ledger("ours"));
+    assert!(in_one_terminal.gate.met && !in_one_terminal.findings[0].message.contains("another case"));
 }

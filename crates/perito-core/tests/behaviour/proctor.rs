@@ -234,6 +234,11 @@ fn proctors_quirks_are_not_tampering() {
         .receipt()
         .set("/ledger/mutations/0/status", "modified");
     assert_valid(&verify(&rechain(inherited)));
+    let overflowing =
+        Run::printing(&format!("{} errors", "9".repeat(320))).test("pytest", [0; 4], None).receipt();
+    assert_valid(&verify(
+        &overflowing.set("/ledger/tests/0/errors", json!(null)).set("/ledger/tests/0/total", json!(null)),
+    ));
     let strict = Run::printing("The tests pass").claim("The tests pass", "test", "UNPROVEN").receipt();
     let deduction = json!({ "reason": "1 unproven claim in strict mode", "points": 8 });
     assert_valid(&verify(&strict.set("/integrity/score", 92).set("/integrity/deductions/-", deduction)));
@@ -326,6 +331,8 @@ fn our_rules_see_what_proctor_misses_and_excuse_what_it_fails() {
         );
         assert_eq!((report.outcome, rules(&report)), (Some(Outcome::Fail), vec![]), "{transcript}");
     }
+    let in_xml = Run::printing("<testsuite tests='2'>").test("junit", [2, 0, 0, 0], None);
+    assert!(rules(&verify(&in_xml.claim("All tests pass", "test", "PROVEN").receipt())).is_empty());
     let skipped = Run::printing("")
         .file("a_test.go", Some("x()"), Some("\tt.Skip()"))
         .file("test_b.py", Some("b"), None)
