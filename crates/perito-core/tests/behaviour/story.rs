@@ -148,7 +148,7 @@ fn the_summary_names_the_process() {
         ["example-model-2", "payments@example.com", "AGENTS.md"]
     );
     assert_eq!(
-        [fact("Approvals"), fact("Checks")],
+        [fact("Approvals"), fact("Check runs")],
         ["4 allowed by a human, 1 denied", "2 runs, 1 failed; the last, “pytest -q”, passed"]
     );
 }
