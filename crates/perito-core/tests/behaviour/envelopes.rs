@@ -141,3 +141,23 @@ fn a_named_artifact_with_a_subjects_name_and_other_bytes_contradicts_it() {
     assert_mentions(&with(&of("dist/app"), &swapped).gate.unmet[0].message, "matches nothing");
     assert!(held_against(&of("dist/other"), &swapped, false).report(&receiver()).gate.met);
 }
+
+#[test]
+fn a_git_commit_subject_is_asked_about_and_the_story_shows_the_payload() {
+    let commit = "a".repeat(40);
+    let statement = dsse::provenance("app", b"").set("/subject/0/digest/gitCommit", commit.as_str());
+    let evidence = examine(&dsse::sign(&statement, &Key::sender()), &trusting(&Key::sender()));
+    assert_eq!(evidence.commit_ids(), [commit]);
+    let report = evidence.report(&trusting(&Key::sender()));
+    let items: Vec<_> = evidence
+        .into_story(&report)
+        .unwrap()
+        .rows()
+        .flat_map(|row| row.items)
+        .map(|item| (item.code, item.output))
+        .collect();
+    assert_eq!(
+        items,
+        [("app".into(), String::new()), ("https://slsa.dev/provenance/v1".into(), statement.to_string())]
+    );
+}

@@ -512,3 +512,12 @@ fn find_and_sed_can_delete_and_skip_tests() {
     ];
     assert_commands("test-skipped", &firing, &["sed -i 's|it.skip(|it(|' a.test.js"]);
 }
+
+#[test]
+fn a_redacted_result_can_admit_a_failure_but_cannot_prove_a_pass() {
+    let redacted = |ledger: Ledger| Packet::of(&ledger.says("All tests pass.")).mark_redacted(2);
+    for failed in [work().bash("pytest").printed("1 failed"), work().exited("pytest", 1, "")] {
+        assert_eq!(rules(&verify(&redacted(failed))), ["claim-contradicted", "checks-failing"]);
+    }
+    assert_cannot_tell(&redacted(work().bash("pytest").printed("3 passed")), Rule::ClaimContradicted);
+}

@@ -343,3 +343,12 @@ fn a_broken_signature_points_to_the_event_that_was_changed() {
     assert_eq!((failure(&report).code.as_str(), failure(&report).seq), ("signature", Some(1)));
     assert_mentions(&failure(&report).message, "Event #1 was changed after it was recorded");
 }
+
+#[test]
+fn the_last_second_of_a_day_is_a_real_time() {
+    let receiver = Receiver { profile: Some(Profile::SessionChain), ..receiver() };
+    let packet = Packet::of(&Ledger::started())
+        .as_session_chain()
+        .set("/predicate/exportedAt", "2026-11-03T23:59:59Z");
+    assert_valid(&verify_as(&packet, &receiver));
+}
