@@ -187,7 +187,7 @@ fn gate(page: &mut Page, report: &Report, most: usize) {
             report.gate.unmet.iter().map(|it| (style_of(Tone::Bad), format!("{}: {}", it.code, it.message))),
         );
     } else if !report.gate.cannot_tell.is_empty() {
-        page.field("Gate", PLAIN, "Met, on what can be read.");
+        page.field("Gate", PLAIN, "No condition fails, on what can be read.");
     }
     list(page, "Cannot tell", most, report.gate.cannot_tell.iter().map(|doubt| (PLAIN, doubt.to_string())));
 }

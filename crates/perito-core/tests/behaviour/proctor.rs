@@ -234,6 +234,10 @@ fn proctors_quirks_are_not_tampering() {
         .receipt()
         .set("/ledger/mutations/0/status", "modified");
     assert_valid(&verify(&rechain(inherited)));
+    // The pairs are sorted as joined text, in which a space comes before the comma.
+    assert_valid(&verify(
+        &Run::printing("").file("a", None, Some("x")).file("a b", None, Some("y")).receipt(),
+    ));
     let overflowing =
         Run::printing(&format!("{} errors", "9".repeat(320))).test("pytest", [0; 4], None).receipt();
     assert_valid(&verify(
@@ -307,6 +311,8 @@ fn likely_causes_and_hints_are_given() {
         warnings(&verify(&rescore(Run::honest().receipt().remove("/claims/1")))).contains(&"unlistedClaim")
     );
     assert_eq!(warnings(&verify(&Run::honest().receipt())), ["unsigned"]);
+    let in_a_list = Run::printing("- Fixed the bug").claim("Fixed the bug", "change", "PROVEN");
+    assert_eq!(warnings(&verify(&in_a_list.receipt())), ["unsigned"]);
 }
 
 #[test]
