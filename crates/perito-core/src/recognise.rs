@@ -70,65 +70,60 @@ pub(crate) fn too_large() -> Examined {
 
 /// What is left to do once a text has been read. The large formats go on inside the text's own memory.
 enum Next {
-    Nothing(Found),
+    Nothing(Vec<Found>),
     Packet(testigo::Wrapper),
     Envelope(Result<Envelope, &'static str>),
     Ledger,
 }
 
 impl Next {
-    fn finish(self, text: Vec<u8>, receiver: &Receiver) -> Found {
-        match self {
-            Self::Nothing(found) => found,
-            Self::Packet(wrapper) => testigo::examine_packet(wrapper, text, receiver).into(),
-            Self::Envelope(envelope) => unwrap::examine_envelope(envelope, text, receiver).into(),
-            Self::Ledger => testigo::examine_ledger(text).into(),
-        }
+    fn finish(self, text: Vec<u8>, receiver: &Receiver) -> Vec<Found> {
+        let examined = match self {
+            Self::Nothing(found) => return found,
+            Self::Packet(wrapper) => testigo::examine_packet(wrapper, text, receiver),
+            Self::Envelope(envelope) => unwrap::examine_envelope(envelope, text, receiver),
+            Self::Ledger => testigo::examine_ledger(text),
+        };
+        vec![examined.into()]
     }
 }
 
 impl From<Examined> for Next {
     fn from(examined: Examined) -> Self {
-        Self::Nothing(examined.into())
+        Self::Nothing(vec![examined.into()])
     }
-}
-
-#[expect(clippy::large_enum_variant, reason = "there is one for each file, and it is taken apart at once")]
-enum Contents {
-    OnePiece(Next),
-    Lines(Vec<Found>),
 }
 
 pub(crate) fn examine_file(input: Input, receiver: &Receiver) -> Vec<Found> {
     if input.bytes.len() as u64 > limits::FILE_BYTES {
         return vec![too_large().into()];
     }
-    let read = |text: &str| match read_value(text, input.signature.as_deref()) {
-        Ok(next) => Contents::OnePiece(next),
-        Err(error) => read_lines(text, &error, receiver),
-    };
-    let found = match text::read_then_keep(input.bytes, read) {
-        (Contents::OnePiece(next), text) => next.finish(text, receiver),
-        (Contents::Lines(found), _) => return found,
-    };
-    let is_line = input.name.ends_with(".jsonl")
-        && found.examined.format.is_some_and(|format| format != Format::TestigoLedger);
-    vec![Found { line: is_line.then_some(1), ..found }]
+    let (next, text) = text::read_then_keep(input.bytes, |text| {
+        read_value(text, input.signature.as_deref())
+            .unwrap_or_else(|error| read_lines(text, &error, receiver))
+    });
+    let mut found = next.finish(text, receiver);
+    if let [only] = found.as_mut_slice()
+        && input.name.ends_with(".jsonl")
+        && only.examined.format.is_some_and(|format| format != Format::TestigoLedger)
+    {
+        only.line.get_or_insert(1);
+    }
+    found
 }
 
 /// Reads a text that is not one JSON value, as `error` shows.
-fn read_lines(text: &str, error: &JsonError, receiver: &Receiver) -> Contents {
-    let shape = Shape::of_lines(text).filter(|_| !error.is_limit() && misfiled::likely_cause(text).is_none());
-    Contents::OnePiece(match shape {
+fn read_lines(text: &str, error: &JsonError, receiver: &Receiver) -> Next {
+    match Shape::of_lines(text).filter(|_| !error.is_limit() && misfiled::likely_cause(text).is_none()) {
         Some(Shape::LedgerEvent) => Next::Ledger,
-        Some(_) => return Contents::Lines(examine_lines(text, receiver)),
+        Some(_) => Next::Nothing(examine_lines(text, receiver)),
         None if error.problem == Problem::TrailingText
             && filled_lines(text).all(|(_, line)| Document::parse(line).is_ok()) =>
         {
             foreign("These are lines of JSON, but of no kind of evidence that Perito knows.")
         }
         None => unreadable(text, error).into(),
-    })
+    }
 }
 
 /// The chain in a ledger or packet, or why it is not intact. `None` for any other file.
@@ -157,10 +152,14 @@ fn examine_lines(text: &str, receiver: &Receiver) -> Vec<Found> {
     }
     let examine = |(number, line): (usize, &str)| {
         let next = read_value(line, None).unwrap_or_else(|error| unreadable(line, &error).into());
-        let examined = next.finish(line.into(), receiver).examined;
-        Found { line: Some(number), ..examined.into() }
+        // Among lines of evidence, one that is not is never passed over.
+        next.finish(line.into(), receiver).into_iter().map(move |found| Found {
+            line: Some(number),
+            is_foreign: false,
+            ..found
+        })
     };
-    filled_lines(text).map(examine).collect()
+    filled_lines(text).flat_map(examine).collect()
 }
 
 fn read_value(text: &str, signature: Option<&str>) -> Result<Next, JsonError> {
@@ -189,10 +188,10 @@ fn read_value(text: &str, signature: Option<&str>) -> Result<Next, JsonError> {
 }
 
 fn foreign(message: &str) -> Next {
-    Next::Nothing(Found {
+    Next::Nothing(vec![Found {
         is_foreign: true,
         ..Examined::invalid(None, Check::fail("format", message)).into()
-    })
+    }])
 }
 
 fn unreadable(text: &str, error: &JsonError) -> Examined {
