@@ -78,6 +78,11 @@ fn each_line_of_a_bundle_gets_its_own_report() {
         found,
         [(1, Verdict::Invalid), (2, Verdict::Verified), (4, Verdict::Untrusted), (5, Verdict::Invalid)]
     );
+    let with_stray_line = Input::new("a.jsonl", format!("{}\n{{}}\n", envelope()).into());
+    assert!(
+        !perito_core::examine(with_stray_line, &receiver())[1].is_foreign(),
+        "a folder would pass it over"
+    );
     let line =
         |name: &str, text: String| perito_core::verify(Input::new(name, text.into()), &receiver())[0].line;
     assert_eq!(
