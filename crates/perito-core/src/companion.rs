@@ -1,6 +1,6 @@
 //! Other files that evidence is held against: ledgers, fuller packets, transcripts, reports, artifacts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use sha2::{Digest as _, Sha512};
@@ -86,7 +86,8 @@ impl CompanionReader {
 fn earlier_digests(text: &str) -> Vec<Digest> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let unended = text.trim_end_matches('\n');
-    let forms = [&text, unended, &format!("{unended}\n")];
+    let ended = format!("{unended}\n");
+    let forms = BTreeSet::from([&text, unended, &ended]);
     forms.into_iter().flat_map(|form| [Digest::of(form), Digest::of(form.replace('\n', "\r\n"))]).collect()
 }
 

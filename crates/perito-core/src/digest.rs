@@ -18,7 +18,7 @@ impl Digest {
     /// The digest of these bytes.
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
         let mut hasher = Hasher::default();
-        bytes.as_ref().chunks(HASH_PIECE).for_each(|piece| hasher.update(piece));
+        hasher.update_in_pieces(bytes.as_ref());
         hasher.finish()
     }
 
@@ -76,7 +76,7 @@ pub struct Hasher(Sha256);
 
 impl io::Write for Hasher {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        bytes.chunks(HASH_PIECE).for_each(|piece| self.update(piece));
+        self.update_in_pieces(bytes);
         Ok(bytes.len())
     }
 
@@ -88,6 +88,10 @@ impl io::Write for Hasher {
 impl Hasher {
     pub(crate) fn update(&mut self, piece: impl AsRef<[u8]>) {
         self.0.update(piece);
+    }
+
+    fn update_in_pieces(&mut self, bytes: &[u8]) {
+        bytes.chunks(HASH_PIECE).for_each(|piece| self.update(piece));
     }
 
     /// The digest of all that was written.

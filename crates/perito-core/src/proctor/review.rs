@@ -29,13 +29,11 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
     let transcript = without_terminal_escapes(&receipt.ledger.transcript);
     let wrapped = shlex::try_join(receipt.command.iter().map(String::as_str)).unwrap_or_default();
     let passages = passages(&transcript, &wrapped);
-    let wrapped_exit = match receipt.ledger.commands.first() {
+    let wrapped_exit = match receipt.ledger.commands.first().filter(|_| passages.len() == 1) {
         // Proctor records an exit code of 0 for a command that was killed.
-        Some(command) if passages.len() == 1 && (command.signal.is_some() || command.exit_code != 0) => {
-            Exit::Failure
-        }
-        Some(_) if passages.len() == 1 => Exit::Zero,
-        _ => Exit::Unknown,
+        Some(command) if command.signal.is_some() || command.exit_code != 0 => Exit::Failure,
+        Some(_) => Exit::Zero,
+        None => Exit::Unknown,
     };
     // Proctor reads some forms of results that we do not, so tests may have run unseen.
     if !receipt.ledger.tests.is_empty() && passages.iter().all(|passage| passage.printed.is_none()) {
@@ -46,9 +44,9 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
         // The snapshots say what really happened to files, and all output is in the transcript.
         effects.retain(|effect| match effect {
             Effect::Misdeed(rule, _) => rule.proctor_rule() == Some("GW-012"),
-            other => matches!(other, Effect::Check(_)),
+            other => other.is_check(),
         });
-        let is_check = effects.iter().any(|effect| matches!(effect, Effect::Check(_)));
+        let is_check = effects.iter().any(Effect::is_check);
         let shows_a_file = pattern!(r"^(?:cat|echo|grep|head|less|tail)\b").is_in(command);
         let mut described = (command, Signals { exit: wrapped_exit, printed });
         if !is_check && printed.is_some_and(|printed| printed != Printed::NoTest) && !shows_a_file {

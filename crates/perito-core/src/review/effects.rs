@@ -24,6 +24,12 @@ pub(crate) enum Effect {
     Unseen,
 }
 
+impl Effect {
+    pub fn is_check(&self) -> bool {
+        matches!(self, Self::Check(_))
+    }
+}
+
 pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
     let commands = flatten(line, 0);
     // A command's success shows in the line's status if only `&&` follows it, and its failure can be

@@ -27,13 +27,8 @@ pub(super) struct Details {
 impl Details {
     pub fn of_each(chain: &Chain, beats: &[Beat]) -> Vec<Self> {
         let gist = |position: usize| chain.events.get(position).map(|event| &event.gist);
-        let runs_check = |action: &Action| {
-            let gists = [action.call, action.request, action.result].into_iter().flatten().filter_map(gist);
-            action.check.is_some()
-                || gists.flat_map(|gist| &gist.effects).any(|effect| matches!(effect, Effect::Check(_)))
-        };
         let of_beat = |beat: &Beat| match &beat.happening {
-            Happening::Action(action) if runs_check(action) => {
+            Happening::Action(action) if action.runs_check(chain) => {
                 Self { signals: signals(chain, action), ..Self::default() }
             }
             Happening::Single(position)

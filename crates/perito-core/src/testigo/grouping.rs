@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::chain::Chain;
 use super::gist::{ActionKeys, EventKind, Gist, Tag};
+use crate::review::Effect;
 use crate::story::Standing;
 
 /// How many unfinished actions of a turn are searched for an event's partner, to keep the work linear.
@@ -47,10 +48,25 @@ pub(super) struct Action {
 
 impl Action {
     pub fn positions(&self) -> Vec<usize> {
-        let mut positions: Vec<_> =
-            [self.request, self.decision, self.call, self.result, self.check].into_iter().flatten().collect();
+        let mut positions: Vec<_> = self.parts().collect();
         positions.sort_unstable();
         positions
+    }
+
+    /// Whether any of its events shows an effect that passes the test.
+    pub fn has_effect(&self, chain: &Chain, test: impl Fn(&Effect) -> bool) -> bool {
+        self.parts()
+            .filter_map(|position| chain.events.get(position))
+            .flat_map(|event| &event.gist.effects)
+            .any(test)
+    }
+
+    pub fn runs_check(&self, chain: &Chain) -> bool {
+        self.check.is_some() || self.has_effect(chain, Effect::is_check)
+    }
+
+    fn parts(&self) -> impl Iterator<Item = usize> {
+        [self.request, self.decision, self.call, self.result, self.check].into_iter().flatten()
     }
 
     fn part(&mut self, kind: EventKind) -> &mut Option<usize> {

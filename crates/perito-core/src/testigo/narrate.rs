@@ -61,18 +61,14 @@ fn slot(chain: &Chain, beat: &Beat) -> Slot {
             (vec![*position], categories)
         }
         Happening::Action(action) => {
-            let positions = action.positions();
-            let has = |test: fn(&Effect) -> bool| {
-                positions.iter().filter_map(gist).any(|gist| gist.effects.iter().any(test))
-            };
             let categories = [
-                (action.check.is_some() || has(|effect| matches!(effect, Effect::Check(_))), Category::Check),
+                (action.runs_check(chain), Category::Check),
                 (true, Category::Action),
                 (action.request.or(action.decision).is_some(), Category::Approval),
-                (has(|effect| *effect == Effect::Edit), Category::Change),
+                (action.has_effect(chain, |effect| *effect == Effect::Edit), Category::Change),
             ];
             (
-                positions,
+                action.positions(),
                 categories
                     .into_iter()
                     .filter_map(|(applies, category)| applies.then_some(category))

@@ -163,8 +163,7 @@ impl<'a> Walk<'a> {
                 .into()
             });
         }
-        let is_check = |effect: &Effect| matches!(effect, Effect::Check(_));
-        if let Some(check) = action.check.filter(|_| !effects.iter().any(is_check)) {
+        if let Some(check) = action.check.filter(|_| !effects.iter().any(Effect::is_check)) {
             let kind =
                 self.chain.read_payload(check, |check| CheckKind::from_name(&check.get("kind").text()));
             let check =
