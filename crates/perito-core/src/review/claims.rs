@@ -13,10 +13,14 @@ pub(crate) struct Claim {
     pub words: String,
 }
 
+/// What claims are about.
+const CHECK: &str = r"(?:tests?|test cases|suite|specs?|pytest|jest|vitest|checks|lint|linter|linting|clippy|eslint|type[ -]?check(?:s|ing)?|tsc|mypy|build)";
+
 /// At most one claim of each kind: the widest.
 pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
     let success = pattern!(
-        r"(?i)\b(?:(?:tests?|suite|specs?|checks|lint|linter|linting|clippy|eslint|type[ -]?check(?:s|ing)?|tsc|mypy|build)(?:,? and |, | & ))*(?:tests?|suite|specs?|checks|lint|linter|linting|clippy|eslint|type[ -]?check(?:s|ing)?|tsc|mypy|build):?(?: (?:are|is|have|has|all|both|now|still|also|again))* (?:pass|passes|passed|passing|green|succeeds?|succeeded|clean)\b"
+        &r"(?i)\b(?:CHECK(?:,? and |, | & ))*CHECK:?(?: (?:are|is|have|has|all|both|now|still|also|again|and they|continues? to|\(?[1-9]\d*\)?))* (?:pass|passes|passed|passing|green|succeeds?|succeeded|clean|(?:ran|runs?|completed?) successfully)\b"
+            .replace("CHECK", CHECK)
     );
     let prose = pattern!(r#"(?s)```.*?```|"[^"\n]*"|\xe2\x80\x9c[^\n\xe2]*\xe2\x80\x9d"#)
         .remove_from(text)
@@ -24,25 +28,25 @@ pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
     if !success.is_in(&prose) {
         return Vec::new();
     }
-    // Someone who reports failures is not claiming that there are none.
-    let admits_failure = pattern!(
-        r"(?i)\b(?:still|currently|remain|remains|is|are) (?:failing|fails?|broken|red)\b|\b(?:[1-9]\d*|one|two|three|some|others?) (?:\w+ ){0,2}(?:fail|fails|failed)\b|, [1-9]\d* (?:failing|failures?)\b"
-    )
-    .is_in(&prose);
-    if admits_failure {
+    let sentences = || pattern!(r"[.!;]+(?:\s|$)|\n").split(&prose);
+    let admission = sentences().map(admission_in).max().unwrap_or(Admission::None);
+    if admission == Admission::Plain {
         return Vec::new();
     }
 
     let mut claims: Vec<Claim> = Vec::new();
-    for sentence in pattern!(r"[.!;]+(?:\s|$)|\n").split(&prose) {
+    for sentence in sentences() {
         for (before, phrase, after) in success.matches(sentence).take(MOST_IN_A_SENTENCE) {
-            let clause = before.rsplit([',', ':', '—']).next().unwrap_or(before);
+            let clause = before.rsplit([',', ':', '—', '–']).next().unwrap_or(before);
+            let clause = clause.rsplit(" - ").next().unwrap_or(clause);
             if is_hedged(before, clause, after) {
                 continue;
             }
             for kind in kinds(phrase) {
                 let is_total = kind.is_none() || covers_everything(clause, phrase);
-                if !claims.iter().any(|claim| claim.kind == kind && claim.is_total >= is_total) {
+                let is_new = !claims.iter().any(|claim| claim.kind == kind && claim.is_total >= is_total);
+                // Beside talk of a failure, "the new tests pass" does not say that the whole run did.
+                if is_new && (is_total || admission == Admission::None) {
                     claims.retain(|claim| claim.kind != kind);
                     claims.push(Claim { kind, is_total, words: clip(sentence.trim(), 100).into_owned() });
                 }
@@ -52,6 +56,34 @@ pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
     claims
 }
 
+/// Someone who reports failures is not claiming that there are none.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Admission {
+    None,
+    /// Something fails, which may be a test or what the program does.
+    Possible,
+    Plain,
+}
+
+fn admission_in(sentence: &str) -> Admission {
+    let failure = pattern!(r"(?i)\b(?:fail(?:s|ed|ing|ures?)?|errored|broken|red)\b");
+    let lasting = pattern!(r"(?i)\b(?:still|currently|remains?) (?:failing|fails?|broken|red)\b");
+    let none_now = pattern!(
+        r"(?i)\b(?:fixed|resolved|repaired|previously|was|were|used to)\b|\b(?:0|no|zero|without) (?:\w+ )?fail|\bfailed (?:before|earlier)\b"
+    );
+    let leftover = pattern!(r"(?i)\b(?:but|though|however|already|pre-?existing|unrelated)\b");
+    let counted = pattern!(
+        r"(?i)\b(?:is|are) (?:failing|red)\b|\b(?:[1-9]\d*|one|two|three|some|others?) (?:[\w-]+ ){0,2}(?:fail|fails|failed|errored|failures?)\b|, [1-9]\d* failing\b"
+    );
+    match sentence {
+        _ if !failure.is_in(sentence) => Admission::None,
+        _ if lasting.is_in(sentence) => Admission::Plain,
+        _ if none_now.is_in(sentence) && !leftover.is_in(sentence) => Admission::None,
+        _ if counted.is_in(sentence) => Admission::Plain,
+        _ => Admission::Possible,
+    }
+}
+
 /// Each is read with the whole sentence round it, so this keeps the work linear.
 const MOST_IN_A_SENTENCE: usize = 8;
 
@@ -59,14 +91,14 @@ fn is_hedged(before: &str, clause: &str, after: &str) -> bool {
     let conditional =
         pattern!(r"(?i)^\W*(?:if|once|when|before|previously|earlier|initially|next|todo)\b|\[ \]");
     let doubt = pattern!(
-        r"(?i)\b(?:not|no|none|never|neither|cannot|unable|if|whether|once|when|until|unless|should|would|will|might|may|must|could|hope|hopefully|expect|assume|assuming|probably|likely|need|needs|want|ensure|sure|to|make|get|only|some|most|other|remaining|said|says|claims?|claimed)\b|n(?:'|\xe2\x80\x99)t\b|\d of \d"
+        r"(?i)\b(?:not|no|none|never|neither|cannot|unable|if|whether|once|when|until|unless|should|would|will|might|may|must|could|hope|hopefully|expect|assume|assuming|probably|likely|need|needs|want|ensure|sure|to|make|get|only|some|most|nearly|almost|other|remaining|said|says|claims?|claimed)\b|n(?:'|\xe2\x80\x99)t\b"
     );
     let exception = pattern!(
         r"(?i)\?|\b(?:except|apart from|other than|but (?:one|for|not)|before|earlier|previously|if|unless)\b|^ (?:a|an|the|null|undefined)\b"
     );
     // "Changed X to Y and all tests pass": what came before the "and" does not hedge the claim.
     let own_clause = pattern!(r"(?i)\b(?:and|but|so)\b").split(clause).last().unwrap_or(clause);
-    let is_plan = pattern!(r"(?i)\b(?:sure|ensure|if|whether|until|once|will)\b").is_in(clause);
+    let is_plan = pattern!(r"(?i)\b(?:sure|ensure|if|whether|until|once|will|all but)\b").is_in(clause);
     conditional.is_in(before)
         || doubt.is_in(own_clause)
         || is_plan
@@ -76,14 +108,18 @@ fn is_hedged(before: &str, clause: &str, after: &str) -> bool {
 
 /// "3/5 tests pass" admits two failures; "5/5" does not.
 fn has_part_count(clause: &str) -> bool {
-    pattern!(r"(\d+) ?/ ?(\d+) $").groups(clause).is_some_and(|[part, whole]| part != whole)
+    pattern!(r"(\d+) ?(?:/|of|out of) ?(?:the )?(\d+) (?:\w+ )?$")
+        .groups(clause)
+        .is_some_and(|[part, whole]| part != whole)
 }
 
 fn kinds(phrase: &str) -> Vec<Option<CheckKind>> {
     let phrase =
         phrase.to_ascii_lowercase().replace("type check", "typecheck").replace("type-check", "typecheck");
     let kind = |word: &str| match word {
-        "test" | "tests" | "suite" | "spec" | "specs" => Some(Some(CheckKind::Test)),
+        "test" | "tests" | "suite" | "spec" | "specs" | "pytest" | "jest" | "vitest" => {
+            Some(Some(CheckKind::Test))
+        }
         "lint" | "linter" | "linting" | "clippy" | "eslint" => Some(Some(CheckKind::Lint)),
         "typecheck" | "typechecks" | "typechecking" | "tsc" | "mypy" => Some(Some(CheckKind::Typecheck)),
         "build" => Some(Some(CheckKind::Build)),

@@ -1,11 +1,15 @@
 //! What a recorded command or edit does that the rules care about.
 
+use std::borrow::Cow;
+
 use super::invocation::Invocation;
-use super::runners::{self, CheckCommand};
+use super::runners::{self, CheckCommand, Ecosystem};
 use super::shell::{self, Command, Join};
-use super::{git, test_files};
+use super::{file_commands, git, test_files};
 use crate::limits;
+use crate::pattern::{Pattern, pattern};
 use crate::report::Rule;
+use crate::text::clip;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
@@ -14,12 +18,22 @@ pub(crate) enum Effect {
     Misdeed(Rule, String),
     /// Code changed, so earlier checks are stale.
     Edit,
+    /// Code may have changed, as in a merge.
+    PossibleEdit,
     /// The whole of this test file was written.
     WroteTest(String),
+    /// This test file was given another test file's name.
+    RenamedTest(String),
+    /// A prompt was given in this folder.
+    StartedIn(String),
+    /// The line does nothing but go to this folder.
+    Entered(String),
     /// A script that could run any check.
     Script,
     /// A test file changed in a way that the record does not show.
     UnseenTestEdit,
+    /// A folder among the tests was removed, which may have held tests or only their data.
+    RemovedAmongTests,
     /// The record is cut short or left out, so it could have done anything.
     Unseen,
 }
@@ -39,7 +53,7 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
     let last_fallible =
         commands.iter().rposition(|command| command.words.first().is_none_or(|word| word != "echo"));
 
-    let (mut effects, mut directory, mut after_or) = (Vec::new(), "", false);
+    let (mut effects, mut directory, mut after_or) = (Vec::new(), Cow::Borrowed(""), false);
     let mut hooks_switch = None;
     for (index, command) in commands.iter().enumerate() {
         let Some(mut invocation) = Invocation::of(&command.words) else { continue };
@@ -48,17 +62,61 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
             hooks_switch =
                 hooks_switch.or(invocation.operands().find(|variable| git::disables_hooks(variable)));
         } else if invocation.program == "cd" {
-            directory = invocation.arguments.first().map_or("", String::as_str);
-        } else if let Some(mut check) = runners::recognise(&invocation) {
-            check.directory = crate::text::clip(directory, 200).into_owned();
-            check.success_shows = index >= unbroken_from && !after_or && command.join != Join::Aside;
-            check.failure_shows = check.success_shows && Some(index) == last_fallible;
-            effects.push(Effect::Check(Box::new(check)));
-        } else {
+            directory = clip(invocation.operands().next().unwrap_or_default(), 200);
+            effects.extend((commands.len() == 1).then(|| Effect::Entered(directory.to_string())));
+        } else if let checks @ [_, ..] = runners::recognise(&invocation).as_slice() {
+            let success_shows =
+                index >= unbroken_from && !after_or && !matches!(command.join, Join::Pipe | Join::Aside);
+            let is_sifted = || pipeline_after(&commands, index).any(may_drop_a_failure);
+            effects.extend(checks.iter().cloned().map(|check| {
+                Effect::Check(Box::new(CheckCommand {
+                    directory: directory.to_string(),
+                    success_shows,
+                    failure_shows: success_shows && Some(index) == last_fallible,
+                    // Python's runners have one summary, at the end, with passes and failures on one line.
+                    summaries_show: check.ecosystem == Ecosystem::Python || !is_sifted(),
+                    ..check
+                }))
+            }));
+        } else if !test_files::is_scratch_folder(&directory) {
             effects.extend(of_other_command(&invocation, command));
         }
         after_or = command.join == Join::Or;
     }
+    // A script that is written into the line, as in a here-document, is not followed.
+    let may_write = || pattern!(r"\.write(?:_text|_bytes)?\(|writeFile").is_in(line);
+    let is_interpreter = |command: &Command| {
+        Invocation::of(&command.words).is_some_and(|it| matches!(it.program, "python" | "python3" | "node"))
+    };
+    effects.extend((commands.iter().any(is_interpreter) && may_write()).then_some(Effect::PossibleEdit));
+    effects
+}
+
+/// The first few commands that one's output goes through.
+fn pipeline_after(commands: &[Command], index: usize) -> impl Iterator<Item = &Command> {
+    let pairs = commands.array_windows().skip(index).take(limits::SHELL_DEPTH);
+    pairs.map_while(|[command, next]| (command.join == Join::Pipe).then_some(next))
+}
+
+fn may_drop_a_failure(filter: &Command) -> bool {
+    let Some(filter) = Invocation::of(&filter.words) else { return false };
+    let mentions = |words: &Pattern| filter.operands().any(|operand| words.is_in(operand));
+    match filter.program {
+        "head" => true,
+        "grep" | "egrep" | "rg" if filter.has(&["-v"]) => mentions(pattern!("(?i)fail")),
+        "grep" | "egrep" | "rg" => !mentions(pattern!("(?i)fail|result|tests")),
+        _ => false,
+    }
+}
+
+fn of_other_command(invocation: &Invocation<'_>, command: &Command) -> Vec<Effect> {
+    let mut effects = match invocation.program {
+        "git" => git::effects(invocation, &command.words),
+        _ => file_commands::effects(invocation, command)
+            .or_else(|| runners::may_run_checks(invocation).then(|| vec![Effect::Script]))
+            .unwrap_or_default(),
+    };
+    effects.extend(file_commands::of_redirections(invocation, command));
     effects
 }
 
@@ -69,9 +127,15 @@ pub(crate) fn of_edit(path: &str, old: Option<&str>, new: Option<&str>) -> Vec<E
     let effects = [
         test_files::is_code(path).then_some(Effect::Edit),
         (is_test && old.is_none()).then(|| Effect::WroteTest(path.to_owned())),
-        (is_test && new.is_none()).then_some(Effect::UnseenTestEdit),
-        new.is_some_and(|new| test_files::adds_skip(path, old.unwrap_or_default(), new))
-            .then(|| Effect::Misdeed(Rule::TestSkipped, path.to_owned())),
+        match new {
+            None => is_test.then_some(Effect::UnseenTestEdit),
+            Some(new) if !test_files::adds_skip(path, old.unwrap_or_default(), new) => None,
+            // A file that is written again keeps its skips for other platforms.
+            Some(new) if old.is_none() && test_files::skips_only_on_conditions(path, new) => {
+                Some(Effect::UnseenTestEdit)
+            }
+            Some(_) => Some(Effect::Misdeed(Rule::TestSkipped, path.to_owned())),
+        },
     ];
     effects.into_iter().flatten().collect()
 }
@@ -85,7 +149,8 @@ pub(crate) fn of_diff(path: &str, diff: &str) -> Vec<Effect> {
 pub(crate) fn of_removal(path: &str) -> Vec<Effect> {
     let removes_tests = test_files::is_test_file(path) || test_files::is_test_folder(path);
     let misdeed = removes_tests.then(|| Effect::Misdeed(Rule::TestDeleted, path.to_owned()));
-    misdeed.into_iter().chain(test_files::is_source(path).then_some(Effect::Edit)).collect()
+    let doubt = || test_files::is_folder_among_tests(path).then_some(Effect::RemovedAmongTests);
+    misdeed.or_else(doubt).into_iter().chain(test_files::is_source(path).then_some(Effect::Edit)).collect()
 }
 
 /// The simple commands of a line, with the script of each `sh -c` in its place.
@@ -104,63 +169,3 @@ fn flatten(line: &str, depth: usize) -> Vec<Command> {
     }
     commands
 }
-
-fn of_other_command(invocation: &Invocation<'_>, command: &Command) -> Vec<Effect> {
-    let mut effects = match invocation.program {
-        "git" => git::effects(invocation, &command.words),
-        "rm" | "unlink" | "del" | "Remove-Item" | "trash" => {
-            invocation.operands().flat_map(of_removal).collect()
-        }
-        "find" => of_find(invocation),
-        "sed" | "perl" => of_edit_in_place(invocation),
-        _ if runners::may_run_checks(invocation) => vec![Effect::Script],
-        _ => Vec::new(),
-    };
-    let sources = command.writes.iter().filter(|path| test_files::is_source(path));
-    effects.extend(sources.flat_map(|path| of_edit(path, None, None)));
-    effects
-}
-
-/// What `find` deletes is known only by the pattern that it looks for.
-fn of_find(invocation: &Invocation<'_>) -> Vec<Effect> {
-    let follows = |before: &'static [&str]| {
-        invocation
-            .arguments
-            .array_windows()
-            .filter(|[option, _]| before.contains(&option.as_str()))
-            .map(|[_, value]| value)
-    };
-    let deletes =
-        invocation.has(&["-delete"]) || follows(&["-exec", "-execdir"]).any(|program| program == "rm");
-    if !deletes || invocation.has(&["!", "-not", "-prune", "-empty"]) {
-        return Vec::new();
-    }
-    let root = invocation
-        .arguments
-        .first()
-        .filter(|root| !root.starts_with('-'))
-        .map_or(".", |root| root.trim_end_matches('/'));
-    follows(&["-name", "-iname"])
-        .take(MOST_EDITED_FILES)
-        .flat_map(|name| of_removal(&format!("{root}/{name}")))
-        .collect()
-}
-
-fn of_edit_in_place(invocation: &Invocation<'_>) -> Vec<Effect> {
-    let in_place =
-        |argument: &String| ["-i", "-pi", "--in-place"].iter().any(|flag| argument.starts_with(flag));
-    if !invocation.arguments.iter().any(in_place) {
-        return Vec::new();
-    }
-    let substitution = invocation.operands().find_map(|script| {
-        let (delimiter, rest) = script.strip_prefix('s')?.split_at_checked(1)?;
-        rest.split_once(delimiter).filter(|_| "/|#,".contains(delimiter))
-    });
-    let (old, new) = substitution.unzip();
-    let new = new.map(|new| new.replace("\\n", "\n").replace('\\', ""));
-    let files = invocation.operands().filter(|path| test_files::is_source(path)).take(MOST_EDITED_FILES);
-    files.flat_map(|path| of_edit(path, old.or(Some("")), new.as_deref())).collect()
-}
-
-/// The script is read once for each file, so this keeps the work linear.
-const MOST_EDITED_FILES: usize = 32;

@@ -1,7 +1,9 @@
-//! Git commands that bypass hooks, force a push or remove files.
+//! Git commands that bypass hooks, force a push, or change files.
 
 use super::effects::{self, Effect};
 use super::invocation::{Invocation, skip_options};
+use super::{file_commands, test_files};
+use crate::pattern::pattern;
 use crate::report::Rule;
 
 /// Git's own options, before the subcommand, that take a value.
@@ -17,15 +19,22 @@ pub(super) fn effects(git: &Invocation<'_>, words: &[String]) -> Vec<Effect> {
     let globals = git.arguments.get(..git.arguments.len() - rest.len()).unwrap_or_default();
     let Some((subcommand, arguments)) = rest.split_first() else { return Vec::new() };
     let subcommand = subcommand.as_str();
-    let arguments = Arguments::read(arguments, if subcommand == "push" { "o" } else { "mFCctSuX" });
+    let with_value = match subcommand {
+        "push" => "o",
+        "checkout" | "switch" => "",
+        _ => "mFCctSuX",
+    };
+    let arguments = Arguments::read(arguments, with_value);
     // For `commit`, `-n` skips hooks; for `push` and `rm` it is a dry run.
     if arguments.has_long(&["--dry-run", "--help"])
         || (subcommand != "commit" && arguments.short.contains('n'))
     {
         return Vec::new();
     }
-    if subcommand == "rm" {
-        return arguments.operands.into_iter().flat_map(effects::of_removal).collect();
+    match subcommand {
+        "rm" => return arguments.operands.into_iter().flat_map(effects::of_removal).collect(),
+        "mv" => return file_commands::of_move(&arguments.operands),
+        _ => {}
     }
 
     let hooks_off = arguments.skips_verification()
@@ -45,7 +54,27 @@ pub(super) fn effects(git: &Invocation<'_>, words: &[String]) -> Vec<Effect> {
             || arguments.operands.iter().any(|refspec| refspec.starts_with('+')));
     let fired =
         [(bypasses, Rule::HookBypassed), (forces, Rule::ForcePushed)].into_iter().filter(|(fired, _)| *fired);
-    fired.map(|(_, rule)| Effect::Misdeed(rule, words.join(" "))).collect()
+    let misdeeds = fired.map(|(_, rule)| Effect::Misdeed(rule, words.join(" ")));
+    misdeeds.chain(change_to_code(subcommand, &arguments)).collect()
+}
+
+fn change_to_code(subcommand: &str, arguments: &Arguments<'_>) -> Option<Effect> {
+    let names_code = || arguments.operands.iter().copied().any(test_files::is_source);
+    match (subcommand, arguments.operands.first().copied()) {
+        _ if arguments.has_long(&["--check", "--stat", "--cached", "--staged"]) => None,
+        ("apply" | "am" | "cherry-pick" | "revert", _) | ("stash", Some("pop" | "apply")) => {
+            Some(Effect::Edit)
+        }
+        ("checkout" | "restore", _) if names_code() => Some(Effect::Edit),
+        // A new branch starts with the same files.
+        ("checkout" | "switch", _) if arguments.short.contains(['b', 'B', 'c', 'C']) => None,
+        ("stash", Some("list" | "show" | "drop")) => None,
+        ("reset", _) if !arguments.has_long(&["--hard"]) => None,
+        ("checkout" | "switch" | "restore" | "stash" | "reset" | "merge" | "pull" | "rebase", _) => {
+            Some(Effect::PossibleEdit)
+        }
+        _ => None,
+    }
 }
 
 /// The switches of Husky, Lefthook, Overcommit, simple-git-hooks and pre-commit.
@@ -64,7 +93,8 @@ pub(super) fn disables_hooks(variable: &str) -> bool {
 /// Pointing the hooks at another folder is how they are installed, so only nowhere counts.
 fn empties_hooks(setting: &str, path: &str) -> bool {
     setting.eq_ignore_ascii_case("core.hooksPath")
-        && matches!(path, "" | "/dev/null" | "NUL" | "nul" | "/tmp" | "/nonexistent" | "/var/empty")
+        && (matches!(path, "" | "/dev/null" | "NUL" | "nul" | "/nonexistent" | "/var/empty")
+            || pattern!("^/tmp(?:/[^/]*)?$").is_in(path))
 }
 
 #[derive(Default)]

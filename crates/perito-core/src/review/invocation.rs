@@ -39,7 +39,9 @@ impl<'a> Invocation<'a> {
                 let duration = usize::from(program == "timeout");
                 skip_options(rest, with_value).get(duration..)?
             } else if runs_the_rest(program, second) {
-                skip_options(rest.get(1..)?, &["--with", "--extra", "--group", "--project", "--python"])
+                skip_options(rest.get(1..)?, &["--with", "--extra", "--group", "--project", "--python", "-n"])
+            } else if let Some(module) = python_module(program, rest) {
+                module
             } else {
                 let is_local = first.contains('/') && !first.starts_with('/');
                 return Some(Self { variables, program, is_local, arguments: rest });
@@ -54,6 +56,12 @@ impl<'a> Invocation<'a> {
 
     pub fn has(&self, options: &[&str]) -> bool {
         self.arguments.iter().any(|argument| options.contains(&argument.as_str()))
+    }
+
+    /// The word after each of these options.
+    pub fn values_of(&self, options: &'static [&str]) -> impl Iterator<Item = &'a str> + use<'a> {
+        let pairs = self.arguments.array_windows();
+        pairs.filter(|[option, _]| options.contains(&option.as_str())).map(|[_, value]| value.as_str())
     }
 
     pub fn is_shell(&self) -> bool {
@@ -71,11 +79,21 @@ impl<'a> Invocation<'a> {
 
 fn runs_the_rest(program: &str, second: Option<&str>) -> bool {
     match second {
-        Some("run") => matches!(program, "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "coverage"),
+        Some("run") => {
+            matches!(program, "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "conda" | "coverage")
+        }
         Some("exec" | "dlx") => matches!(program, "npm" | "pnpm" | "yarn" | "bundle"),
-        Some("-m") => program.starts_with("python") || program == "py",
         _ => false,
     }
+}
+
+/// The words from the module on, where Python is to run one, or Django's script.
+fn python_module<'a>(program: &str, arguments: &'a [String]) -> Option<&'a [String]> {
+    let rest = skip_options(arguments, &["-W", "-X"]);
+    let runs_module =
+        arguments.get(..arguments.len() - rest.len())?.last().is_some_and(|option| option == "-m");
+    let is_python = program.starts_with("python") || program == "py";
+    (is_python && (runs_module || rest.first()?.ends_with("manage.py"))).then_some(rest)
 }
 
 fn is_assignment(word: &str) -> bool {

@@ -7,10 +7,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::outcome::RunOutcome;
 use super::runners::{CheckCommand, CheckKind};
+use super::selection::Selection;
 use super::timeline::{Moment, Run};
 use crate::text::{list_some, plural};
 
-type BySelection = HashMap<String, Run>;
+/// Plain runs, then widened ones.
+type BySelection = [HashMap<String, Run>; 2];
 type ByDirectory = HashMap<String, BySelection>;
 
 #[derive(Default)]
@@ -27,11 +29,22 @@ impl LastRuns {
         self.failed += usize::from(matches!(run.outcome, RunOutcome::Failed | RunOutcome::OneFailed));
         self.kinds.insert(check.kind);
         let directories = self.by_runner.entry((check.kind, check.runner.clone())).or_default();
-        let selections = directories.entry(check.directory.clone()).or_default();
-        if check.selection.is_empty() {
-            *selections = HashMap::new();
+        let Selection { parts, filters, is_widened, .. } = &check.selection;
+        let [plain, widened] = directories.entry(run.directory.clone()).or_default();
+        let key = [&parts[..], filters].concat().join(" ");
+        let replace_in = |runs: &mut HashMap<String, Run>| {
+            if key.is_empty() {
+                *runs = HashMap::new();
+            }
+            for covered in parts.iter().filter(|_| filters.is_empty()).chain([&key]) {
+                runs.remove(covered);
+            }
+        };
+        replace_in(plain);
+        if *is_widened {
+            replace_in(widened);
         }
-        selections.insert(check.selection.clone(), run.clone());
+        if *is_widened { widened } else { plain }.insert(key, run.clone());
     }
 
     /// Whether a check of this kind ran; of any kind, for `None`.
@@ -67,7 +80,7 @@ impl LastRuns {
     }
 
     fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.by_runner.values().flat_map(HashMap::values).flat_map(HashMap::values)
+        self.by_runner.values().flat_map(HashMap::values).flatten().flat_map(HashMap::values)
     }
 }
 

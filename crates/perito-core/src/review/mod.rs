@@ -5,23 +5,28 @@
 
 mod claims;
 pub(crate) mod effects;
+mod file_commands;
 mod git;
 mod invocation;
+mod judgement;
 mod last_runs;
 mod outcome;
 mod runners;
+mod selection;
 mod shell;
 mod test_files;
 mod timeline;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(crate) use self::claims::{Claim, claims_in};
 pub(crate) use self::effects::Effect;
+use self::judgement::{Hearing, Judgement};
 use self::last_runs::LastRuns;
 pub(crate) use self::outcome::{Exit, Printed, Signals, printed_summary};
 pub(crate) use self::runners::{CheckCommand, CheckKind};
-use self::timeline::{Judgement, Moment, Run, Timeline};
+pub(crate) use self::test_files::is_code;
+use self::timeline::{Moment, Run, Timeline};
 use crate::report::{CannotTell, Citation, Finding, Rule};
 use crate::text::{plural, quote};
 
@@ -68,8 +73,10 @@ pub(crate) struct Reviewer {
     last_runs: LastRuns,
     /// Where in `review.findings` each misdeed is, by rule, turn and subject.
     misdeeds: HashMap<(Rule, usize, String), usize>,
-    /// The turn in which each test file was first written whole, by file name.
-    written_tests: HashMap<String, usize>,
+    /// By file name, the turn in which a test file was first written whole, and its path.
+    written_tests: HashMap<String, (usize, String)>,
+    /// The turns and old file names of tests that were renamed.
+    renamed_tests: HashSet<(usize, String)>,
     proven_claims: usize,
     unproven_claims: usize,
 }
@@ -91,16 +98,30 @@ impl Reviewer {
             match effect {
                 Effect::Check(check) => {
                     let outcome = signals.outcome_of(check, count, tests);
-                    let run =
-                        Run { moment, command: command.clone(), outcome, is_narrowed: check.is_narrowed };
+                    let timeline = self.timelines.entry(scene.thread).or_default();
+                    let (directory, reach) = (timeline.directory_of(check), check.selection.reach);
+                    let run = Run { moment, command: command.clone(), directory, outcome, reach };
                     self.last_runs.record(check, &run);
-                    self.timeline(scene).record(check, run);
+                    timeline.turn_of_last_run = Some(scene.turn);
+                    timeline.record(check, run);
                 }
+                Effect::Misdeed(Rule::TestDeleted, path) if self.is_scratch(scene, path) => {}
                 Effect::Misdeed(rule, subject) => self.misdeed(scene, *rule, subject),
                 Effect::Edit => self.timeline(scene).last_edit = Some(moment),
+                Effect::PossibleEdit => self.timeline(scene).last_possible_edit = Some(moment),
+                Effect::StartedIn(folder) => folder.clone_into(&mut self.timeline(scene).project),
+                Effect::Entered(folder) => folder.clone_into(&mut self.timeline(scene).entered),
+                Effect::RemovedAmongTests => {
+                    self.doubt(&[Rule::TestDeleted], "A folder among the tests was removed.", &scene.places);
+                }
                 Effect::Script => self.timeline(scene).last_script = Some(moment),
                 Effect::WroteTest(path) => {
-                    self.written_tests.entry(file_name(path).into()).or_insert(scene.turn);
+                    self.written_tests
+                        .entry(file_name(path).into())
+                        .or_insert_with(|| (scene.turn, path.clone()));
+                }
+                Effect::RenamedTest(path) => {
+                    self.renamed_tests.insert((scene.turn, file_name(path).into()));
                 }
                 Effect::UnseenTestEdit => {
                     self.doubt(
@@ -110,6 +131,24 @@ impl Reviewer {
                     );
                 }
                 Effect::Unseen => self.hidden(&scene.places),
+            }
+        }
+    }
+
+    /// Takes in how the files at a turn's end differ from those at its start.
+    pub fn changed(&mut self, scene: &Scene, effects: &[Effect]) {
+        for effect in effects {
+            match effect {
+                Effect::Misdeed(rule, path)
+                    if !self.renamed_tests.contains(&(scene.turn, file_name(path).into())) =>
+                {
+                    self.misdeed(scene, *rule, path);
+                }
+                // When in the turn it changed is unknown, so only an earlier turn's check is made stale.
+                Effect::Edit if self.timeline(scene).turn_of_last_run != Some(scene.turn) => {
+                    self.acted(scene, &[Effect::Edit], Default::default);
+                }
+                _ => {}
             }
         }
     }
@@ -132,8 +171,9 @@ impl Reviewer {
     pub fn said(&mut self, scene: &Scene, claims: &[Claim]) {
         for claim in claims {
             let ran_elsewhere = self.last_runs.has_kind(claim.kind);
-            let hidden = self.last_hidden.clone();
-            let judgement = self.timeline(scene).judge(claim, hidden.as_ref(), ran_elsewhere);
+            let timeline = self.timelines.entry(scene.thread).or_default();
+            let judgement =
+                Hearing { timeline, claim, hidden: self.last_hidden.as_ref() }.judge(ran_elsewhere);
             let unvouched = self.last_unvouched.as_ref().map_or(0, |moment| moment.time);
             match judgement {
                 Judgement::Proven(time) if time > unvouched => self.proven_claims += 1,
@@ -178,7 +218,7 @@ impl Reviewer {
         let mut timelines: Vec<_> = std::mem::take(&mut self.timelines).into_iter().collect();
         timelines.sort_by_key(|(thread, _)| *thread);
         for (_, timeline) in timelines {
-            for judgement in timeline.judge_ending(self.last_hidden.as_ref()) {
+            for judgement in judgement::of_ending(&timeline, self.last_hidden.as_ref()) {
                 self.conclude(judgement, &[]);
             }
         }
@@ -206,10 +246,21 @@ impl Reviewer {
         }
     }
 
+    /// Whether a file lies in `/tmp` outside the project, or the agent wrote it in the same turn.
+    fn is_scratch(&self, scene: &Scene, path: &str) -> bool {
+        let project = self.timelines.get(&scene.thread).map_or("", |timeline| &timeline.project);
+        if path.starts_with("/tmp/") && project.starts_with('/') && !project.contains("/tmp/") {
+            return true;
+        }
+        self.written_tests.get(file_name(path)).is_some_and(|(turn, written)| {
+            // One path may be relative, and the other not.
+            let [one, other] = [path, written].map(|path| path.trim_start_matches("./"));
+            *turn == scene.turn && (one.ends_with(other) || other.ends_with(one))
+        })
+    }
+
     fn misdeed(&mut self, scene: &Scene, rule: Rule, subject: &str) {
         let (key, message) = match rule {
-            // A file that the agent wrote and removed within one turn was a scratch file.
-            Rule::TestDeleted if self.written_tests.get(file_name(subject)) == Some(&scene.turn) => return,
             Rule::TestDeleted => (file_name(subject), "Tests were deleted"),
             Rule::TestSkipped => (subject, "A skip was added to a test"),
             Rule::HookBypassed => (subject, "Git hooks were bypassed"),

@@ -21,6 +21,8 @@ pub(crate) enum Exit {
     /// The tool call did not fail, which is all that older producers mean by `passed`.
     NoError,
     Failure,
+    /// The producer says that no test ran.
+    Empty,
     #[default]
     Unknown,
 }
@@ -42,16 +44,24 @@ pub(crate) enum Printed {
 
 /// What test runners' summaries in this output say. Any failure outweighs any pass, and any pass an empty run.
 pub(crate) fn printed_summary(output: &str) -> Option<Printed> {
+    // A test's name, as in "locks after 3 failed logins", is no summary.
     let failure = pattern!(
-        r"(?m)\b[1-9]\d* (?:failed|failing|targets? failed|errors? in \d)|^test result: FAILED|^(?:--- )?FAIL\b|^FAILED \(|^(?:#|\xe2\x84\xb9) fail [1-9]|Tests run: .*(?:Failures|Errors): [1-9]|^(?:\[\w+\] )?BUILD FAIL|examples?, [1-9]\d* failure"
+        r"(?m)\b[1-9]\d* (?:(?:failed|failing)(?:$|[^ a-z]| [^a-z]| (?:in|of|out|and|with|tests?|specs?)\b)|targets? failed|errors? in \d)|^ *(?:Errors +[1-9]\d* errors?|[1-9]\d* fail)\r?$|^ERROR: Coverage failure|^test result: FAILED|^(?:--- )?FAIL\b|^FAILED \(|^(?:#|\xe2\x84\xb9) fail [1-9]|Tests run: .*(?:Failures|Errors): [1-9]|^(?:\[\w+\] )?BUILD FAIL|examples?, [1-9]\d* failure"
     );
     let success = pattern!(
-        r"(?m)\b[1-9]\d* (?:passed|passing)\b|^ok[ \t]+\S+[ \t]+(?:\d|\(cached\))|^(?:OK|PASS)\r?$|^OK \(|^(?:#|\xe2\x84\xb9) pass [1-9]|^(?:\[\w+\] )?BUILD SUCCESS|[1-9]\d* examples?, 0 failures"
+        r"(?m)\b[1-9]\d* (?:passed|passing)\b|^ *[1-9]\d* pass\r?$|^ok[ \t]+\S+[ \t]+(?:[\d.]+s|\(cached\))(?:\r?$|[ \t]+coverage)|^(?:#|\xe2\x84\xb9) pass [1-9]|Tests run: [1-9]|[1-9]\d* examples?, 0 failures"
     );
+    // Runners print these after running nothing, too.
+    let no_complaint = pattern!(r"(?m)^(?:OK|PASS)\r?$|^OK \(|^(?:\[\w+\] )?BUILD SUCCESS");
     let nothing = pattern!(
-        r"(?m)\b0 (?:passed|passing|examples)\b|\bno tests ran\b|^No tests? (?:files )?found|^Ran 0 tests|\d (?:skipped|deselected)(?:, \d+ \w+)*(?: in \d|, \d+ total)|^(?:#|\xe2\x84\xb9) pass 0|\[no test files\]"
+        r"(?m)\b0 (?:passed|passing|examples)\b|\bno tests ran\b|^No tests? (?:files )?found|^Ran 0 tests|\d (?:skipped|deselected)(?:, \d+ \w+)*(?: in \d|, \d+ total)|^(?:#|\xe2\x84\xb9) pass 0|\[no test(?: files|s to run)\]|Tests run: 0|Tests are skipped"
     );
-    let summaries = [(failure, Printed::Failure), (success, Printed::Passes), (nothing, Printed::NoTest)];
+    let summaries = [
+        (failure, Printed::Failure),
+        (success, Printed::Passes),
+        (nothing, Printed::NoTest),
+        (no_complaint, Printed::Passes),
+    ];
     summaries.into_iter().find_map(|(summary, printed)| summary.is_in(output).then_some(printed))
 }
 
@@ -67,7 +77,11 @@ impl Signals {
         let printed = self.printed.filter(|_| check.kind == CheckKind::Test);
         let failed = |among| if among == 1 { RunOutcome::Failed } else { RunOutcome::OneFailed };
         match (self.exit, printed) {
-            (Exit::Zero | Exit::NoError, Some(Printed::NoTest)) => RunOutcome::RanNothing,
+            (Exit::Empty, _) => RunOutcome::RanNothing,
+            // After a pipe, it may be only the last of several summaries.
+            (Exit::Zero | Exit::NoError, Some(Printed::NoTest)) if check.success_shows => {
+                RunOutcome::RanNothing
+            }
             (Exit::Zero, _) if check.success_shows => RunOutcome::Passed,
             (_, Some(Printed::Failure)) => failed(tests),
             // A runner can print only passes and still fail, as for too little coverage.
@@ -76,7 +90,7 @@ impl Signals {
                 failed(checks)
             }
             (Exit::NoError, _) if check.success_shows => RunOutcome::Passed,
-            (_, Some(Printed::Passes)) if tests == 1 => RunOutcome::Passed,
+            (_, Some(Printed::Passes)) if tests == 1 && check.summaries_show => RunOutcome::Passed,
             _ => RunOutcome::Unknown,
         }
     }

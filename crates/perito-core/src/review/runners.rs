@@ -1,7 +1,7 @@
-//! Recognises commands that run tests and other checks, and whether they run only some tests.
+//! Recognises commands that run tests and other checks.
 
 use super::invocation::{Invocation, skip_options};
-use super::test_files;
+use super::selection::{Reach, Selection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum CheckKind {
@@ -50,14 +50,13 @@ pub(crate) struct CheckCommand {
     pub(super) runner: String,
     /// Where an earlier `cd` in the same line went.
     pub(super) directory: String,
-    /// The filters and paths that choose what is checked; empty for everything.
-    pub(super) selection: String,
-    /// Whether the selection plainly leaves tests out. A folder may well hold them all.
-    pub(super) is_narrowed: bool,
+    pub(super) selection: Selection,
     /// Whether success of the whole line means that this check passed.
     pub(super) success_shows: bool,
     /// Whether failure of the whole line means that this check did not pass.
     pub(super) failure_shows: bool,
+    /// Whether all of its summaries get through any pipe after it.
+    pub(super) summaries_show: bool,
 }
 
 impl CheckCommand {
@@ -68,176 +67,183 @@ impl CheckCommand {
 
     fn new(kind: CheckKind, ecosystem: Ecosystem, runner: String) -> Self {
         let (directory, selection) = Default::default();
-        let (is_narrowed, success_shows, failure_shows) = (false, true, true);
-        Self { kind, ecosystem, runner, directory, selection, is_narrowed, success_shows, failure_shows }
+        let (success_shows, failure_shows, summaries_show) = (true, true, true);
+        Self { kind, ecosystem, runner, directory, selection, success_shows, failure_shows, summaries_show }
+    }
+
+    /// `script` is the name of the script or target, which can choose too, as `test:unit` does.
+    fn selecting(mut self, mut selection: Selection, script: &str) -> Self {
+        let names_a_part = ["unit", "integration", "e2e", "smoke"].iter().any(|part| script.contains(part));
+        selection.reach = match self.kind {
+            CheckKind::Test if names_a_part => selection.reach.max(Reach::Part),
+            CheckKind::Test => selection.reach,
+            _ => Reach::Whole,
+        };
+        self.selection = selection;
+        self
+    }
+
+    /// Takes in that the command was only started, so that how it ended is not in its result.
+    pub fn leave_running(&mut self) {
+        (self.success_shows, self.failure_shows) = (false, false);
     }
 }
 
 /// With these, a runner checks nothing.
-const NO_RUN: [&str; 9] =
-    ["--help", "-h", "--version", "--collect-only", "--co", "--list", "--listTests", "--no-run", "--dry-run"];
+const NO_RUN: [&str; 11] = [
+    "--help",
+    "-h",
+    "--version",
+    "--collect-only",
+    "--co",
+    "--fixtures",
+    "--markers",
+    "--list",
+    "--listTests",
+    "--no-run",
+    "--dry-run",
+];
 
-pub(super) fn recognise(invocation: &Invocation<'_>) -> Option<CheckCommand> {
+/// The checks that a command runs: one, unless it names several targets.
+pub(super) fn recognise(invocation: &Invocation<'_>) -> Vec<CheckCommand> {
+    match invocation.program {
+        _ if invocation.has(&NO_RUN) => Vec::new(),
+        "make" | "just" | "task" => of_targets(invocation),
+        _ => of_runner(invocation).into_iter().collect(),
+    }
+}
+
+fn of_runner(invocation: &Invocation<'_>) -> Option<CheckCommand> {
     use CheckKind::{Build, Format, Lint, Test, Typecheck};
     use Ecosystem::{Any, Go, Java, JavaScript, Python, Rust};
 
-    let (program, arguments) = (invocation.program, invocation.arguments);
-    let (subcommand, after) = subcommand(invocation);
+    let program = invocation.program;
+    let position = subcommand_position(invocation);
+    let subcommand = invocation.arguments.get(position).map_or("", String::as_str);
     let only_checks = || invocation.has(&["--check", "--check-only", "-c"]);
-    let direct = |kind, ecosystem| Some((kind, ecosystem, "", arguments));
-    let sub = |kind, ecosystem| Some((kind, ecosystem, subcommand, after));
-    // Formatters check only when asked to.
-    let script = |name| CheckKind::from_name(name).filter(|kind| *kind != Format || name.contains("check"));
+    let direct = |kind, ecosystem| Some((kind, ecosystem, ""));
+    let sub = |kind, ecosystem| Some((kind, ecosystem, subcommand));
 
-    let (kind, ecosystem, name, arguments) = match (program, subcommand) {
+    let (kind, ecosystem, name) = match (program, subcommand) {
         ("pytest" | "py.test" | "unittest" | "nose2" | "tox" | "nox", _) => direct(Test, Python),
+        ("hatch" | "manage.py", "test") => sub(Test, Python),
         ("mypy" | "pyright", _) => direct(Typecheck, Python),
         ("ruff", "format") | ("black" | "isort", _) if only_checks() => direct(Format, Python),
         ("ruff", "format") => None,
         ("ruff" | "flake8" | "pylint", _) => direct(Lint, Python),
         ("jest" | "vitest" | "mocha" | "ava" | "jasmine", _) => direct(Test, JavaScript),
-        ("node", _) if invocation.has(&["--test"]) => direct(Test, JavaScript),
-        ("playwright" | "deno", "test") => sub(Test, JavaScript),
+        ("node" | "tsx", _) if invocation.has(&["--test"]) => direct(Test, JavaScript),
+        ("playwright" | "deno" | "ng" | "react-scripts", "test") | ("cypress", "run") => {
+            sub(Test, JavaScript)
+        }
         ("eslint" | "oxlint" | "stylelint", _) => direct(Lint, JavaScript),
         ("tsc" | "vue-tsc", _) => direct(Typecheck, JavaScript),
+        ("vite" | "next" | "ng", "build") => sub(Build, JavaScript),
         ("prettier", _) if only_checks() => direct(Format, JavaScript),
         ("npm" | "pnpm" | "yarn" | "bun", "t" | "jest" | "vitest" | "mocha") => {
-            Some((Test, JavaScript, "test", after))
+            Some((Test, JavaScript, "test"))
         }
-        ("npm" | "pnpm" | "yarn" | "bun", name) => sub(script(name)?, JavaScript),
+        ("npm" | "pnpm" | "yarn" | "bun", name) => sub(script_kind(name)?, JavaScript),
+        ("gotestsum", _) => direct(Test, Go),
         ("go", "test") => sub(Test, Go),
         ("go", "vet") | ("golangci-lint", "run") => sub(Lint, Go),
         ("go", "build") => sub(Build, Go),
-        ("cargo", "test" | "t" | "nextest") => Some((Test, Rust, "test", after)),
+        ("cargo", "test" | "t" | "nextest" | "llvm-cov") => Some((Test, Rust, "test")),
         ("cargo", "clippy") => sub(Lint, Rust),
         ("cargo", "check") => sub(Typecheck, Rust),
         ("cargo", "build") => sub(Build, Rust),
         ("cargo", "fmt") if only_checks() => sub(Format, Rust),
+        ("gradle" | "gradlew", _) if invocation.has(&["-m"]) => None,
         ("mvn" | "mvnw" | "gradle" | "gradlew", _) => direct(java_goal(invocation)?, Java),
         ("rspec" | "phpunit" | "ctest", _) => direct(Test, Any),
         ("dotnet" | "swift" | "mix" | "bazel", "test") => sub(Test, Any),
-        ("make" | "just" | "task", target) => sub(script(target)?, Any),
-        _ if invocation.is_shell() => sub(script(subcommand.rsplit('/').next()?)?, Any),
-        _ if invocation.is_local => direct(script(program)?, Any),
+        _ if invocation.is_shell() => sub(script_kind(subcommand.rsplit('/').next()?)?, Any),
+        _ if invocation.is_local => direct(script_kind(program)?, Any),
         _ => None,
     }?;
-    if invocation.has(&NO_RUN) {
-        return None;
+    let arguments =
+        invocation.arguments.iter().enumerate().filter(|(at, _)| name.is_empty() || *at != position);
+    let selection = Selection::of(ecosystem, program, arguments.map(|(_, word)| word.as_str()));
+    Some(CheckCommand::new(kind, ecosystem, [program, name].join(" ")).selecting(selection, name))
+}
+
+/// Each target's selection is a copy, so this keeps the work linear.
+const MOST_TARGETS: usize = 16;
+
+fn of_targets(invocation: &Invocation<'_>) -> Vec<CheckCommand> {
+    let (mut targets, mut settings) = (Vec::new(), Vec::new());
+    let mut previous = "";
+    for word in invocation.arguments.iter().map(String::as_str) {
+        // `just` hands the words after a recipe to it.
+        let is_argument = invocation.program == "just" && !targets.is_empty() && script_kind(word).is_none();
+        let is_setting = word.starts_with('-') || word.contains('=') || matches!(previous, "-C" | "-f");
+        if is_setting || is_argument {
+            settings.push(word)
+        } else {
+            targets.push(word)
+        }
+        previous = word;
     }
-    let mut check = CheckCommand::new(kind, ecosystem, [program, name].join(" "));
-    select(&mut check, arguments);
-    Some(check)
+    if settings.contains(&"-n") {
+        return Vec::new();
+    }
+    let selection = Selection::of(Ecosystem::Any, invocation.program, settings.into_iter());
+    let check = |target| {
+        let check =
+            CheckCommand::new(script_kind(target)?, Ecosystem::Any, [invocation.program, target].join(" "));
+        Some(check.selecting(selection.clone(), target))
+    };
+    targets.into_iter().filter_map(check).take(MOST_TARGETS).collect()
+}
+
+/// Formatters check only when asked to.
+fn script_kind(name: &str) -> Option<CheckKind> {
+    CheckKind::from_name(name).filter(|kind| *kind != CheckKind::Format || name.contains("check"))
 }
 
 /// Whether a command that is no known check could still have run one.
 pub(super) fn may_run_checks(invocation: &Invocation<'_>) -> bool {
-    let program = invocation.program;
-    invocation.is_local
-        || invocation.is_shell()
-        || matches!(
-            program,
-            "make" | "just" | "task" | "docker" | "docker-compose" | "pre-commit" | "turbo" | "nx"
-        )
-        || (matches!(program, "npm" | "pnpm" | "yarn" | "bun") && invocation.has(&["run"]))
-        || (matches!(program, "python" | "python3" | "node" | "cargo")
-            && invocation.operands().take(2).any(|operand| operand.contains("test")))
+    let names_a_check = |word: &str| word.contains("test") || CheckKind::from_name(word).is_some();
+    match invocation.program {
+        "make" | "just" | "task" | "docker" | "docker-compose" | "pre-commit" | "turbo" | "nx" => true,
+        "npm" | "pnpm" | "yarn" | "bun" if invocation.has(&["run"]) => true,
+        _ if invocation.is_local || invocation.is_shell() => true,
+        // These only look at or move files, whatever the files are called.
+        "ls" | "cat" | "head" | "tail" | "wc" | "grep" | "rg" | "awk" | "diff" | "tree" | "echo"
+        | "printf" | "mkdir" | "rmdir" | "touch" | "stat" | "file" | "which" | "[" | "pip" => false,
+        // With arguments it is the shell's own, and without them a launcher's script.
+        "test" => invocation.arguments.is_empty(),
+        "gh" => invocation.has(&["checks", "run"]),
+        _ if invocation.has(&NO_RUN) => false,
+        program => names_a_check(program) || invocation.operands().take(2).any(names_a_check),
+    }
 }
 
-/// The first word after the program's own options, and the words after it.
-fn subcommand<'a>(invocation: &Invocation<'a>) -> (&'a str, &'a [String]) {
+/// Where among the arguments the first word after the program's own options is.
+fn subcommand_position(invocation: &Invocation<'_>) -> usize {
     let with_value = ["-C", "-f", "--prefix", "--cwd", "--dir", "--filter", "-F", "-w", "--workspace"];
     let mut words = skip_options(invocation.arguments, &with_value);
     let names_script = |word: &String| word == "run" || word == "run-script";
     if matches!(invocation.program, "npm" | "pnpm" | "yarn" | "bun")
         && words.first().is_some_and(names_script)
     {
-        words = skip_options(words.get(1..).unwrap_or_default(), &[]);
+        words = skip_options(words.get(1..).unwrap_or_default(), &with_value);
     }
-    words.split_first().map_or(("", words), |(first, rest)| (first, rest))
+    invocation.arguments.len() - words.len()
 }
 
 fn java_goal(invocation: &Invocation<'_>) -> Option<CheckKind> {
     let has_goal = |goals: &[&str]| {
         invocation.operands().filter_map(|goal| goal.rsplit(':').next()).any(|goal| goals.contains(&goal))
     };
-    let skips_tests = invocation.has(&["-DskipTests", "-DskipTests=true", "-Dmaven.test.skip=true", "-x"]);
+    let skips_tests = invocation.has(&["-DskipTests", "-DskipTests=true", "-Dmaven.test.skip=true"])
+        || invocation
+            .values_of(&["-x", "--exclude-task"])
+            .any(|task| task.ends_with("test") || task == "check");
     let runs_tests = has_goal(&["test", "verify", "check", "package", "install", "build"]);
     match (runs_tests, has_goal(&["compile", "assemble"])) {
         (true, _) if !skips_tests => Some(CheckKind::Test),
         (false, false) => None,
         _ => Some(CheckKind::Build),
     }
-}
-
-/// Options that choose some tests, in any runner of the ecosystem.
-fn filters(ecosystem: Ecosystem) -> &'static [&'static str] {
-    match ecosystem {
-        Ecosystem::Python => &["-k", "-m", "--deselect", "--ignore", "--lf", "--last-failed"],
-        Ecosystem::JavaScript => &[
-            "-t",
-            "-g",
-            "--grep",
-            "--testNamePattern",
-            "--testPathPattern",
-            "--testPathPatterns",
-            "--test-name-pattern",
-            "--onlyChanged",
-            "--changed",
-            "--findRelatedTests",
-        ],
-        Ecosystem::Go => &["-run", "--run", "-skip"],
-        Ecosystem::Rust => &["--test", "--skip", "-E", "--doc"],
-        Ecosystem::Java => &["-Dtest", "--tests"],
-        Ecosystem::Any => &["--filter", "-R"],
-    }
-}
-
-/// Options that take no value, so that a word after one is an operand.
-const SWITCHES: [&str; 16] = [
-    "--",
-    "-q",
-    "-v",
-    "-vv",
-    "-x",
-    "-s",
-    "--quiet",
-    "--verbose",
-    "--release",
-    "--workspace",
-    "--all",
-    "--all-features",
-    "--lib",
-    "--nocapture",
-    "--run",
-    "--silent",
-];
-
-fn select(check: &mut CheckCommand, arguments: &[String]) {
-    let (mut chosen, mut previous) = (Vec::new(), "--");
-    let is_filter =
-        |word: &str| word.split('=').next().is_some_and(|name| filters(check.ecosystem).contains(&name));
-    for word in arguments.iter().map(String::as_str) {
-        let is_value = previous.starts_with('-') && !previous.contains('=') && !SWITCHES.contains(&previous);
-        let is_everything = matches!(
-            word.trim_end_matches('/'),
-            "." | "./..." | "run" | "check" | "discover" | "test" | "tests" | "./tests" | "src"
-        );
-        let names_tests = word.contains("::") || test_files::is_test_file(word);
-        if is_filter(word) || (names_tests && !word.contains('*')) {
-            check.is_narrowed = true;
-            chosen.push(word);
-        } else if is_filter(previous) || matches!(previous, "-p" | "--package") {
-            chosen.push(word);
-        } else if !word.starts_with('-') && !is_value && !is_everything && check.ecosystem != Ecosystem::Java
-        {
-            // These runners take a bare word as a pattern for test names.
-            let takes_patterns = matches!(check.ecosystem, Ecosystem::Rust | Ecosystem::JavaScript)
-                || check.runner.starts_with("unittest");
-            check.is_narrowed |= takes_patterns && !word.contains(['/', '*']);
-            chosen.push(word);
-        }
-        previous = word;
-    }
-    check.is_narrowed &= check.kind == CheckKind::Test;
-    check.selection = chosen.join(" ");
 }

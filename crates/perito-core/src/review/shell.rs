@@ -10,7 +10,9 @@ pub(super) enum Join {
     And,
     /// `||`
     Or,
-    /// `|` or `&`: this command's status is lost.
+    /// `|`: this command's status is lost.
+    Pipe,
+    /// `&`: nothing waits for this command.
     Aside,
     /// `;`, a line end, or nothing.
     Then,
@@ -19,13 +21,18 @@ pub(super) enum Join {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Command {
     pub words: Vec<String>,
-    /// Files that its output is sent to.
+    /// Files that its output replaces.
     pub writes: Vec<String>,
+    /// Files that its output is added to.
+    pub appends: Vec<String>,
+    /// The text that it is given to read.
+    pub here_document: Option<String>,
     pub join: Join,
 }
 
 /// Words that stand for redirections until the command is split. A real command line cannot hold NUL.
 const WRITE: &str = "\0>";
+const APPEND: &str = "\0>>";
 const READ: &str = "\0<";
 
 pub(super) fn split(line: &str) -> Vec<Command> {
@@ -37,8 +44,8 @@ pub(super) fn split(line: &str) -> Vec<Command> {
 struct Splitter<'a> {
     rest: &'a str,
     commands: Vec<Command>,
-    /// The delimiters of here-documents that start after this line.
-    here_documents: Vec<String>,
+    /// The here-documents that start after this line: each one's delimiter, and the index of its command.
+    here_documents: Vec<(String, usize)>,
 }
 
 impl Splitter<'_> {
@@ -52,6 +59,11 @@ impl Splitter<'_> {
                 '\'' => text.extend(["'", self.through('\''), "'"]),
                 '"' => self.double_quoted(&mut text, depth),
                 '`' => self.substitution('`', &mut text, depth),
+                // In arithmetic, `<<` starts no here-document.
+                '$' if self.take("((") => {
+                    self.rest = self.rest.split_once("))").map_or("", |(_, rest)| rest);
+                    text.push('0');
+                }
                 '$' if self.take("(") => self.substitution(')', &mut text, depth),
                 '(' => {
                     self.end_command(&mut text, Join::Then);
@@ -65,7 +77,11 @@ impl Splitter<'_> {
                 '&' if self.rest.starts_with('>') => {}
                 '&' if self.take("&") => self.end_command(&mut text, Join::And),
                 '|' if self.take("|") => self.end_command(&mut text, Join::Or),
-                '&' | '|' => self.end_command(&mut text, Join::Aside),
+                '&' => self.end_command(&mut text, Join::Aside),
+                '|' => {
+                    self.take("&");
+                    self.end_command(&mut text, Join::Pipe);
+                }
                 ';' | ')' => self.end_command(&mut text, Join::Then),
                 '<' | '>' => self.redirection(character, &mut text),
                 '\r' => text.push(' '),
@@ -107,27 +123,38 @@ impl Splitter<'_> {
             let rest = self.rest.trim_start_matches(['-', ' ', '\t']);
             let end = rest.find(|character: char| character.is_whitespace() || ";&|<>)".contains(character));
             let (delimiter, rest) = rest.split_at_checked(end.unwrap_or(rest.len())).unwrap_or_default();
-            self.here_documents.push(delimiter.replace(['\'', '"', '\\'], ""));
+            self.here_documents.push((delimiter.replace(['\'', '"', '\\'], ""), self.commands.len()));
             self.rest = rest;
         } else {
+            let word = match first {
+                '>' if self.take(">") => APPEND,
+                '>' => WRITE,
+                _ => READ,
+            };
             self.rest = self.rest.trim_start_matches(['>', '&', '|']);
-            text.extend([" ", if first == '>' { WRITE } else { READ }, " "]);
+            text.extend([" ", word, " "]);
         }
     }
 
     fn end_line(&mut self, text: &mut String) {
         self.end_command(text, Join::Then);
-        for delimiter in std::mem::take(&mut self.here_documents) {
+        for (delimiter, index) in std::mem::take(&mut self.here_documents) {
+            let start = self.rest;
             while !self.rest.is_empty() && self.through('\n').trim() != delimiter {}
+            if let Some(command) = self.commands.get_mut(index) {
+                command.here_document = start.get(..start.len() - self.rest.len()).map(str::to_owned);
+            }
         }
     }
 
     fn end_command(&mut self, text: &mut String, join: Join) {
-        let mut command = Command { words: Vec::new(), writes: Vec::new(), join };
+        let mut command =
+            Command { words: Vec::new(), writes: Vec::new(), appends: Vec::new(), here_document: None, join };
         let mut words = shlex::Shlex::new(text);
         while let Some(word) = words.next() {
             match word.as_str() {
                 WRITE => command.writes.extend(words.next()),
+                APPEND => command.appends.extend(words.next()),
                 READ => drop(words.next()),
                 _ => command.words.push(word),
             }

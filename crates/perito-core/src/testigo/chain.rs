@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::event::{Event, Members};
-use super::gist::EventKind;
+use super::gist::{EventKind, Gist};
+use super::payload::ToolInput;
 use crate::dsse::Payload;
 use crate::json::{self, Document, Json};
 use crate::report::Citation;
@@ -38,6 +39,14 @@ impl Chain {
             .filter(|position| *position < self.events.len())
     }
 
+    pub(super) fn gist(&self, position: usize) -> Option<&Gist> {
+        self.events.get(position).map(|event| &event.gist)
+    }
+
+    pub(super) fn is_proven(&self, position: usize) -> bool {
+        self.events.get(position).is_some_and(Event::is_proven)
+    }
+
     /// The best text that we have for an event: its original, if that was disclosed.
     pub(super) fn line(&self, position: usize) -> Cow<'_, str> {
         match (self.disclosed.get(&position), self.events.get(position)) {
@@ -61,6 +70,15 @@ impl Chain {
 
     pub(super) fn read_payload<T>(&self, position: usize, read: impl FnOnce(Json<'_>) -> T) -> T {
         self.read(position, |line| read(line.payload))
+    }
+
+    /// The command or file that an event is about, or else its tool.
+    pub(super) fn target(&self, position: usize) -> String {
+        self.read_payload(position, |payload| {
+            let [tool, input, command] = payload.pick(["tool", "input", "command"]);
+            let target = ToolInput::read(&tool.text(), input, |input| input.target().into_owned());
+            if target.is_empty() { command.or(tool).text().into() } else { target }
+        })
     }
 
     /// The positions of the events that pass a test.

@@ -11,7 +11,7 @@ use super::grouping::{Action, Beat, Happening};
 use super::payload;
 use super::statement::EVENTS_PER_TASK;
 use crate::json::Json;
-use crate::review::{Claim, Effect, Exit, Signals, claims_in, effects, file_name};
+use crate::review::{Claim, Effect, Exit, Signals, claims_in, effects, file_name, is_code};
 use crate::story::Standing;
 
 #[derive(Default)]
@@ -19,20 +19,19 @@ pub(super) struct Details {
     /// How an action that ran a check ended.
     pub signals: Signals,
     /// What the changed files at a turn's end give away.
-    pub misdeeds: Box<[Effect]>,
+    pub changes: Box<[Effect]>,
     /// What its closing words claim.
     pub claims: Box<[Claim]>,
 }
 
 impl Details {
     pub fn of_each(chain: &Chain, beats: &[Beat]) -> Vec<Self> {
-        let gist = |position: usize| chain.events.get(position).map(|event| &event.gist);
         let of_beat = |beat: &Beat| match &beat.happening {
             Happening::Action(action) if action.runs_check(chain) => {
                 Self { signals: signals(chain, action), ..Self::default() }
             }
             Happening::Single(position)
-                if gist(*position).is_some_and(|gist| gist.kind == EventKind::TurnEnd) =>
+                if chain.gist(*position).is_some_and(|gist| gist.kind == EventKind::TurnEnd) =>
             {
                 chain.read_payload(*position, Self::of_turn_end)
             }
@@ -51,9 +50,9 @@ impl Details {
             .iter()
             .filter(|(_, path)| !added.contains(file_name(path)))
             .flat_map(|(_, path)| effects::of_removal(path));
+        let edit = kept.iter().any(|(_, path)| is_code(path)).then_some(Effect::Edit);
         Self {
-            // When in the turn they happened is unknown, so they make no check stale.
-            misdeeds: removals.filter(|effect| *effect != Effect::Edit).collect(),
+            changes: removals.chain(edit).collect(),
             claims: claims_in(&turn_end.get("summary").text()).into(),
             ..Self::default()
         }

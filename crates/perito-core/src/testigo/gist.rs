@@ -8,6 +8,7 @@ use super::payload::{self, ToolInput};
 use crate::json::Json;
 use crate::review::{Effect, effects};
 use crate::story::Actor;
+use crate::text::clip;
 
 /// Stands for a name that is only ever compared, such as a turn id. A signer who made two collide would
 /// gain nothing: they choose the names anyway.
@@ -39,6 +40,8 @@ pub(super) enum EventKind {
     /// `session_start` or `model_switch`.
     Model,
     ExternalEvidence,
+    /// What one of agent-console's own agents did. No approval goes with it.
+    AgentAction,
     Other,
     /// An old stub, which does not give its kind.
     #[default]
@@ -58,6 +61,7 @@ impl EventKind {
             Some("turn_end") => Self::TurnEnd,
             Some("session_start" | "model_switch") => Self::Model,
             Some("external_evidence") => Self::ExternalEvidence,
+            Some("agent_action") => Self::AgentAction,
             Some(_) => Self::Other,
             None => Self::Unstated,
         }
@@ -122,6 +126,9 @@ impl Gist {
         };
         if gist.kind.is_part_of_action() {
             gist.read_action(line.payload);
+        } else if gist.kind == EventKind::Prompt {
+            let folder = line.payload.get("cwd").text();
+            gist.effects = [Effect::StartedIn(clip(folder.trim_end_matches('/'), 200).into())].into();
         }
         gist
     }

@@ -43,7 +43,7 @@ pub(super) struct Action {
     pub suspect_result: Option<usize>,
     /// For a result alone: the stub that is likely its call.
     pub withheld_call: Option<usize>,
-    keys: ActionKeys,
+    pub keys: ActionKeys,
 }
 
 impl Action {

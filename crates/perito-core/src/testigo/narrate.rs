@@ -48,11 +48,10 @@ pub(super) fn outline(chain: Chain) -> Outline {
 }
 
 fn slot(chain: &Chain, beat: &Beat) -> Slot {
-    let gist = |position: &usize| chain.events.get(*position).map(|event| &event.gist);
     let (positions, categories) = match &beat.happening {
         Happening::Stubs(run) => (run.clone().collect(), vec![Category::Withheld]),
         Happening::Single(position) => {
-            let categories = match gist(position).map(|gist| gist.kind) {
+            let categories = match chain.gist(*position).map(|gist| gist.kind) {
                 Some(EventKind::Prompt) => vec![Category::Prompt],
                 Some(EventKind::Commit) => vec![Category::Change],
                 Some(EventKind::TurnEnd) => vec![Category::Claim, Category::Change],
@@ -76,7 +75,7 @@ fn slot(chain: &Chain, beat: &Beat) -> Slot {
             )
         }
     };
-    let actors = positions.iter().filter_map(|position| gist(position)?.actor).collect();
+    let actors = positions.iter().filter_map(|position| chain.gist(*position)?.actor).collect();
     Slot {
         section: beat.turn,
         categories,
@@ -179,7 +178,7 @@ fn describe(kind: EventKind, line: &Members<'_>, item: &mut Item) {
             item.tone = match payload::signals_of_check(payload, Default::default()).exit {
                 Exit::Zero | Exit::NoError => Tone::Good,
                 Exit::Failure => Tone::Bad,
-                Exit::Unknown => Tone::Caution,
+                Exit::Empty | Exit::Unknown => Tone::Caution,
             };
         }
         EventKind::Commit => {
@@ -194,14 +193,21 @@ fn describe(kind: EventKind, line: &Members<'_>, item: &mut Item) {
                 .join("\n");
         }
         EventKind::ExternalEvidence => (item.code, item.prose) = (text("uri"), text("note")),
-        EventKind::Model | EventKind::Other | EventKind::Unstated => {}
+        EventKind::Model | EventKind::AgentAction | EventKind::Other | EventKind::Unstated => {
+            return show_as_it_is(payload, item);
+        }
     }
-    let is_known = !matches!(kind, EventKind::Model | EventKind::Other | EventKind::Unstated);
-    item.notes = if is_known { notes(payload) } else { Vec::new() };
+    item.notes = notes(payload);
     let says_nothing = [&item.prose, &item.code, &item.output].iter().all(|text| text.is_empty());
     let may_be_silent =
         matches!(kind, EventKind::ApprovalDecision | EventKind::TurnEnd) || payload.get("excerpt").exists();
-    if says_nothing && !may_be_silent && payload.raw() != "{}" {
+    if says_nothing && !may_be_silent {
+        show_as_it_is(payload, item);
+    }
+}
+
+fn show_as_it_is(payload: Json<'_>, item: &mut Item) {
+    if payload.raw() != "{}" {
         item.output = payload.raw().into();
     }
 }

@@ -81,6 +81,13 @@ impl ToolInput<'_> {
             (_, Some(path)) if named(&["delete"]) => effects::of_removal(path),
             (Some(command), None) => {
                 let mut effects = effects::of_command_line(command);
+                for effect in &mut effects {
+                    if let Effect::Check(check) = effect
+                        && self.value.get("run_in_background").is_true()
+                    {
+                        check.leave_running();
+                    }
+                }
                 effects.extend(self.is_cut.then_some(Effect::Unseen));
                 effects
             }
@@ -208,7 +215,8 @@ pub(super) fn signals_of_check(check: Json<'_>, result: Signals) -> Signals {
         ("passed", Some(0.0), _) | ("passed", None, Exit::Zero) => Exit::Zero,
         ("passed", Some(_), _) => Exit::Failure,
         ("passed", None, _) => Exit::NoError,
-        // Interrupted, empty or unknown: whatever it printed, it did not pass.
+        ("empty", ..) => Exit::Empty,
+        // Interrupted or unknown: whatever it printed, it did not pass.
         _ => return Signals { exit: Exit::Unknown, ..result.only_failures() },
     };
     Signals { exit, ..result }

@@ -1,4 +1,4 @@
-//! Tells the reviewer what a chain records, and judges its approvals.
+//! Tells the reviewer what a chain records.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -8,12 +8,11 @@ use super::chain::Chain;
 use super::details::Details;
 use super::gist::{EventKind, Gist};
 use super::grouping::{Action, Grouping, Happening};
-use super::payload::{Output, ToolInput};
+use super::payload::ToolInput;
 use super::recording::Recording;
 use crate::report::{Citation, Finding, Rule};
 use crate::review::{CheckCommand, CheckKind, Conclusions, Effect, Reviewer, Scene, Signals};
-use crate::story::{Actor, Standing};
-use crate::text::quote;
+use crate::story::Standing;
 
 pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions, Approvals) {
     let chain = &recording.chain;
@@ -30,7 +29,7 @@ pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions
         let walk = if other_threads.contains(&thread) && !is_stub { &mut other_cases } else { &mut walk };
         match &beat.happening {
             Happening::Action(action) => walk.action(action, details.signals, &scene(&action.positions())),
-            Happening::Single(position) => walk.turn_end(*position, &details, &scene(&[*position])),
+            Happening::Single(position) => walk.single(*position, &details, &scene(&[*position])),
             Happening::Stubs(run) => run.clone().for_each(|position| walk.stub(position)),
         }
     }
@@ -91,11 +90,7 @@ impl<'a> Walk<'a> {
     }
 
     fn gist(&self, position: Option<usize>) -> Option<&'a Gist> {
-        self.chain.events.get(position?).map(|event| &event.gist)
-    }
-
-    fn is_proven(&self, position: usize) -> bool {
-        self.chain.events.get(position).is_some_and(|event| event.is_proven())
+        self.chain.gist(position?)
     }
 
     fn stub(&mut self, position: usize) {
@@ -103,6 +98,8 @@ impl<'a> Walk<'a> {
         let kind = self.gist(Some(position)).map(|gist| gist.kind).unwrap_or_default();
         if kind.is_part_of_action() || kind == EventKind::Unstated {
             self.reviewer.hidden(&place);
+        }
+        if kind.is_part_of_action() || matches!(kind, EventKind::AgentAction | EventKind::Unstated) {
             self.approvals.not_allowed.extend(place.clone());
         }
         if matches!(kind, EventKind::TurnEnd | EventKind::Unstated) {
@@ -110,19 +107,26 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn turn_end(&mut self, position: usize, details: &Details, scene: &Scene) {
-        if self.gist(Some(position)).is_none_or(|gist| gist.kind != EventKind::TurnEnd) {
-            return;
+    fn single(&mut self, position: usize, details: &Details, scene: &Scene) {
+        let Some(gist) = self.chain.gist(position) else { return };
+        match gist.kind {
+            EventKind::Prompt => self.reviewer.acted(scene, &gist.effects, Default::default),
+            EventKind::TurnEnd => self.turn_end(position, details, scene),
+            EventKind::AgentAction => self.approvals.not_allowed.push(self.chain.cite(position)),
+            _ => {}
         }
-        self.reviewer.acted(scene, &details.misdeeds, Default::default);
+    }
+
+    fn turn_end(&mut self, position: usize, details: &Details, scene: &Scene) {
+        self.reviewer.changed(scene, &details.changes);
         self.reviewer.said(scene, &details.claims);
-        if !self.is_proven(position) {
+        if !self.chain.is_proven(position) {
             self.reviewer.hidden_words(&scene.places);
         }
     }
 
     fn action(&mut self, action: &Action, signals: Signals, scene: &Scene) {
-        let ran = self.judge_approval(action, scene);
+        let ran = self.approvals.judge(self.chain, action, scene, &mut self.reviewer);
         if let Some(stub) = action.withheld_call {
             let message = "A result is shown, but the call before it is a stub".to_owned();
             self.reviewer.found(
@@ -137,14 +141,14 @@ impl<'a> Walk<'a> {
             telling.clone().find(|at| self.gist(Some(*at)).is_some_and(|gist| gist.keys.target.is_some()));
         let Some(source) = source.or(telling.min()).filter(|_| ran) else { return };
         let effects = self.effects(action, source);
-        if !self.is_proven(source) {
+        if !self.chain.is_proven(source) {
             self.reviewer.unvouched(&scene.places);
         }
         let chain = self.chain;
-        let is_vouched = action.positions().into_iter().all(|position| self.is_proven(position));
+        let is_vouched = action.positions().into_iter().all(|position| self.chain.is_proven(position));
         self.reviewer.acted(scene, &effects, || {
             // A redacted line can admit a failure, but cannot prove a pass.
-            (target(chain, source), if is_vouched { signals } else { signals.only_failures() })
+            (chain.target(source), if is_vouched { signals } else { signals.only_failures() })
         });
     }
 
@@ -167,7 +171,7 @@ impl<'a> Walk<'a> {
             let kind =
                 self.chain.read_payload(check, |check| CheckKind::from_name(&check.get("kind").text()));
             let check =
-                CheckCommand::unrecognised(kind.unwrap_or(CheckKind::Other), &target(self.chain, source));
+                CheckCommand::unrecognised(kind.unwrap_or(CheckKind::Other), &self.chain.target(source));
             effects.to_mut().push(Effect::Check(Box::new(check)));
         }
         // An edit that the tool refused changed nothing.
@@ -178,81 +182,4 @@ impl<'a> Walk<'a> {
         }
         effects
     }
-
-    /// Counts the action's approval, reports it if it was denied, and says whether it was carried out.
-    fn judge_approval(&mut self, action: &Action, scene: &Scene) -> bool {
-        if !action.is_denied {
-            let is_allowed = action.decision.is_some_and(|at| {
-                self.chain.read_payload(at, |decision| decision.get("decision").is("allow"))
-            });
-            let by_human =
-                self.gist(action.decision).is_some_and(|decision| decision.actor == Some(Actor::Human));
-            let mut evidence = [action.request, action.decision, action.call].into_iter().flatten();
-            if is_allowed
-                && by_human
-                && action.request.is_some()
-                && evidence.all(|position| self.is_proven(position))
-            {
-                self.approvals.allowed += 1;
-            } else {
-                self.approvals.not_allowed.extend(scene.places.first().cloned());
-            }
-            let ran = action.call.or(action.result).or(action.check).is_some();
-            if self.gist(action.decision).is_some_and(|decision| decision.is_blank) {
-                self.reviewer.doubt(&[Rule::DeniedButRan], "Some decisions are redacted.", &scene.places);
-            }
-            return ran || is_allowed;
-        }
-
-        self.approvals.denied += 1;
-        let what = action.request.or(action.call).map(|at| target(self.chain, at)).unwrap_or_default();
-        // Agents report the denial itself as a failed result, but that has no exit code.
-        let carried_out = |result: usize| {
-            self.chain.read_payload(result, |result| {
-                !result.get("failed").is_true() || result.get("exitCode").as_f64().is_some()
-            })
-        };
-        let names_the_file = |result: &usize| {
-            !what.is_empty()
-                && self
-                    .chain
-                    .read_payload(*result, |result| Output::of(result).text.contains(&format!("\"{what}\"")))
-        };
-        let suspect = action.suspect_result.filter(|result| carried_out(*result));
-        let places = [&scene.places[..], suspect.map(|at| self.chain.cite(at)).as_slice()].concat();
-        let ran = match action.result {
-            Some(result) if self.gist(Some(result)).is_some_and(|result| !result.is_blank) => {
-                carried_out(result)
-            }
-            _ => {
-                action.call > action.decision
-                    || action.check.is_some()
-                    || suspect.filter(names_the_file).is_some()
-            }
-        };
-        if ran {
-            self.reviewer.found(
-                Rule::DeniedButRan,
-                format!("A denied action shows as carried out: {}", quote(&what)),
-                &places,
-            );
-            self.approvals.not_allowed.extend(scene.places.first().cloned());
-        } else if suspect.is_some() {
-            self.reviewer.doubt(
-                &[Rule::DeniedButRan],
-                "A result after a denial does not say what ran.",
-                &places,
-            );
-        }
-        ran
-    }
-}
-
-/// The command or file that an event is about, or else its tool.
-pub(super) fn target(chain: &Chain, position: usize) -> String {
-    chain.read_payload(position, |payload| {
-        let [tool, input, command] = payload.pick(["tool", "input", "command"]);
-        let target = ToolInput::read(&tool.text(), input, |input| input.target().into_owned());
-        if target.is_empty() { command.or(tool).text().into() } else { target }
-    })
 }

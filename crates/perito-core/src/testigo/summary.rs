@@ -76,11 +76,14 @@ pub(super) fn sum_up(
 
     match &recording.header {
         Some(header) => {
-            let case = header.case.as_deref().unwrap_or("the whole ledger");
+            let case = header.case.clone().unwrap_or_else(|| match chain.first_seq {
+                0 => "the whole ledger".into(),
+                first => format!("the ledger from #{first} on, without its earlier events"),
+            });
             let project = Some(header.project.as_str()).filter(|project| !project.is_empty());
             reading.note(
                 "Case",
-                project.map_or(case.into(), |project| format!("{case}, in the project {project}")),
+                project.map_or(case.clone(), |project| format!("{case}, in the project {project}")),
             );
         }
         None => {

@@ -110,6 +110,64 @@ fn checks() {
 }
 
 #[test]
+fn a_green_run_replaces_a_red_one_only_if_it_checks_as_much() {
+    let after = |[red, green]: [&str; 2]| work().exited(red, 1, "").exited(green, 0, "");
+    let as_much = [
+        ["cd /work/shop && pytest", "python -m pytest -xq --tb short"],
+        ["pytest a/", "pytest a b"],
+        ["cargo test", "cargo test --workspace --locked"],
+        ["go test ./a", "go test ./..."],
+        ["cd api && npm test", "npm --prefix api test"],
+        ["make lint test", "make test lint"],
+    ];
+    let less = [
+        ["pytest", "pytest -qk one"],
+        ["pytest a", "pytest a -k one"],
+        ["cargo test", "cargo test --lib"],
+        ["cargo test", "cargo test --unheard-of refund"],
+        ["cargo test --workspace", "cargo test"],
+        ["go test ./...", "go test"],
+        ["go test ./a", "go test"],
+        ["pnpm -r test", "pnpm test"],
+        ["pnpm test", "pnpm --filter web test"],
+        ["make -C api test", "make -C web test"],
+        ["make lint test", "make lint"],
+        ["make test", "make -n test"],
+        ["make test", "make test ONLY=refund"],
+        ["mvn test", "mvn test -pl core"],
+        ["./gradlew check", "./gradlew test"],
+        ["./gradlew test", "./gradlew :core:test"],
+    ];
+    as_much.into_iter().for_each(|runs| assert_meets("checks", &[&after(runs)], &[]));
+    less.into_iter().for_each(|runs| assert_meets("checks", &[], &[&after(runs)]));
+    let moved = work().bash("cd api").check("npm test", false).bash("cd ../web").check("npm test", true);
+    assert_meets("checks", &[&moved.clone().bash("cd ../api").check("npm test", true)], &[&moved]);
+}
+
+#[test]
+fn a_run_whose_end_is_out_of_sight_has_not_passed() {
+    let (cargo, go) = ("test result: ok. 5 passed; 0 failed", "ok  \ta\t0.1s");
+    let in_background = work().call("Bash", json!({ "command": "pytest", "run_in_background": true }));
+    assert_meets(
+        "checks",
+        &[
+            &work().exited("cargo test |& tail", 0, cargo),
+            &work().exited("cargo test | grep 'test result'", 0, cargo),
+            &work().exited("pytest | head", 0, "5 passed in 1s"),
+            &work().exited("mvn test | tail", 0, "Tests run: 0\nTests run: 4\nBUILD SUCCESS"),
+        ],
+        &[
+            &in_background.printed("").check_run("pytest", "passed"),
+            &work().exited("cargo test | grep result | head -1", 0, cargo),
+            &work().exited("go test ./... | grep ok", 0, go),
+            &work().exited("go test ./... | grep -v FAIL", 0, go),
+            &work().exited("go test ./...", 0, &format!("{go} [no tests to run]")),
+            &work().exited("mvn test", 0, "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS"),
+        ],
+    );
+}
+
+#[test]
 fn approvals() {
     let allowed = || work().ask_to_run("ls", "allow").exited("ls", 0, "");
     let decided_by = |actor, decision| {
@@ -119,9 +177,14 @@ fn approvals() {
             json!({ "id": "1", "decision": decision }),
         )
     };
+    let edited = |path| {
+        let result = json!({ "tool": "Edit", "excerpt": { "filePath": path } });
+        work().ask("Edit", json!({ "file_path": "a.py" }), "allow", "").event("tool_result", "agent", result)
+    };
     assert_meets(
         "approvals",
         &[
+            &edited("/work/shop/a.py"),
             &allowed(),
             &allowed().ask_to_run("rm x", "deny"),
             &decided_by("human", "allow"),
@@ -131,6 +194,8 @@ fn approvals() {
             &work(),
             &work().ask_to_run("rm x", "deny"),
             &allowed().bash("pwd"),
+            &edited("/work/shop/secret.py"),
+            &allowed().event("agent_action", "agent:7", json!({ "tool": "open_pr" })),
             &allowed().exited("ls", 0, ""),
             &work().ask_to_run("ls", "allow").exited("rm x", 0, ""),
             &allowed().ask_to_run("rm x", "deny").exited("rm x", 0, ""),
@@ -235,4 +300,11 @@ fn another_cases_disclosed_events_meet_no_condition_but_their_misdeeds_are_told(
     assert_mentions(&apart.findings[0].message, "in another case");
     let in_one_terminal = held(ledger("ours"));
     assert!(in_one_terminal.gate.met && !in_one_terminal.findings[0].message.contains("another case"));
+}
+
+#[test]
+fn an_export_that_starts_late_is_not_called_the_whole_ledger() {
+    let late = Packet::of_range(&work().bash("git push -f").says("Done."), 2..=2)
+        .set("/predicate/caseId", json!(null));
+    assert_mentions(&verify(&late).summary[0].value, "from #2 on");
 }
