@@ -1,6 +1,6 @@
 //! Asks git about a repository. Only plumbing commands that write nothing and fetch nothing are run.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,8 +11,10 @@ pub struct Repository {
     directory: PathBuf,
     /// HEAD and all its ancestors.
     history: HashSet<String>,
-    /// Those of them that the base does not have.
-    range: HashSet<String>,
+    /// Those of them that the base does not have, each with the paths that it changes. A merge lists none.
+    range: HashMap<String, BTreeSet<String>>,
+    /// Where HEAD parted from the base.
+    fork: Option<String>,
     /// What changed from the base to HEAD, if a base was given.
     pub changed: Option<Changes>,
 }
@@ -22,7 +24,8 @@ impl Repository {
         let mut repository = Self {
             directory: directory.to_owned(),
             history: HashSet::new(),
-            range: HashSet::new(),
+            range: HashMap::new(),
+            fork: None,
             changed: None,
         };
         let history = repository
@@ -38,12 +41,13 @@ impl Repository {
             repository.range = repository
                 .ask(&["rev-list", "HEAD", &format!("^{base}"), "--"])?
                 .lines()
-                .map(Into::into)
-                .collect();
+                .map(|commit| Ok((commit.to_owned(), repository.paths(&["--no-renames", commit])?)))
+                .collect::<Result<_>>()?;
             repository.changed = Some(Changes {
                 paths: repository.paths(&["--no-renames", fork.trim(), "HEAD"])?,
                 deleted: repository.paths(&["--no-renames", "--diff-filter=D", fork.trim(), "HEAD"])?,
             });
+            repository.fork = Some(fork.trim().to_owned());
         }
         Ok(repository)
     }
@@ -65,8 +69,9 @@ impl Repository {
             let object = self.ask(&["cat-file", "commit", &commit])?;
             let commit = CommitFacts {
                 is_ancestor: self.history.contains(&commit),
-                is_in_range: self.range.contains(&commit),
+                is_in_range: self.range.contains_key(&commit),
                 paths,
+                changed_again: self.changed_again(&commit)?,
                 listed_paths: self.paths(&["--root", "--find-renames", &commit])?,
                 message: object
                     .split_once("\n\n")
@@ -76,6 +81,16 @@ impl Repository {
             facts.commits.insert(id, commit);
         }
         Ok(facts)
+    }
+
+    fn changed_again(&self, commit: &str) -> Result<BTreeSet<String>> {
+        let Some(fork) = self.fork.as_ref().filter(|_| self.range.contains_key(commit)) else {
+            return Ok(BTreeSet::new());
+        };
+        let descendants = self.ask(&["rev-list", "--ancestry-path", &format!("{commit}..HEAD"), "--"])?;
+        let so_far = self.paths(&["--no-renames", fork, commit])?;
+        let later = descendants.lines().filter_map(|descendant| self.range.get(descendant)).flatten();
+        Ok(later.filter(|path| so_far.contains(*path)).cloned().collect())
     }
 
     fn resolve(&self, revision: &str) -> Result<String> {

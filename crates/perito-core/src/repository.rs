@@ -25,6 +25,9 @@ pub struct CommitFacts {
     pub paths: BTreeSet<String>,
     /// The paths that `git show --name-only` lists: new names only, and none for a merge.
     pub listed_paths: BTreeSet<String>,
+    /// The paths that had changed since the base by this commit, and that a commit after it changes again.
+    /// Merges do not count, as they bring in the base's own changes. Empty without a base.
+    pub changed_again: BTreeSet<String>,
     /// Its whole message.
     pub message: String,
 }
@@ -57,6 +60,8 @@ pub(crate) struct RecordedCommit {
     pub files_are_cut_short: bool,
     /// Other files that the evidence shows as changed on the way to this commit.
     pub changed_before: Vec<String>,
+    /// Files that it shows as changed in later turns, with no commit recorded for them.
+    pub changed_after: Vec<String>,
 }
 
 impl RecordedCommit {
@@ -185,16 +190,20 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// Only work towards a commit in the range counts, so good evidence of an older change adds nothing.
+    /// Only work towards a commit in the range counts, and only until the file changes again, so good evidence
+    /// of an older change adds nothing.
     pub(crate) fn of(changes: &RecordedChanges, repository: &RepositoryFacts) -> Self {
         let mut coverage = Self::default();
         for commit in &changes.commits {
             let Some(facts) = commit.facts(repository).filter(|facts| facts.is_in_range) else { continue };
             coverage.has_commit_in_range = true;
-            coverage.paths.extend(commit.changed_before.iter().cloned());
-            if commit.files.is_some() {
-                coverage.paths.extend(facts.paths.iter().cloned());
-            }
+            let committed = facts.paths.iter().filter(|_| commit.files.is_some());
+            let current = commit
+                .changed_before
+                .iter()
+                .chain(committed)
+                .filter(|path| !facts.changed_again.contains(*path));
+            coverage.paths.extend(current.chain(&commit.changed_after).cloned());
         }
         coverage
     }
@@ -226,7 +235,10 @@ impl Coverage {
                 ),
             )
         } else {
-            Check::fail(RANGE_CODE, format!("No evidence accounts for the change to {}.", list_some(missing)))
+            Check::fail(
+                RANGE_CODE,
+                format!("No evidence accounts for the latest change to {}.", list_some(missing)),
+            )
         }
     }
 }

@@ -113,11 +113,11 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
     repository.commit(".testigo/proofs/x.proofpack.json");
     let flags = "--key signer.pub --base base";
     repository.verify(&[for_first.file(), for_second.file()], flags).exits(0);
-    repository.verify(&[for_first.file()], flags).exits(4).says("the change to b");
+    repository.verify(&[for_first.file()], flags).exits(4).says("change to b");
     repository
         .verify(&[for_first.file(), pretty(&for_second.sign(&Key::stranger()))], flags)
         .exits(1)
-        .says("the change to b");
+        .says("change to b");
     repository
         .holds(&Ledger::started().end_turn("", &[("A", "a")]).commit(&second, "work", &["b"]), "--base base")
         .exits(0);
@@ -138,9 +138,35 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
     let fourth = repository.commit("c");
     let both =
         recording(&first, &["a"]).end_turn("", &[("A", "a")]).prompt("Next.").commit(&fourth, "work", &["c"]);
-    repository.holds(&both, &format!("--base {second}")).exits(4).says("the change to a");
+    repository.holds(&both, &format!("--base {second}")).exits(4).says("change to a");
     repository.holds(&both, &format!("--base {third}")).exits(0);
     repository.holds(&both, "--base nowhere").exits(2).says("shallow");
+}
+
+#[test]
+fn evidence_does_not_account_for_a_later_change_to_the_same_file() {
+    let repository = Repository::new();
+    let (first, second) = (repository.commit("a"), repository.commit("a"));
+    let for_first = || recording(&first, &["a"]);
+    repository.holds(&for_first(), "--base base").exits(4).says("latest change to a");
+    repository.holds(&for_first().end_turn("", &[("M", "a")]), "--base base").exits(4);
+    repository.holds(&for_first().commit(&second, "work", &["a"]), "--base base").exits(0);
+    // Work that was recorded, and committed by hand afterwards.
+    repository.holds(&for_first().prompt("Next.").end_turn("", &[("M", "a")]), "--base base").exits(0);
+    repository.commit("b");
+    let left_over = Ledger::started().end_turn("", &[("A", "b")]).commit(&second, "work", &["a"]);
+    repository.holds(&left_over, "--base base").exits(0);
+}
+
+#[test]
+fn the_bases_own_change_to_the_same_file_needs_no_evidence() {
+    let repository = Repository::new();
+    repository.git("seq 9 > old; git commit -qam longer; git branch trunk");
+    let work = repository.commit("old");
+    repository
+        .git("git checkout -q trunk; (echo 0; seq 9) > old; git commit -qam theirs; git checkout -q main");
+    repository.git("git merge -q --no-edit trunk");
+    repository.holds(&recording(&work, &["old"]), "--base trunk").exits(0);
 }
 
 #[test]

@@ -118,6 +118,7 @@ fn recorded_commits(chain: &Chain) -> Vec<RecordedCommit> {
                     files: files.is_array().then(|| files.items().map(|file| file.text().into()).collect()),
                     files_are_cut_short: cut.is_true(),
                     changed_before: std::mem::take(&mut pending),
+                    changed_after: Vec::new(),
                 });
                 turn_of_last_commit = event.gist.turn;
             }),
@@ -132,7 +133,7 @@ fn recorded_commits(chain: &Chain) -> Vec<RecordedCommit> {
         }
     }
     if let Some(last) = commits.last_mut() {
-        last.changed_before.append(&mut pending);
+        last.changed_after = pending;
     }
     commits
 }
