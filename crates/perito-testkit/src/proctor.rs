@@ -110,7 +110,12 @@ impl Run {
             path.unwrap_or(title),
             file.and_then(|(_, before, after)| after.as_ref().or(before.as_ref())).map(sha256),
         )];
-        let message = format!("The rule {title} fired.");
+        let message = match id {
+            "GW-001" => "The claim is about all tests, and the run was filtered.",
+            "GW-003" => "This test file is gone after the run.",
+            "GW-012" => "A git command skipped its hooks or forced a push.",
+            _ => "See the evidence.",
+        };
         self.findings.push(without_nulls(json!({ "id": id, "title": title, "severity": severity, "message": message, "evidence": evidence, "path": path })));
         self
     }

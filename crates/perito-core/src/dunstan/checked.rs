@@ -180,12 +180,10 @@ impl Work for CheckedRecord {
             |value: &Value| Some(value).filter(|value| !value.is_null()).map(show).unwrap_or_default();
         let mut listing = Listing::default();
         for row in &self.rows {
-            let label =
-                if row.declared.is_null() { "Not declared".into() } else { format!("Claim {}", row.field) };
             let said = Item {
                 place: Some(Citation::Claim(row.id.clone())),
                 code: shown(&row.declared),
-                ..Item::new(label, Standing::Stated)
+                ..Item::new(row.topic(), Standing::Stated)
             };
             let tone = match row.verdict {
                 Outcome::Pass => Tone::Good,

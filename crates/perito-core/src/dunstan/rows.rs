@@ -55,6 +55,23 @@ impl Row {
             reason,
         }
     }
+
+    /// What the claim is about, for people.
+    pub fn topic(&self) -> &'static str {
+        match (self.check, self.field.rsplit('/').next().unwrap_or_default()) {
+            ("head", _) => "Head commit",
+            ("scope", "filesChanged") => "No other file changed",
+            ("scope", _) => "Changed file",
+            ("reference", _) => "Reference",
+            (_, "count") => "Tests run",
+            (_, "failures") => "Tests failed",
+            (_, "total") => "Check runs",
+            (_, "allSucceeded") => "All checks succeeded",
+            (_, "noneFailed") => "No check failed",
+            (_, "mergedAt") => "Merged at",
+            _ => "Deployed at",
+        }
+    }
 }
 
 /// All that the rows depend on besides the block.

@@ -16,20 +16,20 @@ use crate::time;
 
 pub(super) fn outline(chain: Chain) -> Outline {
     let grouping = Grouping::of(&chain);
-    // For each case: its place in the order of first appearance, and how many turns it has had.
+    // For each case: its place in the order of first appearance, how many turns it has had, and its name.
     let mut cases = HashMap::new();
     let mut sections = Vec::new();
     for (index, turn) in grouping.turns.iter().enumerate() {
-        let (_, turns) = cases.entry(turn.case).or_insert((index, 0));
+        let name =
+            || chain.read(turn.first, |line| line.case.as_str().map(|case| clip(&case, 200).into_owned()));
+        let (_, turns, case) = cases.entry(turn.case).or_insert_with(|| (index, 0, name()));
         *turns += usize::from(turn.is_turn);
         let title = if turn.is_turn { format!("Turn {turns}") } else { "Outside a turn".to_owned() };
-        let case =
-            chain.read(turn.first, |line| line.case.as_str().map(|case| clip(&case, 200).into_owned()));
-        sections.push(Section { index, case, title });
+        sections.push(Section { index, case: case.clone(), title });
     }
     let mut slots: Vec<_> = grouping.beats.iter().map(|beat| slot(&chain, beat)).collect();
     let rank_of_case =
-        |turn: usize| grouping.turns.get(turn).and_then(|turn| cases.get(&turn.case)).map(|(rank, _)| *rank);
+        |turn: usize| grouping.turns.get(turn).and_then(|turn| cases.get(&turn.case)).map(|(rank, ..)| *rank);
     slots.sort_by_cached_key(|slot| (rank_of_case(slot.section), slot.section));
 
     let standings = (chain.first_seq..).zip(chain.events.iter().map(|event| event.standing)).collect();

@@ -152,3 +152,10 @@ fn the_summary_names_the_process() {
         ["4 allowed by a human, 1 denied", "2 runs, 1 failed; the last, “pytest -q”, passed"]
     );
 }
+
+#[test]
+fn a_records_claims_are_named_in_words() {
+    let record = Record::typical(true).statement();
+    let labels: Vec<_> = story(&record).rows().map(|row| row.items[0].label.clone()).collect();
+    assert_eq!(labels, ["Head commit", "Changed file", "Reference", "All checks succeeded"]);
+}
