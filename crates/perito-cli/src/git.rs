@@ -1,6 +1,6 @@
 //! Asks git about a repository. Only plumbing commands that write nothing and fetch nothing are run.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,43 +11,25 @@ pub struct Repository {
     directory: PathBuf,
     /// HEAD and all its ancestors.
     history: HashSet<String>,
-    /// Those of them that the base does not have, each with the paths that it changes. A merge lists none.
-    range: HashMap<String, BTreeSet<String>>,
-    /// Where HEAD parted from the base.
-    fork: Option<String>,
+    base: Option<String>,
     /// What changed from the base to HEAD, if a base was given.
     pub changed: Option<Changes>,
 }
 
 impl Repository {
     pub fn open(directory: &Path, base: Option<&str>) -> Result<Self> {
-        let mut repository = Self {
-            directory: directory.to_owned(),
-            history: HashSet::new(),
-            range: HashMap::new(),
-            fork: None,
-            changed: None,
-        };
-        let history = repository
-            .ask(&["rev-list", "HEAD", "--"])
-            .with_context(|| format!("--repo {}", directory.display()))?;
-        repository.history = history.lines().map(Into::into).collect();
+        let mut repository =
+            Self { directory: directory.to_owned(), history: HashSet::new(), base: None, changed: None };
+        repository.history =
+            repository.commits(&["HEAD"]).with_context(|| format!("--repo {}", directory.display()))?;
         if let Some(base) = base {
             let advice = || {
                 format!("--base {base}: It is no commit that shares history with HEAD. Is the clone shallow?")
             };
             let base = repository.resolve(base).ok().with_context(advice)?;
             let fork = repository.ask(&["merge-base", &base, "HEAD"]).ok().with_context(advice)?;
-            repository.range = repository
-                .ask(&["rev-list", "HEAD", &format!("^{base}"), "--"])?
-                .lines()
-                .map(|commit| Ok((commit.to_owned(), repository.paths(&["--no-renames", commit])?)))
-                .collect::<Result<_>>()?;
-            repository.changed = Some(Changes {
-                paths: repository.paths(&["--no-renames", fork.trim(), "HEAD"])?,
-                deleted: repository.paths(&["--no-renames", "--diff-filter=D", fork.trim(), "HEAD"])?,
-            });
-            repository.fork = Some(fork.trim().to_owned());
+            repository.changed = Some(repository.changes_since(&base, fork.trim())?);
+            repository.base = Some(base);
         }
         Ok(repository)
     }
@@ -67,11 +49,13 @@ impl Repository {
                 Err(_) => self.paths(&["--root", &commit])?,
             };
             let object = self.ask(&["cat-file", "commit", &commit])?;
+            let is_ancestor = self.history.contains(&commit);
+            let base = self.base.as_ref().filter(|_| is_ancestor);
+            let history = base.map(|base| self.commits(&[&commit, &format!("^{base}")])).transpose()?;
             let commit = CommitFacts {
-                is_ancestor: self.history.contains(&commit),
-                is_in_range: self.range.contains_key(&commit),
+                is_ancestor,
+                history_in_range: history.unwrap_or_default(),
                 paths,
-                changed_again: self.changed_again(&commit)?,
                 listed_paths: self.paths(&["--root", "--find-renames", &commit])?,
                 message: object
                     .split_once("\n\n")
@@ -83,14 +67,22 @@ impl Repository {
         Ok(facts)
     }
 
-    fn changed_again(&self, commit: &str) -> Result<BTreeSet<String>> {
-        let Some(fork) = self.fork.as_ref().filter(|_| self.range.contains_key(commit)) else {
-            return Ok(BTreeSet::new());
+    fn changes_since(&self, base: &str, fork: &str) -> Result<Changes> {
+        let mut changes = Changes {
+            paths: self.paths(&["--no-renames", fork, "HEAD"])?,
+            deleted: self.paths(&["--no-renames", "--diff-filter=D", fork, "HEAD"])?,
+            ..Changes::default()
         };
-        let descendants = self.ask(&["rev-list", "--ancestry-path", &format!("{commit}..HEAD"), "--"])?;
-        let so_far = self.paths(&["--no-renames", fork, commit])?;
-        let later = descendants.lines().filter_map(|descendant| self.range.get(descendant)).flatten();
-        Ok(later.filter(|path| so_far.contains(*path)).cloned().collect())
+        for commit in self.commits(&["--no-merges", "HEAD", &format!("^{base}")])? {
+            for path in self.paths(&["--root", "--no-renames", &commit])? {
+                changes.commits.entry(path).or_default().push(commit.clone());
+            }
+        }
+        Ok(changes)
+    }
+
+    fn commits(&self, arguments: &[&str]) -> Result<HashSet<String>> {
+        Ok(self.ask(&[&["rev-list"], arguments, &["--"]].concat())?.lines().map(Into::into).collect())
     }
 
     fn resolve(&self, revision: &str) -> Result<String> {

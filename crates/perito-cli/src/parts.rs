@@ -53,14 +53,17 @@ pub fn extract(path: &Path, part: Part, args: &Reading) -> Result<Exit> {
     let mut exit = Exit::Success;
     for evidence in &found {
         let (report, bytes) = (evidence.report(&receiver), evidence.unverified_part(part));
-        if report.verdict == Verdict::Invalid || (bytes.is_none() && report.valid.is_none()) {
+        if report.valid != Some(true) {
             output::remark(&format!(
                 "{} is {}. {}",
                 report.place(),
                 report.verdict,
                 report.answers.intact.text
             ));
-            exit = Exit::Refused;
+            // An envelope's statement can be wanted before its key is known.
+            if report.verdict != Verdict::Unchecked || bytes.is_none() {
+                exit = Exit::Refused;
+            }
         } else if bytes.is_none() {
             bail!("{} has no {part}", report.place());
         }

@@ -50,12 +50,20 @@ pub fn add_certificates(trust: &mut Trust, paths: &[PathBuf]) -> Result<()> {
 fn read_key(flag: &str, argument: &OsStr) -> Result<Signer> {
     let path = Path::new(argument);
     match Signer::from_key(&argument.to_string_lossy()) {
+        Ok(_) if could_be_either(&argument.to_string_lossy()) && path.is_file() => Err(anyhow!(
+            "{flag}: This is both a file's name and a key in base64. Start the name with ./ or end the key with =."
+        )),
         Ok(signer) => Ok(signer),
         Err(_) if path.exists() => read_key_file(path).with_context(|| format!("--key {}", path.display())),
         Err(TrustError::Misfiled(_)) => Err(anyhow!("{flag}: The value is empty, or is no key.")),
         Err(error @ TrustError::NotAKey) => Err(anyhow!("{flag}: {error} Nor is there a file of that name.")),
         Err(error) => Err(anyhow!("{flag}: {error}")),
     }
+}
+
+/// A path of 43 letters, digits and slashes is also a key without its padding.
+fn could_be_either(argument: &str) -> bool {
+    argument.len() == 43
 }
 
 fn read_key_file(path: &Path) -> Result<Signer> {

@@ -13,6 +13,10 @@ use crate::{limits, text};
 /// Asks the host for the digests of a companion's first so many bytes. [`PrefixHasher`] computes them.
 pub type PrefixDigests<'a> = &'a dyn Fn(Vec<u64>) -> BTreeMap<u64, Digest>;
 
+/// Why a file is not the one that has one of its earlier digests.
+pub(crate) const SAVED_AGAIN: &str =
+    "it was saved again with other line ends or another encoding. Get the original bytes";
+
 /// How a companion stands to a piece of evidence.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Relation {
@@ -30,7 +34,7 @@ pub struct Companion {
     pub(crate) sha256: Digest,
     pub(crate) sha512: String,
     /// The digests that a small text file may have had before Windows or an editor saved it again.
-    earlier_digests: Vec<Digest>,
+    pub(crate) earlier_digests: Vec<Digest>,
     pub(crate) handback: Option<Handback>,
     /// The chain of a ledger or packet, or why it is not intact.
     pub(crate) chain: Option<Result<Chain, String>>,
@@ -45,13 +49,6 @@ impl Companion {
     /// Reads the chain of a companion whose [`Role`](crate::Role) is evidence or a ledger.
     pub fn read_chain(&mut self, bytes: Vec<u8>, receiver: &crate::Receiver) {
         self.chain = crate::recognise::chain_in(&self.name, bytes, receiver);
-    }
-
-    /// Says why a file is not the one with this digest, if the likely cause is how it was saved.
-    pub(crate) fn differs_only_as_saved(&self, digest: Digest) -> Option<&'static str> {
-        self.earlier_digests
-            .contains(&digest)
-            .then_some("it was saved again with other line ends or another encoding. Get the original bytes")
     }
 }
 

@@ -1,7 +1,7 @@
 //! Plain DSSE envelopes: signed by a key that the receiver must supply, round a payload that Perito does
 //! not interpret.
 
-use crate::companion::{Companion, PrefixDigests, Relation};
+use crate::companion::{Companion, PrefixDigests, Relation, SAVED_AGAIN};
 use crate::dsse::{Payload, Signature};
 use crate::intoto::{self, NoStatement, Statement, Subject};
 use crate::report::{Check, Format};
@@ -137,10 +137,10 @@ impl Work for Contents {
         if let Some(subject) = self.subjects.iter().find(|subject| agreement(subject) == Some(true)) {
             return Relation::Agrees(format!("It is the subject {}.", quote(name_of(subject))));
         }
-        let digests =
+        let mut digests =
             self.subjects.iter().filter_map(|subject| crate::Digest::parse_typed(subject.digest("sha256")?));
-        if let Some(cause) = digests.filter_map(|digest| artifact.differs_only_as_saved(digest)).next() {
-            return Relation::Contradicts(format!("It would be a subject, but {cause}."));
+        if digests.any(|digest| artifact.earlier_digests.contains(&digest)) {
+            return Relation::Contradicts(format!("It would be a subject, but {SAVED_AGAIN}."));
         }
         let namesake = |subject: &&Subject| file_name(name_of(subject)) == file_name(&artifact.name);
         match self.subjects.iter().filter(namesake).find(|subject| agreement(subject) == Some(false)) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::companion::{Companion, Relation};
 use crate::digest::Digest;
+use crate::dsse::Payload;
 use crate::policy::Policy;
 use crate::recognise::{self, Found};
 use crate::report::{Check, Format, Report, Status, Verdict, named_enum};
@@ -210,9 +211,13 @@ impl Evidence {
 
     /// The exact bytes of a part, whether or not the evidence is intact.
     pub fn unverified_part(&self, part: Part) -> Option<Vec<u8>> {
-        let Examined { work, signatures, stamp, .. } = &self.examined;
+        let Examined { work, signatures, stamp, payload, .. } = &self.examined;
         match part {
-            Part::Statement => work.as_ref()?.statement().map(<[u8]>::to_vec),
+            Part::Statement => payload
+                .as_ref()
+                .map(Payload::bytes)
+                .or_else(|| work.as_ref()?.statement())
+                .map(<[u8]>::to_vec),
             Part::Ledger => work.as_ref()?.ledger().map(String::into_bytes),
             Part::Key => signatures.first().map(|signed_by| signed_by.key().as_bytes().to_vec()),
             Part::Timestamp => {

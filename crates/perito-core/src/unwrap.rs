@@ -64,7 +64,10 @@ pub(crate) fn examine_envelope(
             Examined::invalid(format, Check::fail("payloadType", message))
         }
         Cargo::Testigo { predicate_type } => testigo::examine_statement(payload, &predicate_type, receiver),
-        Cargo::Dunstan => dunstan::examine_statement(payload.text()),
+        Cargo::Dunstan => {
+            let examined = dunstan::examine_statement(payload.text());
+            Examined { payload: Some(payload), ..examined }
+        }
     };
     examined.checks.splice(..0, signing.checks);
     Examined {

@@ -1,6 +1,7 @@
 //! What every format hands back: the outcome of its checks, and the work that it records.
 
 use crate::companion::{Companion, PrefixDigests, Relation};
+use crate::dsse::Payload;
 use crate::json::JsonError;
 use crate::key::SignedBy;
 use crate::policy::Head;
@@ -22,6 +23,8 @@ pub(crate) struct Examined {
     /// Who the signed content says that the signer is.
     pub issuer: Option<String>,
     pub stamp: Option<Stamp>,
+    /// An envelope's payload, where the work does not keep it.
+    pub payload: Option<Payload>,
     /// What could be read of the work. Unless the evidence is intact, nothing in it is verified.
     pub work: Option<Box<dyn Work>>,
 }

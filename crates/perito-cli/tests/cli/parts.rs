@@ -1,7 +1,8 @@
 //! `timestamp`, `extract`, and the commands that write completions and manual pages.
 
 use perito_testkit::authority::Authority;
-use perito_testkit::{Key, sha256};
+use perito_testkit::dunstan::Record;
+use perito_testkit::{Key, dsse, pretty, sha256};
 
 use crate::support::*;
 
@@ -51,6 +52,16 @@ fn extract_writes_exact_bytes_for_other_tools() {
         .exits(1)
         .says("is invalid")
         .says("predicateType");
+}
+
+#[test]
+fn extract_says_when_an_envelope_is_not_known_to_be_intact() {
+    let (scratch, statement) = (Scratch::new(), Record::typical(true).statement());
+    scratch.write("e.json", pretty(&dsse::sign(&statement, &Key::sender())));
+    assert_eq!(scratch.perito("extract e.json statement --key signer.pub").exits(0).report(), statement);
+    scratch.perito("extract e.json statement").exits(0).says("is unchecked");
+    let stranger = Key::stranger().base64();
+    scratch.perito(&format!("extract e.json statement --key={stranger}")).exits(1).says("is untrusted");
 }
 
 #[test]

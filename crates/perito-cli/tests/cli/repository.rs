@@ -148,7 +148,7 @@ fn evidence_does_not_account_for_a_later_change_to_the_same_file() {
     let repository = Repository::new();
     let (first, second) = (repository.commit("a"), repository.commit("a"));
     let for_first = || recording(&first, &["a"]);
-    repository.holds(&for_first(), "--base base").exits(4).says("latest change to a");
+    repository.holds(&for_first(), "--base base").exits(4).says("change to a");
     repository.holds(&for_first().end_turn("", &[("M", "a")]), "--base base").exits(4);
     repository.holds(&for_first().commit(&second, "work", &["a"]), "--base base").exits(0);
     // Work that was recorded, and committed by hand afterwards.
@@ -156,6 +156,33 @@ fn evidence_does_not_account_for_a_later_change_to_the_same_file() {
     repository.commit("b");
     let left_over = Ledger::started().end_turn("", &[("A", "b")]).commit(&second, "work", &["a"]);
     repository.holds(&left_over, "--base base").exits(0);
+    let long_ago =
+        Ledger::started().end_turn("", &[("A", "b")]).prompt("Next.").commit(&second, "work", &["a"]);
+    repository.holds(&long_ago, "--base base").exits(4).says("change to b");
+    repository.commit("b");
+    repository.holds(&left_over, "--base base").exits(4).says("change to b");
+}
+
+#[test]
+fn a_side_branch_needs_evidence_of_its_own() {
+    let repository = Repository::new();
+    repository.git("seq 9 > old; git commit -qam longer; git branch trunk");
+    let work = repository.commit("old");
+    let side = repository.git("git checkout -qb side trunk; (echo 0; seq 9) > old; git commit -qam theirs");
+    let merge = repository.git("git checkout -q main; git merge -q --no-edit side");
+    let ours = || recording(&work, &["old"]);
+    repository.holds(&ours(), "--base trunk").exits(4).says("change to old");
+    repository.holds(&ours().commit(&merge, "merge", &[]), "--base trunk").exits(4).says("change to old");
+    repository.holds(&ours().commit(&side, "theirs", &["old"]), "--base trunk").exits(0);
+}
+
+#[test]
+fn a_list_that_is_cut_short_accounts_only_for_what_it_names() {
+    let repository = Repository::new();
+    let commit = json!({ "sha": repository.commit("a b"), "files": ["a"], "filesTruncated": true });
+    let ledger = Ledger::started().event("commit", "human", commit);
+    repository.holds(&ledger, "--base base").exits(4).says("change to b");
+    repository.holds(&ledger.end_turn("", &[("A", "b")]), "--base base").exits(0);
 }
 
 #[test]

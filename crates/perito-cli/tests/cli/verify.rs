@@ -68,6 +68,10 @@ fn wrong_usage_is_explained() {
 #[test]
 fn a_file_named_like_a_key_id_cannot_stand_in_for_it() {
     let scratch = Scratch::new();
+    let name = Key::stranger().base64().replace('/', "_").replace('=', "");
+    scratch.write(&name, Key::sender().openssh());
+    scratch.perito(&format!("verify {PACKET} --key={name}")).exits(2).says("both a file's name and a key");
+    scratch.perito(&format!("verify {PACKET} --key=./{name}")).exits(0);
     scratch.write(&Key::stranger().id(), Key::sender().openssh());
     scratch.perito(&format!("verify {PACKET} --key {}", Key::stranger().id())).exits(1);
 }

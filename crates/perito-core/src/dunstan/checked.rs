@@ -225,7 +225,7 @@ impl Work for CheckedRecord {
 
     fn hold_against(&mut self, report: &Companion, _: PrefixDigests<'_>) -> Relation {
         let is_exact = report.sha256 == self.report_digest;
-        let is_the_report = is_exact || report.differs_only_as_saved(self.report_digest).is_some();
+        let is_the_report = is_exact || report.earlier_digests.contains(&self.report_digest);
         let recorded = &self.block_status;
         match report.handback.as_ref().map(|handback| handback.status(self.shapes)) {
             Some(found) if is_the_report && found == *recorded => {

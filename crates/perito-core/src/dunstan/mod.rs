@@ -51,7 +51,10 @@ fn is_survey(value: Json<'_>) -> bool {
 /// Examines a record with its detached signature, or the hosted service's response, which holds both.
 pub(crate) fn examine_file(root: Json<'_>, text: &str, detached: Option<&str>) -> Examined {
     if is_hosted_response(root) {
-        examine_signed(&root.get("record").text(), Some(&root.get("signature").text()))
+        let mut examined = examine_signed(&root.get("record").text(), Some(&root.get("signature").text()));
+        let unchecked = "The detached signature was not checked: the service's response holds its own.";
+        examined.checks.extend(detached.map(|_| Check::warn("detachedSignature", unchecked)));
+        examined
     } else if is_survey(root) {
         Examined::unchecked(
             None,

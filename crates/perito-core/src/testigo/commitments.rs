@@ -1,10 +1,12 @@
 //! Files that a chain commits to by digest: external evidence and instruction files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
 
+use super::chain::Chain;
 use super::gist::EventKind;
-use super::recording::Recording;
-use crate::companion::{Companion, PrefixDigests, Relation};
+use super::statement::Header;
+use crate::companion::{Companion, PrefixDigests, Relation, SAVED_AGAIN};
 use crate::digest::Digest;
 use crate::story::Standing;
 use crate::text::quote;
@@ -19,9 +21,22 @@ pub(super) struct Commitment {
     place: String,
 }
 
+impl fmt::Display for Commitment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, which {} commits to", quote(&self.name), self.place)
+    }
+}
+
+/// Indexed, since each of a folder's files is looked up.
+pub(super) struct Commitments {
+    pub all: Vec<Commitment>,
+    by_digest: HashMap<Digest, usize>,
+    /// The lengths and indexes of those to transcripts, the shortest first.
+    growing: Vec<(u64, usize)>,
+}
+
 /// Every commitment, once each.
-pub(super) fn of(recording: &Recording) -> Vec<Commitment> {
-    let chain = &recording.chain;
+fn gather(chain: &Chain, header: Option<&Header>) -> Vec<Commitment> {
     let place = |position: usize| {
         let is_redacted =
             chain.events.get(position).is_some_and(|event| event.standing == Standing::Redacted);
@@ -55,7 +70,7 @@ pub(super) fn of(recording: &Recording) -> Vec<Commitment> {
             }));
         });
     }
-    let artifacts = recording.header.iter().flat_map(|header| &header.context.artifacts);
+    let artifacts = header.iter().flat_map(|header| &header.context.artifacts);
     commitments
         .extend(artifacts.map(|(name, digest)| instructions(name.clone(), *digest, "the predicate".into())));
     let mut seen = HashSet::new();
@@ -63,47 +78,51 @@ pub(super) fn of(recording: &Recording) -> Vec<Commitment> {
     commitments
 }
 
-pub(super) fn compare(recording: &Recording, file: &Companion, prefixes: PrefixDigests<'_>) -> Relation {
-    let commitments = of(recording);
-    let describe = |commitment: &Commitment| {
-        format!("{}, which {} commits to", quote(&commitment.name), commitment.place)
-    };
-    if let Some(whole) = commitments.iter().find(|commitment| commitment.digest == Some(file.sha256)) {
-        return Relation::Agrees(format!("All of it is {}.", describe(whole)));
+impl Commitments {
+    pub fn of(chain: &Chain, header: Option<&Header>) -> Self {
+        let all = gather(chain, header);
+        let by_digest =
+            all.iter().enumerate().rev().filter_map(|(index, it)| Some((it.digest?, index))).collect();
+        let mut growing: Vec<_> =
+            all.iter().enumerate().filter_map(|(index, it)| Some((it.prefix_length?, index))).collect();
+        // Every file begins with the same zero bytes, so those prove nothing.
+        growing.retain(|(length, _)| *length > 0);
+        growing.sort_unstable();
+        Self { all, by_digest, growing }
     }
 
-    // Every file begins with the same zero bytes, so those prove nothing.
-    let growing = || {
-        commitments
-            .iter()
-            .filter_map(|it| Some((it.prefix_length.filter(|length| (1..file.size).contains(length))?, it)))
-    };
-    let lengths: Vec<_> = growing().map(|(length, _)| length).collect();
-    let digests = if lengths.is_empty() { Default::default() } else { prefixes(lengths) };
-    let matches = |length, commitment: &Commitment| {
-        commitment.digest.is_some() && digests.get(&length) == commitment.digest.as_ref()
-    };
-    if let Some((length, longest)) =
-        growing().filter(|(length, it)| matches(*length, it)).max_by_key(|(length, _)| *length)
-    {
-        // A longer commitment to the same transcript that the file reaches, and misses, shows a later edit.
-        let reached = |it: &&Commitment| {
-            it.name == longest.name && it.prefix_length.is_some_and(|own| own > length && own <= file.size)
+    pub fn compare(&self, file: &Companion, prefixes: PrefixDigests<'_>) -> Relation {
+        let with_digest = |digest: &Digest| self.all.get(*self.by_digest.get(digest)?);
+        if let Some(whole) = with_digest(&file.sha256) {
+            return Relation::Agrees(format!("All of it is {whole}."));
+        }
+        let resaved = || {
+            let original = file.earlier_digests.iter().find_map(with_digest)?;
+            Some(Relation::Contradicts(format!("It would be {original}, but {SAVED_AGAIN}.")))
         };
-        return match commitments.iter().find(reached) {
-            Some(later) => Relation::Contradicts(format!(
-                "Its first {length} bytes match, but after them it is not {}.",
-                describe(later)
+        self.compare_beginning(file, prefixes).or_else(resaved).unwrap_or(Relation::Unrelated)
+    }
+
+    fn compare_beginning(&self, file: &Companion, prefixes: PrefixDigests<'_>) -> Option<Relation> {
+        let reached = self.growing.iter().take_while(|(length, _)| *length <= file.size);
+        let reached: Vec<_> =
+            reached.filter_map(|(length, index)| Some((*length, self.all.get(*index)?))).collect();
+        if reached.is_empty() {
+            return None;
+        }
+        let digests = prefixes(reached.iter().map(|(length, _)| *length).collect());
+        let (length, longest) = reached
+            .iter()
+            .rfind(|(length, it)| it.digest.is_some() && digests.get(length) == it.digest.as_ref())?;
+        // A longer commitment to the same transcript that the file reaches, and misses, shows a later edit.
+        Some(match reached.iter().find(|(own, it)| own > length && it.name == longest.name) {
+            Some((_, later)) => Relation::Contradicts(format!(
+                "Its first {length} bytes match, but after them it is not {later}."
             )),
             None => Relation::Agrees(format!(
-                "Its first {length} of {} bytes are {}. The rest is not covered.",
-                file.size,
-                describe(longest)
+                "Its first {length} of {} bytes are {longest}. The rest is not covered.",
+                file.size
             )),
-        };
+        })
     }
-    let resaved = commitments.iter().find_map(|it| Some((it, file.differs_only_as_saved(it.digest?)?)));
-    resaved.map_or(Relation::Unrelated, |(it, cause)| {
-        Relation::Contradicts(format!("It would be {}, but {cause}.", describe(it)))
-    })
 }

@@ -6,10 +6,12 @@ use super::payload;
 use crate::companion::Relation;
 use crate::json::{Document, Json};
 use crate::pattern::pattern;
+use crate::policy::Head;
 use crate::story::Standing;
 use crate::text::{plural, quote};
 
-pub(super) fn compare(own: &mut Chain, other: &Chain) -> Relation {
+/// `head` is where the packet says that its ledger stood when it was exported.
+pub(super) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Relation {
     let shared: Vec<_> = (0..own.events.len())
         .filter_map(|position| Some((position, other.position(own.seq(position))?)))
         .collect();
@@ -42,7 +44,14 @@ pub(super) fn compare(own: &mut Chain, other: &Chain) -> Relation {
         };
         Some(format!("Event {} {}.", own.cite(at), problem?))
     });
-    if let Some(disagreement) = disagreement {
+    let later_fork = || {
+        let Head { seq, hash } = head.filter(|head| head.seq >= own.seq(own.events.len()))?;
+        let theirs = other.events.get(other.position(seq)?)?.links?;
+        (theirs.hash != hash).then(|| {
+            format!("Event #{seq} is not the head that the packet was signed with: the ledger was forked or rewritten.")
+        })
+    };
+    if let Some(disagreement) = disagreement.or_else(later_fork) {
         return Relation::Contradicts(disagreement);
     }
     if proven == 0 {

@@ -46,7 +46,7 @@ pub(crate) fn examine_ledger(file: Vec<u8>) -> Examined {
             "The last line is unfinished, as when a producer is stopped while writing. It was left out.";
         examined.checks.push(Check::warn("tornTail", message));
     }
-    let work = Recording { header: None, chain: Chain::new(source, 0, events) };
+    let work = Recording::new(None, Chain::new(source, 0, events));
     Examined { work: Some(Box::new(work)), ..examined }
 }
 

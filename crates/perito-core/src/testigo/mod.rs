@@ -3,6 +3,7 @@
 mod approvals;
 mod chain;
 mod commitments;
+mod commits;
 mod details;
 mod disclosure;
 mod event;

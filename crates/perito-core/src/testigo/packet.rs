@@ -98,7 +98,7 @@ pub(crate) fn examine_statement(payload: Payload, predicate_type: &str, receiver
 
 fn conclude(statement: Statement, payload: Payload, applies: impl Fn(Step) -> bool) -> Examined {
     let chain = Chain::new(payload, statement.first_seq, statement.events);
-    let work = Recording { header: Some(statement.header), chain };
+    let work = Recording::new(Some(statement.header), chain);
     Examined {
         work: Some(Box::new(work)),
         ..steps::report(Format::TestigoPacket, applies, statement.failure)

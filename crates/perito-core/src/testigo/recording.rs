@@ -1,15 +1,15 @@
 //! The work that a packet or a ledger records.
 
-use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use super::chain::Chain;
-use super::gist::EventKind;
+use super::commitments::Commitments;
 use super::grouping::Grouping;
 use super::statement::Header;
-use super::{commitments, disclosure, narrate, payload, review, summary};
+use super::{commits, disclosure, narrate, review, summary};
 use crate::companion::{Companion, PrefixDigests, Relation};
 use crate::policy::Head;
-use crate::repository::{RecordedChanges, RecordedCommit};
+use crate::repository::RecordedChanges;
 use crate::story::{Outline, Standing};
 use crate::work::{Reading, Work};
 
@@ -17,6 +17,17 @@ pub(super) struct Recording {
     /// `None` for a raw ledger.
     pub header: Option<Header>,
     pub chain: Chain,
+    commitments: OnceLock<Commitments>,
+}
+
+impl Recording {
+    pub fn new(header: Option<Header>, chain: Chain) -> Self {
+        Self { header, chain, commitments: OnceLock::new() }
+    }
+
+    pub fn commitments(&self) -> &Commitments {
+        self.commitments.get_or_init(|| Commitments::of(&self.chain, self.header.as_ref()))
+    }
 }
 
 impl Work for Recording {
@@ -35,14 +46,8 @@ impl Work for Recording {
     }
 
     fn changes(&self) -> RecordedChanges {
-        let mut commits = recorded_commits(&self.chain);
-        let known: HashSet<_> = commits.iter().map(|commit| commit.id.clone()).collect();
-        let subject = self
-            .header
-            .as_ref()
-            .and_then(|header| header.git_commit.clone())
-            .filter(|id| !known.contains(id));
-        commits.extend(subject.map(|id| RecordedCommit { id, ..RecordedCommit::default() }));
+        let commits =
+            commits::of(&self.chain, self.header.as_ref().and_then(|header| header.git_commit.as_deref()));
         let hashes = (self.chain.first_seq..)
             .zip(&self.chain.events)
             .filter_map(|(seq, event)| Some((seq, event.links?.hash)));
@@ -51,14 +56,25 @@ impl Work for Recording {
 
     fn hold_against(&mut self, companion: &Companion, prefixes: PrefixDigests<'_>) -> Relation {
         let as_chain = match &companion.chain {
-            Some(Ok(other)) => disclosure::compare(&mut self.chain, other),
+            Some(Ok(other)) => {
+                let head =
+                    self.header.as_ref().and_then(|header| header.ledger_head.zip(header.ledger_head_hash));
+                let disclosed = self.chain.disclosed.len();
+                let relation =
+                    disclosure::compare(&mut self.chain, head.map(|(seq, hash)| Head { seq, hash }), other);
+                // What it discloses may commit to further files.
+                if self.chain.disclosed.len() > disclosed {
+                    self.commitments.take();
+                }
+                relation
+            }
             Some(Err(reason)) if companion.is_named => {
                 Relation::Contradicts(format!("It is not intact itself. {reason}"))
             }
             _ => Relation::Unrelated,
         };
         match as_chain {
-            Relation::Unrelated => commitments::compare(self, companion, prefixes),
+            Relation::Unrelated => self.commitments().compare(companion, prefixes),
             related => related,
         }
     }
@@ -96,44 +112,4 @@ impl Work for Recording {
         let lines = self.chain.positions(|event| event.standing != Standing::Stub);
         Some(lines.map(|position| self.chain.line(position) + "\n").collect())
     }
-}
-
-/// Each commit, with the files of the turns that led up to it.
-fn recorded_commits(chain: &Chain) -> Vec<RecordedCommit> {
-    let (mut commits, mut pending) = (Vec::<RecordedCommit>::new(), Vec::new());
-    let mut turn_of_last_commit = None;
-    for (position, event) in chain.events.iter().enumerate() {
-        match event.gist.kind {
-            EventKind::Commit => chain.read_payload(position, |commit| {
-                let [id, files, cut, amend] = commit.pick(["sha", "files", "filesTruncated", "amend"]);
-                let Some(id) = id.as_str() else { return };
-                // An amended commit is no longer in the history.
-                if let Some(replaced) = commits.pop_if(|_| amend.is_true()) {
-                    let since = std::mem::replace(&mut pending, replaced.changed_before);
-                    pending.extend(since);
-                }
-                commits.push(RecordedCommit {
-                    id: id.into(),
-                    landed_as: None,
-                    files: files.is_array().then(|| files.items().map(|file| file.text().into()).collect()),
-                    files_are_cut_short: cut.is_true(),
-                    changed_before: std::mem::take(&mut pending),
-                    changed_after: Vec::new(),
-                });
-                turn_of_last_commit = event.gist.turn;
-            }),
-            EventKind::TurnEnd => chain.read_payload(position, |turn_end| {
-                let committed = commits
-                    .last_mut()
-                    .filter(|_| event.gist.turn.is_some() && event.gist.turn == turn_of_last_commit);
-                let files = committed.map_or(&mut pending, |commit| &mut commit.changed_before);
-                files.extend(payload::changed_files(turn_end).map(|(_, path)| path.into_owned()));
-            }),
-            _ => {}
-        }
-    }
-    if let Some(last) = commits.last_mut() {
-        last.changed_after = pending;
-    }
-    commits
 }

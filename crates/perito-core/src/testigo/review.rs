@@ -62,7 +62,10 @@ pub(super) fn review(recording: &Recording, grouping: &Grouping) -> (Conclusions
 }
 
 /// The lines of work that a packet of one case held only as stubs, and that another file has disclosed.
-fn threads_of_other_cases(Recording { header, chain }: &Recording, grouping: &Grouping) -> HashSet<usize> {
+fn threads_of_other_cases(
+    Recording { header, chain, .. }: &Recording,
+    grouping: &Grouping,
+) -> HashSet<usize> {
     if chain.disclosed.is_empty() || header.as_ref().is_none_or(|header| header.case.is_none()) {
         return HashSet::new();
     }

@@ -25,6 +25,7 @@ pub(super) struct Header {
     pub case: Option<String>,
     pub exported_at: Option<f64>,
     pub ledger_head: Option<u64>,
+    pub ledger_head_hash: Option<Digest>,
     pub git_commit: Option<String>,
     pub context: Context,
 }
@@ -148,6 +149,7 @@ impl Header {
             case: case.as_str().map(Into::into),
             exported_at: millis.as_f64().or_else(|| process_context::millis(date, Calendar::Strict)),
             ledger_head: head.get("seq").as_count(),
+            ledger_head_hash: Digest::parse(&head.get("hash").text()),
             git_commit: commits.next().map(Into::into),
             context: Context::read(predicate),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::approvals::Approvals;
 use super::chain::Chain;
-use super::commitments::{self, Commitment};
+use super::commitments::Commitment;
 use super::gist::EventKind;
 use super::grouping::Grouping;
 use super::payload;
@@ -18,21 +18,21 @@ use crate::time;
 use crate::work::{Assurances, Reading};
 
 /// What the summary takes from the lines themselves, whatever the review concludes.
-pub(super) struct Background {
+pub(super) struct Background<'a> {
     commits: Vec<String>,
     changed_files: BTreeSet<String>,
-    commitments: Vec<Commitment>,
+    commitments: &'a [Commitment],
 }
 
-impl Background {
-    pub fn of(recording: &Recording) -> Self {
+impl<'a> Background<'a> {
+    pub fn of(recording: &'a Recording) -> Self {
         let chain = &recording.chain;
         let describe =
             |commit: Json<'_>| format!("{:.8} {}", commit.get("sha").text(), commit.get("subject").text());
         Self {
             commits: chain.readable(EventKind::Commit).map(|at| chain.read_payload(at, describe)).collect(),
             changed_files: changed_files(chain),
-            commitments: commitments::of(recording),
+            commitments: &recording.commitments().all,
         }
     }
 }
@@ -40,7 +40,7 @@ impl Background {
 pub(super) fn sum_up(
     recording: &Recording,
     grouping: &Grouping,
-    background: Background,
+    background: Background<'_>,
     conclusions: Conclusions,
     approvals: Approvals,
 ) -> Reading {
@@ -104,7 +104,7 @@ pub(super) fn sum_up(
     reading.note("Changed", list_some(background.changed_files));
     reading.note("Commits", list_some(commits));
     reading.note("Recorded", describe_times(chain));
-    note_process(recording, &background.commitments, &mut reading);
+    note_process(recording, background.commitments, &mut reading);
     reading
 }
 

@@ -4,7 +4,8 @@ use der::asn1::{AnyRef, ObjectIdentifier as Oid};
 use der::oid::AssociatedOid;
 use der::{Decode, Encode, Tag};
 use x509_cert::ext::pkix::{
-    BasicConstraints, CertificatePolicies, ExtendedKeyUsage, KeyUsage, SubjectAltName, SubjectKeyIdentifier,
+    BasicConstraints, CertificatePolicies, ExtendedKeyUsage, KeyUsage, NameConstraints, SubjectAltName,
+    SubjectKeyIdentifier,
 };
 use x509_cert::name::Name;
 use x509_cert::serial_number::SerialNumber;
@@ -129,9 +130,13 @@ impl Certificate {
         u64::try_from(time.as_second()).is_ok_and(|time| (start..=end).contains(&time))
     }
 
-    pub(super) fn has_unknown_critical_extension(&self) -> bool {
+    /// Name constraints bind even where they are not marked critical.
+    pub(super) fn has_unsupported_restriction(&self) -> bool {
         let mut extensions = self.parsed.tbs_certificate().extensions().into_iter().flatten();
-        extensions.any(|extension| extension.critical && !UNDERSTOOD.contains(&extension.extn_id))
+        extensions.any(|extension| {
+            (extension.critical && !UNDERSTOOD.contains(&extension.extn_id))
+                || extension.extn_id == NameConstraints::OID
+        })
     }
 
     /// RFC 3161 section 2.3: timestamping is its only purpose, and that is marked critical.

@@ -13,8 +13,8 @@ pub(super) enum PathError {
     UnknownAuthority,
     #[error(transparent)]
     Signature(Unverified),
-    #[error("the certificate {} has a critical extension that is unsupported", quote(.0))]
-    CriticalExtension(String),
+    #[error("the certificate {} has name constraints or a critical extension, which is unsupported", quote(.0))]
+    Restriction(String),
     #[error("the certificate {} was not valid at that time", quote(.0))]
     OutsideValidity(String),
     #[error("the certificate {} may not issue this chain's certificates", quote(.0))]
@@ -55,8 +55,8 @@ impl Search<'_> {
         if !certificate.is_valid_at(self.time) {
             return Err(PathError::OutsideValidity(certificate.name()));
         }
-        if certificate.has_unknown_critical_extension() {
-            return Err(PathError::CriticalExtension(certificate.name()));
+        if certificate.has_unsupported_restriction() {
+            return Err(PathError::Restriction(certificate.name()));
         }
         if self.anchors.iter().any(|anchor| anchor.der() == certificate.der()) {
             return Ok(());

@@ -9,6 +9,7 @@ use super::{Distrust, Occasion, TrustError};
 use crate::digest::Digest;
 use crate::key::PublicKey;
 use crate::misfiled;
+use crate::pattern::pattern;
 use crate::text::quote;
 use crate::time::{self, Instant};
 
@@ -135,6 +136,12 @@ impl Signer {
         const LAYOUT: &str = "A line is: principals, any options, then a key or a key id.";
         let mut fields = split_outside_quotes(line, char::is_whitespace).peekable();
         let principals = fields.next().filter(|_| !line.contains('\0')).ok_or(LAYOUT)?;
+        // Taken for a name, an option would restrict nothing.
+        if pattern!(r#"(?i)(?:^|,)"?(?:(?:namespaces|valid-after|valid-before)=|cert-authority"?(?:,|$))"#)
+            .is_in(principals)
+        {
+            return Err(format!("An option stands where the principals belong. {LAYOUT}"));
+        }
         let starts_key =
             |field: &str| is_openssh_key_type(field) || field.bytes().all(|byte| byte.is_ascii_hexdigit());
         let options = fields.next_if(|field| !starts_key(field)).unwrap_or_default();

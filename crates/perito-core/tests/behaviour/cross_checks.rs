@@ -70,6 +70,12 @@ fn a_fork_is_exposed_even_in_a_folder() {
         .set("/predicate/range/prevHashBefore", sha256("x"))
         .set("/predicate/events/0/stub/prevHash", sha256("x"));
     assert_contradicted(&with(&relinked, &ledger()), "forked");
+
+    // The packet ends before the fork, but was signed with the ledger's head.
+    let early = Packet::of_range(&ledger(), 0..=2);
+    assert!(with(&early, &ledger()).gate.met && with(&early, &start().printed("ok")).gate.met);
+    let rewritten = start().printed("ok").bash("git push").printed("").says("Done.");
+    assert_contradicted(&with(&early, &rewritten), "#5 is not the head");
 }
 
 #[test]

@@ -270,6 +270,7 @@ fn a_signature_that_was_not_checked_confirms_nobody() {
     assert_eq!(verify_signed(&record, &signature[..100], &sender).verdict, Verdict::Invalid);
     let hosted = json!({ "record": record.clone().set("/predicate/rerun/online", "x").to_string(), "signature": signature });
     assert_eq!(verify(&hosted).first_failure.unwrap(), "signature");
+    assert!(warnings(&verify_signed(&hosted, "junk", &receiver())).contains(&"detachedSignature"));
 }
 
 #[test]

@@ -113,6 +113,11 @@ fn options_narrow_trust_and_one_good_line_is_enough() {
             "{options}"
         );
     }
+    assert_eq!(verdict(&line("a", "valid-before=\"99991231235959Z\"")), Verdict::Verified);
+    for misplaced in ["namespaces=\"git\"", "a,valid-before=\"20200101\"", "cert-authority"] {
+        assert_eq!(verdict(&line(misplaced, "")), Verdict::Untrusted, "{misplaced}");
+    }
+    assert_eq!(verdict(&line("cert-authority@example.com", "")), Verdict::Verified);
     assert_mentions(&SignerList::parse(&format!("\n{}", line("a", "bogus"))).unwrap().ignored[0], "Line 2");
 }
 

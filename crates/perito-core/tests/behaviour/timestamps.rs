@@ -103,6 +103,10 @@ fn a_bad_chain_is_refused_and_openssl_agrees() {
         assert_both_say(&authority, &root_of(&authority), Declared, reason);
     }
     assert_eq!(check(&changed(|it| it.chain[1].purposes = vec![SERVER_AUTH])).status, Declared);
+    assert_mentions(
+        &check(&changed(|it| it.chain[1].has_name_constraints = true)).message,
+        "name constraints",
+    );
 }
 
 #[test]

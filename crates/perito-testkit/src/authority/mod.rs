@@ -29,6 +29,7 @@ pub struct Party {
     /// `YYMMDDHHMMSSZ`, from and to.
     pub validity: [&'static str; 2],
     pub has_unknown_critical_extension: bool,
+    pub has_name_constraints: bool,
 }
 
 impl Party {
@@ -45,6 +46,7 @@ impl Party {
             purposes_are_critical: false,
             validity: ["260101000000Z", "360101000000Z"],
             has_unknown_critical_extension: false,
+            has_name_constraints: false,
         }
     }
 
@@ -73,6 +75,13 @@ impl Party {
             Some(extension("2.5.29.14", false, octets(&self.key_identifier()))),
             (!self.purposes.is_empty()).then(|| extension("2.5.29.37", self.purposes_are_critical, purposes)),
             self.has_unknown_critical_extension.then(|| extension("1.3.6.1.4.1.32473.1", true, asn1::null())),
+            self.has_name_constraints.then(|| {
+                extension(
+                    "2.5.29.30",
+                    false,
+                    sequence(&[context(0, &[sequence(&[tagged(0x82, b"example.com")])])]),
+                )
+            }),
         ];
         let algorithm = issuer.key.algorithm(self.hash);
         let to_be_signed = sequence(&[

@@ -1,6 +1,10 @@
 //! Holds evidence against a git repository. The host asks git; the rules are here.
 
+mod coverage;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub use self::coverage::{Changes, Coverage};
 
 use crate::digest::{Digest, is_lower_hex};
 use crate::json::Document;
@@ -9,7 +13,6 @@ use crate::report::Check;
 use crate::text::{list_some, plural, quote};
 
 const CODE: &str = "repo";
-const RANGE_CODE: &str = "base";
 
 /// The ref in which agent-console keeps a ledger's head.
 pub const ANCHOR_REF: &str = "refs/agent-console/testigo-head";
@@ -19,15 +22,12 @@ pub const ANCHOR_REF: &str = "refs/agent-console/testigo-head";
 pub struct CommitFacts {
     /// Whether HEAD descends from it, or is it.
     pub is_ancestor: bool,
-    /// Whether it lies between the base and HEAD. False without a base.
-    pub is_in_range: bool,
+    /// The full ids of it and its ancestors, as far as they lie between the base and HEAD. Empty without a base.
+    pub history_in_range: HashSet<String>,
     /// Every path that differs from its first parent, with both names of a renamed file.
     pub paths: BTreeSet<String>,
     /// The paths that `git show --name-only` lists: new names only, and none for a merge.
     pub listed_paths: BTreeSet<String>,
-    /// The paths that had changed since the base by this commit, and that a commit after it changes again.
-    /// Merges do not count, as they bring in the base's own changes. Empty without a base.
-    pub changed_again: BTreeSet<String>,
     /// Its whole message.
     pub message: String,
 }
@@ -60,8 +60,9 @@ pub(crate) struct RecordedCommit {
     pub files_are_cut_short: bool,
     /// Other files that the evidence shows as changed on the way to this commit.
     pub changed_before: Vec<String>,
-    /// Files that it shows as changed in later turns, with no commit recorded for them.
-    pub changed_after: Vec<String>,
+    /// Files that it shows as changed and left uncommitted, once for each turn: by this commit's turn, and
+    /// after the last commit by any.
+    pub left_over: Vec<String>,
 }
 
 impl RecordedCommit {
@@ -171,74 +172,4 @@ fn read_anchor(blob: &str) -> Option<Head> {
     let document = Document::parse(blob).ok()?;
     let [seq, hash] = document.root().pick(["seq", "hash"]);
     Some(Head { seq: seq.as_count()?, hash: Digest::parse(&hash.text())? })
-}
-
-/// What git says changed from a base to HEAD.
-#[derive(Clone, Debug, Default)]
-pub struct Changes {
-    /// Every path that differs.
-    pub paths: BTreeSet<String>,
-    /// Those of them that HEAD no longer has.
-    pub deleted: BTreeSet<String>,
-}
-
-/// What evidence accounts for of the changes from a base to HEAD. Several pieces can share the load.
-#[derive(Clone, Debug, Default)]
-pub struct Coverage {
-    has_commit_in_range: bool,
-    paths: HashSet<String>,
-}
-
-impl Coverage {
-    /// Only work towards a commit in the range counts, and only until the file changes again, so good evidence
-    /// of an older change adds nothing.
-    pub(crate) fn of(changes: &RecordedChanges, repository: &RepositoryFacts) -> Self {
-        let mut coverage = Self::default();
-        for commit in &changes.commits {
-            let Some(facts) = commit.facts(repository).filter(|facts| facts.is_in_range) else { continue };
-            coverage.has_commit_in_range = true;
-            let committed = facts.paths.iter().filter(|_| commit.files.is_some());
-            let current = commit
-                .changed_before
-                .iter()
-                .chain(committed)
-                .filter(|path| !facts.changed_again.contains(*path));
-            coverage.paths.extend(current.chain(&commit.changed_after).cloned());
-        }
-        coverage
-    }
-
-    /// Adds what another piece of evidence accounts for.
-    pub fn merge(&mut self, other: Self) {
-        self.has_commit_in_range |= other.has_commit_in_range;
-        self.paths.extend(other.paths);
-    }
-
-    /// Judges it against what changed from the base to HEAD.
-    pub fn check(&self, Changes { paths: changed, deleted }: &Changes) -> Check {
-        // A packet that is committed to the branch cannot list itself.
-        let is_committed_packet = |path: &str| {
-            path.starts_with(".testigo/proofs/")
-                && path.ends_with(".proofpack.json")
-                && !deleted.contains(path)
-        };
-        let missing: Vec<_> =
-            changed.iter().filter(|path| !self.paths.contains(*path) && !is_committed_packet(path)).collect();
-        if !self.has_commit_in_range {
-            Check::fail(RANGE_CODE, "The evidence records no commit between the base and HEAD.")
-        } else if missing.is_empty() {
-            Check::pass(
-                RANGE_CODE,
-                format!(
-                    "The evidence accounts for the {} since the base.",
-                    plural(changed.len(), "changed file")
-                ),
-            )
-        } else {
-            Check::fail(
-                RANGE_CODE,
-                format!("No evidence accounts for the latest change to {}.", list_some(missing)),
-            )
-        }
-    }
 }
