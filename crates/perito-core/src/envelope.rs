@@ -1,6 +1,9 @@
 //! Plain DSSE envelopes: signed by a key that the receiver must supply, round a payload that Perito does
 //! not interpret.
 
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
 use crate::companion::{Companion, PrefixDigests, Relation, SAVED_AGAIN};
 use crate::dsse::{Payload, Signature};
 use crate::intoto::{self, NoStatement, Statement, Subject};
@@ -71,7 +74,7 @@ pub(crate) fn examine_contents(
         }
         Err(problem) => return Examined::invalid(Some(format), Check::fail("payload", problem.to_string())),
     };
-    let work = Contents { payload_type, payload, subjects, predicate_type };
+    let work = Contents { payload_type, payload, subjects, predicate_type, by_digest: OnceLock::new() };
     Examined { work: Some(Box::new(work)), ..Examined::new(format, checks) }
 }
 
@@ -80,6 +83,23 @@ struct Contents {
     payload: Payload,
     subjects: Vec<Subject>,
     predicate_type: Option<String>,
+    /// The indexes of the subjects, since each of a folder's files is looked up.
+    by_digest: OnceLock<HashMap<String, Vec<usize>>>,
+}
+
+impl Contents {
+    fn with_digest(&self, digest: &str) -> impl Iterator<Item = &Subject> {
+        let by_digest = self.by_digest.get_or_init(|| {
+            let mut by_digest = HashMap::<_, Vec<_>>::new();
+            for (index, subject) in self.subjects.iter().enumerate() {
+                for (_, digest) in &subject.digests {
+                    by_digest.entry(digest.to_ascii_lowercase()).or_default().push(index);
+                }
+            }
+            by_digest
+        });
+        by_digest.get(digest).into_iter().flatten().filter_map(|index| self.subjects.get(*index))
+    }
 }
 
 fn name_of(subject: &Subject) -> &str {
@@ -134,22 +154,26 @@ impl Work for Contents {
                 own.iter().filter_map(|(name, own)| Some(subject.digest(name)?.eq_ignore_ascii_case(own)));
             compared.reduce(|one, other| one && other)
         };
-        if let Some(subject) = self.subjects.iter().find(|subject| agreement(subject) == Some(true)) {
+        let mut candidates = own.iter().flat_map(|(_, digest)| self.with_digest(digest));
+        if let Some(subject) = candidates.find(|subject| agreement(subject) == Some(true)) {
             return Relation::Agrees(format!("It is the subject {}.", quote(name_of(subject))));
         }
-        let mut digests =
-            self.subjects.iter().filter_map(|subject| crate::Digest::parse_typed(subject.digest("sha256")?));
-        if digests.any(|digest| artifact.earlier_digests.contains(&digest)) {
+        if artifact
+            .earlier_digests
+            .iter()
+            .any(|digest| self.with_digest(&digest.to_string()).next().is_some())
+        {
             return Relation::Contradicts(format!("It would be a subject, but {SAVED_AGAIN}."));
         }
-        let namesake = |subject: &&Subject| file_name(name_of(subject)) == file_name(&artifact.name);
-        match self.subjects.iter().filter(namesake).find(|subject| agreement(subject) == Some(false)) {
-            Some(subject) if artifact.is_named => Relation::Contradicts(format!(
-                "Its digest is not that of the subject {}, or of any other.",
-                quote(name_of(subject))
-            )),
-            _ => Relation::Unrelated,
+        if !artifact.is_named {
+            return Relation::Unrelated;
         }
+        let mut namesakes =
+            self.subjects.iter().filter(|subject| file_name(name_of(subject)) == file_name(&artifact.name));
+        namesakes.find(|subject| agreement(subject) == Some(false)).map_or(Relation::Unrelated, |subject| {
+            let name = quote(name_of(subject));
+            Relation::Contradicts(format!("Its digest is not that of the subject {name}, or of any other."))
+        })
     }
 
     fn statement(&self) -> Option<&[u8]> {

@@ -593,6 +593,8 @@ fn a_failure_is_not_blamed_on_a_check_that_may_have_passed() {
     let report =
         verify(&Packet::of(&work().exited("pytest && ruff check", 1, "1 failed").says("Lint passes.")));
     assert_eq!(rules(&report), ["checks-failing"]);
+    let one_failed = work().exited("ruff check && mypy", 1, "").says("All checks pass.");
+    assert_eq!(rules(&verify(&Packet::of(&one_failed)))[0], "claim-contradicted");
 }
 
 #[test]

@@ -308,3 +308,24 @@ fn an_export_that_starts_late_is_not_called_the_whole_ledger() {
         .set("/predicate/caseId", json!(null));
     assert_mentions(&verify(&late).summary[0].value, "from #2 on");
 }
+
+#[test]
+fn a_claim_about_all_tests_needs_a_fresh_run_of_them_all() {
+    const CLAIM: &str = "All tests pass.";
+    let (whole, part) = (|| work().check("pytest", true), |ledger: Ledger| ledger.check("pytest a/b", true));
+    let elsewhere_red = || work().check("cd api && npm test", false).check("cd web && npm test", true);
+    assert_meets(
+        "proven",
+        &[
+            &part(whole()).says(CLAIM),
+            &part(work()).says("The new tests pass."),
+            &elsewhere_red().says("The web tests pass."),
+            &elsewhere_red().check("npm run lint", true).says("Lint passes."),
+        ],
+        &[
+            &part(work()).says(CLAIM),
+            &part(whole().edit("a.py", "a", "b")).says(CLAIM),
+            &elsewhere_red().says(CLAIM),
+        ],
+    );
+}
