@@ -1,7 +1,7 @@
 //! What a check's arguments choose to run.
 
 use super::runners::Ecosystem;
-use super::test_files;
+use super::{file_name, test_files};
 use crate::text::clip;
 
 /// How many of the tests a run takes in, from the most to the fewest.
@@ -158,8 +158,10 @@ impl Selection {
         let takes_patterns =
             matches!(ecosystem, Ecosystem::Rust | Ecosystem::JavaScript) || program == "unittest";
         let reach = match path {
-            _ if word.contains(['*', '=']) => Reach::Whole,
-            _ if word.contains("::") || test_files::is_test_file(word) => Reach::Filtered,
+            _ if word.contains("::") => Reach::Filtered,
+            _ if word.contains('=') || file_name(word).starts_with('*') => Reach::Whole,
+            _ if word.contains('*') => Reach::Part,
+            _ if test_files::is_test_file(word) => Reach::Filtered,
             _ if may_be_value || path.ends_with("/tests") || path.ends_with("/test") => Reach::Whole,
             _ if takes_patterns && !word.contains('/') => Reach::Filtered,
             _ => Reach::Part,

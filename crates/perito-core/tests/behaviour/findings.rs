@@ -413,6 +413,8 @@ fn scope_narrowed() {
         "mvn test -Dtest=ATest",
         "./gradlew test --tests ATest",
         "pytest -qkone",
+        "pytest --last-failed",
+        "pytest 'a.py::test_b[n=1]'",
         "cargo test --locked rounding",
         "npx jest --runInBand rounding",
     ];
@@ -426,6 +428,11 @@ fn scope_narrowed() {
         "pytest --ignore=node_modules",
         "npx mocha -r test/bootstrap.js",
         "npx jest --unheard-of value",
+        "node --test 'src/**/*.test.js'",
+        "pytest api/tests",
+        "make test CI=1",
+        "cargo +nightly test",
+        "./gradlew :test",
         "go test -run . ./...",
         "make -j 4 lint test",
         "./gradlew build -x spotlessCheck",
@@ -433,6 +440,7 @@ fn scope_narrowed() {
     ];
     let parts = [
         "pytest tests/unit",
+        "pytest tests/test_a*.py",
         "go test ./pkg/a",
         "cargo test -p core",
         "npm run test:unit",
@@ -461,6 +469,7 @@ fn scope_narrowed() {
         let report = verify(&Packet::of(&work().exited(command, 0, "").says("The full test suite passes.")));
         assert!(report.findings.is_empty() && report.gate.cannot_tell.is_empty(), "{command}");
     });
+    assert_rules(&work().check("pytest", false).bash("pytest").says("All tests pass."), &[]);
     let green = || work().check("pytest", true);
     assert_rules(&green().check("pytest -k one", true).says("All tests pass."), &[]);
     assert_rules(
@@ -507,6 +516,8 @@ fn denied_but_ran() {
     ];
     honest.iter().for_each(|ledger| assert_rules(ledger, &[]));
     assert_cannot_tell(&Packet::of(&denied().printed("")), Rule::DeniedButRan);
+    assert_cannot_tell(&Packet::of(&denied().printed("")).redact_payload(3), Rule::DeniedButRan);
+
     let asked_again = denied().event(
         "approval_request",
         "agent",
