@@ -96,7 +96,14 @@ fn seeds() -> [(&'static str, Vec<Vec<u8>>); 12] {
 pub fn mutants() -> Result<()> {
     tools::cargo_plugin("mutants")?;
     tools::peers()?;
-    command("cargo mutants --package perito-core").run()
+    let core = command("cargo mutants --package perito-core").run();
+    // These rules are tested through the command, against real git repositories.
+    let repository = command(
+        "cargo mutants --package perito-core --no-config --output target --test-package perito-cli \
+         --file **/repository/*.rs --file **/testigo/commits.rs -- repository::",
+    )
+    .run();
+    core.and(repository)
 }
 
 /// Checks the dependencies' licences and sources, the workflows, and that the crates can be packaged.
