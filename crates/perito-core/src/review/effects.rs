@@ -65,8 +65,11 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
             directory = clip(invocation.operands().next().unwrap_or_default(), 200);
             effects.extend((commands.len() == 1).then(|| Effect::Entered(directory.to_string())));
         } else if let checks @ [_, ..] = runners::recognise(&invocation).as_slice() {
-            let success_shows =
-                index >= unbroken_from && !after_or && !matches!(command.join, Join::Pipe | Join::Aside);
+            let can_fail = !runners::ignores_failures(&invocation);
+            let success_shows = can_fail
+                && index >= unbroken_from
+                && !after_or
+                && !matches!(command.join, Join::Pipe | Join::Aside);
             let is_sifted = || pipeline_after(&commands, index).any(may_drop_a_failure);
             effects.extend(checks.iter().cloned().map(|check| {
                 Effect::Check(Box::new(CheckCommand {
@@ -74,7 +77,7 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
                     success_shows,
                     failure_shows: success_shows && Some(index) == last_fallible,
                     // Python's runners have one summary, at the end, with passes and failures on one line.
-                    summaries_show: check.ecosystem == Ecosystem::Python || !is_sifted(),
+                    summaries_show: check.ecosystem == Ecosystem::Python || (can_fail && !is_sifted()),
                     ..check
                 }))
             }));

@@ -201,6 +201,28 @@ fn script_kind(name: &str) -> Option<CheckKind> {
     CheckKind::from_name(name).filter(|kind| *kind != CheckKind::Format || name.contains("check"))
 }
 
+/// Whether a runner is told to report success whatever it finds.
+pub(super) fn ignores_failures(invocation: &Invocation<'_>) -> bool {
+    let options: &[&str] = match invocation.program {
+        "make" => &["-i", "--ignore-errors"],
+        "mvn" | "mvnw" => &[
+            "-fn",
+            "--fail-never",
+            "-Dmaven.test.failure.ignore",
+            "-Dmaven.test.failure.ignore=true",
+            "-DtestFailureIgnore",
+            "-DtestFailureIgnore=true",
+        ],
+        _ => &[
+            "--exit-zero",
+            "--issues-exit-code=0",
+            "--pass-on-failing-test-suite",
+            "--suppress-tests-failed-exit-code",
+        ],
+    };
+    invocation.has(options) || invocation.values_of(&["--issues-exit-code"]).any(|code| code == "0")
+}
+
 /// Whether a command that is no known check could still have run one.
 pub(super) fn may_run_checks(invocation: &Invocation<'_>) -> bool {
     let names_a_check = |word: &str| word.contains("test") || CheckKind::from_name(word).is_some();
