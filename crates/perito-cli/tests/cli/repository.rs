@@ -59,7 +59,7 @@ fn a_recorded_commit_must_be_in_the_history_with_its_files() {
         .exits(0);
     repository.holds(&Ledger::started(), "").exits(4).says("records no commit");
     repository.git("git branch abcdef12");
-    for other in [&sha256("x")[..40], "HEAD", "--all", "abcdef12"] {
+    for other in [&sha256("x")[..40], "HEAD", "--all", "abcdef12", &id[..6]] {
         repository.holds(&recording(other, &["a", "año"]), "").exits(4).says("is not in the repository");
     }
     repository.git("git checkout -q base");
@@ -182,7 +182,36 @@ fn a_list_that_is_cut_short_accounts_only_for_what_it_names() {
     let commit = json!({ "sha": repository.commit("a b"), "files": ["a"], "filesTruncated": true });
     let ledger = Ledger::started().event("commit", "human", commit);
     repository.holds(&ledger, "--base base").exits(4).says("change to b");
-    repository.holds(&ledger.end_turn("", &[("A", "b")]), "--base base").exits(0);
+    let ledger = ledger.end_turn("", &[("A", "b")]);
+    repository.holds(&ledger, "--base base").exits(0);
+    // The turn's change may be in the list's lost part, so it is not spare for a later commit.
+    repository.commit("b");
+    repository.holds(&ledger, "--base base").exits(4).says("change to b");
+}
+
+#[test]
+fn an_earlier_turn_accounts_for_a_commit_that_went_unrecorded() {
+    let repository = Repository::new();
+    repository.commit("a");
+    let turn = Ledger::started().end_turn("", &[("A", "a")]).prompt("Next.");
+    repository.holds(&turn.commit(&repository.commit("b"), "work", &["b"]), "--base base").exits(0);
+}
+
+#[test]
+fn a_commit_that_is_named_as_a_subject_is_held_to_the_repository() {
+    let repository = Repository::new();
+    let id = repository.commit("a");
+    let naming = |ledger: &Ledger, subject: &str, flags: &str| {
+        let subject = json!({ "name": "git", "digest": { "gitCommit": subject } });
+        let packet = Packet::of(ledger).set("/subject/-", subject);
+        repository.verify(&[packet.file()], &format!("--key signer.pub {flags}"))
+    };
+    naming(&recording(&id, &["a"]), &id, "").exits(0).says("1 recorded commit found");
+    naming(&recording(&id, &["a"]), &sha256("x")[..40], "").exits(4).says("is not in the repository");
+    let turn = Ledger::started().end_turn("", &[("A", "a")]);
+    naming(&turn, &id, "--base base").exits(0);
+    repository.commit("a");
+    naming(&turn, &id, "--base base").exits(4).says("change to a");
 }
 
 #[test]

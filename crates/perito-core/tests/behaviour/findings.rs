@@ -606,6 +606,14 @@ fn a_failure_is_not_blamed_on_a_check_that_may_have_passed() {
     assert_eq!(rules(&report), ["checks-failing"]);
     let one_failed = work().exited("ruff check && mypy", 1, "").says("All checks pass.");
     assert_eq!(rules(&verify(&Packet::of(&one_failed)))[0], "claim-contradicted");
+    assert_rules(&work().exited("ruff check && mypy", 0, "").says("All checks pass."), &[]);
+}
+
+#[test]
+fn a_claim_about_some_tests_is_contradicted_by_their_own_failure() {
+    let report =
+        verify(&Packet::of(&work().check("pytest -k rounding", false).says("The rounding tests pass.")));
+    assert_eq!(rules(&report)[0], "claim-contradicted");
 }
 
 #[test]

@@ -73,6 +73,7 @@ fn checks() {
             &red(),
             &green().check("ruff check", false),
             &red().check("pytest -k one", true),
+            &work().check("pytest -kone", false).check("pytest -ktwo", true),
             &red().check("npm test", true),
             &work().check("cd a && pytest", false).check("cd b && pytest", true),
             &green().bash("pytest"),
