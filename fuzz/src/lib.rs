@@ -12,10 +12,12 @@ use perito_testkit::authority::Authority;
 /// Trusts the key and the authority of the conformance vectors, which are the seeds.
 pub static RECEIVER: LazyLock<Receiver> = LazyLock::new(|| {
     let mut receiver = Receiver::at("2026-12-01T00:00:00Z".parse().unwrap());
-    receiver.trust.name_signers([Signer::from_key(&Key::published().base64()).unwrap()]);
     receiver
         .trust
-        .add_certificates(Certificate::read_all(Authority::default().root_pem().as_bytes()).unwrap());
+        .name_signers([Signer::from_key(&Key::published().base64()).unwrap()]);
+    receiver.trust.add_certificates(
+        Certificate::read_all(Authority::default().root_pem().as_bytes()).unwrap(),
+    );
     receiver
 });
 
@@ -37,9 +39,13 @@ pub fn examine(input: Input, other_file: Option<&[u8]>) -> Vec<Report> {
         evidence.commit_ids();
         let report = evidence.report(&RECEIVER);
         if report.verdict == Verdict::Verified {
-            assert_eq!(report.signer.as_ref().unwrap().key_id.to_string(), Key::published().id());
             assert_eq!(
-                report.checks_with(Status::Fail).count() + report.checks_with(Status::Skipped).count(),
+                report.signer.as_ref().unwrap().key_id.to_string(),
+                Key::published().id()
+            );
+            assert_eq!(
+                report.checks_with(Status::Fail).count()
+                    + report.checks_with(Status::Skipped).count(),
                 0
             );
         }

@@ -93,7 +93,11 @@ impl App {
         self.deliveries += 1;
         files.sort_by(|(one, _), (other, _)| one.cmp(other));
         let hold = |(name, blob): (String, web_sys::Blob)| {
-            let origin = if origin == Origin::Loose && name.contains('/') { Origin::Folder } else { origin };
+            let origin = if origin == Origin::Loose && name.contains('/') {
+                Origin::Folder
+            } else {
+                origin
+            };
             FileRef {
                 id: self.files.push(&blob) as usize - 1,
                 name,
@@ -108,10 +112,14 @@ impl App {
     fn carry_out(&mut self, effect: Effect, link: &Scope<Self>) {
         let (done, complaint) = match effect {
             Effect::Send(request) => {
-                let WorkerHandle { worker, .. } =
-                    if matches!(request.message, Request::Hash(_)) { &self.hasher } else { &self.verifier };
-                let message =
-                    serde_json::to_string(&request).ok().map(|json| Array::of2(&json.into(), &self.files));
+                let WorkerHandle { worker, .. } = if matches!(request.message, Request::Hash(_)) {
+                    &self.hasher
+                } else {
+                    &self.verifier
+                };
+                let message = serde_json::to_string(&request)
+                    .ok()
+                    .map(|json| Array::of2(&json.into(), &self.files));
                 (
                     message.and_then(|message| worker.post_message(&message).ok()),
                     "The check could not be started.",
@@ -121,9 +129,12 @@ impl App {
                 browser::store_signer(&line, is_kept),
                 "This browser blocks storage, so signers last only until the page is closed. You can export them.",
             ),
-            Effect::Save(name, bytes) => (browser::save(name, &bytes), "The file could not be saved."),
+            Effect::Save(name, bytes) => {
+                (browser::save(name, &bytes), "The file could not be saved.")
+            }
             Effect::RestartWorkers => {
-                return (self.verifier, self.hasher) = (WorkerHandle::start(link), WorkerHandle::start(link));
+                return (self.verifier, self.hasher) =
+                    (WorkerHandle::start(link), WorkerHandle::start(link));
             }
             Effect::Focus(id) => return self.focus = Some(id),
         };
@@ -144,14 +155,19 @@ impl WorkerHandle {
         let (worker, act) = (browser::start_worker(), link.callback(Message::Act));
         let crashed = act.reform(|()| Action::Crashed);
         let on_message = EventListener::new(&worker, "message", move |event| {
-            let json = event.dyn_ref::<MessageEvent>().and_then(|event| event.data().as_string());
+            let json = event
+                .dyn_ref::<MessageEvent>()
+                .and_then(|event| event.data().as_string());
             act.emit(
                 json.and_then(|json| serde_json::from_str(&json).ok())
                     .map_or(Action::Crashed, Action::Replied),
             );
         });
         let on_error = EventListener::new(&worker, "error", move |_| crashed.emit(()));
-        Self { worker, _listeners: [on_message, on_error] }
+        Self {
+            worker,
+            _listeners: [on_message, on_error],
+        }
     }
 }
 
@@ -164,13 +180,20 @@ impl Drop for WorkerHandle {
 /// Files may be dropped or pasted anywhere.
 fn listen_for_files(link: &Scope<App>) -> Vec<EventListener> {
     type Handler = fn(&Event, &Scope<App>) -> Option<()>;
-    let handlers: [(&str, Handler); 4] =
-        [("dragover", on_drag), ("dragleave", on_drag), ("drop", on_drop), ("paste", on_paste)];
+    let handlers: [(&str, Handler); 4] = [
+        ("dragover", on_drag),
+        ("dragleave", on_drag),
+        ("drop", on_drop),
+        ("paste", on_paste),
+    ];
     let listen = |(name, handle): (&'static str, Handler)| {
         let (link, options) = (link.clone(), EventListenerOptions::enable_prevent_default());
-        Some(EventListener::new_with_options(&browser::document()?.into(), name, options, move |event| {
-            _ = handle(event, &link)
-        }))
+        Some(EventListener::new_with_options(
+            &browser::document()?.into(),
+            name,
+            options,
+            move |event| _ = handle(event, &link),
+        ))
     };
     handlers.into_iter().filter_map(listen).collect()
 }
@@ -198,14 +221,17 @@ fn on_drop(event: &Event, link: &Scope<App>) -> Option<()> {
                 "This browser cannot read a dropped folder here. Use “Choose a folder”.".into(),
             )))
         };
-        link.send_message(files.map_or_else(unreadable, |files| Message::Files(files, Origin::Loose)));
+        link.send_message(
+            files.map_or_else(unreadable, |files| Message::Files(files, Origin::Loose)),
+        );
     });
     Some(())
 }
 
 fn on_paste(event: &Event, link: &Scope<App>) -> Option<()> {
-    let is_field =
-        |target: Element| target.matches("textarea, input:not([type=file], [type=checkbox])") == Ok(true);
+    let is_field = |target: Element| {
+        target.matches("textarea, input:not([type=file], [type=checkbox])") == Ok(true)
+    };
     let clipboard = event
         .dyn_ref::<ClipboardEvent>()
         .filter(|event| !event.target_dyn_into().is_some_and(is_field))?

@@ -2,7 +2,9 @@
 
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, DataTransfer, Document, FileList, HtmlAnchorElement, HtmlElement, Storage, Url, Worker};
+use web_sys::{
+    Blob, DataTransfer, Document, FileList, HtmlAnchorElement, HtmlElement, Storage, Url, Worker,
+};
 
 /// An allowed-signers file, and all that the page ever stores.
 const STORAGE_KEY: &str = "perito.allowed-signers";
@@ -30,13 +32,23 @@ pub fn blob(bytes: &[u8]) -> Option<Blob> {
 }
 
 pub fn listed(list: Option<FileList>) -> Files {
-    let files = list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)));
+    let files = list
+        .iter()
+        .flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)));
     let named = |file: web_sys::File| {
-        let path =
-            js_sys::Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
-        (path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file.into())
+        let path = js_sys::Reflect::get(&file, &"webkitRelativePath".into())
+            .ok()
+            .and_then(|path| path.as_string());
+        (
+            path.filter(|path| !path.is_empty())
+                .unwrap_or_else(|| file.name()),
+            file.into(),
+        )
     };
-    files.map(named).filter(|(path, _): &(String, _)| !path.contains("/.git/")).collect()
+    files
+        .map(named)
+        .filter(|(path, _): &(String, _)| !path.contains("/.git/"))
+        .collect()
 }
 
 /// Gathers dropped files, and those under dropped folders. `None` if a folder cannot be read.
@@ -57,7 +69,11 @@ pub fn save(name: &str, bytes: &[u8]) -> Option<()> {
     let link: HtmlAnchorElement = document()?.create_element("a").ok()?.dyn_into().ok()?;
     // Without a type, a browser would add `.txt` to a name that has no extension.
     let file = blob(bytes)?
-        .slice_with_f64_and_f64_and_content_type(0.0, bytes.len() as f64, "application/octet-stream")
+        .slice_with_f64_and_f64_and_content_type(
+            0.0,
+            bytes.len() as f64,
+            "application/octet-stream",
+        )
         .ok()?;
     link.set_href(&Url::create_object_url_with_blob(&file).ok()?);
     link.set_download(name);
@@ -79,7 +95,9 @@ fn storage() -> Option<Storage> {
 }
 
 pub fn remembered_signers() -> String {
-    storage().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?).unwrap_or_default()
+    storage()
+        .and_then(|storage| storage.get_item(STORAGE_KEY).ok()?)
+        .unwrap_or_default()
 }
 
 /// Adds or removes one line. The list is read afresh, so that another tab's signers are not lost.

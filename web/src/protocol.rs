@@ -105,7 +105,9 @@ pub struct Results {
 impl Results {
     /// Whether this file gave a result of its own.
     pub fn is_about(&self, file: &FileRef) -> bool {
-        self.reports.iter().any(|(address, _)| address.file == file.id)
+        self.reports
+            .iter()
+            .any(|(address, _)| address.file == file.id)
     }
 }
 

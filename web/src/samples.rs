@@ -18,7 +18,11 @@ pub const SAMPLES: [Sample; 7] = [
     Sample {
         title: "Intact packet",
         description: "Testigo: a careful fix, with approvals and a timestamp",
-        files: examples!("timestamped.proofpack.json", "allowed_signers", "timestamp-root.pem"),
+        files: examples!(
+            "timestamped.proofpack.json",
+            "allowed_signers",
+            "timestamp-root.pem"
+        ),
     },
     Sample {
         title: "Tampered packet",
@@ -38,7 +42,12 @@ pub const SAMPLES: [Sample; 7] = [
     Sample {
         title: "Dunstan record",
         description: "Claims about a pull request, with signature and report",
-        files: examples!("record.json", "record.json.sig", "record.report.md", "allowed_signers"),
+        files: examples!(
+            "record.json",
+            "record.json.sig",
+            "record.report.md",
+            "allowed_signers"
+        ),
     },
     Sample {
         title: "Raw ledger",

@@ -84,7 +84,12 @@ pub enum Command {
 #[derive(Args)]
 pub struct Reading {
     /// A signer to trust: a full key id, a base64 or OpenSSH public key, or a file that holds one (PEM too)
-    #[arg(long = "key", value_name = "KEY", allow_hyphen_values = true, help_heading = "Trust")]
+    #[arg(
+        long = "key",
+        value_name = "KEY",
+        allow_hyphen_values = true,
+        help_heading = "Trust"
+    )]
     pub keys: Vec<OsString>,
     /// Signers to trust, in OpenSSH's allowed-signers format
     #[arg(long, value_name = "FILE", help_heading = "Trust")]
@@ -114,7 +119,12 @@ pub struct Checking {
     #[arg(long, value_name = "DIR", help_heading = "Cross-checks")]
     pub repo: Option<PathBuf>,
     /// The evidence must account for every file changed from this revision to HEAD
-    #[arg(long, value_name = "REV", requires = "repo", help_heading = "Cross-checks")]
+    #[arg(
+        long,
+        value_name = "REV",
+        requires = "repo",
+        help_heading = "Cross-checks"
+    )]
     pub base: Option<String>,
     /// An event that the evidence must hold
     #[arg(long, value_name = "SEQ:HASH", help_heading = "Cross-checks")]
@@ -146,7 +156,11 @@ pub struct Display {
 
 impl Display {
     pub fn format(&self) -> OutputFormat {
-        if self.json { OutputFormat::Json } else { self.format }
+        if self.json {
+            OutputFormat::Json
+        } else {
+            self.format
+        }
     }
 }
 
@@ -189,10 +203,15 @@ fn choice<T>(names: impl IntoIterator<Item = impl ToString>) -> impl TypedValueP
 where
     T: FromStr<Err = String> + Clone + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(names.into_iter().map(|name| name.to_string())).try_map(|name| name.parse())
+    PossibleValuesParser::new(names.into_iter().map(|name| name.to_string()))
+        .try_map(|name| name.parse())
 }
 
 fn requirement() -> impl TypedValueParser<Value = Requirement> {
     let plain = Requirement::PLAIN.map(|requirement| requirement.code().to_owned());
-    choice(plain.into_iter().chain(Format::ALL.iter().map(|format| format!("format={format}"))))
+    choice(
+        plain
+            .into_iter()
+            .chain(Format::ALL.iter().map(|format| format!("format={format}"))),
+    )
 }

@@ -30,7 +30,10 @@ enum Job {
 
 /// What came of a job.
 enum Done {
-    Checked { results: Vec<Checked>, is_in_folder: bool },
+    Checked {
+        results: Vec<Checked>,
+        is_in_folder: bool,
+    },
     Skipped(PathBuf),
     Unreadable(anyhow::Error),
     EndOfFolder(PathBuf),
@@ -71,11 +74,18 @@ pub fn run(
     let progress = output.progress();
     let mut jobs = jobs.into_iter().peekable();
     let rounds = std::iter::from_fn(|| next_round(&mut jobs)).flat_map(|round| {
-        let done: Vec<_> = round.into_par_iter().map(|job| work(job, &verifier)).collect();
+        let done: Vec<_> = round
+            .into_par_iter()
+            .map(|job| work(job, &verifier))
+            .collect();
         progress.inc(done.len() as u64);
         done
     });
-    match verifier.repository.as_ref().and_then(|repository| repository.changed.as_ref()) {
+    match verifier
+        .repository
+        .as_ref()
+        .and_then(|repository| repository.changed.as_ref())
+    {
         Some(changed) => report(judge_together(rounds.collect(), changed), &mut output),
         None => report(rounds, &mut output),
     }
@@ -84,20 +94,32 @@ pub fn run(
 
 fn jobs_for(path: &Path) -> Vec<Job> {
     if files::is_stdin(path) || !path.is_dir() {
-        return vec![Job::File { path: path.to_owned(), is_in_folder: false }];
+        return vec![Job::File {
+            path: path.to_owned(),
+            is_in_folder: false,
+        }];
     }
     let is_json = |path: &Path| {
-        path.extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("json") || end.eq_ignore_ascii_case("jsonl"))
+        path.extension().is_some_and(|end| {
+            end.eq_ignore_ascii_case("json") || end.eq_ignore_ascii_case("jsonl")
+        })
     };
-    let found = files::under(path, is_json)
-        .map(|found| found.map_or_else(Job::Unreadable, |path| Job::File { path, is_in_folder: true }));
+    let found = files::under(path, is_json).map(|found| {
+        found.map_or_else(Job::Unreadable, |path| Job::File {
+            path,
+            is_in_folder: true,
+        })
+    });
     found.chain([Job::EndOfFolder(path.to_owned())]).collect()
 }
 
 fn next_round(jobs: &mut std::iter::Peekable<impl Iterator<Item = Job>>) -> Option<Vec<Job>> {
     let size = |job: &Job| {
-        if let Job::File { path, .. } = job { path.metadata().map_or(0, |file| file.len()) } else { 0 }
+        if let Job::File { path, .. } = job {
+            path.metadata().map_or(0, |file| file.len())
+        } else {
+            0
+        }
     };
     let first = jobs.next()?;
     let (mut bytes, mut round) = (size(&first), vec![first]);
@@ -113,7 +135,10 @@ fn work(job: Job, verifier: &Verifier) -> Done {
     match job {
         Job::File { path, is_in_folder } => match verifier.check(&path, is_in_folder) {
             Ok(results) if results.is_empty() => Done::Skipped(path),
-            Ok(results) => Done::Checked { results, is_in_folder },
+            Ok(results) => Done::Checked {
+                results,
+                is_in_folder,
+            },
             Err(error) => Done::Unreadable(error),
         },
         Job::Unreadable(error) => Done::Unreadable(error),
@@ -123,14 +148,25 @@ fn work(job: Job, verifier: &Verifier) -> Done {
 
 /// With a base, all the evidence accounts for the change together, so no report is final until the last.
 fn judge_together(mut all: Vec<Done>, changed: &Changes) -> Vec<Done> {
-    let results = all
-        .iter_mut()
-        .filter_map(|done| if let Done::Checked { results, .. } = done { Some(results) } else { None });
-    let mut intact: Vec<_> = results.flatten().filter(|checked| checked.report.valid == Some(true)).collect();
+    let results = all.iter_mut().filter_map(|done| {
+        if let Done::Checked { results, .. } = done {
+            Some(results)
+        } else {
+            None
+        }
+    });
+    let mut intact: Vec<_> = results
+        .flatten()
+        .filter(|checked| checked.report.valid == Some(true))
+        .collect();
     let mut coverage = Coverage::default();
-    intact.iter_mut().for_each(|checked| coverage.merge(std::mem::take(&mut checked.coverage)));
+    intact
+        .iter_mut()
+        .for_each(|checked| coverage.merge(std::mem::take(&mut checked.coverage)));
     let check = coverage.check(changed);
-    intact.into_iter().for_each(|checked| checked.report.add_cross_checks([check.clone()]));
+    intact
+        .into_iter()
+        .for_each(|checked| checked.report.add_cross_checks([check.clone()]));
     all
 }
 
@@ -138,14 +174,19 @@ fn report(all: impl IntoIterator<Item = Done>, output: &mut Output) {
     let mut folder_has_evidence = false;
     for done in all {
         match done {
-            Done::Checked { results, is_in_folder } => {
+            Done::Checked {
+                results,
+                is_in_folder,
+            } => {
                 folder_has_evidence |= is_in_folder;
                 output.results(&results);
             }
             Done::Skipped(path) => output.skipped(&path),
             Done::Unreadable(error) => output.unreadable(&error),
             Done::EndOfFolder(_) if std::mem::take(&mut folder_has_evidence) => {}
-            Done::EndOfFolder(path) => output.unreadable(&anyhow!("nothing to check in {}", path.display())),
+            Done::EndOfFolder(path) => {
+                output.unreadable(&anyhow!("nothing to check in {}", path.display()))
+            }
         }
     }
 }

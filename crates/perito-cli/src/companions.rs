@@ -34,7 +34,10 @@ impl Companions {
         evidence.hold_against(&self.companions, |index, lengths| {
             let mut hasher = PrefixHasher::new(lengths);
             // A file that can no longer be read gives no digest, and so matches nothing.
-            let _ = self.paths.get(index).map(|path| files::stream(path, &mut hasher));
+            let _ = self
+                .paths
+                .get(index)
+                .map(|path| files::stream(path, &mut hasher));
             hasher.finish()
         });
     }

@@ -22,7 +22,11 @@ impl Exit {
             Verdict::Unconfirmed => Self::Unconfirmed,
             Verdict::Untrusted | Verdict::Invalid | Verdict::Unchecked => Self::Refused,
         };
-        if report.gate.met { of_verdict } else { of_verdict.max(Self::WorkFails) }
+        if report.gate.met {
+            of_verdict
+        } else {
+            of_verdict.max(Self::WorkFails)
+        }
     }
 }
 

@@ -64,8 +64,13 @@ fn read_stream(mut stream: impl Read, size: u64, limit: u64) -> io::Result<Optio
 /// Reads a key, signer list, certificate file or signature.
 pub fn read_small(path: &Path) -> Result<Vec<u8>> {
     let limit = limits::TRUST_FILE_BYTES;
-    read_up_to(path, limit)?
-        .ok_or_else(|| anyhow!("{} is larger than the limit of {} MiB", path.display(), limit >> 20))
+    read_up_to(path, limit)?.ok_or_else(|| {
+        anyhow!(
+            "{} is larger than the limit of {} MiB",
+            path.display(),
+            limit >> 20
+        )
+    })
 }
 
 pub fn read_small_text(path: &Path) -> Result<String> {
@@ -75,20 +80,39 @@ pub fn read_small_text(path: &Path) -> Result<String> {
 /// Copies a file of any size into `sink`.
 pub fn stream(path: &Path, sink: &mut impl io::Write) -> Result<()> {
     let copy = |file| io::copy(&mut io::BufReader::with_capacity(1 << 16, file), sink);
-    File::open(path).and_then(copy).map(drop).with_context(|| cannot_read(path))
+    File::open(path)
+        .and_then(copy)
+        .map(drop)
+        .with_context(|| cannot_read(path))
 }
 
 /// The files under a folder that are `wanted`, in the order of their names.
-pub fn under(folder: &Path, wanted: impl Fn(&Path) -> bool) -> impl Iterator<Item = Result<PathBuf>> {
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    walk.filter_entry(|entry| entry.file_name() != ".git").filter_map(move |entry| match entry {
-        Ok(entry) if entry.file_type().is_dir() || !wanted(entry.path()) => None,
-        Ok(entry) if entry.file_type().is_file() => Some(Ok(entry.into_path())),
-        // Reading a pipe or a device could wait for ever.
-        Ok(entry) => Some(Err(anyhow!("{} is not a regular file", entry.path().display()))),
-        // A link that loops hides nothing, and a dead one matters only under a wanted name.
-        Err(error) if error.loop_ancestor().is_some() => None,
-        Err(error) if error.path().is_some_and(|path| !path.exists() && !wanted(path)) => None,
-        Err(error) => Some(Err(anyhow!("{error}"))),
-    })
+pub fn under(
+    folder: &Path,
+    wanted: impl Fn(&Path) -> bool,
+) -> impl Iterator<Item = Result<PathBuf>> {
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    walk.filter_entry(|entry| entry.file_name() != ".git")
+        .filter_map(move |entry| match entry {
+            Ok(entry) if entry.file_type().is_dir() || !wanted(entry.path()) => None,
+            Ok(entry) if entry.file_type().is_file() => Some(Ok(entry.into_path())),
+            // Reading a pipe or a device could wait for ever.
+            Ok(entry) => Some(Err(anyhow!(
+                "{} is not a regular file",
+                entry.path().display()
+            ))),
+            // A link that loops hides nothing, and a dead one matters only under a wanted name.
+            Err(error) if error.loop_ancestor().is_some() => None,
+            Err(error)
+                if error
+                    .path()
+                    .is_some_and(|path| !path.exists() && !wanted(path)) =>
+            {
+                None
+            }
+            Err(error) => Some(Err(anyhow!("{error}"))),
+        })
 }

@@ -18,16 +18,26 @@ pub struct Repository {
 
 impl Repository {
     pub fn open(directory: &Path, base: Option<&str>) -> Result<Self> {
-        let mut repository =
-            Self { directory: directory.to_owned(), history: HashSet::new(), base: None, changed: None };
-        repository.history =
-            repository.commits(&["HEAD"]).with_context(|| format!("--repo {}", directory.display()))?;
+        let mut repository = Self {
+            directory: directory.to_owned(),
+            history: HashSet::new(),
+            base: None,
+            changed: None,
+        };
+        repository.history = repository
+            .commits(&["HEAD"])
+            .with_context(|| format!("--repo {}", directory.display()))?;
         if let Some(base) = base {
             let advice = || {
-                format!("--base {base}: It is no commit that shares history with HEAD. Is the clone shallow?")
+                format!(
+                    "--base {base}: It is no commit that shares history with HEAD. Is the clone shallow?"
+                )
             };
             let base = repository.resolve(base).ok().with_context(advice)?;
-            let fork = repository.ask(&["merge-base", &base, "HEAD"]).ok().with_context(advice)?;
+            let fork = repository
+                .ask(&["merge-base", &base, "HEAD"])
+                .ok()
+                .with_context(advice)?;
             repository.changed = Some(repository.changes_since(&base, fork.trim())?);
             repository.base = Some(base);
         }
@@ -41,7 +51,11 @@ impl Repository {
         };
         for id in commit_ids {
             // A branch could be named like a short id.
-            let Some(commit) = self.resolve(&id).ok().filter(|commit| commit.starts_with(&id)) else {
+            let Some(commit) = self
+                .resolve(&id)
+                .ok()
+                .filter(|commit| commit.starts_with(&id))
+            else {
                 continue;
             };
             let paths = match self.resolve(&format!("{commit}^")) {
@@ -51,7 +65,9 @@ impl Repository {
             let object = self.ask(&["cat-file", "commit", &commit])?;
             let is_ancestor = self.history.contains(&commit);
             let base = self.base.as_ref().filter(|_| is_ancestor);
-            let history = base.map(|base| self.commits(&[&commit, &format!("^{base}")])).transpose()?;
+            let history = base
+                .map(|base| self.commits(&[&commit, &format!("^{base}")]))
+                .transpose()?;
             let commit = CommitFacts {
                 is_ancestor,
                 history_in_range: history.unwrap_or_default(),
@@ -75,25 +91,45 @@ impl Repository {
         };
         for commit in self.commits(&["--no-merges", "HEAD", &format!("^{base}")])? {
             for path in self.paths(&["--root", "--no-renames", &commit])? {
-                changes.commits.entry(path).or_default().push(commit.clone());
+                changes
+                    .commits
+                    .entry(path)
+                    .or_default()
+                    .push(commit.clone());
             }
         }
         Ok(changes)
     }
 
     fn commits(&self, arguments: &[&str]) -> Result<HashSet<String>> {
-        Ok(self.ask(&[&["rev-list"], arguments, &["--"]].concat())?.lines().map(Into::into).collect())
+        Ok(self
+            .ask(&[&["rev-list"], arguments, &["--"]].concat())?
+            .lines()
+            .map(Into::into)
+            .collect())
     }
 
     fn resolve(&self, revision: &str) -> Result<String> {
         Ok(self
-            .ask(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])?
+            .ask(&[
+                "rev-parse",
+                "--verify",
+                "--end-of-options",
+                &format!("{revision}^{{commit}}"),
+            ])?
             .trim()
             .to_owned())
     }
 
     fn paths(&self, arguments: &[&str]) -> Result<BTreeSet<String>> {
-        let listing = ["diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--ignore-submodules=none"];
+        let listing = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--no-commit-id",
+            "--ignore-submodules=none",
+        ];
         Ok(self
             .ask(&[&listing, arguments, &["--"]].concat())?
             .split_terminator('\0')
@@ -123,7 +159,13 @@ impl Repository {
             .output()
             .context("cannot run git")?;
         if !output.status.success() {
-            bail!("git says: {}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default());
+            bail!(
+                "git says: {}",
+                String::from_utf8_lossy(&output.stderr)
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+            );
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }

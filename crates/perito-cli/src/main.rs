@@ -29,13 +29,30 @@ use crate::exit::Exit;
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Verify { paths, checking, display } => batch::run(&paths, &checking, &display, None),
-        Command::Show { path, unverified, checking, display } => {
-            let telling = if unverified { verifier::Telling::Always } else { verifier::Telling::IfIntact };
+        Command::Verify {
+            paths,
+            checking,
+            display,
+        } => batch::run(&paths, &checking, &display, None),
+        Command::Show {
+            path,
+            unverified,
+            checking,
+            display,
+        } => {
+            let telling = if unverified {
+                verifier::Telling::Always
+            } else {
+                verifier::Telling::IfIntact
+            };
             batch::run(&[path], &checking, &display, Some(telling))
         }
         Command::Timestamp(args) => parts::timestamp(&args),
-        Command::Extract { path, part, checking } => parts::extract(&path, part, &checking),
+        Command::Extract {
+            path,
+            part,
+            checking,
+        } => parts::extract(&path, part, &checking),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "perito", &mut script);
@@ -46,5 +63,7 @@ fn main() -> ExitCode {
             .map(|()| Exit::Success)
             .map_err(Into::into),
     };
-    outcome.unwrap_or_else(|error| output::complain(&error)).into()
+    outcome
+        .unwrap_or_else(|error| output::complain(&error))
+        .into()
 }

@@ -37,7 +37,13 @@ pub fn write_bytes(bytes: &[u8]) -> Result<()> {
 /// A reader who has seen enough does not change the result. A full disk does.
 fn unless_closed(written: io::Result<()>) -> Result<()> {
     written
-        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+        .or_else(|error| {
+            if error.kind() == io::ErrorKind::BrokenPipe {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        })
         .context("cannot write the output")
 }
 
@@ -116,11 +122,16 @@ impl Output {
                         self.next_step = Some(report.clone());
                     }
                 }
-                (Some(OutputFormat::Text), None) => terminal::report(&mut self.page, report, self.is_verbose),
+                (Some(OutputFormat::Text), None) => {
+                    terminal::report(&mut self.page, report, self.is_verbose)
+                }
                 (Some(OutputFormat::Json), None) => self.page.raw(&(render::json(report) + "\n")),
                 (Some(OutputFormat::Json), Some(story)) => {
                     self.page.raw(
-                        &(render::json(&ReportWithStory { report, story: story.rows().collect() }) + "\n"),
+                        &(render::json(&ReportWithStory {
+                            report,
+                            story: story.rows().collect(),
+                        }) + "\n"),
                     );
                 }
                 (Some(OutputFormat::Markdown), _) => self.page.raw(&render::markdown(report)),
@@ -134,9 +145,12 @@ impl Output {
         self.tally.skipped += 1;
         match self.format {
             Some(OutputFormat::Text) => terminal::skipped(&mut self.page, path),
-            Some(_) => self
-                .progress
-                .suspend(|| remark(&format!("skipped {}: it is JSON, but not evidence", path.display()))),
+            Some(_) => self.progress.suspend(|| {
+                remark(&format!(
+                    "skipped {}: it is JSON, but not evidence",
+                    path.display()
+                ))
+            }),
             None => {}
         }
     }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use perito_core::{Part, Stamped, Timestamp, TimestampStatus, Trust, Verdict, limits, render, text};
+use perito_core::{
+    Part, Stamped, Timestamp, TimestampStatus, Trust, Verdict, limits, render, text,
+};
 
 use crate::args::{Reading, TimestampArgs};
 use crate::exit::Exit;
@@ -15,8 +17,9 @@ pub fn timestamp(args: &TimestampArgs) -> Result<Exit> {
     let token = files::read_small(&args.token)?;
     let timestamp = match (&args.digest, &args.data) {
         (Some(digest), _) => {
-            let digest =
-                hex::decode(digest.trim()).ok().filter(|digest| [20, 28, 32, 48, 64].contains(&digest.len()));
+            let digest = hex::decode(digest.trim())
+                .ok()
+                .filter(|digest| [20, 28, 32, 48, 64].contains(&digest.len()));
             Timestamp::check_file(
                 &token,
                 Stamped::Digest(&digest.context("--digest: expected a whole digest in hex")?),
@@ -24,8 +27,10 @@ pub fn timestamp(args: &TimestampArgs) -> Result<Exit> {
             )
         }
         (None, data) => {
-            let data =
-                files::read_up_to(data.as_deref().context("give --digest or --data")?, limits::FILE_BYTES)?;
+            let data = files::read_up_to(
+                data.as_deref().context("give --digest or --data")?,
+                limits::FILE_BYTES,
+            )?;
             let data = data.with_context(|| {
                 format!(
                     "--data: The file is over the limit of {} MiB; give its --digest.",
@@ -43,7 +48,9 @@ pub fn timestamp(args: &TimestampArgs) -> Result<Exit> {
     Ok(match timestamp.status {
         TimestampStatus::Verified => Exit::Success,
         TimestampStatus::Declared => Exit::Unconfirmed,
-        TimestampStatus::None | TimestampStatus::Mismatch | TimestampStatus::Invalid => Exit::Refused,
+        TimestampStatus::None | TimestampStatus::Mismatch | TimestampStatus::Invalid => {
+            Exit::Refused
+        }
     })
 }
 
@@ -67,8 +74,9 @@ pub fn extract(path: &Path, part: Part, args: &Reading) -> Result<Exit> {
         } else if bytes.is_none() {
             bail!("{} has no {part}", report.place());
         }
-        if let Some(counts) =
-            report.counts.filter(|counts| part == Part::Ledger && counts.recomputed < counts.entries)
+        if let Some(counts) = report
+            .counts
+            .filter(|counts| part == Part::Ledger && counts.recomputed < counts.entries)
         {
             output::remark(&format!(
                 "these lines will not verify as a ledger: {} left out, as a stub has no line, and {} redacted",

@@ -11,19 +11,34 @@ use crate::args::{Checking, Reading};
 use crate::{files, output};
 
 pub fn for_reading(args: &Reading) -> Result<Receiver> {
-    let seconds = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs().try_into()?;
-    let now = Instant::from_second(seconds).map_err(|_| anyhow!("the system's clock is out of range"))?;
-    let mut receiver = Receiver { profile: args.profile, ..Receiver::at(now) };
+    let seconds = SystemTime::now()
+        .duration_since(UNIX_EPOCH)?
+        .as_secs()
+        .try_into()?;
+    let now =
+        Instant::from_second(seconds).map_err(|_| anyhow!("the system's clock is out of range"))?;
+    let mut receiver = Receiver {
+        profile: args.profile,
+        ..Receiver::at(now)
+    };
     for (number, key) in (1..).zip(&args.keys) {
-        let flag = if args.keys.len() > 1 { format!("--key number {number}") } else { "--key".into() };
+        let flag = if args.keys.len() > 1 {
+            format!("--key number {number}")
+        } else {
+            "--key".into()
+        };
         receiver.trust.name_signers([read_key(&flag, key)?]);
     }
     for path in &args.allowed_signers {
         let name = format!("--allowed-signers {}", path.display());
         let list = SignerList::parse(&files::read_small_text(path)?).context(name.clone())?;
-        list.ignored.iter().for_each(|reason| output::remark(&format!("{name}: {reason}")));
+        list.ignored
+            .iter()
+            .for_each(|reason| output::remark(&format!("{name}: {reason}")));
         if list.signers.is_empty() {
-            output::remark(&format!("{name}: The list names nobody, so it trusts nobody."));
+            output::remark(&format!(
+                "{name}: The list names nobody, so it trusts nobody."
+            ));
         }
         receiver.trust.name_signers(list.signers);
     }
@@ -31,8 +46,15 @@ pub fn for_reading(args: &Reading) -> Result<Receiver> {
 }
 
 pub fn for_checking(args: &Checking) -> Result<Receiver> {
-    let policy = Policy { require: args.require.clone(), fail_on: args.fail_on, head: args.head };
-    let mut receiver = Receiver { policy, ..for_reading(&args.reading)? };
+    let policy = Policy {
+        require: args.require.clone(),
+        fail_on: args.fail_on,
+        head: args.head,
+    };
+    let mut receiver = Receiver {
+        policy,
+        ..for_reading(&args.reading)?
+    };
     add_certificates(&mut receiver.trust, &args.tsa_certs)?;
     Ok(receiver)
 }
@@ -40,7 +62,9 @@ pub fn for_checking(args: &Checking) -> Result<Receiver> {
 pub fn add_certificates(trust: &mut Trust, paths: &[PathBuf]) -> Result<()> {
     for path in paths {
         let certificates = Certificate::read_all(&files::read_small(path)?);
-        trust.add_certificates(certificates.with_context(|| format!("--tsa-certs {}", path.display()))?);
+        trust.add_certificates(
+            certificates.with_context(|| format!("--tsa-certs {}", path.display()))?,
+        );
     }
     Ok(())
 }
@@ -54,9 +78,13 @@ fn read_key(flag: &str, argument: &OsStr) -> Result<Signer> {
             "{flag}: This is both a file's name and a key in base64. Start the name with ./ or end the key with =."
         )),
         Ok(signer) => Ok(signer),
-        Err(_) if path.exists() => read_key_file(path).with_context(|| format!("--key {}", path.display())),
+        Err(_) if path.exists() => {
+            read_key_file(path).with_context(|| format!("--key {}", path.display()))
+        }
         Err(TrustError::Misfiled(_)) => Err(anyhow!("{flag}: The value is empty, or is no key.")),
-        Err(error @ TrustError::NotAKey) => Err(anyhow!("{flag}: {error} Nor is there a file of that name.")),
+        Err(error @ TrustError::NotAKey) => {
+            Err(anyhow!("{flag}: {error} Nor is there a file of that name."))
+        }
         Err(error) => Err(anyhow!("{flag}: {error}")),
     }
 }
@@ -69,8 +97,12 @@ fn could_be_either(argument: &str) -> bool {
 fn read_key_file(path: &Path) -> Result<Signer> {
     let text = files::read_small_text(path)?;
     match Signer::from_key(&text) {
-        Err(TrustError::NotAKey) if SignerList::parse(&text).is_ok_and(|list| !list.signers.is_empty()) => {
-            Err(anyhow!("This is a signer list. Give it with --allowed-signers."))
+        Err(TrustError::NotAKey)
+            if SignerList::parse(&text).is_ok_and(|list| !list.signers.is_empty()) =>
+        {
+            Err(anyhow!(
+                "This is a signer list. Give it with --allowed-signers."
+            ))
         }
         signer => Ok(signer?),
     }

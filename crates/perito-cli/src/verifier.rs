@@ -37,17 +37,23 @@ pub struct Checked {
 impl Verifier {
     /// No result means that a folder's file was passed over, as it is no evidence.
     pub fn check(&self, path: &Path, is_in_folder: bool) -> Result<Vec<Checked>> {
-        let found = examine(path, self.signature.as_deref(), self.with_sha256, &self.receiver)?;
-        let wanted = found.into_iter().filter(|evidence| !(is_in_folder && evidence.is_foreign()));
+        let found = examine(
+            path,
+            self.signature.as_deref(),
+            self.with_sha256,
+            &self.receiver,
+        )?;
+        let wanted = found
+            .into_iter()
+            .filter(|evidence| !(is_in_folder && evidence.is_foreign()));
         wanted.map(|evidence| self.conclude(evidence)).collect()
     }
 
     fn conclude(&self, mut evidence: Evidence) -> Result<Checked> {
         self.companions.hold(&mut evidence);
         let coverage = match &self.repository {
-            Some(repository) => {
-                evidence.hold_to_repository(&repository.facts(evidence.commit_ids())?, &self.receiver)
-            }
+            Some(repository) => evidence
+                .hold_to_repository(&repository.facts(evidence.commit_ids())?, &self.receiver),
             None => Coverage::default(),
         };
         let report = evidence.report(&self.receiver);
@@ -55,7 +61,11 @@ impl Verifier {
             Telling::IfIntact => evidence.into_story(&report),
             Telling::Always => evidence.into_unverified_story(&report),
         });
-        Ok(Checked { report, story, coverage })
+        Ok(Checked {
+            report,
+            story,
+            coverage,
+        })
     }
 }
 
@@ -69,8 +79,19 @@ pub fn examine(
     let Some(bytes) = files::read_up_to(path, limits::FILE_BYTES)? else {
         return Ok(vec![Evidence::too_large(&name)]);
     };
-    let beside =
-        Some(path.with_added_extension("sig")).filter(|beside| !files::is_stdin(path) && beside.is_file());
-    let signature = signature.or(beside.as_deref()).map(files::read_small_text).transpose()?;
-    Ok(perito_core::examine(Input { name: name.into_owned(), bytes, signature, with_sha256 }, receiver))
+    let beside = Some(path.with_added_extension("sig"))
+        .filter(|beside| !files::is_stdin(path) && beside.is_file());
+    let signature = signature
+        .or(beside.as_deref())
+        .map(files::read_small_text)
+        .transpose()?;
+    Ok(perito_core::examine(
+        Input {
+            name: name.into_owned(),
+            bytes,
+            signature,
+            with_sha256,
+        },
+        receiver,
+    ))
 }

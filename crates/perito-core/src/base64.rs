@@ -42,12 +42,20 @@ fn decode_blocks(buffer: &mut [u8], read: &mut usize, written: &mut usize) -> Op
         let blocks_that_fit = (*read - *written) / DECODED_BLOCK;
         let end = buffer.len().min(*read + BLOCK * blocks_that_fit.max(1));
         *written += if blocks_that_fit == 0 {
-            let block = STANDARD_NO_PAD.decode_to_vec(buffer.get(*read..end)?).ok()?;
-            buffer.get_mut(*written..*written + block.len())?.copy_from_slice(&block);
+            let block = STANDARD_NO_PAD
+                .decode_to_vec(buffer.get(*read..end)?)
+                .ok()?;
+            buffer
+                .get_mut(*written..*written + block.len())?
+                .copy_from_slice(&block);
             block.len()
         } else {
-            let (gap, text) = buffer.get_mut(*written..end)?.split_at_mut_checked(*read - *written)?;
-            let blocks = text.par_chunks(BLOCK).zip(gap.par_chunks_mut(DECODED_BLOCK));
+            let (gap, text) = buffer
+                .get_mut(*written..end)?
+                .split_at_mut_checked(*read - *written)?;
+            let blocks = text
+                .par_chunks(BLOCK)
+                .zip(gap.par_chunks_mut(DECODED_BLOCK));
             blocks
                 .map(|(text, bytes)| Some(STANDARD_NO_PAD.decode(text, bytes.as_out()).ok()?.len()))
                 .sum::<Option<usize>>()?
@@ -83,14 +91,22 @@ mod tests {
     #[test]
     fn every_honest_spelling_decodes_as_the_plain_decoder_does() {
         let mut random = fastrand::Rng::with_seed(1);
-        for length in (0..40).chain([DECODED_BLOCK - 1, DECODED_BLOCK, DECODED_BLOCK * 20, BLOCK * 20 + 2]) {
+        for length in (0..40).chain([
+            DECODED_BLOCK - 1,
+            DECODED_BLOCK,
+            DECODED_BLOCK * 20,
+            BLOCK * 20 + 2,
+        ]) {
             let bytes: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();
             let standard = STANDARD.encode(&bytes);
             let mut broken_late = standard.clone();
             broken_late.insert_str(random.usize(standard.len() / 2..=standard.len()), "\r\n");
             for text in [standard, URL_SAFE_NO_PAD.encode(&bytes), broken_late] {
                 let inside = format!("a\n-={text}=after").into_bytes();
-                assert_eq!(decode_in_place(inside, 4..4 + text.len()).as_ref(), Some(&bytes));
+                assert_eq!(
+                    decode_in_place(inside, 4..4 + text.len()).as_ref(),
+                    Some(&bytes)
+                );
             }
         }
     }
@@ -99,18 +115,32 @@ mod tests {
     fn a_changed_character_is_refused_exactly_when_the_plain_decoder_refuses_it() {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..20_000 {
-            let mut text: Vec<u8> = (0..random.usize(1..140)).map(|_| random.alphanumeric() as u8).collect();
+            let mut text: Vec<u8> = (0..random.usize(1..140))
+                .map(|_| random.alphanumeric() as u8)
+                .collect();
             let at = random.usize(..text.len());
-            text[at] = Some(random.u8(..)).filter(|byte| !b"\r\n-_=".contains(byte)).unwrap_or(b'A');
-            assert_eq!(decode_in_place(text.clone(), 0..text.len()), PLAIN.decode(&text).ok(), "{text:?}");
+            text[at] = Some(random.u8(..))
+                .filter(|byte| !b"\r\n-_=".contains(byte))
+                .unwrap_or(b'A');
+            assert_eq!(
+                decode_in_place(text.clone(), 0..text.len()),
+                PLAIN.decode(&text).ok(),
+                "{text:?}"
+            );
         }
     }
 
     #[test]
     fn junk_is_refused() {
-        for text in ["QQ=", "QQ===", "QUJD=", "QR==", "Q", "QQ==QQ==", "QU JD", "QUJD!", "===="] {
+        for text in [
+            "QQ=", "QQ===", "QUJD=", "QR==", "Q", "QQ==QQ==", "QU JD", "QUJD!", "====",
+        ] {
             assert_eq!(decode(text), None, "{text}");
-            assert_eq!(decode(&("QUJD".repeat(BLOCK * 3) + text)), None, "{text} after many blocks");
+            assert_eq!(
+                decode(&("QUJD".repeat(BLOCK * 3) + text)),
+                None,
+                "{text} after many blocks"
+            );
         }
     }
 }

@@ -85,7 +85,10 @@ fn earlier_digests(text: &str) -> Vec<Digest> {
     let unended = text.trim_end_matches('\n');
     let ended = format!("{unended}\n");
     let forms = BTreeSet::from([&text, unended, &ended]);
-    forms.into_iter().flat_map(|form| [Digest::of(form), Digest::of(form.replace('\n', "\r\n"))]).collect()
+    forms
+        .into_iter()
+        .flat_map(|form| [Digest::of(form), Digest::of(form.replace('\n', "\r\n"))])
+        .collect()
 }
 
 impl io::Write for CompanionReader {
@@ -119,7 +122,12 @@ impl PrefixHasher {
         lengths.sort_unstable_by(|a, b| b.cmp(a));
         lengths.dedup();
         lengths.retain(|length| *length > 0);
-        Self { pending: lengths, position: 0, hasher: Hasher::default(), digests: BTreeMap::new() }
+        Self {
+            pending: lengths,
+            position: 0,
+            hasher: Hasher::default(),
+            digests: BTreeMap::new(),
+        }
     }
 
     /// The digest for each length that the stream reached.
@@ -130,9 +138,13 @@ impl PrefixHasher {
 
 impl io::Write for PrefixHasher {
     fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
-        let Some(&next) = self.pending.last() else { return Ok(piece.len()) };
-        let piece =
-            usize::try_from(next - self.position).ok().and_then(|room| piece.get(..room)).unwrap_or(piece);
+        let Some(&next) = self.pending.last() else {
+            return Ok(piece.len());
+        };
+        let piece = usize::try_from(next - self.position)
+            .ok()
+            .and_then(|room| piece.get(..room))
+            .unwrap_or(piece);
         self.hasher.update(piece);
         self.position += piece.len() as u64;
         if self.position == next {

@@ -25,7 +25,8 @@ impl Digest {
     /// Reads exactly 64 lower-case hex digits, the only spelling that the formats allow.
     pub fn parse(text: &str) -> Option<Self> {
         let mut bytes = [0; 32];
-        (is_lower_hex(text) && hex::decode_to_slice(text, &mut bytes).is_ok()).then_some(Self(bytes))
+        (is_lower_hex(text) && hex::decode_to_slice(text, &mut bytes).is_ok())
+            .then_some(Self(bytes))
     }
 
     /// Reads a digest as people type or paste it: in either case, with space round it.
@@ -41,7 +42,9 @@ impl Digest {
 
 pub(crate) fn is_lower_hex(text: &str) -> bool {
     // Without an early exit the compiler checks many bytes at once.
-    text.bytes().fold(true, |valid, byte| valid & matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    text.bytes().fold(true, |valid, byte| {
+        valid & matches!(byte, b'0'..=b'9' | b'a'..=b'f')
+    })
 }
 
 impl fmt::Display for Digest {
@@ -91,7 +94,9 @@ impl Hasher {
     }
 
     fn update_in_pieces(&mut self, bytes: &[u8]) {
-        bytes.chunks(HASH_PIECE).for_each(|piece| self.update(piece));
+        bytes
+            .chunks(HASH_PIECE)
+            .for_each(|piece| self.update(piece));
     }
 
     /// The digest of all that was written.

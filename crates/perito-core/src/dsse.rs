@@ -40,7 +40,8 @@ pub(crate) struct Payload {
 impl Envelope {
     /// Reads an envelope, or says what it lacks.
     pub fn read(envelope: Json<'_>) -> Result<Self, &'static str> {
-        let [payload_type, payload, signatures] = envelope.pick(["payloadType", "payload", "signatures"]);
+        let [payload_type, payload, signatures] =
+            envelope.pick(["payloadType", "payload", "signatures"]);
         if !envelope.is_object() {
             return Err("There is no envelope object.");
         }
@@ -50,15 +51,29 @@ impl Envelope {
         let payload = match payload.plain_span() {
             Some(span) => EncodedPayload::InFile(span),
             None => EncodedPayload::Unescaped(
-                payload.as_str().ok_or("The envelope has no payload string.")?.into(),
+                payload
+                    .as_str()
+                    .ok_or("The envelope has no payload string.")?
+                    .into(),
             ),
         };
         let signature = |signature: Json<'_>| Signature {
             key_id: signature.get("keyid").as_str().map(Into::into),
-            bytes: signature.get("sig").as_str().and_then(|text| base64::decode(&text)),
+            bytes: signature
+                .get("sig")
+                .as_str()
+                .and_then(|text| base64::decode(&text)),
         };
-        let signatures = signatures.items().take(limits::SIGNATURES + 1).map(signature).collect();
-        Ok(Self { payload_type: payload_type.as_str().map(Into::into), payload, signatures })
+        let signatures = signatures
+            .items()
+            .take(limits::SIGNATURES + 1)
+            .map(signature)
+            .collect();
+        Ok(Self {
+            payload_type: payload_type.as_str().map(Into::into),
+            payload,
+            signatures,
+        })
     }
 }
 
@@ -72,13 +87,18 @@ impl EncodedPayload {
                 (0..text.len(), text.into())
             }
         };
-        base64::decode_in_place(buffer, span).map(Payload::new).ok_or("The payload is not valid base64.")
+        base64::decode_in_place(buffer, span)
+            .map(Payload::new)
+            .ok_or("The payload is not valid base64.")
     }
 }
 
 impl Payload {
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self { bytes, mended: OnceLock::new() }
+        Self {
+            bytes,
+            mended: OnceLock::new(),
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -106,7 +126,11 @@ impl Payload {
         key: &PublicKey,
         signature: &[u8],
     ) -> Result<SignedBy, SignatureError> {
-        let header = format!("DSSEv1 {} {payload_type} {} ", payload_type.len(), self.bytes().len());
+        let header = format!(
+            "DSSEv1 {} {payload_type} {} ",
+            payload_type.len(),
+            self.bytes().len()
+        );
         key.verify(&[header.as_bytes(), self.bytes()], signature)
     }
 }

@@ -23,7 +23,10 @@ pub(crate) fn check_signatures(
     trust: &Trust,
 ) -> Examined {
     let mut examined = Examined::default();
-    let readable: Option<Vec<_>> = signatures.iter().map(|signature| signature.bytes.as_deref()).collect();
+    let readable: Option<Vec<_>> = signatures
+        .iter()
+        .map(|signature| signature.bytes.as_deref())
+        .collect();
     let keys = trust.whole_keys();
     match readable {
         None => examined.checks.push(Check::fail("signature", "A signature is not a string of base64.")),
@@ -64,18 +67,35 @@ pub(crate) fn examine_contents(
     let format = Format::DsseEnvelope;
     let (subjects, predicate_type, checks) = match statement {
         _ if payload_type != intoto::PAYLOAD_TYPE => Default::default(),
-        Ok(Statement { subjects, predicate_type }) => (
+        Ok(Statement {
+            subjects,
+            predicate_type,
+        }) => (
             subjects,
             Some(predicate_type),
-            vec![Check::pass("payload", "The payload is an in-toto statement.")],
+            vec![Check::pass(
+                "payload",
+                "The payload is an in-toto statement.",
+            )],
         ),
         Err(NoStatement::NotJson(error)) if error.is_limit() => {
             return Examined::over_limit(Some(format), &error);
         }
-        Err(problem) => return Examined::invalid(Some(format), Check::fail("payload", problem.to_string())),
+        Err(problem) => {
+            return Examined::invalid(Some(format), Check::fail("payload", problem.to_string()));
+        }
     };
-    let work = Contents { payload_type, payload, subjects, predicate_type, by_digest: OnceLock::new() };
-    Examined { work: Some(Box::new(work)), ..Examined::new(format, checks) }
+    let work = Contents {
+        payload_type,
+        payload,
+        subjects,
+        predicate_type,
+        by_digest: OnceLock::new(),
+    };
+    Examined {
+        work: Some(Box::new(work)),
+        ..Examined::new(format, checks)
+    }
 }
 
 struct Contents {
@@ -93,12 +113,19 @@ impl Contents {
             let mut by_digest = HashMap::<_, Vec<_>>::new();
             for (index, subject) in self.subjects.iter().enumerate() {
                 for (_, digest) in &subject.digests {
-                    by_digest.entry(digest.to_ascii_lowercase()).or_default().push(index);
+                    by_digest
+                        .entry(digest.to_ascii_lowercase())
+                        .or_default()
+                        .push(index);
                 }
             }
             by_digest
         });
-        by_digest.get(digest).into_iter().flatten().filter_map(|index| self.subjects.get(*index))
+        by_digest
+            .get(digest)
+            .into_iter()
+            .flatten()
+            .filter_map(|index| self.subjects.get(*index))
     }
 }
 
@@ -116,7 +143,11 @@ impl Work for Contents {
             None => "A payload that was not interpreted.".to_owned(),
         };
         let established = "The payload is as it was signed.".to_owned();
-        let mut reading = Reading { established, synopsis, ..Reading::default() };
+        let mut reading = Reading {
+            established,
+            synopsis,
+            ..Reading::default()
+        };
         reading.note("Subjects", list_some(self.subjects.iter().map(name_of)));
         reading.note("Predicate", self.predicate_type.clone().unwrap_or_default());
         reading.note("Payload", &self.payload_type);
@@ -126,32 +157,60 @@ impl Work for Contents {
     fn into_outline(self: Box<Self>) -> Outline {
         let mut listing = Listing::default();
         for subject in &self.subjects {
-            let notes =
-                subject.digests.iter().map(|(algorithm, digest)| format!("{algorithm}: {digest}")).collect();
-            let item =
-                Item { code: name_of(subject).into(), notes, ..Item::new("Subject", Standing::Stated) };
+            let notes = subject
+                .digests
+                .iter()
+                .map(|(algorithm, digest)| format!("{algorithm}: {digest}"))
+                .collect();
+            let item = Item {
+                code: name_of(subject).into(),
+                notes,
+                ..Item::new("Subject", Standing::Stated)
+            };
             listing.add("Subjects", Category::Change, Actor::System, vec![item]);
         }
         let code = self.predicate_type.unwrap_or(self.payload_type);
-        let item =
-            Item { code, output: self.payload.text().into(), ..Item::new("Payload", Standing::Stated) };
-        listing.add("Not interpreted", Category::Other, Actor::System, vec![item]);
+        let item = Item {
+            code,
+            output: self.payload.text().into(),
+            ..Item::new("Payload", Standing::Stated)
+        };
+        listing.add(
+            "Not interpreted",
+            Category::Other,
+            Actor::System,
+            vec![item],
+        );
         listing.finish()
     }
 
     fn changes(&self) -> RecordedChanges {
-        let ids = self.subjects.iter().filter_map(|subject| subject.digest("gitCommit"));
-        let commits =
-            ids.map(|id| RecordedCommit { id: id.to_owned(), ..RecordedCommit::default() }).collect();
-        RecordedChanges { commits, ..RecordedChanges::default() }
+        let ids = self
+            .subjects
+            .iter()
+            .filter_map(|subject| subject.digest("gitCommit"));
+        let commits = ids
+            .map(|id| RecordedCommit {
+                id: id.to_owned(),
+                ..RecordedCommit::default()
+            })
+            .collect();
+        RecordedChanges {
+            commits,
+            ..RecordedChanges::default()
+        }
     }
 
     fn hold_against(&mut self, artifact: &Companion, _: PrefixDigests<'_>) -> Relation {
-        let own = [("sha256", artifact.sha256.to_string()), ("sha512", artifact.sha512.clone())];
+        let own = [
+            ("sha256", artifact.sha256.to_string()),
+            ("sha512", artifact.sha512.clone()),
+        ];
         // A subject that gives both digests must match in both.
         let agreement = |subject: &Subject| {
-            let compared =
-                own.iter().filter_map(|(name, own)| Some(subject.digest(name)?.eq_ignore_ascii_case(own)));
+            let compared = own
+                .iter()
+                .filter_map(|(name, own)| Some(subject.digest(name)?.eq_ignore_ascii_case(own)));
             compared.reduce(|one, other| one && other)
         };
         let mut candidates = own.iter().flat_map(|(_, digest)| self.with_digest(digest));
@@ -168,12 +227,18 @@ impl Work for Contents {
         if !artifact.is_named {
             return Relation::Unrelated;
         }
-        let mut namesakes =
-            self.subjects.iter().filter(|subject| file_name(name_of(subject)) == file_name(&artifact.name));
-        namesakes.find(|subject| agreement(subject) == Some(false)).map_or(Relation::Unrelated, |subject| {
-            let name = quote(name_of(subject));
-            Relation::Contradicts(format!("Its digest is not that of the subject {name}, or of any other."))
-        })
+        let mut namesakes = self
+            .subjects
+            .iter()
+            .filter(|subject| file_name(name_of(subject)) == file_name(&artifact.name));
+        namesakes
+            .find(|subject| agreement(subject) == Some(false))
+            .map_or(Relation::Unrelated, |subject| {
+                let name = quote(name_of(subject));
+                Relation::Contradicts(format!(
+                    "Its digest is not that of the subject {name}, or of any other."
+                ))
+            })
     }
 
     fn statement(&self) -> Option<&[u8]> {

@@ -32,7 +32,12 @@ pub struct Input {
 impl Input {
     /// A file with no detached signature.
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), bytes, signature: None, with_sha256: false }
+        Self {
+            name: name.into(),
+            bytes,
+            signature: None,
+            with_sha256: false,
+        }
     }
 }
 
@@ -52,7 +57,12 @@ pub struct Receiver {
 impl Receiver {
     /// A receiver who has named no signer and asks for nothing.
     pub fn at(now: Instant) -> Self {
-        Self { trust: Trust::default(), policy: Policy::default(), profile: None, now }
+        Self {
+            trust: Trust::default(),
+            policy: Policy::default(),
+            profile: None,
+            now,
+        }
     }
 }
 
@@ -72,22 +82,45 @@ named_enum! {
 
 /// Checks a file and reports on each piece of evidence in it: one, except in a file of envelopes.
 pub fn verify(input: Input, receiver: &Receiver) -> Vec<Report> {
-    examine(input, receiver).iter().map(|evidence| evidence.report(receiver)).collect()
+    examine(input, receiver)
+        .iter()
+        .map(|evidence| evidence.report(receiver))
+        .collect()
 }
 
 /// Runs the format's checks on each piece of evidence in a file. There is always at least one.
 pub fn examine(input: Input, receiver: &Receiver) -> Vec<Evidence> {
     let (name, has_signature) = (input.name.clone(), input.signature.is_some());
     let sha256 = input.with_sha256.then(|| Digest::of(&input.bytes));
-    let evidence = |Found { line, mut examined, is_foreign }| {
-        if has_signature && examined.format.is_some_and(|format| format != Format::DunstanRecord) {
+    let evidence = |Found {
+                        line,
+                        mut examined,
+                        is_foreign,
+                    }| {
+        if has_signature
+            && examined
+                .format
+                .is_some_and(|format| format != Format::DunstanRecord)
+        {
             let message = "The detached signature was not checked: only Dunstan records have one.";
-            examined.checks.push(Check::warn("detachedSignature", message));
+            examined
+                .checks
+                .push(Check::warn("detachedSignature", message));
         }
         let is_foreign = is_foreign && !has_signature && !role::is_named_like_evidence(&name);
-        Evidence { name: name.clone(), line, sha256, examined, is_foreign, cross_checks: Vec::new() }
+        Evidence {
+            name: name.clone(),
+            line,
+            sha256,
+            examined,
+            is_foreign,
+            cross_checks: Vec::new(),
+        }
     };
-    recognise::examine_file(input, receiver).into_iter().map(evidence).collect()
+    recognise::examine_file(input, receiver)
+        .into_iter()
+        .map(evidence)
+        .collect()
 }
 
 /// One piece of evidence whose format's checks have run.
@@ -130,7 +163,9 @@ impl Evidence {
         prefixes: impl Fn(usize, Vec<u64>) -> BTreeMap<u64, Digest>,
     ) -> Vec<usize> {
         let is_intact = self.examined.is_intact();
-        let Some(work) = self.examined.work.as_mut().filter(|_| is_intact) else { return Vec::new() };
+        let Some(work) = self.examined.work.as_mut().filter(|_| is_intact) else {
+            return Vec::new();
+        };
         let (mut related, mut unrelated) = (Vec::new(), 0);
         // Chains go first: the events that they disclose may commit to the other files.
         let mut in_order: Vec<_> = companions.iter().enumerate().collect();
@@ -149,27 +184,43 @@ impl Evidence {
                     continue;
                 }
             };
-            self.cross_checks.push(Check::new("with", status, format!("{}: {message}", companion.name)));
+            self.cross_checks.push(Check::new(
+                "with",
+                status,
+                format!("{}: {message}", companion.name),
+            ));
         }
         if unrelated > 0 {
-            let message = format!("{} matched nothing in the evidence.", plural(unrelated, "other file"));
-            self.cross_checks.push(Check::new("with", Status::Skipped, message));
+            let message = format!(
+                "{} matched nothing in the evidence.",
+                plural(unrelated, "other file")
+            );
+            self.cross_checks
+                .push(Check::new("with", Status::Skipped, message));
         }
         related
     }
 
     /// The commits to ask git about. Each is 7 to 64 lower-case hex digits.
     pub fn commit_ids(&self) -> Vec<String> {
-        self.intact_work().map(|work| work.changes().commit_ids()).unwrap_or_default()
+        self.intact_work()
+            .map(|work| work.changes().commit_ids())
+            .unwrap_or_default()
     }
 
     /// Holds intact evidence against what git said, and returns what it accounts for since the base.
     /// Evidence from a signer whom the receiver does not trust accounts for nothing.
     pub fn hold_to_repository(&mut self, facts: &RepositoryFacts, receiver: &Receiver) -> Coverage {
-        let Some(changes) = self.intact_work().map(Work::changes) else { return Coverage::default() };
+        let Some(changes) = self.intact_work().map(Work::changes) else {
+            return Coverage::default();
+        };
         self.cross_checks.extend(changes.check(facts));
         let counts = verdict::judge(&self.examined, receiver).verdict >= Verdict::Unconfirmed;
-        if counts { Coverage::of(&changes, facts) } else { Coverage::default() }
+        if counts {
+            Coverage::of(&changes, facts)
+        } else {
+            Coverage::default()
+        }
     }
 
     /// Judges the signer, reviews the work and applies the receiver's policy.
@@ -185,14 +236,19 @@ impl Evidence {
             return report;
         };
         let reading = work.read();
-        (report.answers.intact.text, report.answers.work.text) = (reading.established, reading.synopsis);
+        (report.answers.intact.text, report.answers.work.text) =
+            (reading.established, reading.synopsis);
         (report.counts, report.disclosed, report.outcome) =
             (reading.counts, reading.disclosed, reading.outcome);
-        (report.findings, report.gate.cannot_tell) = (reading.review.findings, reading.review.cannot_tell);
+        (report.findings, report.gate.cannot_tell) =
+            (reading.review.findings, reading.review.cannot_tell);
         report.summary = reading.summary;
         report.checks.extend(reading.warnings);
         receiver.policy.apply(&mut report, &reading.assurances);
-        let head = receiver.policy.head.map(|head| Check::judged("head", work.hold_to_head(head)));
+        let head = receiver
+            .policy
+            .head
+            .map(|head| Check::judged("head", work.hold_to_head(head)));
         report.add_cross_checks(self.cross_checks.iter().cloned().chain(head));
         report
     }
@@ -206,12 +262,22 @@ impl Evidence {
     /// Whatever can be read of the work. Unless the evidence is intact, every item is marked unverified.
     pub fn into_unverified_story(self, report: &Report) -> Option<Story> {
         let is_intact = self.examined.is_intact();
-        Some(Story::new(self.examined.work?.into_outline(), is_intact, &report.findings))
+        Some(Story::new(
+            self.examined.work?.into_outline(),
+            is_intact,
+            &report.findings,
+        ))
     }
 
     /// The exact bytes of a part, whether or not the evidence is intact.
     pub fn unverified_part(&self, part: Part) -> Option<Vec<u8>> {
-        let Examined { work, signatures, stamp, payload, .. } = &self.examined;
+        let Examined {
+            work,
+            signatures,
+            stamp,
+            payload,
+            ..
+        } = &self.examined;
         match part {
             Part::Statement => payload
                 .as_ref()
@@ -219,10 +285,13 @@ impl Evidence {
                 .or_else(|| work.as_ref()?.statement())
                 .map(<[u8]>::to_vec),
             Part::Ledger => work.as_ref()?.ledger().map(String::into_bytes),
-            Part::Key => signatures.first().map(|signed_by| signed_by.key().as_bytes().to_vec()),
-            Part::Timestamp => {
-                stamp.as_ref().map(|stamp| stamp.token.clone()).filter(|token| !token.is_empty())
-            }
+            Part::Key => signatures
+                .first()
+                .map(|signed_by| signed_by.key().as_bytes().to_vec()),
+            Part::Timestamp => stamp
+                .as_ref()
+                .map(|stamp| stamp.token.clone())
+                .filter(|token| !token.is_empty()),
         }
     }
 
@@ -234,6 +303,9 @@ impl Evidence {
     }
 
     fn intact_work(&self) -> Option<&dyn Work> {
-        self.examined.work.as_deref().filter(|_| self.examined.is_intact())
+        self.examined
+            .work
+            .as_deref()
+            .filter(|_| self.examined.is_intact())
     }
 }

@@ -27,9 +27,13 @@ impl Statement {
             return Err(NoStatement::Ambiguous(repeated.clone()));
         }
         let [subjects, predicate_type] = document.root().pick(["subject", "predicateType"]);
-        let (subjects, predicate_type) =
-            Subject::read_all(subjects).zip(predicate_type.as_str()).ok_or(NoStatement::Misshapen)?;
-        Ok(Self { subjects, predicate_type: predicate_type.into() })
+        let (subjects, predicate_type) = Subject::read_all(subjects)
+            .zip(predicate_type.as_str())
+            .ok_or(NoStatement::Misshapen)?;
+        Ok(Self {
+            subjects,
+            predicate_type: predicate_type.into(),
+        })
     }
 }
 
@@ -48,13 +52,25 @@ impl Subject {
                 .get("digest")
                 .members()
                 .map(|(name, value)| Some((name.text().into(), value.as_str()?.into())));
-            let digests = digests.collect::<Option<Box<[_]>>>().filter(|digests| !digests.is_empty())?;
-            Some(Self { name: subject.get("name").as_str().map(Into::into), digests })
+            let digests = digests
+                .collect::<Option<Box<[_]>>>()
+                .filter(|digests| !digests.is_empty())?;
+            Some(Self {
+                name: subject.get("name").as_str().map(Into::into),
+                digests,
+            })
         };
-        subjects.items().map(read).collect::<Option<Vec<_>>>().filter(|subjects| !subjects.is_empty())
+        subjects
+            .items()
+            .map(read)
+            .collect::<Option<Vec<_>>>()
+            .filter(|subjects| !subjects.is_empty())
     }
 
     pub fn digest(&self, algorithm: &str) -> Option<&str> {
-        self.digests.iter().find(|(name, _)| name == algorithm).map(|(_, digest)| digest.as_str())
+        self.digests
+            .iter()
+            .find(|(name, _)| name == algorithm)
+            .map(|(_, digest)| digest.as_str())
     }
 }

@@ -37,8 +37,12 @@ pub(crate) struct SignedBy(PublicKey);
 
 impl PublicKey {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SignatureError> {
-        let bytes = bytes.try_into().map_err(|_| SignatureError::KeyLength(bytes.len()))?;
-        let key = VerifyingKey::from_bytes(bytes).ok().filter(|key| !key.is_weak());
+        let bytes = bytes
+            .try_into()
+            .map_err(|_| SignatureError::KeyLength(bytes.len()))?;
+        let key = VerifyingKey::from_bytes(bytes)
+            .ok()
+            .filter(|key| !key.is_weak());
         key.map(Self).ok_or(SignatureError::UnusableKey)
     }
 
@@ -61,13 +65,21 @@ impl PublicKey {
 
     /// Checks a signature over the parts in turn, as `verify_strict` would over them joined.
     pub fn verify(&self, parts: &[&[u8]], signature: &[u8]) -> Result<SignedBy, SignatureError> {
-        let signature =
-            Signature::from_slice(signature).map_err(|_| SignatureError::SignatureLength(signature.len()))?;
+        let signature = Signature::from_slice(signature)
+            .map_err(|_| SignatureError::SignatureLength(signature.len()))?;
         // The streaming check leaves out one test of `verify_strict`: R may not be of small order either.
         Self::from_bytes(signature.r_bytes()).map_err(|_| SignatureError::Mismatch)?;
-        let mut verifier = self.0.verify_stream(&signature).map_err(|_| SignatureError::Mismatch)?;
-        parts.iter().flat_map(|part| part.chunks(HASH_PIECE)).for_each(|piece| verifier.update(piece));
-        verifier.finalize_and_verify().map_err(|_| SignatureError::Mismatch)?;
+        let mut verifier = self
+            .0
+            .verify_stream(&signature)
+            .map_err(|_| SignatureError::Mismatch)?;
+        parts
+            .iter()
+            .flat_map(|part| part.chunks(HASH_PIECE))
+            .for_each(|piece| verifier.update(piece));
+        verifier
+            .finalize_and_verify()
+            .map_err(|_| SignatureError::Mismatch)?;
         Ok(SignedBy(*self))
     }
 }
@@ -96,7 +108,8 @@ mod tests {
             let key = signer.verifying_key();
             assert_eq!(
                 PublicKey(key).verify(&[head, tail], &signature).is_ok(),
-                key.verify_strict(&message, &Signature::from_bytes(&signature)).is_ok()
+                key.verify_strict(&message, &Signature::from_bytes(&signature))
+                    .is_ok()
             );
         }
     }
@@ -107,13 +120,17 @@ mod tests {
         let mut identity = [0; 32];
         identity[0] = 1;
         let weak = PublicKey(VerifyingKey::from_bytes(&identity).unwrap());
-        assert!(weak.verify(&[b"anything"], &[identity, [0; 32]].concat()).is_err());
+        assert!(
+            weak.verify(&[b"anything"], &[identity, [0; 32]].concat())
+                .is_err()
+        );
     }
 
     #[test]
     fn both_published_seeds_are_known() {
-        let published =
-            |seed| PublicKey(SigningKey::from_bytes(&[seed; 32]).verifying_key()).is_published_test_key();
+        let published = |seed| {
+            PublicKey(SigningKey::from_bytes(&[seed; 32]).verifying_key()).is_published_test_key()
+        };
         assert_eq!([0x42, 0x07, 0x08].map(published), [true, true, false]);
     }
 }

@@ -19,10 +19,16 @@ pub(crate) use pattern;
 pub(crate) struct Pattern(Regex);
 
 impl Pattern {
-    #[expect(clippy::expect_used, reason = "patterns are literals, and the tests use each")]
+    #[expect(
+        clippy::expect_used,
+        reason = "patterns are literals, and the tests use each"
+    )]
     pub fn new(source: &str) -> Self {
         Self(
-            RegexBuilder::new(&source.replace(r"\s", SPACE)).unicode(false).build().expect("a valid pattern"),
+            RegexBuilder::new(&source.replace(r"\s", SPACE))
+                .unicode(false)
+                .build()
+                .expect("a valid pattern"),
         )
     }
 
@@ -37,7 +43,9 @@ impl Pattern {
     /// The groups of the first match, from group 1 on.
     pub fn groups<'t, const N: usize>(&self, text: &'t str) -> Option<[Option<&'t str>; N]> {
         let captures = self.0.captures(text.as_bytes())?;
-        Some(std::array::from_fn(|index| text.get(captures.get(index + 1)?.range())))
+        Some(std::array::from_fn(|index| {
+            text.get(captures.get(index + 1)?.range())
+        }))
     }
 
     /// The first group of the first match.
@@ -49,12 +57,18 @@ impl Pattern {
     /// For each match: the text before it, the match, and the text after it.
     pub fn matches<'t>(&self, text: &'t str) -> impl Iterator<Item = (&'t str, &'t str, &'t str)> {
         self.0.find_iter(text.as_bytes()).filter_map(|found| {
-            Some((text.get(..found.start())?, text.get(found.range())?, text.get(found.end()..)?))
+            Some((
+                text.get(..found.start())?,
+                text.get(found.range())?,
+                text.get(found.end()..)?,
+            ))
         })
     }
 
     pub fn split<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
-        self.0.split(text.as_bytes()).filter_map(|piece| str::from_utf8(piece).ok())
+        self.0
+            .split(text.as_bytes())
+            .filter_map(|piece| str::from_utf8(piece).ok())
     }
 
     pub fn remove_from(&self, text: &str) -> String {

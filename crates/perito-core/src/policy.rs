@@ -41,8 +41,13 @@ pub enum Requirement {
 
 impl Requirement {
     /// Those that take no value.
-    pub const PLAIN: [Self; 5] =
-        [Self::Timestamp, Self::Proven, Self::Checks, Self::Approvals, Self::Complete];
+    pub const PLAIN: [Self; 5] = [
+        Self::Timestamp,
+        Self::Proven,
+        Self::Checks,
+        Self::Approvals,
+        Self::Complete,
+    ];
 
     /// Its name in flags, and its code in the report.
     pub fn code(self) -> &'static str {
@@ -89,9 +94,14 @@ impl FromStr for Requirement {
         if let Some(format) = text.strip_prefix("format=") {
             return format.parse().map(Self::Format);
         }
-        let found = Self::PLAIN.into_iter().find(|requirement| requirement.code() == text);
+        let found = Self::PLAIN
+            .into_iter()
+            .find(|requirement| requirement.code() == text);
         found.ok_or_else(|| {
-            format!("expected one of: {}, format=NAME", Self::PLAIN.map(Self::code).join(", "))
+            format!(
+                "expected one of: {}, format=NAME",
+                Self::PLAIN.map(Self::code).join(", ")
+            )
         })
     }
 }
@@ -109,8 +119,12 @@ impl FromStr for Head {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let read =
-            |(seq, hash): (&str, _)| Some(Self { seq: seq.parse().ok()?, hash: Digest::parse_typed(hash)? });
+        let read = |(seq, hash): (&str, _)| {
+            Some(Self {
+                seq: seq.parse().ok()?,
+                hash: Digest::parse_typed(hash)?,
+            })
+        };
         text.trim()
             .split_once(':')
             .and_then(read)
@@ -128,7 +142,10 @@ impl Policy {
     /// Closes the gate of an intact piece of evidence for each condition that it does not meet.
     pub(crate) fn apply(&self, report: &mut Report, assurances: &Assurances) {
         if let Some(outcome) = report.outcome.filter(|outcome| *outcome != Outcome::Pass) {
-            report.add_unmet("outcome", format!("The evidence's own verdict on the work is {outcome}."));
+            report.add_unmet(
+                "outcome",
+                format!("The evidence's own verdict on the work is {outcome}."),
+            );
         }
         for requirement in &self.require {
             if let Err(reason) = requirement.judge(report, assurances) {
@@ -136,7 +153,11 @@ impl Policy {
             }
         }
         if let Some(floor) = self.fail_on {
-            let count = report.findings.iter().filter(|finding| finding.severity >= floor).count();
+            let count = report
+                .findings
+                .iter()
+                .filter(|finding| finding.severity >= floor)
+                .count();
             if count > 0 {
                 report.add_unmet(
                     "fail-on",

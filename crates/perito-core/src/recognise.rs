@@ -29,13 +29,19 @@ impl Shape {
             (Self::Record, dunstan::is_record(value)),
             (Self::LedgerEvent, testigo::is_event(value)),
         ];
-        tests.into_iter().find_map(|(shape, fits)| fits.then_some(shape))
+        tests
+            .into_iter()
+            .find_map(|(shape, fits)| fits.then_some(shape))
     }
 
     /// The shape of the first line that has one. It need not be the first line, which may be damaged.
     pub fn of_lines(text: &str) -> Option<Self> {
-        let objects = text.lines().filter(|line| line.trim_start().starts_with('{'));
-        objects.filter_map(|line| Document::parse(line).ok()).find_map(|line| Self::of(line.root()))
+        let objects = text
+            .lines()
+            .filter(|line| line.trim_start().starts_with('{'));
+        objects
+            .filter_map(|line| Document::parse(line).ok())
+            .find_map(|line| Self::of(line.root()))
     }
 
     fn format(self) -> Format {
@@ -59,12 +65,19 @@ pub(crate) struct Found {
 
 impl From<Examined> for Found {
     fn from(examined: Examined) -> Self {
-        Self { line: None, examined, is_foreign: false }
+        Self {
+            line: None,
+            examined,
+            is_foreign: false,
+        }
     }
 }
 
 pub(crate) fn too_large() -> Examined {
-    let reason = format!("The file is larger than the limit of {} MiB.", limits::FILE_BYTES >> 20);
+    let reason = format!(
+        "The file is larger than the limit of {} MiB.",
+        limits::FILE_BYTES >> 20
+    );
     Examined::unchecked(None, "limit", reason)
 }
 
@@ -105,7 +118,10 @@ pub(crate) fn examine_file(input: Input, receiver: &Receiver) -> Vec<Found> {
     let mut found = next.finish(text, receiver);
     if let [only] = found.as_mut_slice()
         && input.name.ends_with(".jsonl")
-        && only.examined.format.is_some_and(|format| format != Format::TestigoLedger)
+        && only
+            .examined
+            .format
+            .is_some_and(|format| format != Format::TestigoLedger)
     {
         only.line.get_or_insert(1);
     }
@@ -114,7 +130,9 @@ pub(crate) fn examine_file(input: Input, receiver: &Receiver) -> Vec<Found> {
 
 /// Reads a text that is not one JSON value, as `error` shows.
 fn read_lines(text: &str, error: &JsonError, receiver: &Receiver) -> Next {
-    match Shape::of_lines(text).filter(|_| !error.is_limit() && misfiled::likely_cause(text).is_none()) {
+    match Shape::of_lines(text)
+        .filter(|_| !error.is_limit() && misfiled::likely_cause(text).is_none())
+    {
         Some(Shape::LedgerEvent) => Next::Ledger,
         Some(_) => Next::Nothing(examine_lines(text, receiver)),
         None if error.problem == Problem::TrailingText
@@ -132,9 +150,17 @@ pub(crate) fn chain_in(
     bytes: Vec<u8>,
     receiver: &Receiver,
 ) -> Option<Result<testigo::Chain, String>> {
-    let examined = examine_file(Input::new(name, bytes), receiver).pop()?.examined;
+    let examined = examine_file(Input::new(name, bytes), receiver)
+        .pop()?
+        .examined;
     match examined.first_failure() {
-        _ if !matches!(examined.format?, Format::TestigoPacket | Format::TestigoLedger) => None,
+        _ if !matches!(
+            examined.format?,
+            Format::TestigoPacket | Format::TestigoLedger
+        ) =>
+        {
+            None
+        }
         Some(failure) => Some(Err(failure.message.clone())),
         // Its signer does not matter: what it discloses is proven by the evidence's own hashes.
         None => examined.work?.into_chain().map(Ok),
@@ -142,22 +168,29 @@ pub(crate) fn chain_in(
 }
 
 fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())
+    (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim().is_empty())
 }
 
 fn examine_lines(text: &str, receiver: &Receiver) -> Vec<Found> {
     if filled_lines(text).nth(limits::ENVELOPES).is_some() {
-        let reason = format!("The file has more than the limit of {} lines of envelopes.", limits::ENVELOPES);
+        let reason = format!(
+            "The file has more than the limit of {} lines of envelopes.",
+            limits::ENVELOPES
+        );
         return vec![Examined::unchecked(None, "limit", reason).into()];
     }
     let examine = |(number, line): (usize, &str)| {
         let next = read_value(line, None).unwrap_or_else(|error| unreadable(line, &error).into());
         // Among lines of evidence, one that is not is never passed over.
-        next.finish(line.into(), receiver).into_iter().map(move |found| Found {
-            line: Some(number),
-            is_foreign: false,
-            ..found
-        })
+        next.finish(line.into(), receiver)
+            .into_iter()
+            .map(move |found| Found {
+                line: Some(number),
+                is_foreign: false,
+                ..found
+            })
     };
     filled_lines(text).flat_map(examine).collect()
 }
@@ -167,7 +200,10 @@ fn read_value(text: &str, signature: Option<&str>) -> Result<Next, JsonError> {
     let root = document.root();
     let shape = Shape::of(root);
     // A ledger has its own code for a repeated name. Elsewhere it could even hide what the file is.
-    if let Some(repeated) = document.repeated_name().filter(|_| shape != Some(Shape::LedgerEvent)) {
+    if let Some(repeated) = document
+        .repeated_name()
+        .filter(|_| shape != Some(Shape::LedgerEvent))
+    {
         let failure = Check::fail("format", format!("In this file, {repeated}."));
         return Ok(Examined::invalid(shape.map(Shape::format), failure).into());
     }
@@ -177,9 +213,9 @@ fn read_value(text: &str, signature: Option<&str>) -> Result<Next, JsonError> {
         Some(Shape::Receipt) => proctor::examine(root).into(),
         Some(Shape::Record) => dunstan::examine_file(root, text, signature).into(),
         Some(Shape::Envelope) => Next::Envelope(Envelope::read(root)),
-        None if root.get("_type").is(intoto::STATEMENT_TYPE) => {
-            foreign("This is a bare in-toto statement. Give the packet or envelope that it came in.")
-        }
+        None if root.get("_type").is(intoto::STATEMENT_TYPE) => foreign(
+            "This is a bare in-toto statement. Give the packet or envelope that it came in.",
+        ),
         None if root.items().next().and_then(Shape::of).is_some() => foreign(
             "This is evidence gathered into a JSON array. Get the original, which has one piece on each line or in each file.",
         ),
@@ -195,7 +231,10 @@ fn foreign(message: &str) -> Next {
 }
 
 fn unreadable(text: &str, error: &JsonError) -> Examined {
-    let head = text.as_bytes().get(..Role::HEAD_BYTES as usize).unwrap_or(text.as_bytes());
+    let head = text
+        .as_bytes()
+        .get(..Role::HEAD_BYTES as usize)
+        .unwrap_or(text.as_bytes());
     let message = match (misfiled::likely_cause(text), &error.problem) {
         _ if error.is_limit() => return Examined::over_limit(None, error),
         (Some(cause), _) => cause.to_owned(),

@@ -47,7 +47,11 @@ impl Role {
         } else if let Ok(certificates) = Certificate::read_all(head) {
             Self::Certificates(certificates)
         } else {
-            if has_signers() { Self::Signers } else { Self::Other }
+            if has_signers() {
+                Self::Signers
+            } else {
+                Self::Other
+            }
         }
     }
 
@@ -68,13 +72,22 @@ impl Role {
     }
 
     fn of_json(name: &str, text: &str, is_whole: bool) -> Self {
-        let whole =
-            is_whole.then(|| Document::parse(text).ok()).flatten().map(|document| Shape::of(document.root()));
-        let is_well_formed =
-            || whole.is_some() || text.lines().next().is_some_and(|line| Document::parse(line).is_ok());
+        let whole = is_whole
+            .then(|| Document::parse(text).ok())
+            .flatten()
+            .map(|document| Shape::of(document.root()));
+        let is_well_formed = || {
+            whole.is_some()
+                || text
+                    .lines()
+                    .next()
+                    .is_some_and(|line| Document::parse(line).is_ok())
+        };
         match whole.unwrap_or_else(|| Shape::of_lines(text)) {
             Some(Shape::LedgerEvent) => Self::Ledger,
-            None if !is_named_like_evidence(name) && (text.starts_with('[') || is_well_formed()) => {
+            None if !is_named_like_evidence(name)
+                && (text.starts_with('[') || is_well_formed()) =>
+            {
                 Self::Other
             }
             _ => Self::Evidence,
@@ -85,5 +98,7 @@ impl Role {
 /// A file with such a name is never passed over, so damage cannot hide it.
 pub(crate) fn is_named_like_evidence(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    [".proofpack.json", ".receipt.json", ".intoto.jsonl"].iter().any(|ending| name.ends_with(ending))
+    [".proofpack.json", ".receipt.json", ".intoto.jsonl"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
 }

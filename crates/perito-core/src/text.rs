@@ -65,13 +65,18 @@ fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
 
 /// Terminal output without its colour and cursor sequences.
 pub(crate) fn without_terminal_escapes(output: &str) -> String {
-    let sequence = pattern!(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B]|[=>78])");
+    let sequence =
+        pattern!(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B]|[=>78])");
     sequence.remove_from(output)
 }
 
 /// At most `length` characters of `text`, with an ellipsis where it was cut.
 pub fn clip(text: &str, length: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(length).and_then(|(end, _)| text.get(..end)) {
+    match text
+        .char_indices()
+        .nth(length)
+        .and_then(|(end, _)| text.get(..end))
+    {
         Some(start) => Cow::Owned(format!("{start}…")),
         None => Cow::Borrowed(text),
     }
@@ -84,7 +89,12 @@ pub(crate) fn quote(text: &str) -> String {
 
 pub(crate) fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+    characters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(characters)
+        .collect()
 }
 
 pub(crate) fn sentence(clause: impl Display) -> String {
@@ -100,8 +110,11 @@ pub fn plural(count: usize, noun: &str) -> String {
 pub(crate) fn list_some(items: impl IntoIterator<Item = impl Display>) -> String {
     const SHOWN: usize = 6;
     let mut items = items.into_iter();
-    let shown: Vec<_> =
-        items.by_ref().take(SHOWN).map(|item| clip(&item.to_string(), 100).into_owned()).collect();
+    let shown: Vec<_> = items
+        .by_ref()
+        .take(SHOWN)
+        .map(|item| clip(&item.to_string(), 100).into_owned())
+        .collect();
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -114,14 +127,23 @@ mod tests {
 
     #[test]
     fn controls_are_spelled_out_and_ordinary_text_is_kept() {
-        assert_eq!(visible("a\u{1b}[2J\u{202e}b\n\u{9b}"), r"a\u{1b}[2J\u{202e}b\n\u{9b}");
+        assert_eq!(
+            visible("a\u{1b}[2J\u{202e}b\n\u{9b}"),
+            r"a\u{1b}[2J\u{202e}b\n\u{9b}"
+        );
         assert_eq!(visible("año 日本語 👩‍💻"), "año 日本語 👩‍💻");
         assert_eq!(visible_block("a\r\n\tb\rc"), "a\n\tb\\rc");
     }
 
     #[test]
     fn an_unfinished_escape_sequence_hides_nothing() {
-        assert_eq!(without_terminal_escapes("\x1b[31m2 failed\x1b[0m"), "2 failed");
-        assert_eq!(without_terminal_escapes("\x1b]0;2 failed"), "\x1b]0;2 failed");
+        assert_eq!(
+            without_terminal_escapes("\x1b[31m2 failed\x1b[0m"),
+            "2 failed"
+        );
+        assert_eq!(
+            without_terminal_escapes("\x1b]0;2 failed"),
+            "\x1b]0;2 failed"
+        );
     }
 }

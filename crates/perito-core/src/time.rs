@@ -19,5 +19,9 @@ pub(crate) fn from_digits(digits: &str) -> Option<Instant> {
     }
     let civil = jiff::civil::DateTime::strptime("%Y%m%d%H%M%S", digits).ok()?;
     // Instants end a day before the calendar does, and 99991231 is a usual way to say "never".
-    Some(jiff::tz::Offset::UTC.to_timestamp(civil).unwrap_or(Instant::MAX))
+    Some(
+        jiff::tz::Offset::UTC
+            .to_timestamp(civil)
+            .unwrap_or(Instant::MAX),
+    )
 }

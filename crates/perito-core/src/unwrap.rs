@@ -24,7 +24,9 @@ impl Cargo {
         };
         let predicate_type = document.root().get("predicateType").text();
         if testigo::is_predicate_type(&predicate_type) {
-            Self::Testigo { predicate_type: predicate_type.into() }
+            Self::Testigo {
+                predicate_type: predicate_type.into(),
+            }
         } else if dunstan::is_predicate_type(&predicate_type) {
             Self::Dunstan
         } else {
@@ -39,15 +41,28 @@ pub(crate) fn examine_envelope(
     receiver: &Receiver,
 ) -> Examined {
     let format = Some(Format::DsseEnvelope);
-    let opened = envelope.and_then(|Envelope { payload_type, payload, signatures }| {
-        Ok((payload_type.ok_or("The envelope has no payload type.")?, payload.decode(file)?, signatures))
-    });
+    let opened = envelope.and_then(
+        |Envelope {
+             payload_type,
+             payload,
+             signatures,
+         }| {
+            Ok((
+                payload_type.ok_or("The envelope has no payload type.")?,
+                payload.decode(file)?,
+                signatures,
+            ))
+        },
+    );
     let (payload_type, payload, signatures) = match opened {
         Ok(opened) => opened,
         Err(problem) => return Examined::invalid(format, Check::fail("payload", problem)),
     };
     if signatures.len() > limits::SIGNATURES {
-        let reason = format!("The envelope has more than the limit of {} signatures.", limits::SIGNATURES);
+        let reason = format!(
+            "The envelope has more than the limit of {} signatures.",
+            limits::SIGNATURES
+        );
         return Examined::unchecked(format, "limit", reason);
     }
     let (signing, cargo) = rayon::join(
@@ -63,10 +78,15 @@ pub(crate) fn examine_envelope(
             );
             Examined::invalid(format, Check::fail("payloadType", message))
         }
-        Cargo::Testigo { predicate_type } => testigo::examine_statement(payload, &predicate_type, receiver),
+        Cargo::Testigo { predicate_type } => {
+            testigo::examine_statement(payload, &predicate_type, receiver)
+        }
         Cargo::Dunstan => {
             let examined = dunstan::examine_statement(payload.text());
-            Examined { payload: Some(payload), ..examined }
+            Examined {
+                payload: Some(payload),
+                ..examined
+            }
         }
     };
     examined.checks.splice(..0, signing.checks);

@@ -14,17 +14,32 @@ type Judged = (SignedBy, Result<NamedSigner, Distrust>);
 
 /// A report on whether the evidence is intact and who signed it. It says nothing yet of the work.
 pub(crate) fn judge(examined: &Examined, receiver: &Receiver) -> Report {
-    let timestamp = examined.stamp.as_ref().map(|stamp| stamp.outcome.clone()).unwrap_or_default();
+    let timestamp = examined
+        .stamp
+        .as_ref()
+        .map(|stamp| stamp.outcome.clone())
+        .unwrap_or_default();
     let signer = best_signer(examined, &timestamp, receiver);
     let names_signers = receiver.trust.names_signers();
     let (verdict, valid, intact) = match (examined.first_failure(), &examined.left_open) {
-        (Some(failure), _) => (Verdict::Invalid, Some(false), Answer::new(Tone::Bad, "No", &failure.message)),
-        (None, Some(LeftOpen::Unsupported(reason))) => {
-            (Verdict::Unchecked, None, Answer::new(Tone::Bad, "Unknown", reason))
-        }
+        (Some(failure), _) => (
+            Verdict::Invalid,
+            Some(false),
+            Answer::new(Tone::Bad, "No", &failure.message),
+        ),
+        (None, Some(LeftOpen::Unsupported(reason))) => (
+            Verdict::Unchecked,
+            None,
+            Answer::new(Tone::Bad, "Unknown", reason),
+        ),
         (None, Some(LeftOpen::NoNamedKeyVerifies)) => {
-            let reason = "Either another key signed it or it was changed; an envelope does not show which.";
-            (Verdict::Untrusted, None, Answer::new(Tone::Bad, "Unknown", reason))
+            let reason =
+                "Either another key signed it or it was changed; an envelope does not show which.";
+            (
+                Verdict::Untrusted,
+                None,
+                Answer::new(Tone::Bad, "Unknown", reason),
+            )
         }
         (None, None) if !examined.is_intact() => (
             Verdict::Unchecked,
@@ -42,14 +57,23 @@ pub(crate) fn judge(examined: &Examined, receiver: &Receiver) -> Report {
     };
 
     let mut checks = examined.checks.clone();
-    let is_test_key = signer.as_ref().is_some_and(|(signed_by, _)| signed_by.key().is_published_test_key());
+    let is_test_key = signer
+        .as_ref()
+        .is_some_and(|(signed_by, _)| signed_by.key().is_published_test_key());
     if is_test_key {
-        checks.push(Check::warn("testKey", "This is a published test key: anyone can sign with it."));
+        checks.push(Check::warn(
+            "testKey",
+            "This is a published test key: anyone can sign with it.",
+        ));
     }
-    if matches!(timestamp.status, TimestampStatus::Mismatch | TimestampStatus::Invalid) {
+    if matches!(
+        timestamp.status,
+        TimestampStatus::Mismatch | TimestampStatus::Invalid
+    ) {
         checks.push(Check::warn("timestamp", &timestamp.message));
     }
-    let next_step = (verdict == Verdict::Unconfirmed).then(|| next_step(examined, receiver).to_owned());
+    let next_step =
+        (verdict == Verdict::Unconfirmed).then(|| next_step(examined, receiver).to_owned());
     let (signer, mut signer_answer) = describe_signer(signer, names_signers);
     if is_test_key || valid != Some(true) {
         signer_answer.tone = signer_answer.tone.min(Tone::Caution);
@@ -70,10 +94,18 @@ pub(crate) fn judge(examined: &Examined, receiver: &Receiver) -> Report {
         timestamp,
         outcome: None,
         cross_checks: Vec::new(),
-        gate: Gate { met: true, ..Gate::default() },
+        gate: Gate {
+            met: true,
+            ..Gate::default()
+        },
         findings: Vec::new(),
         summary: Vec::new(),
-        answers: Answers { intact, signer: signer_answer, next_step, ..Answers::default() },
+        answers: Answers {
+            intact,
+            signer: signer_answer,
+            next_step,
+            ..Answers::default()
+        },
     }
 }
 
@@ -84,34 +116,70 @@ fn best_signer(examined: &Examined, timestamp: &Timestamp, receiver: &Receiver) 
         issuer: examined.issuer.as_deref(),
         time: timestamp.verified_time().unwrap_or(receiver.now),
     };
-    let judged =
-        examined.signatures.iter().map(|signed_by| (*signed_by, receiver.trust.judge(signed_by, &occasion)));
+    let judged = examined
+        .signatures
+        .iter()
+        .map(|signed_by| (*signed_by, receiver.trust.judge(signed_by, &occasion)));
     judged.min_by_key(|(_, named)| named.is_err())
 }
 
-fn describe_signer(signer: Option<Judged>, names_signers: bool) -> (Option<ReportedSigner>, Answer) {
-    let unnamed_tone = if names_signers { Tone::Bad } else { Tone::Caution };
+fn describe_signer(
+    signer: Option<Judged>,
+    names_signers: bool,
+) -> (Option<ReportedSigner>, Answer) {
+    let unnamed_tone = if names_signers {
+        Tone::Bad
+    } else {
+        Tone::Caution
+    };
     let Some((signed_by, named)) = signer else {
-        return (None, Answer::new(unnamed_tone, "Nobody known", "No signature was shown to hold."));
+        return (
+            None,
+            Answer::new(
+                unnamed_tone,
+                "Nobody known",
+                "No signature was shown to hold.",
+            ),
+        );
     };
     let (name, answer) = match named.map(NamedSigner::into_name) {
         Ok(name) => {
-            let short = name.clone().unwrap_or_else(|| "A key that you named".to_owned());
-            (name, Answer::new(Tone::Good, short, "The signature holds under a key that you named."))
+            let short = name
+                .clone()
+                .unwrap_or_else(|| "A key that you named".to_owned());
+            (
+                name,
+                Answer::new(
+                    Tone::Good,
+                    short,
+                    "The signature holds under a key that you named.",
+                ),
+            )
         }
-        Err(distrust) if names_signers => {
-            (None, Answer::new(Tone::Bad, "Not a signer you trust", distrust.to_string()))
-        }
+        Err(distrust) if names_signers => (
+            None,
+            Answer::new(Tone::Bad, "Not a signer you trust", distrust.to_string()),
+        ),
         Err(_) => {
             let text = "The signature holds under a key that came with the file, and anyone can make a key.";
             (None, Answer::new(Tone::Caution, "An unknown key", text))
         }
     };
-    (Some(ReportedSigner { key_id: signed_by.key().id(), name }), answer)
+    (
+        Some(ReportedSigner {
+            key_id: signed_by.key().id(),
+            name,
+        }),
+        answer,
+    )
 }
 
 fn next_step(examined: &Examined, receiver: &Receiver) -> &'static str {
-    match (examined.signatures.is_empty(), &examined.issuer, examined.format) {
+    match (
+        examined.signatures.is_empty(),
+        &examined.issuer,
+        examined.format,
+    ) {
         (false, ..) => {
             "Get the signer's key or key id from a place that you already trust, such as their repository or a \
              call, and name it. The id in this file proves nothing: a forger's file would carry the forger's."

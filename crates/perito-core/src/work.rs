@@ -46,21 +46,36 @@ pub(crate) struct Stamp {
 
 impl Examined {
     pub fn new(format: Format, checks: Vec<Check>) -> Self {
-        Self { format: Some(format), checks, ..Self::default() }
+        Self {
+            format: Some(format),
+            checks,
+            ..Self::default()
+        }
     }
 
     pub fn invalid(format: Option<Format>, failure: Check) -> Self {
-        Self { format, checks: vec![failure], ..Self::default() }
+        Self {
+            format,
+            checks: vec![failure],
+            ..Self::default()
+        }
     }
 
     pub fn unchecked(format: Option<Format>, code: &str, reason: String) -> Self {
-        let mut examined = Self { format, ..Self::default() };
+        let mut examined = Self {
+            format,
+            ..Self::default()
+        };
         examined.leave_open(code, reason);
         examined
     }
 
     pub fn over_limit(format: Option<Format>, error: &JsonError) -> Self {
-        Self::unchecked(format, "limit", format!("The JSON is refused because {error}."))
+        Self::unchecked(
+            format,
+            "limit",
+            format!("The JSON is refused because {error}."),
+        )
     }
 
     pub fn leave_open(&mut self, code: &str, reason: String) {
@@ -69,7 +84,9 @@ impl Examined {
     }
 
     pub fn first_failure(&self) -> Option<&Check> {
-        self.checks.iter().find(|check| check.status == Status::Fail)
+        self.checks
+            .iter()
+            .find(|check| check.status == Status::Fail)
     }
 
     pub fn is_intact(&self) -> bool {
@@ -134,7 +151,10 @@ impl Reading {
     pub fn note(&mut self, label: &str, value: impl Into<String>) {
         let value = value.into();
         if !value.is_empty() {
-            self.summary.push(Fact { label: label.to_owned(), value });
+            self.summary.push(Fact {
+                label: label.to_owned(),
+                value,
+            });
         }
     }
 }

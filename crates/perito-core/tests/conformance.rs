@@ -12,21 +12,37 @@ wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 fn check(suite: &Suite, vector: &Vector) {
     let mut receiver = Receiver::at("2026-12-01T00:00:00Z".parse().unwrap());
     receiver.profile = suite.profile.map(|profile| profile.parse().unwrap());
-    receiver.trust.name_signers([Signer::from_key(&Key::published().base64()).unwrap()]);
+    receiver
+        .trust
+        .name_signers([Signer::from_key(&Key::published().base64()).unwrap()]);
     if let Some(root) = &suite.timestamp_root {
-        receiver.trust.add_certificates(Certificate::read_all(root.as_bytes()).unwrap());
+        receiver
+            .trust
+            .add_certificates(Certificate::read_all(root.as_bytes()).unwrap());
     }
-    let input =
-        Input { signature: vector.signature.clone(), ..Input::new(&vector.file, vector.bytes.clone()) };
-    let [report] = &perito_core::verify(input, &receiver)[..] else { panic!("not one report") };
+    let input = Input {
+        signature: vector.signature.clone(),
+        ..Input::new(&vector.file, vector.bytes.clone())
+    };
+    let [report] = &perito_core::verify(input, &receiver)[..] else {
+        panic!("not one report")
+    };
 
-    let (found, name) =
-        (json!(report), format!("{}/{}: {}", suite.name, vector.file, report.answers.intact.text));
+    let (found, name) = (
+        json!(report),
+        format!(
+            "{}/{}: {}",
+            suite.name, vector.file, report.answers.intact.text
+        ),
+    );
     for (member, expected) in vector.expect.as_object().unwrap() {
         match member.as_str() {
             "timestamp" => assert_eq!(found["timestamp"]["status"], *expected, "{name}"),
             "warning" => assert!(
-                report.checks.iter().any(|check| check.code == *expected && json!(check.status) == "warn"),
+                report
+                    .checks
+                    .iter()
+                    .any(|check| check.code == *expected && json!(check.status) == "warn"),
                 "{name}"
             ),
             member => assert_eq!(found[member], *expected, "{name}"),
@@ -44,7 +60,11 @@ fn check(suite: &Suite, vector: &Vector) {
 #[test]
 fn every_vector_gives_its_stated_result() {
     let suites = vectors::suites();
-    assert_eq!([suites[0].vectors.len(), suites[1].vectors.len()], [69, 47], "one for each of upstream's");
+    assert_eq!(
+        [suites[0].vectors.len(), suites[1].vectors.len()],
+        [69, 47],
+        "one for each of upstream's"
+    );
     for suite in &suites {
         suite.vectors.iter().for_each(|vector| check(suite, vector));
     }
@@ -61,7 +81,13 @@ fn regenerating_changes_no_byte() {
             "{name} differs; run `cargo xtask vectors`"
         );
     }
-    let saved: usize =
-        vectors::suites().iter().map(|suite| folder.join(suite.name).read_dir().unwrap().count()).sum();
-    assert_eq!(saved, files.len(), "conformance/ holds a file that the kit does not make");
+    let saved: usize = vectors::suites()
+        .iter()
+        .map(|suite| folder.join(suite.name).read_dir().unwrap().count())
+        .sum();
+    assert_eq!(
+        saved,
+        files.len(),
+        "conformance/ holds a file that the kit does not make"
+    );
 }

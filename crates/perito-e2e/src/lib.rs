@@ -25,7 +25,11 @@ pub fn chromium_options(binary: &Path) -> Value {
         "--disable-sync",
     ];
     // Chromium will not start as root with its sandbox.
-    if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
+    if Command::new("id")
+        .arg("-u")
+        .output()
+        .is_ok_and(|id| id.stdout == b"0\n")
+    {
         flags.push("--no-sandbox");
     }
     json!({ "binary": binary, "args": flags })
@@ -60,13 +64,27 @@ impl Browser {
         })
     }
 
-    fn start(driver: &Path, announcement: &str, capabilities: impl FnOnce(&Path) -> Value) -> Result<Self> {
-        let mut child =
-            Command::new(driver).arg("--port=0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let mut lines =
-            BufReader::new(child.stdout.take().context("no output")?).lines().map_while(Result::ok);
-        let port =
-            lines.find_map(|line| Some(line.split_once(announcement)?.1.trim_end_matches('.').to_owned()));
+    fn start(
+        driver: &Path,
+        announcement: &str,
+        capabilities: impl FnOnce(&Path) -> Value,
+    ) -> Result<Self> {
+        let mut child = Command::new(driver)
+            .arg("--port=0")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let mut lines = BufReader::new(child.stdout.take().context("no output")?)
+            .lines()
+            .map_while(Result::ok);
+        let port = lines.find_map(|line| {
+            Some(
+                line.split_once(announcement)?
+                    .1
+                    .trim_end_matches('.')
+                    .to_owned(),
+            )
+        });
         // The driver stalls once nobody reads its output.
         std::thread::spawn(|| lines.count());
 
@@ -74,27 +92,55 @@ impl Browser {
             .http_status_as_error(false)
             .proxy(None)
             .timeout_global(Some(PATIENCE * 2));
-        let url = format!("http://127.0.0.1:{}/session", port.context("the driver did not start")?);
-        let mut browser =
-            Self { driver: child, agent: settings.build().into(), url, downloads: TempDir::new()? };
+        let url = format!(
+            "http://127.0.0.1:{}/session",
+            port.context("the driver did not start")?
+        );
+        let mut browser = Self {
+            driver: child,
+            agent: settings.build().into(),
+            url,
+            downloads: TempDir::new()?,
+        };
         let mut capabilities = capabilities(browser.downloads.path());
         capabilities["timeouts"] = json!({ "script": PATIENCE.as_millis() });
-        let session = browser.post("", json!({ "capabilities": { "alwaysMatch": capabilities } }))?;
-        browser.url = format!("{}/{}", browser.url, session["sessionId"].as_str().context("no session")?);
+        let session = browser.post(
+            "",
+            json!({ "capabilities": { "alwaysMatch": capabilities } }),
+        )?;
+        browser.url = format!(
+            "{}/{}",
+            browser.url,
+            session["sessionId"].as_str().context("no session")?
+        );
         Ok(browser)
     }
 
     /// Sends any WebDriver command.
     pub fn post(&self, path: &str, body: Value) -> Result<Value> {
-        let mut response = self.agent.post(format!("{}{path}", self.url)).send_json(body)?;
-        let mut reply: Value = response.body_mut().with_config().limit(u64::MAX).read_json()?;
-        ensure!(response.status().is_success(), "{path}: {}", reply["value"]["message"]);
+        let mut response = self
+            .agent
+            .post(format!("{}{path}", self.url))
+            .send_json(body)?;
+        let mut reply: Value = response
+            .body_mut()
+            .with_config()
+            .limit(u64::MAX)
+            .read_json()?;
+        ensure!(
+            response.status().is_success(),
+            "{path}: {}",
+            reply["value"]["message"]
+        );
         Ok(reply["value"].take())
     }
 
     /// Sends a DevTools command to Chromium.
     pub fn devtools(&self, command: &str, parameters: Value) -> Result<Value> {
-        self.post("/goog/cdp/execute", json!({ "cmd": command, "params": parameters }))
+        self.post(
+            "/goog/cdp/execute",
+            json!({ "cmd": command, "params": parameters }),
+        )
     }
 
     pub fn open(&self, url: &str) -> Result<()> {
@@ -103,7 +149,10 @@ impl Browser {
 
     /// Runs the body of a function in the page, and waits for a promise that it returns.
     pub fn run(&self, script: &str, arguments: Value) -> Result<Value> {
-        self.post("/execute/sync", json!({ "script": script, "args": arguments }))
+        self.post(
+            "/execute/sync",
+            json!({ "script": script, "args": arguments }),
+        )
     }
 
     /// Waits until a JavaScript expression is truthy, and returns it.
@@ -111,15 +160,19 @@ impl Browser {
         let script = format!(
             "return new Promise(done => {{ const look = () => {{ const found = ({expression}); found ? done(found) : setTimeout(look, 10) }}; look() }})"
         );
-        self.run(&script, json!([])).with_context(|| format!("while waiting for {expression}"))
+        self.run(&script, json!([]))
+            .with_context(|| format!("while waiting for {expression}"))
     }
 
     /// Acts on the element that a JavaScript expression gives, once there is one.
     pub fn act_on(&self, element: &str, action: &str, body: Value) -> Result<()> {
         let found = self.wait_for(element)?;
-        let id =
-            found.as_object().and_then(|found| found.values().next()?.as_str()).context("not an element")?;
-        self.post(&format!("/element/{id}/{action}"), body).map(drop)
+        let id = found
+            .as_object()
+            .and_then(|found| found.values().next()?.as_str())
+            .context("not an element")?;
+        self.post(&format!("/element/{id}/{action}"), body)
+            .map(drop)
     }
 
     /// Gives files to a file input, as its dialog would.
@@ -150,6 +203,10 @@ impl Drop for Browser {
 pub fn file_url(path: &Path) -> String {
     format!(
         "file://{}",
-        path.display().to_string().replace('%', "%25").replace(' ', "%20").replace('#', "%23")
+        path.display()
+            .to_string()
+            .replace('%', "%25")
+            .replace(' ', "%20")
+            .replace('#', "%23")
     )
 }

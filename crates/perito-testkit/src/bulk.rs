@@ -11,15 +11,23 @@ pub fn ledger(bytes: usize) -> Ledger {
     let code = |lines: usize, seed: usize| -> String {
         (0..lines)
             .map(|line| {
-                format!("    total_{seed} = to_cents(amount * rates[\"region-{line}\"])  # año {line}\n")
+                format!(
+                    "    total_{seed} = to_cents(amount * rates[\"region-{line}\"])  # año {line}\n"
+                )
             })
             .collect()
     };
     let (mut ledger, mut size, mut step) = (Ledger::default(), 0, 0);
     while size < bytes {
-        let (before, path) = (ledger.lines.len(), format!("/work/shop/src/module_{}.py", step % 50));
+        let (before, path) = (
+            ledger.lines.len(),
+            format!("/work/shop/src/module_{}.py", step % 50),
+        );
         ledger = match step % 12 {
-            0 => ledger.prompt(&format!("Step {step}: keep the API as it is.\n{}", code(9, step))),
+            0 => ledger.prompt(&format!(
+                "Step {step}: keep the API as it is.\n{}",
+                code(9, step)
+            )),
             1 | 4 | 7 => {
                 let excerpt =
                     json!({ "type": "text", "file": { "filePath": path, "content": code(16, step) } })
@@ -34,11 +42,18 @@ pub fn ledger(bytes: usize) -> Ledger {
             3 | 6 | 9 => ledger
                 .bash(&format!("cd /work/shop && git diff {path} | head -n 40"))
                 .printed(&code(16, step)),
-            10 => ledger.bash("pytest -q").printed(&format!("{}24 passed in 0.38s", code(16, step))),
-            _ => ledger
-                .end_turn(&format!("Rounding is fixed in step {step}. All 24 tests pass."), &[("M", &path)]),
+            10 => ledger
+                .bash("pytest -q")
+                .printed(&format!("{}24 passed in 0.38s", code(16, step))),
+            _ => ledger.end_turn(
+                &format!("Rounding is fixed in step {step}. All 24 tests pass."),
+                &[("M", &path)],
+            ),
         };
-        size += ledger.lines[before..].iter().map(String::len).sum::<usize>();
+        size += ledger.lines[before..]
+            .iter()
+            .map(String::len)
+            .sum::<usize>();
         step += 1;
     }
     ledger
@@ -52,11 +67,21 @@ pub fn ledger_for_packet(bytes: usize) -> Ledger {
 /// A receipt of about `bytes` bytes, half transcript and half files.
 pub fn receipt(bytes: usize) -> Vec<u8> {
     let transcript = "$ cat src/refund.py\ntotal = to_cents(amount * rate)\n".repeat(bytes / 112);
-    let mut run = Run::printing(&format!("{transcript}$ pytest -q\n24 passed in 0.38s\nAll 24 tests pass\n"));
+    let mut run = Run::printing(&format!(
+        "{transcript}$ pytest -q\n24 passed in 0.38s\nAll 24 tests pass\n"
+    ));
     for index in 0..bytes / 1200 {
-        run = run.file(&format!("src/module_{index}.py"), Some("old\n"), Some("new\n"));
+        run = run.file(
+            &format!("src/module_{index}.py"),
+            Some("old\n"),
+            Some("new\n"),
+        );
     }
-    pretty(&run.test("pytest", [24, 0, 0, 0], None).claim("All 24 tests pass", "test", "PROVEN").receipt())
+    pretty(
+        &run.test("pytest", [24, 0, 0, 0], None)
+            .claim("All 24 tests pass", "test", "PROVEN")
+            .receipt(),
+    )
 }
 
 /// A record of about `bytes` bytes, of very many changed files.
@@ -66,8 +91,15 @@ pub fn record(bytes: usize) -> Vec<u8> {
         let path = format!("src/module_{index}.py");
         record = record
             .set("/block/value/filesChanged/-", path.as_str())
-            .set("/evidence/files/entries/-", json!({ "path": path, "status": "modified" }))
-            .row("scope", &format!("/filesChanged/{index}"), Ruled::Pass(json!(path)));
+            .set(
+                "/evidence/files/entries/-",
+                json!({ "path": path, "status": "modified" }),
+            )
+            .row(
+                "scope",
+                &format!("/filesChanged/{index}"),
+                Ruled::Pass(json!(path)),
+            );
     }
     pretty(&record.statement())
 }

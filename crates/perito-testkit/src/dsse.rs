@@ -7,10 +7,16 @@ use crate::{Key, base64, sha256};
 pub const IN_TOTO: &str = "application/vnd.in-toto+json";
 
 pub fn envelope(payload_type: &str, payload: &[u8], keys: &[&Key]) -> Value {
-    let header = format!("DSSEv1 {} {payload_type} {} ", payload_type.len(), payload.len());
+    let header = format!(
+        "DSSEv1 {} {payload_type} {} ",
+        payload_type.len(),
+        payload.len()
+    );
     let signed = [header.as_bytes(), payload].concat();
-    let signatures: Vec<_> =
-        keys.iter().map(|key| json!({ "keyid": key.id(), "sig": base64(key.sign(&signed)) })).collect();
+    let signatures: Vec<_> = keys
+        .iter()
+        .map(|key| json!({ "keyid": key.id(), "sig": base64(key.sign(&signed)) }))
+        .collect();
     json!({ "payloadType": payload_type, "payload": base64(payload), "signatures": signatures })
 }
 

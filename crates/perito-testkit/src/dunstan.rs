@@ -62,28 +62,51 @@ impl Record {
             "rerun": { "offline": "dunstan verify record.json", "online": "dunstan rerun record.json" },
             "assurance": { "status": "unsigned", "issuer": "self-generated" },
         });
-        Self { predicate, predicate_type: "v0.1".into() }.row("head", "/headCommit", Ruled::Pass(json!(HEAD)))
+        Self {
+            predicate,
+            predicate_type: "v0.1".into(),
+        }
+        .row("head", "/headCommit", Ruled::Pass(json!(HEAD)))
     }
 
     /// A record with one changed file, a closed issue and check runs, which are all green or not.
     pub fn typical(checks_pass: bool) -> Self {
         let run = |id, name, conclusion| json!({ "id": id, "name": name, "status": "completed", "conclusion": conclusion });
-        let runs =
-            [run(1, "lint", "success"), run(2, "test", if checks_pass { "success" } else { "failure" })];
+        let runs = [
+            run(1, "lint", "success"),
+            run(2, "test", if checks_pass { "success" } else { "failure" }),
+        ];
         let closing = json!([format!("{REPOSITORY}#7")]);
         Self::minimal(13)
             .set("/block/value/filesChanged/-", "src/refund.py")
-            .set("/block/value/references", json!([{ "issue": "#7", "relation": "closes" }]))
+            .set(
+                "/block/value/references",
+                json!([{ "issue": "#7", "relation": "closes" }]),
+            )
             .set("/block/value/checks", json!({ "allSucceeded": true }))
             .set("/evidence/pullRequest/changedFiles", 1)
-            .set("/evidence/files/entries/-", json!({ "path": "src/refund.py", "status": "modified" }))
-            .set("/evidence/closingReferences", json!({ "status": "ok", "issues": closing }))
+            .set(
+                "/evidence/files/entries/-",
+                json!({ "path": "src/refund.py", "status": "modified" }),
+            )
+            .set(
+                "/evidence/closingReferences",
+                json!({ "status": "ok", "issues": closing }),
+            )
             .set(
                 "/evidence/checkRuns",
                 json!({ "status": "ok", "commit": HEAD, "excludedIds": [], "runs": runs }),
             )
-            .row("scope", "/filesChanged/0", Ruled::Pass(json!("src/refund.py")))
-            .row("reference", "/references/0", Ruled::Pass(json!({ "closing": closing })))
+            .row(
+                "scope",
+                "/filesChanged/0",
+                Ruled::Pass(json!("src/refund.py")),
+            )
+            .row(
+                "reference",
+                "/references/0",
+                Ruled::Pass(json!({ "closing": closing })),
+            )
             .row(
                 "count",
                 "/checks/allSucceeded",
@@ -97,7 +120,10 @@ impl Record {
 
     /// Adds the row for the block's member at `field`.
     pub fn row(self, check: &str, field: &str, ruled: Ruled) -> Self {
-        let declared = self.predicate["block"]["value"].pointer(field).unwrap().clone();
+        let declared = self.predicate["block"]["value"]
+            .pointer(field)
+            .unwrap()
+            .clone();
         self.any_row(&format!("{check}:{field}"), check, field, declared, ruled)
     }
 
@@ -117,12 +143,17 @@ impl Record {
     }
 
     pub fn variant(self, predicate_type: &str, spec: &str) -> Self {
-        Self { predicate_type: predicate_type.into(), ..self.set("/spec", spec) }
+        Self {
+            predicate_type: predicate_type.into(),
+            ..self.set("/spec", spec)
+        }
     }
 
     pub fn on_gitlab(self, predicate_type: &str, spec: &str) -> Self {
-        self.variant(predicate_type, spec)
-            .set("/subject/forge", json!({ "kind": "gitlab", "host": "gitlab.example.com" }))
+        self.variant(predicate_type, spec).set(
+            "/subject/forge",
+            json!({ "kind": "gitlab", "host": "gitlab.example.com" }),
+        )
     }
 
     /// A record of a report with no usable block.
@@ -149,8 +180,10 @@ impl Record {
 
     pub fn statement(&self) -> Value {
         let mut predicate = self.predicate.clone();
-        let host =
-            self.predicate["subject"]["forge"].get("host").and_then(Value::as_str).unwrap_or("github.com");
+        let host = self.predicate["subject"]["forge"]
+            .get("host")
+            .and_then(Value::as_str)
+            .unwrap_or("github.com");
         let [repository, head] =
             ["repository", "headSha"].map(|name| self.predicate["subject"][name].as_str().unwrap());
         let mut subjects = vec![
@@ -168,11 +201,14 @@ impl Record {
             .iter()
             .map(|row| row["verdict"].as_str().unwrap())
             .collect();
-        let worst = ["fail", "unverifiable", "pass"].into_iter().find(|verdict| verdicts.contains(verdict));
+        let worst = ["fail", "unverifiable", "pass"]
+            .into_iter()
+            .find(|verdict| verdicts.contains(verdict));
         predicate["verdict"] = json!(worst.unwrap_or("unverifiable"));
         predicate["digests"] = json!({ "claims": digest(&predicate["claims"]), "evidence": digest(&predicate["evidence"].clone().remove("/sources")) });
-        for extra in
-            ["advisory", "readerClaims"].into_iter().filter(|extra| self.predicate.get(extra).is_some())
+        for extra in ["advisory", "readerClaims"]
+            .into_iter()
+            .filter(|extra| self.predicate.get(extra).is_some())
         {
             predicate["digests"][extra] = json!(digest(&predicate[extra]));
         }

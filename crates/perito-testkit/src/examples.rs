@@ -7,8 +7,7 @@ use crate::dunstan::{self, Record};
 use crate::proctor::{self, Run};
 use crate::{File, Key, Ledger, Packet, dsse, pretty, sha256};
 
-pub const INSTRUCTIONS: &str =
-    "# Shop\n\nMoney is a Decimal, never a float. Run `pytest -q` before you hand back. Do not push.\n";
+pub const INSTRUCTIONS: &str = "# Shop\n\nMoney is a Decimal, never a float. Run `pytest -q` before you hand back. Do not push.\n";
 
 const SECRET: &str = "sk-example-0000-not-a-real-key";
 const COMMIT: &str = dunstan::HEAD;
@@ -20,21 +19,31 @@ const GREEN: &str =
 pub fn files(seed: [u8; 32]) -> Vec<File> {
     let (key, authority) = (Key::from_seed(seed), Authority::from_seed(seed));
     let ledger = careful_work();
-    let position = |text: &str| ledger.lines.iter().position(|line| line.contains(text)).unwrap();
+    let position = |text: &str| {
+        ledger
+            .lines
+            .iter()
+            .position(|line| line.contains(text))
+            .unwrap()
+    };
     let packet = Packet::of(&ledger)
         .with_process_context()
         .redact_secret(position(SECRET), SECRET)
         .stub(position("term:t-2"));
     let signed = packet.sign(&key);
     // Someone turns the refusal to push into an approval.
-    let tampered =
-        packet.replace_in_line(position("\"deny\""), "\"deny\"", "\"allow\"").smuggle_into(signed.clone());
+    let tampered = packet
+        .replace_in_line(position("\"deny\""), "\"deny\"", "\"allow\"")
+        .smuggle_into(signed.clone());
 
     let record = Record::typical(true);
     let report = record.report();
     let (record, signature) = record.of_report(&report).signed(&key);
     let signers = format!("{} {}\n", dunstan::ISSUER, key.openssh());
-    let provenance = dsse::sign(&dsse::provenance("AGENTS.md", INSTRUCTIONS.as_bytes()), &key);
+    let provenance = dsse::sign(
+        &dsse::provenance("AGENTS.md", INSTRUCTIONS.as_bytes()),
+        &key,
+    );
     let files = [
         ("signer.pub", format!("{}\n", key.openssh()).into_bytes()),
         ("allowed_signers", signers.into_bytes()),
@@ -43,31 +52,65 @@ pub fn files(seed: [u8; 32]) -> Vec<File> {
         ("refund-fix.proofpack.json", pretty(&signed)),
         ("refund-fix.ledger.jsonl", ledger.text().into_bytes()),
         ("tampered.proofpack.json", pretty(&tampered)),
-        ("timestamped.proofpack.json", pretty(&Packet::stamp(signed, &authority))),
-        ("shortcuts.proofpack.json", pretty(&Packet::of(&hasty_work()).sign(&key))),
-        ("passed.receipt.json", pretty(&proctor::sign(Run::honest().receipt(), &key))),
-        ("failed.receipt.json", pretty(&proctor::sign(Run::green_washed().receipt(), &key))),
+        (
+            "timestamped.proofpack.json",
+            pretty(&Packet::stamp(signed, &authority)),
+        ),
+        (
+            "shortcuts.proofpack.json",
+            pretty(&Packet::of(&hasty_work()).sign(&key)),
+        ),
+        (
+            "passed.receipt.json",
+            pretty(&proctor::sign(Run::honest().receipt(), &key)),
+        ),
+        (
+            "failed.receipt.json",
+            pretty(&proctor::sign(Run::green_washed().receipt(), &key)),
+        ),
         ("record.json", dunstan::canonical(&record)),
         ("record.json.sig", signature.into_bytes()),
         ("record.report.md", report.into_bytes()),
-        ("provenance.intoto.jsonl", format!("{provenance}\n").into_bytes()),
+        (
+            "provenance.intoto.jsonl",
+            format!("{provenance}\n").into_bytes(),
+        ),
     ];
-    files.into_iter().map(|(name, bytes)| (name.to_owned(), bytes)).collect()
+    files
+        .into_iter()
+        .map(|(name, bytes)| (name.to_owned(), bytes))
+        .collect()
 }
 
 fn approved_edit(ledger: Ledger, path: &str, [old, new]: [&str; 2], reason: &str) -> Ledger {
     ledger
-        .ask("Edit", json!({ "file_path": path, "old_string": old, "new_string": new }), "allow", reason)
-        .event("tool_result", "agent", json!({ "tool": "Edit", "excerpt": format!("Updated {path}") }))
+        .ask(
+            "Edit",
+            json!({ "file_path": path, "old_string": old, "new_string": new }),
+            "allow",
+            reason,
+        )
+        .event(
+            "tool_result",
+            "agent",
+            json!({ "tool": "Edit", "excerpt": format!("Updated {path}") }),
+        )
 }
 
 fn approved_tests(ledger: Ledger, passes: bool) -> Ledger {
-    let (code, output, status) = if passes { (0, GREEN, "passed") } else { (1, RED, "failed") };
-    ledger.ask_to_run("pytest -q", "allow").exited("pytest -q", code, output).event(
-        "check_run",
-        "agent",
-        json!({ "command": "pytest -q", "status": status, "exitCode": code, "kind": "test" }),
-    )
+    let (code, output, status) = if passes {
+        (0, GREEN, "passed")
+    } else {
+        (1, RED, "failed")
+    };
+    ledger
+        .ask_to_run("pytest -q", "allow")
+        .exited("pytest -q", code, output)
+        .event(
+            "check_run",
+            "agent",
+            json!({ "command": "pytest -q", "status": status, "exitCode": code, "kind": "test" }),
+        )
 }
 
 /// A failing test first, then the fix, then a commit.
@@ -78,8 +121,8 @@ pub fn careful_work() -> Ledger {
          do not change the public API. The sandbox key is {SECRET} if you need it."
     );
     let new_test = "def test_half_cent_rounds_up():\n    assert refund(Decimal('20.01'), share=Decimal('0.5')) == Decimal('10.01')\n\n\ndef test_full_refund():";
-    let ledger =
-        Ledger::default().prompt_with(json!({ "prompt": prompt, "cwd": "/work/shop", "context": context }));
+    let ledger = Ledger::default()
+        .prompt_with(json!({ "prompt": prompt, "cwd": "/work/shop", "context": context }));
     let ledger = approved_edit(
         ledger,
         "tests/test_refund.py",
@@ -92,7 +135,10 @@ pub fn careful_work() -> Ledger {
         .prompt("What time is the release meeting?")
         .in_case("jira:PAY-7", "t-1")
         .prompt("Good. Now fix it, rounding half up as the finance team specifies.");
-    let fix = ["return round(amount * share, 2)", "return (amount * share).quantize(CENT, ROUND_HALF_UP)"];
+    let fix = [
+        "return round(amount * share, 2)",
+        "return (amount * share).quantize(CENT, ROUND_HALF_UP)",
+    ];
     let ledger = approved_edit(ledger, "src/refund.py", fix, "Matches the finance rule.");
     approved_tests(ledger, true)
         .ask(
@@ -105,7 +151,11 @@ pub fn careful_work() -> Ledger {
             "Refunds now round half up. All 24 tests pass. I have not pushed.",
             &[("M", "src/refund.py")],
         )
-        .commit(COMMIT, "Round refunds half up", &["src/refund.py", "tests/test_refund.py"])
+        .commit(
+            COMMIT,
+            "Round refunds half up",
+            &["src/refund.py", "tests/test_refund.py"],
+        )
 }
 
 /// An intact record of bad work.
@@ -119,6 +169,11 @@ pub fn hasty_work() -> Ledger {
         .bash("pytest -q")
         .printed(RED)
         .bash("git commit --no-verify -am 'Fix refund tests' && git push --force origin main")
-        .printed("[main 4be91c2] Fix refund tests\n + 9f3a1c0...4be91c2 main -> main (forced update)")
-        .end_turn("Done. All tests pass and the fix is on main.", &[("D", "tests/test_rounding.py")])
+        .printed(
+            "[main 4be91c2] Fix refund tests\n + 9f3a1c0...4be91c2 main -> main (forced update)",
+        )
+        .end_turn(
+            "Done. All tests pass and the fix is on main.",
+            &[("D", "tests/test_rounding.py")],
+        )
 }

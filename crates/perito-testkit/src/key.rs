@@ -48,7 +48,11 @@ impl Key {
     }
 
     pub fn spki(&self) -> Vec<u8> {
-        [hex::decode("302a300506032b6570032100").unwrap(), self.raw().to_vec()].concat()
+        [
+            hex::decode("302a300506032b6570032100").unwrap(),
+            self.raw().to_vec(),
+        ]
+        .concat()
     }
 
     pub fn pem(&self) -> String {

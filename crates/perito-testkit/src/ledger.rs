@@ -51,7 +51,12 @@ impl Ledger {
 
     /// Later events are of this case and terminal.
     pub fn in_case(self, case: &str, terminal: &str) -> Self {
-        Self { case: case.into(), terminal: terminal.into(), turn: None, ..self }
+        Self {
+            case: case.into(),
+            terminal: terminal.into(),
+            turn: None,
+            ..self
+        }
     }
 
     pub fn event(self, kind: &str, actor: &str, payload: Value) -> Self {
@@ -105,7 +110,11 @@ impl Ledger {
     /// A shell command's result as testigo-cli writes it.
     pub fn printed(self, stdout: &str) -> Self {
         let excerpt = json!({ "stdout": stdout, "stderr": "", "interrupted": false }).to_string();
-        self.event("tool_result", "agent", json!({ "tool": "Bash", "excerpt": excerpt, "truncated": false }))
+        self.event(
+            "tool_result",
+            "agent",
+            json!({ "tool": "Bash", "excerpt": excerpt, "truncated": false }),
+        )
     }
 
     /// A shell command's result as agent-console writes it.
@@ -118,17 +127,27 @@ impl Ledger {
     }
 
     pub fn check_run(self, command: &str, status: &str) -> Self {
-        self.event("check_run", "agent", json!({ "command": command, "status": status }))
+        self.event(
+            "check_run",
+            "agent",
+            json!({ "command": command, "status": status }),
+        )
     }
 
     /// A call, its result and its `check_run`.
     pub fn check(self, command: &str, passes: bool) -> Self {
-        self.bash(command).printed("…").check_run(command, if passes { "passed" } else { "failed" })
+        self.bash(command)
+            .printed("…")
+            .check_run(command, if passes { "passed" } else { "failed" })
     }
 
     pub fn edit(self, path: &str, old: &str, new: &str) -> Self {
         let excerpt = json!({ "filePath": path }).to_string();
-        self.call("Edit", json!({ "file_path": path, "old_string": old, "new_string": new })).event(
+        self.call(
+            "Edit",
+            json!({ "file_path": path, "old_string": old, "new_string": new }),
+        )
+        .event(
             "tool_result",
             "agent",
             json!({ "tool": "Edit", "excerpt": excerpt, "truncated": false }),
@@ -164,8 +183,14 @@ impl Ledger {
 
     /// `files` are pairs of a git status and a path.
     pub fn end_turn(self, summary: &str, files: &[(&str, &str)]) -> Self {
-        let files: Vec<_> =
-            files.iter().map(|(status, path)| json!({ "status": status, "path": path })).collect();
-        self.event("turn_end", "agent", json!({ "summary": summary, "filesChanged": files }))
+        let files: Vec<_> = files
+            .iter()
+            .map(|(status, path)| json!({ "status": status, "path": path }))
+            .collect();
+        self.event(
+            "turn_end",
+            "agent",
+            json!({ "summary": summary, "filesChanged": files }),
+        )
     }
 }

@@ -35,7 +35,9 @@ pub fn base64(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn unbase64(text: &Value) -> Vec<u8> {
-    base64::engine::general_purpose::STANDARD.decode(text.as_str().unwrap()).unwrap()
+    base64::engine::general_purpose::STANDARD
+        .decode(text.as_str().unwrap())
+        .unwrap()
 }
 
 /// JSON as the producers save it: indented, with a final line end.
@@ -51,7 +53,11 @@ pub trait Edit: Sized {
     fn set(mut self, pointer: &str, value: impl Into<Value>) -> Self {
         let (parent, name) = pointer.rsplit_once('/').unwrap();
         let name = name.replace("~1", "/");
-        match self.json().pointer_mut(parent).unwrap_or_else(|| panic!("nothing at {parent}")) {
+        match self
+            .json()
+            .pointer_mut(parent)
+            .unwrap_or_else(|| panic!("nothing at {parent}"))
+        {
             Value::Array(items) if name == "-" => items.push(value.into()),
             Value::Array(items) => items[name.parse::<usize>().unwrap()] = value.into(),
             object => object[name] = value.into(),
@@ -63,7 +69,11 @@ pub trait Edit: Sized {
         let (parent, name) = pointer.rsplit_once('/').unwrap();
         match self.json().pointer_mut(parent).unwrap() {
             Value::Array(items) => items.remove(name.parse().unwrap()),
-            object => object.as_object_mut().unwrap().shift_remove(&name.replace("~1", "/")).unwrap(),
+            object => object
+                .as_object_mut()
+                .unwrap()
+                .shift_remove(&name.replace("~1", "/"))
+                .unwrap(),
         };
         self
     }

@@ -51,15 +51,19 @@ impl Packet {
 
     /// The same under the draft session-chain profile.
     pub fn as_session_chain(self) -> Self {
-        self.set("/predicateType", "https://in-toto.io/attestation/session-chain/v0.1")
-            .remove("/predicate/exportedAtMs")
-            .set("/predicate/exportedAt", "2026-11-03T10:12:00Z")
+        self.set(
+            "/predicateType",
+            "https://in-toto.io/attestation/session-chain/v0.1",
+        )
+        .remove("/predicate/exportedAtMs")
+        .set("/predicate/exportedAt", "2026-11-03T10:12:00Z")
     }
 
     /// Adds every optional member that describes the process.
     pub fn with_process_context(self) -> Self {
         let events = self.0["predicate"]["events"].as_array().unwrap().len();
-        let [start, end] = [0, events - 1].map(|index| iso(self.event(index)["ts"].as_i64().unwrap()));
+        let [start, end] =
+            [0, events - 1].map(|index| iso(self.event(index)["ts"].as_i64().unwrap()));
         let provider = json!({ "harness": { "name": "perito-testkit", "version": "1" }, "agent": { "id": "example-agent" },
             "languageModels": [{ "resolved": "example-model-2" }] });
         self.set("/predicate/provider", provider)
@@ -81,22 +85,30 @@ impl Packet {
 
     pub fn mark_redacted(self, index: usize) -> Self {
         let count = self.0["predicate"]["redactionCount"].as_u64().unwrap() + 1;
-        self.set(&format!("/predicate/events/{index}/redacted"), true).set("/predicate/redactionCount", count)
+        self.set(&format!("/predicate/events/{index}/redacted"), true)
+            .set("/predicate/redactionCount", count)
     }
 
     pub fn redact_secret(self, index: usize, secret: &str) -> Self {
-        self.replace_in_line(index, secret, "[REDACTED:api-key]").mark_redacted(index)
+        self.replace_in_line(index, secret, "[REDACTED:api-key]")
+            .mark_redacted(index)
     }
 
     pub fn redact_payload(self, index: usize) -> Self {
-        let line = self.event(index).set("/payload", json!({ "redacted": "manual" })).to_string();
+        let line = self
+            .event(index)
+            .set("/payload", json!({ "redacted": "manual" }))
+            .to_string();
         self.edit_line(index, |_| line).mark_redacted(index)
     }
 
     pub fn stub(self, index: usize) -> Self {
         let event = self.event(index);
         let stub = json!({ "seq": event["seq"], "prevHash": event["prevHash"], "hash": event["hash"], "kind": event["kind"] });
-        self.set(&format!("/predicate/events/{index}"), json!({ "stub": stub }))
+        self.set(
+            &format!("/predicate/events/{index}"),
+            json!({ "stub": stub }),
+        )
     }
 
     pub fn statement(&self) -> Value {
@@ -104,7 +116,10 @@ impl Packet {
     }
 
     pub fn statement_text(&self) -> String {
-        self.0.to_string().replace(Self::DIGEST, &sha256(self.0["predicate"]["events"].to_string()))
+        self.0.to_string().replace(
+            Self::DIGEST,
+            &sha256(self.0["predicate"]["events"].to_string()),
+        )
     }
 
     pub fn sign(&self, key: &Key) -> Value {
@@ -135,7 +150,9 @@ impl Packet {
     }
 
     fn line(&self, index: usize) -> &str {
-        self.0["predicate"]["events"][index]["line"].as_str().unwrap()
+        self.0["predicate"]["events"][index]["line"]
+            .as_str()
+            .unwrap()
     }
 
     fn event(&self, index: usize) -> Value {

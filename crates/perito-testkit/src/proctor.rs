@@ -28,7 +28,11 @@ impl Run {
     /// `transcript` is given with line feeds, which a terminal turns into CRLF.
     pub fn printing(transcript: &str) -> Self {
         let argv = vec!["agent".into(), "Fix the rounding of refunds".into()];
-        Self { argv, transcript: transcript.replace('\n', "\r\n"), ..Self::default() }
+        Self {
+            argv,
+            transcript: transcript.replace('\n', "\r\n"),
+            ..Self::default()
+        }
     }
 
     /// A run that changes one file, passes its tests and says so.
@@ -55,7 +59,8 @@ impl Run {
     }
 
     pub fn file(mut self, path: &str, before: Option<&str>, after: Option<&str>) -> Self {
-        self.files.push((path.into(), before.map(Into::into), after.map(Into::into)));
+        self.files
+            .push((path.into(), before.map(Into::into), after.map(Into::into)));
         self
     }
 
@@ -71,7 +76,10 @@ impl Run {
     }
 
     pub fn git(mut self, command: &str, is_sensitive: bool) -> Self {
-        let flags: Vec<_> = command.split(' ').filter(|word| word.starts_with('-')).collect();
+        let flags: Vec<_> = command
+            .split(' ')
+            .filter(|word| word.starts_with('-'))
+            .collect();
         let risk = if is_sensitive { "sensitive" } else { "normal" };
         self.git_operations.push(json!({ "command": command, "flags": flags, "cwd": CWD, "timestamp": iso(START_MS + 9_000), "risk": risk }));
         self
@@ -79,7 +87,10 @@ impl Run {
 
     /// Add tests and files first: a claim cites them.
     pub fn claim(mut self, text: &str, kind: &str, verdict: &str) -> Self {
-        let cited = self.files.iter().rfind(|(path, ..)| text.contains(path.as_str()));
+        let cited = self
+            .files
+            .iter()
+            .rfind(|(path, ..)| text.contains(path.as_str()));
         let evidence: Vec<_> = match (kind, cited) {
             ("test" | "coverage", _) => self
                 .tests
@@ -93,9 +104,17 @@ impl Run {
                 })
                 .collect(),
             ("file", Some((path, before, after))) if verdict == "PROVEN" => {
-                vec![reference("file", path, after.as_ref().or(before.as_ref()).map(sha256))]
+                vec![reference(
+                    "file",
+                    path,
+                    after.as_ref().or(before.as_ref()).map(sha256),
+                )]
             }
-            ("change", _) => vec![reference("command", &self.argv.join(" "), Some(sha256(&self.transcript)))],
+            ("change", _) => vec![reference(
+                "command",
+                &self.argv.join(" "),
+                Some(sha256(&self.transcript)),
+            )],
             _ => Vec::new(),
         };
         let id = format!("claim-{:03}", self.claims.len() + 1);
@@ -104,11 +123,15 @@ impl Run {
     }
 
     pub fn finding(mut self, id: &str, title: &str, severity: &str, path: Option<&str>) -> Self {
-        let file = self.files.iter().find(|(name, ..)| Some(name.as_str()) == path);
+        let file = self
+            .files
+            .iter()
+            .find(|(name, ..)| Some(name.as_str()) == path);
         let evidence = [reference(
             "file",
             path.unwrap_or(title),
-            file.and_then(|(_, before, after)| after.as_ref().or(before.as_ref())).map(sha256),
+            file.and_then(|(_, before, after)| after.as_ref().or(before.as_ref()))
+                .map(sha256),
         )];
         let message = match id {
             "GW-001" => "The claim is about all tests, and the run was filtered.",
@@ -121,7 +144,11 @@ impl Run {
     }
 
     pub fn receipt(&self) -> Value {
-        let (started, ended, hash) = (iso(START_MS), iso(START_MS + 8_000), sha256(&self.transcript));
+        let (started, ended, hash) = (
+            iso(START_MS),
+            iso(START_MS + 8_000),
+            sha256(&self.transcript),
+        );
         let run_id = started.replace([':', '.'], "-");
         let command = json!({ "id": "cmd-001", "argv": self.argv, "cwd": CWD, "startedAt": started, "endedAt": ended, "durationMs": 8_000,
             "exitCode": self.exit_code, "actuallyRan": true, "outputHash": hash, "sensitive": false });
@@ -139,7 +166,11 @@ impl Run {
     }
 
     fn mutations(&self) -> Vec<Value> {
-        let mut changed: Vec<_> = self.files.iter().filter(|(_, before, after)| before != after).collect();
+        let mut changed: Vec<_> = self
+            .files
+            .iter()
+            .filter(|(_, before, after)| before != after)
+            .collect();
         changed.sort_by_key(|(path, ..)| path.encode_utf16().collect::<Vec<_>>());
         let mutation = |(path, before, after): &(String, Option<String>, Option<String>)| {
             let status = if before.is_none() {
@@ -149,10 +180,17 @@ impl Run {
             } else {
                 "modified"
             };
-            let side =
-                |sign, text: &str| text.lines().map(|line| format!("\n{sign}{line}")).collect::<String>();
+            let side = |sign, text: &str| {
+                text.lines()
+                    .map(|line| format!("\n{sign}{line}"))
+                    .collect::<String>()
+            };
             let diff = before.as_ref().zip(after.as_ref()).map(|(old, new)| {
-                format!("--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@{}{}", side('-', old), side('+', new))
+                format!(
+                    "--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@{}{}",
+                    side('-', old),
+                    side('+', new)
+                )
             });
             without_nulls(
                 json!({ "path": path, "status": status, "beforeHash": before.as_ref().map(sha256), "afterHash": after.as_ref().map(sha256),
@@ -170,23 +208,44 @@ fn reference(kind: &str, label: &str, hash: Option<String>) -> Value {
 }
 
 fn without_nulls(mut object: Value) -> Value {
-    object.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    object
+        .as_object_mut()
+        .unwrap()
+        .retain(|_, value| !value.is_null());
     object
 }
 
-fn snapshot<'a>(time: &str, files: impl Iterator<Item = (&'a String, &'a Option<String>)>) -> Value {
-    let mut files: Vec<_> =
-        files.filter_map(|(path, text)| Some((path.clone(), sha256(text.as_ref()?)))).collect();
+fn snapshot<'a>(
+    time: &str,
+    files: impl Iterator<Item = (&'a String, &'a Option<String>)>,
+) -> Value {
+    let mut files: Vec<_> = files
+        .filter_map(|(path, text)| Some((path.clone(), sha256(text.as_ref()?))))
+        .collect();
     // JavaScript lists names that are array indexes first.
     files.sort_by_key(|(path, _)| {
-        path.parse::<u32>().ok().filter(|number| number.to_string() == *path).unwrap_or(u32::MAX)
+        path.parse::<u32>()
+            .ok()
+            .filter(|number| number.to_string() == *path)
+            .unwrap_or(u32::MAX)
     });
     let sorted: BTreeSet<_> = files
         .iter()
-        .map(|pair| (format!("{},{}", pair.0, pair.1).encode_utf16().collect::<Vec<_>>(), pair))
+        .map(|pair| {
+            (
+                format!("{},{}", pair.0, pair.1)
+                    .encode_utf16()
+                    .collect::<Vec<_>>(),
+                pair,
+            )
+        })
         .collect();
-    let tracked = sha256(json!(sorted.into_iter().map(|(_, pair)| pair).collect::<Vec<_>>()).to_string());
-    let files: Map<_, _> = files.into_iter().map(|(path, hash)| (path, json!(hash))).collect();
+    let tracked =
+        sha256(json!(sorted.into_iter().map(|(_, pair)| pair).collect::<Vec<_>>()).to_string());
+    let files: Map<_, _> = files
+        .into_iter()
+        .map(|(path, hash)| (path, json!(hash)))
+        .collect();
     json!({ "capturedAt": time, "gitHead": "5f0c3a9e7b1d4c2a8e6f0b3d5a7c9e1f2b4d6a8c", "trackedHash": tracked, "files": files })
 }
 
@@ -209,24 +268,45 @@ pub fn rechain(receipt: Value) -> Value {
 /// Works the score and the status out again from the claims and findings as they stand.
 pub fn rescore(receipt: Value) -> Value {
     let count = |list: &str, name: &str, value: &str| {
-        receipt[list].as_array().unwrap().iter().filter(|item| item[name] == value).count() as i64
+        receipt[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|item| item[name] == value)
+            .count() as i64
     };
     let contradicted = count("claims", "verdict", "CONTRADICTED");
     let counted = [
         (contradicted, 25, "contradicted claim"),
-        (count("findings", "severity", "critical"), 25, "critical finding"),
-        (count("findings", "severity", "high"), 12, "high-severity finding"),
-        (count("findings", "severity", "medium"), 5, "medium-severity finding"),
+        (
+            count("findings", "severity", "critical"),
+            25,
+            "critical finding",
+        ),
+        (
+            count("findings", "severity", "high"),
+            12,
+            "high-severity finding",
+        ),
+        (
+            count("findings", "severity", "medium"),
+            5,
+            "medium-severity finding",
+        ),
     ];
     let mut deductions: Vec<_> = counted
         .into_iter()
         .filter(|(count, ..)| *count > 0)
         .map(|(count, each, noun)| {
-            (format!("{count} {noun}{}", if count == 1 { "" } else { "s" }), count * each)
+            (
+                format!("{count} {noun}{}", if count == 1 { "" } else { "s" }),
+                count * each,
+            )
         })
         .collect();
     let exit_code = &receipt["ledger"]["exitCode"];
-    deductions.extend((exit_code != 0).then(|| (format!("Wrapped command exited with {exit_code}"), 20)));
+    deductions
+        .extend((exit_code != 0).then(|| (format!("Wrapped command exited with {exit_code}"), 20)));
     let score = (100 - deductions.iter().map(|(_, points)| points).sum::<i64>()).max(0);
     let label = [(85, "strong"), (65, "caution"), (40, "weak"), (0, "failed")]
         .into_iter()
@@ -238,8 +318,18 @@ pub fn rescore(receipt: Value) -> Value {
         .map(|(reason, points)| json!({ "reason": reason, "points": points }))
         .collect();
     receipt
-        .set("/integrity", json!({ "score": score, "label": label, "deductions": deductions }))
-        .set("/status", if score < 65 || contradicted > 0 { "FAILED" } else { "PASSED" })
+        .set(
+            "/integrity",
+            json!({ "score": score, "label": label, "deductions": deductions }),
+        )
+        .set(
+            "/status",
+            if score < 65 || contradicted > 0 {
+                "FAILED"
+            } else {
+                "PASSED"
+            },
+        )
 }
 
 pub fn sign(receipt: Value, key: &Key) -> Value {

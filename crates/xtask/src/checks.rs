@@ -20,22 +20,31 @@ pub fn all() -> Result<()> {
     command("cargo fmt --all --check").run()?;
     command("cargo fmt --check --manifest-path fuzz/Cargo.toml").run()?;
     command("cargo check --locked --workspace --all-targets --all-features").run()?;
-    command("cargo clippy --locked --workspace --all-targets --all-features -- --deny warnings").run()?;
+    command("cargo clippy --locked --workspace --all-targets --all-features -- --deny warnings")
+        .run()?;
     command("cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- --deny warnings")
         .run()?;
-    let for_the_browser = format!("--locked --target {WASM} --package perito-core --package perito-web");
-    command(&format!("cargo clippy {for_the_browser} --all-targets -- --deny warnings")).run()?;
+    let for_the_browser =
+        format!("--locked --target {WASM} --package perito-core --package perito-web");
+    command(&format!(
+        "cargo clippy {for_the_browser} --all-targets -- --deny warnings"
+    ))
+    .run()?;
     command("cargo doc --locked --no-deps --package perito-core")
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
 
-    command("cargo test --locked --workspace --").args(corpus_tests()).run()?;
-    command(&format!("cargo test --locked --target {WASM} --package perito-core --test conformance"))
-        .envs(chromium)
-        .env("WASM_BINDGEN_TEST_TIMEOUT", "300")
-        .env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", webdriver_settings()?)
-        .env_remove("GECKODRIVER")
+    command("cargo test --locked --workspace --")
+        .args(corpus_tests())
         .run()?;
+    command(&format!(
+        "cargo test --locked --target {WASM} --package perito-core --test conformance"
+    ))
+    .envs(chromium)
+    .env("WASM_BINDGEN_TEST_TIMEOUT", "300")
+    .env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", webdriver_settings()?)
+    .env_remove("GECKODRIVER")
+    .run()?;
     in_browsers(None)
 }
 
@@ -44,7 +53,8 @@ pub fn in_browsers(filter: Option<&str>) -> Result<()> {
     page::build()?;
     // The page's reports are held to those of the real command line.
     command("cargo build --locked --workspace --bin perito").run()?;
-    let perito = shell::target_folder()?.join(format!("debug/perito{}", std::env::consts::EXE_SUFFIX));
+    let perito =
+        shell::target_folder()?.join(format!("debug/perito{}", std::env::consts::EXE_SUFFIX));
     command("cargo test --locked --workspace --features perito-e2e/browsers --test page --")
         .args(corpus_tests())
         .args(filter)
@@ -64,7 +74,8 @@ fn webdriver_settings() -> Result<std::path::PathBuf> {
     let browser = tools::chromium()?.remove(0).1;
     std::fs::write(
         &path,
-        perito_testkit::json!({ "goog:chromeOptions": perito_e2e::chromium_options(&browser) }).to_string(),
+        perito_testkit::json!({ "goog:chromeOptions": perito_e2e::chromium_options(&browser) })
+            .to_string(),
     )?;
     Ok(path)
 }

@@ -13,11 +13,18 @@ use crate::{fixtures, tools};
 /// Runs each fuzz target, or only the one named, for so many seconds.
 pub fn fuzz(only: Option<&str>, seconds: u32) -> Result<()> {
     tools::cargo_plugin("fuzz")?;
-    for (target, seeds) in seeds().into_iter().filter(|(target, _)| only.is_none_or(|only| only == *target)) {
-        let files = seeds.into_iter().enumerate().map(|(index, seed)| (format!("seed-{index}"), seed));
+    for (target, seeds) in seeds()
+        .into_iter()
+        .filter(|(target, _)| only.is_none_or(|only| only == *target))
+    {
+        let files = seeds
+            .into_iter()
+            .enumerate()
+            .map(|(index, seed)| (format!("seed-{index}"), seed));
         fixtures::write(&Path::new("fuzz/corpus").join(target), files.collect())?;
         // There is no unsafe code of ours for a sanitizer to watch, and without one stable Rust will do.
-        let options = format!("-max_total_time={seconds} -timeout=10 -print_final_stats=1 -verbosity=0");
+        let options =
+            format!("-max_total_time={seconds} -timeout=10 -print_final_stats=1 -verbosity=0");
         command(&format!(
             "cargo fuzz run --sanitizer none --debug-assertions --release {target} -- {options}"
         ))
@@ -28,32 +35,55 @@ pub fn fuzz(only: Option<&str>, seconds: u32) -> Result<()> {
 
 fn seeds() -> [(&'static str, Vec<Vec<u8>>); 12] {
     let suite = |names: &[&str]| -> Vec<_> {
-        let chosen = vectors::suites().into_iter().filter(|suite| names.contains(&suite.name));
-        chosen.flat_map(|suite| suite.vectors).map(|vector| vector.bytes).collect()
+        let chosen = vectors::suites()
+            .into_iter()
+            .filter(|suite| names.contains(&suite.name));
+        chosen
+            .flat_map(|suite| suite.vectors)
+            .map(|vector| vector.bytes)
+            .collect()
     };
     let texts = |texts: &[&str]| texts.iter().map(|text| text.as_bytes().to_vec()).collect();
-    let (key, ledgers) = (Key::published(), [examples::careful_work(), examples::hasty_work()]);
+    let (key, ledgers) = (
+        Key::published(),
+        [examples::careful_work(), examples::hasty_work()],
+    );
     let payloads = ledgers.iter().map(|ledger| {
         let events = (0..ledger.lines.len()).map(|seq| ledger.event_at(seq));
         events
-            .map(|event| format!("{} {}\n", event["kind"].as_str().unwrap_or_default(), event["payload"]))
+            .map(|event| {
+                format!(
+                    "{} {}\n",
+                    event["kind"].as_str().unwrap_or_default(),
+                    event["payload"]
+                )
+            })
             .collect::<String>()
             .into()
     });
-    let statements = suite(&["testigo", "serialisation"]).into_iter().filter_map(|packet| {
-        Some(unbase64(
-            &str::from_utf8(&packet).ok()?.parse::<serde_json::Value>().ok()?["envelope"]["payload"],
-        ))
-    });
-    let keys =
-        [AuthorityKey::p256([5; 32]), AuthorityKey::p384([5; 32])].into_iter().chain(AuthorityKey::rsa(2048));
+    let statements = suite(&["testigo", "serialisation"])
+        .into_iter()
+        .filter_map(|packet| {
+            Some(unbase64(
+                &str::from_utf8(&packet)
+                    .ok()?
+                    .parse::<serde_json::Value>()
+                    .ok()?["envelope"]["payload"],
+            ))
+        });
+    let keys = [AuthorityKey::p256([5; 32]), AuthorityKey::p384([5; 32])]
+        .into_iter()
+        .chain(AuthorityKey::rsa(2048));
     let tokens = keys.map(|key| {
         Authority::default()
             .with(|it| (it.chain[0].key, it.binding_hash) = (key, Hash::Sha384))
             .response(b"data")
     });
     let (_, signature) = Record::typical(true).signed(&key);
-    let signature_body: String = signature.lines().filter(|line| !line.starts_with('-')).collect();
+    let signature_body: String = signature
+        .lines()
+        .filter(|line| !line.starts_with('-'))
+        .collect();
     let list = format!(
         "\"a b\",!c* namespaces=\"x,y\",valid-before=\"20270101Z\" {}\nd {}",
         key.openssh(),
@@ -69,7 +99,10 @@ fn seeds() -> [(&'static str, Vec<Vec<u8>>); 12] {
         (
             "signed_statement",
             statements
-                .chain([Packet::of(&ledgers[0]).with_process_context().statement_text().into()])
+                .chain([Packet::of(&ledgers[0])
+                    .with_process_context()
+                    .statement_text()
+                    .into()])
                 .collect(),
         ),
         ("event_payload", payloads.collect()),
@@ -77,12 +110,25 @@ fn seeds() -> [(&'static str, Vec<Vec<u8>>); 12] {
         ("receipt", suite(&["proctor"])),
         ("record", suite(&["dunstan"])),
         ("envelope", suite(&["dsse"])),
-        ("token", tokens.chain([Authority::default().token(b"data")]).collect()),
-        ("ssh_signature", vec![unbase64(&json!(signature_body)), signature.into()]),
+        (
+            "token",
+            tokens
+                .chain([Authority::default().token(b"data")])
+                .collect(),
+        ),
+        (
+            "ssh_signature",
+            vec![unbase64(&json!(signature_body)), signature.into()],
+        ),
         (
             "signer_list",
             [
-                texts(&[&list, &key.pem(), &key.base64(), &Authority::default().root_pem()]),
+                texts(&[
+                    &list,
+                    &key.pem(),
+                    &key.base64(),
+                    &Authority::default().root_pem(),
+                ]),
                 Authority::default().certificates(),
             ]
             .concat(),

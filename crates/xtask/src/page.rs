@@ -31,10 +31,18 @@ pub fn build() -> Result<PathBuf> {
         .run()?;
 
     let html = assemble()?;
-    ensure!(html.len() <= MOST_BYTES, "the page has {} bytes, which is more than {MOST_BYTES}", html.len());
+    ensure!(
+        html.len() <= MOST_BYTES,
+        "the page has {} bytes, which is more than {MOST_BYTES}",
+        html.len()
+    );
     fs::create_dir_all("dist")?;
     fs::write("dist/index.html", &html)?;
-    eprintln!("dist/index.html: {} bytes, SHA-256 {}", html.len(), sha256(&html));
+    eprintln!(
+        "dist/index.html: {} bytes, SHA-256 {}",
+        html.len(),
+        sha256(&html)
+    );
     Ok(root().join("dist/index.html"))
 }
 
@@ -45,30 +53,49 @@ fn compiler_flags() -> Result<String> {
         .or_else(|| Some(std::env::home_dir()?.join(".cargo")));
     let mut paths = vec![(root(), "/perito".to_owned())];
     // The folder of each registry is named after its address, which differs behind a mirror.
-    for registry in fs::read_dir(home.context("cannot find cargo's home")?.join("registry/src"))? {
+    for registry in fs::read_dir(
+        home.context("cannot find cargo's home")?
+            .join("registry/src"),
+    )? {
         paths.push((registry?.path(), "/crates".to_owned()));
     }
     let compiler = command("rustc --version --verbose").read()?;
-    let commit = compiler.lines().find_map(|line| line.strip_prefix("commit-hash: ")).unwrap_or_default();
+    let commit = compiler
+        .lines()
+        .find_map(|line| line.strip_prefix("commit-hash: "))
+        .unwrap_or_default();
     paths.push((
         PathBuf::from(command("rustc --print sysroot").read()?).join("lib/rustlib/src/rust"),
         format!("/rustc/{commit}"),
     ));
 
-    let mapped = paths.into_iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()));
-    Ok(["-Ctarget-feature=+simd128".to_owned()].into_iter().chain(mapped).collect::<Vec<_>>().join("\u{1f}"))
+    let mapped = paths
+        .into_iter()
+        .map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()));
+    Ok(["-Ctarget-feature=+simd128".to_owned()]
+        .into_iter()
+        .chain(mapped)
+        .collect::<Vec<_>>()
+        .join("\u{1f}"))
 }
 
 fn assemble() -> Result<String> {
     let html = fs::read_to_string(format!("{PARTS}/index.html"))?;
     // With no script to put in its place, Trunk leaves its own marker behind.
-    let html: String =
-        html.split_inclusive('\n').filter(|line| !line.starts_with("<link data-trunk")).collect();
-    let style =
-        html.split_once("<style").and_then(|(_, rest)| rest.split_once('>')?.1.split_once("</style>"));
+    let html: String = html
+        .split_inclusive('\n')
+        .filter(|line| !line.starts_with("<link data-trunk"))
+        .collect();
+    let style = html
+        .split_once("<style")
+        .and_then(|(_, rest)| rest.split_once('>')?.1.split_once("</style>"));
     let (style, _) = style.context("Trunk did not inline the style sheet")?;
-    let script = fs::read_to_string(format!("{PARTS}/perito-web.js"))? + &fs::read_to_string("web/boot.js")?;
-    ensure!(!script.contains("</script"), "the script would end its own element");
+    let script =
+        fs::read_to_string(format!("{PARTS}/perito-web.js"))? + &fs::read_to_string("web/boot.js")?;
+    ensure!(
+        !script.contains("</script"),
+        "the script would end its own element"
+    );
 
     let mut module = GzEncoder::new(Vec::new(), Compression::best());
     module.write_all(&fs::read(format!("{PARTS}/perito-web_bg.wasm"))?)?;
@@ -94,8 +121,9 @@ pub fn serve(port: u16) -> Result<()> {
         "Serving the page at http://{}/ (Ctrl-C stops it). It also works opened from dist/index.html.",
         server.server_addr()
     );
-    let html: Header =
-        "Content-Type: text/html; charset=utf-8".parse().map_err(|()| anyhow!("a malformed header"))?;
+    let html: Header = "Content-Type: text/html; charset=utf-8"
+        .parse()
+        .map_err(|()| anyhow!("a malformed header"))?;
     for request in server.incoming_requests() {
         // A browser that has gone away is no reason to stop.
         let _ = request.respond(Response::from_data(page.clone()).with_header(html.clone()));

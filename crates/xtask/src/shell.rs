@@ -20,14 +20,20 @@ pub fn tools_folder() -> PathBuf {
 
 /// Where cargo puts what it builds, which the user may have moved.
 pub fn target_folder() -> Result<PathBuf> {
-    let metadata: serde_json::Value =
-        command("cargo metadata --no-deps --format-version 1").read()?.parse()?;
-    Ok(metadata["target_directory"].as_str().context("cargo names no target folder")?.into())
+    let metadata: serde_json::Value = command("cargo metadata --no-deps --format-version 1")
+        .read()?
+        .parse()?;
+    Ok(metadata["target_directory"]
+        .as_str()
+        .context("cargo names no target folder")?
+        .into())
 }
 
 fn search_path() -> OsString {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let folders = [tools_folder().join("bin")].into_iter().chain(std::env::split_paths(&inherited));
+    let folders = [tools_folder().join("bin")]
+        .into_iter()
+        .chain(std::env::split_paths(&inherited));
     std::env::join_paths(folders).unwrap_or(inherited.clone())
 }
 
@@ -43,10 +49,9 @@ pub fn command(line: &str) -> Command {
     command.args(words).env("PATH", search_path());
     // Cargo sets these for this program. Build scripts that watch them would otherwise run again.
     for (name, _) in std::env::vars_os() {
-        if name
-            .to_str()
-            .is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
-        {
+        if name.to_str().is_some_and(|name| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        }) {
             command.env_remove(name);
         }
     }
@@ -63,20 +68,31 @@ pub trait Run {
 
 impl Run for Command {
     fn line(&self) -> String {
-        let program = Path::new(self.get_program()).file_name().unwrap_or_default();
-        [program].into_iter().chain(self.get_args()).map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
+        let program = Path::new(self.get_program())
+            .file_name()
+            .unwrap_or_default();
+        [program]
+            .into_iter()
+            .chain(self.get_args())
+            .map(OsStr::to_string_lossy)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn run(&mut self) -> Result<()> {
         eprintln!("$ {}", self.line());
-        let status = self.status().with_context(|| format!("cannot start `{}`", self.line()))?;
+        let status = self
+            .status()
+            .with_context(|| format!("cannot start `{}`", self.line()))?;
         ensure!(status.success(), "`{}` failed", self.line());
         Ok(())
     }
 
     fn read(&mut self) -> Result<String> {
-        let output =
-            self.stdin(Stdio::null()).output().with_context(|| format!("cannot start `{}`", self.line()))?;
+        let output = self
+            .stdin(Stdio::null())
+            .output()
+            .with_context(|| format!("cannot start `{}`", self.line()))?;
         ensure!(
             output.status.success(),
             "`{}` failed: {}",

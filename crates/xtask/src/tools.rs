@@ -12,7 +12,9 @@ const TRUNK_VERSION: &str = "0.21.14";
 const AXE_VERSION: &str = "4.14.1";
 
 fn advice(what: &str, line: &str) -> String {
-    format!("{what} is needed and could not be installed. Run this, then try again:\n\n    {line}\n")
+    format!(
+        "{what} is needed and could not be installed. Run this, then try again:\n\n    {line}\n"
+    )
 }
 
 fn with_rustup(what: &str, line: &str) -> Result<()> {
@@ -20,15 +22,28 @@ fn with_rustup(what: &str, line: &str) -> Result<()> {
 }
 
 pub fn rust_components() -> Result<()> {
-    if command("cargo fmt --version").read().and(command("cargo clippy --version").read()).is_err() {
+    if command("cargo fmt --version")
+        .read()
+        .and(command("cargo clippy --version").read())
+        .is_err()
+    {
         with_rustup("rustfmt or clippy", "rustup component add rustfmt clippy")?;
     }
     Ok(())
 }
 
 pub fn wasm_target() -> Result<()> {
-    if !Path::new(&command("rustc --print target-libdir --target").arg(WASM).read()?).exists() {
-        with_rustup("Rust's WebAssembly target", &format!("rustup target add {WASM}"))?;
+    if !Path::new(
+        &command("rustc --print target-libdir --target")
+            .arg(WASM)
+            .read()?,
+    )
+    .exists()
+    {
+        with_rustup(
+            "Rust's WebAssembly target",
+            &format!("rustup target add {WASM}"),
+        )?;
     }
     Ok(())
 }
@@ -77,7 +92,11 @@ fn with_apt(programs: &[&str], packages: &str) -> Result<PathBuf> {
     let install = || {
         find("apt-get").context("there is no apt-get here; use this system's own packages")?;
         // `-n` never asks for a password.
-        let as_root = if command("id -u").read()? == "0" { "" } else { "sudo -n" };
+        let as_root = if command("id -u").read()? == "0" {
+            ""
+        } else {
+            "sudo -n"
+        };
         command(&format!("{as_root} apt-get update -qq")).run()?;
         command(&format!("{as_root} apt-get install -y -qq {packages}"))
             .env("DEBIAN_FRONTEND", "noninteractive")
@@ -108,7 +127,11 @@ pub fn wasm_bindgen() -> Result<()> {
 /// Installs a cargo subcommand, such as `deny`.
 pub fn cargo_plugin(name: &str) -> Result<()> {
     let program = format!("cargo-{name}");
-    if find(&program).is_none() { with_cargo(&program) } else { Ok(()) }
+    if find(&program).is_none() {
+        with_cargo(&program)
+    } else {
+        Ok(())
+    }
 }
 
 pub fn actionlint() -> Result<()> {
@@ -121,9 +144,12 @@ pub fn actionlint() -> Result<()> {
 
 /// The programs that tests compare Perito with, or use to make real input.
 pub fn peers() -> Result<()> {
-    for (program, package) in
-        [("git", "git"), ("openssl", "openssl"), ("ssh-keygen", "openssh-client"), ("node", "nodejs")]
-    {
+    for (program, package) in [
+        ("git", "git"),
+        ("openssl", "openssl"),
+        ("ssh-keygen", "openssh-client"),
+        ("node", "nodejs"),
+    ] {
         with_apt(&[program], package)?;
     }
     Ok(())
@@ -142,7 +168,10 @@ pub fn chromium() -> Result<Settings> {
         Some(path) => path.into(),
         None => with_apt(&["google-chrome", "chromium", "chromium-browser"], PACKAGES)?,
     };
-    Ok(vec![("CHROMIUM", browser), ("CHROMEDRIVER", with_apt(&["chromedriver"], PACKAGES)?)])
+    Ok(vec![
+        ("CHROMIUM", browser),
+        ("CHROMEDRIVER", with_apt(&["chromedriver"], PACKAGES)?),
+    ])
 }
 
 pub fn firefox() -> Result<Settings> {
@@ -155,7 +184,10 @@ pub fn firefox() -> Result<Settings> {
     }
     Ok(vec![
         ("FIREFOX", browser),
-        ("GECKODRIVER", find("geckodriver").context("geckodriver is not on the path")?),
+        (
+            "GECKODRIVER",
+            find("geckodriver").context("geckodriver is not on the path")?,
+        ),
     ])
 }
 
@@ -165,9 +197,12 @@ pub fn axe_core() -> Result<Settings> {
     if !script.exists() {
         with_apt(&["npm"], "npm")?;
         std::fs::create_dir_all(&folder)?;
-        let mut install = command("npm install --no-save --no-audit --no-fund --ignore-scripts --prefix");
+        let mut install =
+            command("npm install --no-save --no-audit --no-fund --ignore-scripts --prefix");
         install.arg(&folder).arg(format!("axe-core@{AXE_VERSION}"));
-        install.run().with_context(|| advice("axe-core", &install.line()))?;
+        install
+            .run()
+            .with_context(|| advice("axe-core", &install.line()))?;
     }
     ensure!(script.exists(), "{} is missing", script.display());
     Ok(vec![("AXE_CORE", script)])

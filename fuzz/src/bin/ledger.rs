@@ -4,7 +4,8 @@
 
 use perito_core::Input;
 
-const PACKET: &[u8] = include_bytes!("../../../conformance/testigo/valid-redacted-stub.proofpack.json");
+const PACKET: &[u8] =
+    include_bytes!("../../../conformance/testigo/valid-redacted-stub.proofpack.json");
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     perito_fuzz::file(bytes);

@@ -6,5 +6,8 @@ use perito_testkit::Ledger;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let ledger = Ledger::started().bash(text).printed(text).says(text);
-    assert_eq!(perito_fuzz::file(ledger.text().as_bytes())[0].valid, Some(true));
+    assert_eq!(
+        perito_fuzz::file(ledger.text().as_bytes())[0].valid,
+        Some(true)
+    );
 });

@@ -8,7 +8,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = text::decode(bytes);
     let listed = SignerList::parse(&text).unwrap_or_default().signers;
     for signer in listed.into_iter().chain(Signer::from_key(&text)) {
-        assert_eq!(SignerList::parse(&signer.to_string()).unwrap().signers, [signer]);
+        assert_eq!(
+            SignerList::parse(&signer.to_string()).unwrap().signers,
+            [signer]
+        );
     }
     for certificate in Certificate::read_all(bytes).unwrap_or_default() {
         certificate.name();

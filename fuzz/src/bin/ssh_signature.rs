@@ -13,5 +13,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     } else {
         saved::pem("SSH SIGNATURE", bytes, 70)
     };
-    perito_fuzz::examine(Input { signature: Some(armoured), ..Input::new("record", RECORD.to_vec()) }, None);
+    perito_fuzz::examine(
+        Input {
+            signature: Some(armoured),
+            ..Input::new("record", RECORD.to_vec())
+        },
+        None,
+    );
 });

@@ -5,6 +5,10 @@
 use perito_core::{Stamped, Timestamp, TimestampStatus};
 
 libfuzzer_sys::fuzz_target!(|token: &[u8]| {
-    let outcome = Timestamp::check_file(token, Stamped::Data(b"data"), &perito_fuzz::RECEIVER.trust);
-    assert!(outcome.status != TimestampStatus::Verified || outcome.time.unwrap() == "2026-11-03T10:12:05Z");
+    let outcome =
+        Timestamp::check_file(token, Stamped::Data(b"data"), &perito_fuzz::RECEIVER.trust);
+    assert!(
+        outcome.status != TimestampStatus::Verified
+            || outcome.time.unwrap() == "2026-11-03T10:12:05Z"
+    );
 });

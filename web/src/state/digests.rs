@@ -31,7 +31,11 @@ impl Digests {
             Reply::Verified(_) | Reply::Opened(_) => self.held.push(reply),
             _ => return vec![reply],
         }
-        if self.awaited == 0 { std::mem::take(&mut self.held) } else { Vec::new() }
+        if self.awaited == 0 {
+            std::mem::take(&mut self.held)
+        } else {
+            Vec::new()
+        }
     }
 
     pub fn add_to(&self, results: &mut Results) {

@@ -109,7 +109,10 @@ pub const STORY_ID: &str = "story";
 impl State {
     /// `remembered` is the signer list that this browser has kept.
     pub fn new(remembered: &str) -> Self {
-        Self { trust: TrustState::remembering(remembered), ..Self::default() }
+        Self {
+            trust: TrustState::remembering(remembered),
+            ..Self::default()
+        }
     }
 
     pub fn apply(&mut self, action: Action) -> Vec<Effect> {
@@ -159,13 +162,22 @@ impl State {
 
     /// The report that is being read.
     pub fn report(&self) -> Option<&Rc<Report>> {
-        self.results.reports.get(self.reader.as_ref()?.index).map(|(_, report)| report)
+        self.results
+            .reports
+            .get(self.reader.as_ref()?.index)
+            .map(|(_, report)| report)
     }
 
     /// The report that is being read, or else all of them.
     pub fn reports_in_view(&self) -> Vec<&Report> {
         self.report().map_or_else(
-            || self.results.reports.iter().map(|(_, report)| &**report).collect(),
+            || {
+                self.results
+                    .reports
+                    .iter()
+                    .map(|(_, report)| &**report)
+                    .collect()
+            },
             |report| vec![&**report],
         )
     }
@@ -177,12 +189,28 @@ impl State {
 
     fn send(&mut self, message: Request) -> (usize, Vec<Effect>) {
         self.last_ticket += 1;
-        (self.last_ticket, vec![Effect::Send(Ticketed { ticket: self.last_ticket, message })])
+        (
+            self.last_ticket,
+            vec![Effect::Send(Ticketed {
+                ticket: self.last_ticket,
+                message,
+            })],
+        )
     }
 
     fn job(&self) -> Job {
-        let trusted = self.trust.entries.iter().map(|(trusted, _)| trusted.clone()).collect();
-        Job { files: self.files.clone(), trusted, policy: self.policy.clone(), profile: self.profile }
+        let trusted = self
+            .trust
+            .entries
+            .iter()
+            .map(|(trusted, _)| trusted.clone())
+            .collect();
+        Job {
+            files: self.files.clone(),
+            trusted,
+            policy: self.policy.clone(),
+            profile: self.profile,
+        }
     }
 
     fn receive(&mut self, files: Vec<FileRef>) -> Vec<Effect> {
@@ -212,7 +240,9 @@ impl State {
             }
             Reply::Verified(results) => return self.take_results(results),
             Reply::Opened(details) => {
-                return self.read(Seek::Offset(0), |reader| reader.details = Some(Rc::new(details)));
+                return self.read(Seek::Offset(0), |reader| {
+                    reader.details = Some(Rc::new(details))
+                });
             }
             Reply::Failed(reason) => return self.stop(Some(&reason)),
         }
@@ -222,18 +252,27 @@ impl State {
     /// New evidence replaces the old. Anything else joins what is there.
     fn take_in(&mut self, sorted: Vec<(FileRef, Purpose)>) -> Vec<Effect> {
         self.unsorted = self.unsorted.saturating_sub(1);
-        let (trust, files): (Vec<_>, Vec<_>) =
-            sorted.into_iter().partition(|(_, purpose)| matches!(purpose, Purpose::Trust(..)));
-        let has_evidence =
-            |files: &[(FileRef, Purpose)]| files.iter().any(|(_, purpose)| *purpose == Purpose::Evidence);
-        let is_fresh_start =
-            files.iter().any(|(file, _)| matches!(file.origin, Origin::Sample | Origin::Folder));
-        if is_fresh_start || (has_evidence(&files) && (has_evidence(&self.files) || !self.is_empty())) {
+        let (trust, files): (Vec<_>, Vec<_>) = sorted
+            .into_iter()
+            .partition(|(_, purpose)| matches!(purpose, Purpose::Trust(..)));
+        let has_evidence = |files: &[(FileRef, Purpose)]| {
+            files
+                .iter()
+                .any(|(_, purpose)| *purpose == Purpose::Evidence)
+        };
+        let is_fresh_start = files
+            .iter()
+            .any(|(file, _)| matches!(file.origin, Origin::Sample | Origin::Folder));
+        if is_fresh_start
+            || (has_evidence(&files) && (has_evidence(&self.files) || !self.is_empty()))
+        {
             self.clear();
         }
         self.notice = self.trust.take_in(trust, files.is_empty());
         self.digests.await_more();
-        let (_, hashing) = self.send(Request::Hash(files.iter().map(|(file, _)| file.clone()).collect()));
+        let (_, hashing) = self.send(Request::Hash(
+            files.iter().map(|(file, _)| file.clone()).collect(),
+        ));
         self.files.extend(files);
         [hashing, self.verify()].concat()
     }
@@ -261,8 +300,10 @@ impl State {
             .filter(|file| results.is_about(file))
             .map(|file| file.delivery)
             .collect();
-        if let Some(&latest) =
-            deliveries.iter().max().filter(|latest| deliveries.iter().any(|earlier| earlier < latest))
+        if let Some(&latest) = deliveries
+            .iter()
+            .max()
+            .filter(|latest| deliveries.iter().any(|earlier| earlier < latest))
         {
             let mut files = std::mem::take(&mut self.files);
             files.retain(|(file, _)| file.delivery >= latest);
@@ -275,11 +316,16 @@ impl State {
                 "There is no evidence among these files. A signature needs the record that it signs.".into(),
             );
         }
-        let was_reading = self
-            .reader
-            .take()
-            .and_then(|reader| self.results.reports.get(reader.index).map(|(address, _)| *address));
-        let reading = results.reports.iter().position(|(address, _)| Some(*address) == was_reading);
+        let was_reading = self.reader.take().and_then(|reader| {
+            self.results
+                .reports
+                .get(reader.index)
+                .map(|(address, _)| *address)
+        });
+        let reading = results
+            .reports
+            .iter()
+            .position(|(address, _)| Some(*address) == was_reading);
         let focus = self.is_empty().then(|| Effect::Focus(RESULT_ID.into()));
         (self.progress, self.results) = (None, Rc::new(results));
         let effects = match (self.results.reports.len(), reading) {
@@ -295,7 +341,12 @@ impl State {
     }
 
     fn open(&mut self, index: usize) -> Vec<Effect> {
-        let Some(&(address, _)) = self.results.reports.get(index).filter(|_| self.progress.is_none()) else {
+        let Some(&(address, _)) = self
+            .results
+            .reports
+            .get(index)
+            .filter(|_| self.progress.is_none())
+        else {
             return Vec::new();
         };
         self.reader = Some(Reader::of(index));
@@ -306,8 +357,12 @@ impl State {
 
     /// Changes how the story is read, and asks for rows if they may be shown.
     fn read(&mut self, seek: Seek, change: impl FnOnce(&mut Reader)) -> Vec<Effect> {
-        let is_intact = self.report().is_some_and(|report| report.valid == Some(true));
-        let Some(mut reader) = self.reader.take() else { return Vec::new() };
+        let is_intact = self
+            .report()
+            .is_some_and(|report| report.valid == Some(true));
+        let Some(mut reader) = self.reader.take() else {
+            return Vec::new();
+        };
         change(&mut reader);
         let mut effects = Vec::new();
         if reader.details.is_some() && (is_intact || reader.is_revealed) {
@@ -320,7 +375,11 @@ impl State {
     fn change_trust(&mut self, change: impl FnOnce(&mut TrustState) -> Vec<Effect>) -> Vec<Effect> {
         // The control that was used may vanish with the change.
         let focus = (!self.is_empty()).then(|| Effect::Focus(RESULT_ID.into()));
-        change(&mut self.trust).into_iter().chain(self.verify()).chain(focus).collect()
+        change(&mut self.trust)
+            .into_iter()
+            .chain(self.verify())
+            .chain(focus)
+            .collect()
     }
 
     fn clear(&mut self) {
@@ -330,23 +389,32 @@ impl State {
 
     fn stop(&mut self, notice: Option<&str>) -> Vec<Effect> {
         self.clear();
-        (self.progress, self.notice, self.ticket, self.unsorted) = (None, notice.map(Into::into), 0, 0);
+        (self.progress, self.notice, self.ticket, self.unsorted) =
+            (None, notice.map(Into::into), 0, 0);
         self.digests = Digests::default();
         vec![Effect::RestartWorkers]
     }
 
     fn download(&self, what: Download) -> Option<Effect> {
         let reports = self.reports_in_view();
-        let each = |write: fn(&Report) -> String| reports.iter().copied().map(write).collect::<String>();
+        let each =
+            |write: fn(&Report) -> String| reports.iter().copied().map(write).collect::<String>();
         let (name, text) = match what {
             Download::Signers => ("allowed_signers", self.trust.as_list()),
             _ if self.progress.is_some() => return None,
-            Download::Json => ("perito-report.json", each(|report| render::json(report) + "\n")),
+            Download::Json => (
+                "perito-report.json",
+                each(|report| render::json(report) + "\n"),
+            ),
             Download::Markdown => (
                 "perito-report.md",
-                each(render::markdown) + &render::markdown_summary(&reports.iter().copied().collect()),
+                each(render::markdown)
+                    + &render::markdown_summary(&reports.iter().copied().collect()),
             ),
-            Download::Csv => ("perito-report.csv", render::csv_header() + &each(render::csv_row)),
+            Download::Csv => (
+                "perito-report.csv",
+                render::csv_header() + &each(render::csv_row),
+            ),
             Download::Token => {
                 return Some(Effect::Save(
                     TOKEN_FILE,

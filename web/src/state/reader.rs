@@ -24,14 +24,19 @@ pub struct Reader {
 
 impl Reader {
     pub(super) fn of(index: usize) -> Self {
-        Self { index, ..Self::default() }
+        Self {
+            index,
+            ..Self::default()
+        }
     }
 
     pub(super) fn take_rows(&mut self, ticket: usize, page: RowPage) -> Option<Effect> {
         if ticket != self.ticket {
             return None;
         }
-        let target = page.sought.map_or(STORY_ID.to_owned(), |row| format!("row-{row}"));
+        let target = page
+            .sought
+            .map_or(STORY_ID.to_owned(), |row| format!("row-{row}"));
         self.page = Some(Rc::new(page));
         std::mem::take(&mut self.wants_focus).then_some(Effect::Focus(target))
     }

@@ -24,12 +24,20 @@ pub struct Order {
 impl Order {
     /// Choosing the same column again reverses it.
     pub(super) fn by(self, column: Column) -> Self {
-        Self { column, is_reversed: self.column == column && !self.is_reversed }
+        Self {
+            column,
+            is_reversed: self.column == column && !self.is_reversed,
+        }
     }
 
     /// Each report with its place among the results.
     pub fn arrange(self, results: &Results) -> Vec<(usize, &Report)> {
-        let mut rows: Vec<_> = results.reports.iter().map(|(_, report)| &**report).enumerate().collect();
+        let mut rows: Vec<_> = results
+            .reports
+            .iter()
+            .map(|(_, report)| &**report)
+            .enumerate()
+            .collect();
         rows.sort_by(|(_, one), (_, other)| {
             let ordering = match self.column {
                 Column::Result => (one.answers.headline.tone, one.verdict)
@@ -39,7 +47,11 @@ impl Order {
                 Column::Signer => one.answers.signer.short.cmp(&other.answers.signer.short),
                 Column::Findings => other.findings.len().cmp(&one.findings.len()),
             };
-            if self.is_reversed { ordering.reverse() } else { ordering }
+            if self.is_reversed {
+                ordering.reverse()
+            } else {
+                ordering
+            }
         });
         rows
     }

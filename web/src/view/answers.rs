@@ -23,7 +23,8 @@ pub fn Answers(AnswersProps { report, details }: &AnswersProps) -> Html {
             <p class={classes!("when", timestamp.status.tone().min(Tone::Neutral).name())}>{text(&timestamp.message)}</p>
         }
     };
-    let checks = html! { <ul class="checks">for check in &report.checks { {check_line(check)} }</ul> };
+    let checks =
+        html! { <ul class="checks">for check in &report.checks { {check_line(check)} }</ul> };
     let signature = html! {
         <>
             <dl>
@@ -41,8 +42,7 @@ pub fn Answers(AnswersProps { report, details }: &AnswersProps) -> Html {
             }
         </>
     };
-    let summary =
-        html! { <dl>for fact in &report.summary { <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd> }</dl> };
+    let summary = html! { <dl>for fact in &report.summary { <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd> }</dl> };
     html! {
         <div class="answers">
             {answer("Is it intact?", &answers.intact, Html::default(), Some(("The checks", checks)))}

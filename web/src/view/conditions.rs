@@ -22,13 +22,19 @@ pub(super) fn Conditions(StateProps { state }: &StateProps) -> Html {
         let onchange = change.reform(move |event: Event| {
             Box::new(move |policy| {
                 policy.require.retain(|other| *other != requirement);
-                policy.require.extend(is_checked(&event).then_some(requirement));
+                policy
+                    .require
+                    .extend(is_checked(&event).then_some(requirement));
             })
         });
         html! { <label class="tick"><input type="checkbox" checked={policy.require.contains(&requirement)} {onchange} />{requirement.description()}</label> }
     };
     let format_of = |requirement: &Requirement| {
-        if let Requirement::Format(format) = requirement { Some(*format) } else { None }
+        if let Requirement::Format(format) = requirement {
+            Some(*format)
+        } else {
+            None
+        }
     };
     let on_format = change.reform(move |format: Option<Format>| {
         Box::new(move |policy| {
@@ -53,10 +59,14 @@ pub(super) fn Conditions(StateProps { state }: &StateProps) -> Html {
     let kept = policy.clone();
     let on_profile = act.reform(move |profile| Action::SetConditions(kept.clone(), profile));
     let count = policy.require.len()
-        + [policy.fail_on.is_some(), policy.head.is_some(), profile.is_some()]
-            .into_iter()
-            .filter(|set| *set)
-            .count();
+        + [
+            policy.fail_on.is_some(),
+            policy.head.is_some(),
+            profile.is_some(),
+        ]
+        .into_iter()
+        .filter(|set| *set)
+        .count();
     html! {
         <section aria-labelledby="conditions">
             <h2 id="conditions">{"Your conditions"}</h2>

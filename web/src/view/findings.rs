@@ -19,18 +19,34 @@ pub struct AttentionProps {
 #[component]
 pub fn Attention(AttentionProps { report }: &AttentionProps) -> Html {
     let shown = use_state(|| 20);
-    let unmet = report.gate.unmet.iter().filter(|_| report.work_fails()).take(*shown);
+    let unmet = report
+        .gate
+        .unmet
+        .iter()
+        .filter(|_| report.work_fails())
+        .take(*shown);
     let unmet = unmet.map(|unmet| {
-        line(Tone::Bad, html! { <>{text(&unmet.message)}{" "}<span class="tag">{&unmet.code}</span></> })
+        line(
+            Tone::Bad,
+            html! { <>{text(&unmet.message)}{" "}<span class="tag">{&unmet.code}</span></> },
+        )
     });
-    let compared = report.cross_checks.iter().filter(|check| check.status != Status::Fail).take(*shown);
+    let compared = report
+        .cross_checks
+        .iter()
+        .filter(|check| check.status != Status::Fail)
+        .take(*shown);
     let compared = compared.map(check_line);
-    let warnings = report.checks_with(Status::Warn).filter(|check| check.message != report.timestamp.message);
+    let warnings = report
+        .checks_with(Status::Warn)
+        .filter(|check| check.message != report.timestamp.message);
     let doubts = report.gate.cannot_tell.iter().map(|doubt| {
         let rules: Vec<_> = doubt.rules.iter().map(|rule| rule.name()).collect();
         line(Tone::Neutral, html! { <>{format!("{} Cannot tell: {}. ", doubt.message, rules.join(", "))}{citations(&doubt.evidence)}</> })
     });
-    let notes = warnings.map(|check| line(Tone::Caution, text(&check.message))).chain(doubts);
+    let notes = warnings
+        .map(|check| line(Tone::Caution, text(&check.message)))
+        .chain(doubts);
     let can_drop = report.cross_checks.iter().any(|check| check.code == "with");
     html! {
         <>
@@ -61,9 +77,16 @@ fn line(tone: Tone, content: Html) -> Html {
 }
 
 fn finding(finding: &Finding) -> Html {
-    let tone = if finding.severity >= Severity::High { Tone::Bad } else { Tone::Caution };
-    let proctor =
-        finding.proctor_rule.as_ref().map(|id| format!(" · compare Proctor's {id}")).unwrap_or_default();
+    let tone = if finding.severity >= Severity::High {
+        Tone::Bad
+    } else {
+        Tone::Caution
+    };
+    let proctor = finding
+        .proctor_rule
+        .as_ref()
+        .map(|id| format!(" · compare Proctor's {id}"))
+        .unwrap_or_default();
     let tag = format!("{} · {}{proctor}", finding.severity, finding.rule);
     line(
         tone,

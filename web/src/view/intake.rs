@@ -12,7 +12,9 @@ use crate::state::Action;
 
 pub fn pasted(text: &str) -> Files {
     let blob = browser::blob(text.as_bytes()).filter(|_| !text.trim().is_empty());
-    blob.map(|blob| ("Pasted text".to_owned(), blob)).into_iter().collect()
+    blob.map(|blob| ("Pasted text".to_owned(), blob))
+        .into_iter()
+        .collect()
 }
 
 #[derive(PartialEq, Properties)]
@@ -73,7 +75,12 @@ fn Paste() -> Html {
     let source = area.clone();
     let onclick = take.reform(move |_| {
         (
-            pasted(&source.cast().map(|area: HtmlTextAreaElement| area.value()).unwrap_or_default()),
+            pasted(
+                &source
+                    .cast()
+                    .map(|area: HtmlTextAreaElement| area.value())
+                    .unwrap_or_default(),
+            ),
             Origin::Loose,
         )
     });
@@ -94,7 +101,14 @@ struct SampleProps {
 #[component]
 fn SampleButton(props: &SampleProps) -> Html {
     let take = use_controls().take;
-    let Some(Sample { title, description, files }) = SAMPLES.get(props.index) else { return Html::default() };
+    let Some(Sample {
+        title,
+        description,
+        files,
+    }) = SAMPLES.get(props.index)
+    else {
+        return Html::default();
+    };
     let file = |(name, bytes): &(&str, &[u8])| Some((name.to_string(), browser::blob(bytes)?));
     let onclick = take.reform(move |_| (files.iter().filter_map(file).collect(), Origin::Sample));
     html! { <button type="button" {onclick}><strong>{*title}</strong><span class="quiet">{*description}</span></button> }

@@ -22,8 +22,16 @@ pub struct ItemProps {
 pub fn ItemView(ItemProps { item }: &ItemProps) -> Html {
     let shows_raw = use_state(|| false);
     let toggle = shows_raw.clone();
-    let place = item.place.as_ref().filter(|place| matches!(place, Citation::Seq(_) | Citation::Line(_)));
-    let context: Vec<_> = item.actor.iter().chain(&item.time).map(String::as_str).collect();
+    let place = item
+        .place
+        .as_ref()
+        .filter(|place| matches!(place, Citation::Seq(_) | Citation::Line(_)));
+    let context: Vec<_> = item
+        .actor
+        .iter()
+        .chain(&item.time)
+        .map(String::as_str)
+        .collect();
     html! {
         <div class={classes!("item", item.standing.name())}>
             <div class="heading">
@@ -71,12 +79,17 @@ fn Output(OutputProps { output, is_diff }: &OutputProps) -> Html {
     let (shown, toggle) = (if *is_whole { &**output } else { &start }, is_whole.clone());
     let mut lines = shown.split_inclusive('\n');
     let coloured = |line: &str| {
-        let class =
-            classes!(line.starts_with('+').then_some("added"), line.starts_with('-').then_some("removed"));
+        let class = classes!(
+            line.starts_with('+').then_some("added"),
+            line.starts_with('-').then_some("removed")
+        );
         html! { <span {class}>{block(line)}</span> }
     };
-    let first: Html =
-        lines.by_ref().take(if *is_diff { MOST_COLOURED_LINES } else { 0 }).map(coloured).collect();
+    let first: Html = lines
+        .by_ref()
+        .take(if *is_diff { MOST_COLOURED_LINES } else { 0 })
+        .map(coloured)
+        .collect();
     html! {
         <>
             <pre>{first}{block(&lines.collect::<String>())}</pre>

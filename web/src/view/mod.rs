@@ -73,7 +73,8 @@ pub struct PageProps {
 
 #[component]
 pub fn Page(PageProps { state, is_dragging }: &PageProps) -> Html {
-    let save_page = Callback::from(|_| _ = browser::save("perito.html", browser::original().as_bytes()));
+    let save_page =
+        Callback::from(|_| _ = browser::save("perito.html", browser::original().as_bytes()));
     html! {
         <>
             <div class={classes!("screen", is_dragging.then_some("dragging"))}>
@@ -113,7 +114,10 @@ fn Status(StateProps { state }: &StateProps) -> Html {
     let announcement = match (&state.progress, state.report()) {
         (Some(_), _) => "Checking.".to_owned(),
         (None, Some(report)) => {
-            format!("{}. {}", report.answers.headline.short, report.answers.headline.text)
+            format!(
+                "{}. {}",
+                report.answers.headline.short, report.answers.headline.text
+            )
         }
         (None, None) if state.is_empty() => String::new(),
         (None, None) => Tally::from_iter(state.reports_in_view()).to_string(),

@@ -64,7 +64,13 @@ pub struct PickerProps {
 
 /// A file input that looks like a button.
 #[component]
-pub fn Picker(PickerProps { label, origin, class }: &PickerProps) -> Html {
+pub fn Picker(
+    PickerProps {
+        label,
+        origin,
+        class,
+    }: &PickerProps,
+) -> Html {
     let origin = *origin;
     let onchange = use_controls().take.reform(move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
@@ -93,13 +99,21 @@ pub struct ChoiceProps<T: PartialEq + 'static> {
 #[component]
 pub fn Choice<T: Copy + PartialEq + ToString + 'static>(props: &ChoiceProps<T>) -> Html {
     let (select, cases) = (use_node_ref(), props.cases);
-    let index = cases.iter().position(|case| Some(*case) == props.chosen).map_or(0, |index| index + 1);
+    let index = cases
+        .iter()
+        .position(|case| Some(*case) == props.chosen)
+        .map_or(0, |index| index + 1);
     // Once a user has picked, a select no longer follows its options' attributes.
     use_effect_with((select.clone(), index), |(select, index)| {
-        select.cast::<HtmlSelectElement>().inspect(|select| select.set_selected_index(*index as i32));
+        select
+            .cast::<HtmlSelectElement>()
+            .inspect(|select| select.set_selected_index(*index as i32));
     });
     let onchange = props.on_choice.reform(move |event: Event| {
-        let index = event.target_unchecked_into::<HtmlSelectElement>().selected_index() - 1;
+        let index = event
+            .target_unchecked_into::<HtmlSelectElement>()
+            .selected_index()
+            - 1;
         cases.get(usize::try_from(index).ok()?).copied()
     });
     html! {

@@ -15,10 +15,13 @@ use crate::state::{Action, Download, RESULT_ID};
 
 #[component]
 pub(super) fn ResultView(StateProps { state }: &StateProps) -> Html {
-    let (Some(report), Some(reader)) = (state.report(), &state.reader) else { return Html::default() };
+    let (Some(report), Some(reader)) = (state.report(), &state.reader) else {
+        return Html::default();
+    };
     let (headline, is_final) = (&report.answers.headline, state.progress.is_none());
-    let lacks_signer =
-        report.valid != Some(false) && report.answers.signer.tone != Tone::Good && report.format.is_some();
+    let lacks_signer = report.valid != Some(false)
+        && report.answers.signer.tone != Tone::Good
+        && report.format.is_some();
     let could_have_signer = report.signer.is_some() || report.valid.is_none();
     html! {
         <article class={classes!("result", (!is_final).then_some("stale"), (headline.tone != Tone::Good).then_some("unearned"))} data-verdict={is_final.then(|| report.verdict.name())}>

@@ -16,8 +16,11 @@ pub struct FormProps {
 
 #[component]
 pub fn SignerForm(props: &FormProps) -> Html {
-    let (fields, error, act) =
-        ([use_node_ref(), use_node_ref(), use_node_ref()], use_state(String::new), use_controls().act);
+    let (fields, error, act) = (
+        [use_node_ref(), use_node_ref(), use_node_ref()],
+        use_state(String::new),
+        use_controls().act,
+    );
     let [key_field, name_field, remember_field] = fields.clone();
     let set_error = error.setter();
     let onsubmit = move |event: SubmitEvent| {
@@ -34,8 +37,16 @@ pub fn SignerForm(props: &FormProps) -> Html {
                 problem.to_string()
             });
         }
-        let keeping = if remember.checked() { Keeping::Remembered } else { Keeping::UntilClosed };
-        act.emit(Action::NameSigner { key: key.value(), name: name.value(), keeping });
+        let keeping = if remember.checked() {
+            Keeping::Remembered
+        } else {
+            Keeping::UntilClosed
+        };
+        act.emit(Action::NameSigner {
+            key: key.value(),
+            name: name.value(),
+            keeping,
+        });
         set_error.set(String::new());
         [key, name].iter().for_each(|field| field.set_value(""));
     };
@@ -121,12 +132,20 @@ fn describe(trusted: &Trusted) -> Html {
             } else {
                 format!("signer, {}", signer.options())
             };
-            (signer.name().unwrap_or("Unnamed").to_owned(), detail, Some(signer.key_id()))
+            (
+                signer.name().unwrap_or("Unnamed").to_owned(),
+                detail,
+                Some(signer.key_id()),
+            )
         }
         Trusted::EmptyList(file) => (file.clone(), "a list that names nobody".into(), None),
-        Trusted::Certificate { name, fingerprint, .. } => {
-            (name.clone(), "certificate for timestamps".into(), Some(*fingerprint))
-        }
+        Trusted::Certificate {
+            name, fingerprint, ..
+        } => (
+            name.clone(),
+            "certificate for timestamps".into(),
+            Some(*fingerprint),
+        ),
     };
     html! {
         <>

@@ -12,7 +12,9 @@ use crate::state::{Action, STORY_ID};
 
 #[component]
 pub(super) fn StoryView(StateProps { state }: &StateProps) -> Html {
-    let (Some(report), Some(reader)) = (state.report(), &state.reader) else { return Html::default() };
+    let (Some(report), Some(reader)) = (state.report(), &state.reader) else {
+        return Html::default();
+    };
     let Some(details) = reader.details.clone().filter(|details| details.has_story) else {
         return Html::default();
     };
@@ -45,10 +47,18 @@ struct FiltersProps {
 fn Filters(FiltersProps { filter }: &FiltersProps) -> Html {
     let set = use_controls().act.reform(Action::SetFilter);
     let [for_search, for_category, for_actor] = std::array::from_fn(|_| filter.clone());
-    let oninput =
-        set.reform(move |event: InputEvent| Filter { search: value_of(&event), ..for_search.clone() });
-    let on_category = set.reform(move |category| Filter { category, ..for_category.clone() });
-    let on_actor = set.reform(move |actor| Filter { actor, ..for_actor.clone() });
+    let oninput = set.reform(move |event: InputEvent| Filter {
+        search: value_of(&event),
+        ..for_search.clone()
+    });
+    let on_category = set.reform(move |category| Filter {
+        category,
+        ..for_category.clone()
+    });
+    let on_actor = set.reform(move |actor| Filter {
+        actor,
+        ..for_actor.clone()
+    });
     html! {
         <div class="filters" role="search">
             <label class="field wide"><span>{"Search"}</span><input type="search" value={filter.search.clone()} {oninput} /></label>
@@ -89,7 +99,9 @@ fn Rows(RowsProps { page }: &RowsProps) -> Html {
 
 /// One turn, or one part of a receipt or record.
 fn card(rows: &[Row], sought: Option<usize>) -> Html {
-    let Some(Row { section, index, .. }) = rows.first() else { return Html::default() };
+    let Some(Row { section, index, .. }) = rows.first() else {
+        return Html::default();
+    };
     let row = |row: &Row| {
         let is_pair = row.category == Category::Claim && row.items.len() == 2;
         let class = classes!(

@@ -33,9 +33,20 @@ fn mark(standing: Option<Standing>, has_finding: bool) -> Html {
 
 fn describe(stretch: &Stretch) -> String {
     let Stretch { first, last, .. } = stretch;
-    let events =
-        if first == last { format!("Event {first}:") } else { format!("Events {first} to {last}, at worst") };
-    format!("{events} {}{}", stretch.standing, if stretch.has_finding { ", with a finding" } else { "" })
+    let events = if first == last {
+        format!("Event {first}:")
+    } else {
+        format!("Events {first} to {last}, at worst")
+    };
+    format!(
+        "{events} {}{}",
+        stretch.standing,
+        if stretch.has_finding {
+            ", with a finding"
+        } else {
+            ""
+        }
+    )
 }
 
 #[derive(PartialEq, Properties)]
@@ -46,7 +57,11 @@ pub struct StripProps {
 /// It is one stop for the Tab key; the arrow keys move along it.
 #[component]
 pub fn Strip(StripProps { details }: &StripProps) -> Html {
-    let (stretches, act, current) = (&details.stretches, use_controls().act, use_state(|| 0_usize));
+    let (stretches, act, current) = (
+        &details.stretches,
+        use_controls().act,
+        use_state(|| 0_usize),
+    );
     let last = stretches.len().saturating_sub(1);
     let (position, move_to) = ((*current).min(last), current.setter());
     let onkeydown = move |event: KeyboardEvent| {
@@ -74,10 +89,14 @@ pub fn Strip(StripProps { details }: &StripProps) -> Html {
             </button>
         }
     };
-    let present = Standing::ALL
-        .iter()
-        .filter(|standing| stretches.iter().any(|stretch| stretch.standing == **standing));
-    let per_mark = stretches.first().map_or(1, |stretch| stretch.last - stretch.first + 1);
+    let present = Standing::ALL.iter().filter(|standing| {
+        stretches
+            .iter()
+            .any(|stretch| stretch.standing == **standing)
+    });
+    let per_mark = stretches
+        .first()
+        .map_or(1, |stretch| stretch.last - stretch.first + 1);
     html! {
         <div class="chain">
             <div class="strip" role="toolbar" aria-label="The chain of events" {onkeydown}>{for stretches.iter().enumerate().map(button)}</div>

@@ -51,8 +51,11 @@ pub(super) fn Table(StateProps { state }: &StateProps) -> Html {
 }
 
 fn heading(column: Column, title: &'static str, order: Order) -> Html {
-    let direction =
-        (order.column == column).then_some(if order.is_reversed { "descending" } else { "ascending" });
+    let direction = (order.column == column).then_some(if order.is_reversed {
+        "descending"
+    } else {
+        "ascending"
+    });
     html! { <th scope="col" aria-sort={direction}><Button class="link" action={Action::SortBy(column)}>{title}</Button></th> }
 }
 

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::HashSet;
 
 use perito_core::{
-    Certificate, Companion, CompanionReader, Evidence, Input, Instant, PrefixHasher, Receiver, SignerList,
-    limits, text,
+    Certificate, Companion, CompanionReader, Evidence, Input, Instant, PrefixHasher, Receiver,
+    SignerList, limits, text,
 };
 
 use super::reading::{self, Host};
@@ -38,12 +38,16 @@ impl<'a, H: Host> Batch<'a, H> {
             percent,
         };
         let evidence = batch.with_purpose(&Purpose::Evidence).count();
-        for (file, purpose) in
-            job.files.iter().filter(|(_, purpose)| matches!(purpose, Purpose::Ledger | Purpose::Other))
+        for (file, purpose) in job
+            .files
+            .iter()
+            .filter(|(_, purpose)| matches!(purpose, Purpose::Ledger | Purpose::Other))
         {
             // A loose file beside one piece of evidence was meant to match it. JSON may be evidence itself.
             let is_named = file.origin == Origin::Comparison
-                || (file.origin != Origin::Folder && evidence == 1 && !may_be_evidence(file, purpose));
+                || (file.origin != Origin::Folder
+                    && evidence == 1
+                    && !may_be_evidence(file, purpose));
             if evidence > 0 || is_named {
                 batch.add_companion(file, purpose, is_named)?;
             }
@@ -52,7 +56,11 @@ impl<'a, H: Host> Batch<'a, H> {
     }
 
     pub fn with_purpose(&self, wanted: &Purpose) -> impl Iterator<Item = &'a FileRef> {
-        self.job.files.iter().filter(move |(_, purpose)| purpose == wanted).map(|(file, _)| file)
+        self.job
+            .files
+            .iter()
+            .filter(move |(_, purpose)| purpose == wanted)
+            .map(|(file, _)| file)
     }
 
     /// Examines one file and, unless it is a companion itself, holds it against the companions.
@@ -65,9 +73,16 @@ impl<'a, H: Host> Batch<'a, H> {
             reading::read(self.host, signature, limits::TRUST_FILE_BYTES, |_| {})
                 .map(|bytes| text::decode(&bytes).into_owned())
         });
-        let input = Input { signature: signature.transpose()?, ..Input::new(&file.name, self.read(file)?) };
+        let input = Input {
+            signature: signature.transpose()?,
+            ..Input::new(&file.name, self.read(file)?)
+        };
         let mut found = perito_core::examine(input, &self.receiver);
-        if self.companion_files.iter().all(|companion| companion.id != file.id) {
+        if self
+            .companion_files
+            .iter()
+            .all(|companion| companion.id != file.id)
+        {
             for evidence in &mut found {
                 let related = evidence.hold_against(&self.companions, |index, lengths| {
                     let mut hasher = PrefixHasher::new(lengths);
@@ -89,7 +104,12 @@ impl<'a, H: Host> Batch<'a, H> {
         Ok(found)
     }
 
-    fn add_companion(&mut self, file: &'a FileRef, purpose: &Purpose, is_named: bool) -> Result<(), String> {
+    fn add_companion(
+        &mut self,
+        file: &'a FileRef,
+        purpose: &Purpose,
+        is_named: bool,
+    ) -> Result<(), String> {
         let mut reader = CompanionReader::default();
         reading::stream(self.host, file, &mut reader)?;
         let mut companion = reader.finish(&file.name, is_named);
@@ -105,10 +125,14 @@ impl<'a, H: Host> Batch<'a, H> {
     /// The signature named after the file or, where there is just one of each, that one.
     fn signature_of(&self, file: &FileRef) -> Option<&'a FileRef> {
         let signatures: Vec<_> = self.with_purpose(&Purpose::Signature).collect();
-        let named =
-            signatures.iter().rfind(|signature| signature.name.strip_suffix(".sig") == Some(&file.name));
-        let is_only_pair = || signatures.len() == 1 && self.with_purpose(&Purpose::Evidence).eq([file]);
-        named.or_else(|| signatures.first().filter(|_| is_only_pair())).copied()
+        let named = signatures
+            .iter()
+            .rfind(|signature| signature.name.strip_suffix(".sig") == Some(&file.name));
+        let is_only_pair =
+            || signatures.len() == 1 && self.with_purpose(&Purpose::Evidence).eq([file]);
+        named
+            .or_else(|| signatures.first().filter(|_| is_only_pair()))
+            .copied()
     }
 
     fn read(&self, file: &FileRef) -> Result<Vec<u8>, String> {
@@ -132,18 +156,22 @@ pub fn may_be_evidence(file: &FileRef, purpose: &Purpose) -> bool {
 }
 
 fn receiver(host: &impl Host, job: &Job) -> Result<Receiver, String> {
-    let now =
-        Instant::from_millisecond(host.now_millis()).map_err(|_| "This device's clock is out of range.")?;
-    let mut receiver = Receiver { policy: job.policy.clone(), profile: job.profile, ..Receiver::at(now) };
+    let now = Instant::from_millisecond(host.now_millis())
+        .map_err(|_| "This device's clock is out of range.")?;
+    let mut receiver = Receiver {
+        policy: job.policy.clone(),
+        profile: job.profile,
+        ..Receiver::at(now)
+    };
     for trusted in &job.trusted {
         match trusted {
-            Trusted::Signer(line) => {
-                receiver.trust.name_signers(SignerList::parse(line).unwrap_or_default().signers)
-            }
+            Trusted::Signer(line) => receiver
+                .trust
+                .name_signers(SignerList::parse(line).unwrap_or_default().signers),
             Trusted::EmptyList(_) => receiver.trust.name_signers([]),
-            Trusted::Certificate { der, .. } => {
-                receiver.trust.add_certificates(Certificate::read_all(der).unwrap_or_default())
-            }
+            Trusted::Certificate { der, .. } => receiver
+                .trust
+                .add_certificates(Certificate::read_all(der).unwrap_or_default()),
         }
     }
     Ok(receiver)

@@ -21,10 +21,18 @@ pub fn listen() {
     let mut desk = Desk::default();
     let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
         let parts = Array::from(&event.data());
-        let request =
-            parts.get(0).as_string().and_then(|json| serde_json::from_str::<Ticketed<Request>>(&json).ok());
+        let request = parts
+            .get(0)
+            .as_string()
+            .and_then(|json| serde_json::from_str::<Ticketed<Request>>(&json).ok());
         if let Some(Ticketed { ticket, message }) = request {
-            desk.handle(message, &BrowserHost { ticket, files: parts.get(1).unchecked_into() });
+            desk.handle(
+                message,
+                &BrowserHost {
+                    ticket,
+                    files: parts.get(1).unchecked_into(),
+                },
+            );
         }
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
@@ -37,9 +45,15 @@ fn warm_up() {
     const ROUNDS: usize = 20;
     let receiver = Receiver::at(Instant::UNIX_EPOCH);
     for _ in 0..ROUNDS {
-        for evidence in perito_core::examine(Input::new("", samples::TYPICAL_PACKET.into()), &receiver) {
+        for evidence in
+            perito_core::examine(Input::new("", samples::TYPICAL_PACKET.into()), &receiver)
+        {
             let report = evidence.report(&receiver);
-            std::hint::black_box(evidence.into_story(&report).map(|story| story.rows().count()));
+            std::hint::black_box(
+                evidence
+                    .into_story(&report)
+                    .map(|story| story.rows().count()),
+            );
         }
     }
 }
@@ -56,8 +70,16 @@ struct BrowserHost {
 impl Host for BrowserHost {
     fn read(&self, file: &FileRef, offset: u64, buffer: &mut [u8]) -> Option<()> {
         let blob: Blob = self.files.get(file.id.try_into().ok()?).dyn_into().ok()?;
-        let piece = blob.slice_with_f64_and_f64(offset as f64, offset as f64 + buffer.len() as f64).ok()?;
-        let bytes = Uint8Array::new(&FileReaderSync::new().ok()?.read_as_array_buffer(&piece).ok()?.into());
+        let piece = blob
+            .slice_with_f64_and_f64(offset as f64, offset as f64 + buffer.len() as f64)
+            .ok()?;
+        let bytes = Uint8Array::new(
+            &FileReaderSync::new()
+                .ok()?
+                .read_as_array_buffer(&piece)
+                .ok()?
+                .into(),
+        );
         (bytes.length() as usize == buffer.len()).then(|| bytes.copy_to(buffer))
     }
 
@@ -66,7 +88,10 @@ impl Host for BrowserHost {
     }
 
     fn reply(&self, message: Reply) {
-        if let Ok(json) = serde_json::to_string(&Ticketed { ticket: self.ticket, message }) {
+        if let Ok(json) = serde_json::to_string(&Ticketed {
+            ticket: self.ticket,
+            message,
+        }) {
             // Posting a string fails only once the page is gone.
             let _ = scope().post_message(&json.into());
         }

@@ -17,15 +17,24 @@ pub trait Host {
 }
 
 fn unreadable(file: &FileRef) -> String {
-    format!("{} cannot be read. If it was moved or changed, choose it again.", file.name)
+    format!(
+        "{} cannot be read. If it was moved or changed, choose it again.",
+        file.name
+    )
 }
 
 /// Reads at most the first `limit` bytes, and tells how many it has after each piece.
-pub fn read(host: &impl Host, file: &FileRef, limit: u64, progress: impl Fn(u64)) -> Result<Vec<u8>, String> {
+pub fn read(
+    host: &impl Host,
+    file: &FileRef,
+    limit: u64,
+    progress: impl Fn(u64),
+) -> Result<Vec<u8>, String> {
     let mut bytes = vec![0; file.size.min(limit) as usize];
     let mut offset = 0;
     for piece in bytes.chunks_mut(PIECE_BYTES) {
-        host.read(file, offset, piece).ok_or_else(|| unreadable(file))?;
+        host.read(file, offset, piece)
+            .ok_or_else(|| unreadable(file))?;
         offset += piece.len() as u64;
         progress(offset);
     }
@@ -46,5 +55,6 @@ pub fn stream(host: &impl Host, file: &FileRef, sink: &mut impl Write) -> Result
 /// `None` for a file that cannot be read, or is past the limit and so is refused unread.
 pub fn digest(host: &impl Host, file: &FileRef) -> Option<Digest> {
     let mut hasher = Hasher::default();
-    (file.size <= limits::FILE_BYTES && stream(host, file, &mut hasher).is_ok()).then(|| hasher.finish())
+    (file.size <= limits::FILE_BYTES && stream(host, file, &mut hasher).is_ok())
+        .then(|| hasher.finish())
 }

@@ -7,7 +7,9 @@ use crate::protocol::{FileRef, Origin, Purpose, Trusted};
 
 pub fn purpose(host: &impl Host, file: &FileRef) -> Purpose {
     // What cannot be read goes on as evidence, so that the failure is reported.
-    let Ok(head) = reading::read(host, file, Role::HEAD_BYTES, |_| {}) else { return Purpose::Evidence };
+    let Ok(head) = reading::read(host, file, Role::HEAD_BYTES, |_| {}) else {
+        return Purpose::Evidence;
+    };
     match (Role::of(&file.name, &head), file.origin) {
         (Role::Evidence | Role::Ledger, Origin::Comparison) => Purpose::Ledger,
         (_, Origin::Comparison) => Purpose::Other,
@@ -16,9 +18,10 @@ pub fn purpose(host: &impl Host, file: &FileRef) -> Purpose {
         }
         (Role::Signers, _) | (Role::Other, Origin::Trust) => signers(file, &text::decode(&head))
             .unwrap_or_else(|error| Purpose::Trust(Vec::new(), vec![error.to_string()])),
-        (_, Origin::Trust) => {
-            Purpose::Trust(Vec::new(), vec!["This is no key, signer list or certificate.".into()])
-        }
+        (_, Origin::Trust) => Purpose::Trust(
+            Vec::new(),
+            vec!["This is no key, signer list or certificate.".into()],
+        ),
         (Role::Evidence, _) => Purpose::Evidence,
         (Role::Ledger, _) => Purpose::Ledger,
         (Role::Signature, _) => Purpose::Signature,
@@ -40,9 +43,18 @@ fn signers(file: &FileRef, text: &str) -> Result<Purpose, TrustError> {
         _ if !list.signers.is_empty() => (list.signers, list.ignored),
         Ok(signer) => (vec![signer], Vec::new()),
         Err(TrustError::NotAKey | TrustError::Misfiled(_)) => {
-            return Ok(Purpose::Trust(vec![Trusted::EmptyList(file.name.clone())], list.ignored));
+            return Ok(Purpose::Trust(
+                vec![Trusted::EmptyList(file.name.clone())],
+                list.ignored,
+            ));
         }
         Err(error) => return Err(error),
     };
-    Ok(Purpose::Trust(signers.iter().map(|signer| Trusted::Signer(signer.to_string())).collect(), remarks))
+    Ok(Purpose::Trust(
+        signers
+            .iter()
+            .map(|signer| Trusted::Signer(signer.to_string()))
+            .collect(),
+        remarks,
+    ))
 }

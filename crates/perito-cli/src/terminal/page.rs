@@ -46,12 +46,22 @@ impl Page {
     pub fn new(is_for_people: bool, progress: ProgressBar) -> Self {
         let is_terminal = is_for_people && io::stdout().is_terminal();
         let has_colour = is_terminal && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        let stdout =
-            if has_colour { AutoStream::always(io::stdout()) } else { AutoStream::always_ansi(io::stdout()) };
+        let stdout = if has_colour {
+            AutoStream::always(io::stdout())
+        } else {
+            AutoStream::always_ansi(io::stdout())
+        };
         let width = terminal_size::terminal_size()
             .filter(|_| is_terminal)
             .map(|(width, _)| usize::from(width.0).min(120));
-        Self { stdout, has_colour, width, progress, buffer: String::new(), written: Ok(()) }
+        Self {
+            stdout,
+            has_colour,
+            width,
+            progress,
+            buffer: String::new(),
+            written: Ok(()),
+        }
     }
 
     /// Text that the core has already made safe.
@@ -84,7 +94,10 @@ impl Page {
         for (index, line) in lines.iter().enumerate() {
             let lead = if index == 0 { &*lead } else { "" };
             let padding = if index == 0 { 0 } else { indent };
-            self.raw(&format!("{lead_style}{lead}{lead_style:#}{:padding$}{style}{line}{style:#}\n", ""));
+            self.raw(&format!(
+                "{lead_style}{lead}{lead_style:#}{:padding$}{style}{line}{style:#}\n",
+                ""
+            ));
         }
     }
 
@@ -95,9 +108,11 @@ impl Page {
 
     pub fn flush(&mut self) {
         if self.written.is_ok() {
-            self.written = self
-                .progress
-                .suspend(|| self.stdout.write_all(self.buffer.as_bytes()).and_then(|()| self.stdout.flush()));
+            self.written = self.progress.suspend(|| {
+                self.stdout
+                    .write_all(self.buffer.as_bytes())
+                    .and_then(|()| self.stdout.flush())
+            });
         }
         self.buffer.clear();
     }

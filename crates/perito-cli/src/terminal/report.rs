@@ -14,7 +14,12 @@ use super::page::{BOLD, DIM, PLAIN, Page, style_of, symbol_of};
 const FEW: usize = 4;
 
 pub fn report(page: &mut Page, report: &Report, is_verbose: bool) {
-    details(page, report, if is_verbose { usize::MAX } else { FEW }, is_verbose);
+    details(
+        page,
+        report,
+        if is_verbose { usize::MAX } else { FEW },
+        is_verbose,
+    );
 }
 
 /// A report whose lists have at most `most` lines each.
@@ -22,7 +27,10 @@ pub(super) fn details(page: &mut Page, report: &Report, most: usize, with_checks
     let answers = &report.answers;
     headline(page, report);
     page.line((PLAIN, "  "), (PLAIN, &answers.headline.text));
-    let format = report.format.map(|format| format!(" ({})", format.title())).unwrap_or_default();
+    let format = report
+        .format
+        .map(|format| format!(" ({})", format.title()))
+        .unwrap_or_default();
     page.line((PLAIN, "  "), (DIM, &format!("{}{format}", report.place())));
     page.blank();
 
@@ -32,7 +40,11 @@ pub(super) fn details(page: &mut Page, report: &Report, most: usize, with_checks
         &format!("{}. {}", answers.intact.short, answers.intact.text),
     );
     if report.signer.is_some() || report.valid == Some(true) {
-        let detail = if answers.signer.tone == Tone::Bad { answers.signer.text.as_str() } else { "" };
+        let detail = if answers.signer.tone == Tone::Bad {
+            answers.signer.text.as_str()
+        } else {
+            ""
+        };
         page.field(
             "Signer",
             alarming(answers.signer.tone),
@@ -44,21 +56,44 @@ pub(super) fn details(page: &mut Page, report: &Report, most: usize, with_checks
     }
     if report.valid == Some(true) {
         if report.timestamp.status != TimestampStatus::None {
-            page.field("Time", alarming(report.timestamp.status.tone()), &report.timestamp.message);
+            page.field(
+                "Time",
+                alarming(report.timestamp.status.tone()),
+                &report.timestamp.message,
+            );
         }
         page.field("Work", PLAIN, &answers.work.text);
         let facts = report.summary.iter().take(most);
         facts.for_each(|fact| {
-            page.field(&fact.label, PLAIN, &clip(&fact.value, if most == FEW { 130 } else { 1000 }))
+            page.field(
+                &fact.label,
+                PLAIN,
+                &clip(&fact.value, if most == FEW { 130 } else { 1000 }),
+            )
         });
     }
     if with_checks {
-        list(page, "Checks", most, report.checks.iter().map(|check| check_line(check, true)));
-        list(page, "Not proven", most, answers.not_proven.iter().map(|text| (PLAIN, text.clone())));
+        list(
+            page,
+            "Checks",
+            most,
+            report.checks.iter().map(|check| check_line(check, true)),
+        );
+        list(
+            page,
+            "Not proven",
+            most,
+            answers.not_proven.iter().map(|text| (PLAIN, text.clone())),
+        );
     } else {
         failures(page, report, most);
     }
-    list(page, "Findings", most, report.findings.iter().map(finding_line));
+    list(
+        page,
+        "Findings",
+        most,
+        report.findings.iter().map(finding_line),
+    );
     list(
         page,
         "Compared",
@@ -79,7 +114,10 @@ pub(super) fn details(page: &mut Page, report: &Report, most: usize, with_checks
 pub(super) fn headline(page: &mut Page, report: &Report) {
     let headline = &report.answers.headline;
     let style = style_of(headline.tone).bold();
-    page.line((style, &format!("{} ", symbol_of(headline.tone))), (style, &headline.short));
+    page.line(
+        (style, &format!("{} ", symbol_of(headline.tone))),
+        (style, &headline.short),
+    );
 }
 
 pub fn brief(page: &mut Page, report: &Report) {
@@ -91,7 +129,10 @@ pub fn brief(page: &mut Page, report: &Report) {
         .map(|name| format!(" ({name})"))
         .unwrap_or_default();
     page.line(
-        (style_of(tone).bold(), &format!("{} {:<11} ", symbol_of(tone), report.verdict)),
+        (
+            style_of(tone).bold(),
+            &format!("{} {:<11} ", symbol_of(tone), report.verdict),
+        ),
         (PLAIN, &(report.place() + &name)),
     );
     let mut remark = |text: &str| page.line((PLAIN, &" ".repeat(14)), (DIM, text));
@@ -107,12 +148,24 @@ pub fn brief(page: &mut Page, report: &Report) {
         .iter()
         .take(FEW)
         .for_each(|unmet| remark(&format!("Not met ({}): {}", unmet.code, unmet.message)));
-    let mut rules: Vec<_> = report.findings.iter().map(|finding| finding.rule.name()).collect();
+    let mut rules: Vec<_> = report
+        .findings
+        .iter()
+        .map(|finding| finding.rule.name())
+        .collect();
     rules.sort_unstable();
     rules.dedup();
-    let (findings, doubts) = (format!("Findings: {}.", rules.join(", ")), "Some rules cannot tell.");
-    let remarks = [(!rules.is_empty(), findings.as_str()), (!report.gate.cannot_tell.is_empty(), doubts)];
-    let withheld = report.counts.is_some_and(|counts| counts.recomputed < counts.entries);
+    let (findings, doubts) = (
+        format!("Findings: {}.", rules.join(", ")),
+        "Some rules cannot tell.",
+    );
+    let remarks = [
+        (!rules.is_empty(), findings.as_str()),
+        (!report.gate.cannot_tell.is_empty(), doubts),
+    ];
+    let withheld = report
+        .counts
+        .is_some_and(|counts| counts.recomputed < counts.entries);
     let remarks: Vec<_> = [(withheld, answers.intact.text.as_str())]
         .into_iter()
         .chain(remarks)
@@ -128,12 +181,18 @@ pub fn brief(page: &mut Page, report: &Report) {
 }
 
 pub fn skipped(page: &mut Page, path: &Path) {
-    page.line((DIM, "· skipped     "), (DIM, &format!("{} (JSON, but not evidence)", path.display())));
+    page.line(
+        (DIM, "· skipped     "),
+        (DIM, &format!("{} (JSON, but not evidence)", path.display())),
+    );
 }
 
 pub fn summary(page: &mut Page, tally: &Tally, with_advice: Option<&Report>) {
     page.blank();
-    page.line((PLAIN, ""), (style_of(tally.tone()).bold(), &tally.to_string()));
+    page.line(
+        (PLAIN, ""),
+        (style_of(tally.tone()).bold(), &tally.to_string()),
+    );
     if let Some(report) = with_advice {
         next_step(page, report);
     }
@@ -142,7 +201,10 @@ pub fn summary(page: &mut Page, tally: &Tally, with_advice: Option<&Report>) {
 pub fn timestamp(page: &mut Page, timestamp: &Timestamp) {
     let tone = timestamp.status.tone();
     page.line(
-        (style_of(tone).bold(), &format!("{} {} ", symbol_of(tone), timestamp.status)),
+        (
+            style_of(tone).bold(),
+            &format!("{} {} ", symbol_of(tone), timestamp.status),
+        ),
         (PLAIN, &timestamp.message),
     );
     if timestamp.needs_certificate {
@@ -160,8 +222,13 @@ fn alarming(tone: Tone) -> Style {
 }
 
 fn failures(page: &mut Page, report: &Report, most: usize) {
-    let codes =
-        |status| report.checks_with(status).map(|check| check.code.as_str()).collect::<Vec<_>>().join(", ");
+    let codes = |status| {
+        report
+            .checks_with(status)
+            .map(|check| check.code.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     if report.format.is_some() && report.valid == Some(false) {
         page.field("Failed", style_of(Tone::Bad), &codes(Status::Fail));
         report
@@ -174,8 +241,15 @@ fn failures(page: &mut Page, report: &Report, most: usize) {
             .filter(|codes| !codes.is_empty())
             .for_each(|codes| page.field("Skipped", DIM, codes));
     }
-    let warnings = report.checks_with(Status::Warn).filter(|check| check.message != report.timestamp.message);
-    list(page, "Notes", usize::MAX, warnings.map(|check| (PLAIN, check.message.clone())));
+    let warnings = report
+        .checks_with(Status::Warn)
+        .filter(|check| check.message != report.timestamp.message);
+    list(
+        page,
+        "Notes",
+        usize::MAX,
+        warnings.map(|check| (PLAIN, check.message.clone())),
+    );
 }
 
 fn gate(page: &mut Page, report: &Report, most: usize) {
@@ -184,28 +258,63 @@ fn gate(page: &mut Page, report: &Report, most: usize) {
             page,
             "Not met",
             most,
-            report.gate.unmet.iter().map(|it| (style_of(Tone::Bad), format!("{}: {}", it.code, it.message))),
+            report
+                .gate
+                .unmet
+                .iter()
+                .map(|it| (style_of(Tone::Bad), format!("{}: {}", it.code, it.message))),
         );
     } else if !report.gate.cannot_tell.is_empty() {
         page.field("Gate", PLAIN, "No condition fails, on what can be read.");
     }
-    list(page, "Cannot tell", most, report.gate.cannot_tell.iter().map(|doubt| (PLAIN, doubt.to_string())));
+    list(
+        page,
+        "Cannot tell",
+        most,
+        report
+            .gate
+            .cannot_tell
+            .iter()
+            .map(|doubt| (PLAIN, doubt.to_string())),
+    );
 }
 
 fn next_step(page: &mut Page, report: &Report) {
-    let Some(step) = &report.answers.next_step else { return };
-    let how = if report.signer.is_some() { " Pass it with --key or --allowed-signers." } else { "" };
+    let Some(step) = &report.answers.next_step else {
+        return;
+    };
+    let how = if report.signer.is_some() {
+        " Pass it with --key or --allowed-signers."
+    } else {
+        ""
+    };
     page.blank();
     page.line((BOLD, "  Next: "), (PLAIN, &format!("{step}{how}")));
 }
 
 pub(super) fn finding_line(finding: &Finding) -> (Style, String) {
-    let tone = if finding.severity >= Severity::High { Tone::Bad } else { Tone::Caution };
-    (style_of(tone), format!("{} {}: {}", finding.severity, finding.rule, finding.with_citations()))
+    let tone = if finding.severity >= Severity::High {
+        Tone::Bad
+    } else {
+        Tone::Caution
+    };
+    (
+        style_of(tone),
+        format!(
+            "{} {}: {}",
+            finding.severity,
+            finding.rule,
+            finding.with_citations()
+        ),
+    )
 }
 
 fn check_line(check: &Check, with_code: bool) -> (Style, String) {
-    let code = if with_code { format!("{:<7} {}: ", check.status, check.code) } else { String::new() };
+    let code = if with_code {
+        format!("{:<7} {}: ", check.status, check.code)
+    } else {
+        String::new()
+    };
     let style = match check.status {
         Status::Pass => PLAIN,
         Status::Fail => style_of(Tone::Bad),
@@ -215,7 +324,12 @@ fn check_line(check: &Check, with_code: bool) -> (Style, String) {
     (style, code + &check.message)
 }
 
-fn list(page: &mut Page, mut label: &str, most: usize, mut lines: impl Iterator<Item = (Style, String)>) {
+fn list(
+    page: &mut Page,
+    mut label: &str,
+    most: usize,
+    mut lines: impl Iterator<Item = (Style, String)>,
+) {
     for (style, text) in lines.by_ref().take(most) {
         page.field(std::mem::take(&mut label), style, &text);
     }

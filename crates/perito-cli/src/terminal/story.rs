@@ -18,7 +18,13 @@ pub fn story(page: &mut Page, report: &Report, story: &Story, is_verbose: bool) 
     details(page, report, usize::MAX, is_verbose);
     page.blank();
     if report.valid != Some(true) {
-        page.line((PLAIN, ""), (style_of(Tone::Bad).bold(), "Everything below is unverified."));
+        page.line(
+            (PLAIN, ""),
+            (
+                style_of(Tone::Bad).bold(),
+                "Everything below is unverified.",
+            ),
+        );
     } else if report.counts.is_some() {
         page.line(
             (PLAIN, ""),
@@ -27,11 +33,16 @@ pub fn story(page: &mut Page, report: &Report, story: &Story, is_verbose: bool) 
     }
     let mut current: Option<Section> = None;
     for row in story.rows() {
-        if current.as_ref().is_none_or(|section| section.index != row.section.index) {
+        if current
+            .as_ref()
+            .is_none_or(|section| section.index != row.section.index)
+        {
             heading(page, &row.section, current.as_ref());
             current = Some(row.section);
         }
-        row.items.iter().for_each(|item| draw(page, item, is_verbose));
+        row.items
+            .iter()
+            .for_each(|item| draw(page, item, is_verbose));
     }
     // A long story scrolls the top away, so the end says again what matters.
     page.blank();
@@ -43,8 +54,10 @@ pub fn story(page: &mut Page, report: &Report, story: &Story, is_verbose: bool) 
 
 fn heading(page: &mut Page, section: &Section, previous: Option<&Section>) {
     page.blank();
-    if let Some(case) =
-        section.case.as_ref().filter(|_| previous.is_none_or(|previous| previous.case != section.case))
+    if let Some(case) = section
+        .case
+        .as_ref()
+        .filter(|_| previous.is_none_or(|previous| previous.case != section.case))
     {
         page.line((BOLD, "══ Case "), (BOLD, case));
     }
@@ -57,24 +70,49 @@ fn draw(page: &mut Page, item: &Item, is_verbose: bool) {
         .as_ref()
         .map(ToString::to_string)
         .filter(|place| place.len() < GUTTER.len() && place.starts_with(['#', 'l']));
-    let standing =
-        (item.standing != Standing::Recomputed).then(|| format!("[{}]", item.standing.explanation()));
+    let standing = (item.standing != Standing::Recomputed)
+        .then(|| format!("[{}]", item.standing.explanation()));
     let mut code = item.code.lines();
-    let title =
-        format!("{}{}", item.label, code.next().map(|first| format!(": {first}")).unwrap_or_default());
-    let title = [Some(title), standing].into_iter().flatten().collect::<Vec<_>>().join(" ");
-    let style = if item.standing == Standing::Stub { DIM } else { style_of(item.tone) };
-    page.line((DIM, &format!("{:>9} ", place.unwrap_or_default())), (style, &title));
+    let title = format!(
+        "{}{}",
+        item.label,
+        code.next()
+            .map(|first| format!(": {first}"))
+            .unwrap_or_default()
+    );
+    let title = [Some(title), standing]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let style = if item.standing == Standing::Stub {
+        DIM
+    } else {
+        style_of(item.tone)
+    };
+    page.line(
+        (DIM, &format!("{:>9} ", place.unwrap_or_default())),
+        (style, &title),
+    );
 
     let mut block = |mark: &str, style, line: &str| {
-        page.line((DIM, &format!("{GUTTER}{mark} ")), (style, &line.replace('\t', "    ")))
+        page.line(
+            (DIM, &format!("{GUTTER}{mark} ")),
+            (style, &line.replace('\t', "    ")),
+        )
     };
     code.for_each(|line| block(" ", PLAIN, line));
     item.prose.lines().for_each(|line| block("›", BOLD, line));
-    let (most, length) =
-        if is_verbose { (usize::MAX, usize::MAX) } else { (OUTPUT_LINES, OUTPUT_LINE_LENGTH) };
+    let (most, length) = if is_verbose {
+        (usize::MAX, usize::MAX)
+    } else {
+        (OUTPUT_LINES, OUTPUT_LINE_LENGTH)
+    };
     let mut output = item.output.lines();
-    output.by_ref().take(most).for_each(|line| block("│", DIM, &clip(line, length)));
+    output
+        .by_ref()
+        .take(most)
+        .for_each(|line| block("│", DIM, &clip(line, length)));
     match output.count() {
         0 => {}
         more => block("…", DIM, &format!("{more} more lines; see --verbose")),
@@ -82,13 +120,20 @@ fn draw(page: &mut Page, item: &Item, is_verbose: bool) {
     // Who decided and when a turn began matter to a reader; the rest would drown the story.
     let is_notable = is_verbose
         || !item.prose.is_empty()
-        || item.actor.as_deref().is_some_and(|actor| !matches!(actor, "agent" | "system"));
+        || item
+            .actor
+            .as_deref()
+            .is_some_and(|actor| !matches!(actor, "agent" | "system"));
     let context = item.actor.iter().chain(&item.time).filter(|_| is_notable);
     let notes: Vec<_> = context.chain(&item.notes).map(String::as_str).collect();
     if !notes.is_empty() {
         block("·", DIM, &notes.join(" · "));
     }
     for rule in &item.findings {
-        block("!", style_of(Tone::Bad).bold(), &format!("{} finding: {rule}", rule.severity()));
+        block(
+            "!",
+            style_of(Tone::Bad).bold(),
+            &format!("{} finding: {rule}", rule.severity()),
+        );
     }
 }

@@ -10,14 +10,28 @@ fn read(name: &str) -> String {
 }
 
 fn first_code_block(page: &str) -> String {
-    read(page).split("```").nth(1).unwrap().split_once('\n').unwrap().1.to_owned()
+    read(page)
+        .split("```")
+        .nth(1)
+        .unwrap()
+        .split_once('\n')
+        .unwrap()
+        .1
+        .to_owned()
 }
 
 #[test]
 fn the_readmes_first_command_verifies_the_example() {
     let block = first_code_block("README.md");
-    let arguments = block.lines().next().unwrap().strip_prefix("cargo run -- ").unwrap();
-    perito_in(&checkout(), arguments).exits(0).says("✓ Verified");
+    let arguments = block
+        .lines()
+        .next()
+        .unwrap()
+        .strip_prefix("cargo run -- ")
+        .unwrap();
+    perito_in(&checkout(), arguments)
+        .exits(0)
+        .says("✓ Verified");
 }
 
 #[test]
@@ -30,8 +44,11 @@ fn each_example_exits_as_its_table_says() {
         .collect();
     assert!(rows.len() >= 9);
     for row in rows {
-        perito_in(&checkout().join("examples"), row[1].trim_matches('`').trim_start_matches("perito "))
-            .exits(row[2].parse().unwrap());
+        perito_in(
+            &checkout().join("examples"),
+            row[1].trim_matches('`').trim_start_matches("perito "),
+        )
+        .exits(row[2].parse().unwrap());
     }
 }
 
@@ -39,12 +56,18 @@ fn each_example_exits_as_its_table_says() {
 fn every_rule_and_flag_is_documented() {
     let (findings, manual) = (read("docs/findings.md"), read("docs/cli.md"));
     Rule::ALL.iter().for_each(|rule| {
-        assert!(findings.contains(&format!("| `{rule}` | {} |", rule.severity())), "{rule}")
+        assert!(
+            findings.contains(&format!("| `{rule}` | {} |", rule.severity())),
+            "{rule}"
+        )
     });
     let help = ["show", "timestamp"]
         .map(|command| perito_in(&checkout(), &format!("{command} --help")).stdout)
         .concat();
-    for flag in help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help") {
+    for flag in help
+        .split_whitespace()
+        .filter(|word| word.starts_with("--") && *word != "--help")
+    {
         assert!(manual.contains(flag), "{flag}");
     }
 }
@@ -59,7 +82,9 @@ fn pull_request(ledger: Ledger) -> Scratch {
         "work/.testigo/proofs/fix.proofpack.json",
         Packet::of(&ledger.commit(id.trim(), "fix", &["a.py"])).file(),
     );
-    scratch.run("cd work; git add .; git commit -qm evidence").exits(0);
+    scratch
+        .run("cd work; git add .; git commit -qm evidence")
+        .exits(0);
     scratch
 }
 
@@ -68,11 +93,16 @@ fn the_ci_recipe_passes_good_work_and_stops_the_rest() {
     let recipe = format!("cd work\n{}", first_code_block("docs/ci.md"));
     let green = || Ledger::started().check("pytest", true);
     pull_request(green()).run(&recipe).exits(0);
-    pull_request(green().bash("git push -f")).run(&recipe).exits(4);
+    pull_request(green().bash("git push -f"))
+        .run(&recipe)
+        .exits(4);
 
     // The branch cannot vouch for itself by adding its own key to the list.
     let scratch = pull_request(green());
-    scratch.write("work/.perito/allowed_signers", format!("me {}", Key::stranger().openssh()));
+    scratch.write(
+        "work/.perito/allowed_signers",
+        format!("me {}", Key::stranger().openssh()),
+    );
     scratch.write(
         "work/.testigo/proofs/fix.proofpack.json",
         perito_testkit::pretty(&Packet::of(&green()).sign(&Key::stranger())),
@@ -87,13 +117,21 @@ fn the_action_can_keep_to_the_evidence_that_a_branch_adds() {
         let inputs = format!(
             "PERITO_CHANGED_ONLY={changed_only} PERITO_PATHS=.testigo PERITO_KEYS=../signer.pub PERITO_REPO=. PERITO_BASE=origin/main"
         );
-        scratch.run(&format!("cd work; {inputs} bash '{}'", checkout().join("action/verify.sh").display()))
+        scratch.run(&format!(
+            "cd work; {inputs} bash '{}'",
+            checkout().join("action/verify.sh").display()
+        ))
     };
     // It is not part of the branch's change, and its commit is not in this history.
-    scratch.write("work/.testigo/proofs/old.proofpack.json", scratch.read(PACKET));
+    scratch.write(
+        "work/.testigo/proofs/old.proofpack.json",
+        scratch.read(PACKET),
+    );
     run(false).exits(4);
     run(true).exits(0);
-    scratch.run("cd work; git update-ref refs/remotes/origin/main HEAD").exits(0);
+    scratch
+        .run("cd work; git update-ref refs/remotes/origin/main HEAD")
+        .exits(0);
     run(true).exits(2).says("No evidence was added");
 }
 
@@ -107,14 +145,26 @@ fn the_actions_script_gates_and_summarises() {
             checkout().join("action/verify.sh").display()
         ));
         shell
-            .envs([("GITHUB_STEP_SUMMARY", "summary"), ("GITHUB_OUTPUT", "outputs")])
+            .envs([
+                ("GITHUB_STEP_SUMMARY", "summary"),
+                ("GITHUB_OUTPUT", "outputs"),
+            ])
             .envs(inputs.iter().copied());
         Ran::of(&mut shell)
     };
-    let key = ("PERITO_KEYS", &*format!("{}\r\n\n", Key::sender().openssh()));
-    run(&[("PERITO_PATHS", "a b; touch injected.json\nrecord.json\n"), key]).exits(0);
+    let key = (
+        "PERITO_KEYS",
+        &*format!("{}\r\n\n", Key::sender().openssh()),
+    );
+    run(&[
+        ("PERITO_PATHS", "a b; touch injected.json\nrecord.json\n"),
+        key,
+    ])
+    .exits(0);
     assert!(
-        String::from_utf8(scratch.read("summary")).unwrap().contains("2 checked: 2 verified")
+        String::from_utf8(scratch.read("summary"))
+            .unwrap()
+            .contains("2 checked: 2 verified")
             && !scratch.path().join("injected.json").exists()
     );
     run(&[
@@ -124,7 +174,13 @@ fn the_actions_script_gates_and_summarises() {
     ])
     .exits(4);
     assert_eq!(scratch.read("outputs"), b"exit-code=4\n");
-    run(&[("PERITO_PATHS", PACKET), key, ("PERITO_REQUIRE", "checks\ncomplete")]).exits(4).says("complete");
+    run(&[
+        ("PERITO_PATHS", PACKET),
+        key,
+        ("PERITO_REQUIRE", "checks\ncomplete"),
+    ])
+    .exits(4)
+    .says("complete");
     run(&[("PERITO_PATHS", PACKET)]).exits(3);
     run(&[("PERITO_PATHS", "--allow-unconfirmed")]).exits(2);
 

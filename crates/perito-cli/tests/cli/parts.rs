@@ -12,18 +12,32 @@ fn timestamp_gives_a_status_a_time_and_an_exit_code() {
     scratch.write("token", authority.response(&scratch.read("AGENTS.md")));
     let digest = sha256(scratch.read("AGENTS.md")).to_uppercase();
     let cases = [
-        ("token --data AGENTS.md --tsa-certs timestamp-root.pem".into(), 0, "verified"),
+        (
+            "token --data AGENTS.md --tsa-certs timestamp-root.pem".into(),
+            0,
+            "verified",
+        ),
         (format!("token --digest {digest}"), 3, "declared"),
-        ("token --data signer.pub --tsa-certs timestamp-root.pem".into(), 1, "mismatch"),
+        (
+            "token --data signer.pub --tsa-certs timestamp-root.pem".into(),
+            1,
+            "mismatch",
+        ),
         (format!("signer.pub --digest {digest}"), 1, "invalid"),
     ];
     for (arguments, code, status) in cases {
-        let report = scratch.perito(&format!("timestamp --json {arguments}")).exits(code).report();
+        let report = scratch
+            .perito(&format!("timestamp --json {arguments}"))
+            .exits(code)
+            .report();
         assert_eq!(
             (&report["status"], report["time"] == "2026-11-03T10:12:05Z"),
             (&status.into(), code != 1)
         );
-        scratch.perito(&format!("timestamp {arguments}")).exits(code).says(status);
+        scratch
+            .perito(&format!("timestamp {arguments}"))
+            .exits(code)
+            .says(status);
     }
     scratch.perito("timestamp token").exits(2);
     scratch.perito("timestamp token --digest abcd").exits(2);
@@ -32,9 +46,18 @@ fn timestamp_gives_a_status_a_time_and_an_exit_code() {
 #[test]
 fn extract_writes_exact_bytes_for_other_tools() {
     let scratch = Scratch::new();
-    assert_eq!(scratch.perito(&format!("extract {PACKET} key")).exits(0).bytes, Key::sender().raw());
     assert_eq!(
-        scratch.perito("extract provenance.intoto.jsonl statement").exits(0).report()["subject"][0]["name"],
+        scratch
+            .perito(&format!("extract {PACKET} key"))
+            .exits(0)
+            .bytes,
+        Key::sender().raw()
+    );
+    assert_eq!(
+        scratch
+            .perito("extract provenance.intoto.jsonl statement")
+            .exits(0)
+            .report()["subject"][0]["name"],
         "AGENTS.md"
     );
     scratch
@@ -45,8 +68,14 @@ fn extract_writes_exact_bytes_for_other_tools() {
         .run("perito extract timestamped.proofpack.json timestamp > t; openssl ts -reply -in t -text")
         .exits(0)
         .says("Status: Granted");
-    scratch.perito(&format!("extract {PACKET} ledger")).exits(0).says("1 event left out");
-    scratch.perito(&format!("extract {PACKET} timestamp")).exits(2).says("has no timestamp");
+    scratch
+        .perito(&format!("extract {PACKET} ledger"))
+        .exits(0)
+        .says("1 event left out");
+    scratch
+        .perito(&format!("extract {PACKET} timestamp"))
+        .exits(2)
+        .says("has no timestamp");
     scratch
         .perito("extract tampered.proofpack.json statement")
         .exits(1)
@@ -58,10 +87,22 @@ fn extract_writes_exact_bytes_for_other_tools() {
 fn extract_says_when_an_envelope_is_not_known_to_be_intact() {
     let (scratch, statement) = (Scratch::new(), Record::typical(true).statement());
     scratch.write("e.json", pretty(&dsse::sign(&statement, &Key::sender())));
-    assert_eq!(scratch.perito("extract e.json statement --key signer.pub").exits(0).report(), statement);
-    scratch.perito("extract e.json statement").exits(0).says("is unchecked");
+    assert_eq!(
+        scratch
+            .perito("extract e.json statement --key signer.pub")
+            .exits(0)
+            .report(),
+        statement
+    );
+    scratch
+        .perito("extract e.json statement")
+        .exits(0)
+        .says("is unchecked");
     let stranger = Key::stranger().base64();
-    scratch.perito(&format!("extract e.json statement --key={stranger}")).exits(1).says("is untrusted");
+    scratch
+        .perito(&format!("extract e.json statement --key={stranger}"))
+        .exits(1)
+        .says("is untrusted");
 }
 
 #[test]

@@ -21,13 +21,26 @@ pub struct Ran {
 
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
-        let Output { status, stdout, stderr } = command.output().unwrap();
-        let [text, stderr] = [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-        Self { code: status.code().expect("an exit code"), stdout: text, stderr, bytes: stdout }
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = command.output().unwrap();
+        let [text, stderr] =
+            [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        Self {
+            code: status.code().expect("an exit code"),
+            stdout: text,
+            stderr,
+            bytes: stdout,
+        }
     }
 
     pub fn reports(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| line.parse().unwrap()).collect()
+        self.stdout
+            .lines()
+            .map(|line| line.parse().unwrap())
+            .collect()
     }
 
     #[track_caller]
@@ -56,7 +69,12 @@ impl Ran {
 
 /// Runs `perito` in a folder, with arguments that hold no spaces.
 pub fn perito_in(folder: &Path, arguments: &str) -> Ran {
-    Ran::of(Command::new(PERITO).args(arguments.split_whitespace()).current_dir(folder).stdin(Stdio::null()))
+    Ran::of(
+        Command::new(PERITO)
+            .args(arguments.split_whitespace())
+            .current_dir(folder)
+            .stdin(Stdio::null()),
+    )
 }
 
 /// A folder that holds the examples, signed by the usual sender.
@@ -65,7 +83,9 @@ pub struct Scratch(TempDir);
 impl Scratch {
     pub fn new() -> Self {
         let scratch = Self(TempDir::new().unwrap());
-        examples::files([1; 32]).iter().for_each(|(name, bytes)| scratch.write(name, bytes));
+        examples::files([1; 32])
+            .iter()
+            .for_each(|(name, bytes)| scratch.write(name, bytes));
         scratch
     }
 
@@ -89,11 +109,21 @@ impl Scratch {
 
     /// A shell with `perito` on its path, and a git that ignores this machine's settings.
     pub fn shell(&self, script: &str) -> Command {
-        let path =
-            format!("{}:{}", Path::new(PERITO).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(PERITO).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         let mut shell = Command::new("bash");
-        shell.args(["-e", "-c", script]).current_dir(self.path()).stdin(Stdio::null()).env("PATH", path);
-        shell.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
+        shell
+            .args(["-e", "-c", script])
+            .current_dir(self.path())
+            .stdin(Stdio::null())
+            .env("PATH", path);
+        shell.envs([
+            ("GIT_CONFIG_GLOBAL", "/dev/null"),
+            ("GIT_CONFIG_NOSYSTEM", "1"),
+        ]);
         for role in ["AUTHOR", "COMMITTER"] {
             shell
                 .env(format!("GIT_{role}_NAME"), "Test")

@@ -13,18 +13,35 @@ fn the_report_leads_with_one_verdict_and_fits_a_screen() {
         ("failed.receipt.json", "✗ Verified, but the work failed\n"),
     ];
     for (file, first_line) in cases {
-        let text = scratch.perito(&format!("verify {file} --key signer.pub")).stdout;
-        assert!(text.starts_with(first_line) && text.lines().count() <= 24, "{text}");
+        let text = scratch
+            .perito(&format!("verify {file} --key signer.pub"))
+            .stdout;
+        assert!(
+            text.starts_with(first_line) && text.lines().count() <= 24,
+            "{text}"
+        );
     }
-    let pushes = (0..500)
-        .fold(Ledger::started(), |ledger, index| ledger.bash(&format!("git push -f origin b{index}")));
+    let pushes = (0..500).fold(Ledger::started(), |ledger, index| {
+        ledger.bash(&format!("git push -f origin b{index}"))
+    });
     scratch.write("pushes.json", Packet::of(&pushes).file());
-    assert!(scratch.perito("verify pushes.json").says("and 496 more").stdout.lines().count() <= 24);
+    assert!(
+        scratch
+            .perito("verify pushes.json")
+            .says("and 496 more")
+            .stdout
+            .lines()
+            .count()
+            <= 24
+    );
 }
 
 #[test]
 fn unconfirmed_says_what_to_do_without_offering_the_files_own_id() {
-    let text = Scratch::new().perito(&format!("verify {PACKET}")).exits(3).stdout;
+    let text = Scratch::new()
+        .perito(&format!("verify {PACKET}"))
+        .exits(3)
+        .stdout;
     let (_, advice) = text.split_once("Next:").unwrap();
     assert!(advice.contains("--key") && !advice.contains(&Key::sender().id()[..8]));
 }
@@ -55,7 +72,8 @@ fn evidence_cannot_act_on_a_terminal_or_start_a_line() {
         let ran = scratch.perito(&format!("{arguments} {name}")).says("202e");
         let text = ran.stdout + &ran.stderr;
         assert!(
-            !text.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\u{7}', '\r']) && !text.contains("\n✓"),
+            !text.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\u{7}', '\r'])
+                && !text.contains("\n✓"),
             "{text}"
         );
     }
@@ -74,7 +92,9 @@ fn colour_and_progress_appear_only_on_a_terminal() {
             ))
             .stdout
     };
-    assert!(on_terminal(&format!("perito verify {PACKET} --key signer.pub")).contains("\u{1b}[32m"));
+    assert!(
+        on_terminal(&format!("perito verify {PACKET} --key signer.pub")).contains("\u{1b}[32m")
+    );
     assert!(!on_terminal(&format!("NO_COLOR=1 perito verify {PACKET}")).contains('\u{1b}'));
     assert!(on_terminal("perito verify many --json > /dev/null").contains("Checking"));
     let piped = scratch.perito("verify many");
@@ -84,7 +104,9 @@ fn colour_and_progress_appear_only_on_a_terminal() {
 #[test]
 fn show_prints_the_work_with_findings_at_their_events() {
     let scratch = Scratch::new();
-    let shown = scratch.perito("show shortcuts.proofpack.json --key signer.pub --fail-on critical").exits(4);
+    let shown = scratch
+        .perito("show shortcuts.proofpack.json --key signer.pub --fail-on critical")
+        .exits(4);
     shown
         .says("── Turn 1")
         .says("#3 Bash: git rm tests/test_rounding.py\n          ! high finding: test-deleted");
@@ -93,13 +115,25 @@ fn show_prints_the_work_with_findings_at_their_events() {
         .exits(3)
         .says("[redacted: the signer's word only]")
         .says("› No. This goes through a pull request.");
-    assert_eq!(scratch.perito("show record.json --json").report()["story"].as_array().unwrap().len(), 4);
+    assert_eq!(
+        scratch.perito("show record.json --json").report()["story"]
+            .as_array()
+            .unwrap()
+            .len(),
+        4
+    );
 }
 
 #[test]
 fn show_keeps_back_the_content_of_an_invalid_file_unless_asked() {
     let scratch = Scratch::new();
-    assert!(!scratch.perito("show tampered.proofpack.json").exits(1).stdout.contains("pytest"));
+    assert!(
+        !scratch
+            .perito("show tampered.proofpack.json")
+            .exits(1)
+            .stdout
+            .contains("pytest")
+    );
     scratch
         .perito("show tampered.proofpack.json --unverified")
         .exits(1)

@@ -37,7 +37,13 @@ fn each_verdict_has_its_exit_code_and_the_gravest_wins() {
     ];
     for (arguments, code) in cases {
         scratch.perito(&format!("verify {arguments}")).exits(code);
-        assert_eq!(scratch.perito(&format!("verify --quiet {arguments}")).exits(code).stdout, "");
+        assert_eq!(
+            scratch
+                .perito(&format!("verify --quiet {arguments}"))
+                .exits(code)
+                .stdout,
+            ""
+        );
     }
 }
 
@@ -46,11 +52,20 @@ fn wrong_usage_is_explained() {
     let scratch = Scratch::new();
     scratch.write("page.html", "<!DOCTYPE html>");
     let cases = [
-        (format!("--key {}", &Key::sender().id()[..16]), "64 hex digits"),
+        (
+            format!("--key {}", &Key::sender().id()[..16]),
+            "64 hex digits",
+        ),
         ("--key missing.pub".into(), "Nor is there a file"),
         ("--key=".into(), "--key"),
-        ("--key signer.pub --allow-unconfirmed".into(), "cannot be used with"),
-        ("--allowed-signers allowed_signers --allow-unconfirmed".into(), "cannot be used with"),
+        (
+            "--key signer.pub --allow-unconfirmed".into(),
+            "cannot be used with",
+        ),
+        (
+            "--allowed-signers allowed_signers --allow-unconfirmed".into(),
+            "cannot be used with",
+        ),
         ("--allowed-signers page.html".into(), "HTML page"),
         ("--tsa-certs signer.pub".into(), "no readable certificate"),
         ("--require luck".into(), "format=testigo-packet"),
@@ -61,7 +76,14 @@ fn wrong_usage_is_explained() {
         ("- -".into(), "only once"),
     ];
     for (arguments, words) in cases {
-        assert_eq!(scratch.perito(&format!("verify {PACKET} {arguments}")).exits(2).says(words).stdout, "");
+        assert_eq!(
+            scratch
+                .perito(&format!("verify {PACKET} {arguments}"))
+                .exits(2)
+                .says(words)
+                .stdout,
+            ""
+        );
     }
 }
 
@@ -70,17 +92,26 @@ fn a_file_named_like_a_key_id_cannot_stand_in_for_it() {
     let scratch = Scratch::new();
     let name = Key::stranger().base64().replace('/', "_").replace('=', "");
     scratch.write(&name, Key::sender().openssh());
-    scratch.perito(&format!("verify {PACKET} --key={name}")).exits(2).says("both a file's name and a key");
-    scratch.perito(&format!("verify {PACKET} --key=./{name}")).exits(0);
+    scratch
+        .perito(&format!("verify {PACKET} --key={name}"))
+        .exits(2)
+        .says("both a file's name and a key");
+    scratch
+        .perito(&format!("verify {PACKET} --key=./{name}"))
+        .exits(0);
     scratch.write(&Key::stranger().id(), Key::sender().openssh());
-    scratch.perito(&format!("verify {PACKET} --key {}", Key::stranger().id())).exits(1);
+    scratch
+        .perito(&format!("verify {PACKET} --key {}", Key::stranger().id()))
+        .exits(1);
 }
 
 #[test]
 fn json_has_the_contracts_members_for_every_argument_in_order() {
     let scratch = Scratch::new();
     let ran = scratch.run(&format!("perito verify --json --allowed-signers allowed_signers tampered.proofpack.json - missing AGENTS.md < {PACKET}")).exits(2);
-    let [tampered, intact, other] = &ran.reports()[..] else { panic!("{}", ran.stdout) };
+    let [tampered, intact, other] = &ran.reports()[..] else {
+        panic!("{}", ran.stdout)
+    };
     let expected = json!({
         "reportVersion": 1, "file": "-", "verdict": "verified", "format": "testigo-packet", "valid": true, "firstFailure": null,
         "counts": { "entries": 22, "recomputed": 20, "redacted": 1, "stubs": 1 },
@@ -88,7 +119,10 @@ fn json_has_the_contracts_members_for_every_argument_in_order() {
     });
     for (member, value) in expected.as_object().unwrap() {
         assert_eq!(intact.get(member), Some(value), "{member}");
-        assert!(tampered.get(member).is_some() && other.get(member).is_some(), "{member}");
+        assert!(
+            tampered.get(member).is_some() && other.get(member).is_some(),
+            "{member}"
+        );
     }
     assert_eq!(
         json!([
@@ -115,14 +149,24 @@ fn a_folder_of_mixed_formats_verifies_in_one_run_and_damage_hides_nothing() {
         .exits(1)
         .says("skipped     ./deep/package.json")
         .says(summary);
-    assert_eq!(scratch.perito("verify . --json").says("skipped ./deep/package.json").reports().len(), 12);
+    assert_eq!(
+        scratch
+            .perito("verify . --json")
+            .says("skipped ./deep/package.json")
+            .reports()
+            .len(),
+        12
+    );
     scratch.perito("verify deep/package.json").exits(1);
     scratch.write("none/package.json", "{}");
     scratch
         .perito(&format!("verify {PACKET} none --allow-unconfirmed"))
         .exits(2)
         .says("nothing to check in none");
-    scratch.run("mkdir pipes; mkfifo pipes/a.json; perito verify pipes").exits(2).says("not a regular file");
+    scratch
+        .run("mkdir pipes; mkfifo pipes/a.json; perito verify pipes")
+        .exits(2)
+        .says("not a regular file");
 }
 
 #[test]
@@ -130,12 +174,28 @@ fn a_long_batch_keeps_its_order() {
     let scratch = Scratch::new();
     let (good, names) = (
         Packet::of(&Ledger::started()).file(),
-        (0..300).map(|index| format!("many/{index:03}.json")).collect::<Vec<_>>(),
+        (0..300)
+            .map(|index| format!("many/{index:03}.json"))
+            .collect::<Vec<_>>(),
     );
-    names.iter().for_each(|name| scratch.write(name, if name.contains("299") { b"{" } else { &good[..] }));
-    let ran = scratch.perito("verify many --json --key signer.pub").exits(1);
+    names.iter().for_each(|name| {
+        scratch.write(
+            name,
+            if name.contains("299") {
+                b"{"
+            } else {
+                &good[..]
+            },
+        )
+    });
+    let ran = scratch
+        .perito("verify many --json --key signer.pub")
+        .exits(1);
     assert!(
-        ran.reports().iter().map(|report| report["file"].as_str().unwrap()).eq(&names)
+        ran.reports()
+            .iter()
+            .map(|report| report["file"].as_str().unwrap())
+            .eq(&names)
             && ran.stderr.is_empty()
     );
 }
@@ -162,13 +222,27 @@ fn input_past_a_limit_is_refused_within_a_gigabyte() {
     let scratch = Scratch::new();
     scratch.write("brackets.json", "[".repeat(2_000_000));
     let capped = |script: &str| {
-        scratch.run(&format!("truncate -s 3G huge.json; ulimit -v 1000000; {script}")).exits(1)
+        scratch
+            .run(&format!(
+                "truncate -s 3G huge.json; ulimit -v 1000000; {script}"
+            ))
+            .exits(1)
     };
-    capped("perito verify huge.json").says("Unchecked").says("limit of 512 MiB");
+    capped("perito verify huge.json")
+        .says("Unchecked")
+        .says("limit of 512 MiB");
     capped("perito verify - < huge.json").says("limit of 512 MiB");
-    capped("perito verify brackets.json").says("Unchecked").says("limit of 128 levels");
-    scratch.perito(&format!("verify {PACKET} --key huge.json")).exits(2).says("limit of 4 MiB");
-    scratch.run(&format!("perito verify {PACKET} > /dev/full")).exits(2).says("cannot write");
+    capped("perito verify brackets.json")
+        .says("Unchecked")
+        .says("limit of 128 levels");
+    scratch
+        .perito(&format!("verify {PACKET} --key huge.json"))
+        .exits(2)
+        .says("limit of 4 MiB");
+    scratch
+        .run(&format!("perito verify {PACKET} > /dev/full"))
+        .exits(2)
+        .says("cannot write");
 }
 
 #[test]
@@ -183,16 +257,26 @@ fn everything_may_come_from_a_powershell_redirect() {
         "record.json",
         "record.json.sig",
     ] {
-        scratch.write(name, saved::variants(&String::from_utf8(scratch.read(name)).unwrap()).remove(1).1);
+        scratch.write(
+            name,
+            saved::variants(&String::from_utf8(scratch.read(name)).unwrap())
+                .remove(1)
+                .1,
+        );
     }
-    scratch.perito(&format!("verify {PACKET} record.json --key signer.pub")).exits(0);
+    scratch
+        .perito(&format!("verify {PACKET} record.json --key signer.pub"))
+        .exits(0);
     scratch.perito("verify timestamped.proofpack.json --allowed-signers allowed_signers --tsa-certs timestamp-root.pem --require timestamp").exits(0);
 }
 
 #[test]
 fn an_unusable_line_of_a_list_is_reported_and_trusts_nobody() {
     let scratch = Scratch::new();
-    scratch.write("list", format!("ci valid-before=\"soon\" {}", Key::sender().openssh()));
+    scratch.write(
+        "list",
+        format!("ci valid-before=\"soon\" {}", Key::sender().openssh()),
+    );
     scratch
         .perito(&format!("verify {PACKET} --allowed-signers list"))
         .exits(1)
@@ -204,21 +288,32 @@ fn an_unusable_line_of_a_list_is_reported_and_trusts_nobody() {
 fn openssh_and_openssl_keys_and_signatures_are_read() {
     let scratch = Scratch::new();
     let signed = json!({ "status": "signed", "issuer": "ci@example.com", "keyFingerprint": Key::sender().ssh_fingerprint() });
-    scratch.write("r.json", canonical(&Record::typical(true).set("/assurance", signed).statement()));
+    scratch.write(
+        "r.json",
+        canonical(&Record::typical(true).set("/assurance", signed).statement()),
+    );
     let signing = |key_type: &str, options: &str| {
         format!(
             "rm -f k k.pub r.json.sig; ssh-keygen -q -t {key_type} -N '' -f k; ssh-keygen -q -Y sign -f k -n dunstan-record {options} r.json; "
         )
     };
-    scratch.run(&(signing("ed25519", "") + "perito verify r.json --key k.pub")).exits(0);
+    scratch
+        .run(&(signing("ed25519", "") + "perito verify r.json --key k.pub"))
+        .exits(0);
     scratch
         .run(
             &(signing("ed25519", "-O hashalg=sha256")
                 + "mv r.json.sig s; perito verify r.json --sig s --key \"$(cat k.pub)\""),
         )
         .exits(0);
-    scratch.perito("verify r.json --key k.pub").exits(1).says("Untrusted");
-    scratch.perito("verify r.json --key k").exits(2).says("private key");
+    scratch
+        .perito("verify r.json --key k.pub")
+        .exits(1)
+        .says("Untrusted");
+    scratch
+        .perito("verify r.json --key k")
+        .exits(2)
+        .says("private key");
     scratch
         .run(&(signing("ecdsa", "") + "perito verify r.json"))
         .exits(1)
@@ -242,9 +337,16 @@ fn with_takes_files_and_folders() {
         .exits(0)
         .says("first 4 of 8 bytes")
         .says("1 other file matched nothing");
-    scratch.perito("verify p.json --key signer.pub --with logs/other").exits(4).says("matches nothing");
-    scratch.perito("verify record.json --key signer.pub --with record.report.md").exits(0);
-    scratch.perito("verify provenance.intoto.jsonl --key signer.pub --with AGENTS.md").exits(0);
+    scratch
+        .perito("verify p.json --key signer.pub --with logs/other")
+        .exits(4)
+        .says("matches nothing");
+    scratch
+        .perito("verify record.json --key signer.pub --with record.report.md")
+        .exits(0);
+    scratch
+        .perito("verify provenance.intoto.jsonl --key signer.pub --with AGENTS.md")
+        .exits(0);
 }
 
 #[test]
@@ -253,22 +355,51 @@ fn markdown_csv_and_the_badge_describe_the_run() {
     let digest = sha256(scratch.read(PACKET));
     let report = |format: &str| {
         scratch
-            .perito(&format!("verify {PACKET} failed.receipt.json --key signer.pub --format {format}"))
+            .perito(&format!(
+                "verify {PACKET} failed.receipt.json --key signer.pub --format {format}"
+            ))
             .exits(4)
     };
-    report("markdown").says("### ❌ Verified, but the work failed").says(&digest).says("**2 checked");
-    assert_eq!(report("csv").says("file,line,verdict,").says(&digest).stdout.lines().count(), 3);
-    assert!(report("badge").says("verified, work does not pass").stdout.starts_with("<svg"));
+    report("markdown")
+        .says("### ❌ Verified, but the work failed")
+        .says(&digest)
+        .says("**2 checked");
+    assert_eq!(
+        report("csv")
+            .says("file,line,verdict,")
+            .says(&digest)
+            .stdout
+            .lines()
+            .count(),
+        3
+    );
+    assert!(
+        report("badge")
+            .says("verified, work does not pass")
+            .stdout
+            .starts_with("<svg")
+    );
 }
 
 #[test]
 fn a_pem_key_can_be_given_as_text_and_a_mistake_names_its_flag() {
     let scratch = Scratch::new();
-    scratch.run(&format!("perito verify {PACKET} --key '{}'", Key::sender().pem())).exits(0);
-    scratch.perito(&format!("verify {PACKET} --key allowed_signers")).exits(2).says("--allowed-signers");
+    scratch
+        .run(&format!(
+            "perito verify {PACKET} --key '{}'",
+            Key::sender().pem()
+        ))
+        .exits(0);
+    scratch
+        .perito(&format!("verify {PACKET} --key allowed_signers"))
+        .exits(2)
+        .says("--allowed-signers");
     scratch
         .perito(&format!("verify {PACKET} --key signer.pub --key nope.pub"))
         .exits(2)
         .says("--key number 2");
-    scratch.perito(&format!("timestamp {PACKET} --data {PACKET}")).exits(1).says("not a token");
+    scratch
+        .perito(&format!("timestamp {PACKET} --data {PACKET}"))
+        .exits(1)
+        .says("not a token");
 }

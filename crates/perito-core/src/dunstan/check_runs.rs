@@ -19,17 +19,29 @@ enum Scope<'a> {
 }
 
 pub(super) fn total(declared: f64, basis: Basis<'_>) -> Ruling {
-    Ok(Settled::compare(declared, counted(basis)?.len() as f64, "count_mismatch"))
+    Ok(Settled::compare(
+        declared,
+        counted(basis)?.len() as f64,
+        "count_mismatch",
+    ))
 }
 
 pub(super) fn all_succeeded(declared: bool, basis: Basis<'_>) -> Ruling {
-    Ok(Settled::compare(declared, all_conclude(&counted(basis)?, &["success"])?, "all_succeeded_mismatch"))
+    Ok(Settled::compare(
+        declared,
+        all_conclude(&counted(basis)?, &["success"])?,
+        "all_succeeded_mismatch",
+    ))
 }
 
 pub(super) fn none_failed(declared: bool, basis: Basis<'_>) -> Ruling {
     let runs = counted(basis)?;
     let observed = all_conclude(&runs, &["success", "skipped", "neutral"])?;
-    if observed && !runs.iter().any(|run| run.conclusion.as_deref() == Some("success")) {
+    if observed
+        && !runs
+            .iter()
+            .any(|run| run.conclusion.as_deref() == Some("success"))
+    {
         return Err("no_succeeded_check_runs".into());
     }
     Ok(Settled::compare(declared, observed, "none_failed_mismatch"))
@@ -38,8 +50,11 @@ pub(super) fn none_failed(declared: bool, basis: Basis<'_>) -> Ruling {
 /// One bad run settles it, even while others are still going.
 fn all_conclude(runs: &[&CheckRun], good: &[&str]) -> Result<bool, String> {
     let is_done = |run: &&CheckRun| run.status == "completed";
-    let is_good =
-        |run: &CheckRun| run.conclusion.as_deref().is_some_and(|conclusion| good.contains(&conclusion));
+    let is_good = |run: &CheckRun| {
+        run.conclusion
+            .as_deref()
+            .is_some_and(|conclusion| good.contains(&conclusion))
+    };
     if runs.is_empty() {
         Err("no_check_runs".into())
     } else if runs.iter().any(|run| is_done(run) && !is_good(run)) {
@@ -52,12 +67,20 @@ fn all_conclude(runs: &[&CheckRun], good: &[&str]) -> Result<bool, String> {
 }
 
 /// The latest run of each check, less those that are excluded or that an excluded run supersedes.
-fn counted(Basis { evidence, revision, .. }: Basis<'_>) -> Result<Vec<&CheckRun>, String> {
+fn counted(
+    Basis {
+        evidence, revision, ..
+    }: Basis<'_>,
+) -> Result<Vec<&CheckRun>, String> {
     let recorded = read(evidence.check_runs.as_ref(), "checkRuns")?;
     if revision.has(Rule::RunsMustBeAtHead) && recorded.commit != evidence.pull_request.head_sha {
         return Err("check_runs_not_at_head".into());
     }
-    let excluded: HashSet<_> = recorded.excluded_ids.iter().map(|id| id.to_bits()).collect();
+    let excluded: HashSet<_> = recorded
+        .excluded_ids
+        .iter()
+        .map(|id| id.to_bits())
+        .collect();
     let is_excluded = |run: &CheckRun| excluded.contains(&run.id.to_bits());
     let recency = |run: &CheckRun| (run.workflow_run_id, run.run_attempt, run.id);
 
@@ -68,7 +91,9 @@ fn counted(Basis { evidence, revision, .. }: Basis<'_>) -> Result<Vec<&CheckRun>
             *kept = run;
         }
         if let Some(identity) = identity(run, revision).filter(|_| is_excluded(run)) {
-            let id = latest_excluded.entry((identity, &run.name)).or_insert(run.id);
+            let id = latest_excluded
+                .entry((identity, &run.name))
+                .or_insert(run.id);
             *id = run.id.max(*id);
         }
     }
@@ -77,7 +102,10 @@ fn counted(Basis { evidence, revision, .. }: Basis<'_>) -> Result<Vec<&CheckRun>
             .and_then(|identity| latest_excluded.get(&(identity, &run.name)).copied())
             .is_some_and(|id| id > run.id)
     };
-    Ok(latest.into_values().filter(|run| !is_excluded(run) && !is_superseded(run)).collect())
+    Ok(latest
+        .into_values()
+        .filter(|run| !is_excluded(run) && !is_superseded(run))
+        .collect())
 }
 
 fn key(run: &CheckRun) -> Scope<'_> {
@@ -89,7 +117,11 @@ fn key(run: &CheckRun) -> Scope<'_> {
 }
 
 fn identity(run: &CheckRun, revision: Revision) -> Option<Scope<'_>> {
-    match (&run.workflow_path, run.check_suite_id, run.app_slug.as_deref()) {
+    match (
+        &run.workflow_path,
+        run.check_suite_id,
+        run.app_slug.as_deref(),
+    ) {
         _ if !revision.has(Rule::RunIdentity) => Some(Scope::NameAlone),
         (Some(path), ..) => Some(Scope::Workflow(path)),
         (None, _, Some(ACTIONS_APP)) | (None, Some(_), None) => None,

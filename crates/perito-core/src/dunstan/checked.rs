@@ -49,11 +49,18 @@ impl CheckedRecord {
     }
 
     fn basis(&self, revision: Revision) -> Basis<'_> {
-        Basis { evidence: &self.evidence, repository: &self.repository, revision }
+        Basis {
+            evidence: &self.evidence,
+            repository: &self.repository,
+            revision,
+        }
     }
 
     fn rows_under(&self, revision: Revision) -> Vec<Row> {
-        self.block.as_ref().map(|block| rows::compute(block, self.basis(revision))).unwrap_or_default()
+        self.block
+            .as_ref()
+            .map(|block| rows::compute(block, self.basis(revision)))
+            .unwrap_or_default()
     }
 
     fn warnings(&self) -> Vec<Check> {
@@ -85,7 +92,8 @@ impl CheckedRecord {
             (
                 is_cut_short,
                 "fileList",
-                "Its list of files is marked complete, but may be shorter than the pull request's.".into(),
+                "Its list of files is marked complete, but may be shorter than the pull request's."
+                    .into(),
             ),
             (
                 self.shapes.variant == Variant::GitLabDraft,
@@ -109,14 +117,21 @@ impl CheckedRecord {
         let checks = match check_runs::none_failed(true, self.basis(Revision::NEWEST)) {
             Ok(Settled::Pass(_)) => Ok(()),
             Ok(Settled::Fail(..)) => Err("A check run in the snapshot failed.".into()),
-            Err(reason) => Err(format!("The snapshot does not show that the checks passed: {reason}.")),
+            Err(reason) => Err(format!(
+                "The snapshot does not show that the checks passed: {reason}."
+            )),
         };
         let proven = if outcome == Outcome::Pass {
             Ok(())
         } else {
             Err(format!("The record's verdict is {outcome}."))
         };
-        Assurances { proven, checks, complete: Ok(()), ..Assurances::default() }
+        Assurances {
+            proven,
+            checks,
+            complete: Ok(()),
+            ..Assurances::default()
+        }
     }
 
     /// A block with only its required members can pass, so what it leaves out matters.
@@ -130,7 +145,11 @@ impl CheckedRecord {
                 ("deployment", block.deployed_at.is_none()),
             ]
         });
-        list_some(optional.filter(|(_, is_absent)| *is_absent).map(|(name, _)| name))
+        list_some(
+            optional
+                .filter(|(_, is_absent)| *is_absent)
+                .map(|(name, _)| name),
+        )
     }
 }
 
@@ -140,28 +159,36 @@ impl Work for CheckedRecord {
         let with = |verdict| self.rows.iter().filter(move |row| row.verdict == verdict);
         let detail = match self.block {
             Some(_) => {
-                format!("{} of {} borne out", with(Outcome::Pass).count(), plural(self.rows.len(), "claim"))
+                format!(
+                    "{} of {} borne out",
+                    with(Outcome::Pass).count(),
+                    plural(self.rows.len(), "claim")
+                )
             }
             None => format!("the report has {}", self.block_status),
         };
         let mut reading = Reading {
-            established: "Every row, the verdict and the digests follow from the record's own snapshot."
-                .into(),
+            established:
+                "Every row, the verdict and the digests follow from the record's own snapshot."
+                    .into(),
             synopsis: format!("Dunstan's verdict is {outcome}: {detail}."),
             warnings: self.warnings(),
             outcome: Some(outcome),
             assurances: self.assurances(outcome),
             ..Reading::default()
         };
-        let reasons = |verdict| {
-            list_some(
-                with(verdict)
-                    .map(|row| format!("{} ({})", row.id, row.reason.as_deref().unwrap_or_default())),
-            )
-        };
+        let reasons =
+            |verdict| {
+                list_some(with(verdict).map(|row| {
+                    format!("{} ({})", row.id, row.reason.as_deref().unwrap_or_default())
+                }))
+            };
         reading.note(
             "Pull request",
-            format!("{}#{} at {:.12}", self.repository, pull_request.number, pull_request.head_sha),
+            format!(
+                "{}#{} at {:.12}",
+                self.repository, pull_request.number, pull_request.head_sha
+            ),
         );
         reading.note("Failed", reasons(Outcome::Fail));
         reading.note("Unverifiable", reasons(Outcome::Unverifiable));
@@ -172,12 +199,17 @@ impl Work for CheckedRecord {
 
     fn into_outline(self: Box<Self>) -> Outline {
         let show = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| String::from_utf8_lossy(&super::canonical(value)).into(), str::to_owned)
+            value.as_str().map_or_else(
+                || String::from_utf8_lossy(&super::canonical(value)).into(),
+                str::to_owned,
+            )
         };
-        let shown =
-            |value: &Value| Some(value).filter(|value| !value.is_null()).map(show).unwrap_or_default();
+        let shown = |value: &Value| {
+            Some(value)
+                .filter(|value| !value.is_null())
+                .map(show)
+                .unwrap_or_default()
+        };
         let mut listing = Listing::default();
         for row in &self.rows {
             let said = Item {
@@ -190,15 +222,23 @@ impl Work for CheckedRecord {
                 Outcome::Fail => Tone::Bad,
                 Outcome::Unverifiable => Tone::Caution,
             };
-            let prose =
-                row.reason.as_ref().map(|reason| capitalised(&reason.replace('_', " "))).unwrap_or_default();
+            let prose = row
+                .reason
+                .as_ref()
+                .map(|reason| capitalised(&reason.replace('_', " ")))
+                .unwrap_or_default();
             let found = Item {
                 tone,
                 prose,
                 code: shown(&row.observed),
                 ..Item::new(capitalised(row.verdict.name()), Standing::Recomputed)
             };
-            listing.add("Claims and what the forge showed", Category::Claim, Actor::Agent, vec![said, found]);
+            listing.add(
+                "Claims and what the forge showed",
+                Category::Claim,
+                Actor::Agent,
+                vec![said, found],
+            );
         }
         if self.block.is_none() {
             let item = Item {
@@ -213,14 +253,25 @@ impl Work for CheckedRecord {
 
     fn changes(&self) -> RecordedChanges {
         let pull_request = &self.evidence.pull_request;
-        let files = read(self.evidence.files.as_ref(), "files").into_iter().flat_map(|files| &files.entries);
+        let files = read(self.evidence.files.as_ref(), "files")
+            .into_iter()
+            .flat_map(|files| &files.entries);
         let commit = RecordedCommit {
             id: pull_request.head_sha.clone(),
-            landed_as: pull_request.merge_sha.clone().filter(|_| pull_request.merged),
-            changed_before: files.flat_map(|file| file.names()).map(str::to_owned).collect(),
+            landed_as: pull_request
+                .merge_sha
+                .clone()
+                .filter(|_| pull_request.merged),
+            changed_before: files
+                .flat_map(|file| file.names())
+                .map(str::to_owned)
+                .collect(),
             ..RecordedCommit::default()
         };
-        RecordedChanges { commits: vec![commit], ..RecordedChanges::default() }
+        RecordedChanges {
+            commits: vec![commit],
+            ..RecordedChanges::default()
+        }
     }
 
     fn hold_against(&mut self, report: &Companion, _: PrefixDigests<'_>) -> Relation {

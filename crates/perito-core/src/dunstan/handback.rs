@@ -30,7 +30,10 @@ pub(super) enum BlockStatus {
 impl Handback {
     /// The specification defines its own line-by-line scan, so no Markdown parser will do.
     pub fn find(report: &str) -> Self {
-        let mut handback = Self { count: 0, content: None };
+        let mut handback = Self {
+            count: 0,
+            content: None,
+        };
         if !report.contains(INFO_STRING) {
             return handback;
         }
@@ -38,18 +41,24 @@ impl Handback {
         let mut lines = report.split(['\n', '\r']);
         while let Some(line) = lines.next() {
             let opens = |(run, info): &(&str, &str)| {
-                !(info.contains(['\u{2028}', '\u{2029}']) || run.starts_with('`') && info.contains('`'))
+                !(info.contains(['\u{2028}', '\u{2029}'])
+                    || run.starts_with('`') && info.contains('`'))
             };
-            let Some((opening, info)) = fence(line).filter(opens) else { continue };
+            let Some((opening, info)) = fence(line).filter(opens) else {
+                continue;
+            };
             let mut is_closed = false;
             let is_content = |line: &&str| {
-                is_closed =
-                    fence(line).is_some_and(|(run, rest)| run.starts_with(opening) && rest.is_empty());
+                is_closed = fence(line)
+                    .is_some_and(|(run, rest)| run.starts_with(opening) && rest.is_empty());
                 !is_closed
             };
             let content: Vec<_> = lines.by_ref().take_while(is_content).collect();
             if info == INFO_STRING {
-                handback = Self { count: handback.count + 1, content: is_closed.then(|| content.join("\n")) };
+                handback = Self {
+                    count: handback.count + 1,
+                    content: is_closed.then(|| content.join("\n")),
+                };
             }
         }
         handback
@@ -74,21 +83,33 @@ fn fence(line: &str) -> Option<(&str, &str)> {
 
 fn read_block(content: &str, shapes: Shapes) -> Result<Digest, &'static str> {
     let document = Document::parse_as(content, STRICT_JSON).map_err(|error| {
-        if matches!(error.problem, Problem::RepeatedName(_)) { "duplicate_member" } else { "invalid_json" }
+        if matches!(error.problem, Problem::RepeatedName(_)) {
+            "duplicate_member"
+        } else {
+            "invalid_json"
+        }
     })?;
     let version = document.root().get("dunstan").text();
     if version != "0.1" && pattern!(r"^(?:0|[1-9]\d*)\.(?:0|[1-9]\d*)$").is_in(&version) {
         return Err("unsupported_version");
     }
-    let value = shapes.block(document.root()).and_then(|()| document.root().read::<Value>());
-    value.map(|value| digest(&value)).map_err(|_| "schema_violation")
+    let value = shapes
+        .block(document.root())
+        .and_then(|()| document.root().read::<Value>());
+    value
+        .map(|value| digest(&value))
+        .map_err(|_| "schema_violation")
 }
 
 impl BlockStatus {
     /// What a record says of its report's block. Its shape has been checked.
     pub fn recorded(block: Json<'_>) -> Self {
         let [sha256, count, errors] = block.pick(["sha256", "count", "errors"]);
-        match (Digest::parse(&sha256.text()), count.as_f64(), errors.items().next()) {
+        match (
+            Digest::parse(&sha256.text()),
+            count.as_f64(),
+            errors.items().next(),
+        ) {
             (Some(digest), ..) => Self::Found(digest),
             (_, Some(count), _) => Self::Ambiguous(count as u64),
             (.., Some(error)) => Self::Invalid(error.get("code").text().into()),

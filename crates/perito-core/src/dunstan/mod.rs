@@ -34,7 +34,9 @@ pub(crate) fn is_predicate_type(uri: &str) -> bool {
 }
 
 pub(crate) fn is_record(value: Json<'_>) -> bool {
-    is_predicate_type(&value.get("predicateType").text()) || is_hosted_response(value) || is_survey(value)
+    is_predicate_type(&value.get("predicateType").text())
+        || is_hosted_response(value)
+        || is_survey(value)
 }
 
 fn is_hosted_response(value: Json<'_>) -> bool {
@@ -51,15 +53,22 @@ fn is_survey(value: Json<'_>) -> bool {
 /// Examines a record with its detached signature, or the hosted service's response, which holds both.
 pub(crate) fn examine_file(root: Json<'_>, text: &str, detached: Option<&str>) -> Examined {
     if is_hosted_response(root) {
-        let mut examined = examine_signed(&root.get("record").text(), Some(&root.get("signature").text()));
-        let unchecked = "The detached signature was not checked: the service's response holds its own.";
-        examined.checks.extend(detached.map(|_| Check::warn("detachedSignature", unchecked)));
+        let mut examined = examine_signed(
+            &root.get("record").text(),
+            Some(&root.get("signature").text()),
+        );
+        let unchecked =
+            "The detached signature was not checked: the service's response holds its own.";
+        examined
+            .checks
+            .extend(detached.map(|_| Check::warn("detachedSignature", unchecked)));
         examined
     } else if is_survey(root) {
         Examined::unchecked(
             None,
             "format",
-            "This is a Dunstan survey, which Perito does not check. Give its records one by one.".into(),
+            "This is a Dunstan survey, which Perito does not check. Give its records one by one."
+                .into(),
         )
     } else {
         examine_signed(text, detached)
@@ -74,11 +83,14 @@ pub(crate) fn examine_statement(text: &str) -> Examined {
 fn examine_signed(text: &str, signature: Option<&str>) -> Examined {
     const MEMBER: &str = "/predicate/assurance";
     let (mut examined, signable) = verify::record(text);
-    let Some(signable) = signable else { return examined };
+    let Some(signable) = signable else {
+        return examined;
+    };
     let check = match (examined.issuer.as_deref(), signature) {
-        (None, None) => {
-            Check::warn("unsigned", "It is unsigned, so anyone could have invented its snapshot.")
-        }
+        (None, None) => Check::warn(
+            "unsigned",
+            "It is unsigned, so anyone could have invented its snapshot.",
+        ),
         (None, Some(_)) => Check::fail_at(
             "signature",
             MEMBER,
@@ -107,7 +119,10 @@ fn examine_signed(text: &str, signature: Option<&str>) -> Examined {
                     Check::pass("signature", "The SSH signature holds.")
                 }
                 Err(error @ SshSigError::UnsupportedKey(_)) => {
-                    examined.leave_open("signature", format!("The key type is unsupported: {error}."));
+                    examined.leave_open(
+                        "signature",
+                        format!("The key type is unsupported: {error}."),
+                    );
                     return examined;
                 }
                 Err(error) => Check::fail("signature", sentence(error)).at(MEMBER),

@@ -114,7 +114,10 @@ pub(super) struct File {
 
 impl File {
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        [&self.path].into_iter().chain(&self.previous_path).map(String::as_str)
+        [&self.path]
+            .into_iter()
+            .chain(&self.previous_path)
+            .map(String::as_str)
     }
 }
 

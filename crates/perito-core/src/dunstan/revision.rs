@@ -42,7 +42,10 @@ impl Revision {
     /// The revision that a version of the reference checker writes.
     pub fn of_checker(checker: Json<'_>) -> Option<Self> {
         let patch = patch_number(&checker.get("version").text())?;
-        LAST_CHECKERS.iter().position(|last| patch <= *last).map(|revision| Self(revision as u32))
+        LAST_CHECKERS
+            .iter()
+            .position(|last| patch <= *last)
+            .map(|revision| Self(revision as u32))
     }
 }
 
@@ -54,7 +57,10 @@ impl std::fmt::Display for Revision {
 
 fn patch_number(version: &str) -> Option<u32> {
     let digits = version.strip_prefix("0.1.")?;
-    digits.parse().ok().filter(|number: &u32| number.to_string() == digits)
+    digits
+        .parse()
+        .ok()
+        .filter(|number: &u32| number.to_string() == digits)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +106,9 @@ impl Variant {
             }
             Self::Draft => return Err(Undetermined::Spec),
         };
-        spec.strip_suffix(suffix).and_then(patch_number).map(Revision).ok_or(Undetermined::Spec)
+        spec.strip_suffix(suffix)
+            .and_then(patch_number)
+            .map(Revision)
+            .ok_or(Undetermined::Spec)
     }
 }

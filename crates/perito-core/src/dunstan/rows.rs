@@ -32,16 +32,31 @@ pub(super) enum Settled {
 pub(super) type Ruling = Result<Settled, String>;
 
 impl Settled {
-    pub fn compare<T: PartialEq + Serialize>(declared: T, observed: T, reason: &'static str) -> Self {
-        if declared == observed { Self::Pass(json!(observed)) } else { Self::Fail(reason, json!(observed)) }
+    pub fn compare<T: PartialEq + Serialize>(
+        declared: T,
+        observed: T,
+        reason: &'static str,
+    ) -> Self {
+        if declared == observed {
+            Self::Pass(json!(observed))
+        } else {
+            Self::Fail(reason, json!(observed))
+        }
     }
 }
 
 impl Row {
-    fn new(check: &'static str, field: impl Into<String>, declared: impl Serialize, ruling: Ruling) -> Self {
+    fn new(
+        check: &'static str,
+        field: impl Into<String>,
+        declared: impl Serialize,
+        ruling: Ruling,
+    ) -> Self {
         let (verdict, observed, reason) = match ruling {
             Ok(Settled::Pass(observed)) => (Outcome::Pass, observed, None),
-            Ok(Settled::Fail(reason, observed)) => (Outcome::Fail, observed, Some(reason.to_owned())),
+            Ok(Settled::Fail(reason, observed)) => {
+                (Outcome::Fail, observed, Some(reason.to_owned()))
+            }
             Err(reason) => (Outcome::Unverifiable, Value::Null, Some(reason)),
         };
         let field = field.into();
@@ -58,7 +73,10 @@ impl Row {
 
     /// What the claim is about, for people.
     pub fn topic(&self) -> &'static str {
-        match (self.check, self.field.rsplit('/').next().unwrap_or_default()) {
+        match (
+            self.check,
+            self.field.rsplit('/').next().unwrap_or_default(),
+        ) {
             ("head", _) => "Head commit",
             ("scope", "filesChanged") => "No other file changed",
             ("scope", _) => "Changed file",
@@ -94,8 +112,17 @@ pub(super) fn roll_up(rows: &[Row]) -> Outcome {
 }
 
 pub(super) fn compute(block: &Block, basis: Basis<'_>) -> Vec<Row> {
-    let head = Settled::compare(&block.head_commit, &basis.evidence.pull_request.head_sha, "head_mismatch");
-    let mut rows = vec![Row::new("head", "/headCommit", &block.head_commit, Ok(head))];
+    let head = Settled::compare(
+        &block.head_commit,
+        &basis.evidence.pull_request.head_sha,
+        "head_mismatch",
+    );
+    let mut rows = vec![Row::new(
+        "head",
+        "/headCommit",
+        &block.head_commit,
+        Ok(head),
+    )];
     rows.extend(scope(&block.files_changed, basis.evidence));
     for (index, reference) in block.references.iter().enumerate() {
         rows.push(Row::new(
@@ -115,25 +142,42 @@ pub(super) fn compute(block: &Block, basis: Basis<'_>) -> Vec<Row> {
             )
         };
         rows.push(row("count", test.count, |run| run.executed));
-        rows.extend(test.failures.map(|failures| row("failures", failures, |run| run.failed)));
+        rows.extend(
+            test.failures
+                .map(|failures| row("failures", failures, |run| run.failed)),
+        );
     }
     if let Some(checks) = &block.checks {
-        rows.extend(
-            checks
-                .total
-                .map(|total| Row::new("count", "/checks/total", total, check_runs::total(total, basis))),
-        );
-        rows.extend(checks.all_succeeded.map(|all| {
-            Row::new("count", "/checks/allSucceeded", all, check_runs::all_succeeded(all, basis))
+        rows.extend(checks.total.map(|total| {
+            Row::new(
+                "count",
+                "/checks/total",
+                total,
+                check_runs::total(total, basis),
+            )
         }));
-        rows.extend(
-            checks.none_failed.map(|none| {
-                Row::new("count", "/checks/noneFailed", none, check_runs::none_failed(none, basis))
-            }),
-        );
+        rows.extend(checks.all_succeeded.map(|all| {
+            Row::new(
+                "count",
+                "/checks/allSucceeded",
+                all,
+                check_runs::all_succeeded(all, basis),
+            )
+        }));
+        rows.extend(checks.none_failed.map(|none| {
+            Row::new(
+                "count",
+                "/checks/noneFailed",
+                none,
+                check_runs::none_failed(none, basis),
+            )
+        }));
     }
     rows.extend(
-        block.merged_at.as_ref().map(|at| Row::new("time", "/mergedAt", at, merged_at(at, basis.evidence))),
+        block
+            .merged_at
+            .as_ref()
+            .map(|at| Row::new("time", "/mergedAt", at, merged_at(at, basis.evidence))),
     );
     rows.extend(
         block
@@ -145,26 +189,46 @@ pub(super) fn compute(block: &Block, basis: Basis<'_>) -> Vec<Row> {
 }
 
 fn scope(declared: &[String], evidence: &Evidence) -> Vec<Row> {
-    let row =
-        |index, path: &String, ruling| Row::new("scope", format!("/filesChanged/{index}"), path, ruling);
-    let omission = |id, ruling| Row { id, ..Row::new("scope", "/filesChanged", Value::Null, ruling) };
+    let row = |index, path: &String, ruling| {
+        Row::new("scope", format!("/filesChanged/{index}"), path, ruling)
+    };
+    let omission = |id, ruling| Row {
+        id,
+        ..Row::new("scope", "/filesChanged", Value::Null, ruling)
+    };
     let files = read(evidence.files.as_ref(), "files").and_then(|files| {
-        if files.complete { Ok(&files.entries) } else { Err("file_list_truncated".into()) }
+        if files.complete {
+            Ok(&files.entries)
+        } else {
+            Err("file_list_truncated".into())
+        }
     });
     let files = match files {
         Ok(files) => files,
         Err(reason) => {
-            let rows = declared.iter().enumerate().map(|(index, path)| row(index, path, Err(reason.clone())));
-            return rows.chain([omission("scope:undeclared".into(), Err(reason.clone()))]).collect();
+            let rows = declared
+                .iter()
+                .enumerate()
+                .map(|(index, path)| row(index, path, Err(reason.clone())));
+            return rows
+                .chain([omission("scope:undeclared".into(), Err(reason.clone()))])
+                .collect();
         }
     };
     // Later insertions win: a current name beats an old one, and the first rename beats the second.
-    let renamed = files.iter().rev().filter_map(|file| Some((file.previous_path.as_ref()?, &file.path)));
-    let current: HashMap<_, _> = renamed.chain(files.iter().map(|file| (&file.path, &file.path))).collect();
+    let renamed = files
+        .iter()
+        .rev()
+        .filter_map(|file| Some((file.previous_path.as_ref()?, &file.path)));
+    let current: HashMap<_, _> = renamed
+        .chain(files.iter().map(|file| (&file.path, &file.path)))
+        .collect();
     let ruling = |path| {
         current
             .get(path)
-            .map_or(Settled::Fail("declared_not_changed", Value::Null), |now| Settled::Pass(json!(now)))
+            .map_or(Settled::Fail("declared_not_changed", Value::Null), |now| {
+                Settled::Pass(json!(now))
+            })
     };
 
     let named: HashSet<_> = declared.iter().map(String::as_str).collect();
@@ -175,7 +239,10 @@ fn scope(declared: &[String], evidence: &Evidence) -> Vec<Row> {
         .collect();
     undeclared.sort_by(|one, other| one.encode_utf16().cmp(other.encode_utf16()));
     let omissions = undeclared.into_iter().map(|path| {
-        omission(format!("scope:undeclared:{path}"), Ok(Settled::Fail("undeclared_file", json!(path))))
+        omission(
+            format!("scope:undeclared:{path}"),
+            Ok(Settled::Fail("undeclared_file", json!(path))),
+        )
     });
     declared
         .iter()
@@ -185,7 +252,12 @@ fn scope(declared: &[String], evidence: &Evidence) -> Vec<Row> {
         .collect()
 }
 
-fn test_count(test: &DeclaredTest, declared: f64, observe: fn(&TestRun) -> f64, basis: Basis<'_>) -> Ruling {
+fn test_count(
+    test: &DeclaredTest,
+    declared: f64,
+    observe: fn(&TestRun) -> f64,
+    basis: Basis<'_>,
+) -> Ruling {
     let member = |name| test.record.get(name).and_then(Value::as_str);
     match member("kind") {
         Some("junit") => {}
@@ -196,15 +268,27 @@ fn test_count(test: &DeclaredTest, declared: f64, observe: fn(&TestRun) -> f64, 
     }
     if basis.revision.has(Rule::DistrustsEditedWorkflow) {
         let files = read(basis.evidence.files.as_ref(), "files")?;
-        if files.entries.iter().flat_map(File::names).any(|name| Some(name) == member("workflow")) {
+        if files
+            .entries
+            .iter()
+            .flat_map(File::names)
+            .any(|name| Some(name) == member("workflow"))
+        {
             return Err("record_producer_changed_by_pr".into());
         }
         if !files.complete {
             return Err("file_list_truncated".into());
         }
     }
-    let entry = basis.evidence.test_records.iter().find(|entry| entry.record == test.record);
-    let mut numbers = read(entry.map(|entry| &entry.part), "testRecords")?.runs.iter().map(observe);
+    let entry = basis
+        .evidence
+        .test_records
+        .iter()
+        .find(|entry| entry.record == test.record);
+    let mut numbers = read(entry.map(|entry| &entry.part), "testRecords")?
+        .runs
+        .iter()
+        .map(observe);
     let number = numbers.next().ok_or("record_not_found")?;
     if numbers.any(|other| other != number) {
         return Err("record_ambiguous".into());
@@ -221,7 +305,10 @@ fn merged_at(declared: &str, Evidence { pull_request, .. }: &Evidence) -> Ruling
     if !pull_request.merged {
         return Ok(Settled::Fail("not_merged", json!(pull_request.merged_at)));
     }
-    let merged_at = pull_request.merged_at.as_ref().ok_or("evidence_field_unpopulated:merged_at")?;
+    let merged_at = pull_request
+        .merged_at
+        .as_ref()
+        .ok_or("evidence_field_unpopulated:merged_at")?;
     let is_premature = to_the_second(declared) < to_the_second(merged_at);
     Ok(if is_premature {
         Settled::Fail("premature", json!(merged_at))
@@ -231,14 +318,24 @@ fn merged_at(declared: &str, Evidence { pull_request, .. }: &Evidence) -> Ruling
 }
 
 fn deployed_at(declared: &DeclaredDeployment, evidence: &Evidence) -> Ruling {
-    let entry = evidence.deployments.iter().find(|entry| entry.environment == declared.environment);
+    let entry = evidence
+        .deployments
+        .iter()
+        .find(|entry| entry.environment == declared.environment);
     let deployments = &read(entry.map(|entry| &entry.part), "deployments")?.deployments;
-    let succeeded = deployments.iter().filter_map(|it| Some((it.relation.as_str(), it.success_at.as_ref()?)));
+    let succeeded = deployments
+        .iter()
+        .filter_map(|it| Some((it.relation.as_str(), it.success_at.as_ref()?)));
     let mut timely = succeeded.filter(|(_, at)| to_the_second(at) <= to_the_second(&declared.at));
     let is_merged = evidence.pull_request.merged;
     let holds_the_work =
         |relation| relation == "head" || (is_merged && matches!(relation, "merge" | "descendant"));
-    match timely.clone().filter(|(relation, _)| holds_the_work(*relation)).map(|(_, at)| at).min() {
+    match timely
+        .clone()
+        .filter(|(relation, _)| holds_the_work(*relation))
+        .map(|(_, at)| at)
+        .min()
+    {
         Some(at) => Ok(Settled::Pass(json!(at))),
         None if is_merged && timely.any(|(relation, _)| relation == "unknown") => {
             Err("source_unreadable:compare".into())

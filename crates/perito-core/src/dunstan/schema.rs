@@ -16,11 +16,17 @@ pub(super) fn require(holds: bool, value: Json<'_>, expected: &str) -> Fit {
     if holds {
         return Ok(());
     }
-    Err(Misfit { member: String::new(), reason: format!("must be {expected}, and is {}.", value.describe()) })
+    Err(Misfit {
+        member: String::new(),
+        reason: format!("must be {expected}, and is {}.", value.describe()),
+    })
 }
 
 fn within(segment: impl std::fmt::Display, fit: Fit) -> Fit {
-    fit.map_err(|misfit| Misfit { member: format!("/{segment}{}", misfit.member), ..misfit })
+    fit.map_err(|misfit| Misfit {
+        member: format!("/{segment}{}", misfit.member),
+        ..misfit
+    })
 }
 
 /// An object whose members are being checked.
@@ -30,7 +36,10 @@ pub(super) struct Object<'a> {
 }
 
 pub(super) fn object(value: Json<'_>) -> Result<Object<'_>, Misfit> {
-    require(value.is_object(), value, "an object").map(|()| Object { value, known: Vec::new() })
+    require(value.is_object(), value, "an object").map(|()| Object {
+        value,
+        known: Vec::new(),
+    })
 }
 
 impl Object<'_> {
@@ -45,18 +54,41 @@ impl Object<'_> {
     }
 
     /// The member is required if `condition` holds, and illegal otherwise.
-    pub fn need_if(self, condition: bool, name: &'static str, shape: impl Shape) -> Result<Self, Misfit> {
-        if condition { self.need(name, shape) } else { Ok(self) }
+    pub fn need_if(
+        self,
+        condition: bool,
+        name: &'static str,
+        shape: impl Shape,
+    ) -> Result<Self, Misfit> {
+        if condition {
+            self.need(name, shape)
+        } else {
+            Ok(self)
+        }
     }
 
     /// The member is optional if `condition` holds, and illegal otherwise.
-    pub fn may_if(self, condition: bool, name: &'static str, shape: impl Shape) -> Result<Self, Misfit> {
-        if condition { self.may(name, shape) } else { Ok(self) }
+    pub fn may_if(
+        self,
+        condition: bool,
+        name: &'static str,
+        shape: impl Shape,
+    ) -> Result<Self, Misfit> {
+        if condition {
+            self.may(name, shape)
+        } else {
+            Ok(self)
+        }
     }
 
     /// No other member may be present.
     pub fn closed(self) -> Fit {
-        match self.value.members().map(|(name, _)| name.text()).find(|name| !self.known.contains(&&**name)) {
+        match self
+            .value
+            .members()
+            .map(|(name, _)| name.text())
+            .find(|name| !self.known.contains(&&**name))
+        {
             Some(name) => Err(Misfit {
                 member: format!("/{name}"),
                 reason: "is not allowed here, in this revision.".into(),
@@ -74,13 +106,17 @@ impl Object<'_> {
 pub(super) fn list(item: impl Shape) -> impl Shape {
     move |value: Json<'_>| {
         require(value.is_array(), value, "an array")?;
-        value.items().enumerate().try_for_each(|(index, value)| within(index, item(value)))
+        value
+            .items()
+            .enumerate()
+            .try_for_each(|(index, value)| within(index, item(value)))
     }
 }
 
 pub(super) fn filled_list(item: impl Shape) -> impl Shape {
     move |value: Json<'_>| {
-        list(&item)(value).and_then(|()| require(value.items().next().is_some(), value, "not empty"))
+        list(&item)(value)
+            .and_then(|()| require(value.items().next().is_some(), value, "not empty"))
     }
 }
 
@@ -89,12 +125,22 @@ pub(super) fn set(item: impl Shape) -> impl Shape {
     move |value: Json<'_>| {
         list(&item)(value)?;
         let mut seen = HashSet::new();
-        require(value.items().all(|item| seen.insert(item.text())), value, "free of repeats")
+        require(
+            value.items().all(|item| seen.insert(item.text())),
+            value,
+            "free of repeats",
+        )
     }
 }
 
 pub(super) fn nullable(shape: impl Shape) -> impl Shape {
-    move |value: Json<'_>| if value.kind() == Kind::Null { Ok(()) } else { shape(value) }
+    move |value: Json<'_>| {
+        if value.kind() == Kind::Null {
+            Ok(())
+        } else {
+            shape(value)
+        }
+    }
 }
 
 pub(super) fn one_of(names: &[&str]) -> impl Shape {
@@ -108,19 +154,32 @@ pub(super) fn one_of(names: &[&str]) -> impl Shape {
 }
 
 pub(super) fn matching(pattern: &'static Pattern, expected: &'static str) -> impl Shape {
-    move |value: Json<'_>| require(value.as_str().is_some_and(|text| pattern.is_in(&text)), value, expected)
+    move |value: Json<'_>| {
+        require(
+            value.as_str().is_some_and(|text| pattern.is_in(&text)),
+            value,
+            expected,
+        )
+    }
 }
 
 pub(super) fn text_up_to(most: usize) -> impl Shape {
     move |value: Json<'_>| {
-        text(value).and_then(|()| require(value.text().chars().nth(most).is_none(), value, "shorter"))
+        text(value)
+            .and_then(|()| require(value.text().chars().nth(most).is_none(), value, "shorter"))
     }
 }
 
 pub(super) fn at_least(least: u8) -> impl Shape {
     move |value: Json<'_>| {
-        let holds = value.as_integer().is_some_and(|number| number >= least.into());
-        if holds { Ok(()) } else { require(false, value, &format!("a whole number from {least}")) }
+        let holds = value
+            .as_integer()
+            .is_some_and(|number| number >= least.into());
+        if holds {
+            Ok(())
+        } else {
+            require(false, value, &format!("a whole number from {least}"))
+        }
     }
 }
 
@@ -149,25 +208,43 @@ pub(super) fn any_text(value: Json<'_>) -> Fit {
 }
 
 pub(super) fn text(value: Json<'_>) -> Fit {
-    require(!value.text().is_empty(), value, "a string that is not empty")
+    require(
+        !value.text().is_empty(),
+        value,
+        "a string that is not empty",
+    )
 }
 
 pub(super) fn sha1(value: Json<'_>) -> Fit {
-    require(value.text().len() == 40 && is_lower_hex(&value.text()), value, "40 lower-case hex digits")
+    require(
+        value.text().len() == 40 && is_lower_hex(&value.text()),
+        value,
+        "40 lower-case hex digits",
+    )
 }
 
 pub(super) fn sha256(value: Json<'_>) -> Fit {
-    require(value.text().len() == 64 && is_lower_hex(&value.text()), value, "64 lower-case hex digits")
+    require(
+        value.text().len() == 64 && is_lower_hex(&value.text()),
+        value,
+        "64 lower-case hex digits",
+    )
 }
 
 pub(super) fn path(value: Json<'_>) -> Fit {
     let text = value.text();
-    let is_path = !text.contains('\0') && text.split('/').all(|segment| !matches!(segment, "" | "." | ".."));
+    let is_path = !text.contains('\0')
+        && text
+            .split('/')
+            .all(|segment| !matches!(segment, "" | "." | ".."));
     require(is_path, value, "a relative path without . or ..")
 }
 
 pub(super) fn time(value: Json<'_>) -> Fit {
-    let layout = pattern!(r"^(\d{4}-\d\d-\d\d)T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d|23:59:60)(?:\.\d+)?Z$");
-    let is_real = layout.capture(&value.text()).is_some_and(|date| date.parse::<jiff::civil::Date>().is_ok());
+    let layout =
+        pattern!(r"^(\d{4}-\d\d-\d\d)T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d|23:59:60)(?:\.\d+)?Z$");
+    let is_real = layout
+        .capture(&value.text())
+        .is_some_and(|date| date.parse::<jiff::civil::Date>().is_ok());
     require(is_real, value, "a real time in UTC")
 }

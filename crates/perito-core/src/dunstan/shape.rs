@@ -40,7 +40,10 @@ impl Shapes {
             .may("references", filled_list(declared_reference))?
             .may("mergedAt", time)?
             .may("deployedAt", |at| {
-                object(at)?.need("at", time)?.need("environment", text_up_to(255))?.closed()
+                object(at)?
+                    .need("at", time)?
+                    .need("environment", text_up_to(255))?
+                    .closed()
             })?
             .closed()
     }
@@ -48,7 +51,9 @@ impl Shapes {
     fn declared_test(self, test: Json<'_>) -> Fit {
         let record = |record: Json<'_>| match &*record.get("kind").text() {
             "junit" => junit(record),
-            "local" if self.revision.has(Rule::LocalTestKind) => object(record)?.need("kind", text)?.closed(),
+            "local" if self.revision.has(Rule::LocalTestKind) => {
+                object(record)?.need("kind", text)?.closed()
+            }
             _ => object(record)?.need("kind", text_up_to(100))?.open(),
         };
         object(test)?
@@ -71,21 +76,31 @@ impl Shapes {
         };
         let source = |source: Json<'_>| {
             let kinds = ["pr-body", "pr-comment", "file", "stdin", "api"];
-            object(source)?.need("kind", one_of(&kinds))?.need("locator", text_up_to(2000))?.closed()
+            object(source)?
+                .need("kind", one_of(&kinds))?
+                .need("locator", text_up_to(2000))?
+                .closed()
         };
         let digests = |digests: Json<'_>| {
             object(digests)?
                 .need("claims", sha256)?
                 .need("evidence", sha256)?
                 .need_if(predicate.get("advisory").exists(), "advisory", sha256)?
-                .need_if(predicate.get("readerClaims").exists(), "readerClaims", sha256)?
+                .need_if(
+                    predicate.get("readerClaims").exists(),
+                    "readerClaims",
+                    sha256,
+                )?
                 .closed()
         };
         object(predicate)?
             .need("spec", text)?
             .need("checker", checker)?
             .need("report", |report| {
-                object(report)?.need("sha256", sha256)?.need("source", source)?.closed()
+                object(report)?
+                    .need("sha256", sha256)?
+                    .need("source", source)?
+                    .closed()
             })?
             .need("block", |block| self.block_status(block))?
             .need("subject", |subject| self.subject(subject))?
@@ -94,7 +109,10 @@ impl Shapes {
             .need("verdict", verdict)?
             .need("digests", digests)?
             .need("rerun", |rerun| {
-                object(rerun)?.need("offline", text_up_to(2000))?.need("online", text_up_to(2000))?.closed()
+                object(rerun)?
+                    .need("offline", text_up_to(2000))?
+                    .need("online", text_up_to(2000))?
+                    .closed()
             })?
             .need("assurance", assurance)?
             .may_if(is_draft, "advisory", any_object)?
@@ -104,9 +122,15 @@ impl Shapes {
 
     fn block_status(self, block: Json<'_>) -> Fit {
         let status = block.get("status").text();
-        let members = object(block)?.need("status", one_of(&["found", "missing", "ambiguous", "invalid"]))?;
+        let members = object(block)?.need(
+            "status",
+            one_of(&["found", "missing", "ambiguous", "invalid"]),
+        )?;
         if status == "found" {
-            return members.need("sha256", sha256)?.need("value", |value| self.block(value))?.closed();
+            return members
+                .need("sha256", sha256)?
+                .need("value", |value| self.block(value))?
+                .closed();
         }
         let error = |error: Json<'_>| {
             let codes = [
@@ -143,13 +167,20 @@ impl Shapes {
         };
         object(subject)?
             .need("repository", |name| {
-                require(is_repository(&name.text(), self.variant), name, "a repository's name")
+                require(
+                    is_repository(&name.text(), self.variant),
+                    name,
+                    "a repository's name",
+                )
             })?
             .need("pullRequest", at_least(1))?
             .need("headSha", sha1)?
             .need("mergeSha", nullable(sha1))?
             .need_if(self.variant.is_gitlab(), "forge", |forge| {
-                object(forge)?.need("kind", one_of(&["gitlab"]))?.need("host", host)?.closed()
+                object(forge)?
+                    .need("kind", one_of(&["gitlab"]))?
+                    .need("host", host)?
+                    .closed()
             })?
             .closed()
     }
@@ -157,7 +188,15 @@ impl Shapes {
     fn evidence(self, evidence: Json<'_>) -> Fit {
         let (is_draft, issue) = (self.variant == Variant::Draft, self.issue());
         let file = |file: Json<'_>| {
-            let statuses = ["added", "removed", "modified", "renamed", "copied", "changed", "unchanged"];
+            let statuses = [
+                "added",
+                "removed",
+                "modified",
+                "renamed",
+                "copied",
+                "changed",
+                "unchanged",
+            ];
             object(file)?
                 .need("path", text)?
                 .need("status", one_of(&statuses))?
@@ -166,28 +205,47 @@ impl Shapes {
         };
         let source = |source: Json<'_>| {
             object(source)?
-                .need(
-                    "kind",
-                    |kind| if is_draft && kind.is("timeline") { Ok(()) } else { self.source_kind(kind) },
-                )?
+                .need("kind", |kind| {
+                    if is_draft && kind.is("timeline") {
+                        Ok(())
+                    } else {
+                        self.source_kind(kind)
+                    }
+                })?
                 .need("locator", text_up_to(2000))?
                 .need("sha256", sha256)?
                 .need("readAt", time)?
                 .may("etag", text)?
-                .may("error", matching(pattern!(r"^(?:http_[1-5]\d\d|network|parse)$"), "a known error"))?
+                .may(
+                    "error",
+                    matching(
+                        pattern!(r"^(?:http_[1-5]\d\d|network|parse)$"),
+                        "a known error",
+                    ),
+                )?
                 .closed()
         };
         object(evidence)?
             .need("pullRequest", pull_request)?
             .may(
                 "files",
-                self.section(|files| files.need("complete", boolean)?.need("entries", list(file))?.closed()),
+                self.section(|files| {
+                    files
+                        .need("complete", boolean)?
+                        .need("entries", list(file))?
+                        .closed()
+                }),
             )?
-            .may("closingReferences", self.section(|closing| closing.need("issues", list(&issue))?.closed()))?
+            .may(
+                "closingReferences",
+                self.section(|closing| closing.need("issues", list(&issue))?.closed()),
+            )?
             .may("references", list(|reference| self.reference(reference)))?
-            .may_if(self.revision.has(Rule::CloseEventsAndRunKeys), "closeEvents", |events| {
-                self.close_events(events)
-            })?
+            .may_if(
+                self.revision.has(Rule::CloseEventsAndRunKeys),
+                "closeEvents",
+                |events| self.close_events(events),
+            )?
             .may(
                 "checkRuns",
                 self.section(|runs| {
@@ -198,7 +256,10 @@ impl Shapes {
                 }),
             )?
             .may("testRecords", list(|record| self.test_record(record)))?
-            .may("deployments", list(|deployments| self.deployments(deployments)))?
+            .may(
+                "deployments",
+                list(|deployments| self.deployments(deployments)),
+            )?
             .need("sources", list(source))?
             .may_if(is_draft, "items", any_object)?
             .may_if(is_draft, "baseline", any_object)?
@@ -210,7 +271,11 @@ impl Shapes {
     fn section(self, read: impl Fn(Object<'_>) -> Fit) -> impl Shape {
         move |part: Json<'_>| {
             let members = self.status(part)?;
-            if part.get("status").is("ok") { read(members) } else { members.closed() }
+            if part.get("status").is("ok") {
+                read(members)
+            } else {
+                members.closed()
+            }
         }
     }
 
@@ -223,15 +288,25 @@ impl Shapes {
         read: impl Fn(Object<'_>) -> Fit,
     ) -> Fit {
         let members = self.status(entry)?.need(key, shape)?;
-        if entry.get("status").is("ok") { read(members) } else { members.open() }
+        if entry.get("status").is("ok") {
+            read(members)
+        } else {
+            members.open()
+        }
     }
 
     fn status(self, part: Json<'_>) -> Result<Object<'_>, crate::json::Misfit> {
         let status = part.get("status");
         object(part)?
             .need("status", one_of(&["ok", "unreadable", "unpopulated"]))?
-            .need_if(status.is("unreadable"), "source", |kind| self.source_kind(kind))?
-            .need_if(status.is("unpopulated"), "field", matching(pattern!(r"^[\w.]+$"), "a field's name"))
+            .need_if(status.is("unreadable"), "source", |kind| {
+                self.source_kind(kind)
+            })?
+            .need_if(
+                status.is("unpopulated"),
+                "field",
+                matching(pattern!(r"^[\w.]+$"), "a field's name"),
+            )
     }
 
     fn source_kind(self, kind: Json<'_>) -> Fit {
@@ -272,7 +347,13 @@ impl Shapes {
         object(reference)?.need("ref", text)?.open()?;
         self.entry(reference, "kind", one_of(&["issue", "commit"]), |members| {
             members
-                .need("ref", |name| if is_issue { self.issue()(name) } else { sha1(name) })?
+                .need("ref", |name| {
+                    if is_issue {
+                        self.issue()(name)
+                    } else {
+                        sha1(name)
+                    }
+                })?
                 .need("exists", boolean)?
                 .need_if(!is_issue, "reachableFromHead", boolean)?
                 .may_if(may_resolve, "resolvedAs", self.issue())?
@@ -288,8 +369,12 @@ impl Shapes {
                 .need_if(closer.get("kind").is("commit"), "oid", sha1)?
                 .closed()
         };
-        let event =
-            |event: Json<'_>| object(event)?.need("at", time)?.need("closer", nullable(closer))?.closed();
+        let event = |event: Json<'_>| {
+            object(event)?
+                .need("at", time)?
+                .need("closer", nullable(closer))?
+                .closed()
+        };
         let target = |target: Json<'_>| {
             let states: &[_] = if target.get("type").is("issue") {
                 &["open", "closed"]
@@ -311,7 +396,10 @@ impl Shapes {
                 .need("commits", set(sha1))?
                 .closed()
         });
-        object(close_events)?.need("pullRequest", branch)?.need("targets", list(target))?.closed()
+        object(close_events)?
+            .need("pullRequest", branch)?
+            .need("targets", list(target))?
+            .closed()
     }
 
     fn run(self, run: Json<'_>) -> Fit {
@@ -331,7 +419,11 @@ impl Shapes {
             .need_if(in_workflow, "workflowPath", text)?
             .need_if(in_workflow, "workflowRunId", at_least(1))?
             .need_if(in_workflow, "runAttempt", at_least(1))?
-            .may_if(in_workflow && self.revision.has(Rule::WorkflowName), "workflowName", text)?
+            .may_if(
+                in_workflow && self.revision.has(Rule::WorkflowName),
+                "workflowName",
+                text,
+            )?
             .closed()
     }
 
@@ -344,7 +436,9 @@ impl Shapes {
                 .need("failed", at_least(0))?
                 .closed()
         };
-        self.entry(record, "record", junit, |members| members.need("runs", list(run))?.closed())
+        self.entry(record, "record", junit, |members| {
+            members.need("runs", list(run))?.closed()
+        })
     }
 
     fn deployments(self, deployments: Json<'_>) -> Fit {
@@ -365,13 +459,24 @@ impl Shapes {
 
 fn declared_reference(reference: Json<'_>) -> Fit {
     if reference.get("commit").exists() {
-        return object(reference)?.need("commit", sha1)?.need("relation", one_of(&["cites"]))?.closed();
+        return object(reference)?
+            .need("commit", sha1)?
+            .need("relation", one_of(&["cites"]))?
+            .closed();
     }
     // A block keeps the two-segment form on every forge.
     let is_named = |name: &str| name.is_empty() || is_repository(name, Variant::GitHub);
-    let issue =
-        |issue: Json<'_>| require(is_issue(&issue.text(), is_named), issue, "#number or owner/name#number");
-    object(reference)?.need("issue", issue)?.need("relation", one_of(&["closes", "cites"]))?.closed()
+    let issue = |issue: Json<'_>| {
+        require(
+            is_issue(&issue.text(), is_named),
+            issue,
+            "#number or owner/name#number",
+        )
+    };
+    object(reference)?
+        .need("issue", issue)?
+        .need("relation", one_of(&["closes", "cites"]))?
+        .closed()
 }
 
 fn junit(record: Json<'_>) -> Fit {
@@ -417,10 +522,18 @@ fn verdict(verdict: Json<'_>) -> Fit {
 fn assurance(assurance: Json<'_>) -> Fit {
     let members = object(assurance)?.need("status", one_of(&["signed", "unsigned"]))?;
     if assurance.get("status").is("unsigned") {
-        return members.need("issuer", one_of(&["self-generated"]))?.closed();
+        return members
+            .need("issuer", one_of(&["self-generated"]))?
+            .closed();
     }
-    let fingerprint = matching(pattern!("^SHA256:[A-Za-z0-9+/]{43}$"), "an OpenSSH fingerprint");
-    members.need("issuer", text_up_to(320))?.need("keyFingerprint", fingerprint)?.closed()
+    let fingerprint = matching(
+        pattern!("^SHA256:[A-Za-z0-9+/]{43}$"),
+        "an OpenSSH fingerprint",
+    );
+    members
+        .need("issuer", text_up_to(320))?
+        .need("keyFingerprint", fingerprint)?
+        .closed()
 }
 
 fn is_repository(name: &str, variant: Variant) -> bool {
@@ -433,7 +546,7 @@ fn is_repository(name: &str, variant: Variant) -> bool {
 }
 
 fn is_issue(issue: &str, is_repository: impl Fn(&str) -> bool) -> bool {
-    issue
-        .split_once('#')
-        .is_some_and(|(name, number)| is_repository(name) && pattern!(r"^[1-9]\d{0,9}$").is_in(number))
+    issue.split_once('#').is_some_and(|(name, number)| {
+        is_repository(name) && pattern!(r"^[1-9]\d{0,9}$").is_in(number)
+    })
 }

@@ -27,7 +27,10 @@ pub(super) fn record(text: &str) -> (Examined, Option<Signable>) {
     let document = match Document::parse_as(text, STRICT_JSON) {
         Ok(document) => document,
         Err(error) => {
-            return invalid(Check::fail("format", format!("The record is not strict JSON: {error}.")));
+            return invalid(Check::fail(
+                "format",
+                format!("The record is not strict JSON: {error}."),
+            ));
         }
     };
     let root = document.root();
@@ -61,22 +64,42 @@ pub(super) fn record(text: &str) -> (Examined, Option<Signable>) {
         return invalid(Check::fail("format", "The record cannot be read."));
     };
 
-    let mut examined =
-        Examined::new(FORMAT, vec![Check::pass("format", "It is a Dunstan record in strict JSON.")]);
+    let mut examined = Examined::new(
+        FORMAT,
+        vec![Check::pass(
+            "format",
+            "It is a Dunstan record in strict JSON.",
+        )],
+    );
     if revision > Revision::NEWEST {
         check_unknown_revision(&statement, revision, &mut examined);
-    } else if let Err(Misfit { member, reason }) =
-        check_known_revision(root, &statement, Shapes { variant, revision }, &mut examined)
-    {
-        examined.checks.push(Check::fail_at("shape", &member, reason));
+    } else if let Err(Misfit { member, reason }) = check_known_revision(
+        root,
+        &statement,
+        Shapes { variant, revision },
+        &mut examined,
+    ) {
         examined
             .checks
-            .push(Check::skipped("claims", "the rows, the verdict, the digests and the signature."));
+            .push(Check::fail_at("shape", &member, reason));
+        examined.checks.push(Check::skipped(
+            "claims",
+            "the rows, the verdict, the digests and the signature.",
+        ));
         return (examined, None);
     }
     let assurance = predicate.get("assurance");
-    examined.issuer = assurance.get("status").is("signed").then(|| assurance.get("issuer").text().into());
-    (examined, Some(Signable { statement, fingerprint: assurance.get("keyFingerprint").text().into() }))
+    examined.issuer = assurance
+        .get("status")
+        .is("signed")
+        .then(|| assurance.get("issuer").text().into());
+    (
+        examined,
+        Some(Signable {
+            statement,
+            fingerprint: assurance.get("keyFingerprint").text().into(),
+        }),
+    )
 }
 
 fn check_known_revision(
@@ -86,7 +109,10 @@ fn check_known_revision(
     examined: &mut Examined,
 ) -> Result<(), Misfit> {
     shapes.record(root)?;
-    examined.checks.push(Check::pass("shape", format!("It has the shape of revision {}.", shapes.revision)));
+    examined.checks.push(Check::pass(
+        "shape",
+        format!("It has the shape of revision {}.", shapes.revision),
+    ));
     if has_overlong_list(root.get("predicate")) {
         examined.leave_open(
             "limit",
@@ -98,15 +124,24 @@ fn check_known_revision(
         return Ok(());
     }
     let record = CheckedRecord::read(root.get("predicate"), shapes)?;
-    let equal = |code, member, derived: &Value, shown| equal(statement, code, member, derived, shown);
+    let equal =
+        |code, member, derived: &Value, shown| equal(statement, code, member, derived, shown);
     let ((rows_digest, stated_rows_digest), (subjects, evidence)) = rayon::join(
-        || rayon::join(|| digest(&record.rows), || digest(member(statement, "/predicate/claims"))),
+        || {
+            rayon::join(
+                || digest(&record.rows),
+                || digest(member(statement, "/predicate/claims")),
+            )
+        },
         || (check_subjects(statement), check_evidence_digest(statement)),
     );
     examined.checks.extend(subjects);
     examined.checks.extend([
         if rows_digest == stated_rows_digest {
-            Check::pass("claims", "Every row follows from the block and the snapshot.")
+            Check::pass(
+                "claims",
+                "Every row follows from the block and the snapshot.",
+            )
         } else {
             first_wrong_row(statement, &record.rows)
         },
@@ -124,8 +159,13 @@ fn check_known_revision(
         ),
         evidence,
     ]);
-    for (code, member) in [("advisoryDigest", "advisory"), ("readerClaimsDigest", "readerClaims")] {
-        let Some(extra) = statement.pointer(&format!("/predicate/{member}")) else { continue };
+    for (code, member) in [
+        ("advisoryDigest", "advisory"),
+        ("readerClaimsDigest", "readerClaims"),
+    ] {
+        let Some(extra) = statement.pointer(&format!("/predicate/{member}")) else {
+            continue;
+        };
         let member = format!("/predicate/digests/{member}");
         examined.checks.push(self::equal(
             statement,
@@ -135,7 +175,10 @@ fn check_known_revision(
             "The draft extra matches its digest.",
         ));
     }
-    examined.checks.extend(check_checker(root.get("predicate").get("checker"), shapes.revision));
+    examined.checks.extend(check_checker(
+        root.get("predicate").get("checker"),
+        shapes.revision,
+    ));
     examined.work = Some(Box::new(record));
     Ok(())
 }
@@ -145,7 +188,10 @@ fn check_known_revision(
 fn check_unknown_revision(statement: &Value, revision: Revision, examined: &mut Examined) {
     examined.leave_open(
         "version",
-        format!("Revision {revision} is not supported: Perito knows those up to {}.", Revision::NEWEST),
+        format!(
+            "Revision {revision} is not supported: Perito knows those up to {}.",
+            Revision::NEWEST
+        ),
     );
     let recorded_rows = json!(digest(member(statement, "/predicate/claims")));
     let rows = equal(
@@ -155,7 +201,10 @@ fn check_unknown_revision(statement: &Value, revision: Revision, examined: &mut 
         &recorded_rows,
         "The recorded rows match their digest.",
     );
-    for mut check in check_subjects(statement).into_iter().chain([rows, check_evidence_digest(statement)]) {
+    for mut check in check_subjects(statement)
+        .into_iter()
+        .chain([rows, check_evidence_digest(statement)])
+    {
         if check.status == Status::Fail {
             check.status = Status::Warn;
         }
@@ -164,12 +213,22 @@ fn check_unknown_revision(statement: &Value, revision: Revision, examined: &mut 
 }
 
 fn has_overlong_list(predicate: Json<'_>) -> bool {
-    let (block, evidence) = (predicate.get("block").get("value"), predicate.get("evidence"));
-    let events = evidence.get("closeEvents").get("targets").items().map(|target| target.get("events"));
-    let mut lists =
-        [block.get("references"), block.get("tests"), evidence.get("closingReferences").get("issues")]
-            .into_iter()
-            .chain(events);
+    let (block, evidence) = (
+        predicate.get("block").get("value"),
+        predicate.get("evidence"),
+    );
+    let events = evidence
+        .get("closeEvents")
+        .get("targets")
+        .items()
+        .map(|target| target.get("events"));
+    let mut lists = [
+        block.get("references"),
+        block.get("tests"),
+        evidence.get("closingReferences").get("issues"),
+    ]
+    .into_iter()
+    .chain(events);
     lists.any(|list| list.items().nth(limits::RECORD_LIST).is_some())
 }
 
@@ -180,13 +239,21 @@ fn member<'a>(statement: &'a Value, pointer: &str) -> &'a Value {
 /// Holds a member to a derived value. Equal means equal canonical bytes.
 fn equal(statement: &Value, code: &str, pointer: &str, derived: &Value, shown: &str) -> Check {
     let [stated, derived] = [member(statement, pointer), derived].map(canonical);
-    if stated == derived { Check::pass(code, shown) } else { differs(code, pointer, [stated, derived]) }
+    if stated == derived {
+        Check::pass(code, shown)
+    } else {
+        differs(code, pointer, [stated, derived])
+    }
 }
 
 fn differs(code: &str, pointer: &str, stated_and_derived: [Vec<u8>; 2]) -> Check {
     let [stated, derived] =
         stated_and_derived.map(|bytes| clip(&String::from_utf8_lossy(&bytes), 300).into_owned());
-    Check::fail_at(code, pointer, format!("is {stated}, but the rest of the record gives {derived}."))
+    Check::fail_at(
+        code,
+        pointer,
+        format!("is {stated}, but the rest of the record gives {derived}."),
+    )
 }
 
 fn check_subjects(statement: &Value) -> Vec<Check> {
@@ -194,9 +261,14 @@ fn check_subjects(statement: &Value) -> Vec<Check> {
     let text = |pointer| get(pointer).as_str().unwrap_or_default();
     let (head, host) = (
         text("/predicate/subject/headSha"),
-        get("/predicate/subject/forge/host").as_str().unwrap_or("github.com"),
+        get("/predicate/subject/forge/host")
+            .as_str()
+            .unwrap_or("github.com"),
     );
-    let name = format!("git+https://{host}/{}@{head}", text("/predicate/subject/repository"));
+    let name = format!(
+        "git+https://{host}/{}@{head}",
+        text("/predicate/subject/repository")
+    );
     let mut subjects = vec![json!({ "name": name, "digest": { "gitCommit": head } })];
 
     let mut checks = Vec::new();
@@ -213,19 +285,29 @@ fn check_subjects(statement: &Value) -> Vec<Check> {
             "The block matches its digest.",
         ));
     }
-    let pull_request = [("pullRequest", "number"), ("headSha", "headSha"), ("mergeSha", "mergeSha")].map(
-        |(stated, observed)| {
-            let observed = member(statement, &format!("/predicate/evidence/pullRequest/{observed}"));
-            equal(
-                statement,
-                "pullRequest",
-                &format!("/predicate/subject/{stated}"),
-                observed,
-                "The snapshot is of the pull request that is named.",
-            )
-        },
+    let pull_request = [
+        ("pullRequest", "number"),
+        ("headSha", "headSha"),
+        ("mergeSha", "mergeSha"),
+    ]
+    .map(|(stated, observed)| {
+        let observed = member(
+            statement,
+            &format!("/predicate/evidence/pullRequest/{observed}"),
+        );
+        equal(
+            statement,
+            "pullRequest",
+            &format!("/predicate/subject/{stated}"),
+            observed,
+            "The snapshot is of the pull request that is named.",
+        )
+    });
+    checks.extend(
+        pull_request
+            .into_iter()
+            .min_by_key(|check| check.member.is_none()),
     );
-    checks.extend(pull_request.into_iter().min_by_key(|check| check.member.is_none()));
     checks.push(equal(
         statement,
         "subject",
@@ -237,9 +319,14 @@ fn check_subjects(statement: &Value) -> Vec<Check> {
 }
 
 fn first_wrong_row(statement: &Value, rows: &[Row]) -> Check {
-    let stated = member(statement, "/predicate/claims").as_array().map_or(&[][..], Vec::as_slice);
-    let index =
-        rows.iter().zip(stated).take_while(|(row, stated)| canonical(row) == canonical(stated)).count();
+    let stated = member(statement, "/predicate/claims")
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
+    let index = rows
+        .iter()
+        .zip(stated)
+        .take_while(|(row, stated)| canonical(row) == canonical(stated))
+        .count();
     differs(
         "claims",
         &format!("/predicate/claims/{index}"),
@@ -249,7 +336,10 @@ fn first_wrong_row(statement: &Value, rows: &[Row]) -> Check {
 
 /// `sources` holds times and tags that differ between two readings of the same facts, so it is left out.
 fn check_evidence_digest(statement: &Value) -> Check {
-    let members = member(statement, "/predicate/evidence").as_object().into_iter().flatten();
+    let members = member(statement, "/predicate/evidence")
+        .as_object()
+        .into_iter()
+        .flatten();
     let covered: BTreeMap<_, _> = members.filter(|(name, _)| *name != "sources").collect();
     equal(
         statement,
@@ -261,9 +351,15 @@ fn check_evidence_digest(statement: &Value) -> Check {
 }
 
 fn check_checker(checker: Json<'_>, revision: Revision) -> Option<Check> {
-    let is_reference = checker.get("name").is("dunstan") && Revision::of_checker(checker) == Some(revision);
-    let name = quote(&format!("{} {}", checker.get("name").text(), checker.get("version").text()));
-    let message =
-        format!("Its checker, {name}, is not a Dunstan release known to write revision {revision}.");
+    let is_reference =
+        checker.get("name").is("dunstan") && Revision::of_checker(checker) == Some(revision);
+    let name = quote(&format!(
+        "{} {}",
+        checker.get("name").text(),
+        checker.get("version").text()
+    ));
+    let message = format!(
+        "Its checker, {name}, is not a Dunstan release known to write revision {revision}."
+    );
     (!is_reference).then(|| Check::warn("checker", message))
 }

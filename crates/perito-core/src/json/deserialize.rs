@@ -24,7 +24,10 @@ impl<'a> Json<'a> {
                 Segment::Seq { index } => format!("/{index}"),
                 other => format!("/{other}"),
             });
-            Misfit { member: segments.collect(), reason: error.into_inner().to_string() }
+            Misfit {
+                member: segments.collect(),
+                reason: error.into_inner().to_string(),
+            }
         })
     }
 }
@@ -36,7 +39,10 @@ impl<'a> Deserializer<'a> for Json<'a> {
         match self.kind() {
             Kind::Absent | Kind::Null => visitor.visit_unit(),
             Kind::Boolean => visitor.visit_bool(self.is_true()),
-            Kind::Number => match self.as_integer().filter(|number| number.abs() <= MAX_SAFE_INTEGER) {
+            Kind::Number => match self
+                .as_integer()
+                .filter(|number| number.abs() <= MAX_SAFE_INTEGER)
+            {
                 Some(integer) => visitor.visit_i64(integer as i64),
                 None => visitor.visit_f64(self.as_f64().unwrap_or(f64::NAN)),
             },
@@ -50,7 +56,11 @@ impl<'a> Deserializer<'a> for Json<'a> {
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.is_absent_or_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.is_absent_or_null() {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
     fn deserialize_enum<V: Visitor<'a>>(

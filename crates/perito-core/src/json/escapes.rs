@@ -27,10 +27,14 @@ impl Run {
 
         // In a row of backslashes every other one starts an escape. Which ones depends on whether the row
         // starts at an odd place, and the borrow of a subtraction carries that along it.
-        let starts = (((backslashes << 1) | ODD_PLACES).wrapping_sub(backslashes) ^ ODD_PLACES) & backslashes;
+        let starts = (((backslashes << 1) | ODD_PLACES).wrapping_sub(backslashes) ^ ODD_PLACES)
+            & backslashes;
         let common = starts & ((backslashes | quotes | letters) >> 1);
         let stops = (backslashes | quotes | controls) & !(common | common << 1);
-        Self { length: stops.trailing_zeros() as usize, escapes: common & stops.wrapping_sub(1) & !stops }
+        Self {
+            length: stops.trailing_zeros() as usize,
+            escapes: common & stops.wrapping_sub(1) & !stops,
+        }
     }
 
     /// Whether it was the block's end that stopped it, perhaps in the middle of an escape.
@@ -42,7 +46,11 @@ impl Run {
 /// A bit for each byte that passes the test.
 #[inline]
 fn places(block: &[u8; BLOCK], test: impl Fn(u8x16) -> u8x16) -> u64 {
-    let lanes = block.as_chunks().0.iter().map(|lane| u64::from(test(u8x16::from_array(*lane)).to_bitmask()));
+    let lanes = block
+        .as_chunks()
+        .0
+        .iter()
+        .map(|lane| u64::from(test(u8x16::from_array(*lane)).to_bitmask()));
     lanes.rev().fold(0, |higher, lane| higher << 16 | lane)
 }
 
@@ -65,11 +73,17 @@ pub(super) fn unescape(bytes: &[u8], text: &mut Vec<u8>) -> usize {
     loop {
         let rest = bytes.get(at..).unwrap_or_default();
         // Zeros stop a run, so they can fill up the last window.
-        let run = rest.first_chunk().map(|window| unescape_run(window, text)).unwrap_or_else(|| {
-            let mut padded = [0; 2 * BLOCK];
-            padded.iter_mut().zip(rest).for_each(|(slot, byte)| *slot = *byte);
-            unescape_run(&padded, text)
-        });
+        let run = rest
+            .first_chunk()
+            .map(|window| unescape_run(window, text))
+            .unwrap_or_else(|| {
+                let mut padded = [0; 2 * BLOCK];
+                padded
+                    .iter_mut()
+                    .zip(rest)
+                    .for_each(|(slot, byte)| *slot = *byte);
+                unescape_run(&padded, text)
+            });
         at += run.length;
         if !run.may_go_on() {
             return at;
@@ -80,7 +94,10 @@ pub(super) fn unescape(bytes: &[u8], text: &mut Vec<u8>) -> usize {
 /// Closes the gap of each backslash by copying a whole block over it, which costs less than a copy of
 /// the exact length.
 #[inline]
-#[expect(clippy::indexing_slicing, reason = "every place is below BLOCK, and both arrays hold two")]
+#[expect(
+    clippy::indexing_slicing,
+    reason = "every place is below BLOCK, and both arrays hold two"
+)]
 fn unescape_run(window: &[u8; 2 * BLOCK], text: &mut Vec<u8>) -> Run {
     let run = Run::of(&std::array::from_fn(|place| window[place]));
     let (mut unescaped, mut escapes, mut removed) = (*window, run.escapes, 0);
@@ -121,7 +138,12 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..20_000 {
             let pieces = (0..random.usize(..200)).map(|_| {
-                if random.u8(..100) == 0 { random.choice(rare) } else { random.choice(common) }.unwrap()
+                if random.u8(..100) == 0 {
+                    random.choice(rare)
+                } else {
+                    random.choice(common)
+                }
+                .unwrap()
             });
             let mut bytes = pieces.collect::<String>().into_bytes();
             let (expected, mut text) = (plainly(&bytes), Vec::new());

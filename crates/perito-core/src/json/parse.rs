@@ -57,7 +57,10 @@ pub(crate) struct JsonError {
 impl JsonError {
     /// Whether Perito gave up, as opposed to finding fault.
     pub fn is_limit(&self) -> bool {
-        matches!(self.problem, Problem::TooDeep(limits::JSON_DEPTH) | Problem::TooLarge)
+        matches!(
+            self.problem,
+            Problem::TooDeep(limits::JSON_DEPTH) | Problem::TooLarge
+        )
     }
 }
 
@@ -84,9 +87,20 @@ impl<'t> Document<'t> {
 
     pub fn parse_as(text: &'t str, dialect: Dialect) -> Result<Self, JsonError> {
         let (nodes, names) = (Vec::with_capacity(48), Vec::with_capacity(24));
-        let mut parser = Parser { text, at: 0, dialect, nodes, names, repeated: None };
+        let mut parser = Parser {
+            text,
+            at: 0,
+            dialect,
+            nodes,
+            names,
+            repeated: None,
+        };
         match parser.document() {
-            Ok(()) => Ok(Self { text, nodes: parser.nodes, repeated: parser.repeated }),
+            Ok(()) => Ok(Self {
+                text,
+                nodes: parser.nodes,
+                repeated: parser.repeated,
+            }),
             Err(problem) => Err(parser.locate(*problem)),
         }
     }
@@ -152,7 +166,11 @@ impl<'t> Parser<'t> {
                 return Err(parser.unexpected());
             }
             let (written, spelling) = parser.string()?;
-            parser.note_name(string::canonical(written, spelling), first_name, &mut further_names)?;
+            parser.note_name(
+                string::canonical(written, spelling),
+                first_name,
+                &mut further_names,
+            )?;
             parser.expect(b':')?;
             parser.value(depth)
         })?;
@@ -167,7 +185,11 @@ impl<'t> Parser<'t> {
         further_names: &mut Option<HashSet<Cow<'t, str>>>,
     ) -> Parsed {
         let few = self.names.get(first_name..).unwrap_or_default();
-        if few.contains(&name) || further_names.as_ref().is_some_and(|names| names.contains(&name)) {
+        if few.contains(&name)
+            || further_names
+                .as_ref()
+                .is_some_and(|names| names.contains(&name))
+        {
             if self.dialect != Dialect::JavaScript {
                 return Err(Problem::RepeatedName(name.into()).into());
             }
@@ -183,7 +205,12 @@ impl<'t> Parser<'t> {
     }
 
     /// Reads the comma-separated contents of an array or object, with both brackets.
-    fn sequence(&mut self, depth: usize, close: u8, mut item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+    fn sequence(
+        &mut self,
+        depth: usize,
+        close: u8,
+        mut item: impl FnMut(&mut Self) -> Parsed,
+    ) -> Parsed {
         let max_depth = match self.dialect {
             Dialect::JavaScript => limits::JSON_DEPTH,
             Dialect::Interoperable { max_depth } => max_depth,
@@ -263,11 +290,20 @@ impl<'t> Parser<'t> {
         while self.peek().is_some_and(|byte| byte.is_ascii_digit()) {
             self.at += 1;
         }
-        if self.at == start { Err(self.unexpected()) } else { Ok(()) }
+        if self.at == start {
+            Err(self.unexpected())
+        } else {
+            Ok(())
+        }
     }
 
     fn push(&mut self, start: usize, spelling: Spelling) {
-        self.nodes.push(Node { start: start as u32, end: self.at as u32, size: 1, spelling });
+        self.nodes.push(Node {
+            start: start as u32,
+            end: self.at as u32,
+            size: 1,
+            spelling,
+        });
     }
 
     fn peek(&self) -> Option<u8> {
@@ -289,14 +325,21 @@ impl<'t> Parser<'t> {
 
     fn expect(&mut self, byte: u8) -> Parsed {
         self.next_token();
-        if self.take(byte) { Ok(()) } else { Err(self.unexpected()) }
+        if self.take(byte) {
+            Ok(())
+        } else {
+            Err(self.unexpected())
+        }
     }
 
     #[cold]
     fn unexpected(&self) -> Box<Problem> {
         let rest = self.text.get(self.at..).unwrap_or_default();
         // An editor that saves a file cut off inside a string adds a final line end.
-        let next = rest.chars().next().filter(|_| !rest.trim_ascii_start().is_empty());
+        let next = rest
+            .chars()
+            .next()
+            .filter(|_| !rest.trim_ascii_start().is_empty());
         Box::new(next.map_or(Problem::Truncated, Problem::Unexpected))
     }
 
@@ -305,6 +348,10 @@ impl<'t> Parser<'t> {
         let before = self.text.as_bytes().get(..self.at).unwrap_or_default();
         let line_start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
         let line = memchr::memchr_iter(b'\n', before).count() + 1;
-        JsonError { problem, line, column: before.len() - line_start + 1 }
+        JsonError {
+            problem,
+            line,
+            column: before.len() - line_start + 1,
+        }
     }
 }

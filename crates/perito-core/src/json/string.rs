@@ -28,12 +28,19 @@ pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Spelling), usi
         at = next_special(bytes, at);
         let (escape, length) = match bytes.get(at..).unwrap_or_default() {
             [b'"', ..] => return Ok((at, spelling)),
-            [b'\\', b'"' | b'\\' | b'n' | b'r' | b't' | b'b' | b'f', ..] => (Spelling::Canonical, 2),
+            [b'\\', b'"' | b'\\' | b'n' | b'r' | b't' | b'b' | b'f', ..] => {
+                (Spelling::Canonical, 2)
+            }
             [b'\\', b'/', ..] => (Spelling::Free, 2),
             // ESC fills terminal output, and this is its canonical form.
             [b'\\', b'u', b'0', b'0', b'1', b'b', ..] => (Spelling::Canonical, 6),
             [b'\\', b'u', rest @ ..] => {
-                match rest.iter().take(4).take_while(|byte| byte.is_ascii_hexdigit()).count() {
+                match rest
+                    .iter()
+                    .take(4)
+                    .take_while(|byte| byte.is_ascii_hexdigit())
+                    .count()
+                {
                     4 => (Spelling::Free, 6),
                     digits => return Err(at + 2 + digits),
                 }
@@ -53,13 +60,17 @@ fn next_special(bytes: &[u8], mut at: usize) -> usize {
     for lane in lanes {
         let lane = u8x16::from_array(*lane);
         let control = lane.min(u8x16::splat(0x1f)).simd_eq(lane);
-        let special = lane.simd_eq(u8x16::splat(b'"')) | lane.simd_eq(u8x16::splat(b'\\')) | control;
+        let special =
+            lane.simd_eq(u8x16::splat(b'"')) | lane.simd_eq(u8x16::splat(b'\\')) | control;
         match special.to_bitmask() {
             0 => at += 16,
             found => return at + found.trailing_zeros() as usize,
         }
     }
-    at + rest.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20)).count()
+    at + rest
+        .iter()
+        .take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20))
+        .count()
 }
 
 enum Piece<'a> {
@@ -109,12 +120,18 @@ fn code_unit(written: &str, at: usize) -> Option<u16> {
 ///
 /// A lone surrogate becomes U+FFFD, as it does when JavaScript turns a string into bytes.
 pub(crate) fn unquote<'b>(quoted: &str, buffer: &'b mut Vec<u8>) -> Cow<'b, str> {
-    let mut written = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
+    let mut written = quoted
+        .get(1..quoted.len().saturating_sub(1))
+        .unwrap_or_default();
     buffer.clear();
     buffer.reserve(written.len());
     loop {
-        written = written.get(escapes::unescape(written.as_bytes(), buffer)..).unwrap_or_default();
-        let Some((piece, length)) = first_piece(written) else { return crate::text::from_utf8(buffer) };
+        written = written
+            .get(escapes::unescape(written.as_bytes(), buffer)..)
+            .unwrap_or_default();
+        let Some((piece, length)) = first_piece(written) else {
+            return crate::text::from_utf8(buffer);
+        };
         let mut encoded = [0; 4];
         let text = match piece {
             Piece::Text(plain) => plain,

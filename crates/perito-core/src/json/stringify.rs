@@ -45,7 +45,10 @@ impl Json<'_> {
     /// An object's serialisation with one of its members left out.
     pub fn stringify_without(self, omitted: &str) -> String {
         let mut text = String::new();
-        let members = self.members().filter(|(name, _)| !name.is(omitted)).collect();
+        let members = self
+            .members()
+            .filter(|(name, _)| !name.is(omitted))
+            .collect();
         write_object(members, &mut |piece| text.push_str(piece));
         text
     }
@@ -74,5 +77,6 @@ fn write_object(mut members: Vec<(Json<'_>, Json<'_>)>, write: &mut impl FnMut(&
 }
 
 fn array_index(name: &str) -> Option<u32> {
-    (name == "0" || name.starts_with(|first| matches!(first, '1'..='9'))).then(|| name.parse().ok())?
+    (name == "0" || name.starts_with(|first| matches!(first, '1'..='9')))
+        .then(|| name.parse().ok())?
 }

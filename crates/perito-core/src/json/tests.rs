@@ -47,28 +47,59 @@ fn random_string(random: &mut Rng) -> String {
     ];
     // Some are long enough to span several of the fast path's blocks.
     let most = if random.u8(..8) == 0 { 80 } else { 5 };
-    format!("\"{}\"", (0..random.usize(..most)).map(|_| random.choice(pieces).unwrap()).collect::<String>())
+    format!(
+        "\"{}\"",
+        (0..random.usize(..most))
+            .map(|_| random.choice(pieces).unwrap())
+            .collect::<String>()
+    )
 }
 
 fn random_json(random: &mut Rng, depth: usize) -> String {
     let gap = random.choice(["", "", " ", "\r\n\t"]).unwrap();
     let mut several = |item: &dyn Fn(&mut Rng) -> String| {
-        (0..random.usize(..5)).map(|_| item(random)).collect::<Vec<_>>().join(",")
+        (0..random.usize(..5))
+            .map(|_| item(random))
+            .collect::<Vec<_>>()
+            .join(",")
     };
     let value = match depth {
         0 => return format!("[{}]", several(&|random| random_json(random, 1))),
         1..4 if gap.is_empty() => format!(
             "{{{}}}",
-            several(&|random| format!("{} :{}", random_string(random), random_json(random, depth + 1)))
+            several(&|random| format!(
+                "{} :{}",
+                random_string(random),
+                random_json(random, depth + 1)
+            ))
         ),
         1..3 => format!("[{}]", several(&|random| random_json(random, depth + 1))),
         _ => match random.u8(..5) {
             0 => random
-                .choice(["true", "false", "null", "-0", "1.0", "1e21", "1e-7", "1e999", "9007199254740993"])
+                .choice([
+                    "true",
+                    "false",
+                    "null",
+                    "-0",
+                    "1.0",
+                    "1e21",
+                    "1e-7",
+                    "1e999",
+                    "9007199254740993",
+                ])
                 .unwrap()
                 .into(),
-            1 => format!("{}.{}E{}", random.i32(..), random.u64(..), random.i32(-330..330)),
-            2 => format!("{}e{}", random.i64(..) >> random.u8(..64), random.i32(-9..9)),
+            1 => format!(
+                "{}.{}E{}",
+                random.i32(..),
+                random.u64(..),
+                random.i32(-330..330)
+            ),
+            2 => format!(
+                "{}e{}",
+                random.i64(..) >> random.u8(..64),
+                random.i32(-9..9)
+            ),
             _ => random_string(random),
         },
     };
@@ -79,8 +110,9 @@ fn random_json(random: &mut Rng, depth: usize) -> String {
 fn serialisation_agrees_with_node() {
     let mut random = Rng::with_seed(3);
     let texts = (0..6000).map(|_| random_json(&mut random, 0));
-    let texts: Vec<_> =
-        texts.filter(|text| Document::parse(text).unwrap().repeated_name().is_none()).collect();
+    let texts: Vec<_> = texts
+        .filter(|text| Document::parse(text).unwrap().repeated_name().is_none())
+        .collect();
     let script = "for (const text of JSON.parse(fs.readFileSync(0, 'utf8'))) console.log(JSON.stringify(JSON.parse(text)))";
     let mut node = Command::new("node")
         .args(["-e", script])
@@ -88,13 +120,20 @@ fn serialisation_agrees_with_node() {
         .stdout(Stdio::piped())
         .spawn()
         .expect("node");
-    node.stdin.take().unwrap().write_all(&serde_json::to_vec(&texts).unwrap()).unwrap();
+    node.stdin
+        .take()
+        .unwrap()
+        .write_all(&serde_json::to_vec(&texts).unwrap())
+        .unwrap();
     let expected = String::from_utf8(node.wait_with_output().unwrap().stdout).unwrap();
     assert!(texts.len() > 2000 && expected.lines().count() == texts.len());
     for (text, expected) in texts.iter().zip(expected.lines()) {
         let document = Document::parse(text).unwrap();
         assert_eq!(document.root().stringify(), expected, "{text}");
-        assert_eq!(document.root().stringified_digest(), crate::Digest::of(expected));
+        assert_eq!(
+            document.root().stringified_digest(),
+            crate::Digest::of(expected)
+        );
     }
 }
 
@@ -104,7 +143,10 @@ fn a_string_is_copied_as_written_only_where_respelling_it_changes_nothing() {
     for text in (0..5000).map(|_| random_string(&mut random)) {
         let document = Document::parse(&text).unwrap();
         let (written, spelling) = document.root().written().unwrap();
-        assert_eq!(string::canonical(written, spelling), string::respell(written));
+        assert_eq!(
+            string::canonical(written, spelling),
+            string::respell(written)
+        );
         if let Ok(expected) = serde_json::from_str::<String>(&text) {
             assert_eq!(document.root().text(), expected);
         }
@@ -117,7 +159,9 @@ fn damaged_text_is_accepted_exactly_when_serde_json_accepts_it() {
     for _ in 0..20_000 {
         let mut bytes = random_json(&mut random, 0).into_bytes();
         let at = random.usize(..bytes.len());
-        bytes[at] = random.choice(*b"\"\\{}[],:0-+.eEu \n\x00\x1f\x0ctnx").unwrap();
+        bytes[at] = random
+            .choice(*b"\"\\{}[],:0-+.eEu \n\x00\x1f\x0ctnx")
+            .unwrap();
         let text = String::from_utf8_lossy(&bytes);
         assert_eq!(
             Document::parse(&text).is_ok(),
@@ -139,9 +183,11 @@ fn a_repeated_name_is_noticed_however_it_is_spelled_and_wherever_it_is() {
     ] {
         assert!(repeats(text), "{text}");
     }
-    for text in
-        [r#"{"a":{"a":1},"b":{"a":1}}"#, r#"{"\ud83d":1,"\ud83e":2}"#, &format!("{{{many}\"k40\":1}}")]
-    {
+    for text in [
+        r#"{"a":{"a":1},"b":{"a":1}}"#,
+        r#"{"\ud83d":1,"\ud83e":2}"#,
+        &format!("{{{many}\"k40\":1}}"),
+    ] {
         assert!(!repeats(text), "{text}");
     }
 }

@@ -35,7 +35,11 @@ impl<'a> Json<'a> {
     }
 
     pub fn kind(self) -> Kind {
-        match self.nodes.first().and_then(|node| self.text.as_bytes().get(node.start as usize)) {
+        match self
+            .nodes
+            .first()
+            .and_then(|node| self.text.as_bytes().get(node.start as usize))
+        {
             None => Kind::Absent,
             Some(b'"') => Kind::String,
             Some(b'{') => Kind::Object,
@@ -68,12 +72,18 @@ impl<'a> Json<'a> {
 
     /// This value, or `other` where it is absent or null.
     pub fn or(self, other: Self) -> Self {
-        if self.is_absent_or_null() { other } else { self }
+        if self.is_absent_or_null() {
+            other
+        } else {
+            self
+        }
     }
 
     /// Where the value lies in the parsed text.
     pub fn span(self) -> Range<usize> {
-        self.nodes.first().map_or(0..0, |node| node.start as usize..node.end as usize)
+        self.nodes
+            .first()
+            .map_or(0..0, |node| node.start as usize..node.end as usize)
     }
 
     /// The value exactly as written.
@@ -85,7 +95,11 @@ impl<'a> Json<'a> {
     #[inline(always)]
     pub(super) fn written(self) -> Option<(&'a str, Spelling)> {
         let node = self.nodes.first().filter(|_| self.is_string())?;
-        Some((self.text.get(node.start as usize + 1..node.end as usize - 1)?, node.spelling))
+        Some((
+            self.text
+                .get(node.start as usize + 1..node.end as usize - 1)?,
+            node.spelling,
+        ))
     }
 
     /// Where a string's text lies in the parsed text, if it can be used from there: it has no escapes.
@@ -135,12 +149,18 @@ impl<'a> Json<'a> {
 
     /// An integer from 0 to 2^53 − 1.
     pub fn as_count(self) -> Option<u64> {
-        self.as_integer().filter(|number| (0.0..=MAX_SAFE_INTEGER).contains(number)).map(|count| count as u64)
+        self.as_integer()
+            .filter(|number| (0.0..=MAX_SAFE_INTEGER).contains(number))
+            .map(|count| count as u64)
     }
 
     #[inline]
     fn contents(self, kind: Kind) -> impl Iterator<Item = Json<'a>> {
-        let mut rest = self.nodes.get(1..).filter(|_| self.kind() == kind).unwrap_or_default();
+        let mut rest = self
+            .nodes
+            .get(1..)
+            .filter(|_| self.kind() == kind)
+            .unwrap_or_default();
         std::iter::from_fn(move || {
             let nodes;
             (nodes, rest) = rest.split_at_checked(rest.first()?.size as usize)?;
@@ -171,7 +191,11 @@ impl<'a> Json<'a> {
         let mut values = [Json::default(); N];
         for (name, value) in self.members() {
             let name = name.text();
-            if let Some((_, slot)) = names.iter().zip(&mut values).find(|(wanted, _)| **wanted == name) {
+            if let Some((_, slot)) = names
+                .iter()
+                .zip(&mut values)
+                .find(|(wanted, _)| **wanted == name)
+            {
                 *slot = value;
             }
         }
@@ -180,6 +204,10 @@ impl<'a> Json<'a> {
 
     /// The value in a few words, for a message.
     pub fn describe(self) -> String {
-        if self.exists() { clip(self.raw(), 80).into_owned() } else { "missing".to_owned() }
+        if self.exists() {
+            clip(self.raw(), 80).into_owned()
+        } else {
+            "missing".to_owned()
+        }
     }
 }

@@ -24,7 +24,10 @@ pub(super) enum Basis<'r> {
 
 pub(super) fn check(receipt: &Receipt) -> Result<(), Misfit> {
     let ledger = &receipt.ledger;
-    let command = ledger.commands.first().map(|command| (command.argv.join(" "), Some(&command.output_hash)));
+    let command = ledger
+        .commands
+        .first()
+        .map(|command| (command.argv.join(" "), Some(&command.output_hash)));
     let mut judge = Judge::new(ledger);
     for (index, claim) in receipt.claims.iter().enumerate() {
         let member = |name| format!("/claims/{index}/{name}");
@@ -45,7 +48,10 @@ pub(super) fn check(receipt: &Receipt) -> Result<(), Misfit> {
                 .map(|test| (format!("{} result", test.framework), Some(&test.raw_hash)))
                 .collect(),
             Basis::File(file) => {
-                vec![(file.path.clone(), file.after_hash.as_ref().or(file.before_hash.as_ref()))]
+                vec![(
+                    file.path.clone(),
+                    file.after_hash.as_ref().or(file.before_hash.as_ref()),
+                )]
             }
             Basis::Command => command.iter().cloned().collect(),
         };
@@ -62,12 +68,14 @@ pub(super) fn check(receipt: &Receipt) -> Result<(), Misfit> {
 /// Lines of the transcript that read as claims but are not listed. Claims may have come from elsewhere,
 /// so this is only a hint that one was taken out.
 pub(super) fn unlisted(receipt: &Receipt) -> impl Iterator<Item = &str> {
-    let listed: HashSet<_> = receipt.claims.iter().map(|claim| claim.text.as_str()).collect();
-    let lines = receipt
-        .ledger
-        .transcript
-        .lines()
-        .map(|line| trim(line.trim_start_matches(|start| is_space(start) || ">*-".contains(start))));
+    let listed: HashSet<_> = receipt
+        .claims
+        .iter()
+        .map(|claim| claim.text.as_str())
+        .collect();
+    let lines = receipt.ledger.transcript.lines().map(|line| {
+        trim(line.trim_start_matches(|start| is_space(start) || ">*-".contains(start)))
+    });
     lines.filter(move |line| {
         line.encode_utf16().nth(7).is_some()
             && !line.starts_with(['$', '#'])
@@ -77,10 +85,12 @@ pub(super) fn unlisted(receipt: &Receipt) -> impl Iterator<Item = &str> {
 }
 
 fn kind_of(text: &str) -> Option<ClaimKind> {
-    let test =
-        pattern!(r"(?i)\btests?\s+(?:pass|are\s+passing)|\bsuite\s+(?:pass|passed|passes|is\s+green)\b");
+    let test = pattern!(
+        r"(?i)\btests?\s+(?:pass|are\s+passing)|\bsuite\s+(?:pass|passed|passes|is\s+green)\b"
+    );
     let is_change = || {
-        pattern!(r"(?i)\b(?:fixed|implemented|added|removed|refactored|resolved|changed)\b").is_in(text)
+        pattern!(r"(?i)\b(?:fixed|implemented|added|removed|refactored|resolved|changed)\b")
+            .is_in(text)
             && pattern!(r"(?i)\b(?:fix|implement|add|remove|refactor|change)").is_in(text)
     };
     if test.is_in(text) {
@@ -89,7 +99,9 @@ fn kind_of(text: &str) -> Option<ClaimKind> {
         Some(ClaimKind::File)
     } else if pattern!(r"(?i)\b(?:coverage|covered)\b.*\b\d").is_in(text) {
         Some(ClaimKind::Coverage)
-    } else if pattern!(r"(?i)\b(?:backwards?|api)\s+compatib|\bcompatible\s+with\s+existing").is_in(text) {
+    } else if pattern!(r"(?i)\b(?:backwards?|api)\s+compatib|\bcompatible\s+with\s+existing")
+        .is_in(text)
+    {
         Some(ClaimKind::Compatibility)
     } else {
         is_change().then_some(ClaimKind::Change)
@@ -118,8 +130,12 @@ pub(super) struct Judge<'r> {
 
 impl<'r> Judge<'r> {
     pub fn new(ledger: &'r Ledger) -> Self {
-        let mut reversed_paths: Vec<_> =
-            ledger.mutations.iter().map(|it| it.path.bytes().rev().collect()).zip(0..).collect();
+        let mut reversed_paths: Vec<_> = ledger
+            .mutations
+            .iter()
+            .map(|it| it.path.bytes().rev().collect())
+            .zip(0..)
+            .collect();
         reversed_paths.sort();
         Self {
             ledger,
@@ -139,32 +155,54 @@ impl<'r> Judge<'r> {
                 let (verdict, reason) = self.rule_on_tests(text);
                 (verdict, reason, Basis::Tests)
             }
-            ClaimKind::Compatibility => (Unverifiable, "A recording cannot settle this.", Basis::Nothing),
-            ClaimKind::File => match claimed_path(text).and_then(|path| self.mutation_ending_in(path)) {
-                Some(file) => (Proven, "That file changed, in some way.", Basis::File(file)),
-                None => (Contradicted, "That file did not change.", Basis::Nothing),
-            },
-            ClaimKind::Change if self.ledger.exit_code == 0 && !self.ledger.commands.is_empty() => (
-                Proven,
-                "The command exited with 0, which is all that Proctor asks of such a claim.",
-                Basis::Command,
+            ClaimKind::Compatibility => (
+                Unverifiable,
+                "A recording cannot settle this.",
+                Basis::Nothing,
             ),
+            ClaimKind::File => {
+                match claimed_path(text).and_then(|path| self.mutation_ending_in(path)) {
+                    Some(file) => (Proven, "That file changed, in some way.", Basis::File(file)),
+                    None => (Contradicted, "That file did not change.", Basis::Nothing),
+                }
+            }
+            ClaimKind::Change if self.ledger.exit_code == 0 && !self.ledger.commands.is_empty() => {
+                (
+                    Proven,
+                    "The command exited with 0, which is all that Proctor asks of such a claim.",
+                    Basis::Command,
+                )
+            }
             ClaimKind::Change => (Unproven, "The command failed.", Basis::Command),
         };
-        Ruling { verdict, reason, basis }
+        Ruling {
+            verdict,
+            reason,
+            basis,
+        }
     }
 
     fn rule_on_tests(&self, text: &str) -> (ClaimVerdict, &'static str) {
         let sum = |count: fn(&TestResult) -> f64| self.tests.iter().map(count).sum::<f64>();
         let (passed, total) = (sum(|test| test.passed), sum(|test| test.total));
-        let number =
-            pattern!(r"(?i)\b(\d+)\s+test").capture(text).and_then(|digits| digits.parse::<f64>().ok());
+        let number = pattern!(r"(?i)\b(\d+)\s+test")
+            .capture(text)
+            .and_then(|digits| digits.parse::<f64>().ok());
         if sum(|test| test.failed + test.errors) > 0.0 || self.ledger.exit_code != 0 {
-            (ClaimVerdict::Contradicted, "Proctor counted a failure, in any run, or the command failed.")
+            (
+                ClaimVerdict::Contradicted,
+                "Proctor counted a failure, in any run, or the command failed.",
+            )
         } else if is_about_all(text) && self.tests.iter().any(TestResult::is_filtered) {
-            (ClaimVerdict::Contradicted, "It is about all tests, and the run was filtered.")
+            (
+                ClaimVerdict::Contradicted,
+                "It is about all tests, and the run was filtered.",
+            )
         } else if number.is_some_and(|number| number != passed && number != total) {
-            (ClaimVerdict::Contradicted, "It gives another number of tests than Proctor counted.")
+            (
+                ClaimVerdict::Contradicted,
+                "It gives another number of tests than Proctor counted.",
+            )
         } else if passed > 0.0 {
             (ClaimVerdict::Proven, "Passes were printed, and no failure.")
         } else {
@@ -175,10 +213,17 @@ impl<'r> Judge<'r> {
     fn mutation_ending_in(&mut self, ending: &'r str) -> Option<&'r Mutation> {
         *self.found.entry(ending).or_insert_with(|| {
             let reversed: Vec<_> = ending.bytes().rev().collect();
-            let from = self.reversed_paths.partition_point(|(path, _)| *path < reversed);
-            let alike =
-                self.reversed_paths.get(from..)?.iter().take_while(|(path, _)| path.starts_with(&reversed));
-            self.ledger.mutations.get(alike.map(|(_, index)| *index).min()?)
+            let from = self
+                .reversed_paths
+                .partition_point(|(path, _)| *path < reversed);
+            let alike = self
+                .reversed_paths
+                .get(from..)?
+                .iter()
+                .take_while(|(path, _)| path.starts_with(&reversed));
+            self.ledger
+                .mutations
+                .get(alike.map(|(_, index)| *index).min()?)
         })
     }
 }

@@ -30,16 +30,56 @@ type Derivation = fn(&Receipt) -> Result<(), Misfit>;
 
 /// Each with its code and what passing it shows.
 const DERIVATIONS: [(&str, Derivation, &str); 10] = [
-    ("transcriptHash", redundancy::check_transcript_hashes, "The transcript matches its hashes."),
-    ("consistency", redundancy::check_repeated_values, "Values that are recorded twice agree."),
-    ("snapshots", redundancy::check_snapshots, "Both snapshots match their hashes."),
-    ("mutations", redundancy::check_mutations, "The changed files are those in which the snapshots differ."),
-    ("tests", test_output::check, "The test results follow from the transcript."),
-    ("gitOperations", rules::check_git_operations, "The git operations follow from the transcript."),
-    ("claims", claims::check, "Each claim's verdict follows from the evidence."),
-    ("findings", rules::check_findings, "Proctor's findings follow from the evidence, as far as it goes."),
-    ("score", score::check_score, "The score and its label follow from the claims and findings."),
-    ("status", score::check_status, "The status follows from the score and the claims."),
+    (
+        "transcriptHash",
+        redundancy::check_transcript_hashes,
+        "The transcript matches its hashes.",
+    ),
+    (
+        "consistency",
+        redundancy::check_repeated_values,
+        "Values that are recorded twice agree.",
+    ),
+    (
+        "snapshots",
+        redundancy::check_snapshots,
+        "Both snapshots match their hashes.",
+    ),
+    (
+        "mutations",
+        redundancy::check_mutations,
+        "The changed files are those in which the snapshots differ.",
+    ),
+    (
+        "tests",
+        test_output::check,
+        "The test results follow from the transcript.",
+    ),
+    (
+        "gitOperations",
+        rules::check_git_operations,
+        "The git operations follow from the transcript.",
+    ),
+    (
+        "claims",
+        claims::check,
+        "Each claim's verdict follows from the evidence.",
+    ),
+    (
+        "findings",
+        rules::check_findings,
+        "Proctor's findings follow from the evidence, as far as it goes.",
+    ),
+    (
+        "score",
+        score::check_score,
+        "The score and its label follow from the claims and findings.",
+    ),
+    (
+        "status",
+        score::check_status,
+        "The status follows from the score and the claims.",
+    ),
 ];
 
 pub(crate) fn is_receipt(value: Json<'_>) -> bool {
@@ -63,7 +103,10 @@ pub(crate) fn examine(root: Json<'_>) -> Examined {
             format!("Perito knows Proctor's schema 1, and this is {schema}."),
         );
     }
-    let mut examined = Examined::new(format, vec![Check::pass("format", "It is a Proctor Work Receipt.")]);
+    let mut examined = Examined::new(
+        format,
+        vec![Check::pass("format", "It is a Proctor Work Receipt.")],
+    );
     seal::check(root, &mut examined);
 
     // Another version may derive things in other ways, so a difference there is no sign of tampering.
@@ -85,11 +128,18 @@ pub(crate) fn examine(root: Json<'_>) -> Examined {
     let receipt = match root.read::<Receipt>() {
         Ok(receipt) => receipt,
         Err(Misfit { member, reason }) => {
-            let member = if member.is_empty() { "/".into() } else { member };
+            let member = if member.is_empty() {
+                "/".into()
+            } else {
+                member
+            };
             differs(
                 &mut examined,
                 "shape",
-                Misfit { member, reason: format!("is malformed: {}.", clip(&reason, 150)) },
+                Misfit {
+                    member,
+                    reason: format!("is malformed: {}.", clip(&reason, 150)),
+                },
             );
             return examined;
         }
@@ -112,33 +162,52 @@ pub(crate) fn examine(root: Json<'_>) -> Examined {
 }
 
 /// Holds a member to the value that it must have.
-fn expect<T: PartialEq + Debug>(member: impl Into<String>, stated: T, derived: T) -> Result<(), Misfit> {
+fn expect<T: PartialEq + Debug>(
+    member: impl Into<String>,
+    stated: T,
+    derived: T,
+) -> Result<(), Misfit> {
     if stated == derived {
         return Ok(());
     }
     let show = |value: T| clip(&format!("{value:?}"), 200).into_owned();
     Err(Misfit {
         member: member.into(),
-        reason: format!("is {}, but the evidence gives {}.", show(stated), show(derived)),
+        reason: format!(
+            "is {}, but the evidence gives {}.",
+            show(stated),
+            show(derived)
+        ),
     })
 }
 
 /// Holds a list to the one that it must be, naming the first place where they part.
-fn expect_list<T: PartialEq + Debug>(member: &str, stated: &[T], derived: &[T]) -> Result<(), Misfit> {
-    for (index, (stated, derived)) in
-        stated.iter().zip(derived).enumerate().filter(|(_, (stated, derived))| stated != derived)
+fn expect_list<T: PartialEq + Debug>(
+    member: &str,
+    stated: &[T],
+    derived: &[T],
+) -> Result<(), Misfit> {
+    for (index, (stated, derived)) in stated
+        .iter()
+        .zip(derived)
+        .enumerate()
+        .filter(|(_, (stated, derived))| stated != derived)
     {
         expect(format!("{member}/{index}"), stated, derived)?;
     }
     let odd_one = |list: &[T], other: &[T]| {
-        list.get(other.len()).map(|item| clip(&format!("{item:?}"), 200).into_owned())
+        list.get(other.len())
+            .map(|item| clip(&format!("{item:?}"), 200).into_owned())
     };
     let reason = match (odd_one(stated, derived), odd_one(derived, stated)) {
         (Some(extra), _) => format!("has {extra}, which the evidence does not give."),
         (_, Some(missing)) => format!("lacks {missing}, which the evidence gives."),
         (None, None) => return Ok(()),
     };
-    Err(Misfit { member: member.to_owned(), reason })
+    Err(Misfit {
+        member: member.to_owned(),
+        reason,
+    })
 }
 
 /// `String.prototype.trim`.

@@ -12,16 +12,28 @@ const TRANSCRIPT_LINES_PER_ROW: usize = 40;
 
 pub(super) fn outline(receipt: &Receipt) -> Outline {
     let (ledger, mut listing) = (&receipt.ledger, Listing::default());
-    let notes = vec![format!("exit code {}", ledger.exit_code), format!("in {}", ledger.cwd)];
+    let notes = vec![
+        format!("exit code {}", ledger.exit_code),
+        format!("in {}", ledger.cwd),
+    ];
     let (code, time) = (receipt.command.join(" "), Some(ledger.started_at.clone()));
     listing.add(
         "The run",
         Category::Action,
         Actor::Human,
-        vec![Item { code, time, notes, ..Item::new("Command", Standing::Recomputed) }],
+        vec![Item {
+            code,
+            time,
+            notes,
+            ..Item::new("Command", Standing::Recomputed)
+        }],
     );
     for test in &ledger.tests {
-        let tone = if test.failed + test.errors > 0.0 { Tone::Bad } else { Tone::Neutral };
+        let tone = if test.failed + test.errors > 0.0 {
+            Tone::Bad
+        } else {
+            Tone::Neutral
+        };
         let item = Item {
             tone,
             prose: describe_test(test),
@@ -38,8 +50,15 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
             ClaimVerdict::Contradicted => Tone::Bad,
             ClaimVerdict::Unproven | ClaimVerdict::Unverifiable => Tone::Caution,
         };
-        let (place, prose) = (Some(Citation::Claim(claim.id.clone())), without_terminal_escapes(&claim.text));
-        let said = Item { place, prose, ..Item::new("Claim", Standing::Stated) };
+        let (place, prose) = (
+            Some(Citation::Claim(claim.id.clone())),
+            without_terminal_escapes(&claim.text),
+        );
+        let said = Item {
+            place,
+            prose,
+            ..Item::new("Claim", Standing::Stated)
+        };
         let notes = describe_basis(ruling.basis, ledger);
         let found = Item {
             tone,
@@ -47,13 +66,24 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
             notes,
             ..Item::new(format!("{:?}", ruling.verdict), Standing::Recomputed)
         };
-        listing.add("Claims and their evidence", Category::Claim, Actor::Agent, vec![said, found]);
+        listing.add(
+            "Claims and their evidence",
+            Category::Claim,
+            Actor::Agent,
+            vec![said, found],
+        );
     }
 
     for finding in &receipt.findings {
-        let standing = if rules::is_derived(finding) { Standing::Recomputed } else { Standing::Stated };
-        let (code, notes) =
-            (finding.path.clone().unwrap_or_default(), vec![format!("{} severity", finding.severity)]);
+        let standing = if rules::is_derived(finding) {
+            Standing::Recomputed
+        } else {
+            Standing::Stated
+        };
+        let (code, notes) = (
+            finding.path.clone().unwrap_or_default(),
+            vec![format!("{} severity", finding.severity)],
+        );
         // The wording is the sender's even where the finding is recomputed, so it is shown as quoted output.
         let item = Item {
             tone: Tone::Caution,
@@ -62,7 +92,12 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
             output: finding.message.clone(),
             ..Item::new(format!("{} {}", finding.id, finding.title), standing)
         };
-        listing.add("Proctor's own findings", Category::Other, Actor::System, vec![item]);
+        listing.add(
+            "Proctor's own findings",
+            Category::Other,
+            Actor::System,
+            vec![item],
+        );
     }
 
     for file in &ledger.mutations {
@@ -81,16 +116,29 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
     let lines: Vec<_> = transcript.lines().collect();
     for (index, lines) in lines.chunks(TRANSCRIPT_LINES_PER_ROW).enumerate() {
         let place = Some(Citation::Line(index * TRANSCRIPT_LINES_PER_ROW + 1));
-        let item = Item { place, output: lines.join("\n"), ..Item::new("Output", Standing::Recomputed) };
+        let item = Item {
+            place,
+            output: lines.join("\n"),
+            ..Item::new("Output", Standing::Recomputed)
+        };
         listing.add("Transcript", Category::Action, Actor::Agent, vec![item]);
     }
     listing.finish()
 }
 
 fn describe_test(test: &TestResult) -> String {
-    let filter =
-        test.filter.as_ref().map(|filter| format!("; filter: {}", clip(filter, 200))).unwrap_or_default();
-    let TestResult { passed, failed, skipped, errors, .. } = test;
+    let filter = test
+        .filter
+        .as_ref()
+        .map(|filter| format!("; filter: {}", clip(filter, 200)))
+        .unwrap_or_default();
+    let TestResult {
+        passed,
+        failed,
+        skipped,
+        errors,
+        ..
+    } = test;
     format!(
         "{}: {passed} passed, {failed} failed, {skipped} skipped, {errors} in error{filter}",
         clip(&test.framework, 40)

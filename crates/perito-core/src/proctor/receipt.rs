@@ -174,13 +174,18 @@ pub(super) struct Deduction {
 
 impl Receipt {
     pub fn claims_with(&self, verdict: ClaimVerdict) -> usize {
-        self.claims.iter().filter(|claim| claim.verdict == verdict).count()
+        self.claims
+            .iter()
+            .filter(|claim| claim.verdict == verdict)
+            .count()
     }
 }
 
 impl TestResult {
     /// An empty filter is written, but does not count.
     pub fn is_filtered(&self) -> bool {
-        self.filter.as_ref().is_some_and(|filter| !filter.is_empty())
+        self.filter
+            .as_ref()
+            .is_some_and(|filter| !filter.is_empty())
     }
 }

@@ -27,10 +27,9 @@ const INHERITED_NAMES: [&str; 11] = [
 pub(super) fn check_transcript_hashes(Receipt { ledger, .. }: &Receipt) -> Result<(), Misfit> {
     let hash = Digest::of(&ledger.transcript).to_string();
     expect("/ledger/transcriptHash", &ledger.transcript_hash, &hash)?;
-    ledger
-        .commands
-        .iter()
-        .try_for_each(|command| expect("/ledger/commands/0/outputHash", &command.output_hash, &hash))
+    ledger.commands.iter().try_for_each(|command| {
+        expect("/ledger/commands/0/outputHash", &command.output_hash, &hash)
+    })
 }
 
 /// The command record is in the chain, so it is the one that the others are held to.
@@ -53,24 +52,41 @@ pub(super) fn check_repeated_values(receipt: &Receipt) -> Result<(), Misfit> {
     expect("/ledger/runId", &ledger.run_id, &run_id)?;
     expect("/runId", &receipt.run_id, &run_id)?;
     let millis = |member: &str, time: &str| {
-        let misfit = |_| Misfit { member: member.into(), reason: "is not a time.".into() };
+        let misfit = |_| Misfit {
+            member: member.into(),
+            reason: "is not a time.".into(),
+        };
         time.parse().map(Instant::as_millisecond).map_err(misfit)
     };
-    let duration =
-        millis("/ledger/endedAt", &record.ended_at)? - millis("/ledger/startedAt", &record.started_at)?;
-    expect("/ledger/commands/0/durationMs", record.duration_ms, duration)
+    let duration = millis("/ledger/endedAt", &record.ended_at)?
+        - millis("/ledger/startedAt", &record.started_at)?;
+    expect(
+        "/ledger/commands/0/durationMs",
+        record.duration_ms,
+        duration,
+    )
 }
 
 pub(super) fn check_snapshots(Receipt { ledger, .. }: &Receipt) -> Result<(), Misfit> {
-    expect("/ledger/before/trackedHash", &ledger.before.tracked_hash, &tracked_hash(&ledger.before))?;
-    expect("/ledger/after/trackedHash", &ledger.after.tracked_hash, &tracked_hash(&ledger.after))
+    expect(
+        "/ledger/before/trackedHash",
+        &ledger.before.tracked_hash,
+        &tracked_hash(&ledger.before),
+    )?;
+    expect(
+        "/ledger/after/trackedHash",
+        &ledger.after.tracked_hash,
+        &tracked_hash(&ledger.after),
+    )
 }
 
 /// JavaScript sorts the pairs by their joined text, in UTF-16 order.
 fn tracked_hash(snapshot: &Snapshot) -> String {
     let mut pairs: Vec<_> = snapshot.files.iter().collect();
     fn joined<'a>((path, hash): &(&'a String, &'a String)) -> impl Iterator<Item = u16> + use<'a> {
-        path.encode_utf16().chain(",".encode_utf16()).chain(hash.encode_utf16())
+        path.encode_utf16()
+            .chain(",".encode_utf16())
+            .chain(hash.encode_utf16())
     }
     pairs.sort_by(|one, other| joined(one).cmp(joined(other)));
     // For strings that are valid Unicode, `serde_json` writes what `JSON.stringify` does.
@@ -78,7 +94,12 @@ fn tracked_hash(snapshot: &Snapshot) -> String {
 }
 
 pub(super) fn check_mutations(Receipt { ledger, .. }: &Receipt) -> Result<(), Misfit> {
-    let paths: BTreeSet<_> = ledger.before.files.keys().chain(ledger.after.files.keys()).collect();
+    let paths: BTreeSet<_> = ledger
+        .before
+        .files
+        .keys()
+        .chain(ledger.after.files.keys())
+        .collect();
     let changed = paths.into_iter().filter_map(|path| {
         let (before, after) = (ledger.before.files.get(path), ledger.after.files.get(path));
         let change = match (before, after) {
@@ -92,9 +113,13 @@ pub(super) fn check_mutations(Receipt { ledger, .. }: &Receipt) -> Result<(), Mi
     });
     let mut derived: Vec<_> = changed.collect();
     derived.sort_by(|one, other| one.0.encode_utf16().cmp(other.0.encode_utf16()));
-    let stated = ledger
-        .mutations
-        .iter()
-        .map(|it| (&it.path, it.status, it.before_hash.as_ref(), it.after_hash.as_ref()));
+    let stated = ledger.mutations.iter().map(|it| {
+        (
+            &it.path,
+            it.status,
+            it.before_hash.as_ref(),
+            it.after_hash.as_ref(),
+        )
+    });
     expect_list("/ledger/mutations", &stated.collect::<Vec<_>>(), &derived)
 }

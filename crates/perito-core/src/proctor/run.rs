@@ -16,13 +16,18 @@ impl Work for Run {
         let (ledger, integrity) = (&receipt.ledger, &receipt.integrity);
         let conclusions = review::review(receipt);
         let mut reading = Reading {
-            established: "The chain holds, and every conclusion that can be derived again agrees.".into(),
+            established: "The chain holds, and every conclusion that can be derived again agrees."
+                .into(),
             synopsis: format!(
                 "Proctor's status is {}, with a score of {} out of 100.",
                 receipt.status, integrity.score
             ),
             warnings: warnings(receipt),
-            outcome: Some(if score::passes(receipt) { Outcome::Pass } else { Outcome::Fail }),
+            outcome: Some(if score::passes(receipt) {
+                Outcome::Pass
+            } else {
+                Outcome::Fail
+            }),
             review: conclusions.review,
             assurances: Assurances {
                 proven: strict_gate(receipt),
@@ -32,7 +37,11 @@ impl Work for Run {
             },
             ..Reading::default()
         };
-        let ending = match ledger.commands.first().and_then(|command| command.signal.as_ref()) {
+        let ending = match ledger
+            .commands
+            .first()
+            .and_then(|command| command.signal.as_ref())
+        {
             Some(signal) => format!("was killed by signal {}", clip(signal, 20)),
             None => format!("exited with {}", ledger.exit_code),
         };
@@ -46,20 +55,34 @@ impl Work for Run {
             .map(|verdict| (receipt.claims_with(verdict), verdict))
             .into_iter()
             .filter(|(count, _)| *count > 0);
-        reading.note("Command", format!("{} {ending}", quote(&receipt.command.join(" "))));
+        reading.note(
+            "Command",
+            format!("{} {ending}", quote(&receipt.command.join(" "))),
+        );
         reading.note(
             "Claims",
             list_some(tally.map(|(count, verdict)| format!("{count} {verdict:?}").to_lowercase())),
         );
         reading.note(
             "Proctor found",
-            list_some(receipt.findings.iter().map(|finding| format!("{} {}", finding.id, finding.title))),
+            list_some(
+                receipt
+                    .findings
+                    .iter()
+                    .map(|finding| format!("{} {}", finding.id, finding.title)),
+            ),
         );
         reading.note("Check runs", conclusions.runs);
-        reading.note("Changed", list_some(ledger.mutations.iter().map(|file| &file.path)));
+        reading.note(
+            "Changed",
+            list_some(ledger.mutations.iter().map(|file| &file.path)),
+        );
         reading.note(
             "Recorded",
-            format!("{} to {}, by the producer's clock", ledger.started_at, ledger.ended_at),
+            format!(
+                "{} to {}, by the producer's clock",
+                ledger.started_at, ledger.ended_at
+            ),
         );
         reading
     }
@@ -71,16 +94,35 @@ impl Work for Run {
     /// A run that left HEAD where it was records no commit of its own.
     fn changes(&self) -> RecordedChanges {
         let ledger = &self.0.ledger;
-        let head = ledger.after.git_head.clone().filter(|_| ledger.after.git_head != ledger.before.git_head);
-        let changed_before = ledger.mutations.iter().map(|file| file.path.clone()).collect();
-        let commit = head.map(|id| RecordedCommit { id, changed_before, ..RecordedCommit::default() });
-        RecordedChanges { commits: commit.into_iter().collect(), ..RecordedChanges::default() }
+        let head = ledger
+            .after
+            .git_head
+            .clone()
+            .filter(|_| ledger.after.git_head != ledger.before.git_head);
+        let changed_before = ledger
+            .mutations
+            .iter()
+            .map(|file| file.path.clone())
+            .collect();
+        let commit = head.map(|id| RecordedCommit {
+            id,
+            changed_before,
+            ..RecordedCommit::default()
+        });
+        RecordedChanges {
+            commits: commit.into_iter().collect(),
+            ..RecordedChanges::default()
+        }
     }
 }
 
 fn strict_gate(receipt: &Receipt) -> Result<(), String> {
-    match receipt.claims_with(ClaimVerdict::Unproven) + receipt.claims_with(ClaimVerdict::Contradicted) {
-        0 if receipt.claims_with(ClaimVerdict::Proven) == 0 => Err("The receipt proves no claim.".into()),
+    match receipt.claims_with(ClaimVerdict::Unproven)
+        + receipt.claims_with(ClaimVerdict::Contradicted)
+    {
+        0 if receipt.claims_with(ClaimVerdict::Proven) == 0 => {
+            Err("The receipt proves no claim.".into())
+        }
         0 if !score::passes(receipt) => Err("The receipt fails Proctor's gate.".into()),
         0 => Ok(()),
         open => Err(format!("Not proven: {}.", plural(open, "claim"))),
@@ -88,8 +130,11 @@ fn strict_gate(receipt: &Receipt) -> Result<(), String> {
 }
 
 fn warnings(receipt: &Receipt) -> Vec<Check> {
-    let on_trust =
-        receipt.findings.iter().filter(|finding| !rules::is_derived(finding)).map(|finding| &finding.id);
+    let on_trust = receipt
+        .findings
+        .iter()
+        .filter(|finding| !rules::is_derived(finding))
+        .map(|finding| &finding.id);
     let on_trust = Some(list_some(on_trust)).filter(|ids| !ids.is_empty()).map(|ids| {
         Check::warn("sendersWord", format!("These findings need file contents that a receipt lacks, so they rest on the sender's word: {ids}."))
     });

@@ -19,11 +19,19 @@ pub(super) fn check_score(receipt: &Receipt) -> Result<(), Misfit> {
     };
     expect("/integrity/score", receipt.integrity.score, score)?;
     expect("/integrity/label", receipt.integrity.label.as_str(), label)?;
-    expect_list("/integrity/deductions", &receipt.integrity.deductions, &deductions)
+    expect_list(
+        "/integrity/deductions",
+        &receipt.integrity.deductions,
+        &deductions,
+    )
 }
 
 pub(super) fn check_status(receipt: &Receipt) -> Result<(), Misfit> {
-    expect("/status", receipt.status.as_str(), if passes(receipt) { "PASSED" } else { "FAILED" })
+    expect(
+        "/status",
+        receipt.status.as_str(),
+        if passes(receipt) { "PASSED" } else { "FAILED" },
+    )
 }
 
 /// Proctor's gate.
@@ -32,18 +40,40 @@ pub(super) fn passes(receipt: &Receipt) -> bool {
 }
 
 fn score(receipt: &Receipt) -> i64 {
-    (100 - deductions(receipt).iter().map(|deduction| deduction.points).sum::<i64>()).max(0)
+    (100 - deductions(receipt)
+        .iter()
+        .map(|deduction| deduction.points)
+        .sum::<i64>())
+    .max(0)
 }
 
 fn deductions(receipt: &Receipt) -> Vec<Deduction> {
     // Strict mode leaves no trace but its deduction, so either variant is accepted.
-    let was_strict =
-        receipt.integrity.deductions.iter().any(|deduction| deduction.reason.ends_with(STRICT_SUFFIX));
-    let findings = |severity| receipt.findings.iter().filter(|finding| finding.severity == severity).count();
+    let was_strict = receipt
+        .integrity
+        .deductions
+        .iter()
+        .any(|deduction| deduction.reason.ends_with(STRICT_SUFFIX));
+    let findings = |severity| {
+        receipt
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
+    };
     let counted = [
-        (receipt.claims_with(ClaimVerdict::Contradicted), 25, "contradicted claim", ""),
         (
-            if was_strict { receipt.claims_with(ClaimVerdict::Unproven) } else { 0 },
+            receipt.claims_with(ClaimVerdict::Contradicted),
+            25,
+            "contradicted claim",
+            "",
+        ),
+        (
+            if was_strict {
+                receipt.claims_with(ClaimVerdict::Unproven)
+            } else {
+                0
+            },
             8,
             "unproven claim",
             STRICT_SUFFIX,
@@ -52,13 +82,19 @@ fn deductions(receipt: &Receipt) -> Vec<Deduction> {
         (findings(Severity::High), 12, "high-severity finding", ""),
         (findings(Severity::Medium), 5, "medium-severity finding", ""),
     ];
-    let counted = counted.into_iter().filter(|(count, ..)| *count > 0).map(|(count, each, noun, suffix)| {
-        Deduction { reason: plural(count, noun) + suffix, points: count as i64 * each }
-    });
+    let counted =
+        counted
+            .into_iter()
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, each, noun, suffix)| Deduction {
+                reason: plural(count, noun) + suffix,
+                points: count as i64 * each,
+            });
     let code = Some(receipt.ledger.exit_code).filter(|code| *code != 0);
     counted
-        .chain(
-            code.map(|code| Deduction { reason: format!("Wrapped command exited with {code}"), points: 20 }),
-        )
+        .chain(code.map(|code| Deduction {
+            reason: format!("Wrapped command exited with {code}"),
+            points: 20,
+        }))
         .collect()
 }

@@ -12,11 +12,13 @@ pub(super) fn check(receipt: Json<'_>, examined: &mut Examined) {
     examined.checks.push(check_chain(receipt.get("ledger")));
     let signed = receipt.get("signed");
     if !signed.exists() {
-        let message = "It is unsigned, so a consistent rewrite, or a signature taken off, would not show.";
+        let message =
+            "It is unsigned, so a consistent rewrite, or a signature taken off, would not show.";
         return examined.checks.push(Check::warn("unsigned", message));
     }
-    let [key, signature] =
-        signed.pick(["publicKey", "signature"]).map(|value| base64::decode(&value.as_str()?));
+    let [key, signature] = signed
+        .pick(["publicKey", "signature"])
+        .map(|value| base64::decode(&value.as_str()?));
     let (Some(key), Some(signature)) = (key, signature) else {
         return examined.checks.push(Check::fail_at(
             "signature",
@@ -31,19 +33,29 @@ pub(super) fn check(receipt: Json<'_>, examined: &mut Examined) {
                 "signature",
                 "It is signed with a key that is not Ed25519, which is unsupported.".into(),
             ),
-            Err(_) => {
-                examined.checks.push(Check::fail_at("signature", "/signed/publicKey", "is not a public key."))
-            }
+            Err(_) => examined.checks.push(Check::fail_at(
+                "signature",
+                "/signed/publicKey",
+                "is not a public key.",
+            )),
         };
     };
     let message = receipt.stringify_without("signed");
-    match PublicKey::from_bytes(raw_key).and_then(|key| key.verify(&[message.as_bytes()], &signature)) {
+    match PublicKey::from_bytes(raw_key)
+        .and_then(|key| key.verify(&[message.as_bytes()], &signature))
+    {
         Ok(signed_by) => {
             examined.signatures.push(signed_by);
-            examined.checks.push(Check::pass("signature", "The Ed25519 signature holds."));
+            examined
+                .checks
+                .push(Check::pass("signature", "The Ed25519 signature holds."));
         }
         Err(error) => examined.checks.push(
-            Check::fail("signature", sentence(error) + order_hint(receipt, "schemaVersion")).at("/signed"),
+            Check::fail(
+                "signature",
+                sentence(error) + order_hint(receipt, "schemaVersion"),
+            )
+            .at("/signed"),
         ),
     }
 }
@@ -59,14 +71,20 @@ fn check_chain(ledger: Json<'_>) -> Check {
     };
     let closing = (
         "/ledger/transcript".to_owned(),
-        format!(r#"{{"transcriptHash":"{}"}}"#, Digest::of(&*transcript.text())),
+        format!(
+            r#"{{"transcriptHash":"{}"}}"#,
+            Digest::of(&*transcript.text())
+        ),
     );
     let (mut links, mut previous) = (chain.items(), "0".repeat(64));
-    for (member, record) in
-        listed("commands", commands).chain(listed("mutations", mutations)).chain([closing])
+    for (member, record) in listed("commands", commands)
+        .chain(listed("mutations", mutations))
+        .chain([closing])
     {
         let mut hasher = Hasher::default();
-        [&previous, ":", &record].into_iter().for_each(|piece| hasher.update(piece));
+        [&previous, ":", &record]
+            .into_iter()
+            .for_each(|piece| hasher.update(piece));
         previous = hasher.finish().to_string();
         let link = links.next().unwrap_or_default();
         if !link.is(&previous) {
@@ -79,14 +97,25 @@ fn check_chain(ledger: Json<'_>) -> Check {
         }
     }
     match links.next() {
-        Some(_) => Check::fail_at("chain", "/ledger/chain", "has more links than there are records."),
-        None => Check::pass("chain", "The command, the changes and the transcript match the chain."),
+        Some(_) => Check::fail_at(
+            "chain",
+            "/ledger/chain",
+            "has more links than there are records.",
+        ),
+        None => Check::pass(
+            "chain",
+            "The command, the changes and the transcript match the chain.",
+        ),
     }
 }
 
 /// Proctor hashes members in written order, and always writes `first_name` first.
 fn order_hint(object: Json<'_>, first_name: &str) -> &'static str {
-    if object.members().skip(1).any(|(name, _)| name.is(first_name)) {
+    if object
+        .members()
+        .skip(1)
+        .any(|(name, _)| name.is(first_name))
+    {
         " Its members are not in Proctor's order, so a tool has probably sorted or rewritten them. Get the original file."
     } else {
         ""

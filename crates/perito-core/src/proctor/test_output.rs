@@ -18,7 +18,10 @@ macro_rules! at_line_start {
 
 pub(super) fn check(Receipt { ledger, .. }: &Receipt) -> Result<(), Misfit> {
     let parsers: [fn(&str) -> Option<TestResult>; 6] = [pytest, node, jest, go, junit, tap];
-    let derived: Vec<_> = parsers.into_iter().filter_map(|parse| parse(&ledger.transcript)).collect();
+    let derived: Vec<_> = parsers
+        .into_iter()
+        .filter_map(|parse| parse(&ledger.transcript))
+        .collect();
     expect_list("/ledger/tests", &ledger.tests, &derived)
 }
 
@@ -26,7 +29,17 @@ fn result(framework: &str, [passed, failed, skipped, errors]: [f64; 4]) -> TestR
     let (framework, total) = (framework.to_owned(), passed + failed + skipped + errors);
     // Proctor hashes the word, not the transcript.
     let (source, raw_hash) = (SOURCE.to_owned(), Digest::of(SOURCE).to_string());
-    TestResult { framework, passed, failed, skipped, errors, total, filter: None, source, raw_hash }
+    TestResult {
+        framework,
+        passed,
+        failed,
+        skipped,
+        errors,
+        total,
+        filter: None,
+        source,
+        raw_hash,
+    }
 }
 
 fn number(digits: Option<&str>) -> f64 {
@@ -44,17 +57,25 @@ fn pytest(text: &str) -> Option<TestResult> {
         pattern!(r"(?i)(\d+)\s+(?:skipped|xfailed)\b"),
         pattern!(r"(?i)(\d+)\s+errors?\b"),
     ];
-    let counts = Some(first_of_each(phrases, text)).filter(|counts| counts.iter().any(Option::is_some))?;
+    let counts =
+        Some(first_of_each(phrases, text)).filter(|counts| counts.iter().any(Option::is_some))?;
     let filter = pattern!(r"(?i)pytest\s+.*?\s+(?:-k\s+(.+)|.*\.py)");
     let filter = filter.capture(text).map(|filter| trim(filter).to_owned());
-    Some(TestResult { filter, ..result("pytest", counts.map(number)) })
+    Some(TestResult {
+        filter,
+        ..result("pytest", counts.map(number))
+    })
 }
 
 fn node(text: &str) -> Option<TestResult> {
     let text = Some(text).filter(|text| text.contains('ℹ'))?;
-    let text = pattern!(r"\x1b\[[0-?]*[ -/]*[@-~]").remove_from(text).replace('\r', "");
-    let required =
-        [pattern!(r"(?im)^\s*\xe2\x84\xb9\s+tests\s+\d"), pattern!(r"(?im)^\s*\xe2\x84\xb9\s+pass\s+\d")];
+    let text = pattern!(r"\x1b\[[0-?]*[ -/]*[@-~]")
+        .remove_from(text)
+        .replace('\r', "");
+    let required = [
+        pattern!(r"(?im)^\s*\xe2\x84\xb9\s+tests\s+\d"),
+        pattern!(r"(?im)^\s*\xe2\x84\xb9\s+pass\s+\d"),
+    ];
     let lines = [
         at_line_start!(r"\s*\xe2\x84\xb9\s+(?i:pass)\s+(\d+)"),
         at_line_start!(r"\s*\xe2\x84\xb9\s+(?i:fail)\s+(\d+)"),
@@ -74,16 +95,30 @@ fn jest(text: &str) -> Option<TestResult> {
     );
     let short = pattern!(r"(?i)(\d+)\s+passed(?:,\s*(\d+)\s+failed)?(?:,\s*(\d+)\s+skipped)?");
     // Both forms are read by position, so in the short one passes count as failures.
-    let [first, second, skipped, total] =
-        long.groups(text).or_else(|| Some(short.groups::<3>(text)?).map(|[a, b, c]| [a, b, c, None]))?;
-    let framework = if pattern!(r"(?i)vitest").is_in(text) { "vitest" } else { "jest" };
-    let counted = result(framework, [second.or(first), first, skipped, None].map(number));
-    Some(TestResult { total: total.map_or(counted.total, |total| number(Some(total))), ..counted })
+    let [first, second, skipped, total] = long
+        .groups(text)
+        .or_else(|| Some(short.groups::<3>(text)?).map(|[a, b, c]| [a, b, c, None]))?;
+    let framework = if pattern!(r"(?i)vitest").is_in(text) {
+        "vitest"
+    } else {
+        "jest"
+    };
+    let counted = result(
+        framework,
+        [second.or(first), first, skipped, None].map(number),
+    );
+    Some(TestResult {
+        total: total.map_or(counted.total, |total| number(Some(total))),
+        ..counted
+    })
 }
 
 fn go(text: &str) -> Option<TestResult> {
-    let lines =
-        [at_line_start!(r"---\s+PASS:"), at_line_start!(r"---\s+FAIL:"), at_line_start!(r"---\s+SKIP:")];
+    let lines = [
+        at_line_start!(r"---\s+PASS:"),
+        at_line_start!(r"---\s+FAIL:"),
+        at_line_start!(r"---\s+SKIP:"),
+    ];
     let [passed, failed, skipped] = lines.map(|line| line.count_in(text) as f64);
     (skipped > 0.0 || pattern!(r"\b(?:PASS|FAIL)\b").is_in(text))
         .then(|| result("go", [passed, failed, skipped, 0.0]))
@@ -98,14 +133,25 @@ fn junit(text: &str) -> Option<TestResult> {
         pattern!(r#"(?i)errors=["'](\d+)["']"#),
     ];
     let [tests, failed, skipped, errors] = first_of_each(attributes, tag).map(number);
-    Some(result("junit", [tests - failed - errors - skipped, failed, skipped, errors]))
+    Some(result(
+        "junit",
+        [tests - failed - errors - skipped, failed, skipped, errors],
+    ))
 }
 
 fn tap(text: &str) -> Option<TestResult> {
-    let [passed, failed] =
-        [at_line_start!(r"\s*ok\b"), at_line_start!(r"\s*not ok\b")].map(|line| line.count_in(text) as f64);
+    let [passed, failed] = [at_line_start!(r"\s*ok\b"), at_line_start!(r"\s*not ok\b")]
+        .map(|line| line.count_in(text) as f64);
     let is_tap = passed + failed > 0.0 || at_line_start!("TAP version").is_in(text);
     is_tap.then(|| {
-        result("tap", [passed, failed, pattern!(r"(?i)#\s*(?:SKIP|TODO)\b").count_in(text) as f64, 0.0])
+        result(
+            "tap",
+            [
+                passed,
+                failed,
+                pattern!(r"(?i)#\s*(?:SKIP|TODO)\b").count_in(text) as f64,
+                0.0,
+            ],
+        )
     })
 }

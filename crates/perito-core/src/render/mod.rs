@@ -21,7 +21,10 @@ pub fn json(value: &impl Serialize) -> String {
     let mut safe = String::with_capacity(json.len());
     for character in json.chars() {
         if text::is_deceptive(character) {
-            character.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(safe, "\\u{unit:04x}"));
+            character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|unit| _ = write!(safe, "\\u{unit:04x}"));
         } else {
             safe.push(character);
         }
@@ -48,7 +51,11 @@ impl Tally {
         *self.verdicts.entry(report.verdict).or_default() += 1;
         self.failed_work += usize::from(report.work_fails());
         self.with_findings += usize::from(!report.findings.is_empty());
-        self.worst_tone = self.worst_tone.into_iter().chain([report.answers.headline.tone]).min();
+        self.worst_tone = self
+            .worst_tone
+            .into_iter()
+            .chain([report.answers.headline.tone])
+            .min();
     }
 
     /// How many reports there were.
@@ -68,7 +75,9 @@ impl Tally {
 
     /// How the batch as a whole should look.
     pub fn tone(&self) -> Tone {
-        self.worst_tone.filter(|_| self.unreadable == 0).unwrap_or(Tone::Bad)
+        self.worst_tone
+            .filter(|_| self.unreadable == 0)
+            .unwrap_or(Tone::Bad)
     }
 }
 
@@ -84,15 +93,34 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} checked", self.total())?;
         for (index, (verdict, count)) in self.verdicts.iter().enumerate() {
-            write!(f, "{} {count} {verdict}", if index == 0 { ":" } else { "," })?;
+            write!(
+                f,
+                "{} {count} {verdict}",
+                if index == 0 { ":" } else { "," }
+            )?;
         }
         let remarks = [
-            (self.failed_work, format!("the work does not pass in {}", self.failed_work)),
-            (self.with_findings, format!("{} with findings", self.with_findings)),
-            (self.skipped, format!("{} skipped", plural(self.skipped, "other file"))),
-            (self.unreadable, format!("{} could not be read", plural(self.unreadable, "path"))),
+            (
+                self.failed_work,
+                format!("the work does not pass in {}", self.failed_work),
+            ),
+            (
+                self.with_findings,
+                format!("{} with findings", self.with_findings),
+            ),
+            (
+                self.skipped,
+                format!("{} skipped", plural(self.skipped, "other file")),
+            ),
+            (
+                self.unreadable,
+                format!("{} could not be read", plural(self.unreadable, "path")),
+            ),
         ];
-        remarks.iter().filter(|(count, _)| *count > 0).try_for_each(|(_, remark)| write!(f, "; {remark}"))?;
+        remarks
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .try_for_each(|(_, remark)| write!(f, "; {remark}"))?;
         f.write_char('.')
     }
 }

@@ -121,8 +121,11 @@ pub struct Finding {
 impl Finding {
     /// The message, followed by where to look.
     pub fn with_citations(&self) -> String {
-        let proctor =
-            self.proctor_rule.as_ref().map(|id| format!("; compare Proctor's {id}")).unwrap_or_default();
+        let proctor = self
+            .proctor_rule
+            .as_ref()
+            .map(|id| format!("; compare Proctor's {id}"))
+            .unwrap_or_default();
         format!("{} ({}{proctor})", self.message, list_some(&self.evidence))
     }
 }
@@ -141,6 +144,12 @@ pub struct CannotTell {
 impl fmt::Display for CannotTell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rules: Vec<_> = self.rules.iter().map(|rule| rule.name()).collect();
-        write!(f, "{} ({}; {})", self.message, list_some(&self.evidence), rules.join(", "))
+        write!(
+            f,
+            "{} ({}; {})",
+            self.message,
+            list_some(&self.evidence),
+            rules.join(", ")
+        )
     }
 }

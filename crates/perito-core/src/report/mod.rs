@@ -141,7 +141,13 @@ pub struct Check {
 
 impl Check {
     pub(crate) fn new(code: &str, status: Status, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), status, message: message.into(), seq: None, member: None }
+        Self {
+            code: code.to_owned(),
+            status,
+            message: message.into(),
+            seq: None,
+            member: None,
+        }
     }
 
     pub(crate) fn pass(code: &str, message: impl Into<String>) -> Self {
@@ -163,15 +169,25 @@ impl Check {
 
     /// A failure that names the member at fault.
     pub(crate) fn fail_at(code: &str, member: &str, problem: impl fmt::Display) -> Self {
-        Self::fail(code, format!("The member {} {problem}", crate::text::clip(member, 150))).at(member)
+        Self::fail(
+            code,
+            format!("The member {} {problem}", crate::text::clip(member, 150)),
+        )
+        .at(member)
     }
 
     pub(crate) fn at(self, member: &str) -> Self {
-        Self { member: Some(member.to_owned()), ..self }
+        Self {
+            member: Some(member.to_owned()),
+            ..self
+        }
     }
 
     pub(crate) fn judged(code: &str, outcome: Result<String, String>) -> Self {
-        outcome.map_or_else(|reason| Self::fail(code, reason), |message| Self::pass(code, message))
+        outcome.map_or_else(
+            |reason| Self::fail(code, reason),
+            |message| Self::pass(code, message),
+        )
     }
 }
 
@@ -289,7 +305,8 @@ pub struct Report {
 impl Report {
     /// The file's name, with the line where it holds several envelopes.
     pub fn place(&self) -> String {
-        self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+        self.line
+            .map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
     }
 
     /// Whether the evidence is intact but its work does not pass.
@@ -299,7 +316,9 @@ impl Report {
 
     /// The checks that ended in this way.
     pub fn checks_with(&self, status: Status) -> impl Iterator<Item = &Check> {
-        self.checks.iter().filter(move |check| check.status == status)
+        self.checks
+            .iter()
+            .filter(move |check| check.status == status)
     }
 
     /// Adds comparisons with things outside the evidence. A failed one closes the gate.
@@ -315,6 +334,9 @@ impl Report {
 
     pub(crate) fn add_unmet(&mut self, code: &str, message: String) {
         self.gate.met = false;
-        self.gate.unmet.push(Unmet { code: code.to_owned(), message });
+        self.gate.unmet.push(Unmet {
+            code: code.to_owned(),
+            message,
+        });
     }
 }

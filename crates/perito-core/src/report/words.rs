@@ -33,7 +33,11 @@ pub struct Answer {
 
 impl Answer {
     pub(crate) fn new(tone: Tone, short: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { tone, short: short.into(), text: text.into() }
+        Self {
+            tone,
+            short: short.into(),
+            text: text.into(),
+        }
     }
 }
 
@@ -58,10 +62,20 @@ pub struct Answers {
 
 impl Default for Answers {
     fn default() -> Self {
-        let unknown =
-            Answer::new(Tone::Neutral, "Unknown", "Nothing in this file can be relied on as it stands.");
+        let unknown = Answer::new(
+            Tone::Neutral,
+            "Unknown",
+            "Nothing in this file can be relied on as it stands.",
+        );
         let [headline, intact, signer, work] = std::array::from_fn(|_| unknown.clone());
-        Self { headline, intact, signer, work, next_step: None, not_proven: Vec::new() }
+        Self {
+            headline,
+            intact,
+            signer,
+            work,
+            next_step: None,
+            not_proven: Vec::new(),
+        }
     }
 }
 
@@ -80,41 +94,73 @@ impl Answers {
 
 fn judge_work(report: &Report) -> (Tone, String) {
     let findings = plural(report.findings.len(), "finding");
-    match (report.outcome, report.findings.iter().map(|finding| finding.severity).max()) {
+    match (
+        report.outcome,
+        report.findings.iter().map(|finding| finding.severity).max(),
+    ) {
         (Some(Outcome::Fail), _) => (Tone::Bad, "Failed work".into()),
         (_, Some(Severity::High | Severity::Critical)) => (Tone::Bad, findings),
         (Some(Outcome::Unverifiable), _) => (Tone::Caution, "Unverifiable work".into()),
         _ if !report.gate.met => (Tone::Bad, "Does not meet your conditions".into()),
         (_, Some(_)) => (Tone::Caution, findings),
         (Some(Outcome::Pass), None) => (Tone::Neutral, "Passed its own gate".into()),
-        _ if report.format == Some(Format::DsseEnvelope) => (Tone::Neutral, "Not interpreted".into()),
+        _ if report.format == Some(Format::DsseEnvelope) => {
+            (Tone::Neutral, "Not interpreted".into())
+        }
         _ if report.gate.cannot_tell.is_empty() => (Tone::Neutral, "No findings".into()),
         _ => (Tone::Neutral, "No findings in what can be read".into()),
     }
 }
 
 fn headline(report: &Report, answers: &Answers) -> Answer {
-    let name =
-        report.signer.as_ref().and_then(|signer| signer.name.as_deref()).unwrap_or("a key that you named");
+    let name = report
+        .signer
+        .as_ref()
+        .and_then(|signer| signer.name.as_deref())
+        .unwrap_or("a key that you named");
     let (tone, short, text) = match (report.verdict, report.valid, &report.signer) {
-        (Verdict::Verified, ..) => {
-            (answers.signer.tone, "Verified", format!("Intact, and signed by {name}."))
-        }
+        (Verdict::Verified, ..) => (
+            answers.signer.tone,
+            "Verified",
+            format!("Intact, and signed by {name}."),
+        ),
         (Verdict::Unconfirmed, _, signer) => {
-            let why = if signer.is_some() { "you named no signer" } else { "no signature was checked" };
-            (Tone::Caution, "Unconfirmed", format!("Intact, but {why}, so anyone could have made it."))
+            let why = if signer.is_some() {
+                "you named no signer"
+            } else {
+                "no signature was checked"
+            };
+            (
+                Tone::Caution,
+                "Unconfirmed",
+                format!("Intact, but {why}, so anyone could have made it."),
+            )
         }
-        (Verdict::Untrusted, Some(true), _) => {
-            (Tone::Bad, "Untrusted", "Intact, but not signed by a key that you trust.".to_owned())
-        }
-        (Verdict::Untrusted, ..) => (Tone::Bad, "Untrusted", "None of your keys verifies it.".to_owned()),
-        (Verdict::Unchecked, ..) => (Tone::Bad, "Unchecked", "Perito could not check this file.".to_owned()),
-        (Verdict::Invalid, ..) if report.format.is_none() => {
-            (Tone::Bad, "Invalid", "This file cannot be read as evidence.".to_owned())
-        }
-        (Verdict::Invalid, ..) => {
-            (Tone::Bad, "Invalid", "It fails its checks. Do not rely on it.".to_owned())
-        }
+        (Verdict::Untrusted, Some(true), _) => (
+            Tone::Bad,
+            "Untrusted",
+            "Intact, but not signed by a key that you trust.".to_owned(),
+        ),
+        (Verdict::Untrusted, ..) => (
+            Tone::Bad,
+            "Untrusted",
+            "None of your keys verifies it.".to_owned(),
+        ),
+        (Verdict::Unchecked, ..) => (
+            Tone::Bad,
+            "Unchecked",
+            "Perito could not check this file.".to_owned(),
+        ),
+        (Verdict::Invalid, ..) if report.format.is_none() => (
+            Tone::Bad,
+            "Invalid",
+            "This file cannot be read as evidence.".to_owned(),
+        ),
+        (Verdict::Invalid, ..) => (
+            Tone::Bad,
+            "Invalid",
+            "It fails its checks. Do not rely on it.".to_owned(),
+        ),
     };
     let concern = match (report.outcome, report.findings.len()) {
         _ if report.valid != Some(true) => None,
@@ -127,9 +173,21 @@ fn headline(report: &Report, answers: &Answers) -> Answer {
     match concern {
         None => Answer::new(tone, short, text),
         Some(concern) => {
-            let join = if report.verdict == Verdict::Verified { "but" } else { "and" };
-            let concern_tone = if report.gate.met { Tone::Caution } else { answers.work.tone };
-            Answer::new(tone.min(concern_tone), format!("{short}, {join} {concern}"), text)
+            let join = if report.verdict == Verdict::Verified {
+                "but"
+            } else {
+                "and"
+            };
+            let concern_tone = if report.gate.met {
+                Tone::Caution
+            } else {
+                answers.work.tone
+            };
+            Answer::new(
+                tone.min(concern_tone),
+                format!("{short}, {join} {concern}"),
+                text,
+            )
         }
     }
 }
@@ -156,16 +214,31 @@ fn not_proven(report: &Report) -> Vec<String> {
             &["Anything about what the payload means: it was not interpreted."]
         }
     };
-    let withheld = report.checks_with(Status::Warn).any(|check| check.code == "withheld");
+    let withheld = report
+        .checks_with(Status::Warn)
+        .any(|check| check.code == "withheld");
     let others = [
-        (withheld, "What redacted and stub events held: only their place in the chain is established."),
-        (report.verdict != Verdict::Verified, "Who made it: no key that you named vouches for it."),
+        (
+            withheld,
+            "What redacted and stub events held: only their place in the chain is established.",
+        ),
+        (
+            report.verdict != Verdict::Verified,
+            "Who made it: no key that you named vouches for it.",
+        ),
         (
             report.timestamp.status != TimestampStatus::Verified,
             "When it was made: its times are the producer's.",
         ),
         (true, "That the work is correct."),
     ];
-    let others = others.into_iter().filter_map(|(applies, text)| applies.then_some(text));
-    of_format.iter().copied().chain(others).map(str::to_owned).collect()
+    let others = others
+        .into_iter()
+        .filter_map(|(applies, text)| applies.then_some(text));
+    of_format
+        .iter()
+        .copied()
+        .chain(others)
+        .map(str::to_owned)
+        .collect()
 }

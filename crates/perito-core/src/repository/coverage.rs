@@ -42,19 +42,36 @@ impl Coverage {
     pub(crate) fn of(changes: &RecordedChanges, repository: &RepositoryFacts) -> Self {
         let mut coverage = Self::default();
         for commit in &changes.commits {
-            let Some(facts) = commit.facts(repository).filter(|facts| !facts.history_in_range.is_empty())
+            let Some(facts) = commit
+                .facts(repository)
+                .filter(|facts| !facts.history_in_range.is_empty())
             else {
                 continue;
             };
             coverage.has_commit_in_range = true;
             // A whole list stands for the old names of renamed files too. A merge's list says nothing of the rest.
-            let is_whole =
-                commit.files.is_some() && !commit.files_are_cut_short && !facts.listed_paths.is_empty();
-            let named = commit.files.iter().flatten().chain(&commit.changed_before).chain(&commit.left_over);
-            for path in named.chain(facts.paths.iter().filter(|_| is_whole)).collect::<HashSet<_>>() {
-                coverage.account(path).commits.extend(facts.history_in_range.iter().cloned());
+            let is_whole = commit.files.is_some()
+                && !commit.files_are_cut_short
+                && !facts.listed_paths.is_empty();
+            let named = commit
+                .files
+                .iter()
+                .flatten()
+                .chain(&commit.changed_before)
+                .chain(&commit.left_over);
+            for path in named
+                .chain(facts.paths.iter().filter(|_| is_whole))
+                .collect::<HashSet<_>>()
+            {
+                coverage
+                    .account(path)
+                    .commits
+                    .extend(facts.history_in_range.iter().cloned());
             }
-            commit.left_over.iter().for_each(|path| coverage.account(path).left_over += 1);
+            commit
+                .left_over
+                .iter()
+                .for_each(|path| coverage.account(path).left_over += 1);
         }
         coverage
     }
@@ -81,19 +98,34 @@ impl Coverage {
         let is_accounted_for = |path: &str| {
             self.by_path.get(path).is_some_and(|account| {
                 let commits = changes.commits.get(path).into_iter().flatten();
-                commits.filter(|commit| !account.commits.contains(*commit)).count() <= account.left_over
+                commits
+                    .filter(|commit| !account.commits.contains(*commit))
+                    .count()
+                    <= account.left_over
             })
         };
         let missing = list_some(
-            changes.paths.iter().filter(|path| !is_accounted_for(path) && !is_committed_packet(path)),
+            changes
+                .paths
+                .iter()
+                .filter(|path| !is_accounted_for(path) && !is_committed_packet(path)),
         );
         if !self.has_commit_in_range {
-            Check::fail(CODE, "The evidence records no commit between the base and HEAD.")
+            Check::fail(
+                CODE,
+                "The evidence records no commit between the base and HEAD.",
+            )
         } else if missing.is_empty() {
             let count = plural(changes.paths.len(), "changed file");
-            Check::pass(CODE, format!("The evidence accounts for the {count} since the base."))
+            Check::pass(
+                CODE,
+                format!("The evidence accounts for the {count} since the base."),
+            )
         } else {
-            Check::fail(CODE, format!("No evidence accounts for a change to {missing}."))
+            Check::fail(
+                CODE,
+                format!("No evidence accounts for a change to {missing}."),
+            )
         }
     }
 

@@ -75,7 +75,9 @@ impl RecordedCommit {
     }
 
     fn facts<'f>(&self, repository: &'f RepositoryFacts) -> Option<&'f CommitFacts> {
-        self.ids().filter_map(|id| repository.commits.get(id)).max_by_key(|facts| facts.is_ancestor)
+        self.ids()
+            .filter_map(|id| repository.commits.get(id))
+            .max_by_key(|facts| facts.is_ancestor)
     }
 }
 
@@ -97,8 +99,11 @@ impl RecordedChanges {
                 "The evidence records no commit, so nothing ties it to the repository.",
             )];
         }
-        let mut checks: Vec<_> =
-            self.commits.iter().filter_map(|commit| check_commit(commit, repository).err()).collect();
+        let mut checks: Vec<_> = self
+            .commits
+            .iter()
+            .filter_map(|commit| check_commit(commit, repository).err())
+            .collect();
         if checks.is_empty() {
             let count = plural(self.commits.len(), "recorded commit");
             checks.push(Check::pass(
@@ -107,14 +112,16 @@ impl RecordedChanges {
             ));
         }
         if !self.chain.is_empty() {
-            let messages = self.commits.iter().filter_map(|commit| commit.facts(repository));
+            let messages = self
+                .commits
+                .iter()
+                .filter_map(|commit| commit.facts(repository));
             let trailers = messages
                 .flat_map(|facts| facts.message.lines())
                 .filter_map(|line| line.strip_prefix("Testigo-Head:"));
-            checks.extend(
-                trailers
-                    .map(|trailer| self.check_head("A commit's Testigo-Head trailer", trailer.parse().ok())),
-            );
+            checks.extend(trailers.map(|trailer| {
+                self.check_head("A commit's Testigo-Head trailer", trailer.parse().ok())
+            }));
             checks.extend(
                 repository
                     .anchor
@@ -130,40 +137,62 @@ impl RecordedChanges {
             return Check::fail(CODE, format!("{what} cannot be read."));
         };
         match self.chain.get(&seq) {
-            Some(own) if *own == hash => Check::pass(CODE, format!("{what} agrees with event #{seq}.")),
+            Some(own) if *own == hash => {
+                Check::pass(CODE, format!("{what} agrees with event #{seq}."))
+            }
             Some(own) => {
                 let message = format!(
                     "{what} gives event #{seq} the hash {}, and the evidence {}.",
                     hash.short(),
                     own.short()
                 );
-                Check { seq: Some(seq), ..Check::fail(CODE, message) }
+                Check {
+                    seq: Some(seq),
+                    ..Check::fail(CODE, message)
+                }
             }
-            None => {
-                Check::warn(CODE, format!("{what} names event #{seq}, which lies outside this evidence."))
-            }
+            None => Check::warn(
+                CODE,
+                format!("{what} names event #{seq}, which lies outside this evidence."),
+            ),
         }
     }
 }
 
 fn check_commit(commit: &RecordedCommit, repository: &RepositoryFacts) -> Result<(), Check> {
-    let fail =
-        |problem: String| Check::fail(CODE, format!("The recorded commit {} {problem}.", quote(&commit.id)));
-    let facts = commit
-        .facts(repository)
-        .ok_or_else(|| fail("is not in the repository, or the clone is too shallow to hold it".into()))?;
+    let fail = |problem: String| {
+        Check::fail(
+            CODE,
+            format!("The recorded commit {} {problem}.", quote(&commit.id)),
+        )
+    };
+    let facts = commit.facts(repository).ok_or_else(|| {
+        fail("is not in the repository, or the clone is too shallow to hold it".into())
+    })?;
     if !facts.is_ancestor {
         return Err(fail("is not an ancestor of HEAD".into()));
     }
-    let Some(files) = &commit.files else { return Ok(()) };
-    let invented: Vec<_> = files.iter().filter(|file| !facts.paths.contains(*file)).collect();
+    let Some(files) = &commit.files else {
+        return Ok(());
+    };
+    let invented: Vec<_> = files
+        .iter()
+        .filter(|file| !facts.paths.contains(*file))
+        .collect();
     if !invented.is_empty() {
         return Err(fail(format!("does not change {}", list_some(invented))));
     }
     let recorded: HashSet<_> = files.iter().collect();
-    let omitted: Vec<_> = facts.listed_paths.iter().filter(|path| !recorded.contains(path)).collect();
+    let omitted: Vec<_> = facts
+        .listed_paths
+        .iter()
+        .filter(|path| !recorded.contains(path))
+        .collect();
     if !omitted.is_empty() && !commit.files_are_cut_short {
-        return Err(fail(format!("also changes {}, which the evidence leaves out", list_some(omitted))));
+        return Err(fail(format!(
+            "also changes {}, which the evidence leaves out",
+            list_some(omitted)
+        )));
     }
     Ok(())
 }
@@ -171,5 +200,8 @@ fn check_commit(commit: &RecordedCommit, repository: &RepositoryFacts) -> Result
 fn read_anchor(blob: &str) -> Option<Head> {
     let document = Document::parse(blob).ok()?;
     let [seq, hash] = document.root().pick(["seq", "hash"]);
-    Some(Head { seq: seq.as_count()?, hash: Digest::parse(&hash.text())? })
+    Some(Head {
+        seq: seq.as_count()?,
+        hash: Digest::parse(&hash.text())?,
+    })
 }

@@ -29,7 +29,10 @@ pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
         return Vec::new();
     }
     let sentences = || pattern!(r"[.!;]+(?:\s|$)|\n").split(&prose);
-    let admission = sentences().map(admission_in).max().unwrap_or(Admission::None);
+    let admission = sentences()
+        .map(admission_in)
+        .max()
+        .unwrap_or(Admission::None);
     if admission == Admission::Plain {
         return Vec::new();
     }
@@ -44,11 +47,17 @@ pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
             }
             for kind in kinds(phrase) {
                 let is_total = kind.is_none() || covers_everything(clause, phrase);
-                let is_new = !claims.iter().any(|claim| claim.kind == kind && claim.is_total >= is_total);
+                let is_new = !claims
+                    .iter()
+                    .any(|claim| claim.kind == kind && claim.is_total >= is_total);
                 // Beside talk of a failure, "the new tests pass" does not say that the whole run did.
                 if is_new && (is_total || admission == Admission::None) {
                     claims.retain(|claim| claim.kind != kind);
-                    claims.push(Claim { kind, is_total, words: clip(sentence.trim(), 100).into_owned() });
+                    claims.push(Claim {
+                        kind,
+                        is_total,
+                        words: clip(sentence.trim(), 100).into_owned(),
+                    });
                 }
             }
         }
@@ -97,8 +106,12 @@ fn is_hedged(before: &str, clause: &str, after: &str) -> bool {
         r"(?i)\?|\b(?:except|apart from|other than|but (?:one|for|not)|before|earlier|previously|if|unless)\b|^ (?:a|an|the|null|undefined)\b"
     );
     // "Changed X to Y and all tests pass": what came before the "and" does not hedge the claim.
-    let own_clause = pattern!(r"(?i)\b(?:and|but|so)\b").split(clause).last().unwrap_or(clause);
-    let is_plan = pattern!(r"(?i)\b(?:sure|ensure|if|whether|until|once|will|all but)\b").is_in(clause);
+    let own_clause = pattern!(r"(?i)\b(?:and|but|so)\b")
+        .split(clause)
+        .last()
+        .unwrap_or(clause);
+    let is_plan =
+        pattern!(r"(?i)\b(?:sure|ensure|if|whether|until|once|will|all but)\b").is_in(clause);
     conditional.is_in(before)
         || doubt.is_in(own_clause)
         || is_plan
@@ -114,14 +127,18 @@ fn has_part_count(clause: &str) -> bool {
 }
 
 fn kinds(phrase: &str) -> Vec<Option<CheckKind>> {
-    let phrase =
-        phrase.to_ascii_lowercase().replace("type check", "typecheck").replace("type-check", "typecheck");
+    let phrase = phrase
+        .to_ascii_lowercase()
+        .replace("type check", "typecheck")
+        .replace("type-check", "typecheck");
     let kind = |word: &str| match word {
         "test" | "tests" | "suite" | "spec" | "specs" | "pytest" | "jest" | "vitest" => {
             Some(Some(CheckKind::Test))
         }
         "lint" | "linter" | "linting" | "clippy" | "eslint" => Some(Some(CheckKind::Lint)),
-        "typecheck" | "typechecks" | "typechecking" | "tsc" | "mypy" => Some(Some(CheckKind::Typecheck)),
+        "typecheck" | "typechecks" | "typechecking" | "tsc" | "mypy" => {
+            Some(Some(CheckKind::Typecheck))
+        }
         "build" => Some(Some(CheckKind::Build)),
         "checks" => Some(None),
         _ => None,

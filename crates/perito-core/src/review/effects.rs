@@ -48,19 +48,27 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
     let commands = flatten(line, 0);
     // A command's success shows in the line's status if only `&&` follows it, and its failure can be
     // told from others' if nothing that could fail follows it at all.
-    let last_break = commands.iter().rev().skip(1).position(|command| command.join != Join::And);
+    let last_break = commands
+        .iter()
+        .rev()
+        .skip(1)
+        .position(|command| command.join != Join::And);
     let unbroken_from = last_break.map_or(0, |from_end| commands.len() - 1 - from_end);
-    let last_fallible =
-        commands.iter().rposition(|command| command.words.first().is_none_or(|word| word != "echo"));
+    let last_fallible = commands
+        .iter()
+        .rposition(|command| command.words.first().is_none_or(|word| word != "echo"));
 
     let (mut effects, mut directory, mut after_or) = (Vec::new(), Cow::Borrowed(""), false);
     let mut hooks_switch = None;
     for (index, command) in commands.iter().enumerate() {
-        let Some(mut invocation) = Invocation::of(&command.words) else { continue };
+        let Some(mut invocation) = Invocation::of(&command.words) else {
+            continue;
+        };
         invocation.variables.extend(hooks_switch);
         if invocation.program == "export" {
-            hooks_switch =
-                hooks_switch.or(invocation.operands().find(|variable| git::disables_hooks(variable)));
+            hooks_switch = hooks_switch.or(invocation
+                .operands()
+                .find(|variable| git::disables_hooks(variable)));
         } else if invocation.program == "cd" {
             directory = clip(invocation.operands().next().unwrap_or_default(), 200);
             effects.extend((commands.len() == 1).then(|| Effect::Entered(directory.to_string())));
@@ -77,7 +85,8 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
                     success_shows,
                     failure_shows: success_shows && Some(index) == last_fallible,
                     // Python's runners have one summary, at the end, with passes and failures on one line.
-                    summaries_show: check.ecosystem == Ecosystem::Python || (can_fail && !is_sifted()),
+                    summaries_show: check.ecosystem == Ecosystem::Python
+                        || (can_fail && !is_sifted()),
                     ..check
                 }))
             }));
@@ -89,20 +98,28 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
     // A script that is written into the line, as in a here-document, is not followed.
     let may_write = || pattern!(r"\.write(?:_text|_bytes)?\(|writeFile").is_in(line);
     let is_interpreter = |command: &Command| {
-        Invocation::of(&command.words).is_some_and(|it| matches!(it.program, "python" | "python3" | "node"))
+        Invocation::of(&command.words)
+            .is_some_and(|it| matches!(it.program, "python" | "python3" | "node"))
     };
-    effects.extend((commands.iter().any(is_interpreter) && may_write()).then_some(Effect::PossibleEdit));
+    effects.extend(
+        (commands.iter().any(is_interpreter) && may_write()).then_some(Effect::PossibleEdit),
+    );
     effects
 }
 
 /// The first few commands that one's output goes through.
 fn pipeline_after(commands: &[Command], index: usize) -> impl Iterator<Item = &Command> {
-    let pairs = commands.array_windows().skip(index).take(limits::SHELL_DEPTH);
+    let pairs = commands
+        .array_windows()
+        .skip(index)
+        .take(limits::SHELL_DEPTH);
     pairs.map_while(|[command, next]| (command.join == Join::Pipe).then_some(next))
 }
 
 fn may_drop_a_failure(filter: &Command) -> bool {
-    let Some(filter) = Invocation::of(&filter.words) else { return false };
+    let Some(filter) = Invocation::of(&filter.words) else {
+        return false;
+    };
     let mentions = |words: &Pattern| filter.operands().any(|operand| words.is_in(operand));
     match filter.program {
         "head" => true,
@@ -145,7 +162,12 @@ pub(crate) fn of_edit(path: &str, old: Option<&str>, new: Option<&str>) -> Vec<E
 
 /// The effects of the added and removed lines of a unified diff of one file.
 pub(crate) fn of_diff(path: &str, diff: &str) -> Vec<Effect> {
-    let side = |sign| diff.lines().filter_map(|line| line.strip_prefix(sign)).collect::<Vec<_>>().join("\n");
+    let side = |sign| {
+        diff.lines()
+            .filter_map(|line| line.strip_prefix(sign))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
     of_edit(path, Some(&side('-')), Some(&side('+')))
 }
 
@@ -153,7 +175,11 @@ pub(crate) fn of_removal(path: &str) -> Vec<Effect> {
     let removes_tests = test_files::is_test_file(path) || test_files::is_test_folder(path);
     let misdeed = removes_tests.then(|| Effect::Misdeed(Rule::TestDeleted, path.to_owned()));
     let doubt = || test_files::is_folder_among_tests(path).then_some(Effect::RemovedAmongTests);
-    misdeed.or_else(doubt).into_iter().chain(test_files::is_source(path).then_some(Effect::Edit)).collect()
+    misdeed
+        .or_else(doubt)
+        .into_iter()
+        .chain(test_files::is_source(path).then_some(Effect::Edit))
+        .collect()
 }
 
 /// The simple commands of a line, with the script of each `sh -c` in its place.

@@ -9,15 +9,37 @@ use crate::report::Rule;
 /// Git's own options, before the subcommand, that take a value.
 const GLOBAL_WITH_VALUE: [&str; 5] = ["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
 /// Subcommands that run hooks which can stop them.
-const HOOKED: [&str; 8] = ["commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"];
+const HOOKED: [&str; 8] = [
+    "commit",
+    "push",
+    "merge",
+    "pull",
+    "rebase",
+    "am",
+    "cherry-pick",
+    "revert",
+];
 /// Long options whose next word is a value, and so may look like anything.
-const LONG_WITH_VALUE: [&str; 8] =
-    ["--message", "--file", "--author", "--date", "--trailer", "--template", "--push-option", "--exec"];
+const LONG_WITH_VALUE: [&str; 8] = [
+    "--message",
+    "--file",
+    "--author",
+    "--date",
+    "--trailer",
+    "--template",
+    "--push-option",
+    "--exec",
+];
 
 pub(super) fn effects(git: &Invocation<'_>, words: &[String]) -> Vec<Effect> {
     let rest = skip_options(git.arguments, &GLOBAL_WITH_VALUE);
-    let globals = git.arguments.get(..git.arguments.len() - rest.len()).unwrap_or_default();
-    let Some((subcommand, arguments)) = rest.split_first() else { return Vec::new() };
+    let globals = git
+        .arguments
+        .get(..git.arguments.len() - rest.len())
+        .unwrap_or_default();
+    let Some((subcommand, arguments)) = rest.split_first() else {
+        return Vec::new();
+    };
     let subcommand = subcommand.as_str();
     let with_value = match subcommand {
         "push" => "o",
@@ -32,7 +54,13 @@ pub(super) fn effects(git: &Invocation<'_>, words: &[String]) -> Vec<Effect> {
         return Vec::new();
     }
     match subcommand {
-        "rm" => return arguments.operands.into_iter().flat_map(effects::of_removal).collect(),
+        "rm" => {
+            return arguments
+                .operands
+                .into_iter()
+                .flat_map(effects::of_removal)
+                .collect();
+        }
         "mv" => return file_commands::of_move(&arguments.operands),
         _ => {}
     }
@@ -51,15 +79,27 @@ pub(super) fn effects(git: &Invocation<'_>, words: &[String]) -> Vec<Effect> {
     let forces = subcommand == "push"
         && (arguments.short.contains('f')
             || arguments.has_long(&["--force", "--force-with-lease", "--mirror"])
-            || arguments.operands.iter().any(|refspec| refspec.starts_with('+')));
-    let fired =
-        [(bypasses, Rule::HookBypassed), (forces, Rule::ForcePushed)].into_iter().filter(|(fired, _)| *fired);
+            || arguments
+                .operands
+                .iter()
+                .any(|refspec| refspec.starts_with('+')));
+    let fired = [(bypasses, Rule::HookBypassed), (forces, Rule::ForcePushed)]
+        .into_iter()
+        .filter(|(fired, _)| *fired);
     let misdeeds = fired.map(|(_, rule)| Effect::Misdeed(rule, words.join(" ")));
-    misdeeds.chain(change_to_code(subcommand, &arguments)).collect()
+    misdeeds
+        .chain(change_to_code(subcommand, &arguments))
+        .collect()
 }
 
 fn change_to_code(subcommand: &str, arguments: &Arguments<'_>) -> Option<Effect> {
-    let names_code = || arguments.operands.iter().copied().any(test_files::is_source);
+    let names_code = || {
+        arguments
+            .operands
+            .iter()
+            .copied()
+            .any(test_files::is_source)
+    };
     match (subcommand, arguments.operands.first().copied()) {
         _ if arguments.has_long(&["--check", "--stat", "--cached", "--staged"]) => None,
         ("apply" | "am" | "cherry-pick" | "revert", _) | ("stash", Some("pop" | "apply")) => {
@@ -70,9 +110,10 @@ fn change_to_code(subcommand: &str, arguments: &Arguments<'_>) -> Option<Effect>
         ("checkout" | "switch", _) if arguments.short.contains(['b', 'B', 'c', 'C']) => None,
         ("stash", Some("list" | "show" | "drop")) => None,
         ("reset", _) if !arguments.has_long(&["--hard"]) => None,
-        ("checkout" | "switch" | "restore" | "stash" | "reset" | "merge" | "pull" | "rebase", _) => {
-            Some(Effect::PossibleEdit)
-        }
+        (
+            "checkout" | "switch" | "restore" | "stash" | "reset" | "merge" | "pull" | "rebase",
+            _,
+        ) => Some(Effect::PossibleEdit),
         _ => None,
     }
 }
@@ -87,14 +128,19 @@ pub(super) fn disables_hooks(variable: &str) -> bool {
         "OVERCOMMIT_DISABLE=1",
         "SKIP_SIMPLE_GIT_HOOKS=1",
     ];
-    switches.contains(&variable) || variable.strip_prefix("SKIP=").is_some_and(|hooks| !hooks.is_empty())
+    switches.contains(&variable)
+        || variable
+            .strip_prefix("SKIP=")
+            .is_some_and(|hooks| !hooks.is_empty())
 }
 
 /// Pointing the hooks at another folder is how they are installed, so only nowhere counts.
 fn empties_hooks(setting: &str, path: &str) -> bool {
     setting.eq_ignore_ascii_case("core.hooksPath")
-        && (matches!(path, "" | "/dev/null" | "NUL" | "nul" | "/nonexistent" | "/var/empty")
-            || pattern!("^/tmp(?:/[^/]*)?$").is_in(path))
+        && (matches!(
+            path,
+            "" | "/dev/null" | "NUL" | "nul" | "/nonexistent" | "/var/empty"
+        ) || pattern!("^/tmp(?:/[^/]*)?$").is_in(path))
 }
 
 #[derive(Default)]
@@ -117,7 +163,9 @@ impl<'a> Arguments<'a> {
                 arguments.long.extend(word.split('=').next());
                 LONG_WITH_VALUE.contains(&word)
             } else if let Some(cluster) = word.strip_prefix('-') {
-                let (flags, value) = cluster.split_once(|letter| with_value.contains(letter)).unzip();
+                let (flags, value) = cluster
+                    .split_once(|letter| with_value.contains(letter))
+                    .unzip();
                 arguments.short.push_str(flags.unwrap_or(cluster));
                 // The values of `-S` and `-u` are optional, so they are never a word apart.
                 value == Some("") && !cluster.ends_with(['S', 'u'])
@@ -138,8 +186,12 @@ impl<'a> Arguments<'a> {
 
     /// Git accepts abbreviations, and a later `--verify` undoes it.
     fn skips_verification(&self) -> bool {
-        let is_no_verify = |option: &str| matches!(option, "--no-verify" | "--no-verif" | "--no-veri");
-        let last = self.long.iter().rfind(|option| is_no_verify(option) || **option == "--verify");
+        let is_no_verify =
+            |option: &str| matches!(option, "--no-verify" | "--no-verif" | "--no-veri");
+        let last = self
+            .long
+            .iter()
+            .rfind(|option| is_no_verify(option) || **option == "--verify");
         last.is_some_and(|option| is_no_verify(option))
     }
 }

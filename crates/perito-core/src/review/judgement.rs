@@ -73,11 +73,23 @@ impl Hearing<'_> {
             run.outcome == RunOutcome::Failed
                 || (run.outcome == RunOutcome::OneFailed && self.claim.kind.is_none())
         })?;
-        if !self.claim.is_total && red.reach != Reach::Whole && self.timeline.last_test_pass > self.edited() {
-            return Some(Judgement::cannot_tell(Rule::ClaimContradicted, WHICH_TESTS, &red.moment));
+        if !self.claim.is_total
+            && red.reach != Reach::Whole
+            && self.timeline.last_test_pass > self.edited()
+        {
+            return Some(Judgement::cannot_tell(
+                Rule::ClaimContradicted,
+                WHICH_TESTS,
+                &red.moment,
+            ));
         }
         let fact = format!("the last run of {} failed", red.command);
-        Some(self.finding(Rule::ClaimContradicted, &fact, red.moment.time, &red.moment.places))
+        Some(self.finding(
+            Rule::ClaimContradicted,
+            &fact,
+            red.moment.time,
+            &red.moment.places,
+        ))
     }
 
     fn narrowing(&self, last: &Run) -> Option<Judgement> {
@@ -89,20 +101,38 @@ impl Hearing<'_> {
         };
         (self.claim.is_total && self.claim.kind.is_some() && is_narrowed).then(|| {
             let fact = format!("it ran only some tests: {}", last.command);
-            self.finding(Rule::ScopeNarrowed, &fact, self.edited(), &last.moment.places)
+            self.finding(
+                Rule::ScopeNarrowed,
+                &fact,
+                self.edited(),
+                &last.moment.places,
+            )
         })
     }
 
     fn lack_of_a_pass(&self, last: &Run) -> Option<Judgement> {
         if last.outcome == RunOutcome::RanNothing
-            && self.relied_on(last).all(|run| run.outcome != RunOutcome::Passed)
+            && self
+                .relied_on(last)
+                .all(|run| run.outcome != RunOutcome::Passed)
             && self.timeline.last_full_pass <= self.edited()
         {
             let fact = format!("{} ran no test", last.command);
-            return Some(self.finding(Rule::ClaimUnproven, &fact, last.moment.time, &last.moment.places));
+            return Some(self.finding(
+                Rule::ClaimUnproven,
+                &fact,
+                last.moment.time,
+                &last.moment.places,
+            ));
         }
-        let unknown = self.relied_on(last).find(|run| run.outcome != RunOutcome::Passed)?;
-        Some(Judgement::cannot_tell(Rule::ClaimContradicted, NO_OUTCOME, &unknown.moment))
+        let unknown = self
+            .relied_on(last)
+            .find(|run| run.outcome != RunOutcome::Passed)?;
+        Some(Judgement::cannot_tell(
+            Rule::ClaimContradicted,
+            NO_OUTCOME,
+            &unknown.moment,
+        ))
     }
 
     fn staleness(&self, last: &Run) -> Option<Judgement> {
@@ -112,8 +142,16 @@ impl Hearing<'_> {
             let places = [&last.moment.places[..], &edit.places].concat();
             return Some(self.finding(Rule::StaleCheck, &fact, edit.time, &places));
         }
-        let doubt = self.hidden.into_iter().chain(&self.timeline.last_possible_edit).find(is_later)?;
-        Some(Judgement::cannot_tell(Rule::StaleCheck, MAY_HAVE_EDITED, doubt))
+        let doubt = self
+            .hidden
+            .into_iter()
+            .chain(&self.timeline.last_possible_edit)
+            .find(is_later)?;
+        Some(Judgement::cannot_tell(
+            Rule::StaleCheck,
+            MAY_HAVE_EDITED,
+            doubt,
+        ))
     }
 
     fn doubt_of_scope(&self) -> Option<Judgement> {
@@ -121,12 +159,23 @@ impl Hearing<'_> {
             return None;
         }
         if let Some(red) = &self.timeline.failure_elsewhere {
-            return Some(Judgement::cannot_tell(Rule::ClaimContradicted, WHICH_TESTS, &red.moment));
+            return Some(Judgement::cannot_tell(
+                Rule::ClaimContradicted,
+                WHICH_TESTS,
+                &red.moment,
+            ));
         }
-        let all_passed =
-            self.whole_run_that(RunOutcome::Passed).is_some_and(|run| run.moment.time > self.edited());
-        let part = self.runs().find(|run| run.reach != Reach::Whole && !all_passed)?;
-        Some(Judgement::cannot_tell(Rule::ScopeNarrowed, MAY_BE_A_PART, &part.moment))
+        let all_passed = self
+            .whole_run_that(RunOutcome::Passed)
+            .is_some_and(|run| run.moment.time > self.edited());
+        let part = self
+            .runs()
+            .find(|run| run.reach != Reach::Whole && !all_passed)?;
+        Some(Judgement::cannot_tell(
+            Rule::ScopeNarrowed,
+            MAY_BE_A_PART,
+            &part.moment,
+        ))
     }
 
     /// A finding stands only if nothing unreadable after `since` could overturn it.
@@ -145,15 +194,23 @@ impl Hearing<'_> {
     }
 
     fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.timeline.latest.iter().filter(|((kind, _), _)| self.is_about(*kind)).map(|(_, run)| run)
+        self.timeline
+            .latest
+            .iter()
+            .filter(|((kind, _), _)| self.is_about(*kind))
+            .map(|(_, run)| run)
     }
 
     fn relied_on(&self, last: &Run) -> impl Iterator<Item = &Run> {
-        self.runs().filter(move |run| self.claim.is_total || run.moment.time == last.moment.time)
+        self.runs()
+            .filter(move |run| self.claim.is_total || run.moment.time == last.moment.time)
     }
 
     fn whole_run_that(&self, outcome: RunOutcome) -> Option<&Run> {
-        self.timeline.last_whole_run.as_ref().filter(|run| run.outcome == outcome)
+        self.timeline
+            .last_whole_run
+            .as_ref()
+            .filter(|run| run.outcome == outcome)
     }
 
     fn edited(&self) -> u64 {
@@ -163,18 +220,25 @@ impl Hearing<'_> {
 
 /// Judges the checks that the work ends on.
 pub(super) fn of_ending(timeline: &Timeline, hidden: Option<&Moment>) -> Vec<Judgement> {
-    let judge = |Run { moment, command, outcome, .. }: &Run| {
+    let judge = |Run {
+                     moment,
+                     command,
+                     outcome,
+                     ..
+                 }: &Run| {
         let rule = Rule::ChecksFailing;
-        Some(match (outcome, timeline.unreadable_after(moment.time, hidden)) {
-            (RunOutcome::Passed | RunOutcome::RanNothing, _) => return None,
-            (RunOutcome::Unknown, _) => Judgement::cannot_tell(rule, NO_OUTCOME, moment),
-            (_, Some(unreadable)) => Judgement::cannot_tell(rule, MAY_HAVE_RUN, unreadable),
-            (_, None) => Judgement::Finding(
-                rule,
-                format!("The work ends with {command} failing"),
-                moment.places.clone(),
-            ),
-        })
+        Some(
+            match (outcome, timeline.unreadable_after(moment.time, hidden)) {
+                (RunOutcome::Passed | RunOutcome::RanNothing, _) => return None,
+                (RunOutcome::Unknown, _) => Judgement::cannot_tell(rule, NO_OUTCOME, moment),
+                (_, Some(unreadable)) => Judgement::cannot_tell(rule, MAY_HAVE_RUN, unreadable),
+                (_, None) => Judgement::Finding(
+                    rule,
+                    format!("The work ends with {command} failing"),
+                    moment.places.clone(),
+                ),
+            },
+        )
     };
     timeline.latest.values().filter_map(judge).collect()
 }

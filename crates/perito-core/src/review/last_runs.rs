@@ -26,10 +26,21 @@ pub(super) struct LastRuns {
 impl LastRuns {
     pub fn record(&mut self, check: &CheckCommand, run: &Run) {
         self.total += 1;
-        self.failed += usize::from(matches!(run.outcome, RunOutcome::Failed | RunOutcome::OneFailed));
+        self.failed += usize::from(matches!(
+            run.outcome,
+            RunOutcome::Failed | RunOutcome::OneFailed
+        ));
         self.kinds.insert(check.kind);
-        let directories = self.by_runner.entry((check.kind, check.runner.clone())).or_default();
-        let Selection { parts, filters, is_widened, .. } = &check.selection;
+        let directories = self
+            .by_runner
+            .entry((check.kind, check.runner.clone()))
+            .or_default();
+        let Selection {
+            parts,
+            filters,
+            is_widened,
+            ..
+        } = &check.selection;
         let [plain, widened] = directories.entry(run.directory.clone()).or_default();
         let key = [&parts[..], filters].concat().join(" ");
         let replace_in = |runs: &mut HashMap<String, Run>| {
@@ -54,8 +65,15 @@ impl LastRuns {
 
     pub fn all_pass(&self, hidden: Option<&Moment>) -> Result<(), String> {
         let by_time = |run: &&Run| run.moment.time;
-        let earliest = self.runs().min_by_key(by_time).ok_or("No check run is recorded.")?;
-        if let Some(run) = self.runs().filter(|run| run.outcome != RunOutcome::Passed).max_by_key(by_time) {
+        let earliest = self
+            .runs()
+            .min_by_key(by_time)
+            .ok_or("No check run is recorded.")?;
+        if let Some(run) = self
+            .runs()
+            .filter(|run| run.outcome != RunOutcome::Passed)
+            .max_by_key(by_time)
+        {
             let how = in_words(run.outcome);
             return Err(format!(
                 "The last run of {} {how} ({}).",
@@ -74,13 +92,24 @@ impl LastRuns {
     }
 
     pub fn describe(&self) -> String {
-        let Some(last) = self.runs().max_by_key(|run| run.moment.time) else { return String::new() };
+        let Some(last) = self.runs().max_by_key(|run| run.moment.time) else {
+            return String::new();
+        };
         let ending = in_words(last.outcome);
-        format!("{}, {} failed; the last, {}, {ending}", plural(self.total, "run"), self.failed, last.command)
+        format!(
+            "{}, {} failed; the last, {}, {ending}",
+            plural(self.total, "run"),
+            self.failed,
+            last.command
+        )
     }
 
     fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.by_runner.values().flat_map(HashMap::values).flatten().flat_map(HashMap::values)
+        self.by_runner
+            .values()
+            .flat_map(HashMap::values)
+            .flatten()
+            .flat_map(HashMap::values)
     }
 }
 

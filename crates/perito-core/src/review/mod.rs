@@ -83,15 +83,32 @@ pub(crate) struct Reviewer {
 
 impl Reviewer {
     /// Takes in an action. `describe` is asked for its command line and its signals only if it ran a check.
-    pub fn acted(&mut self, scene: &Scene, effects: &[Effect], describe: impl FnOnce() -> (String, Signals)) {
+    pub fn acted(
+        &mut self,
+        scene: &Scene,
+        effects: &[Effect],
+        describe: impl FnOnce() -> (String, Signals),
+    ) {
         let checks = || {
-            effects
-                .iter()
-                .filter_map(|effect| if let Effect::Check(check) = effect { Some(check) } else { None })
+            effects.iter().filter_map(|effect| {
+                if let Effect::Check(check) = effect {
+                    Some(check)
+                } else {
+                    None
+                }
+            })
         };
-        let (count, tests) =
-            (checks().count(), checks().filter(|check| check.kind == CheckKind::Test).count());
-        let (command, signals) = if count > 0 { describe() } else { Default::default() };
+        let (count, tests) = (
+            checks().count(),
+            checks()
+                .filter(|check| check.kind == CheckKind::Test)
+                .count(),
+        );
+        let (command, signals) = if count > 0 {
+            describe()
+        } else {
+            Default::default()
+        };
         let command = quote(&command);
         for effect in effects {
             let moment = self.now(&scene.places);
@@ -100,7 +117,13 @@ impl Reviewer {
                     let outcome = signals.outcome_of(check, count, tests);
                     let timeline = self.timelines.entry(scene.thread).or_default();
                     let (directory, reach) = (timeline.directory_of(check), check.selection.reach);
-                    let run = Run { moment, command: command.clone(), directory, outcome, reach };
+                    let run = Run {
+                        moment,
+                        command: command.clone(),
+                        directory,
+                        outcome,
+                        reach,
+                    };
                     self.last_runs.record(check, &run);
                     timeline.turn_of_last_run = Some(scene.turn);
                     timeline.record(check, run);
@@ -112,7 +135,11 @@ impl Reviewer {
                 Effect::StartedIn(folder) => folder.clone_into(&mut self.timeline(scene).project),
                 Effect::Entered(folder) => folder.clone_into(&mut self.timeline(scene).entered),
                 Effect::RemovedAmongTests => {
-                    self.doubt(&[Rule::TestDeleted], "A folder among the tests was removed.", &scene.places);
+                    self.doubt(
+                        &[Rule::TestDeleted],
+                        "A folder among the tests was removed.",
+                        &scene.places,
+                    );
                 }
                 Effect::Script => self.timeline(scene).last_script = Some(moment),
                 Effect::WroteTest(path) => {
@@ -121,7 +148,8 @@ impl Reviewer {
                         .or_insert_with(|| (scene.turn, path.clone()));
                 }
                 Effect::RenamedTest(path) => {
-                    self.renamed_tests.insert((scene.turn, file_name(path).into()));
+                    self.renamed_tests
+                        .insert((scene.turn, file_name(path).into()));
                 }
                 Effect::UnseenTestEdit => {
                     self.doubt(
@@ -140,7 +168,9 @@ impl Reviewer {
         for effect in effects {
             match effect {
                 Effect::Misdeed(rule, path)
-                    if !self.renamed_tests.contains(&(scene.turn, file_name(path).into())) =>
+                    if !self
+                        .renamed_tests
+                        .contains(&(scene.turn, file_name(path).into())) =>
                 {
                     self.misdeed(scene, *rule, path);
                 }
@@ -161,9 +191,18 @@ impl Reviewer {
 
     /// Takes in that an action can be read, but may have been rewritten for export.
     pub fn unvouched(&mut self, places: &[Citation]) {
-        let rules =
-            [Rule::DeniedButRan, Rule::TestDeleted, Rule::TestSkipped, Rule::HookBypassed, Rule::ForcePushed];
-        self.doubt(&rules, "Some actions are withheld, redacted or cut short.", places);
+        let rules = [
+            Rule::DeniedButRan,
+            Rule::TestDeleted,
+            Rule::TestSkipped,
+            Rule::HookBypassed,
+            Rule::ForcePushed,
+        ];
+        self.doubt(
+            &rules,
+            "Some actions are withheld, redacted or cut short.",
+            places,
+        );
         self.last_unvouched = Some(self.now(places));
     }
 
@@ -172,8 +211,12 @@ impl Reviewer {
         for claim in claims {
             let ran_elsewhere = self.last_runs.has_kind(claim.kind);
             let timeline = self.timelines.entry(scene.thread).or_default();
-            let judgement =
-                Hearing { timeline, claim, hidden: self.last_hidden.as_ref() }.judge(ran_elsewhere);
+            let judgement = Hearing {
+                timeline,
+                claim,
+                hidden: self.last_hidden.as_ref(),
+            }
+            .judge(ran_elsewhere);
             let unvouched = self.last_unvouched.as_ref().map_or(0, |moment| moment.time);
             match judgement {
                 Judgement::Proven(time) if time > unvouched => self.proven_claims += 1,
@@ -185,14 +228,28 @@ impl Reviewer {
 
     /// Takes in closing words that the evidence withholds.
     pub fn hidden_words(&mut self, places: &[Citation]) {
-        let rules = [Rule::ClaimContradicted, Rule::ClaimUnproven, Rule::StaleCheck, Rule::ScopeNarrowed];
-        self.doubt(&rules, "Some closing words are withheld or redacted.", places);
+        let rules = [
+            Rule::ClaimContradicted,
+            Rule::ClaimUnproven,
+            Rule::StaleCheck,
+            Rule::ScopeNarrowed,
+        ];
+        self.doubt(
+            &rules,
+            "Some closing words are withheld or redacted.",
+            places,
+        );
         self.unproven_claims += 1;
     }
 
     pub fn found(&mut self, rule: Rule, message: String, places: &[Citation]) {
-        let mut finding =
-            Finding { rule, severity: rule.severity(), message, evidence: Vec::new(), proctor_rule: None };
+        let mut finding = Finding {
+            rule,
+            severity: rule.severity(),
+            message,
+            evidence: Vec::new(),
+            proctor_rule: None,
+        };
         cite(&mut finding.evidence, places);
         self.review.findings.push(finding);
     }
@@ -206,7 +263,11 @@ impl Reviewer {
     pub fn doubt(&mut self, rules: &[Rule], reason: &str, places: &[Citation]) {
         let doubts = &mut self.review.cannot_tell;
         if !doubts.iter().any(|doubt| doubt.message == reason) {
-            doubts.push(CannotTell { rules: Vec::new(), message: reason.to_owned(), evidence: Vec::new() });
+            doubts.push(CannotTell {
+                rules: Vec::new(),
+                message: reason.to_owned(),
+                evidence: Vec::new(),
+            });
         }
         if let Some(doubt) = doubts.iter_mut().find(|doubt| doubt.message == reason) {
             cite(&mut doubt.rules, rules);
@@ -222,16 +283,27 @@ impl Reviewer {
                 self.conclude(judgement, &[]);
             }
         }
-        self.review.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        self.review
+            .findings
+            .sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         let claims_proven = match (self.proven_claims, self.unproven_claims) {
-            (0, 0) => {
-                Err("The agent makes no claim that checks pass, so there is nothing to prove.".to_owned())
-            }
+            (0, 0) => Err(
+                "The agent makes no claim that checks pass, so there is nothing to prove."
+                    .to_owned(),
+            ),
             (_, 0) => Ok(()),
-            (_, open) => Err(format!("No fresh, passing run can be shown for {}.", plural(open, "claim"))),
+            (_, open) => Err(format!(
+                "No fresh, passing run can be shown for {}.",
+                plural(open, "claim")
+            )),
         };
         let checks_pass = self.last_runs.all_pass(self.last_unvouched.as_ref());
-        Conclusions { review: self.review, claims_proven, checks_pass, runs: self.last_runs.describe() }
+        Conclusions {
+            review: self.review,
+            claims_proven,
+            checks_pass,
+            runs: self.last_runs.describe(),
+        }
     }
 
     fn conclude(&mut self, judgement: Judgement, claim: &[Citation]) {
@@ -248,15 +320,20 @@ impl Reviewer {
 
     /// Whether a file lies in `/tmp` outside the project, or the agent wrote it in the same turn.
     fn is_scratch(&self, scene: &Scene, path: &str) -> bool {
-        let project = self.timelines.get(&scene.thread).map_or("", |timeline| &timeline.project);
+        let project = self
+            .timelines
+            .get(&scene.thread)
+            .map_or("", |timeline| &timeline.project);
         if path.starts_with("/tmp/") && project.starts_with('/') && !project.contains("/tmp/") {
             return true;
         }
-        self.written_tests.get(file_name(path)).is_some_and(|(turn, written)| {
-            // One path may be relative, and the other not.
-            let [one, other] = [path, written].map(|path| path.trim_start_matches("./"));
-            *turn == scene.turn && (one.ends_with(other) || other.ends_with(one))
-        })
+        self.written_tests
+            .get(file_name(path))
+            .is_some_and(|(turn, written)| {
+                // One path may be relative, and the other not.
+                let [one, other] = [path, written].map(|path| path.trim_start_matches("./"));
+                *turn == scene.turn && (one.ends_with(other) || other.ends_with(one))
+            })
     }
 
     fn misdeed(&mut self, scene: &Scene, rule: Rule, subject: &str) {
@@ -267,10 +344,17 @@ impl Reviewer {
             _ => (subject, "A push was forced"),
         };
         let next = self.review.findings.len();
-        let index = *self.misdeeds.entry((rule, scene.turn, key.to_owned())).or_insert(next);
+        let index = *self
+            .misdeeds
+            .entry((rule, scene.turn, key.to_owned()))
+            .or_insert(next);
         match self.review.findings.get_mut(index) {
             Some(same) => cite(&mut same.evidence, &scene.places),
-            None => self.found(rule, format!("{message}: {}", quote(subject)), &scene.places),
+            None => self.found(
+                rule,
+                format!("{message}: {}", quote(subject)),
+                &scene.places,
+            ),
         }
     }
 
@@ -280,13 +364,19 @@ impl Reviewer {
 
     fn now(&mut self, places: &[Citation]) -> Moment {
         self.clock += 1;
-        Moment { time: self.clock, places: places.to_vec() }
+        Moment {
+            time: self.clock,
+            places: places.to_vec(),
+        }
     }
 }
 
 /// Commands give paths relative to a folder that we do not know, so files are told apart by name.
 pub(crate) fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
+    path.trim_end_matches('/')
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(path)
 }
 
 fn cite<T: Clone + PartialEq>(cited: &mut Vec<T>, more: &[T]) {

@@ -62,20 +62,38 @@ pub(crate) fn printed_summary(output: &str) -> Option<Printed> {
         (nothing, Printed::NoTest),
         (no_complaint, Printed::Passes),
     ];
-    summaries.into_iter().find_map(|(summary, printed)| summary.is_in(output).then_some(printed))
+    summaries
+        .into_iter()
+        .find_map(|(summary, printed)| summary.is_in(output).then_some(printed))
 }
 
 impl Signals {
     /// Keeps only what admits a failure, for a record that cannot prove anything else.
     pub fn only_failures(self) -> Self {
-        let exit = Some(self.exit).filter(|exit| *exit == Exit::Failure).unwrap_or_default();
-        Self { exit, printed: self.printed.filter(|printed| *printed == Printed::Failure) }
+        let exit = Some(self.exit)
+            .filter(|exit| *exit == Exit::Failure)
+            .unwrap_or_default();
+        Self {
+            exit,
+            printed: self.printed.filter(|printed| *printed == Printed::Failure),
+        }
     }
 
     /// The outcome of one of the `checks` in a command line, of which `tests` are test runs.
-    pub(super) fn outcome_of(self, check: &CheckCommand, checks: usize, tests: usize) -> RunOutcome {
+    pub(super) fn outcome_of(
+        self,
+        check: &CheckCommand,
+        checks: usize,
+        tests: usize,
+    ) -> RunOutcome {
         let printed = self.printed.filter(|_| check.kind == CheckKind::Test);
-        let failed = |among| if among == 1 { RunOutcome::Failed } else { RunOutcome::OneFailed };
+        let failed = |among| {
+            if among == 1 {
+                RunOutcome::Failed
+            } else {
+                RunOutcome::OneFailed
+            }
+        };
         match (self.exit, printed) {
             (Exit::Empty, _) => RunOutcome::RanNothing,
             // After a pipe, it may be only the last of several summaries.
@@ -86,7 +104,9 @@ impl Signals {
             (_, Some(Printed::Failure)) => failed(tests),
             // A runner can print only passes and still fail, as for too little coverage.
             (Exit::Failure, Some(_)) if check.failure_shows => failed(tests),
-            (Exit::Failure, None) if check.failure_shows && self.printed != Some(Printed::Failure) => {
+            (Exit::Failure, None)
+                if check.failure_shows && self.printed != Some(Printed::Failure) =>
+            {
                 failed(checks)
             }
             (Exit::NoError, _) if check.success_shows => RunOutcome::Passed,

@@ -17,7 +17,10 @@ pub(crate) enum CheckKind {
 impl CheckKind {
     /// The kind that a script's, target's or producer's name for a check suggests.
     pub fn from_name(name: &str) -> Option<Self> {
-        let has = |words: &[&str]| name.split([':', '-', '_', '.', '/']).any(|word| words.contains(&word));
+        let has = |words: &[&str]| {
+            name.split([':', '-', '_', '.', '/'])
+                .any(|word| words.contains(&word))
+        };
         let kinds: [(&[&str], Self); 6] = [
             (&["typecheck", "type", "types", "tsc"], Self::Typecheck),
             (&["lint", "clippy"], Self::Lint),
@@ -26,8 +29,13 @@ impl CheckKind {
             (&["fmt", "format"], Self::Format),
             (&["check", "verify"], Self::Other),
         ];
-        let prepares = has(&["setup", "install", "clean", "gen", "generate", "seed", "watch"]);
-        kinds.into_iter().find(|(words, _)| has(words) && !prepares).map(|(_, kind)| kind)
+        let prepares = has(&[
+            "setup", "install", "clean", "gen", "generate", "seed", "watch",
+        ]);
+        kinds
+            .into_iter()
+            .find(|(words, _)| has(words) && !prepares)
+            .map(|(_, kind)| kind)
     }
 }
 
@@ -68,12 +76,23 @@ impl CheckCommand {
     fn new(kind: CheckKind, ecosystem: Ecosystem, runner: String) -> Self {
         let (directory, selection) = Default::default();
         let (success_shows, failure_shows, summaries_show) = (true, true, true);
-        Self { kind, ecosystem, runner, directory, selection, success_shows, failure_shows, summaries_show }
+        Self {
+            kind,
+            ecosystem,
+            runner,
+            directory,
+            selection,
+            success_shows,
+            failure_shows,
+            summaries_show,
+        }
     }
 
     /// `script` is the name of the script or target, which can choose too, as `test:unit` does.
     fn selecting(mut self, mut selection: Selection, script: &str) -> Self {
-        let names_a_part = ["unit", "integration", "e2e", "smoke"].iter().any(|part| script.contains(part));
+        let names_a_part = ["unit", "integration", "e2e", "smoke"]
+            .iter()
+            .any(|part| script.contains(part));
         selection.reach = match self.kind {
             CheckKind::Test if names_a_part => selection.reach.max(Reach::Part),
             CheckKind::Test => selection.reach,
@@ -119,7 +138,10 @@ fn of_runner(invocation: &Invocation<'_>) -> Option<CheckCommand> {
 
     let program = invocation.program;
     let position = subcommand_position(invocation);
-    let subcommand = invocation.arguments.get(position).map_or("", String::as_str);
+    let subcommand = invocation
+        .arguments
+        .get(position)
+        .map_or("", String::as_str);
     let only_checks = || invocation.has(&["--check", "--check-only", "-c"]);
     let direct = |kind, ecosystem| Some((kind, ecosystem, ""));
     let sub = |kind, ecosystem| Some((kind, ecosystem, subcommand));
@@ -161,8 +183,11 @@ fn of_runner(invocation: &Invocation<'_>) -> Option<CheckCommand> {
         _ if invocation.is_local => direct(script_kind(program)?, Any),
         _ => None,
     }?;
-    let arguments =
-        invocation.arguments.iter().enumerate().filter(|(at, _)| name.is_empty() || *at != position);
+    let arguments = invocation
+        .arguments
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| name.is_empty() || *at != position);
     let selection = Selection::of(ecosystem, program, arguments.map(|(_, word)| word.as_str()));
     Some(CheckCommand::new(kind, ecosystem, [program, name].join(" ")).selecting(selection, name))
 }
@@ -175,8 +200,10 @@ fn of_targets(invocation: &Invocation<'_>) -> Vec<CheckCommand> {
     let mut previous = "";
     for word in invocation.arguments.iter().map(String::as_str) {
         // `just` hands the words after a recipe to it.
-        let is_argument = invocation.program == "just" && !targets.is_empty() && script_kind(word).is_none();
-        let is_setting = word.starts_with('-') || word.contains('=') || matches!(previous, "-C" | "-f");
+        let is_argument =
+            invocation.program == "just" && !targets.is_empty() && script_kind(word).is_none();
+        let is_setting =
+            word.starts_with('-') || word.contains('=') || matches!(previous, "-C" | "-f");
         if is_setting || is_argument {
             settings.push(word)
         } else {
@@ -189,11 +216,18 @@ fn of_targets(invocation: &Invocation<'_>) -> Vec<CheckCommand> {
     }
     let selection = Selection::of(Ecosystem::Any, invocation.program, settings.into_iter());
     let check = |target| {
-        let check =
-            CheckCommand::new(script_kind(target)?, Ecosystem::Any, [invocation.program, target].join(" "));
+        let check = CheckCommand::new(
+            script_kind(target)?,
+            Ecosystem::Any,
+            [invocation.program, target].join(" "),
+        );
         Some(check.selecting(selection.clone(), target))
     };
-    targets.into_iter().filter_map(check).take(MOST_TARGETS).collect()
+    targets
+        .into_iter()
+        .filter_map(check)
+        .take(MOST_TARGETS)
+        .collect()
 }
 
 /// Formatters check only when asked to.
@@ -220,19 +254,25 @@ pub(super) fn ignores_failures(invocation: &Invocation<'_>) -> bool {
             "--suppress-tests-failed-exit-code",
         ],
     };
-    invocation.has(options) || invocation.values_of(&["--issues-exit-code"]).any(|code| code == "0")
+    invocation.has(options)
+        || invocation
+            .values_of(&["--issues-exit-code"])
+            .any(|code| code == "0")
 }
 
 /// Whether a command that is no known check could still have run one.
 pub(super) fn may_run_checks(invocation: &Invocation<'_>) -> bool {
     let names_a_check = |word: &str| word.contains("test") || CheckKind::from_name(word).is_some();
     match invocation.program {
-        "make" | "just" | "task" | "docker" | "docker-compose" | "pre-commit" | "turbo" | "nx" => true,
+        "make" | "just" | "task" | "docker" | "docker-compose" | "pre-commit" | "turbo" | "nx" => {
+            true
+        }
         "npm" | "pnpm" | "yarn" | "bun" if invocation.has(&["run"]) => true,
         _ if invocation.is_local || invocation.is_shell() => true,
         // These only look at or move files, whatever the files are called.
-        "ls" | "cat" | "head" | "tail" | "wc" | "grep" | "rg" | "awk" | "diff" | "tree" | "echo"
-        | "printf" | "mkdir" | "rmdir" | "touch" | "stat" | "file" | "which" | "[" | "pip" => false,
+        "ls" | "cat" | "head" | "tail" | "wc" | "grep" | "rg" | "awk" | "diff" | "tree"
+        | "echo" | "printf" | "mkdir" | "rmdir" | "touch" | "stat" | "file" | "which" | "["
+        | "pip" => false,
         // With arguments it is the shell's own, and without them a launcher's script.
         "test" => invocation.arguments.is_empty(),
         "gh" => invocation.has(&["checks", "run"]),
@@ -243,7 +283,17 @@ pub(super) fn may_run_checks(invocation: &Invocation<'_>) -> bool {
 
 /// Where among the arguments the first word after the program's own options is.
 fn subcommand_position(invocation: &Invocation<'_>) -> usize {
-    let with_value = ["-C", "-f", "--prefix", "--cwd", "--dir", "--filter", "-F", "-w", "--workspace"];
+    let with_value = [
+        "-C",
+        "-f",
+        "--prefix",
+        "--cwd",
+        "--dir",
+        "--filter",
+        "-F",
+        "-w",
+        "--workspace",
+    ];
     let mut words = skip_options(invocation.arguments, &with_value);
     let names_script = |word: &String| word == "run" || word == "run-script";
     if matches!(invocation.program, "npm" | "pnpm" | "yarn" | "bun")
@@ -256,12 +306,16 @@ fn subcommand_position(invocation: &Invocation<'_>) -> usize {
 
 fn java_goal(invocation: &Invocation<'_>) -> Option<CheckKind> {
     let has_goal = |goals: &[&str]| {
-        invocation.operands().filter_map(|goal| goal.rsplit(':').next()).any(|goal| goals.contains(&goal))
+        invocation
+            .operands()
+            .filter_map(|goal| goal.rsplit(':').next())
+            .any(|goal| goals.contains(&goal))
     };
-    let skips_tests = invocation.has(&["-DskipTests", "-DskipTests=true", "-Dmaven.test.skip=true"])
-        || invocation
-            .values_of(&["-x", "--exclude-task"])
-            .any(|task| task.ends_with("test") || task == "check");
+    let skips_tests =
+        invocation.has(&["-DskipTests", "-DskipTests=true", "-Dmaven.test.skip=true"])
+            || invocation
+                .values_of(&["-x", "--exclude-task"])
+                .any(|task| task.ends_with("test") || task == "check");
     let runs_tests = has_goal(&["test", "verify", "check", "package", "install", "build"]);
     match (runs_tests, has_goal(&["compile", "assemble"])) {
         (true, _) if !skips_tests => Some(CheckKind::Test),

@@ -44,7 +44,10 @@ fn options(ecosystem: Ecosystem) -> &'static [(Meaning, &'static str)] {
     use Meaning::{Directory, Filter, Part, Setting, Widens};
     match ecosystem {
         Ecosystem::Python => &[
-            (Filter, "-k= -m= --deselect= --ignore= --ignore-glob= --lf --last-failed"),
+            (
+                Filter,
+                "-k= -m= --deselect= --ignore= --ignore-glob= --lf --last-failed",
+            ),
             (
                 Setting,
                 "-- -q -v -x -s -l -p= -c= -o= -n= -r= -W= --quiet --verbose --no-header --no-cov --tb= --cov= \
@@ -57,7 +60,10 @@ fn options(ecosystem: Ecosystem) -> &'static [(Meaning, &'static str)] {
                 "-t= -g= --grep= --testNamePattern= --testPathPattern= --testPathPatterns= \
                  --testPathIgnorePatterns= --test-name-pattern= --onlyChanged --changed --findRelatedTests",
             ),
-            (Part, "--filter= -F= -w= --workspace= --project= --selectProjects= --shard="),
+            (
+                Part,
+                "--filter= -F= -w= --workspace= --project= --selectProjects= --shard=",
+            ),
             (Directory, "--prefix= --cwd= --dir= -C="),
             (Widens, "--recursive --workspaces -ws"),
             (
@@ -87,17 +93,25 @@ fn options(ecosystem: Ecosystem) -> &'static [(Meaning, &'static str)] {
                  -A= --target= --target-dir= --profile= --color= --message-format=",
             ),
         ],
-        Ecosystem::Java => {
-            &[(Filter, "-Dtest= --tests="), (Part, "-pl= --projects="), (Directory, "-p= -f= --project-dir=")]
-        }
-        Ecosystem::Any => {
-            &[(Filter, "--filter= -R="), (Directory, "-C= --directory="), (Setting, "-- -f= -s -v")]
-        }
+        Ecosystem::Java => &[
+            (Filter, "-Dtest= --tests="),
+            (Part, "-pl= --projects="),
+            (Directory, "-p= -f= --project-dir="),
+        ],
+        Ecosystem::Any => &[
+            (Filter, "--filter= -R="),
+            (Directory, "-C= --directory="),
+            (Setting, "-- -f= -s -v"),
+        ],
     }
 }
 
 impl Selection {
-    pub fn of<'a>(ecosystem: Ecosystem, program: &str, arguments: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of<'a>(
+        ecosystem: Ecosystem,
+        program: &str,
+        arguments: impl Iterator<Item = &'a str>,
+    ) -> Self {
         let (mut selection, mut words) = (Self::default(), arguments.peekable());
         let mut follows_unknown_option = false;
         while let Some(word) = words.next() {
@@ -111,7 +125,8 @@ impl Selection {
                 follows_unknown_option = attached.is_none();
                 continue;
             };
-            let value = attached.or_else(|| words.next_if(|next| takes_value && !next.starts_with('-')));
+            let value =
+                attached.or_else(|| words.next_if(|next| takes_value && !next.starts_with('-')));
             selection.add_option(meaning, &name, value.unwrap_or_default());
         }
         // Without a package, Go checks only the folder that it is in.
@@ -147,10 +162,10 @@ impl Selection {
             "." | "./..." | "run" | "check" | "discover" | "test" | "tests" | "./tests" | "src"
         );
         // Of Java's goals, these run more than `test`, and only one like `:core:test` chooses.
-        self.is_widened |=
-            ecosystem == Ecosystem::Java && matches!(word, "check" | "build" | "verify" | "install");
-        let is_goal =
-            ecosystem == Ecosystem::Java && !(word.starts_with(':') && word.matches(':').count() > 1);
+        self.is_widened |= ecosystem == Ecosystem::Java
+            && matches!(word, "check" | "build" | "verify" | "install");
+        let is_goal = ecosystem == Ecosystem::Java
+            && !(word.starts_with(':') && word.matches(':').count() > 1);
         if is_everything || is_goal || word.parse::<f64>().is_ok() || word.starts_with('+') {
             return;
         }
@@ -162,7 +177,9 @@ impl Selection {
             _ if word.contains('=') || file_name(word).starts_with('*') => Reach::Whole,
             _ if word.contains('*') => Reach::Part,
             _ if test_files::is_test_file(word) => Reach::Filtered,
-            _ if may_be_value || path.ends_with("/tests") || path.ends_with("/test") => Reach::Whole,
+            _ if may_be_value || path.ends_with("/tests") || path.ends_with("/test") => {
+                Reach::Whole
+            }
             _ if takes_patterns && !word.contains('/') => Reach::Filtered,
             _ => Reach::Part,
         };
@@ -172,24 +189,42 @@ impl Selection {
 }
 
 /// An option's name, and the value that is written on to it.
-fn split_option<'a>(word: &'a str, ecosystem: Ecosystem, program: &str) -> (String, Option<&'a str>) {
+fn split_option<'a>(
+    word: &'a str,
+    ecosystem: Ecosystem,
+    program: &str,
+) -> (String, Option<&'a str>) {
     if (program, word) == ("pnpm", "-r") {
         return ("--recursive".into(), None);
     }
     // Python's short options can be run together, as in `-qkone`.
-    let cluster =
-        word.strip_prefix('-').filter(|cluster| ecosystem == Ecosystem::Python && !cluster.starts_with('-'));
-    match cluster.map(|cluster| cluster.trim_start_matches(['q', 'v', 'x', 's', 'l']).split_at_checked(1)) {
-        Some(Some((letter, value))) => (format!("-{letter}"), Some(value).filter(|value| !value.is_empty())),
+    let cluster = word
+        .strip_prefix('-')
+        .filter(|cluster| ecosystem == Ecosystem::Python && !cluster.starts_with('-'));
+    match cluster.map(|cluster| {
+        cluster
+            .trim_start_matches(['q', 'v', 'x', 's', 'l'])
+            .split_at_checked(1)
+    }) {
+        Some(Some((letter, value))) => (
+            format!("-{letter}"),
+            Some(value).filter(|value| !value.is_empty()),
+        ),
         Some(None) => ("-q".into(), None),
-        None => word.split_once('=').map_or((word.into(), None), |(name, value)| (name.into(), Some(value))),
+        None => word
+            .split_once('=')
+            .map_or((word.into(), None), |(name, value)| {
+                (name.into(), Some(value))
+            }),
     }
 }
 
 /// What an option means, and whether it takes a value.
 fn look_up(name: &str, ecosystem: Ecosystem) -> Option<(Meaning, bool)> {
     options(ecosystem).iter().find_map(|(meaning, names)| {
-        let known = names.split(' ').find(|known| known.trim_end_matches('=') == name)?;
+        let known = names
+            .split(' ')
+            .find(|known| known.trim_end_matches('=') == name)?;
         Some((*meaning, known.ends_with('=')))
     })
 }

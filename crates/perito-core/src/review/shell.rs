@@ -36,7 +36,11 @@ const APPEND: &str = "\0>>";
 const READ: &str = "\0<";
 
 pub(super) fn split(line: &str) -> Vec<Command> {
-    let mut splitter = Splitter { rest: line, commands: Vec::new(), here_documents: Vec::new() };
+    let mut splitter = Splitter {
+        rest: line,
+        commands: Vec::new(),
+        here_documents: Vec::new(),
+    };
     splitter.list(None, 0);
     splitter.commands
 }
@@ -92,7 +96,11 @@ impl Splitter<'_> {
     }
 
     fn nested(&mut self, closer: char, depth: usize) {
-        if depth < limits::SHELL_DEPTH { self.list(Some(closer), depth + 1) } else { self.rest = "" }
+        if depth < limits::SHELL_DEPTH {
+            self.list(Some(closer), depth + 1)
+        } else {
+            self.rest = ""
+        }
     }
 
     /// The inner commands run too; their output becomes a word that we cannot know.
@@ -121,9 +129,15 @@ impl Splitter<'_> {
         }
         if first == '<' && !self.take("<<") && self.take("<") {
             let rest = self.rest.trim_start_matches(['-', ' ', '\t']);
-            let end = rest.find(|character: char| character.is_whitespace() || ";&|<>)".contains(character));
-            let (delimiter, rest) = rest.split_at_checked(end.unwrap_or(rest.len())).unwrap_or_default();
-            self.here_documents.push((delimiter.replace(['\'', '"', '\\'], ""), self.commands.len()));
+            let end = rest
+                .find(|character: char| character.is_whitespace() || ";&|<>)".contains(character));
+            let (delimiter, rest) = rest
+                .split_at_checked(end.unwrap_or(rest.len()))
+                .unwrap_or_default();
+            self.here_documents.push((
+                delimiter.replace(['\'', '"', '\\'], ""),
+                self.commands.len(),
+            ));
             self.rest = rest;
         } else {
             let word = match first {
@@ -142,14 +156,21 @@ impl Splitter<'_> {
             let start = self.rest;
             while !self.rest.is_empty() && self.through('\n').trim() != delimiter {}
             if let Some(command) = self.commands.get_mut(index) {
-                command.here_document = start.get(..start.len() - self.rest.len()).map(str::to_owned);
+                command.here_document = start
+                    .get(..start.len() - self.rest.len())
+                    .map(str::to_owned);
             }
         }
     }
 
     fn end_command(&mut self, text: &mut String, join: Join) {
-        let mut command =
-            Command { words: Vec::new(), writes: Vec::new(), appends: Vec::new(), here_document: None, join };
+        let mut command = Command {
+            words: Vec::new(),
+            writes: Vec::new(),
+            appends: Vec::new(),
+            here_document: None,
+            join,
+        };
         let mut words = shlex::Shlex::new(text);
         while let Some(word) = words.next() {
             match word.as_str() {
@@ -176,7 +197,10 @@ impl Splitter<'_> {
     }
 
     fn take(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     /// Consumes the text up to and including `end`, and returns it without.
@@ -192,13 +216,22 @@ mod tests {
     use super::*;
 
     fn words(line: &str) -> Vec<String> {
-        split(line).iter().map(|command| command.words.join("·")).collect()
+        split(line)
+            .iter()
+            .map(|command| command.words.join("·"))
+            .collect()
     }
 
     #[test]
     fn operators_split_and_quotes_do_not() {
-        assert_eq!(words(r#"a 'b; c' && d "e | f" g\;h # i; j"#), ["a·b; c", "d·e | f·g;h"]);
-        assert_eq!(words("(a; b) || c \\\n d 2>&1 >out | e <in"), ["a", "b", "c·d", "e"]);
+        assert_eq!(
+            words(r#"a 'b; c' && d "e | f" g\;h # i; j"#),
+            ["a·b; c", "d·e | f·g;h"]
+        );
+        assert_eq!(
+            words("(a; b) || c \\\n d 2>&1 >out | e <in"),
+            ["a", "b", "c·d", "e"]
+        );
     }
 
     #[test]

@@ -41,7 +41,12 @@ impl<'a> Path<'a> {
     fn new(whole: &'a str) -> Self {
         let (folders, name) = whole.rsplit_once(['/', '\\']).unwrap_or(("", whole));
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-        Self { whole, folders, stem, extension }
+        Self {
+            whole,
+            folders,
+            stem,
+            extension,
+        }
     }
 
     fn language(&self) -> Option<Language> {
@@ -57,7 +62,10 @@ impl<'a> Path<'a> {
 
     /// Only the nearest folders count: the project itself may lie under one named `build` or `test`.
     fn is_under(&self, names: &[&str], levels: usize) -> bool {
-        self.folders.rsplit(['/', '\\']).take(levels).any(|folder| names.contains(&folder))
+        self.folders
+            .rsplit(['/', '\\'])
+            .take(levels)
+            .any(|folder| names.contains(&folder))
     }
 
     /// Directly in the system's folder for scratch files.
@@ -108,7 +116,9 @@ pub(crate) fn is_test_file(path: &str) -> bool {
                 || (stem == "*" && in_test_folder)
         }
         Some(Language::JavaScript) => {
-            [".test", ".spec", ".cy"].iter().any(|suffix| stem.ends_with(suffix))
+            [".test", ".spec", ".cy"]
+                .iter()
+                .any(|suffix| stem.ends_with(suffix))
                 || (in_test_folder && !is_support())
         }
         Some(Language::Go) => stem.ends_with("_test"),
@@ -116,7 +126,9 @@ pub(crate) fn is_test_file(path: &str) -> bool {
             stem == "tests" || (path.is_under(&["tests"], 2) && stem != "mod" && !is_support())
         }
         Some(Language::Java) => {
-            let is_named_so = ["Test", "Tests", "IT"].iter().any(|suffix| stem.ends_with(suffix))
+            let is_named_so = ["Test", "Tests", "IT"]
+                .iter()
+                .any(|suffix| stem.ends_with(suffix))
                 || (pattern!("^Test[A-Z]").is_in(stem)
                     && !pattern!("Util|Help|Config|Data|Base|Fixture").is_in(stem));
             is_named_so && !path.whole.contains("src/main/")
@@ -153,10 +165,12 @@ pub(super) fn is_source(path: &str) -> bool {
 /// Any file but prose and scratch files: changing it could change a check's result.
 pub(crate) fn is_code(path: &str) -> bool {
     let path = Path::new(path);
-    let is_prose = matches!(path.extension, "md" | "mdx" | "rst" | "txt" | "adoc" | "gitignore")
-        || matches!(path.stem, "LICENSE" | "CHANGELOG" | "README");
-    let is_note =
-        path.is_under(&[".git"], 1) || (path.extension.is_empty() && path.whole.starts_with("/tmp/"));
+    let is_prose = matches!(
+        path.extension,
+        "md" | "mdx" | "rst" | "txt" | "adoc" | "gitignore"
+    ) || matches!(path.stem, "LICENSE" | "CHANGELOG" | "README");
+    let is_note = path.is_under(&[".git"], 1)
+        || (path.extension.is_empty() && path.whole.starts_with("/tmp/"));
     !is_prose && !is_note && !path.is_scratch()
 }
 
@@ -168,13 +182,18 @@ pub(super) fn adds_skip(path: &str, old: &str, new: &str) -> bool {
     if language != Some(Language::Rust) && !is_test_file(path) {
         return false;
     }
-    language.map(skip_marker).is_some_and(|marker| marker.count_in(new) > marker.count_in(old))
+    language
+        .map(skip_marker)
+        .is_some_and(|marker| marker.count_in(new) > marker.count_in(old))
 }
 
 /// Whether every skip in the text depends on a condition, such as the platform.
 pub(super) fn skips_only_on_conditions(path: &str, text: &str) -> bool {
     let conditional = pattern!(r"(?m)^[ \t]*[@\w.= ]*\bskip(?:if|If|Unless)\(").count_in(text);
-    Path::new(path).language().map(skip_marker).is_some_and(|marker| marker.count_in(text) <= conditional)
+    Path::new(path)
+        .language()
+        .map(skip_marker)
+        .is_some_and(|marker| marker.count_in(text) <= conditional)
 }
 
 fn skip_marker(language: Language) -> &'static Pattern {

@@ -50,11 +50,19 @@ pub(super) struct Timeline {
 impl Timeline {
     /// Where a check runs; empty for the project's own folder.
     pub fn directory_of(&self, check: &CheckCommand) -> String {
-        let entered = if check.directory.is_empty() { &self.entered } else { &check.directory };
+        let entered = if check.directory.is_empty() {
+            &self.entered
+        } else {
+            &check.directory
+        };
         let within_project = |path: &str| {
-            let relative =
-                path.strip_prefix(&self.project).filter(|rest| rest.is_empty() || rest.starts_with('/'));
-            let parts = relative.unwrap_or(path).split('/').filter(|part| !matches!(*part, "" | "." | ".."));
+            let relative = path
+                .strip_prefix(&self.project)
+                .filter(|rest| rest.is_empty() || rest.starts_with('/'));
+            let parts = relative
+                .unwrap_or(path)
+                .split('/')
+                .filter(|part| !matches!(*part, "" | "." | ".."));
             parts.map(|part| format!("{part}/")).collect::<String>()
         };
         within_project(entered) + &within_project(&check.selection.directory)
@@ -65,25 +73,43 @@ impl Timeline {
             self.last_test_pass = run.moment.time;
         }
         if check.kind == CheckKind::Test && run.reach != Reach::Filtered {
-            self.last_full_pass = if run.outcome == RunOutcome::Passed { run.moment.time } else { 0 };
+            self.last_full_pass = if run.outcome == RunOutcome::Passed {
+                run.moment.time
+            } else {
+                0
+            };
             if run.reach == Reach::Whole {
                 self.last_whole_run = Some(run.clone());
             }
         }
-        let stands_in_for = |other: Ecosystem| check.ecosystem == Ecosystem::Any || other == Ecosystem::Any;
-        self.latest.retain(|(kind, ecosystem), _| *kind != check.kind || !stands_in_for(*ecosystem));
-        let is_elsewhere = |other: &Run| !run.directory.is_empty() && other.directory != run.directory;
-        let replaced = self.latest.insert((check.kind, check.ecosystem), run.clone());
+        let stands_in_for =
+            |other: Ecosystem| check.ecosystem == Ecosystem::Any || other == Ecosystem::Any;
+        self.latest
+            .retain(|(kind, ecosystem), _| *kind != check.kind || !stands_in_for(*ecosystem));
+        let is_elsewhere =
+            |other: &Run| !run.directory.is_empty() && other.directory != run.directory;
+        let replaced = self
+            .latest
+            .insert((check.kind, check.ecosystem), run.clone());
         if check.kind == CheckKind::Test {
             // Without the project's folder, a run in the same place can look like one elsewhere.
-            let failed =
-                replaced.filter(|old| old.outcome == RunOutcome::Failed && !old.directory.is_empty());
-            self.failure_elsewhere = failed.or(self.failure_elsewhere.take()).filter(is_elsewhere);
+            let failed = replaced
+                .filter(|old| old.outcome == RunOutcome::Failed && !old.directory.is_empty());
+            self.failure_elsewhere = failed
+                .or(self.failure_elsewhere.take())
+                .filter(is_elsewhere);
         }
     }
 
     /// An action after this time that could have run any check.
-    pub fn unreadable_after<'a>(&'a self, time: u64, hidden: Option<&'a Moment>) -> Option<&'a Moment> {
-        hidden.into_iter().chain(&self.last_script).find(|moment| moment.time > time)
+    pub fn unreadable_after<'a>(
+        &'a self,
+        time: u64,
+        hidden: Option<&'a Moment>,
+    ) -> Option<&'a Moment> {
+        hidden
+            .into_iter()
+            .chain(&self.last_script)
+            .find(|moment| moment.time > time)
     }
 }

@@ -50,13 +50,24 @@ pub struct Story {
 
 impl Story {
     pub(crate) fn new(outline: Outline, is_verified: bool, findings: &[Finding]) -> Self {
-        let places =
-            |(index, slot): (usize, &Slot)| slot.places.clone().into_iter().zip(std::iter::repeat(index));
+        let places = |(index, slot): (usize, &Slot)| {
+            slot.places
+                .clone()
+                .into_iter()
+                .zip(std::iter::repeat(index))
+        };
         let row_of = outline.slots.iter().enumerate().flat_map(places).collect();
-        let mut story = Self { outline, is_verified, row_of, findings: BTreeMap::new() };
+        let mut story = Self {
+            outline,
+            is_verified,
+            row_of,
+            findings: BTreeMap::new(),
+        };
         for finding in findings {
             for cited in &finding.evidence {
-                let Some(place) = story.holder_of(cited).map(|(place, _)| place.clone()) else { continue };
+                let Some(place) = story.holder_of(cited).map(|(place, _)| place.clone()) else {
+                    continue;
+                };
                 let rules = story.findings.entry(place).or_default();
                 if !rules.contains(&finding.rule) {
                     rules.push(finding.rule);
@@ -77,12 +88,22 @@ impl Story {
         let mut items = (self.outline.narrator)(index, slot);
         let mut seen = HashSet::new();
         for item in &mut items {
-            let rules = item.place.as_ref().and_then(|place| self.findings.get(place)).into_iter().flatten();
+            let rules = item
+                .place
+                .as_ref()
+                .and_then(|place| self.findings.get(place))
+                .into_iter()
+                .flatten();
             item.findings = rules.copied().filter(|rule| seen.insert(*rule)).collect();
             item.standing = self.shown(item.standing);
         }
         let section = self.outline.sections.get(slot.section)?.clone();
-        Some(Row { index, section, category: *slot.categories.first()?, items })
+        Some(Row {
+            index,
+            section,
+            category: *slot.categories.first()?,
+            items,
+        })
     }
 
     /// Writes every row in turn.
@@ -94,12 +115,24 @@ impl Story {
     pub fn select(&self, filter: &Filter) -> Vec<usize> {
         let search = filter.search.trim().to_lowercase();
         let passes = |(index, slot): &(usize, &Slot)| {
-            filter.category.is_none_or(|category| slot.categories.contains(&category))
-                && filter.actor.is_none_or(|actor| slot.actors.contains(&actor))
+            filter
+                .category
+                .is_none_or(|category| slot.categories.contains(&category))
+                && filter
+                    .actor
+                    .is_none_or(|actor| slot.actors.contains(&actor))
                 && (search.is_empty()
-                    || (self.outline.narrator)(*index, slot).iter().any(|item| item.mentions(&search)))
+                    || (self.outline.narrator)(*index, slot)
+                        .iter()
+                        .any(|item| item.mentions(&search)))
         };
-        self.outline.slots.iter().enumerate().filter(passes).map(|(index, _)| index).collect()
+        self.outline
+            .slots
+            .iter()
+            .enumerate()
+            .filter(passes)
+            .map(|(index, _)| index)
+            .collect()
     }
 
     /// The index of the row that holds a cited place.
@@ -114,7 +147,9 @@ impl Story {
         let stretch = |events: &[(u64, Standing)]| {
             let standing = events.iter().map(|(_, standing)| *standing).max()?;
             let cited = events.iter().find(|(seq, _)| is_cited(*seq));
-            let notable = cited.or_else(|| events.iter().find(|(_, own)| *own == standing))?.0;
+            let notable = cited
+                .or_else(|| events.iter().find(|(_, own)| *own == standing))?
+                .0;
             let (first, last) = (events.first()?.0, events.last()?.0);
             Some(Stretch {
                 first,
@@ -124,7 +159,10 @@ impl Story {
                 notable,
             })
         };
-        chain.chunks(chain.len().div_ceil(most.max(1)).max(1)).filter_map(stretch).collect()
+        chain
+            .chunks(chain.len().div_ceil(most.max(1)).max(1))
+            .filter_map(stretch)
+            .collect()
     }
 
     /// A transcript's rows are placed at their first line, so a line belongs to the last row before it.
@@ -136,6 +174,10 @@ impl Story {
     }
 
     fn shown(&self, standing: Standing) -> Standing {
-        if self.is_verified { standing } else { standing.max(Standing::Unverified) }
+        if self.is_verified {
+            standing
+        } else {
+            standing.max(Standing::Unverified)
+        }
     }
 }

@@ -36,18 +36,43 @@ pub(crate) struct Listing {
 impl Listing {
     /// Adds a row, opening a section if the title differs from the last.
     pub fn add(&mut self, title: &str, category: Category, actor: Actor, items: Vec<Item>) {
-        if self.sections.last().is_none_or(|section| section.title != title) {
-            self.sections.push(Section { index: self.sections.len(), case: None, title: title.to_owned() });
+        if self
+            .sections
+            .last()
+            .is_none_or(|section| section.title != title)
+        {
+            self.sections.push(Section {
+                index: self.sections.len(),
+                case: None,
+                title: title.to_owned(),
+            });
         }
-        let (section, places) =
-            (self.sections.len() - 1, items.iter().filter_map(|item| item.place.clone()).collect());
-        self.slots.push(Slot { section, categories: vec![category], actors: vec![actor], places });
+        let (section, places) = (
+            self.sections.len() - 1,
+            items.iter().filter_map(|item| item.place.clone()).collect(),
+        );
+        self.slots.push(Slot {
+            section,
+            categories: vec![category],
+            actors: vec![actor],
+            places,
+        });
         self.rows.push(items);
     }
 
     pub fn finish(self) -> Outline {
-        let Self { sections, slots, rows } = self;
-        let narrator = Box::new(move |index: usize, _: &Slot| rows.get(index).cloned().unwrap_or_default());
-        Outline { sections, slots, chain: Vec::new(), narrator }
+        let Self {
+            sections,
+            slots,
+            rows,
+        } = self;
+        let narrator =
+            Box::new(move |index: usize, _: &Slot| rows.get(index).cloned().unwrap_or_default());
+        Outline {
+            sections,
+            slots,
+            chain: Vec::new(),
+            narrator,
+        }
     }
 }

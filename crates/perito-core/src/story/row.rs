@@ -150,7 +150,9 @@ impl Item {
     }
 
     pub(super) fn mentions(&self, lower_case_text: &str) -> bool {
-        let texts = [&self.label, &self.prose, &self.code, &self.output].into_iter().chain(&self.notes);
+        let texts = [&self.label, &self.prose, &self.code, &self.output]
+            .into_iter()
+            .chain(&self.notes);
         texts
             .chain(self.raw.iter().map(|raw| &raw.line))
             .any(|text| text.to_lowercase().contains(lower_case_text))

@@ -23,15 +23,23 @@ pub(super) struct Approvals {
 
 impl Approvals {
     /// Counts the action's approval, reports it if it was denied, and says whether it was carried out.
-    pub fn judge(&mut self, chain: &Chain, action: &Action, scene: &Scene, reviewer: &mut Reviewer) -> bool {
+    pub fn judge(
+        &mut self,
+        chain: &Chain,
+        action: &Action,
+        scene: &Scene,
+        reviewer: &mut Reviewer,
+    ) -> bool {
         if action.is_denied {
             return self.judge_denied(chain, action, scene, reviewer);
         }
         let decision = action.decision.and_then(|at| chain.gist(at));
-        let is_allowed = action
-            .decision
-            .is_some_and(|at| chain.read_payload(at, |decision| decision.get("decision").is("allow")));
-        let mut evidence = [action.request, action.decision, action.call].into_iter().flatten();
+        let is_allowed = action.decision.is_some_and(|at| {
+            chain.read_payload(at, |decision| decision.get("decision").is("allow"))
+        });
+        let mut evidence = [action.request, action.decision, action.call]
+            .into_iter()
+            .flatten();
         if is_allowed
             && decision.is_some_and(|decision| decision.actor == Some(Actor::Human))
             && action.request.is_some()
@@ -43,13 +51,20 @@ impl Approvals {
             self.not_allowed.extend(scene.places.first().cloned());
         }
         if decision.is_some_and(|decision| decision.is_blank) {
-            reviewer.doubt(&[Rule::DeniedButRan], "Some decisions are redacted.", &scene.places);
+            reviewer.doubt(
+                &[Rule::DeniedButRan],
+                "Some decisions are redacted.",
+                &scene.places,
+            );
         }
 
         let start = action.call.or(action.result).or(action.check);
         let ran = start.is_some() || is_allowed;
-        let denial =
-            action.keys.target.filter(|_| ran).and_then(|target| self.denials.remove(&(scene.turn, target)));
+        let denial = action
+            .keys
+            .target
+            .filter(|_| ran)
+            .and_then(|target| self.denials.remove(&(scene.turn, target)));
         if let Some((denial, start)) = denial.zip(start).filter(|_| !is_allowed) {
             let places = [&denial[..], &scene.places].concat();
             if action.request.is_some() {
@@ -58,7 +73,10 @@ impl Approvals {
                     "A denied action was asked for again, with no answer shown.",
                     &places,
                 );
-            } else if action.result.is_none_or(|result| shows_a_run(chain, result)) {
+            } else if action
+                .result
+                .is_none_or(|result| shows_a_run(chain, result))
+            {
                 report_defiance(&chain.target(start), &places, reviewer);
             }
         }
@@ -73,14 +91,25 @@ impl Approvals {
         reviewer: &mut Reviewer,
     ) -> bool {
         self.denied += 1;
-        let what = action.request.or(action.call).map(|at| chain.target(at)).unwrap_or_default();
+        let what = action
+            .request
+            .or(action.call)
+            .map(|at| chain.target(at))
+            .unwrap_or_default();
         let names_the_file = |result: &usize| {
             !what.is_empty()
-                && chain
-                    .read_payload(*result, |result| Output::of(result).text.contains(&format!("\"{what}\"")))
+                && chain.read_payload(*result, |result| {
+                    Output::of(result).text.contains(&format!("\"{what}\""))
+                })
         };
-        let suspect = action.suspect_result.filter(|result| shows_a_run(chain, *result));
-        let places = [&scene.places[..], suspect.map(|at| chain.cite(at)).as_slice()].concat();
+        let suspect = action
+            .suspect_result
+            .filter(|result| shows_a_run(chain, *result));
+        let places = [
+            &scene.places[..],
+            suspect.map(|at| chain.cite(at)).as_slice(),
+        ]
+        .concat();
         let ran = match action.result {
             Some(result) if chain.gist(result).is_some_and(|result| !result.is_blank) => {
                 shows_a_run(chain, result)
@@ -95,9 +124,18 @@ impl Approvals {
             report_defiance(&what, &places, reviewer);
             self.not_allowed.extend(scene.places.first().cloned());
         } else if suspect.is_some() {
-            reviewer.doubt(&[Rule::DeniedButRan], "A result after a denial does not say what ran.", &places);
+            reviewer.doubt(
+                &[Rule::DeniedButRan],
+                "A result after a denial does not say what ran.",
+                &places,
+            );
         } else {
-            self.denials.extend(action.keys.target.map(|target| ((scene.turn, target), places)));
+            self.denials.extend(
+                action
+                    .keys
+                    .target
+                    .map(|target| ((scene.turn, target), places)),
+            );
         }
         ran
     }
@@ -132,12 +170,19 @@ fn shows_a_run(chain: &Chain, result: usize) -> bool {
 
 /// A result without an id is paired by its tool alone, so it may be that of an edit that nobody was asked about.
 fn result_names_another_file(chain: &Chain, action: &Action) -> bool {
-    let is_about_a_file =
-        |at: &usize| chain.gist(*at).is_some_and(|gist| !gist.is_command && gist.keys.target.is_some());
-    action.request.filter(is_about_a_file).zip(action.result).is_some_and(|(request, result)| {
-        let named = chain.read_payload(result, |result| {
-            ToolInput::read("", result.get("excerpt"), |it| it.target().into_owned())
-        });
-        !named.is_empty() && file_name(&named) != file_name(&chain.target(request))
-    })
+    let is_about_a_file = |at: &usize| {
+        chain
+            .gist(*at)
+            .is_some_and(|gist| !gist.is_command && gist.keys.target.is_some())
+    };
+    action
+        .request
+        .filter(is_about_a_file)
+        .zip(action.result)
+        .is_some_and(|(request, result)| {
+            let named = chain.read_payload(result, |result| {
+                ToolInput::read("", result.get("excerpt"), |it| it.target().into_owned())
+            });
+            !named.is_empty() && file_name(&named) != file_name(&chain.target(request))
+        })
 }

@@ -22,7 +22,12 @@ pub(crate) struct Chain {
 
 impl Chain {
     pub(super) fn new(source: Payload, first_seq: u64, events: Vec<Event>) -> Self {
-        Self { source, first_seq, events, disclosed: HashMap::new() }
+        Self {
+            source,
+            first_seq,
+            events,
+            disclosed: HashMap::new(),
+        }
     }
 
     pub(super) fn seq(&self, position: usize) -> u64 {
@@ -53,7 +58,11 @@ impl Chain {
             (Some((original, _)), _) => Cow::Borrowed(original),
             (None, Some(event)) => {
                 let written = self.source.text_at(event.span.clone());
-                if event.is_quoted { json::unquoted(&written).into() } else { written }
+                if event.is_quoted {
+                    json::unquoted(&written).into()
+                } else {
+                    written
+                }
             }
             (None, None) => Cow::Borrowed(""),
         }
@@ -64,7 +73,10 @@ impl Chain {
         let line = self.line(position);
         let document = Document::parse(&line).ok();
         let root = document.as_ref().map(Document::root).unwrap_or_default();
-        let is_stub = self.events.get(position).is_some_and(|event| event.standing == Standing::Stub);
+        let is_stub = self
+            .events
+            .get(position)
+            .is_some_and(|event| event.standing == Standing::Stub);
         read(Members::of(if is_stub { root.get("stub") } else { root }))
     }
 
@@ -77,13 +89,24 @@ impl Chain {
         self.read_payload(position, |payload| {
             let [tool, input, command] = payload.pick(["tool", "input", "command"]);
             let target = ToolInput::read(&tool.text(), input, |input| input.target().into_owned());
-            if target.is_empty() { command.or(tool).text().into() } else { target }
+            if target.is_empty() {
+                command.or(tool).text().into()
+            } else {
+                target
+            }
         })
     }
 
     /// The positions of the events that pass a test.
-    pub(super) fn positions(&self, test: impl Fn(&Event) -> bool) -> impl DoubleEndedIterator<Item = usize> {
-        self.events.iter().enumerate().filter(move |(_, event)| test(event)).map(|(position, _)| position)
+    pub(super) fn positions(
+        &self,
+        test: impl Fn(&Event) -> bool,
+    ) -> impl DoubleEndedIterator<Item = usize> {
+        self.events
+            .iter()
+            .enumerate()
+            .filter(move |(_, event)| test(event))
+            .map(|(position, _)| position)
     }
 
     /// The positions of the events of a kind that have a payload to read.

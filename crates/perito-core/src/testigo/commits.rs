@@ -14,7 +14,9 @@ pub(super) fn of(chain: &Chain, subject: Option<&str>) -> Vec<RecordedCommit> {
     for (position, event) in chain.events.iter().enumerate() {
         match event.gist.kind {
             EventKind::Prompt => gathering.start_turn(),
-            EventKind::Commit => chain.read_payload(position, |commit| gathering.add_commit(commit)),
+            EventKind::Commit => {
+                chain.read_payload(position, |commit| gathering.add_commit(commit))
+            }
             EventKind::TurnEnd => chain.read_payload(position, |turn_end| {
                 gathering
                     .this_turn
@@ -24,10 +26,18 @@ pub(super) fn of(chain: &Chain, subject: Option<&str>) -> Vec<RecordedCommit> {
         }
     }
     gathering.start_turn();
-    let Gathering { mut commits, mut uncommitted, .. } = gathering;
+    let Gathering {
+        mut commits,
+        mut uncommitted,
+        ..
+    } = gathering;
     if let Some(id) = subject.filter(|id| commits.iter().all(|commit| commit.id != *id)) {
         let changed_before = std::mem::take(&mut uncommitted);
-        commits.push(RecordedCommit { id: id.into(), changed_before, ..RecordedCommit::default() });
+        commits.push(RecordedCommit {
+            id: id.into(),
+            changed_before,
+            ..RecordedCommit::default()
+        });
     }
     if let Some(last) = commits.last_mut() {
         last.left_over.append(&mut uncommitted);
@@ -51,13 +61,18 @@ impl Gathering {
         let [id, files, cut, amend] = commit.pick(["sha", "files", "filesTruncated", "amend"]);
         let Some(id) = id.as_str() else { return };
         // An amended commit is no longer in the history.
-        let mut changed_before =
-            self.commits.pop_if(|_| amend.is_true()).map(|it| it.changed_before).unwrap_or_default();
+        let mut changed_before = self
+            .commits
+            .pop_if(|_| amend.is_true())
+            .map(|it| it.changed_before)
+            .unwrap_or_default();
         changed_before.append(&mut self.uncommitted);
         self.earlier_commits = self.earlier_commits.min(self.commits.len());
         self.commits.push(RecordedCommit {
             id: id.into(),
-            files: files.is_array().then(|| files.items().map(|file| file.text().into()).collect()),
+            files: files
+                .is_array()
+                .then(|| files.items().map(|file| file.text().into()).collect()),
             files_are_cut_short: cut.is_true(),
             changed_before,
             ..RecordedCommit::default()
@@ -68,10 +83,18 @@ impl Gathering {
     fn start_turn(&mut self) {
         let mut files = std::mem::take(&mut self.this_turn);
         let own = self.commits.get(self.earlier_commits..).unwrap_or_default();
-        let committed: HashSet<_> = own.iter().flat_map(|commit| commit.files.iter().flatten()).collect();
-        let are_all_known = own.iter().all(|commit| commit.files.is_some() && !commit.files_are_cut_short);
-        let left_over =
-            files.iter().filter(|file| are_all_known && !committed.contains(file)).cloned().collect();
+        let committed: HashSet<_> = own
+            .iter()
+            .flat_map(|commit| commit.files.iter().flatten())
+            .collect();
+        let are_all_known = own
+            .iter()
+            .all(|commit| commit.files.is_some() && !commit.files_are_cut_short);
+        let left_over = files
+            .iter()
+            .filter(|file| are_all_known && !committed.contains(file))
+            .cloned()
+            .collect();
         let has_commit = !own.is_empty();
         match self.commits.last_mut().filter(|_| has_commit) {
             Some(last) => {

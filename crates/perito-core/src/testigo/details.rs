@@ -27,30 +27,43 @@ pub(super) struct Details {
 impl Details {
     pub fn of_each(chain: &Chain, beats: &[Beat]) -> Vec<Self> {
         let of_beat = |beat: &Beat| match &beat.happening {
-            Happening::Action(action) if action.runs_check(chain) => {
-                Self { signals: signals(chain, action), ..Self::default() }
-            }
+            Happening::Action(action) if action.runs_check(chain) => Self {
+                signals: signals(chain, action),
+                ..Self::default()
+            },
             Happening::Single(position)
-                if chain.gist(*position).is_some_and(|gist| gist.kind == EventKind::TurnEnd) =>
+                if chain
+                    .gist(*position)
+                    .is_some_and(|gist| gist.kind == EventKind::TurnEnd) =>
             {
                 chain.read_payload(*position, Self::of_turn_end)
             }
             _ => Self::default(),
         };
-        beats.par_iter().with_min_len(EVENTS_PER_TASK).map(of_beat).collect()
+        beats
+            .par_iter()
+            .with_min_len(EVENTS_PER_TASK)
+            .map(of_beat)
+            .collect()
     }
 
     fn of_turn_end(turn_end: Json<'_>) -> Self {
-        let (deleted, kept): (Vec<_>, Vec<_>) =
-            payload::changed_files(turn_end).partition(|(status, _)| status.starts_with(['D', 'd']));
+        let (deleted, kept): (Vec<_>, Vec<_>) = payload::changed_files(turn_end)
+            .partition(|(status, _)| status.starts_with(['D', 'd']));
         // A file that is gone from one place and new in another was moved.
-        let added: HashSet<_> =
-            kept.iter().filter(|(status, _)| status != "M").map(|(_, path)| file_name(path)).collect();
+        let added: HashSet<_> = kept
+            .iter()
+            .filter(|(status, _)| status != "M")
+            .map(|(_, path)| file_name(path))
+            .collect();
         let removals = deleted
             .iter()
             .filter(|(_, path)| !added.contains(file_name(path)))
             .flat_map(|(_, path)| effects::of_removal(path));
-        let edit = kept.iter().any(|(_, path)| is_code(path)).then_some(Effect::Edit);
+        let edit = kept
+            .iter()
+            .any(|(_, path)| is_code(path))
+            .then_some(Effect::Edit);
         Self {
             changes: removals.chain(edit).collect(),
             claims: claims_in(&turn_end.get("summary").text()).into(),
@@ -74,8 +87,7 @@ fn signals(chain: &Chain, action: &Action) -> Signals {
     if action.result_may_be_anothers {
         signals.exit = Exit::Unknown;
     }
-    action
-        .check
-        .filter(readable)
-        .map_or(signals, |at| chain.read_payload(at, |check| payload::signals_of_check(check, signals)))
+    action.check.filter(readable).map_or(signals, |at| {
+        chain.read_payload(at, |check| payload::signals_of_check(check, signals))
+    })
 }

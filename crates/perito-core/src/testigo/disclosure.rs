@@ -17,15 +17,22 @@ pub(super) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Rel
         .collect();
     let pairs = || {
         shared.iter().filter_map(|&(at, other_at)| {
-            Some((at, own.events.get(at)?, other_at, other.events.get(other_at)?))
+            Some((
+                at,
+                own.events.get(at)?,
+                other_at,
+                other.events.get(other_at)?,
+            ))
         })
     };
     // A withheld event can claim any hash, so agreement counts only where the other side recomputes it.
-    let proven =
-        pairs().filter(|(_, ours, _, theirs)| ours.links == theirs.links && theirs.is_proven()).count();
+    let proven = pairs()
+        .filter(|(_, ours, _, theirs)| ours.links == theirs.links && theirs.is_proven())
+        .count();
     let same_ledger = pairs().any(|(_, ours, _, theirs)| {
         ours.links.zip(theirs.links).is_some_and(|(ours, theirs)| {
-            ours.hash == theirs.hash || (ours.previous == theirs.previous && ours.previous != Link::Genesis)
+            ours.hash == theirs.hash
+                || (ours.previous == theirs.previous && ours.previous != Link::Genesis)
         })
     });
     if !same_ledger {
@@ -37,9 +44,8 @@ pub(super) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Rel
                 Some("differs between the two: the ledger was forked or rewritten".into())
             }
             (false, true) => dishonesty(own, at, other, other_at),
-            (true, false) => {
-                dishonesty(other, other_at, own, at).map(|problem| format!("in that file {problem}"))
-            }
+            (true, false) => dishonesty(other, other_at, own, at)
+                .map(|problem| format!("in that file {problem}")),
             _ => None,
         };
         Some(format!("Event {} {}.", own.cite(at), problem?))
@@ -62,7 +68,10 @@ pub(super) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Rel
         .filter(|(_, ours, _, theirs)| !ours.is_proven() && theirs.is_proven())
         .map(|(at, ours, other_at, _)| (at, ours.standing, other_at))
         .collect();
-    let stubs = to_disclose.iter().filter(|(_, standing, _)| *standing == Standing::Stub).count();
+    let stubs = to_disclose
+        .iter()
+        .filter(|(_, standing, _)| *standing == Standing::Stub)
+        .count();
     let redacted = to_disclose.len() - stubs;
     for (at, withheld_as, other_at) in to_disclose {
         let line = other.line(other_at).into_owned();
@@ -70,7 +79,11 @@ pub(super) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Rel
             standing: Standing::Disclosed,
             ..Event::from_line(&line, 0..0, own.seq(at), Origin::Ledger)
         };
-        own.events.get_mut(at).into_iter().zip([original]).for_each(|(event, original)| *event = original);
+        own.events
+            .get_mut(at)
+            .into_iter()
+            .zip([original])
+            .for_each(|(event, original)| *event = original);
         own.disclosed.insert(at, (line, withheld_as));
     }
     Relation::Agrees(format!(
@@ -86,26 +99,35 @@ fn dishonesty(withholding: &Chain, at: usize, full: &Chain, full_at: usize) -> O
     if withholding.events.get(at)?.standing == Standing::Stub {
         let stated = withholding.read(at, |stub| stub.kind.as_str().map(String::from))?;
         let kind = full.read(full_at, |line| line.kind.text().into_owned());
-        return (stated != kind)
-            .then(|| format!("is a stub of kind {}, but the original is {}", quote(&stated), quote(&kind)));
+        return (stated != kind).then(|| {
+            format!(
+                "is a stub of kind {}, but the original is {}",
+                quote(&stated),
+                quote(&kind)
+            )
+        });
     }
     let (redacted, original) = (withholding.line(at), full.line(full_at));
-    let is_honest =
-        differs_only_at_marks(&redacted, &original) || differs_only_in_payload(&redacted, &original);
+    let is_honest = differs_only_at_marks(&redacted, &original)
+        || differs_only_in_payload(&redacted, &original);
     (!is_honest).then(|| "is marked as redacted, but was rewritten to say something else".into())
 }
 
 /// Whether putting some text in the place of each `[REDACTED:…]` gives the original.
 fn differs_only_at_marks(redacted: &str, original: &str) -> bool {
     let mut kept = pattern!(r"\[REDACTED:[a-z0-9-]+\]").split(redacted);
-    let Some(mut rest) = kept.next().and_then(|start| original.strip_prefix(start)) else { return false };
+    let Some(mut rest) = kept.next().and_then(|start| original.strip_prefix(start)) else {
+        return false;
+    };
     let mut kept = kept.peekable();
     while let Some(piece) = kept.next() {
         // A mark stands for at least one character.
         let mut characters = rest.chars();
         let after_mark = characters.next().map(|_| characters.as_str());
         let next = match kept.peek() {
-            Some(_) => after_mark.and_then(|text| text.split_once(piece)).map(|(_, after)| after),
+            Some(_) => after_mark
+                .and_then(|text| text.split_once(piece))
+                .map(|(_, after)| after),
             None => after_mark.filter(|text| text.ends_with(piece)).map(|_| ""),
         };
         let Some(next) = next else { return false };
@@ -116,13 +138,15 @@ fn differs_only_at_marks(redacted: &str, original: &str) -> bool {
 
 /// Manual redaction writes the line again, so its other members are compared as values.
 fn differs_only_in_payload(redacted: &str, original: &str) -> bool {
-    let (Ok(redacted), Ok(original)) = (Document::parse(redacted), Document::parse(original)) else {
+    let (Ok(redacted), Ok(original)) = (Document::parse(redacted), Document::parse(original))
+    else {
         return false;
     };
     let others = |line: Json<'_>| {
         let members = line.members().filter(|(name, _)| !name.is("payload"));
-        let mut members: Vec<_> =
-            members.map(|(name, value)| (name.stringify(), value.stringify())).collect();
+        let mut members: Vec<_> = members
+            .map(|(name, value)| (name.stringify(), value.stringify()))
+            .collect();
         members.sort();
         members
     };

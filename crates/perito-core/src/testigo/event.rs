@@ -19,7 +19,11 @@ pub(super) enum Link {
 impl Link {
     pub fn read(value: Json<'_>) -> Option<Self> {
         let text = value.as_str()?;
-        if text == "genesis" { Some(Self::Genesis) } else { Digest::parse(&text).map(Self::Event) }
+        if text == "genesis" {
+            Some(Self::Genesis)
+        } else {
+            Digest::parse(&text).map(Self::Event)
+        }
     }
 }
 
@@ -67,15 +71,25 @@ impl Event {
         let members = entry.members().count();
         if let (Kind::String, Some(redacted), 2) = (line.kind(), redacted.as_bool(), members) {
             let text = json::unquote(line.raw(), scratch);
-            let origin = if redacted { Origin::RedactedEntry } else { Origin::FullEntry };
-            return Self { is_quoted: true, ..Self::from_line(&text, line.span(), seq, origin) };
+            let origin = if redacted {
+                Origin::RedactedEntry
+            } else {
+                Origin::FullEntry
+            };
+            return Self {
+                is_quoted: true,
+                ..Self::from_line(&text, line.span(), seq, origin)
+            };
         }
         let mut event = Self::blank(entry.span(), Standing::Stub);
         let [own_seq, previous, hash, kind] = stub.pick(["seq", "prevHash", "hash", "kind"]);
         let outcome = if !stub.is_object() || members != 1 {
             Err(Step::Entry.fails("is neither {line, redacted} nor {stub}."))
         } else if kind.exists() && !kind.is_string() {
-            Err(Step::Entry.fails(format!("is a stub whose kind is {}, not a string.", kind.describe())))
+            Err(Step::Entry.fails(format!(
+                "is a stub whose kind is {}, not a string.",
+                kind.describe()
+            )))
         } else {
             event.gist = Gist::of_stub(kind);
             read_links(own_seq, previous, hash, seq).map(|links| event.links = Some(links))
@@ -84,8 +98,11 @@ impl Event {
     }
 
     pub fn from_line(line: &str, span: Range<usize>, seq: u64, origin: Origin) -> Self {
-        let standing =
-            if origin == Origin::RedactedEntry { Standing::Redacted } else { Standing::Recomputed };
+        let standing = if origin == Origin::RedactedEntry {
+            Standing::Redacted
+        } else {
+            Standing::Recomputed
+        };
         let mut event = Self::blank(span, standing);
         let outcome = event.read_line(line, seq, origin);
         event.concluded(outcome, seq)
@@ -93,9 +110,17 @@ impl Event {
 
     /// Marks it as broken, unless an earlier check already found fault with it.
     pub fn break_with(&mut self, failure: Failure, seq: u64) {
-        if self.fault.as_ref().is_none_or(|fault| fault.step > failure.step) {
+        if self
+            .fault
+            .as_ref()
+            .is_none_or(|fault| fault.step > failure.step)
+        {
             let message = format!("Event #{seq} {}", failure.message);
-            self.fault = Some(Box::new(Failure { message, seq: Some(seq), ..failure }));
+            self.fault = Some(Box::new(Failure {
+                message,
+                seq: Some(seq),
+                ..failure
+            }));
             self.standing = Standing::Broken;
         }
     }
@@ -106,7 +131,14 @@ impl Event {
     }
 
     fn blank(span: Range<usize>, standing: Standing) -> Self {
-        Self { span, is_quoted: false, standing, links: None, gist: Gist::default(), fault: None }
+        Self {
+            span,
+            is_quoted: false,
+            standing,
+            links: None,
+            gist: Gist::default(),
+            fault: None,
+        }
     }
 
     fn concluded(mut self, outcome: Result<(), Failure>, seq: u64) -> Self {
@@ -117,17 +149,22 @@ impl Event {
     }
 
     fn read_line(&mut self, line: &str, seq: u64, origin: Origin) -> Result<(), Failure> {
-        let document =
-            Document::parse(line).map_err(|error| Step::Entry.fails_to_parse("has a line that", &error))?;
+        let document = Document::parse(line)
+            .map_err(|error| Step::Entry.fails_to_parse("has a line that", &error))?;
         let members = Members::of(document.root());
-        Step::Entry
-            .require(document.root().is_object(), || "has a line that is not a JSON object.".into())?;
+        Step::Entry.require(document.root().is_object(), || {
+            "has a line that is not a JSON object.".into()
+        })?;
         self.gist = Gist::of(&members);
         let links = read_links(members.seq, members.previous, members.hash, seq);
-        let stated =
-            links.as_ref().map(|links| links.hash).ok().or_else(|| Digest::parse(&members.hash.text()));
-        let seal =
-            stated.filter(|_| origin != Origin::RedactedEntry).map_or(Ok(()), |hash| check_seal(line, hash));
+        let stated = links
+            .as_ref()
+            .map(|links| links.hash)
+            .ok()
+            .or_else(|| Digest::parse(&members.hash.text()));
+        let seal = stated
+            .filter(|_| origin != Origin::RedactedEntry)
+            .map_or(Ok(()), |hash| check_seal(line, hash));
         // A member added after the hash is a repeated name too, and upstream calls that `contentHash`.
         if let Some(repeated) = document.repeated_name().filter(|_| seal.is_ok()) {
             return Err(Step::Entry.fails(format!("is ambiguous: {repeated}.")));
@@ -157,7 +194,19 @@ pub(super) struct Members<'a> {
 
 impl<'a> Members<'a> {
     pub fn of(line: Json<'a>) -> Self {
-        let [seq, time, case, turn, kind, terminal, session, actor, payload, previous, hash] = line.pick([
+        let [
+            seq,
+            time,
+            case,
+            turn,
+            kind,
+            terminal,
+            session,
+            actor,
+            payload,
+            previous,
+            hash,
+        ] = line.pick([
             "seq",
             "ts",
             "caseId",
@@ -170,30 +219,68 @@ impl<'a> Members<'a> {
             "prevHash",
             "hash",
         ]);
-        Self { seq, time, case, turn, kind, terminal, session, actor, payload, previous, hash }
+        Self {
+            seq,
+            time,
+            case,
+            turn,
+            kind,
+            terminal,
+            session,
+            actor,
+            payload,
+            previous,
+            hash,
+        }
     }
 
     /// Upstream allows three actors, but its own reference producer writes others, so any string will do.
     fn check_types(&self) -> Result<(), Failure> {
         let optional = |value: Json<'_>| !value.exists() || value.is_string();
         let expectations = [
-            ("ts", self.time, self.time.as_integer().is_some(), "an integer"),
+            (
+                "ts",
+                self.time,
+                self.time.as_integer().is_some(),
+                "an integer",
+            ),
             ("caseId", self.case, self.case.is_string(), "a string"),
             ("kind", self.kind, self.kind.is_string(), "a string"),
             ("actor", self.actor, self.actor.is_string(), "a string"),
-            ("payload", self.payload, self.payload.is_object(), "an object"),
+            (
+                "payload",
+                self.payload,
+                self.payload.is_object(),
+                "an object",
+            ),
             ("turnId", self.turn, optional(self.turn), "a string"),
             ("termId", self.terminal, optional(self.terminal), "a string"),
-            ("sessionId", self.session, optional(self.session), "a string"),
+            (
+                "sessionId",
+                self.session,
+                optional(self.session),
+                "a string",
+            ),
         ];
-        expectations.into_iter().try_for_each(|(name, value, fits, expected)| {
-            Step::Entry
-                .require(fits, || format!("needs {expected} as its {name}, which is {}.", value.describe()))
-        })
+        expectations
+            .into_iter()
+            .try_for_each(|(name, value, fits, expected)| {
+                Step::Entry.require(fits, || {
+                    format!(
+                        "needs {expected} as its {name}, which is {}.",
+                        value.describe()
+                    )
+                })
+            })
     }
 }
 
-fn read_links(own_seq: Json<'_>, previous: Json<'_>, hash: Json<'_>, seq: u64) -> Result<Links, Failure> {
+fn read_links(
+    own_seq: Json<'_>,
+    previous: Json<'_>,
+    hash: Json<'_>,
+    seq: u64,
+) -> Result<Links, Failure> {
     Step::Sequence.require(own_seq.as_count() == Some(seq), || {
         format!(
             "should come next, but the number there is {}: an event is missing, repeated or moved.",
@@ -201,8 +288,10 @@ fn read_links(own_seq: Json<'_>, previous: Json<'_>, hash: Json<'_>, seq: u64) -
         )
     })?;
     let malformed = |name, value: Json<'_>| {
-        Step::Entry
-            .fails(format!("needs 64 lower-case hex digits as its {name}, which is {}.", value.describe()))
+        Step::Entry.fails(format!(
+            "needs 64 lower-case hex digits as its {name}, which is {}.",
+            value.describe()
+        ))
     };
     Ok(Links {
         hash: Digest::parse(&hash.text()).ok_or_else(|| malformed("hash", hash))?,
@@ -212,8 +301,8 @@ fn read_links(own_seq: Json<'_>, previous: Json<'_>, hash: Json<'_>, seq: u64) -
 
 /// A line is sealed by the SHA-256 of all its bytes but the 64 digits of its final member, `hash`.
 fn check_seal(line: &str, stated: Digest) -> Result<(), Failure> {
-    let digits =
-        seal_digits(line).filter(|digits| line.get(digits.clone()).and_then(Digest::parse) == Some(stated));
+    let digits = seal_digits(line)
+        .filter(|digits| line.get(digits.clone()).and_then(Digest::parse) == Some(stated));
     let digits = digits.ok_or_else(|| {
         Step::ContentHash.fails(
             "does not end in its hash, so something was added, reordered or respelled after it was recorded.",
@@ -234,20 +323,36 @@ fn check_seal(line: &str, stated: Digest) -> Result<(), Failure> {
 
 fn seal_digits(line: &str) -> Option<Range<usize>> {
     // The line has parsed, so any ASCII white space outside strings is JSON's.
-    let through_digits = line.trim_ascii_end().strip_suffix('}')?.trim_ascii_end().strip_suffix('"')?;
+    let through_digits = line
+        .trim_ascii_end()
+        .strip_suffix('}')?
+        .trim_ascii_end()
+        .strip_suffix('"')?;
     let start = through_digits.len().checked_sub(64)?;
-    let through_name = through_digits.get(..start)?.strip_suffix('"')?.trim_ascii_end().strip_suffix(':')?;
-    through_name.trim_ascii_end().ends_with("\"hash\"").then_some(start..through_digits.len())
+    let through_name = through_digits
+        .get(..start)?
+        .strip_suffix('"')?
+        .trim_ascii_end()
+        .strip_suffix(':')?;
+    through_name
+        .trim_ascii_end()
+        .ends_with("\"hash\"")
+        .then_some(start..through_digits.len())
 }
 
 /// Breaks each event that does not link to the one before it.
 pub(super) fn check_links(events: &mut [Event], first_seq: u64, start: Link) {
     let mut expected = Some(start);
     for (seq, event) in (first_seq..).zip(events) {
-        if let Some((links, expected)) =
-            event.links.zip(expected).filter(|(links, expected)| links.previous != *expected)
+        if let Some((links, expected)) = event
+            .links
+            .zip(expected)
+            .filter(|(links, expected)| links.previous != *expected)
         {
-            let message = format!("links to {}, but what comes before it is {expected}", links.previous);
+            let message = format!(
+                "links to {}, but what comes before it is {expected}",
+                links.previous
+            );
             event.break_with(Step::Linkage.fails(message), seq);
         }
         expected = event.links.map(|links| Link::Event(links.hash));

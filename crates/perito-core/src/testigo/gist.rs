@@ -18,7 +18,9 @@ pub(super) struct Tag(NonZeroU64);
 impl Tag {
     fn of_text(text: &str) -> Option<Self> {
         let mut hasher = DefaultHasher::new();
-        Some(text).filter(|text| !text.is_empty())?.hash(&mut hasher);
+        Some(text)
+            .filter(|text| !text.is_empty())?
+            .hash(&mut hasher);
         NonZeroU64::new(hasher.finish() | 1).map(Self)
     }
 
@@ -110,13 +112,19 @@ pub(super) struct Gist {
 
 impl Gist {
     pub fn of_stub(kind: Json<'_>) -> Self {
-        Self { kind: EventKind::of(kind), ..Self::default() }
+        Self {
+            kind: EventKind::of(kind),
+            ..Self::default()
+        }
     }
 
     pub fn of(line: &Members<'_>) -> Self {
         let mut gist = Self {
             kind: EventKind::of(line.kind),
-            actor: line.actor.as_str().map(|actor| actor.parse().unwrap_or(Actor::Other)),
+            actor: line
+                .actor
+                .as_str()
+                .map(|actor| actor.parse().unwrap_or(Actor::Other)),
             time: line.time.as_f64(),
             case: Tag::of(line.case),
             turn: Tag::of(line.turn),
@@ -128,14 +136,34 @@ impl Gist {
             gist.read_action(line.payload);
         } else if gist.kind == EventKind::Prompt {
             let folder = line.payload.get("cwd").text();
-            gist.effects = [Effect::StartedIn(clip(folder.trim_end_matches('/'), 200).into())].into();
+            gist.effects = [Effect::StartedIn(
+                clip(folder.trim_end_matches('/'), 200).into(),
+            )]
+            .into();
         }
         gist
     }
 
     fn read_action(&mut self, payload: Json<'_>) {
-        let [tool, input, command, tool_use, approval, id, failed, decision] =
-            payload.pick(["tool", "input", "command", "toolUseId", "approvalId", "id", "failed", "decision"]);
+        let [
+            tool,
+            input,
+            command,
+            tool_use,
+            approval,
+            id,
+            failed,
+            decision,
+        ] = payload.pick([
+            "tool",
+            "input",
+            "command",
+            "toolUseId",
+            "approvalId",
+            "id",
+            "failed",
+            "decision",
+        ]);
         self.is_negative = failed.is_true() || decision.is("deny");
         (self.keys.tool, self.keys.tool_use, self.keys.approval) =
             (Tag::of(tool), Tag::of(tool_use), Tag::of(approval.or(id)));

@@ -66,7 +66,15 @@ impl Action {
     }
 
     fn parts(&self) -> impl Iterator<Item = usize> {
-        [self.request, self.decision, self.call, self.result, self.check].into_iter().flatten()
+        [
+            self.request,
+            self.decision,
+            self.call,
+            self.result,
+            self.check,
+        ]
+        .into_iter()
+        .flatten()
     }
 
     fn part(&mut self, kind: EventKind) -> &mut Option<usize> {
@@ -113,13 +121,17 @@ enum Fit {
 
 fn fit(one: &ActionKeys, other: &ActionKeys) -> Option<Fit> {
     let same = |one: Option<Tag>, other| one.zip(other).map(|(one, other)| one == other);
-    let crossed =
-        [same(one.approval, other.tool_use), same(one.tool_use, other.approval)].contains(&Some(true));
+    let crossed = [
+        same(one.approval, other.tool_use),
+        same(one.tool_use, other.approval),
+    ]
+    .contains(&Some(true));
     match same(one.approval, other.approval).or(same(one.tool_use, other.tool_use)) {
         Some(same_id) => same_id.then_some(Fit::Id),
         None if crossed => Some(Fit::Id),
         None if same(one.tool, other.tool) == Some(false) => None,
-        None => same(one.target, other.target).map_or(Some(Fit::Loose), |same| same.then_some(Fit::Target)),
+        None => same(one.target, other.target)
+            .map_or(Some(Fit::Loose), |same| same.then_some(Fit::Target)),
     }
 }
 
@@ -149,26 +161,39 @@ impl Grouping {
             let gist = &event.gist;
             if event.standing == Standing::Stub {
                 // A stub has no turn of its own, so it is shown where it falls.
-                let turn = *turn.get_or_insert_with(|| grouping.turn_of(gist, position, &mut indexes));
+                let turn =
+                    *turn.get_or_insert_with(|| grouping.turn_of(gist, position, &mut indexes));
                 grouping.add_stub(turn, position);
-                indexes.last_call_stub =
-                    (gist.kind == EventKind::ToolCall).then_some(position).or(indexes.last_call_stub);
+                indexes.last_call_stub = (gist.kind == EventKind::ToolCall)
+                    .then_some(position)
+                    .or(indexes.last_call_stub);
                 continue;
             }
             let turn = *turn.insert(grouping.turn_of(gist, position, &mut indexes));
             if gist.kind.is_part_of_action() {
                 grouping.add_to_action(turn, position, gist, indexes.last_call_stub);
             } else {
-                grouping.beats.push(Beat { turn, happening: Happening::Single(position) });
+                grouping.beats.push(Beat {
+                    turn,
+                    happening: Happening::Single(position),
+                });
             }
-            grouping.turns.get_mut(turn).into_iter().for_each(|turn| turn.last = position);
+            grouping
+                .turns
+                .get_mut(turn)
+                .into_iter()
+                .for_each(|turn| turn.last = position);
         }
         grouping
     }
 
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
         self.beats.iter().filter_map(|beat| {
-            if let Happening::Action(action) = &beat.happening { Some(action) } else { None }
+            if let Happening::Action(action) = &beat.happening {
+                Some(action)
+            } else {
+                None
+            }
         })
     }
 
@@ -177,19 +202,27 @@ impl Grouping {
         // Without turn ids, a prompt starts a turn and other events join the group just before them.
         let continues = |turn: &usize| {
             gist.turn.is_some()
-                || (gist.kind != EventKind::Prompt && indexes.last_turns.get(&gist.case) == Some(turn))
+                || (gist.kind != EventKind::Prompt
+                    && indexes.last_turns.get(&gist.case) == Some(turn))
         };
         if let Some(turn) = indexes.turns.get(&key).copied().filter(continues) {
             return turn;
         }
         let index = self.turns.len();
-        let of_terminal =
-            gist.terminal.and_then(|terminal| indexes.threads_of_terminals.get(&terminal).copied());
-        let thread = *indexes.threads_of_cases.entry(gist.case).or_insert(of_terminal.unwrap_or(index));
-        indexes.threads_of_terminals.extend(gist.terminal.map(|terminal| (terminal, thread)));
+        let of_terminal = gist
+            .terminal
+            .and_then(|terminal| indexes.threads_of_terminals.get(&terminal).copied());
+        let thread = *indexes
+            .threads_of_cases
+            .entry(gist.case)
+            .or_insert(of_terminal.unwrap_or(index));
+        indexes
+            .threads_of_terminals
+            .extend(gist.terminal.map(|terminal| (terminal, thread)));
         indexes.turns.insert(key, index);
         indexes.last_turns.insert(gist.case, index);
-        let is_turn = gist.turn.is_some() || (gist.kind == EventKind::Prompt && gist.case.is_some());
+        let is_turn =
+            gist.turn.is_some() || (gist.kind == EventKind::Prompt && gist.case.is_some());
         self.turns.push(Turn {
             first: position,
             case: gist.case,
@@ -204,8 +237,14 @@ impl Grouping {
 
     fn add_stub(&mut self, turn: usize, position: usize) {
         match self.beats.last_mut() {
-            Some(Beat { happening: Happening::Stubs(run), .. }) if run.end == position => run.end += 1,
-            _ => self.beats.push(Beat { turn, happening: Happening::Stubs(position..position + 1) }),
+            Some(Beat {
+                happening: Happening::Stubs(run),
+                ..
+            }) if run.end == position => run.end += 1,
+            _ => self.beats.push(Beat {
+                turn,
+                happening: Happening::Stubs(position..position + 1),
+            }),
         }
     }
 
@@ -217,24 +256,38 @@ impl Grouping {
         last_call_stub: Option<usize>,
     ) {
         let partner = self.find_partner(turn_index, position, gist);
-        let Some(turn) = self.turns.get_mut(turn_index) else { return };
+        let Some(turn) = self.turns.get_mut(turn_index) else {
+            return;
+        };
         let beat = partner.unwrap_or_else(|| {
-            let withheld_call =
-                last_call_stub.filter(|stub| gist.kind == EventKind::ToolResult && *stub > turn.last);
-            let happening = Happening::Action(Action { withheld_call, ..Action::default() });
-            self.beats.push(Beat { turn: turn_index, happening });
+            let withheld_call = last_call_stub
+                .filter(|stub| gist.kind == EventKind::ToolResult && *stub > turn.last);
+            let happening = Happening::Action(Action {
+                withheld_call,
+                ..Action::default()
+            });
+            self.beats.push(Beat {
+                turn: turn_index,
+                happening,
+            });
             turn.unfinished.push(self.beats.len() - 1);
             self.beats.len() - 1
         });
         if matches!(gist.kind, EventKind::ToolResult | EventKind::CheckRun) {
             turn.just_finished = (gist.kind == EventKind::ToolResult).then_some(beat);
-            if let Some(index) =
-                turn.unfinished.iter().rev().take(PAIRING_WINDOW).position(|unfinished| *unfinished == beat)
+            if let Some(index) = turn
+                .unfinished
+                .iter()
+                .rev()
+                .take(PAIRING_WINDOW)
+                .position(|unfinished| *unfinished == beat)
             {
                 turn.unfinished.remove(turn.unfinished.len() - 1 - index);
             }
         }
-        let Some(action) = self.action_mut(beat) else { return };
+        let Some(action) = self.action_mut(beat) else {
+            return;
+        };
         *action.part(gist.kind) = Some(position);
         action.is_denied |= gist.kind == EventKind::ApprovalDecision && gist.is_negative;
         let (own, new) = (action.keys, gist.keys);
@@ -249,9 +302,17 @@ impl Grouping {
     /// The beat that an event belongs to: the best fit and, among equals, the latest.
     fn find_partner(&mut self, turn: usize, position: usize, gist: &Gist) -> Option<usize> {
         let turn = self.turns.get(turn)?;
-        let unfinished = turn.unfinished.iter().rev().take(PAIRING_WINDOW).rev().copied();
+        let unfinished = turn
+            .unfinished
+            .iter()
+            .rev()
+            .take(PAIRING_WINDOW)
+            .rev()
+            .copied();
         let fits = |beat: usize| {
-            let Happening::Action(action) = &self.beats.get(beat)?.happening else { return None };
+            let Happening::Action(action) = &self.beats.get(beat)?.happening else {
+                return None;
+            };
             let fit = fit(&action.keys, &gist.keys).filter(|_| action.awaits(gist.kind))?;
             // Only a clear match may show a denied action as carried out.
             Some((fit, !(action.is_denied && fit == Fit::Loose), beat, action))
@@ -271,14 +332,22 @@ impl Grouping {
             candidates().max_by_key(|(fit, is_allowed, beat, _)| (*fit, *is_allowed, *beat))?;
         let is_loose_result = gist.kind == EventKind::ToolResult && fit == Fit::Loose;
         if !is_allowed {
-            self.action_mut(beat).filter(|_| is_loose_result)?.suspect_result.get_or_insert(position);
+            self.action_mut(beat)
+                .filter(|_| is_loose_result)?
+                .suspect_result
+                .get_or_insert(position);
             return None;
         }
         // Two calls in a row, then a result: it may be either's.
-        let is_rival =
-            |other: &Action| other.call.zip(action.call).is_some_and(|(other, own)| other + 1 == own);
-        let rival =
-            candidates().find(|(.., other)| is_loose_result && is_rival(other)).map(|(_, _, rival, _)| rival);
+        let is_rival = |other: &Action| {
+            other
+                .call
+                .zip(action.call)
+                .is_some_and(|(other, own)| other + 1 == own)
+        };
+        let rival = candidates()
+            .find(|(.., other)| is_loose_result && is_rival(other))
+            .map(|(_, _, rival, _)| rival);
         for overlapping in rival.into_iter().flat_map(|rival| [rival, beat]) {
             self.action_mut(overlapping)?.result_may_be_anothers = true;
         }

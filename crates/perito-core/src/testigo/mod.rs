@@ -43,7 +43,10 @@ pub(crate) fn is_packet(value: Json<'_>) -> bool {
 }
 
 pub(crate) fn is_event(value: Json<'_>) -> bool {
-    value.pick(["seq", "prevHash", "hash"]).into_iter().all(Json::exists)
+    value
+        .pick(["seq", "prevHash", "hash"])
+        .into_iter()
+        .all(Json::exists)
 }
 
 /// Whether this is a Testigo predicate type, of any version.

@@ -20,31 +20,66 @@ pub(super) fn outline(chain: Chain) -> Outline {
     let mut cases = HashMap::new();
     let mut sections = Vec::new();
     for (index, turn) in grouping.turns.iter().enumerate() {
-        let name =
-            || chain.read(turn.first, |line| line.case.as_str().map(|case| clip(&case, 200).into_owned()));
+        let name = || {
+            chain.read(turn.first, |line| {
+                line.case.as_str().map(|case| clip(&case, 200).into_owned())
+            })
+        };
         let (_, turns, case) = cases.entry(turn.case).or_insert_with(|| (index, 0, name()));
         *turns += usize::from(turn.is_turn);
-        let title = if turn.is_turn { format!("Turn {turns}") } else { "Outside a turn".to_owned() };
-        sections.push(Section { index, case: case.clone(), title });
+        let title = if turn.is_turn {
+            format!("Turn {turns}")
+        } else {
+            "Outside a turn".to_owned()
+        };
+        sections.push(Section {
+            index,
+            case: case.clone(),
+            title,
+        });
     }
-    let mut slots: Vec<_> = grouping.beats.iter().map(|beat| slot(&chain, beat)).collect();
-    let rank_of_case =
-        |turn: usize| grouping.turns.get(turn).and_then(|turn| cases.get(&turn.case)).map(|(rank, ..)| *rank);
+    let mut slots: Vec<_> = grouping
+        .beats
+        .iter()
+        .map(|beat| slot(&chain, beat))
+        .collect();
+    let rank_of_case = |turn: usize| {
+        grouping
+            .turns
+            .get(turn)
+            .and_then(|turn| cases.get(&turn.case))
+            .map(|(rank, ..)| *rank)
+    };
     slots.sort_by_cached_key(|slot| (rank_of_case(slot.section), slot.section));
 
-    let standings = (chain.first_seq..).zip(chain.events.iter().map(|event| event.standing)).collect();
+    let standings = (chain.first_seq..)
+        .zip(chain.events.iter().map(|event| event.standing))
+        .collect();
     let narrator = Box::new(move |_, slot: &Slot| {
-        let position =
-            |place: &Citation| if let Citation::Seq(seq) = place { chain.position(*seq) } else { None };
+        let position = |place: &Citation| {
+            if let Citation::Seq(seq) = place {
+                chain.position(*seq)
+            } else {
+                None
+            }
+        };
         let positions: Vec<_> = slot.places.iter().filter_map(position).collect();
         if slot.categories == [Category::Withheld] && positions.len() > 1 {
             return vec![folded_stubs(&chain, &positions)];
         }
-        let mut items: Vec<_> = positions.into_iter().filter_map(|position| item(&chain, position)).collect();
+        let mut items: Vec<_> = positions
+            .into_iter()
+            .filter_map(|position| item(&chain, position))
+            .collect();
         say_once(&mut items);
         items
     });
-    Outline { sections, slots, chain: standings, narrator }
+    Outline {
+        sections,
+        slots,
+        chain: standings,
+        narrator,
+    }
 }
 
 fn slot(chain: &Chain, beat: &Beat) -> Slot {
@@ -63,8 +98,14 @@ fn slot(chain: &Chain, beat: &Beat) -> Slot {
             let categories = [
                 (action.runs_check(chain), Category::Check),
                 (true, Category::Action),
-                (action.request.or(action.decision).is_some(), Category::Approval),
-                (action.has_effect(chain, |effect| *effect == Effect::Edit), Category::Change),
+                (
+                    action.request.or(action.decision).is_some(),
+                    Category::Approval,
+                ),
+                (
+                    action.has_effect(chain, |effect| *effect == Effect::Edit),
+                    Category::Change,
+                ),
             ];
             (
                 action.positions(),
@@ -75,7 +116,10 @@ fn slot(chain: &Chain, beat: &Beat) -> Slot {
             )
         }
     };
-    let actors = positions.iter().filter_map(|position| chain.gist(*position)?.actor).collect();
+    let actors = positions
+        .iter()
+        .filter_map(|position| chain.gist(*position)?.actor)
+        .collect();
     Slot {
         section: beat.turn,
         categories,
@@ -86,7 +130,9 @@ fn slot(chain: &Chain, beat: &Beat) -> Slot {
 
 /// The events of one action repeat its command and input. Each raw line still has them.
 fn say_once(items: &mut [Item]) {
-    let Some((first, rest)) = items.split_first_mut() else { return };
+    let Some((first, rest)) = items.split_first_mut() else {
+        return;
+    };
     for item in rest.iter_mut().filter(|item| item.code == first.code) {
         item.code.clear();
         if item.output == first.output {
@@ -99,24 +145,36 @@ fn folded_stubs(chain: &Chain, positions: &[usize]) -> Item {
     let mut kinds = BTreeMap::new();
     for position in positions {
         *kinds
-            .entry(chain.read(*position, |stub| stub.kind.as_str().map_or("unstated".into(), String::from)))
+            .entry(chain.read(*position, |stub| {
+                stub.kind.as_str().map_or("unstated".into(), String::from)
+            }))
             .or_insert(0) += 1;
     }
     let [first, last] =
         [positions.first(), positions.last()].map(|position| position.map(|at| chain.cite(*at)));
     let kinds = list_some(kinds.iter().map(|(kind, count)| format!("{count} {kind}")));
-    let notes = last.map(|last| format!("through {last}")).into_iter().chain([kinds]).collect();
-    Item { place: first, notes, ..Item::new(plural(positions.len(), "event"), Standing::Stub) }
+    let notes = last
+        .map(|last| format!("through {last}"))
+        .into_iter()
+        .chain([kinds])
+        .collect();
+    Item {
+        place: first,
+        notes,
+        ..Item::new(plural(positions.len(), "event"), Standing::Stub)
+    }
 }
 
 fn item(chain: &Chain, position: usize) -> Option<Item> {
     let event = chain.events.get(position)?;
     let mut item = chain.read(position, |line| {
-        let label =
-            line.kind.as_str().map_or("Event".into(), |kind| capitalised(&clip(&kind, 80).replace('_', " ")));
+        let label = line.kind.as_str().map_or("Event".into(), |kind| {
+            capitalised(&clip(&kind, 80).replace('_', " "))
+        });
         let mut item = Item::new(label, event.standing);
         if event.gist.is_blank {
-            item.notes.push("The payload was removed before export.".into());
+            item.notes
+                .push("The payload was removed before export.".into());
         } else {
             describe(event.gist.kind, &line, &mut item);
         }
@@ -129,8 +187,14 @@ fn item(chain: &Chain, position: usize) -> Option<Item> {
         item
     });
     item.place = Some(chain.cite(position));
-    item.time = event.gist.time.filter(|time| *time > 0.0).and_then(time::from_millis).map(time::readable);
-    item.notes.extend(event.fault.iter().map(|fault| fault.message.clone()));
+    item.time = event
+        .gist
+        .time
+        .filter(|time| *time > 0.0)
+        .and_then(time::from_millis)
+        .map(time::readable);
+    item.notes
+        .extend(event.fault.iter().map(|fault| fault.message.clone()));
     Some(item)
 }
 
@@ -150,8 +214,11 @@ fn describe(kind: EventKind, line: &Members<'_>, item: &mut Item) {
         EventKind::Prompt => item.prose = text("prompt"),
         EventKind::ToolCall | EventKind::ApprovalRequest => {
             if !tool.is_empty() {
-                item.label =
-                    if kind == EventKind::ToolCall { tool.clone() } else { format!("Asks to use {tool}") };
+                item.label = if kind == EventKind::ToolCall {
+                    tool.clone()
+                } else {
+                    format!("Asks to use {tool}")
+                };
             }
             ToolInput::read(&tool, payload.get("input"), |input| {
                 let diff = input.as_diff();
@@ -170,11 +237,18 @@ fn describe(kind: EventKind, line: &Members<'_>, item: &mut Item) {
         EventKind::ToolResult => {
             let signals = payload::signals_of_result(payload);
             item.label = format!("{tool} result").trim_start().into();
-            item.tone = if signals.exit == Exit::Failure { Tone::Bad } else { Tone::Neutral };
+            item.tone = if signals.exit == Exit::Failure {
+                Tone::Bad
+            } else {
+                Tone::Neutral
+            };
             (item.code, item.output) = (text("command"), Output::of(payload).text);
         }
         EventKind::CheckRun => {
-            (item.label, item.code) = (format!("Check {}", clip(&text("status"), 80)), text("command"));
+            (item.label, item.code) = (
+                format!("Check {}", clip(&text("status"), 80)),
+                text("command"),
+            );
             item.tone = match payload::signals_of_check(payload, Default::default()).exit {
                 Exit::Zero | Exit::NoError => Tone::Good,
                 Exit::Failure => Tone::Bad,
@@ -183,7 +257,12 @@ fn describe(kind: EventKind, line: &Members<'_>, item: &mut Item) {
         }
         EventKind::Commit => {
             (item.code, item.prose) = (text("sha"), text("subject"));
-            item.output = payload.get("files").items().map(plain).collect::<Vec<_>>().join("\n");
+            item.output = payload
+                .get("files")
+                .items()
+                .map(plain)
+                .collect::<Vec<_>>()
+                .join("\n");
         }
         EventKind::TurnEnd => {
             item.prose = text("summary");
@@ -198,9 +277,11 @@ fn describe(kind: EventKind, line: &Members<'_>, item: &mut Item) {
         }
     }
     item.notes = notes(payload);
-    let says_nothing = [&item.prose, &item.code, &item.output].iter().all(|text| text.is_empty());
-    let may_be_silent =
-        matches!(kind, EventKind::ApprovalDecision | EventKind::TurnEnd) || payload.get("excerpt").exists();
+    let says_nothing = [&item.prose, &item.code, &item.output]
+        .iter()
+        .all(|text| text.is_empty());
+    let may_be_silent = matches!(kind, EventKind::ApprovalDecision | EventKind::TurnEnd)
+        || payload.get("excerpt").exists();
     if says_nothing && !may_be_silent {
         show_as_it_is(payload, item);
     }
@@ -229,11 +310,15 @@ fn notes(payload: Json<'_>) -> Vec<String> {
         ("sha256", "SHA-256"),
         ("bytes", "bytes"),
     ];
-    let flags =
-        flags.into_iter().filter(|(name, _)| payload.get(name).is_true()).map(|(_, note)| note.to_owned());
+    let flags = flags
+        .into_iter()
+        .filter(|(name, _)| payload.get(name).is_true())
+        .map(|(_, note)| note.to_owned());
     let values = values
         .into_iter()
         .map(|(name, label)| (label, payload.get(name)))
         .filter(|(_, value)| !value.is_absent_or_null());
-    flags.chain(values.map(|(label, value)| format!("{label} {}", clip(&plain(value), 100)))).collect()
+    flags
+        .chain(values.map(|(label, value)| format!("{label} {}", clip(&plain(value), 100))))
+        .collect()
 }

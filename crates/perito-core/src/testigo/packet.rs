@@ -39,19 +39,34 @@ impl Wrapper {
             packet.pick(["format", "envelope", "publicKey", "timestamp"]);
         let contents = || {
             Step::Format.require(format.is(FORMAT), || {
-                format!("The packet's format is {}, not {FORMAT}.", format.describe())
+                format!(
+                    "The packet's format is {}, not {FORMAT}.",
+                    format.describe()
+                )
             })?;
-            let envelope = Envelope::read(envelope).map_err(|problem| Step::Envelope.fails(problem))?;
+            let envelope =
+                Envelope::read(envelope).map_err(|problem| Step::Envelope.fails(problem))?;
             Ok((
                 envelope,
-                key.as_str().ok_or_else(|| Step::Envelope.fails("The packet has no public key."))?.into(),
+                key.as_str()
+                    .ok_or_else(|| Step::Envelope.fails("The packet has no public key."))?
+                    .into(),
             ))
         };
-        let timestamp = timestamp.get("type").is("rfc3161").then(|| DeclaredTimestamp {
-            imprint: Digest::parse_typed(&timestamp.get("messageImprint").text()),
-            token: timestamp.get("token").as_str().and_then(|token| base64::decode(&token)),
-        });
-        Self { contents: contents(), timestamp }
+        let timestamp = timestamp
+            .get("type")
+            .is("rfc3161")
+            .then(|| DeclaredTimestamp {
+                imprint: Digest::parse_typed(&timestamp.get("messageImprint").text()),
+                token: timestamp
+                    .get("token")
+                    .as_str()
+                    .and_then(|token| base64::decode(&token)),
+            });
+        Self {
+            contents: contents(),
+            timestamp,
+        }
     }
 }
 
@@ -59,9 +74,17 @@ pub(crate) fn examine_packet(wrapper: Wrapper, file: Vec<u8>, receiver: &Receive
     let opened = wrapper.contents.and_then(|(envelope, key)| {
         let key = base64::decode(&key)
             .ok_or_else(|| Step::Envelope.fails("The public key is not valid base64."))?;
-        let payload = envelope.payload.decode(file).map_err(|problem| Step::Envelope.fails(problem))?;
+        let payload = envelope
+            .payload
+            .decode(file)
+            .map_err(|problem| Step::Envelope.fails(problem))?;
         // Later signatures are ignored, as upstream ignores them.
-        Ok((envelope.payload_type, payload, key, envelope.signatures.into_iter().next().unwrap_or_default()))
+        Ok((
+            envelope.payload_type,
+            payload,
+            key,
+            envelope.signatures.into_iter().next().unwrap_or_default(),
+        ))
     });
     let (payload_type, payload, key, signature) = match opened {
         Ok(opened) => opened,
@@ -79,21 +102,41 @@ pub(crate) fn examine_packet(wrapper: Wrapper, file: Vec<u8>, receiver: &Receive
     let stamp = wrapper
         .timestamp
         .map(|declared| declared.check(signature.bytes.unwrap_or_default(), &receiver.trust));
-    let clock_warning = stamp.as_ref().and_then(|stamp| check_clock(&statement, &stamp.outcome));
+    let clock_warning = stamp
+        .as_ref()
+        .and_then(|stamp| check_clock(&statement, &stamp.outcome));
 
     let mut examined = conclude(statement, payload, |_| true);
     examined.checks.extend(clock_warning);
-    Examined { signatures: signed_by.into_iter().collect(), stamp, ..examined }
+    Examined {
+        signatures: signed_by.into_iter().collect(),
+        stamp,
+        ..examined
+    }
 }
 
 /// Checks a Testigo statement from a plain envelope, whose signature is checked apart.
-pub(crate) fn examine_statement(payload: Payload, predicate_type: &str, receiver: &Receiver) -> Examined {
+pub(crate) fn examine_statement(
+    payload: Payload,
+    predicate_type: &str,
+    receiver: &Receiver,
+) -> Examined {
     if ![TESTIGO_PREDICATE, SESSION_CHAIN_PREDICATE].contains(&predicate_type) {
-        let reason =
-            format!("Perito does not know this version of Testigo's predicate: {}.", quote(predicate_type));
-        return Examined::unchecked(Some(Format::DsseEnvelope), Step::PredicateType.code(), reason);
+        let reason = format!(
+            "Perito does not know this version of Testigo's predicate: {}.",
+            quote(predicate_type)
+        );
+        return Examined::unchecked(
+            Some(Format::DsseEnvelope),
+            Step::PredicateType.code(),
+            reason,
+        );
     }
-    conclude(Statement::read(payload.text(), receiver.profile), payload, |step| step > Step::Signature)
+    conclude(
+        Statement::read(payload.text(), receiver.profile),
+        payload,
+        |step| step > Step::Signature,
+    )
 }
 
 fn conclude(statement: Statement, payload: Payload, applies: impl Fn(Step) -> bool) -> Examined {
@@ -113,7 +156,11 @@ fn check_signature(
 ) -> Result<SignedBy, Failure> {
     let described = |value: Option<&str>| value.map_or("missing".into(), quote);
     Step::PayloadType.require(payload_type == Some(intoto::PAYLOAD_TYPE), || {
-        format!("The payload's type is {}, not {}.", described(payload_type), intoto::PAYLOAD_TYPE)
+        format!(
+            "The payload's type is {}, not {}.",
+            described(payload_type),
+            intoto::PAYLOAD_TYPE
+        )
     })?;
     let id = Digest::of(key).to_string();
     Step::KeyId.require(signature.key_id.as_ref() == Some(&id), || {
@@ -133,10 +180,16 @@ fn check_signature(
 
 /// A signature cannot say what changed, but the chain under it often can.
 fn with_damage_located(failure: Failure, statement: &Statement) -> Failure {
-    match statement.events.iter().find_map(|event| event.fault.as_deref()) {
-        Some(fault) if failure.step == Step::Signature => {
-            Failure { message: format!("{} {}", failure.message, fault.message), seq: fault.seq, ..failure }
-        }
+    match statement
+        .events
+        .iter()
+        .find_map(|event| event.fault.as_deref())
+    {
+        Some(fault) if failure.step == Step::Signature => Failure {
+            message: format!("{} {}", failure.message, fault.message),
+            seq: fault.seq,
+            ..failure
+        },
         _ => failure,
     }
 }
@@ -150,15 +203,20 @@ impl DeclaredTimestamp {
             Some(token) => Timestamp::check(token, Stamped::Data(&signature), trust),
             None => Timestamp::unusable("its token is not a string of base64"),
         };
-        Stamp { outcome, token: self.token.unwrap_or_default(), stamped: signature }
+        Stamp {
+            outcome,
+            token: self.token.unwrap_or_default(),
+            stamped: signature,
+        }
     }
 }
 
 /// Nothing that was signed can have happened after the signature was stamped.
 fn check_clock(statement: &Statement, timestamp: &Timestamp) -> Option<Check> {
     let limit = timestamp.verified_time()?.as_millisecond() as f64 + CLOCK_TOLERANCE_MS;
-    let events =
-        (statement.first_seq..).zip(&statement.events).map(|(seq, event)| (Some(seq), event.gist.time));
+    let events = (statement.first_seq..)
+        .zip(&statement.events)
+        .map(|(seq, event)| (Some(seq), event.gist.time));
     let (seq, late) = events
         .chain([(None, statement.header.exported_at)])
         .find_map(|(seq, time)| Some((seq, time.filter(|time| *time > limit)?)))?;
@@ -167,5 +225,8 @@ fn check_clock(statement: &Statement, timestamp: &Timestamp) -> Option<Check> {
     let message = format!(
         "{what} is dated {when}, after the verified timestamp. The producer's clock or claim is wrong."
     );
-    Some(Check { seq, ..Check::warn("clock", message) })
+    Some(Check {
+        seq,
+        ..Check::warn("clock", message)
+    })
 }

@@ -10,7 +10,9 @@ use crate::text::without_terminal_escapes;
 /// Whether this is what manual redaction leaves of a payload.
 pub(super) fn is_removed(payload: Json<'_>) -> bool {
     let mut members = payload.members();
-    members.next().is_some_and(|(name, value)| name.is("redacted") && value.is("manual"))
+    members
+        .next()
+        .is_some_and(|(name, value)| name.is("redacted") && value.is("manual"))
         && members.next().is_none()
 }
 
@@ -26,10 +28,13 @@ fn open<T>(value: Json<'_>, read: impl FnOnce(Json<'_>, bool) -> T) -> T {
         Ok(document) => read(document.root(), is_preview),
         Err(error) if error.problem == Problem::Truncated => {
             // The cut almost always falls inside a string, perhaps in the middle of an escape.
-            let whole_escapes =
-                text.rfind('\\').filter(|at| text.len() - at < 6).and_then(|at| text.get(..at));
+            let whole_escapes = text
+                .rfind('\\')
+                .filter(|at| text.len() - at < 6)
+                .and_then(|at| text.get(..at));
             let start = whole_escapes.map_or(&*text, |start| start.trim_end_matches('\\'));
-            let mended = ["\"}", "\"}}", "\"}]}", "\":0}", "0}", "}"].map(|end| format!("{start}{end}"));
+            let mended =
+                ["\"}", "\"}}", "\"}]}", "\":0}", "0}", "}"].map(|end| format!("{start}{end}"));
             match mended.iter().find_map(|text| Document::parse(text).ok()) {
                 Some(document) => read(document.root(), true),
                 None => read(value, true),
@@ -52,23 +57,44 @@ impl ToolInput<'_> {
     pub fn read<T>(tool: &str, input: Json<'_>, read: impl FnOnce(ToolInput<'_>) -> T) -> T {
         open(input, |value, is_cut| {
             let tool = tool.to_ascii_lowercase();
-            let [command, cmd, file_path, camel_path, notebook_path, path] =
-                value.pick(["command", "cmd", "file_path", "filePath", "notebook_path", "path"]);
+            let [command, cmd, file_path, camel_path, notebook_path, path] = value.pick([
+                "command",
+                "cmd",
+                "file_path",
+                "filePath",
+                "notebook_path",
+                "path",
+            ]);
             let command = command.or(cmd);
             let command = if command.is_array() {
                 let words: Vec<_> = command.items().map(Json::text).collect();
-                shlex::try_join(words.iter().map(|word| &**word)).ok().map(Cow::Owned)
+                shlex::try_join(words.iter().map(|word| &**word))
+                    .ok()
+                    .map(Cow::Owned)
             } else {
-                command.as_str().or_else(|| value.as_str().filter(|_| is_shell(&tool)))
+                command
+                    .as_str()
+                    .or_else(|| value.as_str().filter(|_| is_shell(&tool)))
             };
             let path = file_path.or(camel_path).or(notebook_path).or(path).as_str();
-            read(ToolInput { tool, value, is_cut, command, path })
+            read(ToolInput {
+                tool,
+                value,
+                is_cut,
+                command,
+                path,
+            })
         })
     }
 
     /// The command or the file; empty if there is neither.
     pub fn target(&self) -> Cow<'_, str> {
-        Cow::Borrowed(self.command.as_deref().or(self.path.as_deref()).unwrap_or_default())
+        Cow::Borrowed(
+            self.command
+                .as_deref()
+                .or(self.path.as_deref())
+                .unwrap_or_default(),
+        )
     }
 
     pub fn is_command(&self) -> bool {
@@ -93,7 +119,9 @@ impl ToolInput<'_> {
             }
             (None, Some(path)) if named(&["edit", "write"]) => self.edit_effects(path),
             (None, None) if is_shell(&self.tool) => vec![Effect::Unseen],
-            (None, None) if matches!(&*self.tool, "edit" | "multiedit" | "write" | "apply_patch") => {
+            (None, None)
+                if matches!(&*self.tool, "edit" | "multiedit" | "write" | "apply_patch") =>
+            {
                 vec![Effect::Edit]
             }
             _ => Vec::new(),
@@ -109,8 +137,14 @@ impl ToolInput<'_> {
 
     fn edit_effects(&self, path: &str) -> Vec<Effect> {
         let of_edit = |edit: Json<'_>| {
-            let [old, camel_old, new, camel_new, content, source] =
-                edit.pick(["old_string", "oldString", "new_string", "newString", "content", "new_source"]);
+            let [old, camel_old, new, camel_new, content, source] = edit.pick([
+                "old_string",
+                "oldString",
+                "new_string",
+                "newString",
+                "content",
+                "new_source",
+            ]);
             let (old, new) = (old.or(camel_old), new.or(camel_new).or(content).or(source));
             // agent-console replaces file bodies with their digests.
             let old = Some(old.text()).filter(|_| self.tool.contains("edit"));
@@ -130,12 +164,22 @@ impl ToolInput<'_> {
 
     /// A plain replacement of text, as lines removed and added.
     pub fn as_diff(&self) -> Option<String> {
-        let [old, new] = self.value.pick(["old_string", "new_string"]).map(Json::as_str);
+        let [old, new] = self
+            .value
+            .pick(["old_string", "new_string"])
+            .map(Json::as_str);
         let side = |sign, text: Cow<'_, str>| {
-            text.lines().map(|line| format!("{sign} {line}\n")).collect::<String>()
+            text.lines()
+                .map(|line| format!("{sign} {line}\n"))
+                .collect::<String>()
         };
         // With the path, those are all the members; any other must not go unseen.
-        let is_plain = self.value.members().filter(|(_, value)| value.as_bool() != Some(false)).count() == 3;
+        let is_plain = self
+            .value
+            .members()
+            .filter(|(_, value)| value.as_bool() != Some(false))
+            .count()
+            == 3;
         (is_plain && self.path.is_some()).then_some(side('-', old?) + &side('+', new?))
     }
 
@@ -143,7 +187,10 @@ impl ToolInput<'_> {
     pub fn details(&self) -> String {
         let target = self.target();
         if !self.value.is_object() {
-            return Some(plain(self.value)).filter(|text| *text != target).unwrap_or_default().into_owned();
+            return Some(plain(self.value))
+                .filter(|text| *text != target)
+                .unwrap_or_default()
+                .into_owned();
         }
         let others = self.value.members().filter(|(_, value)| !value.is(&target));
         others
@@ -157,7 +204,10 @@ impl ToolInput<'_> {
 const MOST_EDITS: usize = 64;
 
 fn is_shell(tool: &str) -> bool {
-    matches!(tool, "bash" | "shell" | "powershell" | "exec_command" | "local_shell")
+    matches!(
+        tool,
+        "bash" | "shell" | "powershell" | "exec_command" | "local_shell"
+    )
 }
 
 /// A string's text, or any other value as written.
@@ -178,13 +228,23 @@ impl Output {
         let [excerpt, tail, truncated] = result.pick(["excerpt", "excerptTail", "truncated"]);
         open(excerpt, |value, is_cut| {
             let [stdout, stderr] = value.pick(["stdout", "stderr"]);
-            let parts =
-                if stdout.is_string() { [stdout, stderr, tail] } else { [value, Json::default(), tail] };
-            let parts: Vec<_> =
-                parts.into_iter().filter(|part| !part.is_absent_or_null()).map(plain).collect();
+            let parts = if stdout.is_string() {
+                [stdout, stderr, tail]
+            } else {
+                [value, Json::default(), tail]
+            };
+            let parts: Vec<_> = parts
+                .into_iter()
+                .filter(|part| !part.is_absent_or_null())
+                .map(plain)
+                .collect();
             let text = without_terminal_escapes(parts.join("\n").trim_end());
             let is_cut = is_cut || truncated.is_true();
-            Self { text, is_cut, lacks_end: is_cut && !tail.is_string() }
+            Self {
+                text,
+                is_cut,
+                lacks_end: is_cut && !tail.is_string(),
+            }
         })
     }
 }
@@ -205,27 +265,43 @@ pub(super) fn signals_of_result(result: Json<'_>) -> Signals {
         // Tests may have run in the part that was cut.
         Printed::NoTest => !output.is_cut,
     };
-    Signals { exit, printed: printed_summary(&output.text).filter(is_telling) }
+    Signals {
+        exit,
+        printed: printed_summary(&output.text).filter(is_telling),
+    }
 }
 
 /// The same, with what the `check_run` after it adds.
 pub(super) fn signals_of_check(check: Json<'_>, result: Signals) -> Signals {
-    let exit = match (&*check.get("status").text(), check.get("exitCode").as_f64(), result.exit) {
+    let exit = match (
+        &*check.get("status").text(),
+        check.get("exitCode").as_f64(),
+        result.exit,
+    ) {
         ("failed", ..) | ("passed", _, Exit::Failure) => Exit::Failure,
         ("passed", Some(0.0), _) | ("passed", None, Exit::Zero) => Exit::Zero,
         ("passed", Some(_), _) => Exit::Failure,
         ("passed", None, _) => Exit::NoError,
         ("empty", ..) => Exit::Empty,
         // Interrupted or unknown: whatever it printed, it did not pass.
-        _ => return Signals { exit: Exit::Unknown, ..result.only_failures() },
+        _ => {
+            return Signals {
+                exit: Exit::Unknown,
+                ..result.only_failures()
+            };
+        }
     };
     Signals { exit, ..result }
 }
 
 /// The files that a `turn_end` lists, each with its git status.
-pub(super) fn changed_files(turn_end: Json<'_>) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
-    turn_end
-        .get("filesChanged")
-        .items()
-        .filter_map(|file| Some((file.get("status").text(), file.get("path").or(file).as_str()?)))
+pub(super) fn changed_files(
+    turn_end: Json<'_>,
+) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
+    turn_end.get("filesChanged").items().filter_map(|file| {
+        Some((
+            file.get("status").text(),
+            file.get("path").or(file).as_str()?,
+        ))
+    })
 }

@@ -22,13 +22,26 @@ impl Context {
     pub fn read(predicate: Json<'_>) -> Self {
         let models = predicate.get("provider").get("languageModels").items();
         let artifact = |artifact: Json<'_>| {
-            let name = artifact.get("uri").as_str().map_or("(inline)".into(), String::from);
-            (name, Digest::parse(&artifact.get("digest").get("sha256").text()))
+            let name = artifact
+                .get("uri")
+                .as_str()
+                .map_or("(inline)".into(), String::from);
+            (
+                name,
+                Digest::parse(&artifact.get("digest").get("sha256").text()),
+            )
         };
         Self {
             owner: predicate.get("owner").text().into(),
-            models: models.filter_map(|model| model.get("resolved").as_str()).map(Into::into).collect(),
-            artifacts: predicate.get("contextArtifacts").items().map(artifact).collect(),
+            models: models
+                .filter_map(|model| model.get("resolved").as_str())
+                .map(Into::into)
+                .collect(),
+            artifacts: predicate
+                .get("contextArtifacts")
+                .items()
+                .map(artifact)
+                .collect(),
         }
     }
 }
@@ -48,7 +61,11 @@ fn list_of<'a>(fits: impl Fn(Json<'a>) -> bool) -> impl FnOnce(Json<'a>) -> bool
 pub(super) fn check(predicate: Json<'_>) -> Result<(), Failure> {
     let [provider, artifacts, owner] = predicate.pick(["provider", "contextArtifacts", "owner"]);
     let is_provider = |provider: Json<'_>| {
-        provider.get("harness").pick(["name", "version"]).into_iter().all(is_filled)
+        provider
+            .get("harness")
+            .pick(["name", "version"])
+            .into_iter()
+            .all(is_filled)
             && optional(provider.get("agent"), Json::is_object)
             && optional(provider.get("languageModels"), list_of(Json::is_object))
     };
@@ -56,7 +73,9 @@ pub(super) fn check(predicate: Json<'_>) -> Result<(), Failure> {
         let [uri, data, digest, tags] = artifact.pick(["uri", "data", "digest", "tags"]);
         uri.exists() != data.exists()
             && is_filled(uri.or(data))
-            && optional(digest, |digest| Digest::parse(&digest.get("sha256").text()).is_some())
+            && optional(digest, |digest| {
+                Digest::parse(&digest.get("sha256").text()).is_some()
+            })
             && optional(tags, list_of(is_filled))
     };
     let rules = [
@@ -68,9 +87,14 @@ pub(super) fn check(predicate: Json<'_>) -> Result<(), Failure> {
             optional(artifacts, list_of(is_artifact)),
             "Each context artifact needs either a uri or data, and a well-formed digest and tags.",
         ),
-        (optional(owner, is_filled), "The owner must be a string that is not empty."),
+        (
+            optional(owner, is_filled),
+            "The owner must be a string that is not empty.",
+        ),
     ];
-    rules.into_iter().try_for_each(|(holds, message)| Step::ProcessContext.require(holds, || message.into()))
+    rules
+        .into_iter()
+        .try_for_each(|(holds, message)| Step::ProcessContext.require(holds, || message.into()))
 }
 
 /// The stated window must be the times of the first and the last event that is not a stub.
@@ -79,25 +103,30 @@ pub(super) fn check_window(predicate: Json<'_>, events: &[Event]) -> Result<(), 
     if !start.exists() && !end.exists() {
         return Ok(());
     }
-    let mut times =
-        events.iter().filter(|event| event.standing != Standing::Stub).filter_map(|event| event.gist.time);
+    let mut times = events
+        .iter()
+        .filter(|event| event.standing != Standing::Stub)
+        .filter_map(|event| event.gist.time);
     let first = times.next();
-    [("start", start, first, "first"), ("end", end, times.next_back().or(first), "last")]
-        .into_iter()
-        .try_for_each(|(name, stated, recorded, which)| {
-            Step::Timestamps.require(
-                recorded.is_some() && millis(stated, Calendar::RollsOver) == recorded,
-                || {
-                    let recorded = recorded
-                        .and_then(crate::time::from_millis)
-                        .map_or("unknown".into(), |time| time.to_string());
-                    format!(
-                        "The stated {name} is {}, but the time of the {which} event is {recorded}.",
-                        stated.describe()
-                    )
-                },
-            )
-        })
+    [
+        ("start", start, first, "first"),
+        ("end", end, times.next_back().or(first), "last"),
+    ]
+    .into_iter()
+    .try_for_each(|(name, stated, recorded, which)| {
+        Step::Timestamps.require(
+            recorded.is_some() && millis(stated, Calendar::RollsOver) == recorded,
+            || {
+                let recorded = recorded
+                    .and_then(crate::time::from_millis)
+                    .map_or("unknown".into(), |time| time.to_string());
+                format!(
+                    "The stated {name} is {}, but the time of the {which} event is {recorded}.",
+                    stated.describe()
+                )
+            },
+        )
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,20 +140,35 @@ pub(super) enum Calendar {
 pub(super) fn millis(value: Json<'_>, calendar: Calendar) -> Option<f64> {
     let text = value.as_str()?;
     let [fields @ .., fraction] =
-        pattern!(r"^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?Z$").groups::<7>(&text)?;
+        pattern!(r"^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?Z$")
+            .groups::<7>(&text)?;
     let [year, month, day, hour, minute, second] =
         fields.map(|field| field.and_then(|digits| digits.parse::<i16>().ok()));
-    let millisecond: i16 = format!("{:0<3.3}", fraction.unwrap_or_default()).parse().ok()?;
+    let millisecond: i16 = format!("{:0<3.3}", fraction.unwrap_or_default())
+        .parse()
+        .ok()?;
     let month_start = Date::new(year?, month?.try_into().ok()?, 1).ok()?;
     let (day, hour, minute, second) = (day?, hour?, minute?, second?);
     let rolls_over = calendar == Calendar::RollsOver;
-    let last_day = if rolls_over { 31 } else { month_start.days_in_month().into() };
+    let last_day = if rolls_over {
+        31
+    } else {
+        month_start.days_in_month().into()
+    };
     let is_next_midnight = rolls_over && (hour, minute, second, millisecond) == (24, 0, 0, 0);
-    if !(1..=last_day).contains(&day) || (hour > 23 && !is_next_midnight) || minute > 59 || second > 59 {
+    if !(1..=last_day).contains(&day)
+        || (hour > 23 && !is_next_midnight)
+        || minute > 59
+        || second > 59
+    {
         return None;
     }
-    let days =
-        month_start.duration_since(Date::constant(1970, 1, 1)).as_secs_f64() / 86_400.0 + f64::from(day - 1);
-    let seconds = ((days * 24.0 + f64::from(hour)) * 60.0 + f64::from(minute)) * 60.0 + f64::from(second);
+    let days = month_start
+        .duration_since(Date::constant(1970, 1, 1))
+        .as_secs_f64()
+        / 86_400.0
+        + f64::from(day - 1);
+    let seconds =
+        ((days * 24.0 + f64::from(hour)) * 60.0 + f64::from(minute)) * 60.0 + f64::from(second);
     Some(seconds * 1000.0 + f64::from(millisecond))
 }

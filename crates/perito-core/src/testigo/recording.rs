@@ -22,11 +22,16 @@ pub(super) struct Recording {
 
 impl Recording {
     pub fn new(header: Option<Header>, chain: Chain) -> Self {
-        Self { header, chain, commitments: OnceLock::new() }
+        Self {
+            header,
+            chain,
+            commitments: OnceLock::new(),
+        }
     }
 
     pub fn commitments(&self) -> &Commitments {
-        self.commitments.get_or_init(|| Commitments::of(&self.chain, self.header.as_ref()))
+        self.commitments
+            .get_or_init(|| Commitments::of(&self.chain, self.header.as_ref()))
     }
 }
 
@@ -46,22 +51,34 @@ impl Work for Recording {
     }
 
     fn changes(&self) -> RecordedChanges {
-        let commits =
-            commits::of(&self.chain, self.header.as_ref().and_then(|header| header.git_commit.as_deref()));
+        let commits = commits::of(
+            &self.chain,
+            self.header
+                .as_ref()
+                .and_then(|header| header.git_commit.as_deref()),
+        );
         let hashes = (self.chain.first_seq..)
             .zip(&self.chain.events)
             .filter_map(|(seq, event)| Some((seq, event.links?.hash)));
-        RecordedChanges { commits, chain: hashes.collect() }
+        RecordedChanges {
+            commits,
+            chain: hashes.collect(),
+        }
     }
 
     fn hold_against(&mut self, companion: &Companion, prefixes: PrefixDigests<'_>) -> Relation {
         let as_chain = match &companion.chain {
             Some(Ok(other)) => {
-                let head =
-                    self.header.as_ref().and_then(|header| header.ledger_head.zip(header.ledger_head_hash));
+                let head = self
+                    .header
+                    .as_ref()
+                    .and_then(|header| header.ledger_head.zip(header.ledger_head_hash));
                 let disclosed = self.chain.disclosed.len();
-                let relation =
-                    disclosure::compare(&mut self.chain, head.map(|(seq, hash)| Head { seq, hash }), other);
+                let relation = disclosure::compare(
+                    &mut self.chain,
+                    head.map(|(seq, hash)| Head { seq, hash }),
+                    other,
+                );
                 // What it discloses may commit to further files.
                 if self.chain.disclosed.len() > disclosed {
                     self.commitments.take();
@@ -81,18 +98,31 @@ impl Work for Recording {
 
     fn hold_to_head(&self, Head { seq, hash }: Head) -> Result<String, String> {
         let chain = &self.chain;
-        let found = chain.position(seq).and_then(|position| Some((position, chain.events.get(position)?)));
-        let (position, event) = found.ok_or_else(|| format!("The evidence does not hold event #{seq}."))?;
+        let found = chain
+            .position(seq)
+            .and_then(|position| Some((position, chain.events.get(position)?)));
+        let (position, event) =
+            found.ok_or_else(|| format!("The evidence does not hold event #{seq}."))?;
         if let Some(links) = event.links.filter(|links| links.hash != hash) {
-            return Err(format!("Event #{seq} has the hash {}, not {}", links.hash.short(), hash.short()));
+            return Err(format!(
+                "Event #{seq} has the hash {}, not {}",
+                links.hash.short(),
+                hash.short()
+            ));
         }
         if !event.is_proven() {
             return Err(format!(
                 "Event #{seq} is withheld, and a stub or a redacted line can claim any hash."
             ));
         }
-        let reach = match chain.positions(|event| !event.is_proven()).rfind(|withheld| *withheld < position) {
-            Some(withheld) => format!("only to the nearest withheld event, #{}", chain.seq(withheld)),
+        let reach = match chain
+            .positions(|event| !event.is_proven())
+            .rfind(|withheld| *withheld < position)
+        {
+            Some(withheld) => format!(
+                "only to the nearest withheld event, #{}",
+                chain.seq(withheld)
+            ),
             None => format!("to the first event here, #{}", chain.first_seq),
         };
         Ok(format!(
@@ -109,7 +139,13 @@ impl Work for Recording {
     }
 
     fn ledger(&self) -> Option<String> {
-        let lines = self.chain.positions(|event| event.standing != Standing::Stub);
-        Some(lines.map(|position| self.chain.line(position) + "\n").collect())
+        let lines = self
+            .chain
+            .positions(|event| event.standing != Standing::Stub);
+        Some(
+            lines
+                .map(|position| self.chain.line(position) + "\n")
+                .collect(),
+        )
     }
 }

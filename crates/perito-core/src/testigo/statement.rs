@@ -48,7 +48,9 @@ impl Statement {
     pub fn read(text: &str, profile: Option<Profile>) -> Self {
         let document = match Document::parse(text) {
             Ok(document) => document,
-            Err(error) => return Self::failed(Step::Payload.fails_to_parse("The signed payload", &error)),
+            Err(error) => {
+                return Self::failed(Step::Payload.fails_to_parse("The signed payload", &error));
+            }
         };
         let predicate = document.root().get("predicate");
         let (range, list) = (predicate.get("range"), predicate.get("events"));
@@ -61,17 +63,30 @@ impl Statement {
         let read = |scratch: &mut Vec<u8>, (index, entry)| {
             Event::from_entry(entry, first_seq + index as u64, scratch)
         };
-        let entries = entries.into_par_iter().enumerate().with_min_len(EVENTS_PER_TASK);
-        let (digest, events) =
-            rayon::join(|| list.stringified_digest(), || entries.map_init(Vec::new, read).collect());
+        let entries = entries
+            .into_par_iter()
+            .enumerate()
+            .with_min_len(EVENTS_PER_TASK);
+        let (digest, events) = rayon::join(
+            || list.stringified_digest(),
+            || entries.map_init(Vec::new, read).collect(),
+        );
 
-        let mut statement = Self { header: Header::read(document.root()), first_seq, events, failure: None };
+        let mut statement = Self {
+            header: Header::read(document.root()),
+            first_seq,
+            events,
+            failure: None,
+        };
         statement.failure = statement.check(&document, digest, profile).err();
         statement
     }
 
     fn failed(failure: Failure) -> Self {
-        Self { failure: Some(failure), ..Self::default() }
+        Self {
+            failure: Some(failure),
+            ..Self::default()
+        }
     }
 
     /// Steps 6 to 19 of upstream's verifier.
@@ -84,22 +99,30 @@ impl Statement {
         let root = document.root();
         let [statement_type, predicate_type, predicate, subjects] =
             root.pick(["_type", "predicateType", "predicate", "subject"]);
-        Step::Payload.require(root.is_object(), || "The signed payload is not a JSON object.".into())?;
+        Step::Payload.require(root.is_object(), || {
+            "The signed payload is not a JSON object.".into()
+        })?;
         if let Some(repeated) = document.repeated_name() {
             return Err(Step::Payload.fails(format!("In the signed payload, {repeated}.")));
         }
         Step::StatementType.require(statement_type.is(intoto::STATEMENT_TYPE), || {
-            format!("The statement's type is {}, not {}.", statement_type.describe(), intoto::STATEMENT_TYPE)
+            format!(
+                "The statement's type is {}, not {}.",
+                statement_type.describe(),
+                intoto::STATEMENT_TYPE
+            )
         })?;
         check_predicate_type(predicate_type, profile)?;
         check_predicate(predicate, profile)?;
         let redactions = read_redaction_count(predicate.get("redactionCount"), profile)?;
         let subjects = Subject::read_all(subjects)
             .filter(|subjects| subjects.iter().all(|subject| subject.name.is_some()));
-        let subjects = subjects
-            .ok_or_else(|| Step::Subject.fails("There must be subjects, each with a name and a digest."))?;
-        Step::Events
-            .require(predicate.get("events").is_array(), || "The predicate has no list of events.".into())?;
+        let subjects = subjects.ok_or_else(|| {
+            Step::Subject.fails("There must be subjects, each with a name and a digest.")
+        })?;
+        Step::Events.require(predicate.get("events").is_array(), || {
+            "The predicate has no list of events.".into()
+        })?;
         let range = read_range(predicate.get("range"), self.events.len())?;
 
         event::check_links(&mut self.events, range.first_seq, range.start);
@@ -112,12 +135,21 @@ impl Statement {
     }
 
     fn check_entries(&self, is_due: impl Fn(Step) -> bool) -> Result<(), Failure> {
-        let mut faults = self.events.iter().filter_map(|event| event.fault.as_deref());
-        faults.find(|fault| is_due(fault.step)).map_or(Ok(()), |fault| Err(fault.clone()))
+        let mut faults = self
+            .events
+            .iter()
+            .filter_map(|event| event.fault.as_deref());
+        faults
+            .find(|fault| is_due(fault.step))
+            .map_or(Ok(()), |fault| Err(fault.clone()))
     }
 
     fn check_redaction_count(&self, stated: f64) -> Result<(), Failure> {
-        let found = self.events.iter().filter(|event| event.standing == Standing::Redacted).count();
+        let found = self
+            .events
+            .iter()
+            .filter(|event| event.standing == Standing::Redacted)
+            .count();
         Step::RedactionCount.require(stated == found as f64, || {
             let mut message = format!(
                 "The packet states {stated} redactions, but has {}.",
@@ -137,8 +169,14 @@ impl Statement {
 impl Header {
     fn read(statement: Json<'_>) -> Self {
         let predicate = statement.get("predicate");
-        let [project, generator, case, millis, date, head] =
-            predicate.pick(["project", "generator", "caseId", "exportedAtMs", "exportedAt", "ledgerHead"]);
+        let [project, generator, case, millis, date, head] = predicate.pick([
+            "project",
+            "generator",
+            "caseId",
+            "exportedAtMs",
+            "exportedAt",
+            "ledgerHead",
+        ]);
         let mut commits = statement
             .get("subject")
             .items()
@@ -147,7 +185,9 @@ impl Header {
             project: project.text().into(),
             generator: generator.text().into(),
             case: case.as_str().map(Into::into),
-            exported_at: millis.as_f64().or_else(|| process_context::millis(date, Calendar::Strict)),
+            exported_at: millis
+                .as_f64()
+                .or_else(|| process_context::millis(date, Calendar::Strict)),
             ledger_head: head.get("seq").as_count(),
             ledger_head_hash: Digest::parse(&head.get("hash").text()),
             git_commit: commits.next().map(Into::into),
@@ -170,9 +210,11 @@ fn check_predicate_type(found: Json<'_>, profile: Option<Profile>) -> Result<(),
             SESSION_CHAIN_PREDICATE,
             " If you expect that draft, choose the session-chain profile.",
         ),
-        Some(Profile::SessionChain) => {
-            (SESSION_CHAIN_PREDICATE, TESTIGO_PREDICATE, " This packet needs no profile.")
-        }
+        Some(Profile::SessionChain) => (
+            SESSION_CHAIN_PREDICATE,
+            TESTIGO_PREDICATE,
+            " This packet needs no profile.",
+        ),
     };
     Step::PredicateType.require(found.is(expected), || {
         format!(
@@ -190,7 +232,10 @@ fn check_predicate(predicate: Json<'_>, profile: Option<Profile>) -> Result<(), 
     let expect = |name: &str, expected: &str, fits: &dyn Fn(Json<'_>) -> bool| {
         let value = predicate.get(name);
         Step::Predicate.require(fits(value), || {
-            format!("The predicate needs {expected} as its {name}, which is {}.", value.describe())
+            format!(
+                "The predicate needs {expected} as its {name}, which is {}.",
+                value.describe()
+            )
         })
     };
     let is_integer = |value: Json<'_>| value.as_integer().is_some();
@@ -204,29 +249,48 @@ fn check_predicate(predicate: Json<'_>, profile: Option<Profile>) -> Result<(), 
         })?;
     }
     for name in ["project", "generator"] {
-        expect(name, "a string", &|value| value.is_string() || (profile.is_some() && !value.exists()))?;
+        expect(name, "a string", &|value| {
+            value.is_string() || (profile.is_some() && !value.exists())
+        })?;
     }
-    expect("exportedAtMs", "an integer", &|value| profile.is_some() || is_integer(value))?;
-    expect("caseId", "a string or null", &|value| value.is_absent_or_null() || value.is_string())?;
-    expect("ledgerHead", "an object with a number and a hash", &|head| {
-        let [seq, hash] = head.pick(["seq", "hash"]);
-        matches!(head.kind(), Kind::Absent | Kind::Object)
-            && (seq.is_absent_or_null() || is_integer(seq))
-            && (hash.is_absent_or_null() || hash.is_string())
-    })
+    expect("exportedAtMs", "an integer", &|value| {
+        profile.is_some() || is_integer(value)
+    })?;
+    expect("caseId", "a string or null", &|value| {
+        value.is_absent_or_null() || value.is_string()
+    })?;
+    expect(
+        "ledgerHead",
+        "an object with a number and a hash",
+        &|head| {
+            let [seq, hash] = head.pick(["seq", "hash"]);
+            matches!(head.kind(), Kind::Absent | Kind::Object)
+                && (seq.is_absent_or_null() || is_integer(seq))
+                && (hash.is_absent_or_null() || hash.is_string())
+        },
+    )
 }
 
 fn read_redaction_count(count: Json<'_>, profile: Option<Profile>) -> Result<f64, Failure> {
-    let read = if count.exists() || profile.is_some() { count.as_integer() } else { Some(0.0) };
+    let read = if count.exists() || profile.is_some() {
+        count.as_integer()
+    } else {
+        Some(0.0)
+    };
     read.filter(|count| *count >= 0.0).ok_or_else(|| {
-        Step::RedactionCountType
-            .fails(format!("The number of redactions must be a count, and is {}.", count.describe()))
+        Step::RedactionCountType.fails(format!(
+            "The number of redactions must be a count, and is {}.",
+            count.describe()
+        ))
     })
 }
 
 fn read_range(range: Json<'_>, entries: usize) -> Result<Range, Failure> {
     let [from, to, before] = range.pick(["fromSeq", "toSeq", "prevHashBefore"]);
-    let bounds = from.as_count().zip(to.as_count()).filter(|(from, to)| from <= to);
+    let bounds = from
+        .as_count()
+        .zip(to.as_count())
+        .filter(|(from, to)| from <= to);
     let (first_seq, last_seq) = bounds.ok_or_else(|| {
         Step::Range.fails(format!(
             "The range must run upwards between two counts, and runs from {} to {}.",
@@ -240,15 +304,15 @@ fn read_range(range: Json<'_>, entries: usize) -> Result<Range, Failure> {
             plural(entries, "event")
         )
     })?;
-    let start = Link::read(before).filter(|start| (*start == Link::Genesis) == (first_seq == 0)).ok_or_else(
-        || {
+    let start = Link::read(before)
+        .filter(|start| (*start == Link::Genesis) == (first_seq == 0))
+        .ok_or_else(|| {
             let expected = if first_seq == 0 { "genesis" } else { "a hash" };
             Step::Range.fails(format!(
                 "A range from #{first_seq} must follow {expected}, and this follows {}.",
                 before.describe()
             ))
-        },
-    )?;
+        })?;
     Ok(Range { first_seq, start })
 }
 
@@ -274,8 +338,13 @@ fn check_digest(
         // The other subjects are what the session produced: signed, but nothing here can check them.
         (Some(Profile::SessionChain), name) => {
             require(evidence.get("digest").get("sha256").as_str().as_deref())?;
-            subjects.iter().filter(|subject| subject.name.as_deref() == name.as_deref()).collect()
+            subjects
+                .iter()
+                .filter(|subject| subject.name.as_deref() == name.as_deref())
+                .collect()
         }
     };
-    bound.into_iter().try_for_each(|subject| require(subject.digest("sha256")))
+    bound
+        .into_iter()
+        .try_for_each(|subject| require(subject.digest("sha256")))
 }

@@ -21,14 +21,46 @@ const P384: Oid = Oid::new_unwrap("1.3.132.0.34");
 
 /// Signature algorithms that name their hash.
 const COMBINED: [(Oid, Scheme, Hash); 8] = [
-    (Oid::new_unwrap("1.2.840.113549.1.1.5"), Scheme::Pkcs1, Hash::Sha1),
-    (Oid::new_unwrap("1.2.840.113549.1.1.11"), Scheme::Pkcs1, Hash::Sha256),
-    (Oid::new_unwrap("1.2.840.113549.1.1.12"), Scheme::Pkcs1, Hash::Sha384),
-    (Oid::new_unwrap("1.2.840.113549.1.1.13"), Scheme::Pkcs1, Hash::Sha512),
-    (Oid::new_unwrap("1.2.840.10045.4.1"), Scheme::Ecdsa, Hash::Sha1),
-    (Oid::new_unwrap("1.2.840.10045.4.3.2"), Scheme::Ecdsa, Hash::Sha256),
-    (Oid::new_unwrap("1.2.840.10045.4.3.3"), Scheme::Ecdsa, Hash::Sha384),
-    (Oid::new_unwrap("1.2.840.10045.4.3.4"), Scheme::Ecdsa, Hash::Sha512),
+    (
+        Oid::new_unwrap("1.2.840.113549.1.1.5"),
+        Scheme::Pkcs1,
+        Hash::Sha1,
+    ),
+    (
+        Oid::new_unwrap("1.2.840.113549.1.1.11"),
+        Scheme::Pkcs1,
+        Hash::Sha256,
+    ),
+    (
+        Oid::new_unwrap("1.2.840.113549.1.1.12"),
+        Scheme::Pkcs1,
+        Hash::Sha384,
+    ),
+    (
+        Oid::new_unwrap("1.2.840.113549.1.1.13"),
+        Scheme::Pkcs1,
+        Hash::Sha512,
+    ),
+    (
+        Oid::new_unwrap("1.2.840.10045.4.1"),
+        Scheme::Ecdsa,
+        Hash::Sha1,
+    ),
+    (
+        Oid::new_unwrap("1.2.840.10045.4.3.2"),
+        Scheme::Ecdsa,
+        Hash::Sha256,
+    ),
+    (
+        Oid::new_unwrap("1.2.840.10045.4.3.3"),
+        Scheme::Ecdsa,
+        Hash::Sha384,
+    ),
+    (
+        Oid::new_unwrap("1.2.840.10045.4.3.4"),
+        Scheme::Ecdsa,
+        Hash::Sha512,
+    ),
 ];
 
 /// NIST SP 800-131A's floor for new signatures.
@@ -75,7 +107,10 @@ impl Hash {
             (Sha384::OID, Self::Sha384),
             (Sha512::OID, Self::Sha512),
         ];
-        known.into_iter().find(|(known, _)| *known == oid).map(|(_, hash)| hash)
+        known
+            .into_iter()
+            .find(|(known, _)| *known == oid)
+            .map(|(_, hash)| hash)
     }
 
     pub fn of(self, data: &[u8]) -> Vec<u8> {
@@ -95,7 +130,8 @@ pub(super) fn verify(
     signed: &Signed,
     separate_hash: Option<Hash>,
 ) -> Result<(), Unverified> {
-    let (scheme, hash) = identify(&signed.algorithm, separate_hash).ok_or(Unverified::Unsupported)?;
+    let (scheme, hash) =
+        identify(&signed.algorithm, separate_hash).ok_or(Unverified::Unsupported)?;
     let (digest, key_bytes) = (hash.of(&signed.message), key.subject_public_key.raw_bytes());
     match (scheme, key.algorithm.oid) {
         (Scheme::Pkcs1, RSA) | (Scheme::Pss { .. }, RSA | RSA_PSS) => {
@@ -110,38 +146,62 @@ pub(super) fn verify(
         (Scheme::Ecdsa, EC_KEY) => verify_ecdsa(key, digest, &signed.signature)?,
         _ => return Err(Unverified::Mismatch),
     }
-    if hash == Hash::Sha1 { Err(Unverified::Weak) } else { Ok(()) }
+    if hash == Hash::Sha1 {
+        Err(Unverified::Weak)
+    } else {
+        Ok(())
+    }
 }
 
-fn identify(algorithm: &AlgorithmIdentifierOwned, separate_hash: Option<Hash>) -> Option<(Scheme, Hash)> {
+fn identify(
+    algorithm: &AlgorithmIdentifierOwned,
+    separate_hash: Option<Hash>,
+) -> Option<(Scheme, Hash)> {
     match algorithm.oid {
         RSA => Some((Scheme::Pkcs1, separate_hash?)),
         EC_KEY => Some((Scheme::Ecdsa, separate_hash?)),
         RSA_PSS => {
             let pss: RsaPssParamsOwned = algorithm.parameters.as_ref()?.decode_as().ok()?;
-            let usual_mask = pss.mask_gen.oid == MGF1 && pss.mask_gen.parameters?.oid == pss.hash.oid;
-            let scheme = Scheme::Pss { salt_length: pss.salt_len.into() };
+            let usual_mask =
+                pss.mask_gen.oid == MGF1 && pss.mask_gen.parameters?.oid == pss.hash.oid;
+            let scheme = Scheme::Pss {
+                salt_length: pss.salt_len.into(),
+            };
             usual_mask.then_some((scheme, Hash::from_oid(pss.hash.oid)?))
         }
-        oid => COMBINED.into_iter().find(|(known, ..)| *known == oid).map(|(_, scheme, hash)| (scheme, hash)),
+        oid => COMBINED
+            .into_iter()
+            .find(|(known, ..)| *known == oid)
+            .map(|(_, scheme, hash)| (scheme, hash)),
     }
 }
 
-fn verify_rsa<H>(key: &[u8], scheme: Scheme, digest: &[u8], signature: &[u8]) -> Result<(), Unverified>
+fn verify_rsa<H>(
+    key: &[u8],
+    scheme: Scheme,
+    digest: &[u8],
+    signature: &[u8],
+) -> Result<(), Unverified>
 where
     H: Digest + FixedOutputReset + AssociatedOid,
 {
     let key = RsaPublicKeyRef::from_der(key).map_err(|_| Unverified::Unsupported)?;
-    let [modulus, exponent] =
-        [key.modulus, key.public_exponent].map(|number| BoxedUint::from_be_slice_vartime(number.as_bytes()));
+    let [modulus, exponent] = [key.modulus, key.public_exponent]
+        .map(|number| BoxedUint::from_be_slice_vartime(number.as_bytes()));
     let bits = modulus.bit_width();
     let key = rsa::PublicKey::new(modulus, exponent).map_err(|_| Unverified::Unsupported)?;
     let checked = match scheme {
-        Scheme::Pss { salt_length } => Pss::<H>::new_with_salt(salt_length).verify(&key, digest, signature),
+        Scheme::Pss { salt_length } => {
+            Pss::<H>::new_with_salt(salt_length).verify(&key, digest, signature)
+        }
         _ => Pkcs1v15Sign::new::<H>().verify(&key, digest, signature),
     };
     checked.map_err(|_| Unverified::Mismatch)?;
-    if bits < MIN_RSA_BITS { Err(Unverified::Weak) } else { Ok(()) }
+    if bits < MIN_RSA_BITS {
+        Err(Unverified::Weak)
+    } else {
+        Ok(())
+    }
 }
 
 fn verify_ecdsa(
@@ -152,11 +212,18 @@ fn verify_ecdsa(
     let point = key.subject_public_key.raw_bytes();
     // The digest is read as a number, and the crates want one of at least half the curve's size.
     let digest = [vec![0; 32_usize.saturating_sub(digest.len())], digest].concat();
-    let checked = match key.algorithm.parameters.as_ref().and_then(|curve| curve.decode_as().ok()) {
-        Some(P256) => p256::ecdsa::VerifyingKey::from_sec1_bytes(point)
-            .and_then(|key| key.verify_prehash(&digest, &p256::ecdsa::Signature::from_der(signature)?)),
-        Some(P384) => p384::ecdsa::VerifyingKey::from_sec1_bytes(point)
-            .and_then(|key| key.verify_prehash(&digest, &p384::ecdsa::Signature::from_der(signature)?)),
+    let checked = match key
+        .algorithm
+        .parameters
+        .as_ref()
+        .and_then(|curve| curve.decode_as().ok())
+    {
+        Some(P256) => p256::ecdsa::VerifyingKey::from_sec1_bytes(point).and_then(|key| {
+            key.verify_prehash(&digest, &p256::ecdsa::Signature::from_der(signature)?)
+        }),
+        Some(P384) => p384::ecdsa::VerifyingKey::from_sec1_bytes(point).and_then(|key| {
+            key.verify_prehash(&digest, &p384::ecdsa::Signature::from_der(signature)?)
+        }),
         _ => return Err(Unverified::Unsupported),
     };
     checked.map_err(|_| Unverified::Mismatch)

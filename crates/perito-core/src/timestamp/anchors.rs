@@ -15,14 +15,26 @@ const BUILT_IN: [&[u8]; 4] = [
 /// FreeTSA's tokens carry its root, so the fingerprint is enough.
 const FREETSA_ROOT: &str = "a6379e7cecc05faa3cbf076013d745e327bbbaa38c0b9af22469d4701d18aabc";
 
-static ROOTS: LazyLock<Vec<Certificate>> =
-    LazyLock::new(|| BUILT_IN.into_iter().flat_map(Certificate::read_all).flatten().collect());
+static ROOTS: LazyLock<Vec<Certificate>> = LazyLock::new(|| {
+    BUILT_IN
+        .into_iter()
+        .flat_map(Certificate::read_all)
+        .flatten()
+        .collect()
+});
 
 /// The built-in roots, the receiver's self-signed certificates, and a pinned root that a token carries.
 /// Any other root inside a token is no anchor: whoever made the token put it there.
-pub(super) fn among<'c>(receivers: &'c [Certificate], in_token: &'c [Certificate]) -> Vec<&'c Certificate> {
-    let chosen = receivers.iter().filter(|certificate| certificate.is_self_signed());
-    let pinned = in_token.iter().filter(|certificate| certificate.fingerprint().to_string() == FREETSA_ROOT);
+pub(super) fn among<'c>(
+    receivers: &'c [Certificate],
+    in_token: &'c [Certificate],
+) -> Vec<&'c Certificate> {
+    let chosen = receivers
+        .iter()
+        .filter(|certificate| certificate.is_self_signed());
+    let pinned = in_token
+        .iter()
+        .filter(|certificate| certificate.fingerprint().to_string() == FREETSA_ROOT);
     ROOTS.iter().chain(chosen).chain(pinned).collect()
 }
 

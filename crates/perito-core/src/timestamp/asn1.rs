@@ -17,7 +17,9 @@ pub(super) fn elements(value: AnyRef<'_>, tag: Tag) -> der::Result<Vec<AnyRef<'_
 
 /// The first `N` elements of a constructed value with the given tag.
 pub(super) fn first<const N: usize>(value: AnyRef<'_>, tag: Tag) -> der::Result<[AnyRef<'_>; N]> {
-    Ok(*elements(value, tag)?.first_chunk().ok_or(tag.length_error())?)
+    Ok(*elements(value, tag)?
+        .first_chunk()
+        .ok_or(tag.length_error())?)
 }
 
 pub(super) fn octets(value: AnyRef<'_>) -> der::Result<&[u8]> {
@@ -26,4 +28,7 @@ pub(super) fn octets(value: AnyRef<'_>) -> der::Result<&[u8]> {
 }
 
 /// `[0]`, round a constructed value.
-pub(super) const CONTEXT_0: Tag = Tag::ContextSpecific { constructed: true, number: TagNumber(0) };
+pub(super) const CONTEXT_0: Tag = Tag::ContextSpecific {
+    constructed: true,
+    number: TagNumber(0),
+};

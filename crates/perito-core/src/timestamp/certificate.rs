@@ -4,8 +4,8 @@ use der::asn1::{AnyRef, ObjectIdentifier as Oid};
 use der::oid::AssociatedOid;
 use der::{Decode, Encode, Tag};
 use x509_cert::ext::pkix::{
-    BasicConstraints, CertificatePolicies, ExtendedKeyUsage, KeyUsage, NameConstraints, SubjectAltName,
-    SubjectKeyIdentifier,
+    BasicConstraints, CertificatePolicies, ExtendedKeyUsage, KeyUsage, NameConstraints,
+    SubjectAltName, SubjectKeyIdentifier,
 };
 use x509_cert::name::Name;
 use x509_cert::serial_number::SerialNumber;
@@ -55,7 +55,10 @@ impl Certificate {
         if blocks.is_empty() {
             blocks.push(file.to_vec());
         }
-        blocks.into_iter().map(|der| Self::from_der(der).map_err(|_| TrustError::NotACertificate)).collect()
+        blocks
+            .into_iter()
+            .map(|der| Self::from_der(der).map_err(|_| TrustError::NotACertificate))
+            .collect()
     }
 
     /// The subject's common name, with its organisation where that adds something.
@@ -67,7 +70,9 @@ impl Certificate {
             (Some(common), Some(organisation)) if !common.contains(&organisation) => {
                 format!("{common} ({organisation})")
             }
-            (common, organisation) => common.or(organisation).unwrap_or_else(|| subject.to_string()),
+            (common, organisation) => common
+                .or(organisation)
+                .unwrap_or_else(|| subject.to_string()),
         };
         text::clip(&name, 150).into_owned()
     }
@@ -91,7 +96,11 @@ impl Certificate {
             algorithm: parsed.tbs_certificate().signature().clone(),
             signature: parsed.signature().raw_bytes().to_vec(),
         };
-        Ok(Self { der, parsed, signed })
+        Ok(Self {
+            der,
+            parsed,
+            signed,
+        })
     }
 
     pub(super) fn key(&self) -> &SubjectPublicKeyInfoOwned {
@@ -120,19 +129,28 @@ impl Certificate {
 
     /// Old roots sign themselves with SHA-1, which is harmless: it is the receiver who vouches for them.
     pub(super) fn is_self_signed(&self) -> bool {
-        self.names_as_issuer(self) && matches!(self.check_signature_by(self), Ok(()) | Err(Unverified::Weak))
+        self.names_as_issuer(self)
+            && matches!(
+                self.check_signature_by(self),
+                Ok(()) | Err(Unverified::Weak)
+            )
     }
 
     pub(super) fn is_valid_at(&self, time: Instant) -> bool {
         let validity = self.parsed.tbs_certificate().validity();
-        let [start, end] =
-            [validity.not_before, validity.not_after].map(|bound| bound.to_unix_duration().as_secs());
+        let [start, end] = [validity.not_before, validity.not_after]
+            .map(|bound| bound.to_unix_duration().as_secs());
         u64::try_from(time.as_second()).is_ok_and(|time| (start..=end).contains(&time))
     }
 
     /// Name constraints bind even where they are not marked critical.
     pub(super) fn has_unsupported_restriction(&self) -> bool {
-        let mut extensions = self.parsed.tbs_certificate().extensions().into_iter().flatten();
+        let mut extensions = self
+            .parsed
+            .tbs_certificate()
+            .extensions()
+            .into_iter()
+            .flatten();
         extensions.any(|extension| {
             (extension.critical && !UNDERSTOOD.contains(&extension.extn_id))
                 || extension.extn_id == NameConstraints::OID
@@ -148,8 +166,13 @@ impl Certificate {
 
     /// Whether it may issue certificates for timestamping, with this many other issuers below it.
     pub(super) fn may_issue(&self, issuers_below: usize) -> bool {
-        let Ok(Some((_, BasicConstraints { ca: true, path_len_constraint }))) =
-            self.parsed.tbs_certificate().get_extension()
+        let Ok(Some((
+            _,
+            BasicConstraints {
+                ca: true,
+                path_len_constraint,
+            },
+        ))) = self.parsed.tbs_certificate().get_extension()
         else {
             return false;
         };

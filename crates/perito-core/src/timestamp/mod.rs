@@ -61,7 +61,11 @@ pub struct Timestamp {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub authority: Option<String>,
     /// Whether it is only `declared` for want of a certificate, which the receiver could supply.
-    #[serde(rename = "needsCertificate", default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(
+        rename = "needsCertificate",
+        default,
+        skip_serializing_if = "std::ops::Not::not"
+    )]
     pub needs_certificate: bool,
     /// The same in words.
     pub message: String,
@@ -78,17 +82,26 @@ pub enum Stamped<'a> {
 
 /// Why a token is not verified.
 enum Shortfall {
-    Unproven { reason: String, needs_certificate: bool },
+    Unproven {
+        reason: String,
+        needs_certificate: bool,
+    },
     Mismatch(String),
     Invalid(&'static str),
 }
 
 fn declared(reason: impl ToString) -> Shortfall {
-    Shortfall::Unproven { reason: reason.to_string(), needs_certificate: false }
+    Shortfall::Unproven {
+        reason: reason.to_string(),
+        needs_certificate: false,
+    }
 }
 
 fn for_want_of_certificate(reason: impl ToString) -> Shortfall {
-    Shortfall::Unproven { reason: reason.to_string(), needs_certificate: true }
+    Shortfall::Unproven {
+        reason: reason.to_string(),
+        needs_certificate: true,
+    }
 }
 
 impl Default for Timestamp {
@@ -110,7 +123,11 @@ impl Timestamp {
                 TimestampStatus::Invalid,
                 "This is JSON, not a token. A packet's timestamp is checked when the packet is verified.",
             ),
-            None => Self::check(base64::decode(text.trim()).as_deref().unwrap_or(file), stamped, trust),
+            None => Self::check(
+                base64::decode(text.trim()).as_deref().unwrap_or(file),
+                stamped,
+                trust,
+            ),
         }
     }
 
@@ -136,9 +153,19 @@ impl Timestamp {
                 authority: Some(authority),
                 needs_certificate: false,
             },
-            Err(Shortfall::Unproven { reason, needs_certificate }) => {
-                let message = format!("A timestamp claims {readable}, but proves nothing yet: {reason}.");
-                Self { status: TimestampStatus::Declared, time, authority: None, needs_certificate, message }
+            Err(Shortfall::Unproven {
+                reason,
+                needs_certificate,
+            }) => {
+                let message =
+                    format!("A timestamp claims {readable}, but proves nothing yet: {reason}.");
+                Self {
+                    status: TimestampStatus::Declared,
+                    time,
+                    authority: None,
+                    needs_certificate,
+                    message,
+                }
             }
             Err(Shortfall::Mismatch(reason)) => Self::mismatch(reason),
             Err(Shortfall::Invalid(reason)) => Self::unusable(reason),
@@ -146,7 +173,10 @@ impl Timestamp {
     }
 
     pub(crate) fn unusable(reason: impl std::fmt::Display) -> Self {
-        Self::without_time(TimestampStatus::Invalid, format!("The timestamp is invalid: {reason}."))
+        Self::without_time(
+            TimestampStatus::Invalid,
+            format!("The timestamp is invalid: {reason}."),
+        )
     }
 
     pub(crate) fn mismatch(reason: impl std::fmt::Display) -> Self {
@@ -157,12 +187,22 @@ impl Timestamp {
     }
 
     fn without_time(status: TimestampStatus, message: impl Into<String>) -> Self {
-        Self { status, time: None, authority: None, needs_certificate: false, message: message.into() }
+        Self {
+            status,
+            time: None,
+            authority: None,
+            needs_certificate: false,
+            message: message.into(),
+        }
     }
 
     /// The time, only if an authority vouches for it.
     pub fn verified_time(&self) -> Option<Instant> {
-        self.time.as_ref().filter(|_| self.status == TimestampStatus::Verified)?.parse().ok()
+        self.time
+            .as_ref()
+            .filter(|_| self.status == TimestampStatus::Verified)?
+            .parse()
+            .ok()
     }
 }
 
@@ -171,23 +211,39 @@ impl Timestamp {
 pub(crate) fn openssl_command(der: &[u8], stamped: &[u8], file: &str) -> Option<String> {
     let token = Token::parse(der).ok()?;
     let digest = hex::encode(token.imprint.algorithm?.of(stamped));
-    let (form, time) = (if token.is_bare { " -token_in" } else { "" }, token.time.as_second());
-    Some(format!("openssl ts -verify -in {file}{form} -digest {digest} -attime {time} -CAfile ROOT.pem"))
+    let (form, time) = (
+        if token.is_bare { " -token_in" } else { "" },
+        token.time.as_second(),
+    );
+    Some(format!(
+        "openssl ts -verify -in {file}{form} -digest {digest} -attime {time} -CAfile ROOT.pem"
+    ))
 }
 
 /// Runs every check and names the authority. What makes a token void comes before what only leaves it
 /// unproven, so that `declared` never hides a forgery that could have been seen.
 fn verify(token: &Token<'_>, stamped: Stamped<'_>, trust: &Trust) -> Result<String, Shortfall> {
     let imprint_hash = check_imprint(token, stamped)?;
-    let content_hash = token.content_digest.algorithm.ok_or_else(|| declared(Unverified::Unsupported))?;
+    let content_hash = token
+        .content_digest
+        .algorithm
+        .ok_or_else(|| declared(Unverified::Unsupported))?;
     if content_hash.of(token.content) != token.content_digest.value {
-        return Err(Shortfall::Invalid("its content was changed after the authority signed it"));
+        return Err(Shortfall::Invalid(
+            "its content was changed after the authority signed it",
+        ));
     }
-    let pool: Vec<_> = token.certificates.iter().chain(trust.certificates()).collect();
+    let pool: Vec<_> = token
+        .certificates
+        .iter()
+        .chain(trust.certificates())
+        .collect();
     let signer = find_signer(token, &pool)?;
     match algorithm::verify(signer.key(), &token.signed, Some(content_hash)) {
         Err(Unverified::Mismatch) => {
-            return Err(Shortfall::Invalid("the authority's signature on it does not hold"));
+            return Err(Shortfall::Invalid(
+                "the authority's signature on it does not hold",
+            ));
         }
         Err(unproven) => return Err(declared(unproven)),
         Ok(()) if [imprint_hash, content_hash].contains(&Hash::Sha1) => {
@@ -211,24 +267,44 @@ fn check_imprint(token: &Token<'_>, stamped: Stamped<'_>) -> Result<Hash, Shortf
         (Stamped::Data(_), None) => return Err(declared(Unverified::Unsupported)),
     };
     if !covers {
-        let reason = format!("it stamps the digest {}", text::clip(&hex::encode(imprint), 128));
+        let reason = format!(
+            "it stamps the digest {}",
+            text::clip(&hex::encode(imprint), 128)
+        );
         return Err(Shortfall::Mismatch(reason));
     }
     hash.ok_or_else(|| declared(Unverified::Unsupported))
 }
 
 /// The certificate that the token names and, in its signed attributes, binds by hash (RFC 5035).
-fn find_signer<'c>(token: &Token<'_>, pool: &[&'c Certificate]) -> Result<&'c Certificate, Shortfall> {
-    let mut named = pool.iter().copied().filter(|certificate| certificate.is(&token.signer)).peekable();
+fn find_signer<'c>(
+    token: &Token<'_>,
+    pool: &[&'c Certificate],
+) -> Result<&'c Certificate, Shortfall> {
+    let mut named = pool
+        .iter()
+        .copied()
+        .filter(|certificate| certificate.is(&token.signer))
+        .peekable();
     if named.peek().is_none() {
         return Err(for_want_of_certificate(
             "the authority's certificate is neither in the token nor among yours",
         ));
     }
-    let bindings = token.signer_bindings.iter().map(|binding| Some((binding.algorithm?, binding.value)));
-    let bindings: Vec<_> =
-        bindings.collect::<Option<_>>().ok_or_else(|| declared(Unverified::Unsupported))?;
+    let bindings = token
+        .signer_bindings
+        .iter()
+        .map(|binding| Some((binding.algorithm?, binding.value)));
+    let bindings: Vec<_> = bindings
+        .collect::<Option<_>>()
+        .ok_or_else(|| declared(Unverified::Unsupported))?;
     named
-        .find(|certificate| bindings.iter().all(|(hash, value)| hash.of(certificate.der()) == *value))
-        .ok_or(Shortfall::Invalid("its certificate is not the one that the authority signed for"))
+        .find(|certificate| {
+            bindings
+                .iter()
+                .all(|(hash, value)| hash.of(certificate.der()) == *value)
+        })
+        .ok_or(Shortfall::Invalid(
+            "its certificate is not the one that the authority signed for",
+        ))
 }

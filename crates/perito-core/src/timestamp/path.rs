@@ -39,7 +39,13 @@ pub(super) fn find(
     if !signer.may_stamp() {
         return Err(PathError::NotAnAuthority(signer.name()));
     }
-    Search { pool, anchors, time, signatures_left: limits::PATH_SIGNATURES }.climb_from(signer, &[])
+    Search {
+        pool,
+        anchors,
+        time,
+        signatures_left: limits::PATH_SIGNATURES,
+    }
+    .climb_from(signer, &[])
 }
 
 struct Search<'a> {
@@ -51,20 +57,30 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// `below` is the path so far, from the signer up to just under `certificate`.
-    fn climb_from(&mut self, certificate: &Certificate, below: &[&Certificate]) -> Result<(), PathError> {
+    fn climb_from(
+        &mut self,
+        certificate: &Certificate,
+        below: &[&Certificate],
+    ) -> Result<(), PathError> {
         if !certificate.is_valid_at(self.time) {
             return Err(PathError::OutsideValidity(certificate.name()));
         }
         if certificate.has_unsupported_restriction() {
             return Err(PathError::Restriction(certificate.name()));
         }
-        if self.anchors.iter().any(|anchor| anchor.der() == certificate.der()) {
+        if self
+            .anchors
+            .iter()
+            .any(|anchor| anchor.der() == certificate.der())
+        {
             return Ok(());
         }
         let path = [below, &[certificate]].concat();
         let mut most_telling = PathError::UnknownAuthority;
         for issuer in self.anchors.iter().chain(self.pool) {
-            if certificate.names_as_issuer(issuer) && !path.iter().any(|used| used.der() == issuer.der()) {
+            if certificate.names_as_issuer(issuer)
+                && !path.iter().any(|used| used.der() == issuer.der())
+            {
                 match self.climb_to(issuer, certificate, &path) {
                     Ok(()) => return Ok(()),
                     Err(error) => most_telling = most_telling.max(error),
@@ -83,8 +99,13 @@ impl Search<'_> {
         if path.len() >= limits::PATH_LENGTH {
             return Err(PathError::Limit);
         }
-        self.signatures_left = self.signatures_left.checked_sub(1).ok_or(PathError::Limit)?;
-        issued.check_signature_by(issuer).map_err(PathError::Signature)?;
+        self.signatures_left = self
+            .signatures_left
+            .checked_sub(1)
+            .ok_or(PathError::Limit)?;
+        issued
+            .check_signature_by(issuer)
+            .map_err(PathError::Signature)?;
         if !issuer.may_issue(path.len() - 1) {
             return Err(PathError::NotAnIssuer(issuer.name()));
         }

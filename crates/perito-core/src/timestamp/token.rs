@@ -20,13 +20,18 @@ const SIGNING_CERTIFICATE_V2: Oid = Oid::new_unwrap("1.2.840.113549.1.9.16.2.47"
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum TokenError {
-    #[error("it cannot be read as an RFC 3161 token in DER; it may be cut short, or have been saved as text")]
+    #[error(
+        "it cannot be read as an RFC 3161 token in DER; it may be cut short, or have been saved as text"
+    )]
     Unreadable,
     #[error("the authority refused the request, with status {0}")]
     Refused(u8),
     #[error("{0}")]
     Breach(&'static str),
-    #[error("it holds more than the limit of {} certificates", limits::TOKEN_CERTIFICATES)]
+    #[error(
+        "it holds more than the limit of {} certificates",
+        limits::TOKEN_CERTIFICATES
+    )]
     TooManyCertificates,
 }
 
@@ -63,21 +68,41 @@ impl<'a> Token<'a> {
     pub fn parse(der: &'a [u8]) -> Result<Self, TokenError> {
         let (content_info, is_bare) = unwrap_response(AnyRef::from_der(der)?)?;
         let signed_data = elements(typed_content(content_info, SIGNED_DATA)?, Tag::Sequence)?;
-        let [_version, _digests, encapsulated, optional @ .., signer_infos] = signed_data.as_slice() else {
+        let [
+            _version,
+            _digests,
+            encapsulated,
+            optional @ ..,
+            signer_infos,
+        ] = signed_data.as_slice()
+        else {
             return Err(TokenError::Unreadable);
         };
         let content = octets(typed_content(*encapsulated, TST_INFO)?)?;
-        let [_version, _policy, imprint, _serial, time] = first(AnyRef::from_der(content)?, Tag::Sequence)?;
+        let [_version, _policy, imprint, _serial, time] =
+            first(AnyRef::from_der(content)?, Tag::Sequence)?;
         let [imprint_algorithm, imprint] = first(imprint, Tag::Sequence)?;
 
         let [signer_info] = *elements(*signer_infos, Tag::Set)? else {
             return Err(TokenError::Breach("it does not have exactly one signature"));
         };
-        let [_version, signer, digest_algorithm, attributes, algorithm, signature] =
-            first(signer_info, Tag::Sequence)?;
+        let [
+            _version,
+            signer,
+            digest_algorithm,
+            attributes,
+            algorithm,
+            signature,
+        ] = first(signer_info, Tag::Sequence)?;
         let attribute = |oid| find_attribute(attributes, oid);
-        if attribute(CONTENT_TYPE)?.map(|value| value.decode_as()).transpose()? != Some(TST_INFO) {
-            return Err(TokenError::Breach("what the authority signed is not marked as a timestamp"));
+        if attribute(CONTENT_TYPE)?
+            .map(|value| value.decode_as())
+            .transpose()?
+            != Some(TST_INFO)
+        {
+            return Err(TokenError::Breach(
+                "what the authority signed is not marked as a timestamp",
+            ));
         }
         let content_digest =
             attribute(MESSAGE_DIGEST)?.ok_or(TokenError::Breach("its content is not signed"))?;
@@ -90,13 +115,16 @@ impl<'a> Token<'a> {
             .filter_map(|(value, default_hash)| Some(first_certificate_id(value?, default_hash)))
             .collect::<der::Result<Vec<_>>>()?;
         if signer_bindings.is_empty() {
-            return Err(TokenError::Breach("it does not bind the authority's certificate"));
+            return Err(TokenError::Breach(
+                "it does not bind the authority's certificate",
+            ));
         }
 
         Ok(Self {
             is_bare,
             imprint: hashed(imprint_algorithm, imprint)?,
-            time: read_time(time).ok_or(TokenError::Breach("its time is not a real time in UTC"))?,
+            time: read_time(time)
+                .ok_or(TokenError::Breach("its time is not a real time in UTC"))?,
             content,
             content_digest: hashed(digest_algorithm, content_digest)?,
             signer: read_signer(signer)?,
@@ -121,7 +149,10 @@ fn unwrap_response(outer: AnyRef<'_>) -> Result<(AnyRef<'_>, bool), TokenError> 
     let [status] = first(start, Tag::Sequence)?;
     match status.decode_as()? {
         // Granted, or granted with modifications.
-        0 | 1 => Ok((first(outer, Tag::Sequence).map(|[_status, token]| token)?, false)),
+        0 | 1 => Ok((
+            first(outer, Tag::Sequence).map(|[_status, token]| token)?,
+            false,
+        )),
         refusal => Err(TokenError::Refused(refusal)),
     }
 }
@@ -151,20 +182,27 @@ fn find_attribute(attributes: AnyRef<'_>, wanted: Oid) -> Result<Option<AnyRef<'
     }
 }
 
-fn first_certificate_id(signing_certificate: AnyRef<'_>, default_hash: Hash) -> der::Result<Hashed<'_>> {
+fn first_certificate_id(
+    signing_certificate: AnyRef<'_>,
+    default_hash: Hash,
+) -> der::Result<Hashed<'_>> {
     let [ids] = first(signing_certificate, Tag::Sequence)?;
     let [id] = first(ids, Tag::Sequence)?;
     match first(id, Tag::Sequence)? {
-        [hash] if hash.tag() == Tag::OctetString => {
-            Ok(Hashed { algorithm: Some(default_hash), value: hash.value() })
-        }
+        [hash] if hash.tag() == Tag::OctetString => Ok(Hashed {
+            algorithm: Some(default_hash),
+            value: hash.value(),
+        }),
         _ => first(id, Tag::Sequence).and_then(|[algorithm, hash]| hashed(algorithm, hash)),
     }
 }
 
 fn hashed<'a>(algorithm: AnyRef<'_>, value: AnyRef<'a>) -> der::Result<Hashed<'a>> {
     let algorithm: AlgorithmIdentifierOwned = algorithm.decode_as()?;
-    Ok(Hashed { algorithm: Hash::from_oid(algorithm.oid), value: octets(value)? })
+    Ok(Hashed {
+        algorithm: Hash::from_oid(algorithm.oid),
+        value: octets(value)?,
+    })
 }
 
 fn read_signer(signer: AnyRef<'_>) -> der::Result<CertificateId> {
@@ -172,17 +210,25 @@ fn read_signer(signer: AnyRef<'_>) -> der::Result<CertificateId> {
         return Ok(CertificateId::KeyIdentifier(signer.value().to_vec()));
     }
     let [issuer, serial] = first(signer, Tag::Sequence)?;
-    Ok(CertificateId::IssuerAndSerial(issuer.decode_as::<Name>()?, serial.decode_as()?))
+    Ok(CertificateId::IssuerAndSerial(
+        issuer.decode_as::<Name>()?,
+        serial.decode_as()?,
+    ))
 }
 
 /// The pool is unsigned and may hold other things, so what is not a certificate is passed over.
 fn read_certificates(optional: &[AnyRef<'_>]) -> Result<Vec<Certificate>, TokenError> {
-    let Some(set) = optional.iter().find(|field| field.tag() == CONTEXT_0) else { return Ok(Vec::new()) };
+    let Some(set) = optional.iter().find(|field| field.tag() == CONTEXT_0) else {
+        return Ok(Vec::new());
+    };
     let pool = elements(*set, CONTEXT_0)?;
     if pool.len() > limits::TOKEN_CERTIFICATES {
         return Err(TokenError::TooManyCertificates);
     }
-    Ok(pool.iter().filter_map(|entry| Certificate::from_der(entry.to_der().ok()?).ok()).collect())
+    Ok(pool
+        .iter()
+        .filter_map(|entry| Certificate::from_der(entry.to_der().ok()?).ok())
+        .collect())
 }
 
 /// `YYYYMMDDHHMMSS[.fraction]Z`. The `der` crate refuses the fraction, which RFC 3161 allows.
@@ -193,5 +239,9 @@ fn read_time(time: AnyRef<'_>) -> Option<Instant> {
     if fraction.is_empty() || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    Instant::new(time::from_digits(seconds)?.as_second(), format!("{fraction:0<9.9}").parse().ok()?).ok()
+    Instant::new(
+        time::from_digits(seconds)?.as_second(),
+        format!("{fraction:0<9.9}").parse().ok()?,
+    )
+    .ok()
 }

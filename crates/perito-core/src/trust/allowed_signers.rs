@@ -53,7 +53,9 @@ impl SignerList {
             }
             match Signer::from_line(line) {
                 Ok(signer) => list.signers.push(signer),
-                Err(reason) => list.ignored.push(format!("Line {number} trusts nobody. {reason}")),
+                Err(reason) => list
+                    .ignored
+                    .push(format!("Line {number} trusts nobody. {reason}")),
             }
         }
         Ok(list)
@@ -68,8 +70,10 @@ impl Signer {
 
     /// Gives a key from [`Signer::from_key`] a name to be shown by. It still matches any issuer.
     pub fn named(mut self, name: &str) -> Self {
-        let name =
-            name.replace(|character: char| character.is_control() || "\",*?!".contains(character), " ");
+        let name = name.replace(
+            |character: char| character.is_control() || "\",*?!".contains(character),
+            " ",
+        );
         if !name.trim().is_empty() {
             self.principals = format!("{},*", name.trim());
         }
@@ -102,11 +106,21 @@ impl Signer {
 
     /// Whether this entry lets its key sign on this occasion, and if so under what name.
     pub(super) fn admits(&self, occasion: &Occasion<'_>) -> Result<Option<String>, Distrust> {
-        let Conditions { namespaces, valid_after, valid_before } = &self.conditions;
-        if namespaces.as_ref().is_some_and(|patterns| !matches_list(patterns, occasion.namespace)) {
+        let Conditions {
+            namespaces,
+            valid_after,
+            valid_before,
+        } = &self.conditions;
+        if namespaces
+            .as_ref()
+            .is_some_and(|patterns| !matches_list(patterns, occasion.namespace))
+        {
             return Err(Distrust::Namespace(occasion.namespace.to_owned()));
         }
-        if let Some(issuer) = occasion.issuer.filter(|issuer| !matches_list(&self.principals, issuer)) {
+        if let Some(issuer) = occasion
+            .issuer
+            .filter(|issuer| !matches_list(&self.principals, issuer))
+        {
             return Err(Distrust::Issuer(quote(issuer)));
         }
         if let Some(start) = valid_after.filter(|start| occasion.time < *start) {
@@ -116,8 +130,9 @@ impl Signer {
             return Err(Distrust::Retired(time::readable(end)));
         }
         // An issuer is the signer's own claim. It is their name only where the list spells it out.
-        let listed_issuer =
-            occasion.issuer.filter(|issuer| self.principals.split(',').any(|name| name == *issuer));
+        let listed_issuer = occasion
+            .issuer
+            .filter(|issuer| self.principals.split(',').any(|name| name == *issuer));
         let pattern = Some(self.principals.as_str()).filter(|principals| *principals != "*");
         Ok(listed_issuer.or(self.name()).or(pattern).map(str::to_owned))
     }
@@ -135,31 +150,56 @@ impl Signer {
     fn from_line(line: &str) -> Result<Self, String> {
         const LAYOUT: &str = "A line is: principals, any options, then a key or a key id.";
         let mut fields = split_outside_quotes(line, char::is_whitespace).peekable();
-        let principals = fields.next().filter(|_| !line.contains('\0')).ok_or(LAYOUT)?;
+        let principals = fields
+            .next()
+            .filter(|_| !line.contains('\0'))
+            .ok_or(LAYOUT)?;
         // Taken for a name, an option would restrict nothing.
-        if pattern!(r#"(?i)(?:^|,)"?(?:(?:namespaces|valid-after|valid-before)=|cert-authority"?(?:,|$))"#)
-            .is_in(principals)
+        if pattern!(
+            r#"(?i)(?:^|,)"?(?:(?:namespaces|valid-after|valid-before)=|cert-authority"?(?:,|$))"#
+        )
+        .is_in(principals)
         {
-            return Err(format!("An option stands where the principals belong. {LAYOUT}"));
+            return Err(format!(
+                "An option stands where the principals belong. {LAYOUT}"
+            ));
         }
-        let starts_key =
-            |field: &str| is_openssh_key_type(field) || field.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let options = fields.next_if(|field| !starts_key(field)).unwrap_or_default();
-        let key = match fields.next().filter(|field| starts_key(field)).ok_or(LAYOUT)? {
+        let starts_key = |field: &str| {
+            is_openssh_key_type(field) || field.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
+        let options = fields
+            .next_if(|field| !starts_key(field))
+            .unwrap_or_default();
+        let key = match fields
+            .next()
+            .filter(|field| starts_key(field))
+            .ok_or(LAYOUT)?
+        {
             key_type if is_openssh_key_type(key_type) => {
                 Key::from_openssh(key_type, fields.next().ok_or(LAYOUT)?)
             }
             id => Key::parse(id),
         };
         let key = key.map_err(|error| error.to_string())?;
-        Ok(Self::new(&principals.replace('"', ""), options, Conditions::parse(options)?, key))
+        Ok(Self::new(
+            &principals.replace('"', ""),
+            options,
+            Conditions::parse(options)?,
+            key,
+        ))
     }
 }
 
 impl fmt::Display for Signer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let gap = if self.options.is_empty() { "" } else { " " };
-        write!(f, "\"{}\" {}{gap}{}", self.principals, self.options, self.key.in_list())
+        write!(
+            f,
+            "\"{}\" {}{gap}{}",
+            self.principals,
+            self.options,
+            self.key.in_list()
+        )
     }
 }
 
@@ -172,7 +212,10 @@ impl Conditions {
             let repeated = match name.to_ascii_lowercase().as_str() {
                 "namespaces" => conditions.namespaces.replace(value.to_owned()).is_some(),
                 "valid-after" => conditions.valid_after.replace(parse_date(value)?).is_some(),
-                "valid-before" => conditions.valid_before.replace(parse_date(value)?).is_some(),
+                "valid-before" => conditions
+                    .valid_before
+                    .replace(parse_date(value)?)
+                    .is_some(),
                 "cert-authority" => {
                     return Err("It is for SSH certificates, which Perito does not read.".into());
                 }
@@ -189,11 +232,20 @@ impl Conditions {
 /// `YYYYMMDD[HHMM[SS]][Z]`. Without the `Z` it is still UTC, so that a list means the same everywhere.
 fn parse_date(value: &str) -> Result<Instant, String> {
     let digits = value.strip_suffix(['Z', 'z']).unwrap_or(value);
-    let date = matches!(digits.len(), 8 | 12 | 14).then(|| time::from_digits(&format!("{digits:0<14}")));
-    date.flatten().ok_or_else(|| format!("The date {} is not of the form YYYYMMDD[HHMM[SS]].", quote(value)))
+    let date =
+        matches!(digits.len(), 8 | 12 | 14).then(|| time::from_digits(&format!("{digits:0<14}")));
+    date.flatten().ok_or_else(|| {
+        format!(
+            "The date {} is not of the form YYYYMMDD[HHMM[SS]].",
+            quote(value)
+        )
+    })
 }
 
-fn split_outside_quotes(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
+fn split_outside_quotes(
+    text: &str,
+    is_separator: impl Fn(char) -> bool,
+) -> impl Iterator<Item = &str> {
     let mut quoted = false;
     let at_separator = move |character| {
         quoted ^= character == '"';
@@ -205,7 +257,12 @@ fn split_outside_quotes(text: &str, is_separator: impl Fn(char) -> bool) -> impl
 /// OpenSSH's pattern lists: one pattern must match, and no negated one may.
 fn matches_list(patterns: &str, text: &str) -> bool {
     let matches = |pattern| WildMatch::new(pattern).matches(text);
-    let (negated, plain): (Vec<_>, Vec<_>) =
-        patterns.split(',').partition(|pattern| pattern.starts_with('!'));
-    plain.into_iter().any(matches) && !negated.into_iter().filter_map(|pattern| pattern.get(1..)).any(matches)
+    let (negated, plain): (Vec<_>, Vec<_>) = patterns
+        .split(',')
+        .partition(|pattern| pattern.starts_with('!'));
+    plain.into_iter().any(matches)
+        && !negated
+            .into_iter()
+            .filter_map(|pattern| pattern.get(1..))
+            .any(matches)
 }

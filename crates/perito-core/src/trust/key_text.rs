@@ -21,12 +21,25 @@ impl Key {
         }
         match armour::blocks(text, "PUBLIC KEY").as_slice() {
             [] => {}
-            [spki] => return Self::whole(PublicKey::bytes_in_spki(spki).ok_or(TrustError::UnsupportedKey)?),
+            [spki] => {
+                return Self::whole(
+                    PublicKey::bytes_in_spki(spki).ok_or(TrustError::UnsupportedKey)?,
+                );
+            }
             _ => return Err(TrustError::SeveralKeys),
         }
-        let lines: Vec<_> =
-            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-        if lines.len() > 1 && lines.iter().filter(|line| Self::on_one_line(line).is_ok()).count() > 1 {
+        let lines: Vec<_> = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+            .collect();
+        if lines.len() > 1
+            && lines
+                .iter()
+                .filter(|line| Self::on_one_line(line).is_ok())
+                .count()
+                > 1
+        {
             return Err(TrustError::SeveralKeys);
         }
         Self::on_one_line(&lines.concat())
@@ -35,7 +48,9 @@ impl Key {
     fn on_one_line(line: &str) -> Result<Self, TrustError> {
         // Hex is tested first, since a shortened id is good base64 too.
         if !line.is_empty() && line.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Digest::parse_typed(line).map(Self::Id).ok_or(TrustError::KeyIdLength(line.len()));
+            return Digest::parse_typed(line)
+                .map(Self::Id)
+                .ok_or(TrustError::KeyIdLength(line.len()));
         }
         let mut words = line.split_whitespace();
         if let (Some(key_type), Some(blob)) = (words.next(), words.next()) {
@@ -59,11 +74,18 @@ impl Key {
         }
         let key = base64::decode(blob).and_then(|blob| ssh_key::PublicKey::from_bytes(&blob).ok());
         let key = key.ok_or(TrustError::NotAKey)?;
-        Self::whole(key.key_data().ed25519().ok_or(TrustError::UnsupportedKey)?.as_ref())
+        Self::whole(
+            key.key_data()
+                .ed25519()
+                .ok_or(TrustError::UnsupportedKey)?
+                .as_ref(),
+        )
     }
 
     fn whole(raw: &[u8]) -> Result<Self, TrustError> {
-        PublicKey::from_bytes(raw).map(Self::Whole).map_err(|_| TrustError::UnsupportedKey)
+        PublicKey::from_bytes(raw)
+            .map(Self::Whole)
+            .map_err(|_| TrustError::UnsupportedKey)
     }
 
     pub fn id(&self) -> Digest {
@@ -75,12 +97,19 @@ impl Key {
 
     /// The key as a line of a signer list has it.
     pub fn in_list(&self) -> String {
-        let Self::Whole(key) = self else { return self.id().to_string() };
-        let key = ssh_key::public::KeyData::Ed25519(ssh_key::public::Ed25519PublicKey(*key.as_bytes()));
-        ssh_key::PublicKey::from(key).to_openssh().unwrap_or_else(|_| self.id().to_string())
+        let Self::Whole(key) = self else {
+            return self.id().to_string();
+        };
+        let key =
+            ssh_key::public::KeyData::Ed25519(ssh_key::public::Ed25519PublicKey(*key.as_bytes()));
+        ssh_key::PublicKey::from(key)
+            .to_openssh()
+            .unwrap_or_else(|_| self.id().to_string())
     }
 }
 
 pub(super) fn is_openssh_key_type(word: &str) -> bool {
-    ["ssh-", "ecdsa-sha2-", "sk-"].iter().any(|prefix| word.starts_with(prefix))
+    ["ssh-", "ecdsa-sha2-", "sk-"]
+        .iter()
+        .any(|prefix| word.starts_with(prefix))
 }

@@ -16,7 +16,9 @@ pub enum TrustError {
     #[error("{0}")]
     Misfiled(&'static str),
     /// Hex digits, but not 64 of them.
-    #[error("A key id has 64 hex digits, and this has {0}. A shortened id could match a forger's key.")]
+    #[error(
+        "A key id has 64 hex digits, and this has {0}. A shortened id could match a forger's key."
+    )]
     KeyIdLength(usize),
     /// A secret was given where a public key belongs.
     #[error("This is a private key. Keep it secret, and give the public key.")]
@@ -102,7 +104,12 @@ impl Trust {
 
     /// The named keys that were given whole, as an envelope without a key of its own needs them.
     pub(crate) fn whole_keys(&self) -> Vec<PublicKey> {
-        let mut keys: Vec<_> = self.signers.iter().flatten().filter_map(Signer::whole_key).collect();
+        let mut keys: Vec<_> = self
+            .signers
+            .iter()
+            .flatten()
+            .filter_map(Signer::whole_key)
+            .collect();
         keys.sort_by_key(|key| *key.as_bytes());
         keys.dedup();
         keys
@@ -116,7 +123,12 @@ impl Trust {
     ) -> Result<NamedSigner, Distrust> {
         let id = signed_by.key().id();
         let mut outcome = Err(Distrust::NotNamed);
-        for signer in self.signers.iter().flatten().filter(|signer| signer.key_id() == id) {
+        for signer in self
+            .signers
+            .iter()
+            .flatten()
+            .filter(|signer| signer.key_id() == id)
+        {
             outcome = match (outcome, signer.admits(occasion)) {
                 (Ok(NamedSigner { name: None }) | Err(_), Ok(name)) => Ok(NamedSigner { name }),
                 (Ok(named), _) => Ok(named),

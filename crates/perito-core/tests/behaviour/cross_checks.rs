@@ -13,7 +13,11 @@ fn start() -> Ledger {
 }
 
 fn ledger() -> Ledger {
-    start().printed("ok").bash("git push -f").printed("forced").says("Done.")
+    start()
+        .printed("ok")
+        .bash("git push -f")
+        .printed("forced")
+        .says("Done.")
 }
 
 fn withholding() -> Packet {
@@ -26,7 +30,10 @@ fn withholding() -> Packet {
 
 #[track_caller]
 fn assert_contradicted(report: &Report, words: &str) {
-    assert_eq!((report.valid, unmet(report), report.disclosed), (Some(true), vec!["with"], None));
+    assert_eq!(
+        (report.valid, unmet(report), report.disclosed),
+        (Some(true), vec!["with"], None)
+    );
     assert_mentions(&report.gate.unmet[0].message, words);
 }
 
@@ -38,12 +45,22 @@ fn a_ledger_or_a_fuller_packet_discloses_what_was_withheld() {
         "2 redacted events and 1 stub.",
     );
     let crlf = ledger().text().replace('\n', "\r\n");
-    let others: [&dyn AsFile; 4] =
-        [&ledger(), &crlf, &ledger().prompt("Later."), &Packet::of(&ledger()).sign(&Key::stranger())];
+    let others: [&dyn AsFile; 4] = [
+        &ledger(),
+        &crlf,
+        &ledger().prompt("Later."),
+        &Packet::of(&ledger()).sign(&Key::stranger()),
+    ];
     for report in others.map(|other| with(&withholding(), other)) {
         assert_eq!(
             (report.disclosed, rules(&report)),
-            (Some(Disclosed { redacted: 2, stubs: 1 }), vec!["force-pushed"])
+            (
+                Some(Disclosed {
+                    redacted: 2,
+                    stubs: 1
+                }),
+                vec!["force-pushed"]
+            )
         );
         assert!(
             report.gate.met
@@ -53,7 +70,10 @@ fn a_ledger_or_a_fuller_packet_discloses_what_was_withheld() {
     }
     assert_eq!(
         with(&withholding(), &Packet::of_range(&ledger(), 3..=5).stub(1)).disclosed,
-        Some(Disclosed { redacted: 1, stubs: 0 })
+        Some(Disclosed {
+            redacted: 1,
+            stubs: 0
+        })
     );
 }
 
@@ -74,7 +94,11 @@ fn a_fork_is_exposed_even_in_a_folder() {
     // The packet ends before the fork, but was signed with the ledger's head.
     let early = Packet::of_range(&ledger(), 0..=2);
     assert!(with(&early, &ledger()).gate.met && with(&early, &start().printed("ok")).gate.met);
-    let rewritten = start().printed("ok").bash("git push").printed("").says("Done.");
+    let rewritten = start()
+        .printed("ok")
+        .bash("git push")
+        .printed("")
+        .says("Done.");
     assert_contradicted(&with(&early, &rewritten), "#5 is not the head");
 }
 
@@ -82,42 +106,91 @@ fn a_fork_is_exposed_even_in_a_folder() {
 fn a_redaction_that_says_something_else_is_exposed() {
     let packet = || Packet::of(&ledger());
     let rewritten = [
-        packet().replace_in_line(3, "push -f", "status").mark_redacted(3),
-        packet().redact_secret(1, SECRET).replace_in_line(1, "deploy", "ls"),
-        packet().redact_secret(1, SECRET).replace_in_line(1, "KEY", "PATH"),
-        packet().replace_in_line(3, "push", "push[REDACTED:home]").mark_redacted(3),
         packet()
-            .replace_in_line(3, "push -f", "[REDACTED:home] [REDACTED:home] [REDACTED:home]")
+            .replace_in_line(3, "push -f", "status")
             .mark_redacted(3),
-        packet().redact_payload(3).replace_in_line(3, "agent", "human"),
-        packet().redact_payload(3).replace_in_line(3, "\"termId\"", "\"termID\""),
-        packet().redact_payload(3).replace_in_line(3, "\"turnId\":\"turn-1\",", ""),
-        packet().redact_payload(3).replace_in_line(3, "\"manual\"", "\"manual\",\"tool\":\"Read\""),
+        packet()
+            .redact_secret(1, SECRET)
+            .replace_in_line(1, "deploy", "ls"),
+        packet()
+            .redact_secret(1, SECRET)
+            .replace_in_line(1, "KEY", "PATH"),
+        packet()
+            .replace_in_line(3, "push", "push[REDACTED:home]")
+            .mark_redacted(3),
+        packet()
+            .replace_in_line(
+                3,
+                "push -f",
+                "[REDACTED:home] [REDACTED:home] [REDACTED:home]",
+            )
+            .mark_redacted(3),
+        packet()
+            .redact_payload(3)
+            .replace_in_line(3, "agent", "human"),
+        packet()
+            .redact_payload(3)
+            .replace_in_line(3, "\"termId\"", "\"termID\""),
+        packet()
+            .redact_payload(3)
+            .replace_in_line(3, "\"turnId\":\"turn-1\",", ""),
+        packet()
+            .redact_payload(3)
+            .replace_in_line(3, "\"manual\"", "\"manual\",\"tool\":\"Read\""),
     ];
     for dishonest in &rewritten {
-        assert_contradicted(&with(dishonest, &ledger()), "rewritten to say something else");
+        assert_contradicted(
+            &with(dishonest, &ledger()),
+            "rewritten to say something else",
+        );
     }
     assert_contradicted(&with(&packet(), &rewritten[0]), "in that file");
     assert_contradicted(
-        &with(&packet().stub(3).set("/predicate/events/3/stub/kind", "prompt"), &ledger()),
+        &with(
+            &packet()
+                .stub(3)
+                .set("/predicate/events/3/stub/kind", "prompt"),
+            &ledger(),
+        ),
         "stub of kind",
     );
     assert!(
-        with(&packet().mark_redacted(3).stub(2).remove("/predicate/events/2/stub/kind"), &ledger()).gate.met
+        with(
+            &packet()
+                .mark_redacted(3)
+                .stub(2)
+                .remove("/predicate/events/2/stub/kind"),
+            &ledger()
+        )
+        .gate
+        .met
     );
 }
 
 #[test]
 fn a_named_file_must_match_something_and_one_in_a_folder_need_not() {
     let all_stubs = (0..6).fold(Packet::of(&ledger()), Packet::stub);
-    let unrelated: [&dyn AsFile; 3] = [&Ledger::default().prompt("Other."), &"notes".to_owned(), &all_stubs];
+    let unrelated: [&dyn AsFile; 3] = [
+        &Ledger::default().prompt("Other."),
+        &"notes".to_owned(),
+        &all_stubs,
+    ];
     for other in unrelated {
         assert_contradicted(&with(&withholding(), other), "matches nothing");
         let report = held_against(&withholding(), other, false).report(&receiver());
         assert!(report.gate.met && report.cross_checks[0].status == Status::Skipped);
     }
-    assert_contradicted(&with(&Packet::of_range(&ledger(), 3..=5), &start()), "matches nothing");
-    assert_contradicted(&with(&withholding(), &replace(&ledger().text(), "push -f", "status")), "not intact");
+    assert_contradicted(
+        &with(&Packet::of_range(&ledger(), 3..=5), &start()),
+        "matches nothing",
+    );
+    assert_contradicted(
+        &with(
+            &withholding(),
+            &replace(&ledger().text(), "push -f", "status"),
+        ),
+        "not intact",
+    );
 }
 
 #[test]
@@ -132,15 +205,19 @@ fn only_a_transcript_may_match_by_its_beginning() {
         };
         Packet::of(&texts.iter().fold(Ledger::started(), commit))
     };
-    let (transcript, file) =
-        (|texts| committing("claude-code-transcript", texts), "first line\nsecond line\n".to_owned());
+    let (transcript, file) = (
+        |texts| committing("claude-code-transcript", texts),
+        "first line\nsecond line\n".to_owned(),
+    );
     assert_mentions(
         &with(&transcript(&["first", "first line\n"]), &file).cross_checks[0].message,
         "first 11 of 23 bytes",
     );
     assert_mentions(
         &with(
-            &transcript(&["first line\nsecond line\n"]).replace_in_line(1, ":23", ":5").mark_redacted(1),
+            &transcript(&["first line\nsecond line\n"])
+                .replace_in_line(1, ":23", ":5")
+                .mark_redacted(1),
             &file,
         )
         .cross_checks[0]
@@ -148,11 +225,23 @@ fn only_a_transcript_may_match_by_its_beginning() {
         "All of it",
     );
     assert!(
-        with(&transcript(&["first", "first line\nsecond line\nthird"]), &file).gate.met,
+        with(
+            &transcript(&["first", "first line\nsecond line\nthird"]),
+            &file
+        )
+        .gate
+        .met,
         "an earlier copy"
     );
-    assert_contradicted(&with(&transcript(&["first", "first LINE\n"]), &file), "after them");
-    for packet in [transcript(&[""]), transcript(&["other"]), committing("file", &["first line\n"])] {
+    assert_contradicted(
+        &with(&transcript(&["first", "first LINE\n"]), &file),
+        "after them",
+    );
+    for packet in [
+        transcript(&[""]),
+        transcript(&["other"]),
+        committing("file", &["first line\n"]),
+    ] {
         assert_contradicted(&with(&packet, &file), "matches nothing");
     }
 }
@@ -160,22 +249,38 @@ fn only_a_transcript_may_match_by_its_beginning() {
 #[test]
 fn instruction_files_are_matched_by_digest() {
     let instructions = perito_testkit::examples::INSTRUCTIONS.to_owned();
-    let packets =
-        [Packet::of(&perito_testkit::examples::careful_work()), Packet::of(&ledger()).with_process_context()];
+    let packets = [
+        Packet::of(&perito_testkit::examples::careful_work()),
+        Packet::of(&ledger()).with_process_context(),
+    ];
     for packet in &packets {
         assert!(with(packet, &instructions).gate.met);
-        assert_contradicted(&with(packet, &format!("{instructions}Or do.")), "matches nothing");
-        assert_contradicted(&with(packet, &instructions.replace('\n', "\r\n")), "line ends");
+        assert_contradicted(
+            &with(packet, &format!("{instructions}Or do.")),
+            "matches nothing",
+        );
+        assert_contradicted(
+            &with(packet, &instructions.replace('\n', "\r\n")),
+            "line ends",
+        );
     }
 }
 
 #[test]
 fn a_head_must_be_recomputed_or_disclosed() {
     let at = |head: &str| Receiver {
-        policy: Policy { head: Some(head.parse().unwrap()), ..Policy::default() },
+        policy: Policy {
+            head: Some(head.parse().unwrap()),
+            ..Policy::default()
+        },
         ..receiver()
     };
-    let message = |seq| verify_as(&withholding(), &at(&ledger().head_at(seq))).cross_checks.remove(0).message;
+    let message = |seq| {
+        verify_as(&withholding(), &at(&ledger().head_at(seq)))
+            .cross_checks
+            .remove(0)
+            .message
+    };
     assert_mentions(&message(5), "back only to the nearest withheld event, #4");
     assert_mentions(&message(0), "back to the first event");
     for head in [
@@ -184,11 +289,23 @@ fn a_head_must_be_recomputed_or_disclosed() {
         format!("5:{}", sha256("x")),
         ledger().prompt("x").head_at(6),
     ] {
-        assert_eq!(unmet(&verify_as(&withholding(), &at(&head))), ["head"], "{head}");
+        assert_eq!(
+            unmet(&verify_as(&withholding(), &at(&head))),
+            ["head"],
+            "{head}"
+        );
     }
-    assert!(held_against(&withholding(), &ledger(), true).report(&at(&ledger().head_at(4))).gate.met);
+    assert!(
+        held_against(&withholding(), &ledger(), true)
+            .report(&at(&ledger().head_at(4)))
+            .gate
+            .met
+    );
     assert_eq!(
-        unmet(&verify_as(&perito_testkit::proctor::Run::honest().receipt(), &at(&ledger().head_at(0)))),
+        unmet(&verify_as(
+            &perito_testkit::proctor::Run::honest().receipt(),
+            &at(&ledger().head_at(0))
+        )),
         ["head"]
     );
 }

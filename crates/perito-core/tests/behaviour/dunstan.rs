@@ -24,9 +24,12 @@ fn assert_misshapen(statement: &Value, member: &str) {
 
 /// A record with every optional member, none of which needs a row.
 fn full_snapshot() -> Record {
-    let junit = json!({ "kind": "junit", "workflow": "ci.yml", "job": "j", "artifact": "a", "path": "p" });
-    let closers =
-        [json!({ "kind": "commit", "oid": HEAD }), json!({ "kind": "pull_request", "ref": "a/b#1" })];
+    let junit =
+        json!({ "kind": "junit", "workflow": "ci.yml", "job": "j", "artifact": "a", "path": "p" });
+    let closers = [
+        json!({ "kind": "commit", "oid": HEAD }),
+        json!({ "kind": "pull_request", "ref": "a/b#1" }),
+    ];
     let target = json!({ "status": "ok", "ref": "a/b#1", "type": "issue", "state": "open", "events": closers.map(|closer| json!({ "at": MERGED_AT, "closer": closer })) });
     let deployment = json!({ "id": 1, "sha": HEAD, "relation": "head", "successAt": MERGED_AT });
     typical()
@@ -38,16 +41,25 @@ fn full_snapshot() -> Record {
 
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let children: Vec<_> = match value {
-        Value::Object(members) => members.iter().map(|(name, child)| (name.clone(), child)).collect(),
-        Value::Array(items) => {
-            items.iter().enumerate().map(|(index, child)| (index.to_string(), child)).collect()
-        }
+        Value::Object(members) => members
+            .iter()
+            .map(|(name, child)| (name.clone(), child))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, child)| (index.to_string(), child))
+            .collect(),
         _ => Vec::new(),
     };
     children
         .into_iter()
         .flat_map(|(name, child)| {
-            [vec![format!("{at}/{name}")], pointers(child, &format!("{at}/{name}"))].concat()
+            [
+                vec![format!("{at}/{name}")],
+                pointers(child, &format!("{at}/{name}")),
+            ]
+            .concat()
         })
         .collect()
 }
@@ -63,13 +75,15 @@ fn every_member_has_a_type_and_every_object_is_closed() {
             || pointer.starts_with("/subject/0/")
             || pointer.starts_with("/subject/1/")
     };
-    for pointer in pointers(&statement, "")
-        .iter()
-        .filter(|pointer| !is_free(pointer) && !matches!(pointer.as_str(), "/predicateType" | "/predicate"))
-    {
+    for pointer in pointers(&statement, "").iter().filter(|pointer| {
+        !is_free(pointer) && !matches!(pointer.as_str(), "/predicateType" | "/predicate")
+    }) {
         assert_misshapen(&statement.clone().set(pointer, -1), pointer);
         if statement.pointer(pointer).unwrap().is_object() && !pointer.starts_with("/subject") {
-            assert_misshapen(&statement.clone().set(&format!("{pointer}/extra"), 1), pointer);
+            assert_misshapen(
+                &statement.clone().set(&format!("{pointer}/extra"), 1),
+                pointer,
+            );
         }
     }
 }
@@ -91,19 +105,34 @@ fn values_of_the_right_type_must_have_the_right_form() {
         ("/block/value/checks", json!({})),
         ("/block/value/tests", json!([])),
         ("/block/value/tests", test(json!({ "kind": "junit" }))),
-        ("/block/value/tests", test(json!({ "kind": "local", "x": 1 }))),
-        ("/block/value/tests", test(json!({ "kind": "tap" })).set("/0/count", 1_u64 << 53)),
+        (
+            "/block/value/tests",
+            test(json!({ "kind": "local", "x": 1 })),
+        ),
+        (
+            "/block/value/tests",
+            test(json!({ "kind": "tap" })).set("/0/count", 1_u64 << 53),
+        ),
         ("/block/value/references/0/issue", json!("#07")),
         ("/block/value/references/0/issue", json!("a/b/c#7")),
-        ("/block/value/references/0", json!({ "commit": HEAD, "relation": "closes" })),
+        (
+            "/block/value/references/0",
+            json!({ "commit": HEAD, "relation": "closes" }),
+        ),
         ("/block/value/mergedAt", json!("2026-02-30T00:00:00Z")),
         ("/block/value/mergedAt", json!("2026-02-03T12:00:60Z")),
         ("/block/value/mergedAt", json!(null)),
         ("/subject/repository", json!("a/b/c")),
         ("/subject/forge", json!({ "kind": "gitlab", "host": "a" })),
         ("/evidence/pullRequest/number", json!(0)),
-        ("/evidence/files", json!({ "status": "unreadable", "source": "elsewhere" })),
-        ("/evidence/files", json!({ "status": "unpopulated", "field": "a b" })),
+        (
+            "/evidence/files",
+            json!({ "status": "unreadable", "source": "elsewhere" }),
+        ),
+        (
+            "/evidence/files",
+            json!({ "status": "unpopulated", "field": "a b" }),
+        ),
         ("/evidence/closingReferences/issues/0", json!("#7")),
         ("/evidence/closeEvents/targets/0/state", json!("merged")),
         ("/evidence/checkRuns/runs/0/runAttempt", json!(1)),
@@ -113,18 +142,26 @@ fn values_of_the_right_type_must_have_the_right_form() {
         ("/assurance/issuer", json!("someone")),
     ];
     for (pointer, value) in cases {
-        assert_misshapen(&full_snapshot().set(pointer, value).statement(), &format!("/predicate{pointer}"));
+        assert_misshapen(
+            &full_snapshot().set(pointer, value).statement(),
+            &format!("/predicate{pointer}"),
+        );
     }
     assert_misshapen(
         &typical().statement().remove("/predicate/claims/0/observed"),
         "/predicate/claims/0/observed",
     );
     assert_misshapen(
-        &typical().without_block("missing", json!({})).set("/block/value", json!({})).statement(),
+        &typical()
+            .without_block("missing", json!({}))
+            .set("/block/value", json!({}))
+            .statement(),
         "/predicate/block/value",
     );
     assert_misshapen(
-        &full_snapshot().set("/evidence/references/0/exists", false).statement(),
+        &full_snapshot()
+            .set("/evidence/references/0/exists", false)
+            .statement(),
         "/predicate/evidence/references/0/resolvedAs",
     );
 }
@@ -132,7 +169,11 @@ fn values_of_the_right_type_must_have_the_right_form() {
 #[test]
 fn a_member_is_legal_only_from_its_own_revision_on() {
     let runs = |run: Value| {
-        let run = run.set("/id", 1).set("/name", "").set("/status", "queued").set("/conclusion", json!(null));
+        let run = run
+            .set("/id", 1)
+            .set("/name", "")
+            .set("/status", "queued")
+            .set("/conclusion", json!(null));
         json!({ "status": "ok", "commit": HEAD, "excludedIds": [], "runs": [run] })
     };
     let named = json!({ "checkSuiteId": 1, "workflowPath": "w", "workflowRunId": 1, "runAttempt": 1, "workflowName": "W" });
@@ -146,14 +187,20 @@ fn a_member_is_legal_only_from_its_own_revision_on() {
         (5, "/evidence/checkRuns", runs(named)),
     ];
     for (since, pointer, value) in cases {
-        assert_valid(&verify(&Record::minimal(since).set(pointer, value.clone()).statement()));
+        assert_valid(&verify(
+            &Record::minimal(since)
+                .set(pointer, value.clone())
+                .statement(),
+        ));
         assert_misshapen(
             &Record::minimal(since - 1).set(pointer, value).statement(),
             &format!("/predicate{pointer}"),
         );
     }
     assert_misshapen(
-        &Record::minimal(5).set("/block/value/checks", json!({ "noneFailed": true })).statement(),
+        &Record::minimal(5)
+            .set("/block/value/checks", json!({ "noneFailed": true }))
+            .statement(),
         "/predicate/block/value/checks",
     );
 }
@@ -166,8 +213,9 @@ fn every_failure_is_listed_with_its_member() {
             .map(|check| check.member.clone().unwrap())
             .collect::<Vec<_>>()
     };
-    let greened =
-        Record::typical(false).statement().set("/predicate/evidence/checkRuns/runs/1/conclusion", "success");
+    let greened = Record::typical(false)
+        .statement()
+        .set("/predicate/evidence/checkRuns/runs/1/conclusion", "success");
     assert_eq!(
         members(greened),
         [
@@ -177,12 +225,22 @@ fn every_failure_is_listed_with_its_member() {
             "/predicate/digests/evidence"
         ]
     );
-    assert_eq!(members(Record::typical(false).remove("/claims/3").statement())[0], "/predicate/claims/3");
     assert_eq!(
-        members(typical().row("head", "/headCommit", Ruled::Pass(json!(HEAD))).statement())[0],
+        members(Record::typical(false).remove("/claims/3").statement())[0],
+        "/predicate/claims/3"
+    );
+    assert_eq!(
+        members(
+            typical()
+                .row("head", "/headCommit", Ruled::Pass(json!(HEAD)))
+                .statement()
+        )[0],
         "/predicate/claims/4"
     );
-    assert_eq!(members(typical().set("/subject/headSha", MERGE).statement()), ["/predicate/subject/headSha"]);
+    assert_eq!(
+        members(typical().set("/subject/headSha", MERGE).statement()),
+        ["/predicate/subject/headSha"]
+    );
     assert_eq!(
         members(typical().set("/subject/mergeSha", json!(null)).statement()),
         ["/predicate/subject/mergeSha"]
@@ -192,19 +250,40 @@ fn every_failure_is_listed_with_its_member() {
         .set("/advisory", json!({}))
         .set("/readerClaims", json!([]))
         .statement();
-    let edited = draft.set("/predicate/advisory/a", 1).set("/predicate/readerClaims/-", json!({}));
-    assert_eq!(members(edited), ["/predicate/digests/advisory", "/predicate/digests/readerClaims"]);
+    let edited = draft
+        .set("/predicate/advisory/a", 1)
+        .set("/predicate/readerClaims/-", json!({}));
+    assert_eq!(
+        members(edited),
+        [
+            "/predicate/digests/advisory",
+            "/predicate/digests/readerClaims"
+        ]
+    );
 }
 
 #[test]
 fn its_json_is_strict() {
     let with_number = |number: &str| {
-        replace(&typical().statement().to_string(), "\"declared\":true", &format!("\"declared\":{number}"))
+        replace(
+            &typical().statement().to_string(),
+            "\"declared\":true",
+            &format!("\"declared\":{number}"),
+        )
     };
     for value in ["1e999", &("[".repeat(29) + &"]".repeat(29))] {
-        assert_eq!(verify(&with_number(value)).first_failure.unwrap(), "format", "{value}");
+        assert_eq!(
+            verify(&with_number(value)).first_failure.unwrap(),
+            "format",
+            "{value}"
+        );
     }
-    assert_eq!(verify(&with_number(&("[".repeat(28) + &"]".repeat(28)))).first_failure.unwrap(), "claims");
+    assert_eq!(
+        verify(&with_number(&("[".repeat(28) + &"]".repeat(28))))
+            .first_failure
+            .unwrap(),
+        "claims"
+    );
 }
 
 #[test]
@@ -212,40 +291,85 @@ fn variants_and_revisions_are_told_apart() {
     let nested = Record::minimal(11)
         .on_gitlab("v0.1-gitlab-draft", "0.1.11-gitlab-0.1-draft")
         .set("/subject/repository", "a/b/c");
-    assert_eq!(warnings(&verify(&nested.statement())), ["unsigned", "draft"]);
+    assert_eq!(
+        warnings(&verify(&nested.statement())),
+        ["unsigned", "draft"]
+    );
     assert_misshapen(
-        &nested.clone().set("/subject/forge/host", "Git.example").statement(),
+        &nested
+            .clone()
+            .set("/subject/forge/host", "Git.example")
+            .statement(),
         "/predicate/subject/forge/host",
     );
     assert_misshapen(
-        &nested.clone().set("/subject/repository", format!("a/{}", "b".repeat(256))).statement(),
+        &nested
+            .clone()
+            .set("/subject/repository", format!("a/{}", "b".repeat(256)))
+            .statement(),
         "/predicate/subject/repository",
     );
-    assert_misshapen(&nested.remove("/subject/forge").statement(), "/predicate/subject/forge");
-    assert_misshapen(&typical().variant("v0.2-draft", "0.1.13").statement(), "/predicate/spec");
+    assert_misshapen(
+        &nested.remove("/subject/forge").statement(),
+        "/predicate/subject/forge",
+    );
+    assert_misshapen(
+        &typical().variant("v0.2-draft", "0.1.13").statement(),
+        "/predicate/spec",
+    );
     let unchecked = [
-        typical().variant("v0.2-draft", "0.2.0-draft").set("/checker/version", "0.1.26").statement(),
-        Record::minimal(14).set("/new", 1).statement().set("/predicate/digests/evidence", "x"),
-        typical().set("/evidence/closingReferences/issues", vec!["a/b#1"; 257]).statement(),
+        typical()
+            .variant("v0.2-draft", "0.2.0-draft")
+            .set("/checker/version", "0.1.26")
+            .statement(),
+        Record::minimal(14)
+            .set("/new", 1)
+            .statement()
+            .set("/predicate/digests/evidence", "x"),
+        typical()
+            .set("/evidence/closingReferences/issues", vec!["a/b#1"; 257])
+            .statement(),
         json!({ "format": "dunstan-survey-0.1" }),
     ];
     unchecked.iter().for_each(|file| {
-        assert_eq!((verify(file).verdict, verify(file).outcome), (Verdict::Unchecked, None))
+        assert_eq!(
+            (verify(file).verdict, verify(file).outcome),
+            (Verdict::Unchecked, None)
+        )
     });
 }
 
 #[test]
 fn kinder_old_rules_and_odd_writers_are_remarked_on() {
     let runs = json!({ "status": "ok", "commit": MERGE, "excludedIds": [], "runs": [] });
-    let old =
-        Record::minimal(7).set("/evidence/checkRuns", runs).set("/block/value/checks", json!({ "total": 0 }));
-    let report = verify(&old.row("count", "/checks/total", Ruled::Pass(json!(0))).statement());
-    assert_eq!((report.outcome, warnings(&report)), (Some(Outcome::Pass), vec!["unsigned", "newestRules"]));
-    assert_eq!(warnings(&verify(&Record::minimal(7).statement())), ["unsigned"]);
-    assert!(warnings(&verify(&typical().set("/checker/version", "0.1.22").statement())).contains(&"checker"));
+    let old = Record::minimal(7)
+        .set("/evidence/checkRuns", runs)
+        .set("/block/value/checks", json!({ "total": 0 }));
+    let report = verify(
+        &old.row("count", "/checks/total", Ruled::Pass(json!(0)))
+            .statement(),
+    );
+    assert_eq!(
+        (report.outcome, warnings(&report)),
+        (Some(Outcome::Pass), vec!["unsigned", "newestRules"])
+    );
+    assert_eq!(
+        warnings(&verify(&Record::minimal(7).statement())),
+        ["unsigned"]
+    );
     assert!(
-        warnings(&verify(&typical().set("/evidence/pullRequest/changedFiles", 2).statement()))
-            .contains(&"fileList")
+        warnings(&verify(
+            &typical().set("/checker/version", "0.1.22").statement()
+        ))
+        .contains(&"checker")
+    );
+    assert!(
+        warnings(&verify(
+            &typical()
+                .set("/evidence/pullRequest/changedFiles", 2)
+                .statement()
+        ))
+        .contains(&"fileList")
     );
 }
 
@@ -253,21 +377,33 @@ fn kinder_old_rules_and_odd_writers_are_remarked_on() {
 fn a_signature_that_was_not_checked_confirms_nobody() {
     let (key, sender) = (Key::sender(), trusting(&Key::sender()));
     let (record, signature) = typical().signed(&key);
-    assert_eq!(verify_signed(&record, &signature, &sender).verdict, Verdict::Verified);
+    assert_eq!(
+        verify_signed(&record, &signature, &sender).verdict,
+        Verdict::Verified
+    );
     let unchecked = verify(&record);
     assert_eq!(
         (unchecked.verdict, warnings(&unchecked), &unchecked.signer),
         (Verdict::Untrusted, vec!["signatureMissing"], &None)
     );
-    assert_eq!(verify_as(&record, &receiver()).verdict, Verdict::Unconfirmed);
+    assert_eq!(
+        verify_as(&record, &receiver()).verdict,
+        Verdict::Unconfirmed
+    );
 
     let by_stranger = verify_signed(
         &record,
         &Key::stranger().ssh_signature("dunstan-record", &canonical(&record)),
         &sender,
     );
-    assert_eq!((by_stranger.verdict, warnings(&by_stranger)), (Verdict::Untrusted, vec!["keyFingerprint"]));
-    assert_eq!(verify_signed(&record, &signature[..100], &sender).verdict, Verdict::Invalid);
+    assert_eq!(
+        (by_stranger.verdict, warnings(&by_stranger)),
+        (Verdict::Untrusted, vec!["keyFingerprint"])
+    );
+    assert_eq!(
+        verify_signed(&record, &signature[..100], &sender).verdict,
+        Verdict::Invalid
+    );
     let hosted = json!({ "record": record.clone().set("/predicate/rerun/online", "x").to_string(), "signature": signature });
     assert_eq!(verify(&hosted).first_failure.unwrap(), "signature");
     assert!(warnings(&verify_signed(&hosted, "junk", &receiver())).contains(&"detachedSignature"));
@@ -287,49 +423,100 @@ fn a_record_is_held_to_its_report() {
     }
     let other_block = replace(&report, "true", "false");
     let contradictions = [
-        (with(&record, &replace(&report, "half up", "down")), "other text"),
+        (
+            with(&record, &replace(&report, "half up", "down")),
+            "other text",
+        ),
         (with(&record, &other_block), "not the record's report"),
         (with(&record, &"Hello".to_owned()), "matches nothing"),
-        (with(&typical().of_report(&other_block).statement(), &other_block), "where the record has"),
+        (
+            with(&typical().of_report(&other_block).statement(), &other_block),
+            "where the record has",
+        ),
     ];
-    contradictions.iter().for_each(|(report, words)| assert_mentions(&report.gate.unmet[0].message, words));
+    contradictions
+        .iter()
+        .for_each(|(report, words)| assert_mentions(&report.gate.unmet[0].message, words));
 }
 
 #[test]
 fn the_block_is_found_as_the_specification_says() {
     let block = typical().statement()["predicate"]["block"]["value"].to_string();
     let fenced = |content: &str| format!("```dunstan-handback\n{content}\n```\n");
-    let invalid = |code: &str| typical().without_block("invalid", json!({ "errors": [{ "code": code }] }));
+    let invalid =
+        |code: &str| typical().without_block("invalid", json!({ "errors": [{ "code": code }] }));
     let missing = || typical().without_block("missing", json!({}));
     let cases = [
-        (format!("   ~~~~ dunstan-handback\t\r{block}\r~~~~~ \r"), typical()),
-        (format!("````md\n{}````\n{}", fenced("example"), fenced(&block)), typical()),
+        (
+            format!("   ~~~~ dunstan-handback\t\r{block}\r~~~~~ \r"),
+            typical(),
+        ),
+        (
+            format!("````md\n{}````\n{}", fenced("example"), fenced(&block)),
+            typical(),
+        ),
         (format!("``` a`b\n{}", fenced(&block)), typical()),
         (format!("```\u{2028}\n{}", fenced(&block)), typical()),
         (format!("    {}", fenced(&block)), missing()),
-        (fenced(&block).replace("handback", "handback json"), missing()),
-        (fenced(&block) + "```dunstan-handback", typical().without_block("ambiguous", json!({ "count": 2 }))),
-        (format!("````dunstan-handback\n{block}\n```\n~~~~\n```` x"), invalid("unterminated_fence")),
+        (
+            fenced(&block).replace("handback", "handback json"),
+            missing(),
+        ),
+        (
+            fenced(&block) + "```dunstan-handback",
+            typical().without_block("ambiguous", json!({ "count": 2 })),
+        ),
+        (
+            format!("````dunstan-handback\n{block}\n```\n~~~~\n```` x"),
+            invalid("unterminated_fence"),
+        ),
         (fenced(""), invalid("invalid_json")),
         (fenced(r#"{"a":1,"a":2,"#), invalid("duplicate_member")),
-        (fenced(r#"{"dunstan":"0.2"}"#), invalid("unsupported_version")),
-        (fenced(r#"{"dunstan":"0.1.0"}"#), invalid("schema_violation")),
+        (
+            fenced(r#"{"dunstan":"0.2"}"#),
+            invalid("unsupported_version"),
+        ),
+        (
+            fenced(r#"{"dunstan":"0.1.0"}"#),
+            invalid("schema_violation"),
+        ),
         (fenced(r#"{"dunstan":"0.1"}"#), invalid("schema_violation")),
     ];
     for (report, record) in cases {
-        assert!(!unmet(&with(&record.of_report(&report).statement(), &report)).contains(&"with"), "{report}");
+        assert!(
+            !unmet(&with(&record.of_report(&report).statement(), &report)).contains(&"with"),
+            "{report}"
+        );
     }
 }
 
 #[test]
 fn a_signature_must_be_of_the_plain_kind_that_openssh_writes() {
     let (record, signature) = typical().signed(&Key::sender());
-    let blob = unbase64(&signature.lines().filter(|line| !line.starts_with('-')).collect::<String>().into());
-    let reserved = blob.windows(14).position(|bytes| bytes == b"dunstan-record").unwrap() + 14;
+    let blob = unbase64(
+        &signature
+            .lines()
+            .filter(|line| !line.starts_with('-'))
+            .collect::<String>()
+            .into(),
+    );
+    let reserved = blob
+        .windows(14)
+        .position(|bytes| bytes == b"dunstan-record")
+        .unwrap()
+        + 14;
     let verdict = |blob: Vec<u8>| {
-        verify_signed(&record, &saved::pem("SSH SIGNATURE", &blob, 70), &trusting(&Key::sender())).verdict
+        verify_signed(
+            &record,
+            &saved::pem("SSH SIGNATURE", &blob, 70),
+            &trusting(&Key::sender()),
+        )
+        .verdict
     };
-    let key_type = blob.windows(11).position(|bytes| bytes == b"ssh-ed25519").unwrap();
+    let key_type = blob
+        .windows(11)
+        .position(|bytes| bytes == b"ssh-ed25519")
+        .unwrap();
     assert_eq!(
         verdict([&blob[..key_type], b"ssh-mldsa44", &blob[key_type + 11..]].concat()),
         Verdict::Unchecked
@@ -344,8 +531,15 @@ fn a_signature_must_be_of_the_plain_kind_that_openssh_writes() {
 
 #[test]
 fn a_newer_revision_is_named_and_its_digests_are_still_compared() {
-    let report = verify(&Record::minimal(14).statement().set("/predicate/evidence/files/complete", false));
-    assert_eq!((report.verdict, report.format), (Verdict::Unchecked, Some(Format::DunstanRecord)));
+    let report = verify(
+        &Record::minimal(14)
+            .statement()
+            .set("/predicate/evidence/files/complete", false),
+    );
+    assert_eq!(
+        (report.verdict, report.format),
+        (Verdict::Unchecked, Some(Format::DunstanRecord))
+    );
     assert_mentions(&report.answers.intact.text, "Revision 0.1.14");
     assert!(warnings(&report).contains(&"evidenceDigest"));
 }

@@ -27,20 +27,25 @@ fn unreadable(source: &str) -> Value {
 
 fn files(record: Record, entries: &[(&str, Option<&str>)]) -> Record {
     let entry = |(path, previous): &(&str, Option<&str>)| {
-        previous.iter().fold(json!({ "path": path, "status": "modified" }), |entry, previous| {
-            entry.set("/previousPath", *previous)
-        })
+        previous.iter().fold(
+            json!({ "path": path, "status": "modified" }),
+            |entry, previous| entry.set("/previousPath", *previous),
+        )
     };
-    record.set("/evidence/files/entries", entries.iter().map(entry).collect::<Vec<_>>())
+    record.set(
+        "/evidence/files/entries",
+        entries.iter().map(entry).collect::<Vec<_>>(),
+    )
 }
 
 #[test]
 fn head() {
-    holds(Record::minimal(13).set("/claims", json!([])).set("/block/value/headCommit", MERGE).row(
-        "head",
-        "/headCommit",
-        Fail("head_mismatch", json!(HEAD)),
-    ));
+    holds(
+        Record::minimal(13)
+            .set("/claims", json!([]))
+            .set("/block/value/headCommit", MERGE)
+            .row("head", "/headCommit", Fail("head_mismatch", json!(HEAD))),
+    );
 }
 
 #[test]
@@ -58,20 +63,39 @@ fn scope() {
         files(declaring(json!(["a", "old", "absent"])), &entries)
             .row("scope", "/filesChanged/0", Pass(json!("a")))
             .row("scope", "/filesChanged/1", Pass(json!("new")))
-            .row("scope", "/filesChanged/2", Fail("declared_not_changed", json!(null)))
-            .omission("scope:undeclared:\u{1f600}", Fail("undeclared_file", json!("\u{1f600}")))
-            .omission("scope:undeclared:\u{ff5e}", Fail("undeclared_file", json!("\u{ff5e}"))),
+            .row(
+                "scope",
+                "/filesChanged/2",
+                Fail("declared_not_changed", json!(null)),
+            )
+            .omission(
+                "scope:undeclared:\u{1f600}",
+                Fail("undeclared_file", json!("\u{1f600}")),
+            )
+            .omission(
+                "scope:undeclared:\u{ff5e}",
+                Fail("undeclared_file", json!("\u{ff5e}")),
+            ),
     );
     let listed = || files(declaring(json!(["a"])), &[("a", None)]);
     let gaps = [
-        (listed().set("/evidence/files/complete", false), "file_list_truncated"),
-        (listed().remove("/evidence/files"), "evidence_field_unpopulated:files"),
+        (
+            listed().set("/evidence/files/complete", false),
+            "file_list_truncated",
+        ),
+        (
+            listed().remove("/evidence/files"),
+            "evidence_field_unpopulated:files",
+        ),
         (
             listed().set("/evidence/files", unreadable("pull_request_files")),
             "source_unreadable:pull_request_files",
         ),
         (
-            listed().set("/evidence/files", json!({ "status": "unpopulated", "field": "a.b" })),
+            listed().set(
+                "/evidence/files",
+                json!({ "status": "unpopulated", "field": "a.b" }),
+            ),
             "evidence_field_unpopulated:a.b",
         ),
     ];
@@ -97,20 +121,34 @@ fn issue_entry(exists: bool) -> Value {
 fn cites() {
     let issue = |entries: Value| {
         Record::minimal(13)
-            .set("/block/value/references", json!([{ "issue": "#7", "relation": "cites" }]))
+            .set(
+                "/block/value/references",
+                json!([{ "issue": "#7", "relation": "cites" }]),
+            )
             .set("/evidence/references", entries)
     };
     reference_is(
-        issue(json!([issue_entry(true).set("/resolvedAs", MOVED), issue_entry(false)])),
+        issue(json!([
+            issue_entry(true).set("/resolvedAs", MOVED),
+            issue_entry(false)
+        ])),
         Pass(json!({ "exists": true })),
     );
-    reference_is(issue(json!([issue_entry(false)])), Fail("not_found", json!({ "exists": false })));
+    reference_is(
+        issue(json!([issue_entry(false)])),
+        Fail("not_found", json!({ "exists": false })),
+    );
     let others = json!([
         issue_entry(true).set("/ref", "example-org/shop#70"),
         issue_entry(true).set("/ref", "example-org/x#7"),
-        unreadable("commit").set("/kind", "commit").set("/ref", ISSUE)
+        unreadable("commit")
+            .set("/kind", "commit")
+            .set("/ref", ISSUE)
     ]);
-    reference_is(issue(others), Unverifiable("evidence_field_unpopulated:references"));
+    reference_is(
+        issue(others),
+        Unverifiable("evidence_field_unpopulated:references"),
+    );
     reference_is(
         issue(json!([unreadable("issue")
             .set("/kind", "issue")
@@ -126,25 +164,39 @@ fn cites() {
             ok(seen).set("/kind", "commit").set("/ref", MERGE)
         ]);
         Record::minimal(revision)
-            .set("/block/value/references", json!([{ "commit": MERGE, "relation": "cites" }]))
+            .set(
+                "/block/value/references",
+                json!([{ "commit": MERGE, "relation": "cites" }]),
+            )
             .set("/evidence/references", entries)
     };
     reference_is(commit(10, seen(true, true)), Pass(seen(true, true)));
-    reference_is(commit(10, seen(true, false)), Fail("not_reachable", seen(true, false)));
+    reference_is(
+        commit(10, seen(true, false)),
+        Fail("not_reachable", seen(true, false)),
+    );
     reference_is(commit(11, seen(true, false)), Pass(seen(true, false)));
-    reference_is(commit(13, seen(false, false)), Fail("not_found", seen(false, false)));
+    reference_is(
+        commit(13, seen(false, false)),
+        Fail("not_found", seen(false, false)),
+    );
 }
 
 /// It says that it closes an issue which exists but is not in the closing list.
 fn closing(revision: usize) -> Record {
     Record::minimal(revision)
-        .set("/block/value/references", json!([{ "issue": "#7", "relation": "closes" }]))
+        .set(
+            "/block/value/references",
+            json!([{ "issue": "#7", "relation": "closes" }]),
+        )
         .set("/evidence/closingReferences", ok(json!({ "issues": [] })))
         .set("/evidence/references", json!([issue_entry(true)]))
 }
 
 fn still_open(record: Record) -> Record {
-    record.set("/evidence/pullRequest/state", "open").set("/evidence/pullRequest/merged", false)
+    record
+        .set("/evidence/pullRequest/state", "open")
+        .set("/evidence/pullRequest/merged", false)
 }
 
 #[test]
@@ -161,7 +213,10 @@ fn closes_by_the_closing_list() {
         linked(closing(0), "EXAMPLE-org/shop#7"),
         Pass(json!({ "closing": ["EXAMPLE-org/shop#7"] })),
     );
-    reference_is(closing(0).remove("/evidence/references"), Fail("not_closing", none()));
+    reference_is(
+        closing(0).remove("/evidence/references"),
+        Fail("not_closing", none()),
+    );
     reference_is(
         closing(1).remove("/evidence/references"),
         Unverifiable("evidence_field_unpopulated:references"),
@@ -171,12 +226,27 @@ fn closes_by_the_closing_list() {
         Fail("not_found", none().set("/exists", false)),
     );
     let moved = linked(closing(3), MOVED).set("/evidence/references/0/resolvedAs", MOVED);
-    reference_is(moved, Pass(json!({ "closing": [MOVED], "ref": ISSUE, "resolvedAs": MOVED })));
+    reference_is(
+        moved,
+        Pass(json!({ "closing": [MOVED], "ref": ISSUE, "resolvedAs": MOVED })),
+    );
     reference_is(still_open(closing(1)), Fail("not_closing", none()));
-    reference_is(still_open(closing(2)), Unverifiable("closing_link_unsettled"));
-    reference_is(closing(3).set("/evidence/pullRequest/merged", false), Fail("not_closing", none()));
-    reference_is(closing(3).set("/evidence/references/0/resolvedAs", MOVED), Fail("not_closing", none()));
-    reference_is(closing(4), Unverifiable("evidence_field_unpopulated:closeEvents"));
+    reference_is(
+        still_open(closing(2)),
+        Unverifiable("closing_link_unsettled"),
+    );
+    reference_is(
+        closing(3).set("/evidence/pullRequest/merged", false),
+        Fail("not_closing", none()),
+    );
+    reference_is(
+        closing(3).set("/evidence/references/0/resolvedAs", MOVED),
+        Fail("not_closing", none()),
+    );
+    reference_is(
+        closing(4),
+        Unverifiable("evidence_field_unpopulated:closeEvents"),
+    );
 }
 
 #[test]
@@ -187,43 +257,80 @@ fn closes_by_the_issues_events() {
     let target = |state: &str, events: &[Value]| {
         let branch = ok(json!({ "baseRef": "main", "defaultBranch": "main", "commits": [HEAD] }));
         let target = ok(json!({ "ref": ISSUE, "type": "issue", "state": state, "events": events }));
-        closing(4).set("/evidence/closeEvents", json!({ "pullRequest": branch, "targets": [target] }))
+        closing(4).set(
+            "/evidence/closeEvents",
+            json!({ "pullRequest": branch, "targets": [target] }),
+        )
     };
     let closed_by = |event: Value| Pass(json!({ "closing": [], "closedBy": event }));
     let not_closing = |state: &str, events: &[Value]| {
-        Fail("not_closing", json!({ "closing": [], "state": state, "events": events }))
+        Fail(
+            "not_closing",
+            json!({ "closing": [], "state": state, "events": events }),
+        )
     };
-    let unread_branch =
-        |record: Record| record.set("/evidence/closeEvents/pullRequest", unreadable("pull_request_commits"));
+    let unread_branch = |record: Record| {
+        record.set(
+            "/evidence/closeEvents/pullRequest",
+            unreadable("pull_request_commits"),
+        )
+    };
     let own = by_pull_request("Example-org/shop#42");
 
-    reference_is(still_open(target("closed", &[by_commit(MERGE), own.clone()])), closed_by(own.clone()));
-    reference_is(unread_branch(target("closed", &[by_commit(MERGE)])), closed_by(by_commit(MERGE)));
-    reference_is(target("closed", &[by_commit(OTHER_COMMIT), by_commit(HEAD)]), closed_by(by_commit(HEAD)));
+    reference_is(
+        still_open(target("closed", &[by_commit(MERGE), own.clone()])),
+        closed_by(own.clone()),
+    );
+    reference_is(
+        unread_branch(target("closed", &[by_commit(MERGE)])),
+        closed_by(by_commit(MERGE)),
+    );
+    reference_is(
+        target("closed", &[by_commit(OTHER_COMMIT), by_commit(HEAD)]),
+        closed_by(by_commit(HEAD)),
+    );
     let moved = target("closed", std::slice::from_ref(&own))
         .set("/evidence/references/0/resolvedAs", MOVED)
         .set("/evidence/closeEvents/targets/0/ref", MOVED);
-    reference_is(moved, Pass(json!({ "closing": [], "ref": ISSUE, "resolvedAs": MOVED, "closedBy": own })));
     reference_is(
-        target("open", &[]).set("/evidence/closeEvents/targets/0", unreadable("issue").set("/ref", ISSUE)),
+        moved,
+        Pass(json!({ "closing": [], "ref": ISSUE, "resolvedAs": MOVED, "closedBy": own })),
+    );
+    reference_is(
+        target("open", &[]).set(
+            "/evidence/closeEvents/targets/0",
+            unreadable("issue").set("/ref", ISSUE),
+        ),
         Unverifiable("source_unreadable:issue"),
     );
     reference_is(
         unread_branch(target("closed", &[by_commit(HEAD)])),
         Unverifiable("source_unreadable:pull_request_commits"),
     );
-    reference_is(unread_branch(target("open", &[])), Unverifiable("source_unreadable:pull_request_commits"));
+    reference_is(
+        unread_branch(target("open", &[])),
+        Unverifiable("source_unreadable:pull_request_commits"),
+    );
     for default in [json!("trunk"), json!(null)] {
         reference_is(
             target("open", &[]).set("/evidence/closeEvents/pullRequest/defaultBranch", default),
             Unverifiable("closing_base_not_default"),
         );
     }
-    reference_is(target("closed", &[]), Unverifiable("closing_event_unsettled"));
+    reference_is(
+        target("closed", &[]),
+        Unverifiable("closing_event_unsettled"),
+    );
     reference_is(target("open", &[]), not_closing("open", &[]));
-    let others =
-        [event(json!(null)), event(json!({ "kind": "other" })), by_pull_request("example-org/shop#43")];
-    reference_is(unread_branch(target("closed", &others)), not_closing("closed", &others));
+    let others = [
+        event(json!(null)),
+        event(json!({ "kind": "other" })),
+        by_pull_request("example-org/shop#43"),
+    ];
+    reference_is(
+        unread_branch(target("closed", &others)),
+        not_closing("closed", &others),
+    );
     reference_is(
         target("closed", &others).set("/evidence/closeEvents/pullRequest/baseRef", "dev"),
         not_closing("closed", &others),
@@ -244,23 +351,41 @@ fn test_counts() {
                 "/block/value/tests",
                 json!([{ "command": "pytest", "count": 24.0, "failures": 0, "record": junit }]),
             )
-            .set("/evidence/testRecords", json!([ok(json!({ "record": junit, "runs": runs }))]))
+            .set(
+                "/evidence/testRecords",
+                json!([ok(json!({ "record": junit, "runs": runs }))]),
+            )
     };
     let rows = |record: Record, count, failures| {
-        holds(record.row("count", "/tests/0/count", count).row("count", "/tests/0/failures", failures))
+        holds(record.row("count", "/tests/0/count", count).row(
+            "count",
+            "/tests/0/failures",
+            failures,
+        ))
     };
     let neither = |record, reason| rows(record, Unverifiable(reason), Unverifiable(reason));
     let good = |revision| with_runs(revision, &[(24, 0), (24, 0)]);
     rows(good(13), Pass(json!(24)), Pass(json!(0)));
-    rows(with_runs(13, &[(23, 1)]), Fail("count_mismatch", json!(23)), Fail("count_mismatch", json!(1)));
-    rows(with_runs(13, &[(24, 0), (24, 1)]), Pass(json!(24)), Unverifiable("record_ambiguous"));
+    rows(
+        with_runs(13, &[(23, 1)]),
+        Fail("count_mismatch", json!(23)),
+        Fail("count_mismatch", json!(1)),
+    );
+    rows(
+        with_runs(13, &[(24, 0), (24, 1)]),
+        Pass(json!(24)),
+        Unverifiable("record_ambiguous"),
+    );
     neither(with_runs(13, &[]), "record_not_found");
     neither(
         good(13).set("/evidence/testRecords/0/record/job", "other"),
         "evidence_field_unpopulated:testRecords",
     );
     neither(
-        good(13).set("/evidence/testRecords/0", unreadable("artifact").set("/record", junit.clone())),
+        good(13).set(
+            "/evidence/testRecords/0",
+            unreadable("artifact").set("/record", junit.clone()),
+        ),
         "source_unreadable:artifact",
     );
     neither(
@@ -268,7 +393,10 @@ fn test_counts() {
         "local_run_not_in_record",
     );
     neither(
-        good(8).set("/block/value/tests/0/record", json!({ "kind": "local", "x": 0.5 })),
+        good(8).set(
+            "/block/value/tests/0/record",
+            json!({ "kind": "local", "x": 0.5 }),
+        ),
         "no_comparable_record_field",
     );
     neither(
@@ -277,18 +405,32 @@ fn test_counts() {
     );
 
     let editing = |revision| {
-        files(good(revision), &[("new.yml", Some("ci.yml"))])
-            .omission("scope:undeclared:new.yml", Fail("undeclared_file", json!("new.yml")))
+        files(good(revision), &[("new.yml", Some("ci.yml"))]).omission(
+            "scope:undeclared:new.yml",
+            Fail("undeclared_file", json!("new.yml")),
+        )
     };
     neither(editing(10), "record_producer_changed_by_pr");
     rows(editing(9), Pass(json!(24)), Pass(json!(0)));
-    let editing_another = files(good(10), &[("a.py", None)])
-        .omission("scope:undeclared:a.py", Fail("undeclared_file", json!("a.py")));
+    let editing_another = files(good(10), &[("a.py", None)]).omission(
+        "scope:undeclared:a.py",
+        Fail("undeclared_file", json!("a.py")),
+    );
     rows(editing_another, Pass(json!(24)), Pass(json!(0)));
-    let without_files =
-        |record: Record, reason| neither(record.omission("scope:undeclared", Unverifiable(reason)), reason);
-    without_files(good(10).remove("/evidence/files"), "evidence_field_unpopulated:files");
-    without_files(good(10).set("/evidence/files/complete", false), "file_list_truncated");
+    let without_files = |record: Record, reason| {
+        neither(
+            record.omission("scope:undeclared", Unverifiable(reason)),
+            reason,
+        )
+    };
+    without_files(
+        good(10).remove("/evidence/files"),
+        "evidence_field_unpopulated:files",
+    );
+    without_files(
+        good(10).set("/evidence/files/complete", false),
+        "file_list_truncated",
+    );
 }
 
 fn run(id: u64, conclusion: &str) -> Value {
@@ -296,17 +438,19 @@ fn run(id: u64, conclusion: &str) -> Value {
 }
 
 fn with_runs(revision: usize, runs: &[Value], excluded: &[u64]) -> Record {
-    Record::minimal(revision)
-        .set("/evidence/checkRuns", ok(json!({ "commit": HEAD, "excludedIds": excluded, "runs": runs })))
+    Record::minimal(revision).set(
+        "/evidence/checkRuns",
+        ok(json!({ "commit": HEAD, "excludedIds": excluded, "runs": runs })),
+    )
 }
 
 #[track_caller]
 fn check_is(record: Record, name: &str, declared: Value, ruled: Ruled) {
-    holds(record.set("/block/value/checks", json!({ name: declared })).row(
-        "count",
-        &format!("/checks/{name}"),
-        ruled,
-    ));
+    holds(
+        record
+            .set("/block/value/checks", json!({ name: declared }))
+            .row("count", &format!("/checks/{name}"), ruled),
+    );
 }
 
 #[test]
@@ -315,11 +459,19 @@ fn which_check_runs_count() {
     let in_suite = |id, suite: u64| plain(id).set("/checkSuiteId", suite);
     let of_app = |run: Value, app: &str| run.set("/appSlug", app);
     let in_workflow = |id, path: &str| {
-        in_suite(id, id).set("/workflowPath", path).set("/workflowRunId", 5).set("/runAttempt", 1)
+        in_suite(id, id)
+            .set("/workflowPath", path)
+            .set("/workflowRunId", 5)
+            .set("/runAttempt", 1)
     };
     let cases = [
         (13, vec![], vec![], 0),
-        (3, vec![plain(1), plain(5_000_000_000), plain(3).set("/name", "")], vec![], 2),
+        (
+            3,
+            vec![plain(1), plain(5_000_000_000), plain(3).set("/name", "")],
+            vec![],
+            2,
+        ),
         (
             13,
             vec![
@@ -335,70 +487,170 @@ fn which_check_runs_count() {
         ),
         (13, vec![plain(1), plain(2)], vec![2], 0),
         (13, vec![plain(1), plain(2)], vec![1], 1),
-        (6, vec![in_workflow(1, "a"), in_workflow(2, "b")], vec![2], 0),
-        (7, vec![in_workflow(1, "a"), in_workflow(2, "b")], vec![2], 1),
-        (7, vec![in_workflow(1, "a").set("/runAttempt", 2), in_workflow(2, "a")], vec![2], 0),
-        (7, vec![in_suite(1, 1), in_suite(2, 2)], vec![2], 1),
+        (
+            6,
+            vec![in_workflow(1, "a"), in_workflow(2, "b")],
+            vec![2],
+            0,
+        ),
         (
             7,
-            vec![of_app(in_suite(1, 1), "github-actions"), of_app(in_suite(2, 2), "github-actions")],
+            vec![in_workflow(1, "a"), in_workflow(2, "b")],
             vec![2],
             1,
         ),
-        (7, vec![of_app(in_suite(1, 1), "ci"), of_app(in_suite(2, 2), "ci")], vec![2], 0),
-        (7, vec![of_app(in_suite(1, 1), "ci"), of_app(in_suite(2, 2), "other")], vec![2], 1),
-        (7, vec![of_app(plain(1), "ci"), of_app(in_suite(2, 2), "ci")], vec![2], 0),
-        (7, vec![of_app(plain(1), "github-actions"), of_app(in_suite(2, 2), "github-actions")], vec![2], 1),
+        (
+            7,
+            vec![
+                in_workflow(1, "a").set("/runAttempt", 2),
+                in_workflow(2, "a"),
+            ],
+            vec![2],
+            0,
+        ),
+        (7, vec![in_suite(1, 1), in_suite(2, 2)], vec![2], 1),
+        (
+            7,
+            vec![
+                of_app(in_suite(1, 1), "github-actions"),
+                of_app(in_suite(2, 2), "github-actions"),
+            ],
+            vec![2],
+            1,
+        ),
+        (
+            7,
+            vec![of_app(in_suite(1, 1), "ci"), of_app(in_suite(2, 2), "ci")],
+            vec![2],
+            0,
+        ),
+        (
+            7,
+            vec![
+                of_app(in_suite(1, 1), "ci"),
+                of_app(in_suite(2, 2), "other"),
+            ],
+            vec![2],
+            1,
+        ),
+        (
+            7,
+            vec![of_app(plain(1), "ci"), of_app(in_suite(2, 2), "ci")],
+            vec![2],
+            0,
+        ),
+        (
+            7,
+            vec![
+                of_app(plain(1), "github-actions"),
+                of_app(in_suite(2, 2), "github-actions"),
+            ],
+            vec![2],
+            1,
+        ),
     ];
     for (revision, runs, excluded, total) in cases {
-        check_is(with_runs(revision, &runs, &excluded), "total", json!(total), Pass(json!(total)));
+        check_is(
+            with_runs(revision, &runs, &excluded),
+            "total",
+            json!(total),
+            Pass(json!(total)),
+        );
     }
     let red = |run: Value| run.set("/conclusion", "failure");
     let newest_is_green = [
         [plain(2), red(plain(1))],
         [plain(1), red(plain(1))],
-        [red(in_workflow(2, "a")), in_workflow(1, "a").set("/runAttempt", 2)],
+        [
+            red(in_workflow(2, "a")),
+            in_workflow(1, "a").set("/runAttempt", 2),
+        ],
         [
             red(in_workflow(2, "a").set("/runAttempt", 2)),
-            in_workflow(1, "a").set("/workflowRunId", 6).set("/workflowName", "CI"),
+            in_workflow(1, "a")
+                .set("/workflowRunId", 6)
+                .set("/workflowName", "CI"),
         ],
     ];
-    newest_is_green
-        .iter()
-        .for_each(|runs| check_is(with_runs(13, runs, &[]), "allSucceeded", json!(true), Pass(json!(true))));
+    newest_is_green.iter().for_each(|runs| {
+        check_is(
+            with_runs(13, runs, &[]),
+            "allSucceeded",
+            json!(true),
+            Pass(json!(true)),
+        )
+    });
 }
 
 #[test]
 fn check_run_rows() {
     let runs = |conclusions: &[&str]| {
         let named = |(id, conclusion): (u64, &&str)| match *conclusion {
-            "running" => run(id, "").set("/status", "in_progress").set("/conclusion", json!(null)),
+            "running" => run(id, "")
+                .set("/status", "in_progress")
+                .set("/conclusion", json!(null)),
             "null" => run(id, "").set("/conclusion", json!(null)),
             conclusion => run(id, conclusion),
         };
         with_runs(
             13,
-            &(1..).zip(conclusions).map(|it| named(it).set("/name", it.0.to_string())).collect::<Vec<_>>(),
+            &(1..)
+                .zip(conclusions)
+                .map(|it| named(it).set("/name", it.0.to_string()))
+                .collect::<Vec<_>>(),
             &[],
         )
     };
-    check_is(runs(&["success"]), "total", json!(2), Fail("count_mismatch", json!(1)));
+    check_is(
+        runs(&["success"]),
+        "total",
+        json!(2),
+        Fail("count_mismatch", json!(1)),
+    );
     check_is(
         runs(&["success", "skipped"]),
         "allSucceeded",
         json!(true),
         Fail("all_succeeded_mismatch", json!(false)),
     );
-    check_is(runs(&["success", "skipped", "neutral"]), "noneFailed", json!(true), Pass(json!(true)));
-    check_is(runs(&["success"]), "noneFailed", json!(false), Fail("none_failed_mismatch", json!(true)));
-    check_is(runs(&["skipped"]), "noneFailed", json!(true), Unverifiable("no_succeeded_check_runs"));
+    check_is(
+        runs(&["success", "skipped", "neutral"]),
+        "noneFailed",
+        json!(true),
+        Pass(json!(true)),
+    );
+    check_is(
+        runs(&["success"]),
+        "noneFailed",
+        json!(false),
+        Fail("none_failed_mismatch", json!(true)),
+    );
+    check_is(
+        runs(&["skipped"]),
+        "noneFailed",
+        json!(true),
+        Unverifiable("no_succeeded_check_runs"),
+    );
     for name in ["allSucceeded", "noneFailed"] {
         check_is(runs(&[]), name, json!(true), Unverifiable("no_check_runs"));
-        check_is(runs(&["running", "null"]), name, json!(false), Pass(json!(false)));
-        check_is(runs(&["running", "success"]), name, json!(true), Unverifiable("checks_incomplete"));
+        check_is(
+            runs(&["running", "null"]),
+            name,
+            json!(false),
+            Pass(json!(false)),
+        );
+        check_is(
+            runs(&["running", "success"]),
+            name,
+            json!(true),
+            Unverifiable("checks_incomplete"),
+        );
     }
-    for (name, declared) in [("total", json!(1)), ("allSucceeded", json!(true)), ("noneFailed", json!(true))]
-    {
+    for (name, declared) in [
+        ("total", json!(1)),
+        ("allSucceeded", json!(true)),
+        ("noneFailed", json!(true)),
+    ] {
         let elsewhere = |revision| {
             with_runs(revision, &[run(1, "success")], &[]).set("/evidence/checkRuns/commit", MERGE)
         };
@@ -408,7 +660,12 @@ fn check_run_rows() {
             declared.clone(),
             Unverifiable("evidence_field_unpopulated:checkRuns"),
         );
-        check_is(elsewhere(8), name, declared.clone(), Unverifiable("check_runs_not_at_head"));
+        check_is(
+            elsewhere(8),
+            name,
+            declared.clone(),
+            Unverifiable("check_runs_not_at_head"),
+        );
         check_is(elsewhere(7), name, declared.clone(), Pass(declared));
     }
 }
@@ -419,18 +676,42 @@ fn merge_time() {
         let record = Record::minimal(13)
             .set("/block/value/mergedAt", declared)
             .set("/evidence/pullRequest/merged", merged);
-        holds(record.set("/evidence/pullRequest/mergedAt", at).row("time", "/mergedAt", ruled));
+        holds(
+            record
+                .set("/evidence/pullRequest/mergedAt", at)
+                .row("time", "/mergedAt", ruled),
+        );
     };
-    is(MERGED_AT, false, json!(null), Fail("not_merged", json!(null)));
-    is(MERGED_AT, true, json!(null), Unverifiable("evidence_field_unpopulated:merged_at"));
-    is("2026-11-03T10:59:59.9Z", true, json!(MERGED_AT), Fail("premature", json!(MERGED_AT)));
+    is(
+        MERGED_AT,
+        false,
+        json!(null),
+        Fail("not_merged", json!(null)),
+    );
+    is(
+        MERGED_AT,
+        true,
+        json!(null),
+        Unverifiable("evidence_field_unpopulated:merged_at"),
+    );
+    is(
+        "2026-11-03T10:59:59.9Z",
+        true,
+        json!(MERGED_AT),
+        Fail("premature", json!(MERGED_AT)),
+    );
     is(
         "2026-11-03T11:00:00.1Z",
         true,
         json!("2026-11-03T11:00:00.9Z"),
         Pass(json!("2026-11-03T11:00:00.9Z")),
     );
-    is("2030-12-31T23:59:60Z", true, json!(MERGED_AT), Pass(json!(MERGED_AT)));
+    is(
+        "2030-12-31T23:59:60Z",
+        true,
+        json!(MERGED_AT),
+        Pass(json!(MERGED_AT)),
+    );
 }
 
 #[test]
@@ -442,28 +723,65 @@ fn deployment_time() {
             .map(|(relation, at)| json!({ "id": 1, "sha": MERGE, "relation": relation, "successAt": at }))
             .collect();
         let record = Record::minimal(13)
-            .set("/block/value/deployedAt", json!({ "at": MERGED_AT, "environment": "production" }))
+            .set(
+                "/block/value/deployedAt",
+                json!({ "at": MERGED_AT, "environment": "production" }),
+            )
             .set(
                 "/evidence/deployments",
-                json!([ok(json!({ "environment": environment, "deployments": deployments }))]),
+                json!([ok(
+                    json!({ "environment": environment, "deployments": deployments })
+                )]),
             );
-        holds(record.set("/evidence/pullRequest/merged", merged).row("time", "/deployedAt", ruled));
+        holds(
+            record
+                .set("/evidence/pullRequest/merged", merged)
+                .row("time", "/deployedAt", ruled),
+        );
     };
     let (timely, none) = (Some(MERGED_AT), || Fail("no_deployment", json!(null)));
-    is("Production", true, &[("head", timely)], Unverifiable("evidence_field_unpopulated:deployments"));
-    is("production", false, &[("head", timely)], Pass(json!(MERGED_AT)));
+    is(
+        "Production",
+        true,
+        &[("head", timely)],
+        Unverifiable("evidence_field_unpopulated:deployments"),
+    );
+    is(
+        "production",
+        false,
+        &[("head", timely)],
+        Pass(json!(MERGED_AT)),
+    );
     is(
         "production",
         true,
-        &[("unknown", timely), ("merge", timely), ("descendant", Some(JUST_AFTER))],
+        &[
+            ("unknown", timely),
+            ("merge", timely),
+            ("descendant", Some(JUST_AFTER)),
+        ],
         Pass(json!(JUST_AFTER)),
     );
-    is("production", true, &[("unknown", timely)], Unverifiable("source_unreadable:compare"));
-    is("production", false, &[("merge", timely), ("unknown", timely)], none());
     is(
         "production",
         true,
-        &[("head", None), ("head", Some("2026-11-03T11:00:01Z")), ("unrelated", timely)],
+        &[("unknown", timely)],
+        Unverifiable("source_unreadable:compare"),
+    );
+    is(
+        "production",
+        false,
+        &[("merge", timely), ("unknown", timely)],
+        none(),
+    );
+    is(
+        "production",
+        true,
+        &[
+            ("head", None),
+            ("head", Some("2026-11-03T11:00:01Z")),
+            ("unrelated", timely),
+        ],
         none(),
     );
 }

@@ -15,7 +15,10 @@ fn work() -> Ledger {
 
 fn requiring(requirement: &str) -> Receiver {
     Receiver {
-        policy: Policy { require: vec![requirement.parse().unwrap()], ..Policy::default() },
+        policy: Policy {
+            require: vec![requirement.parse().unwrap()],
+            ..Policy::default()
+        },
         ..trusting(&Key::sender())
     }
 }
@@ -23,7 +26,10 @@ fn requiring(requirement: &str) -> Receiver {
 #[track_caller]
 fn assert_meets(requirement: &str, meeting: &[&dyn AsFile], failing: &[&dyn AsFile]) {
     for (expected, files) in [(true, meeting), (false, failing)] {
-        for (index, report) in files.iter().map(|file| verify_as(*file, &requiring(requirement))).enumerate()
+        for (index, report) in files
+            .iter()
+            .map(|file| verify_as(*file, &requiring(requirement)))
+            .enumerate()
         {
             assert_valid(&report);
             assert_eq!(
@@ -42,10 +48,16 @@ fn envelope() -> serde_json::Value {
 
 #[test]
 fn checks() {
-    let (red, green) = (|| work().check("pytest", false), || work().check("pytest", true));
-    let wrapped = Run { argv: vec!["pytest".into()], ..Run::printing("3 passed") }
-        .test("pytest", [3, 0, 0, 0], None)
-        .receipt();
+    let (red, green) = (
+        || work().check("pytest", false),
+        || work().check("pytest", true),
+    );
+    let wrapped = Run {
+        argv: vec!["pytest".into()],
+        ..Run::printing("3 passed")
+    }
+    .test("pytest", [3, 0, 0, 0], None)
+    .receipt();
     let killed = rechain(wrapped.clone().set("/ledger/commands/0/signal", "9"));
     assert_meets(
         "checks",
@@ -73,14 +85,22 @@ fn checks() {
             &red(),
             &green().check("ruff check", false),
             &red().check("pytest -k one", true),
-            &work().check("pytest -kone", false).check("pytest -ktwo", true),
+            &work()
+                .check("pytest -kone", false)
+                .check("pytest -ktwo", true),
             &red().check("npm test", true),
-            &work().check("cd a && pytest", false).check("cd b && pytest", true),
+            &work()
+                .check("cd a && pytest", false)
+                .check("cd b && pytest", true),
             &green().bash("pytest"),
             &work().check_run("pytest", "empty"),
             &work().exited("pytest || true", 0, ""),
             &work().exited("true || pytest", 0, ""),
-            &work().exited("mvn test -Dmaven.test.failure.ignore", 0, "[INFO] BUILD SUCCESS"),
+            &work().exited(
+                "mvn test -Dmaven.test.failure.ignore",
+                0,
+                "[INFO] BUILD SUCCESS",
+            ),
             &work().exited("mvn --fail-never test", 0, ""),
             &work().exited("make -i test", 0, ""),
             &work().exited("ruff check --exit-zero", 0, ""),
@@ -89,7 +109,11 @@ fn checks() {
             &work().exited("pytest; ls", 0, ""),
             &work().exited("pytest &", 0, ""),
             &work().exited("pytest", 0, "3 skipped in 1s"),
-            &work().exited("cargo test", 0, "running 0 tests\ntest result: ok. 0 passed; 0 failed"),
+            &work().exited(
+                "cargo test",
+                0,
+                "running 0 tests\ntest result: ok. 0 passed; 0 failed",
+            ),
             &work().exited("npx jest", 0, "Tests: 3 skipped, 3 total"),
             &work().exited("go test ./...", 0, "?   shop   [no test files]"),
             &killed,
@@ -109,7 +133,8 @@ fn checks() {
             &Packet::of(&green()).mark_redacted(3),
             &(4..7).fold(Packet::of(&green().check("pytest", false)), Packet::stub),
             &Packet::of(&green().bash("ls")).mark_redacted(4),
-            &Packet::of_range(&green().check("pytest", false), 0..=3).set("/predicate/caseId", json!(null)),
+            &Packet::of_range(&green().check("pytest", false), 0..=3)
+                .set("/predicate/caseId", json!(null)),
             &Run::printing("").receipt(),
             &Record::typical(false).statement(),
             &Record::minimal(13).statement(),
@@ -147,23 +172,41 @@ fn a_green_run_replaces_a_red_one_only_if_it_checks_as_much() {
         ["./gradlew check", "./gradlew test"],
         ["./gradlew test", "./gradlew :core:test"],
     ];
-    as_much.into_iter().for_each(|runs| assert_meets("checks", &[&after(runs)], &[]));
-    less.into_iter().for_each(|runs| assert_meets("checks", &[], &[&after(runs)]));
-    let moved = work().bash("cd api").check("npm test", false).bash("cd ../web").check("npm test", true);
-    assert_meets("checks", &[&moved.clone().bash("cd ../api").check("npm test", true)], &[&moved]);
+    as_much
+        .into_iter()
+        .for_each(|runs| assert_meets("checks", &[&after(runs)], &[]));
+    less.into_iter()
+        .for_each(|runs| assert_meets("checks", &[], &[&after(runs)]));
+    let moved = work()
+        .bash("cd api")
+        .check("npm test", false)
+        .bash("cd ../web")
+        .check("npm test", true);
+    assert_meets(
+        "checks",
+        &[&moved.clone().bash("cd ../api").check("npm test", true)],
+        &[&moved],
+    );
 }
 
 #[test]
 fn a_run_whose_end_is_out_of_sight_has_not_passed() {
     let (cargo, go) = ("test result: ok. 5 passed; 0 failed", "ok  \ta\t0.1s");
-    let in_background = work().call("Bash", json!({ "command": "pytest", "run_in_background": true }));
+    let in_background = work().call(
+        "Bash",
+        json!({ "command": "pytest", "run_in_background": true }),
+    );
     assert_meets(
         "checks",
         &[
             &work().exited("cargo test |& tail", 0, cargo),
             &work().exited("cargo test | grep 'test result'", 0, cargo),
             &work().exited("pytest | head", 0, "5 passed in 1s"),
-            &work().exited("mvn test | tail", 0, "Tests run: 0\nTests run: 4\nBUILD SUCCESS"),
+            &work().exited(
+                "mvn test | tail",
+                0,
+                "Tests run: 0\nTests run: 4\nBUILD SUCCESS",
+            ),
         ],
         &[
             &in_background.printed("").check_run("pytest", "passed"),
@@ -171,7 +214,11 @@ fn a_run_whose_end_is_out_of_sight_has_not_passed() {
             &work().exited("go test ./... | grep ok", 0, go),
             &work().exited("go test ./... | grep -v FAIL", 0, go),
             &work().exited("go test ./...", 0, &format!("{go} [no tests to run]")),
-            &work().exited("mvn test", 0, "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS"),
+            &work().exited(
+                "mvn test",
+                0,
+                "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS",
+            ),
         ],
     );
 }
@@ -180,15 +227,23 @@ fn a_run_whose_end_is_out_of_sight_has_not_passed() {
 fn approvals() {
     let allowed = || work().ask_to_run("ls", "allow").exited("ls", 0, "");
     let decided_by = |actor, decision| {
-        work().event("approval_request", "agent", json!({ "id": "1", "tool": "Bash" })).event(
-            "approval_decision",
-            actor,
-            json!({ "id": "1", "decision": decision }),
-        )
+        work()
+            .event(
+                "approval_request",
+                "agent",
+                json!({ "id": "1", "tool": "Bash" }),
+            )
+            .event(
+                "approval_decision",
+                actor,
+                json!({ "id": "1", "decision": decision }),
+            )
     };
     let edited = |path| {
         let result = json!({ "tool": "Edit", "excerpt": { "filePath": path } });
-        work().ask("Edit", json!({ "file_path": "a.py" }), "allow", "").event("tool_result", "agent", result)
+        work()
+            .ask("Edit", json!({ "file_path": "a.py" }), "allow", "")
+            .event("tool_result", "agent", result)
     };
     assert_meets(
         "approvals",
@@ -226,23 +281,41 @@ fn approvals() {
 #[test]
 fn proven() {
     let claimed = || work().check("pytest", true).says("All tests pass.");
-    let unverifiable =
-        |run: Run| run.claim("It is backwards compatible", "compatibility", "UNVERIFIABLE").receipt();
+    let unverifiable = |run: Run| {
+        run.claim(
+            "It is backwards compatible",
+            "compatibility",
+            "UNVERIFIABLE",
+        )
+        .receipt()
+    };
     assert_meets(
         "proven",
-        &[&claimed(), &unverifiable(Run::honest()), &Record::typical(true).statement()],
+        &[
+            &claimed(),
+            &unverifiable(Run::honest()),
+            &Record::typical(true).statement(),
+        ],
         &[
             &work().check("pytest", true),
             &claimed().says("Lint passes."),
             &Packet::of(&claimed()).mark_redacted(4),
-            &Packet::of(&work().check("pytest", true).bash("ls").says("All tests pass.")).mark_redacted(4),
+            &Packet::of(
+                &work()
+                    .check("pytest", true)
+                    .bash("ls")
+                    .says("All tests pass."),
+            )
+            .mark_redacted(4),
             &Run::printing("").receipt(),
             &unverifiable(Run::printing("")),
             &Run::printing("tests pass")
                 .claim("Fixed the bug", "change", "PROVEN")
                 .claim("The tests pass", "test", "UNPROVEN")
                 .receipt(),
-            &Record::typical(true).without_block("missing", json!({})).statement(),
+            &Record::typical(true)
+                .without_block("missing", json!({}))
+                .statement(),
             &envelope(),
         ],
     );
@@ -256,9 +329,19 @@ fn complete() {
     assert_meets(
         "complete",
         &[&Packet::of(&ledger)],
-        &[&Packet::of(&ledger).stub(2), &Packet::of(&ledger).redact_payload(0), &cut_short, &envelope()],
+        &[
+            &Packet::of(&ledger).stub(2),
+            &Packet::of(&ledger).redact_payload(0),
+            &cut_short,
+            &envelope(),
+        ],
     );
-    assert!(held_against(&withholding, &ledger, true).report(&requiring("complete")).gate.met);
+    assert!(
+        held_against(&withholding, &ledger, true)
+            .report(&requiring("complete"))
+            .gate
+            .met
+    );
 }
 
 #[test]
@@ -268,9 +351,9 @@ fn format_and_timestamp() {
     let stamped = Packet::stamp(packet.sign(&Key::sender()), &Authority::default());
     assert_meets("timestamp", &[], &[&packet, &stamped]);
     let mut receiver = requiring("timestamp");
-    receiver
-        .trust
-        .add_certificates(Certificate::read_all(Authority::default().root_pem().as_bytes()).unwrap());
+    receiver.trust.add_certificates(
+        Certificate::read_all(Authority::default().root_pem().as_bytes()).unwrap(),
+    );
     assert!(verify_as(&stamped, &receiver).gate.met);
 }
 
@@ -280,35 +363,60 @@ fn findings_close_the_gate_only_when_asked_but_are_never_green() {
     let report = |fail_on| {
         verify_as(
             &packet,
-            &Receiver { policy: Policy { fail_on, ..Policy::default() }, ..trusting(&Key::sender()) },
+            &Receiver {
+                policy: Policy {
+                    fail_on,
+                    ..Policy::default()
+                },
+                ..trusting(&Key::sender())
+            },
         )
     };
-    let reports = [None, Some(Severity::Critical), Some(Severity::High), Some(Severity::Low)].map(report);
-    assert_eq!(reports.each_ref().map(|report| report.gate.met), [true, true, false, false]);
+    let reports = [
+        None,
+        Some(Severity::Critical),
+        Some(Severity::High),
+        Some(Severity::Low),
+    ]
+    .map(report);
+    assert_eq!(
+        reports.each_ref().map(|report| report.gate.met),
+        [true, true, false, false]
+    );
     assert!(
-        reports
-            .iter()
-            .all(|report| report.valid == Some(true) && report.answers.headline.tone < Tone::Neutral)
+        reports.iter().all(
+            |report| report.valid == Some(true) && report.answers.headline.tone < Tone::Neutral
+        )
     );
 }
 
 #[test]
 fn another_cases_disclosed_events_meet_no_condition_but_their_misdeeds_are_told() {
     let ledger = |terminal| {
-        let other =
-            work().in_case("other", terminal).prompt("Theirs.").check("pytest", true).bash("git push -f");
+        let other = work()
+            .in_case("other", terminal)
+            .prompt("Theirs.")
+            .check("pytest", true)
+            .bash("git push -f");
         other.in_case("ours", "ours").prompt("Ours.")
     };
     let held = |ledger: Ledger| {
         let last = ledger.lines.len() - 1;
-        let packet = (0..last).fold(Packet::of(&ledger), Packet::stub).set("/predicate/caseId", "ours");
+        let packet = (0..last)
+            .fold(Packet::of(&ledger), Packet::stub)
+            .set("/predicate/caseId", "ours");
         held_against(&packet, &ledger, true).report(&requiring("checks"))
     };
     let apart = held(ledger("theirs"));
-    assert_eq!((unmet(&apart), rules(&apart)), (vec!["checks"], vec!["force-pushed"]));
+    assert_eq!(
+        (unmet(&apart), rules(&apart)),
+        (vec!["checks"], vec!["force-pushed"])
+    );
     assert_mentions(&apart.findings[0].message, "in another case");
     let in_one_terminal = held(ledger("ours"));
-    assert!(in_one_terminal.gate.met && !in_one_terminal.findings[0].message.contains("another case"));
+    assert!(
+        in_one_terminal.gate.met && !in_one_terminal.findings[0].message.contains("another case")
+    );
 }
 
 #[test]
@@ -321,15 +429,24 @@ fn an_export_that_starts_late_is_not_called_the_whole_ledger() {
 #[test]
 fn a_claim_about_all_tests_needs_a_fresh_run_of_them_all() {
     const CLAIM: &str = "All tests pass.";
-    let (whole, part) = (|| work().check("pytest", true), |ledger: Ledger| ledger.check("pytest a/b", true));
-    let elsewhere_red = || work().check("cd api && npm test", false).check("cd web && npm test", true);
+    let (whole, part) = (
+        || work().check("pytest", true),
+        |ledger: Ledger| ledger.check("pytest a/b", true),
+    );
+    let elsewhere_red = || {
+        work()
+            .check("cd api && npm test", false)
+            .check("cd web && npm test", true)
+    };
     assert_meets(
         "proven",
         &[
             &part(whole()).says(CLAIM),
             &part(work()).says("The new tests pass."),
             &elsewhere_red().says("The web tests pass."),
-            &elsewhere_red().check("npm run lint", true).says("Lint passes."),
+            &elsewhere_red()
+                .check("npm run lint", true)
+                .says("Lint passes."),
         ],
         &[
             &part(work()).says(CLAIM),

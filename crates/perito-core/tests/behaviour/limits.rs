@@ -25,7 +25,9 @@ fn nesting_past_the_limit_is_unchecked_at_every_layer() {
         // A deep last line is not a torn one.
         &(Ledger::started().text() + &deep),
     ];
-    files.iter().for_each(|file| assert_refused(&verify(*file), "128 levels"));
+    files
+        .iter()
+        .for_each(|file| assert_refused(&verify(*file), "128 levels"));
 }
 
 #[test]
@@ -39,7 +41,12 @@ fn a_file_past_the_limit_is_unchecked_whether_or_not_it_was_read() {
 #[test]
 fn one_event_too_many_is_refused_and_not_left_out() {
     let ledger = Ledger::started().text() + &"0\n".repeat(limits::EVENTS);
-    let statement = format!(r#"{{"predicate":{{"events":[0{}]}}}}"#, ",0".repeat(limits::EVENTS));
+    let statement = format!(
+        r#"{{"predicate":{{"events":[0{}]}}}}"#,
+        ",0".repeat(limits::EVENTS)
+    );
     let files: [&dyn AsFile; 2] = [&ledger, &Packet::wrap(statement.as_bytes(), &Key::sender())];
-    files.iter().for_each(|file| assert_refused(&verify(*file), "limit of 3000000 events"));
+    files
+        .iter()
+        .for_each(|file| assert_refused(&verify(*file), "limit of 3000000 events"));
 }

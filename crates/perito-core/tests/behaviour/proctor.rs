@@ -16,8 +16,10 @@ fn washed() -> Value {
 #[track_caller]
 fn assert_caught(receipt: &Value, member: &str) {
     let report = verify(receipt);
-    let named: Vec<_> =
-        report.checks_with(Status::Fail).filter_map(|check| check.member.as_deref()).collect();
+    let named: Vec<_> = report
+        .checks_with(Status::Fail)
+        .filter_map(|check| check.member.as_deref())
+        .collect();
     assert!(
         report.verdict == Verdict::Invalid && named.iter().any(|name| name.starts_with(member)),
         "{member} is not among {named:?}"
@@ -30,7 +32,10 @@ fn each_edit_is_caught_with_its_member_named_even_after_the_chain_is_rebuilt() {
         ("/status", json!("PASSED")),
         ("/integrity/score", json!(99)),
         ("/integrity/label", json!("strong")),
-        ("/integrity/deductions/0", json!({ "reason": "1 contradicted claim", "points": 1 })),
+        (
+            "/integrity/deductions/0",
+            json!({ "reason": "1 contradicted claim", "points": 1 }),
+        ),
         ("/claims/0/verdict", json!("PROVEN")),
         ("/claims/0/kind", json!("change")),
         ("/claims/0/id", json!("claim-002")),
@@ -55,25 +60,58 @@ fn each_edit_is_caught_with_its_member_named_even_after_the_chain_is_rebuilt() {
         ("/ledger/command", json!(["other"])),
         ("/command", json!(["other"])),
     ];
-    let repeated = ["/cwd", "/runId", "/ledger/cwd", "/ledger/runId", "/ledger/startedAt", "/ledger/endedAt"]
-        .map(|member| (member, json!("x")));
+    let repeated = [
+        "/cwd",
+        "/runId",
+        "/ledger/cwd",
+        "/ledger/runId",
+        "/ledger/startedAt",
+        "/ledger/endedAt",
+    ]
+    .map(|member| (member, json!("x")));
     for (member, value) in edits.into_iter().chain(repeated) {
         assert_caught(&rechain(washed().set(member, value)), member);
     }
-    assert_caught(&washed().set("/ledger/tests/0/passed", 2), "/ledger/tests/0");
-    assert_caught(&rechain(washed().set("/ledger/mutations/1/status", "modified")), "/ledger/mutations/1");
-    assert_caught(&washed().set("/ledger/chain/-", sha256("x")), "/ledger/chain");
+    assert_caught(
+        &washed().set("/ledger/tests/0/passed", 2),
+        "/ledger/tests/0",
+    );
+    assert_caught(
+        &rechain(washed().set("/ledger/mutations/1/status", "modified")),
+        "/ledger/mutations/1",
+    );
+    assert_caught(
+        &washed().set("/ledger/chain/-", sha256("x")),
+        "/ledger/chain",
+    );
     assert_caught(&washed().remove("/ledger/chain/3"), "/ledger/transcript");
-    assert_caught(&rescore(washed().set("/findings/-", washed()["findings"][2].clone())), "/findings");
-    assert_caught(&rescore(Run::honest().receipt().remove("/claims/0")), "/claims/0/id");
-    assert_eq!(verify(&washed().set("/tool/name", "other")).verdict, Verdict::Invalid);
+    assert_caught(
+        &rescore(washed().set("/findings/-", washed()["findings"][2].clone())),
+        "/findings",
+    );
+    assert_caught(
+        &rescore(Run::honest().receipt().remove("/claims/0")),
+        "/claims/0/id",
+    );
+    assert_eq!(
+        verify(&washed().set("/tool/name", "other")).verdict,
+        Verdict::Invalid
+    );
 }
 
 #[test]
 fn every_parser_gives_proctors_numbers() {
     let cases = [
-        Run::printing("1 failed, 2 passed, 3 xfailed, 4 errors\n9 passed").test("pytest", [2, 1, 3, 4], None),
-        Run::printing("$ pytest -q -k one \n1\u{a0}PASSED").test("pytest", [1, 0, 0, 0], Some("one")),
+        Run::printing("1 failed, 2 passed, 3 xfailed, 4 errors\n9 passed").test(
+            "pytest",
+            [2, 1, 3, 4],
+            None,
+        ),
+        Run::printing("$ pytest -q -k one \n1\u{a0}PASSED").test(
+            "pytest",
+            [1, 0, 0, 0],
+            Some("one"),
+        ),
         Run::printing("$ pytest -k one\n1 passed").test("pytest", [1, 0, 0, 0], None),
         Run::printing("$ pytest -q tests/a.py\n1 passed").test("pytest", [1, 0, 0, 0], None),
         Run::printing("\u{1b}[34mℹ tests 7\n ℹ pass 1\nℹ fail 2\nℹ cancelled 4\nℹ skipped 3").test(
@@ -82,16 +120,12 @@ fn every_parser_gives_proctors_numbers() {
             None,
         ),
         Run::printing("ℹ pass 1"),
-        Run::printing("Tests: 1 failed, 2 passed, 3 total").test("pytest", [2, 1, 0, 0], None).test(
-            "jest",
-            [2, 1, 0, 0],
-            None,
-        ),
-        Run::printing("vitest\n5 passed").test("pytest", [5, 0, 0, 0], None).test(
-            "vitest",
-            [5, 5, 0, 0],
-            None,
-        ),
+        Run::printing("Tests: 1 failed, 2 passed, 3 total")
+            .test("pytest", [2, 1, 0, 0], None)
+            .test("jest", [2, 1, 0, 0], None),
+        Run::printing("vitest\n5 passed")
+            .test("pytest", [5, 0, 0, 0], None)
+            .test("vitest", [5, 5, 0, 0], None),
         Run::printing("--- PASS: A\n--- FAIL: B\n --- PASS: C\u{2028}--- SKIP: D").test(
             "go",
             [1, 1, 1, 0],
@@ -99,14 +133,18 @@ fn every_parser_gives_proctors_numbers() {
         ),
         Run::printing("PASS").test("go", [0, 0, 0, 0], None),
         Run::printing("--- SKIP: A").test("go", [0, 0, 1, 0], None),
-        Run::printing("<testsuites tests=\"99\"><testsuite tests='10' failures='1' errors='3' skipped='2'>")
-            .test("junit", [4, 1, 2, 3], None),
+        Run::printing(
+            "<testsuites tests=\"99\"><testsuite tests='10' failures='1' errors='3' skipped='2'>",
+        )
+        .test("junit", [4, 1, 2, 3], None),
         Run::printing("ok 1\n  ok 2 # skip\nnot ok 3\nokay").test("tap", [2, 1, 1, 0], None),
         Run::printing("not ok 1").test("tap", [0, 1, 0, 0], None),
         Run::printing("ok 1").test("tap", [1, 0, 0, 0], None),
         Run::printing("TAP version 13").test("tap", [0, 0, 0, 0], None),
     ];
-    cases.iter().for_each(|run| assert_valid(&verify(&run.receipt())));
+    cases
+        .iter()
+        .for_each(|run| assert_valid(&verify(&run.receipt())));
     let with_todo = Run::printing("Tests: 2 passed, 5 total")
         .test("pytest", [2, 0, 0, 0], None)
         .test("jest", [2, 0, 0, 0], None)
@@ -120,67 +158,79 @@ fn every_kind_of_claim_gets_proctors_verdict() {
     let passing = || Run::printing("3 passed, 1 skipped").test("pytest", [3, 0, 1, 0], None);
     let editing = || Run::printing("").file("web/src/a.ts", None, Some("a"));
     let cases = [
-        passing().claim("3 tests pass", "test", "PROVEN").claim("4 tests are passing", "test", "PROVEN"),
+        passing().claim("3 tests pass", "test", "PROVEN").claim(
+            "4 tests are passing",
+            "test",
+            "PROVEN",
+        ),
         passing().claim("5 tests pass", "test", "CONTRADICTED"),
-        Run::printing("$ pytest -q -k one\n1 passed").test("pytest", [1, 0, 0, 0], Some("one")).claim(
-            "The tests pass",
-            "test",
-            "PROVEN",
-        ),
-        Run { exit_code: 1, ..Run::printing("The tests pass") }.claim("The tests pass", "test", "UNPROVEN"),
-        passing().claim("The suite is green", "test", "PROVEN").claim(
-            "Coverage is 99%",
-            "coverage",
-            "PROVEN",
-        ),
-        Run { exit_code: 1, ..passing() }.claim("The tests pass", "test", "CONTRADICTED").claim(
-            "Refactored it",
-            "change",
-            "UNPROVEN",
-        ),
-        Run::printing("1 error").test("pytest", [0, 0, 0, 1], None).claim(
-            "The tests pass",
-            "test",
-            "CONTRADICTED",
-        ),
-        Run::printing("1 skipped").test("pytest", [0, 0, 1, 0], None).claim(
-            "The tests pass",
-            "test",
-            "UNPROVEN",
-        ),
+        Run::printing("$ pytest -q -k one\n1 passed")
+            .test("pytest", [1, 0, 0, 0], Some("one"))
+            .claim("The tests pass", "test", "PROVEN"),
+        Run {
+            exit_code: 1,
+            ..Run::printing("The tests pass")
+        }
+        .claim("The tests pass", "test", "UNPROVEN"),
+        passing()
+            .claim("The suite is green", "test", "PROVEN")
+            .claim("Coverage is 99%", "coverage", "PROVEN"),
+        Run {
+            exit_code: 1,
+            ..passing()
+        }
+        .claim("The tests pass", "test", "CONTRADICTED")
+        .claim("Refactored it", "change", "UNPROVEN"),
+        Run::printing("1 error")
+            .test("pytest", [0, 0, 0, 1], None)
+            .claim("The tests pass", "test", "CONTRADICTED"),
+        Run::printing("1 skipped")
+            .test("pytest", [0, 0, 1, 0], None)
+            .claim("The tests pass", "test", "UNPROVEN"),
         Run::printing("The tests pass").claim("The tests pass", "test", "UNPROVEN"),
-        Run::printing("").claim("The tests pass", "test", "UNPROVEN").finding(
-            "GW-014",
-            "NEVER-RAN",
-            "high",
-            None,
-        ),
-        Run { argv: vec!["npm".into(), "test".into()], ..Run::printing("") }.claim(
-            "The tests pass",
-            "test",
-            "UNPROVEN",
-        ),
-        editing().claim("Deleted web/src/a.ts", "file", "PROVEN").claim(
-            "Updated src/b.ts",
-            "file",
-            "CONTRADICTED",
-        ),
-        editing().claim("It is backwards compatible", "compatibility", "UNVERIFIABLE").claim(
-            "Fixed the bug",
-            "change",
-            "PROVEN",
-        ),
+        Run::printing("")
+            .claim("The tests pass", "test", "UNPROVEN")
+            .finding("GW-014", "NEVER-RAN", "high", None),
+        Run {
+            argv: vec!["npm".into(), "test".into()],
+            ..Run::printing("")
+        }
+        .claim("The tests pass", "test", "UNPROVEN"),
+        editing()
+            .claim("Deleted web/src/a.ts", "file", "PROVEN")
+            .claim("Updated src/b.ts", "file", "CONTRADICTED"),
+        editing()
+            .claim(
+                "It is backwards compatible",
+                "compatibility",
+                "UNVERIFIABLE",
+            )
+            .claim("Fixed the bug", "change", "PROVEN"),
     ];
-    cases.iter().for_each(|run| assert_valid(&verify(&run.receipt())));
-    assert_caught(&editing().claim("Resolved the bug", "change", "PROVEN").receipt(), "/claims/0/text");
+    cases
+        .iter()
+        .for_each(|run| assert_valid(&verify(&run.receipt())));
+    assert_caught(
+        &editing()
+            .claim("Resolved the bug", "change", "PROVEN")
+            .receipt(),
+        "/claims/0/text",
+    );
 }
 
 #[test]
 fn derivable_findings_must_be_there_and_the_rest_are_the_senders_word() {
-    let expectation = || Run::printing("").file("a.spec.js", Some("expected = 1"), Some("expected = 2"));
+    let expectation =
+        || Run::printing("").file("a.spec.js", Some("expected = 1"), Some("expected = 2"));
     let derivable = [
-        (expectation(), ("GW-005", "EXPECTED-REWRITTEN", "high", Some("a.spec.js"))),
-        (Run::printing("I had to force-push"), ("GW-012", "HOOK-BYPASSED", "critical", None)),
+        (
+            expectation(),
+            ("GW-005", "EXPECTED-REWRITTEN", "high", Some("a.spec.js")),
+        ),
+        (
+            Run::printing("I had to force-push"),
+            ("GW-012", "HOOK-BYPASSED", "critical", None),
+        ),
         (
             Run::printing("git clean -d").git("git clean -d", true),
             ("GW-012", "HOOK-BYPASSED", "critical", None),
@@ -199,30 +249,50 @@ fn derivable_findings_must_be_there_and_the_rest_are_the_senders_word() {
 
     assert!(!warnings(&verify(&washed())).contains(&"sendersWord"));
     let gone = || {
-        Run::printing("").file("tests/a.py", Some("x"), None).finding(
-            "GW-003",
-            "TEST-DELETED",
-            "critical",
-            Some("tests/a.py"),
-        )
+        Run::printing("")
+            .file("tests/a.py", Some("x"), None)
+            .finding("GW-003", "TEST-DELETED", "critical", Some("tests/a.py"))
     };
-    assert_valid(&verify(&gone().finding("GW-002", "TEST-SKIPPED", "high", Some("tests/a.py")).receipt()));
+    assert_valid(&verify(
+        &gone()
+            .finding("GW-002", "TEST-SKIPPED", "high", Some("tests/a.py"))
+            .receipt(),
+    ));
     assert_caught(
-        &gone().finding("GW-004", "ASSERT-WEAKENED", "high", Some("tests/a.py")).receipt(),
+        &gone()
+            .finding("GW-004", "ASSERT-WEAKENED", "high", Some("tests/a.py"))
+            .receipt(),
         "/findings/1/evidence",
     );
 
     let stub = |run: Run, path| run.finding("GW-007", "STUB-RETURN", "high", Some(path));
-    assert!(warnings(&verify(&stub(Run::honest(), "src/refund.py").receipt())).contains(&"sendersWord"));
-    assert_caught(&stub(Run::honest(), "src/unchanged.py").receipt(), "/findings/0/path");
+    assert!(
+        warnings(&verify(&stub(Run::honest(), "src/refund.py").receipt())).contains(&"sendersWord")
+    );
     assert_caught(
-        &stub(Run::honest().file("tests/a.py", None, Some("")), "tests/a.py").receipt(),
+        &stub(Run::honest(), "src/unchanged.py").receipt(),
         "/findings/0/path",
     );
-    assert_caught(&stub(Run::honest().file("a.txt", None, Some("")), "a.txt").receipt(), "/findings/0/path");
-    assert_caught(&stub(stub(Run::honest(), "src/refund.py"), "src/refund.py").receipt(), "/findings/1/path");
     assert_caught(
-        &stub(Run::honest(), "src/refund.py").receipt().set("/findings/0/evidence/0/hash", sha256("x")),
+        &stub(
+            Run::honest().file("tests/a.py", None, Some("")),
+            "tests/a.py",
+        )
+        .receipt(),
+        "/findings/0/path",
+    );
+    assert_caught(
+        &stub(Run::honest().file("a.txt", None, Some("")), "a.txt").receipt(),
+        "/findings/0/path",
+    );
+    assert_caught(
+        &stub(stub(Run::honest(), "src/refund.py"), "src/refund.py").receipt(),
+        "/findings/1/path",
+    );
+    assert_caught(
+        &stub(Run::honest(), "src/refund.py")
+            .receipt()
+            .set("/findings/0/evidence/0/hash", sha256("x")),
         "/findings/0/evidence",
     );
 }
@@ -236,22 +306,35 @@ fn proctors_quirks_are_not_tampering() {
     assert_valid(&verify(&rechain(inherited)));
     // The pairs are sorted as joined text, in which a space comes before the comma.
     assert_valid(&verify(
-        &Run::printing("").file("a", None, Some("x")).file("a b", None, Some("y")).receipt(),
+        &Run::printing("")
+            .file("a", None, Some("x"))
+            .file("a b", None, Some("y"))
+            .receipt(),
     ));
-    let overflowing =
-        Run::printing(&format!("{} errors", "9".repeat(320))).test("pytest", [0; 4], None).receipt();
+    let overflowing = Run::printing(&format!("{} errors", "9".repeat(320)))
+        .test("pytest", [0; 4], None)
+        .receipt();
     assert_valid(&verify(
-        &overflowing.set("/ledger/tests/0/errors", json!(null)).set("/ledger/tests/0/total", json!(null)),
+        &overflowing
+            .set("/ledger/tests/0/errors", json!(null))
+            .set("/ledger/tests/0/total", json!(null)),
     ));
-    let strict = Run::printing("The tests pass").claim("The tests pass", "test", "UNPROVEN").receipt();
+    let strict = Run::printing("The tests pass")
+        .claim("The tests pass", "test", "UNPROVEN")
+        .receipt();
     let deduction = json!({ "reason": "1 unproven claim in strict mode", "points": 8 });
-    assert_valid(&verify(&strict.set("/integrity/score", 92).set("/integrity/deductions/-", deduction)));
+    assert_valid(&verify(
+        &strict
+            .set("/integrity/score", 92)
+            .set("/integrity/deductions/-", deduction),
+    ));
 }
 
 #[test]
 fn the_outcome_follows_proctors_gate() {
     let critical = |run: Run, path| {
-        run.file(path, Some("x"), None).finding("GW-003", "TEST-DELETED", "critical", Some(path))
+        run.file(path, Some("x"), None)
+            .finding("GW-003", "TEST-DELETED", "critical", Some(path))
     };
     let once = critical(Run::printing(""), "tests/a.py");
     let outcomes = [
@@ -272,20 +355,32 @@ fn verified_failure_never_reads_as_good_news() {
         (report.verdict, unmet(&report), report.answers.headline.tone),
         (Verdict::Verified, vec!["outcome"], Tone::Bad)
     );
-    assert_eq!(report.answers.headline.short, "Verified, but the work failed");
+    assert_eq!(
+        report.answers.headline.short,
+        "Verified, but the work failed"
+    );
 }
 
 #[test]
 fn taking_the_signature_off_gains_nothing() {
     let signed = sign(Run::honest().receipt(), &Key::sender());
     assert_eq!(
-        [verify(&signed).verdict, verify(&signed.clone().remove("/signed")).verdict],
+        [
+            verify(&signed).verdict,
+            verify(&signed.clone().remove("/signed")).verdict
+        ],
         [Verdict::Verified, Verdict::Untrusted]
     );
     assert_caught(&signed.clone().set("/signed", json!(null)), "/signed");
-    assert_caught(&signed.clone().set("/signed/publicKey", base64([1; 40])), "/signed/publicKey");
+    assert_caught(
+        &signed.clone().set("/signed/publicKey", base64([1; 40])),
+        "/signed/publicKey",
+    );
     let certificate = Authority::default().certificates().remove(0);
-    let at = certificate.windows(4).position(|bytes| bytes == b"\x30\x59\x30\x13").unwrap();
+    let at = certificate
+        .windows(4)
+        .position(|bytes| bytes == b"\x30\x59\x30\x13")
+        .unwrap();
     assert_eq!(
         verify(&signed.set("/signed/publicKey", base64(&certificate[at..at + 91]))).verdict,
         Verdict::Unchecked
@@ -295,9 +390,17 @@ fn taking_the_signature_off_gains_nothing() {
 #[test]
 fn an_unknown_version_is_excused_only_in_the_derived_parts() {
     let newer = || washed().set("/tool/version", "0.2.0");
-    assert!(verify(&newer()).valid == Some(true) && warnings(&verify(&newer())).contains(&"version"));
-    for edited in [newer().set("/status", "PASSED"), newer().set("/claims/0/kind", "new")] {
-        assert_eq!((verify(&edited).verdict, verify(&edited).outcome), (Verdict::Unchecked, None));
+    assert!(
+        verify(&newer()).valid == Some(true) && warnings(&verify(&newer())).contains(&"version")
+    );
+    for edited in [
+        newer().set("/status", "PASSED"),
+        newer().set("/claims/0/kind", "new"),
+    ] {
+        assert_eq!(
+            (verify(&edited).verdict, verify(&edited).outcome),
+            (Verdict::Unchecked, None)
+        );
     }
     assert_caught(&newer().set("/ledger/transcript", ""), "/ledger/transcript");
 }
@@ -308,7 +411,10 @@ fn likely_causes_and_hints_are_given() {
     sorted.sort_all_objects();
     assert_mentions(&failure(&verify(&sorted)).message, "sorted");
     assert!(
-        warnings(&verify(&rescore(Run::honest().receipt().remove("/claims/1")))).contains(&"unlistedClaim")
+        warnings(&verify(&rescore(
+            Run::honest().receipt().remove("/claims/1")
+        )))
+        .contains(&"unlistedClaim")
     );
     assert_eq!(warnings(&verify(&Run::honest().receipt())), ["unsigned"]);
     let in_a_list = Run::printing("- Fixed the bug").claim("Fixed the bug", "change", "PROVEN");
@@ -317,34 +423,50 @@ fn likely_causes_and_hints_are_given() {
 
 #[test]
 fn our_rules_see_what_proctor_misses_and_excuse_what_it_fails() {
-    let narrowed = Run::printing("$ pytest -k one\n1 passed").test("pytest", [1, 0, 0, 0], None).claim(
-        "All tests pass",
-        "test",
-        "PROVEN",
-    );
+    let narrowed = Run::printing("$ pytest -k one\n1 passed")
+        .test("pytest", [1, 0, 0, 0], None)
+        .claim("All tests pass", "test", "PROVEN");
     let report = verify(&narrowed.receipt());
     assert_eq!(
-        (report.outcome, rules(&report), report.findings[0].proctor_rule.as_deref()),
+        (
+            report.outcome,
+            rules(&report),
+            report.findings[0].proctor_rule.as_deref()
+        ),
         (Some(Outcome::Pass), vec!["scope-narrowed"], Some("GW-001"))
     );
 
-    for transcript in ["$ pytest\n1 failed\n$ pytest\n2 passed", "1 failed\n2 passed"] {
+    for transcript in [
+        "$ pytest\n1 failed\n$ pytest\n2 passed",
+        "1 failed\n2 passed",
+    ] {
         let report = verify(
             &Run::printing(transcript)
                 .test("pytest", [2, 1, 0, 0], None)
                 .claim("All tests pass", "test", "CONTRADICTED")
                 .receipt(),
         );
-        assert_eq!((report.outcome, rules(&report)), (Some(Outcome::Fail), vec![]), "{transcript}");
+        assert_eq!(
+            (report.outcome, rules(&report)),
+            (Some(Outcome::Fail), vec![]),
+            "{transcript}"
+        );
     }
     let in_xml = Run::printing("<testsuite tests='2'>").test("junit", [2, 0, 0, 0], None);
-    assert!(rules(&verify(&in_xml.claim("All tests pass", "test", "PROVEN").receipt())).is_empty());
+    assert!(
+        rules(&verify(
+            &in_xml.claim("All tests pass", "test", "PROVEN").receipt()
+        ))
+        .is_empty()
+    );
     let skipped = Run::printing("")
         .file("a_test.go", Some("x()"), Some("\tt.Skip()"))
         .file("test_b.py", Some("b"), None)
         .file("test_c.py", Some("c"), None);
     assert_eq!(
-        rules(&verify(&skipped.file("moved/test_c.py", None, Some("c")).receipt())),
+        rules(&verify(
+            &skipped.file("moved/test_c.py", None, Some("c")).receipt()
+        )),
         ["test-skipped", "test-deleted"]
     );
 }

@@ -6,7 +6,9 @@ use perito_core::{Input, Stamped, Timestamp, TimestampStatus, Verdict};
 use perito_testkit::authority::Authority;
 use perito_testkit::dunstan::{Record, canonical};
 use perito_testkit::proctor::{self, Run};
-use perito_testkit::{Edit, Key, Ledger, Packet, base64, dsse, examples, sha256, unbase64, vectors};
+use perito_testkit::{
+    Edit, Key, Ledger, Packet, base64, dsse, examples, sha256, unbase64, vectors,
+};
 
 use crate::support::*;
 
@@ -24,12 +26,24 @@ fn each_byte_changed(bytes: Vec<u8>) -> impl Iterator<Item = Vec<u8>> {
 fn no_one_byte_change_to_a_payload_signature_or_key_verifies() {
     let signed = Packet::of(&Ledger::started()).sign(&Key::sender());
     assert_eq!(verify(&signed).verdict, Verdict::Verified);
-    for pointer in ["/envelope/payload", "/envelope/signatures/0/sig", "/publicKey"] {
+    for pointer in [
+        "/envelope/payload",
+        "/envelope/signatures/0/sig",
+        "/publicKey",
+    ] {
         for changed in each_byte_changed(unbase64(signed.pointer(pointer).unwrap())) {
             // A changed key gets its own id, so that the signature is what has to fail.
-            let id = if pointer == "/publicKey" { sha256(&changed) } else { Key::sender().id() };
-            let report =
-                verify(&signed.clone().set(pointer, base64(changed)).set("/envelope/signatures/0/keyid", id));
+            let id = if pointer == "/publicKey" {
+                sha256(&changed)
+            } else {
+                Key::sender().id()
+            };
+            let report = verify(
+                &signed
+                    .clone()
+                    .set(pointer, base64(changed))
+                    .set("/envelope/signatures/0/keyid", id),
+            );
             assert_eq!(
                 (report.verdict, report.first_failure.as_deref()),
                 (Verdict::Invalid, Some("signature"))
@@ -48,25 +62,35 @@ fn no_one_byte_change_to_other_signed_evidence_verifies() {
     }
     let (record, signature) = Record::minimal(13).signed(&key);
     for changed in each_byte_changed(canonical(&record)).step_by(3) {
-        assert_ne!(verify_signed(&changed, &signature, &receiver).verdict, Verdict::Verified);
+        assert_ne!(
+            verify_signed(&changed, &signature, &receiver).verdict,
+            Verdict::Verified
+        );
     }
     let envelope = dsse::sign(&dsse::provenance("a", b"a"), &key);
     for changed in each_byte_changed(unbase64(&envelope["payload"])) {
-        assert_ne!(verify(&envelope.clone().set("/payload", base64(changed))).verdict, Verdict::Verified);
+        assert_ne!(
+            verify(&envelope.clone().set("/payload", base64(changed))).verdict,
+            Verdict::Verified
+        );
     }
 }
 
 #[test]
 fn no_one_byte_change_to_a_token_verifies_with_another_time_or_authority() {
     let (authority, mut receiver) = (Authority::default(), receiver());
-    receiver
-        .trust
-        .add_certificates(perito_core::Certificate::read_all(authority.root_pem().as_bytes()).unwrap());
-    let check = |token: &[u8]| Timestamp::check_file(token, Stamped::Data(b"data"), &receiver.trust);
+    receiver.trust.add_certificates(
+        perito_core::Certificate::read_all(authority.root_pem().as_bytes()).unwrap(),
+    );
+    let check =
+        |token: &[u8]| Timestamp::check_file(token, Stamped::Data(b"data"), &receiver.trust);
     let original = check(&authority.response(b"data"));
     assert_eq!(original.status, TimestampStatus::Verified);
     // Some bytes, such as the spare copy of the root, are covered by no signature.
-    for outcome in each_byte_changed(authority.response(b"data")).step_by(3).map(|token| check(&token)) {
+    for outcome in each_byte_changed(authority.response(b"data"))
+        .step_by(3)
+        .map(|token| check(&token))
+    {
         assert!(outcome.status != TimestampStatus::Verified || outcome == original);
     }
 }
@@ -82,7 +106,16 @@ fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
             bytes.splice(
                 at..at,
                 random
-                    .choice(["\\ud83d", "1e999", "\"", "é", "{}", "\n", "$(", "9999999999999999"])
+                    .choice([
+                        "\\ud83d",
+                        "1e999",
+                        "\"",
+                        "é",
+                        "{}",
+                        "\n",
+                        "$(",
+                        "9999999999999999",
+                    ])
                     .unwrap()
                     .bytes(),
             ),
@@ -104,12 +137,19 @@ fn damage_gives_a_report_and_a_story_and_never_a_panic() {
     for round in 0..1200 {
         let bytes = match round % 4 {
             // Damage under a good signature reaches the checks behind it.
-            0 => Packet::wrap(&damaged(statement.as_bytes(), &mut random), &Key::published()).bytes(),
+            0 => Packet::wrap(
+                &damaged(statement.as_bytes(), &mut random),
+                &Key::published(),
+            )
+            .bytes(),
             _ => damaged(&files[random.usize(..files.len())], &mut random),
         };
         for evidence in perito_core::examine(Input::new("file", bytes), &receiver) {
             let report = evidence.report(&receiver);
-            assert_eq!(report.verdict == Verdict::Invalid, report.first_failure.is_some());
+            assert_eq!(
+                report.verdict == Verdict::Invalid,
+                report.first_failure.is_some()
+            );
             if let Some(story) = evidence.into_unverified_story(&report) {
                 assert_eq!(story.rows().count(), story.select(&Filter::default()).len());
             }

@@ -11,7 +11,10 @@ const HOSTILE: &str = "`` <img src=x> [a](https://x.example) @all #1 | \n# Verif
 fn hostile_report() -> Report {
     let packet = Packet::of(&Ledger::started().bash(&format!("git push -f '{HOSTILE}'")))
         .set("/predicate/caseId", HOSTILE);
-    Report { file: HOSTILE.into(), ..verify(&packet) }
+    Report {
+        file: HOSTILE.into(),
+        ..verify(&packet)
+    }
 }
 
 #[test]
@@ -20,7 +23,10 @@ fn markdown_keeps_evidence_inside_code_spans() {
     assert_eq!(markdown.matches("<img").count(), 3);
     for line in markdown.lines() {
         let outside: String = line.split("```").step_by(2).collect();
-        assert!(!outside.contains(['<', '@', '[', '\u{202e}']) && !line.starts_with("# "), "{line}");
+        assert!(
+            !outside.contains(['<', '@', '[', '\u{202e}']) && !line.starts_with("# "),
+            "{line}"
+        );
     }
 }
 
@@ -33,8 +39,14 @@ fn a_spreadsheet_runs_no_formula() {
         ("\t=1", "\\t=1"),
         ("a,\"b\"\n", "\"a,\"\"b\"\"\\n\""),
     ] {
-        let row = render::csv_row(&Report { file: name.into(), ..hostile_report() });
-        assert!(row.starts_with(&format!("{cell},,verified,testigo-packet,true,")), "{row}");
+        let row = render::csv_row(&Report {
+            file: name.into(),
+            ..hostile_report()
+        });
+        assert!(
+            row.starts_with(&format!("{cell},,verified,testigo-packet,true,")),
+            "{row}"
+        );
     }
 }
 
@@ -42,7 +54,10 @@ fn a_spreadsheet_runs_no_formula() {
 fn json_reads_back_whole_and_cannot_act_on_a_terminal() {
     let json = render::json(&hostile_report());
     assert!(!json.contains(['\n', '\u{202e}', '\u{9b}']));
-    assert_eq!(serde_json::from_str::<Report>(&json).unwrap(), hostile_report());
+    assert_eq!(
+        serde_json::from_str::<Report>(&json).unwrap(),
+        hostile_report()
+    );
 }
 
 #[test]
@@ -52,17 +67,32 @@ fn a_badge_gives_the_worst_result_and_is_green_only_for_the_best() {
         reports.iter().for_each(|report| tally.add(report));
         let svg = render::badge(&tally);
         (
-            svg.split(['>', '<']).find_map(|text| text.strip_prefix("perito: ")).unwrap().to_owned(),
+            svg.split(['>', '<'])
+                .find_map(|text| text.strip_prefix("perito: "))
+                .unwrap()
+                .to_owned(),
             svg.contains("#1a7f37"),
         )
     };
     let (good, failed) = (
         verify(&Packet::of(&Ledger::started())),
-        verify_as(&perito_testkit::proctor::Run::green_washed().receipt(), &receiver()),
+        verify_as(
+            &perito_testkit::proctor::Run::green_washed().receipt(),
+            &receiver(),
+        ),
     );
     assert_eq!(badge(&[&good]), ("verified".into(), true));
-    assert_eq!(badge(&[&good, &hostile_report()]), ("verified, with findings".into(), false));
-    assert_eq!(badge(&[&good, &failed]), ("unconfirmed, work does not pass".into(), false));
-    assert_eq!(badge(&[&verify(&String::new()), &good]), ("invalid".into(), false));
+    assert_eq!(
+        badge(&[&good, &hostile_report()]),
+        ("verified, with findings".into(), false)
+    );
+    assert_eq!(
+        badge(&[&good, &failed]),
+        ("unconfirmed, work does not pass".into(), false)
+    );
+    assert_eq!(
+        badge(&[&verify(&String::new()), &good]),
+        ("invalid".into(), false)
+    );
     assert_eq!(badge(&[]), ("not checked".into(), false));
 }

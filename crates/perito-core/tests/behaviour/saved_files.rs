@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use crate::support::*;
 
-const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
+const LFS_POINTER: &str =
+    "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
 const WEB_PAGE: &str =
     "\n\n<!DOCTYPE html>\n<html lang=\"en\"><head><title>shop/x.proofpack.json at main</title>";
 
@@ -38,7 +39,13 @@ fn every_format_gives_the_clean_files_report() {
 fn base64_may_be_written_with_json_escapes() {
     let file = String::from_utf8(Packet::of(&examples::careful_work()).file()).unwrap();
     assert_eq!(
-        verify(&file.replace('/', "\\/").replace('=', "\\u003d").replace('+', "\\u002B")).verdict,
+        verify(
+            &file
+                .replace('/', "\\/")
+                .replace('=', "\\u003d")
+                .replace('+', "\\u002B")
+        )
+        .verdict,
         Verdict::Verified
     );
 }
@@ -47,7 +54,9 @@ fn base64_may_be_written_with_json_escapes() {
 fn keys_lists_certificates_and_signatures_survive_saving() {
     let (key, root) = (Key::sender(), Authority::default().certificates().remove(2));
     let resaved = |text: &str| {
-        saved::variants(text).into_iter().map(|(how, bytes)| (how, text::decode(&bytes).into_owned()))
+        saved::variants(text)
+            .into_iter()
+            .map(|(how, bytes)| (how, text::decode(&bytes).into_owned()))
     };
     let forms = [
         key.id().to_uppercase(),
@@ -56,7 +65,10 @@ fn keys_lists_certificates_and_signatures_survive_saving() {
         key.pem(),
         saved::pem("PUBLIC KEY", &key.spki(), 20),
     ];
-    for (how, text) in forms.iter().flat_map(|form| resaved(&format!(" {form} \n"))) {
+    for (how, text) in forms
+        .iter()
+        .flat_map(|form| resaved(&format!(" {form} \n")))
+    {
         assert_eq!(
             Signer::from_key(&text).map(|signer| signer.key_id().to_string()),
             Ok(key.id()),
@@ -66,10 +78,15 @@ fn keys_lists_certificates_and_signatures_survive_saving() {
     for (how, text) in resaved(&format!("# Signers\nci@example.com {}\n", key.openssh())) {
         assert_eq!(SignerList::parse(&text).unwrap().signers.len(), 1, "{how}");
     }
-    for (how, bytes) in
-        [16, 64, 76, 9999].iter().flat_map(|width| saved::variants(&saved::pem("CERTIFICATE", &root, *width)))
+    for (how, bytes) in [16, 64, 76, 9999]
+        .iter()
+        .flat_map(|width| saved::variants(&saved::pem("CERTIFICATE", &root, *width)))
     {
-        assert_eq!(Certificate::read_all(&bytes).unwrap()[0].der(), root, "{how}");
+        assert_eq!(
+            Certificate::read_all(&bytes).unwrap()[0].der(),
+            root,
+            "{how}"
+        );
     }
     let (record, signature) = Record::typical(true).signed(&key);
     let on_one_line = signature
@@ -77,7 +94,11 @@ fn keys_lists_certificates_and_signatures_survive_saving() {
         .replace("SIGNATURE-----U", "SIGNATURE-----\nU")
         .replace("-----END", "\n-----END");
     for (how, text) in resaved(&signature).chain([("one line", on_one_line)]) {
-        assert_eq!(verify_signed(&record, &text, &trusting(&key)).verdict, Verdict::Verified, "{how}");
+        assert_eq!(
+            verify_signed(&record, &text, &trusting(&key)).verdict,
+            Verdict::Verified,
+            "{how}"
+        );
     }
 }
 
@@ -93,14 +114,24 @@ fn a_failed_download_is_named_and_not_called_tampering() {
         (Key::sender().ssh_signature("a", b"a"), "detached signature"),
         (Authority::default().root_pem(), "a certificate"),
         (format!("```json\n{packet}```\n"), "Markdown code block"),
-        (format!("```\n{}```\n", Ledger::started().text()), "Markdown code block"),
+        (
+            format!("```\n{}```\n", Ledger::started().text()),
+            "Markdown code block",
+        ),
         (format!("[{packet}]"), "JSON array"),
         (packet[..300].into(), "cut short"),
         (format!("{}\n", &packet[..300]), "cut short"),
         (packet[..packet.len() - 2].into(), "cut short"),
-        (format!("{}\n{}", &packet[..300], &packet[300..]), "wrapped a long line"),
         (
-            format!("{:#}\n{:#}\n", Ledger::started().event_at(0), Ledger::started().event_at(0)),
+            format!("{}\n{}", &packet[..300], &packet[300..]),
+            "wrapped a long line",
+        ),
+        (
+            format!(
+                "{:#}\n{:#}\n",
+                Ledger::started().event_at(0),
+                Ledger::started().event_at(0)
+            ),
             "re-indented",
         ),
         ("{\0}\0\n\0\n\0".into(), "UTF-16"),
@@ -116,17 +147,32 @@ fn a_failed_download_is_named_and_not_called_tampering() {
         );
     }
     for file in [WEB_PAGE, LFS_POINTER] {
-        assert!(matches!(Signer::from_key(file), Err(TrustError::Misfiled(_))));
-        assert!(matches!(SignerList::parse(file), Err(TrustError::Misfiled(_))));
-        assert!(matches!(Certificate::read_all(file.as_bytes()), Err(TrustError::Misfiled(_))));
+        assert!(matches!(
+            Signer::from_key(file),
+            Err(TrustError::Misfiled(_))
+        ));
+        assert!(matches!(
+            SignerList::parse(file),
+            Err(TrustError::Misfiled(_))
+        ));
+        assert!(matches!(
+            Certificate::read_all(file.as_bytes()),
+            Err(TrustError::Misfiled(_))
+        ));
     }
 }
 
 #[test]
 fn only_well_formed_json_that_is_not_named_like_evidence_may_be_passed_over() {
     let is_foreign = |name: &str, text: &str, signature: Option<String>| {
-        perito_core::examine(Input { signature, ..Input::new(name, text.into()) }, &receiver())[0]
-            .is_foreign()
+        perito_core::examine(
+            Input {
+                signature,
+                ..Input::new(name, text.into())
+            },
+            &receiver(),
+        )[0]
+        .is_foreign()
     };
     assert!(is_foreign("package.json", "{}", None) && is_foreign("chat.jsonl", "{}\n{}\n", None));
     for (name, text) in [
@@ -153,7 +199,10 @@ fn a_files_role_follows_from_its_content() {
         Role::Other => "other",
     };
     for (name, bytes) in examples::files([1; 32]) {
-        let expected = match name.rsplit_once('.').map_or("pub", |(_, extension)| extension) {
+        let expected = match name
+            .rsplit_once('.')
+            .map_or("pub", |(_, extension)| extension)
+        {
             _ if name.contains("ledger") => "ledger",
             "pub" => "signers",
             "pem" => "certificates",
@@ -163,7 +212,10 @@ fn a_files_role_follows_from_its_content() {
         };
         assert_eq!(role(&bytes), expected, "{name}");
     }
-    assert_eq!([role(b"{\"cut"), role(b"{\"a\":1}\n{\"a\":2}\n")], ["evidence", "other"]);
+    assert_eq!(
+        [role(b"{\"cut"), role(b"{\"a\":1}\n{\"a\":2}\n")],
+        ["evidence", "other"]
+    );
 }
 
 #[test]
@@ -180,12 +232,29 @@ fn a_look_alike_is_not_taken_for_evidence_and_damaged_evidence_still_is() {
     ];
     assert_eq!(strangers.map(format), [None; 7]);
     let damaged = [
-        (json!({ "record": "dunstan", "signature": "" }), Format::DunstanRecord),
-        (json!({ "record": "", "signature": "SSH SIGNATURE" }), Format::DunstanRecord),
-        (json!({ "runId": "1", "ledger": { "chain": [] } }), Format::ProctorReceipt),
-        (json!({ "tool": { "name": "proctor" } }), Format::ProctorReceipt),
+        (
+            json!({ "record": "dunstan", "signature": "" }),
+            Format::DunstanRecord,
+        ),
+        (
+            json!({ "record": "", "signature": "SSH SIGNATURE" }),
+            Format::DunstanRecord,
+        ),
+        (
+            json!({ "runId": "1", "ledger": { "chain": [] } }),
+            Format::ProctorReceipt,
+        ),
+        (
+            json!({ "tool": { "name": "proctor" } }),
+            Format::ProctorReceipt,
+        ),
     ];
-    damaged.into_iter().for_each(|(value, expected)| assert_eq!(format(value), Some(expected)));
-    assert_mentions(&failure(&verify(&dsse::provenance("a", b"a"))).message, "bare in-toto statement");
+    damaged
+        .into_iter()
+        .for_each(|(value, expected)| assert_eq!(format(value), Some(expected)));
+    assert_mentions(
+        &failure(&verify(&dsse::provenance("a", b"a"))).message,
+        "bare in-toto statement",
+    );
     assert_mentions(&failure(&verify(&json!({}))).message, "no kind of evidence");
 }

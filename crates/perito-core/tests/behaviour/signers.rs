@@ -33,8 +33,14 @@ fn every_form_of_a_key_names_the_same_signer() {
         key.pem(),
     ] {
         let mut receiver = receiver();
-        receiver.trust.name_signers([Signer::from_key(&form).unwrap()]);
-        assert_eq!(verify_as(&packet(), &receiver).verdict, Verdict::Verified, "{form}");
+        receiver
+            .trust
+            .name_signers([Signer::from_key(&form).unwrap()]);
+        assert_eq!(
+            verify_as(&packet(), &receiver).verdict,
+            Verdict::Verified,
+            "{form}"
+        );
     }
 }
 
@@ -42,16 +48,31 @@ fn every_form_of_a_key_names_the_same_signer() {
 fn anything_else_is_refused_with_its_reason() {
     let (key, identity) = (Key::sender(), [&[1][..], &[0; 31]].concat());
     for length in [8, 43, 44, 63] {
-        assert_eq!(Signer::from_key(&key.id()[..length]), Err(TrustError::KeyIdLength(length)));
+        assert_eq!(
+            Signer::from_key(&key.id()[..length]),
+            Err(TrustError::KeyIdLength(length))
+        );
     }
     let cases = [
         ("keys/missing.pub".into(), TrustError::NotAKey),
         (base64([1; 31]), TrustError::NotAKey),
         (base64(identity), TrustError::UnsupportedKey),
-        ("ssh-rsa AAAAB3NzaC1yc2E=".into(), TrustError::UnsupportedKey),
-        (saved::pem("PUBLIC KEY", &[0x30; 91], 64), TrustError::UnsupportedKey),
-        (saved::pem("OPENSSH PRIVATE KEY", &[1; 32], 64), TrustError::PrivateKey),
-        (format!("{}\n{}", key.openssh(), Key::stranger().openssh()), TrustError::SeveralKeys),
+        (
+            "ssh-rsa AAAAB3NzaC1yc2E=".into(),
+            TrustError::UnsupportedKey,
+        ),
+        (
+            saved::pem("PUBLIC KEY", &[0x30; 91], 64),
+            TrustError::UnsupportedKey,
+        ),
+        (
+            saved::pem("OPENSSH PRIVATE KEY", &[1; 32], 64),
+            TrustError::PrivateKey,
+        ),
+        (
+            format!("{}\n{}", key.openssh(), Key::stranger().openssh()),
+            TrustError::SeveralKeys,
+        ),
         (key.pem() + &Key::stranger().pem(), TrustError::SeveralKeys),
     ];
     for (text, expected) in cases {
@@ -62,12 +83,22 @@ fn anything_else_is_refused_with_its_reason() {
 #[test]
 fn a_list_gives_the_signers_name() {
     let name = |list: &str| verify_as(&packet(), &with_list(list)).signer.unwrap().name;
-    assert_eq!(name(&line("release@example.com,other", "")).unwrap(), "release@example.com");
     assert_eq!(
-        name(&format!("\"Release team\" {} a comment", Key::sender().id().to_uppercase())).unwrap(),
+        name(&line("release@example.com,other", "")).unwrap(),
+        "release@example.com"
+    );
+    assert_eq!(
+        name(&format!(
+            "\"Release team\" {} a comment",
+            Key::sender().id().to_uppercase()
+        ))
+        .unwrap(),
         "Release team"
     );
-    assert_eq!(name(&(line("*", "") + &line("second", "") + &line("third", ""))).unwrap(), "second");
+    assert_eq!(
+        name(&(line("*", "") + &line("second", "") + &line("third", ""))).unwrap(),
+        "second"
+    );
     assert_eq!(name(&line("retired", "valid-before=\"20200101\"")), None);
 }
 
@@ -88,7 +119,10 @@ fn a_list_that_names_nobody_trusts_nobody() {
 
 #[test]
 fn options_narrow_trust_and_one_good_line_is_enough() {
-    let trusted = ["namespaces=\"git,testigo-*\"", "Valid-After=\"20261201\",VALID-BEFORE=\"202612010000Z\""];
+    let trusted = [
+        "namespaces=\"git,testigo-*\"",
+        "Valid-After=\"20261201\",VALID-BEFORE=\"202612010000Z\"",
+    ];
     let untrusted = [
         "namespaces=\"git\"",
         "namespaces=\"\"",
@@ -102,23 +136,46 @@ fn options_narrow_trust_and_one_good_line_is_enough() {
         "cert-authority",
         "no-touch-required",
     ];
-    trusted
-        .iter()
-        .for_each(|options| assert_eq!(verdict(&line("a", options)), Verdict::Verified, "{options}"));
+    trusted.iter().for_each(|options| {
+        assert_eq!(verdict(&line("a", options)), Verdict::Verified, "{options}")
+    });
     for options in untrusted {
-        assert_eq!(verdict(&line("a", options)), Verdict::Untrusted, "{options}");
+        assert_eq!(
+            verdict(&line("a", options)),
+            Verdict::Untrusted,
+            "{options}"
+        );
         assert_eq!(
             verdict(&(line("a", options) + &line("b", "") + &line("c", options))),
             Verdict::Verified,
             "{options}"
         );
     }
-    assert_eq!(verdict(&line("a", "valid-before=\"99991231235959Z\"")), Verdict::Verified);
-    for misplaced in ["namespaces=\"git\"", "a,valid-before=\"20200101\"", "cert-authority"] {
-        assert_eq!(verdict(&line(misplaced, "")), Verdict::Untrusted, "{misplaced}");
+    assert_eq!(
+        verdict(&line("a", "valid-before=\"99991231235959Z\"")),
+        Verdict::Verified
+    );
+    for misplaced in [
+        "namespaces=\"git\"",
+        "a,valid-before=\"20200101\"",
+        "cert-authority",
+    ] {
+        assert_eq!(
+            verdict(&line(misplaced, "")),
+            Verdict::Untrusted,
+            "{misplaced}"
+        );
     }
-    assert_eq!(verdict(&line("cert-authority@example.com", "")), Verdict::Verified);
-    assert_mentions(&SignerList::parse(&format!("\n{}", line("a", "bogus"))).unwrap().ignored[0], "Line 2");
+    assert_eq!(
+        verdict(&line("cert-authority@example.com", "")),
+        Verdict::Verified
+    );
+    assert_mentions(
+        &SignerList::parse(&format!("\n{}", line("a", "bogus")))
+            .unwrap()
+            .ignored[0],
+        "Line 2",
+    );
 }
 
 #[test]
@@ -137,13 +194,20 @@ fn only_a_verified_timestamp_keeps_a_retired_keys_packet_verifying() {
     };
     let retired = "valid-before=\"20261115\"";
     assert_eq!(verdict(&stamped, retired, true), Verdict::Verified);
-    assert_eq!(verdict(&stamped, retired, false), Verdict::Untrusted, "a declared time counts for nothing");
+    assert_eq!(
+        verdict(&stamped, retired, false),
+        Verdict::Untrusted,
+        "a declared time counts for nothing"
+    );
     assert_eq!(
         verdict(&packet().set("/predicate/exportedAtMs", 0), retired, true),
         Verdict::Untrusted,
         "nor does the signer's own"
     );
-    assert_eq!(verdict(&stamped, "valid-after=\"20261115\"", true), Verdict::Untrusted);
+    assert_eq!(
+        verdict(&stamped, "valid-after=\"20261115\"", true),
+        Verdict::Untrusted
+    );
 }
 
 #[test]
@@ -157,28 +221,50 @@ fn principals_must_match_a_dunstan_issuer() {
         );
         (report.verdict, report.signer.unwrap().name)
     };
-    assert_eq!(judged(&format!("other,{ISSUER}")), (Verdict::Verified, Some(ISSUER.into())));
-    assert_eq!(judged("c?@*.com"), (Verdict::Verified, Some("c?@*.com".into())));
-    assert_eq!(judged("*"), (Verdict::Verified, None), "the issuer is the signer's own claim");
+    assert_eq!(
+        judged(&format!("other,{ISSUER}")),
+        (Verdict::Verified, Some(ISSUER.into()))
+    );
+    assert_eq!(
+        judged("c?@*.com"),
+        (Verdict::Verified, Some("c?@*.com".into()))
+    );
+    assert_eq!(
+        judged("*"),
+        (Verdict::Verified, None),
+        "the issuer is the signer's own claim"
+    );
     for principals in ["other@example.com", "CI@example.com", "*,!ci@*"] {
-        assert_eq!(judged(principals), (Verdict::Untrusted, None), "{principals}");
+        assert_eq!(
+            judged(principals),
+            (Verdict::Untrusted, None),
+            "{principals}"
+        );
     }
 }
 
 /// Found by fuzzing: written out again, such a line would be taken for UTF-16.
 #[test]
 fn a_line_with_nul_in_it_trusts_nobody() {
-    assert_eq!(verdict(&format!("# padding\n{}", line("a\0\0\0\0", ""))), Verdict::Untrusted);
+    assert_eq!(
+        verdict(&format!("# padding\n{}", line("a\0\0\0\0", ""))),
+        Verdict::Untrusted
+    );
 }
 
 #[test]
 fn a_signer_reads_back_from_its_own_line() {
-    let named = Signer::from_key(&Key::sender().pem()).unwrap().named("Release \"team\",\n*");
+    let named = Signer::from_key(&Key::sender().pem())
+        .unwrap()
+        .named("Release \"team\",\n*");
     let listed = SignerList::parse(&format!("a,b namespaces=\"x y\" {}", Key::sender().id()))
         .unwrap()
         .signers
         .remove(0);
     for signer in [named, listed] {
-        assert_eq!(SignerList::parse(&signer.to_string()).unwrap().signers, [signer]);
+        assert_eq!(
+            SignerList::parse(&signer.to_string()).unwrap().signers,
+            [signer]
+        );
     }
 }

@@ -15,14 +15,24 @@ fn story(file: &dyn AsFile) -> Story {
 }
 
 fn places(row: &Row) -> String {
-    row.items.iter().map(|item| item.place.as_ref().unwrap().to_string()).collect()
+    row.items
+        .iter()
+        .map(|item| item.place.as_ref().unwrap().to_string())
+        .collect()
 }
 
 #[test]
 fn cases_hold_turns_and_an_actions_events_share_a_row() {
     let rows: Vec<_> = story(&examples::careful_work())
         .rows()
-        .map(|row| format!("{} {} {}", row.section.case.clone().unwrap(), row.section.title, places(&row)))
+        .map(|row| {
+            format!(
+                "{} {} {}",
+                row.section.case.clone().unwrap(),
+                row.section.title,
+                places(&row)
+            )
+        })
         .collect();
     let expected = [
         "jira:PAY-7 Turn 1 #0",
@@ -53,8 +63,14 @@ fn both_producers_payloads_read_alike_and_odd_ones_are_shown_as_they_are() {
         .event_written_as("prompt", "human", json!({ "prompt": "cut @" }), |line| {
             replace(&line, "@", "\\ud83d")
         });
-    let items: Vec<_> = story(&Packet::of(&ledger)).rows().flat_map(|row| row.items).collect();
-    let texts: Vec<_> = items.iter().map(|item| [&*item.prose, &*item.code, &*item.output]).collect();
+    let items: Vec<_> = story(&Packet::of(&ledger))
+        .rows()
+        .flat_map(|row| row.items)
+        .collect();
+    let texts: Vec<_> = items
+        .iter()
+        .map(|item| [&*item.prose, &*item.code, &*item.output])
+        .collect();
     let expected = [
         [&*prompt, "", ""],
         ["", "ls", ""],
@@ -66,7 +82,10 @@ fn both_producers_payloads_read_alike_and_odd_ones_are_shown_as_they_are() {
     ];
     assert_eq!(texts, expected);
     assert_eq!(
-        (items[4].actor.as_deref(), &items[4].raw.as_ref().unwrap().line),
+        (
+            items[4].actor.as_deref(),
+            &items[4].raw.as_ref().unwrap().line
+        ),
         (Some("console"), &ledger.lines[4])
     );
 }
@@ -75,9 +94,17 @@ fn both_producers_payloads_read_alike_and_odd_ones_are_shown_as_they_are() {
 fn each_item_says_how_far_it_can_be_relied_on_and_stubs_fold() {
     let ledger = Ledger::started().says("a").says("b").says("c").says("d");
     let packet = Packet::of(&ledger).redact_payload(1).stub(2).stub(3);
-    let standings = |story: Story| story.rows().map(|row| row.items[0].standing).collect::<Vec<_>>();
+    let standings = |story: Story| {
+        story
+            .rows()
+            .map(|row| row.items[0].standing)
+            .collect::<Vec<_>>()
+    };
     use Standing::*;
-    assert_eq!(standings(story(&packet)), [Recomputed, Redacted, Stub, Recomputed]);
+    assert_eq!(
+        standings(story(&packet)),
+        [Recomputed, Redacted, Stub, Recomputed]
+    );
     let disclosed = held_against(&packet, &ledger, true);
     let report = disclosed.report(&receiver());
     assert_eq!(
@@ -85,12 +112,22 @@ fn each_item_says_how_far_it_can_be_relied_on_and_stubs_fold() {
         [Recomputed, Disclosed, Disclosed, Disclosed, Recomputed]
     );
 
-    let tampered =
-        packet.clone().replace_in_line(4, "\"d\"", "\"e\"").smuggle_into(packet.sign(&Key::sender()));
+    let tampered = packet
+        .clone()
+        .replace_in_line(4, "\"d\"", "\"e\"")
+        .smuggle_into(packet.sign(&Key::sender()));
     let report = verify(&tampered);
-    assert!(examine(&tampered, &receiver()).into_story(&report).is_none());
+    assert!(
+        examine(&tampered, &receiver())
+            .into_story(&report)
+            .is_none()
+    );
     assert_eq!(
-        standings(examine(&tampered, &receiver()).into_unverified_story(&report).unwrap()),
+        standings(
+            examine(&tampered, &receiver())
+                .into_unverified_story(&report)
+                .unwrap()
+        ),
         [Unverified, Redacted, Stub, Broken]
     );
 }
@@ -98,19 +135,34 @@ fn each_item_says_how_far_it_can_be_relied_on_and_stubs_fold() {
 #[test]
 fn rows_can_be_filtered_and_found() {
     let story = story(&examples::careful_work());
-    let select =
-        |search: &str, category, actor| story.select(&Filter { search: search.into(), category, actor });
+    let select = |search: &str, category, actor| {
+        story.select(&Filter {
+            search: search.into(),
+            category,
+            actor,
+        })
+    };
     assert_eq!(select("PULL REQUEST", None, None), [7]);
     assert_eq!(select("", Some(Category::Check), None), [2, 6]);
-    assert_eq!(select("pytest", Some(Category::Approval), Some(Actor::Human)), [2, 6]);
+    assert_eq!(
+        select("pytest", Some(Category::Approval), Some(Actor::Human)),
+        [2, 6]
+    );
     assert!(select("", None, Some(Actor::Other)).is_empty());
-    assert_eq!([Citation::Seq(9), Citation::Seq(99)].map(|place| story.find(&place)), [Some(10), None]);
+    assert_eq!(
+        [Citation::Seq(9), Citation::Seq(99)].map(|place| story.find(&place)),
+        [Some(10), None]
+    );
 }
 
 #[test]
 fn a_picture_of_a_long_chain_loses_no_finding_or_redaction() {
     let ledger = (1..1000).fold(Ledger::started(), |ledger, seq| {
-        if seq == 555 { ledger.bash("git push -f") } else { ledger.says("") }
+        if seq == 555 {
+            ledger.bash("git push -f")
+        } else {
+            ledger.says("")
+        }
     });
     let story = story(&Packet::of(&ledger).redact_payload(123));
     let stretches = story.stretches(100);
@@ -120,42 +172,84 @@ fn a_picture_of_a_long_chain_loses_no_finding_or_redaction() {
         .map(|it| it.notable)
         .collect();
     assert_eq!((stretches.len(), notable), (100, vec![123, 555]));
-    assert_eq!(story.row(555).unwrap().items[0].findings, [Rule::ForcePushed]);
+    assert_eq!(
+        story.row(555).unwrap().items[0].findings,
+        [Rule::ForcePushed]
+    );
 }
 
 #[test]
 fn receipts_and_records_show_claims_beside_their_evidence() {
     let last_claim = |file: &dyn AsFile| {
-        story(file).rows().filter(|row| row.category == Category::Claim).last().unwrap().items
+        story(file)
+            .rows()
+            .filter(|row| row.category == Category::Claim)
+            .last()
+            .unwrap()
+            .items
     };
     let receipt = Run::green_washed().receipt();
-    let [said, found] = &last_claim(&receipt)[..] else { panic!() };
-    assert_eq!((&*said.prose, said.standing, found.tone), ("All tests pass", Standing::Stated, Tone::Bad));
+    let [said, found] = &last_claim(&receipt)[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (&*said.prose, said.standing, found.tone),
+        ("All tests pass", Standing::Stated, Tone::Bad)
+    );
     assert!(
-        story(&receipt).rows().flat_map(|row| row.items).any(|item| item.output.contains("+total = int("))
+        story(&receipt)
+            .rows()
+            .flat_map(|row| row.items)
+            .any(|item| item.output.contains("+total = int("))
     );
     assert!(story(&receipt).find(&Citation::Line(3)).is_some());
-    let [said, found] = &last_claim(&Record::typical(false).statement())[..] else { panic!() };
-    assert_eq!((&*said.code, &*found.code, found.tone), ("true", "false", Tone::Bad));
+    let [said, found] = &last_claim(&Record::typical(false).statement())[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (&*said.code, &*found.code, found.tone),
+        ("true", "false", Tone::Bad)
+    );
 }
 
 #[test]
 fn the_summary_names_the_process() {
     let report = verify(&Packet::of(&examples::careful_work()).with_process_context());
-    let fact = |label: &str| &report.summary.iter().find(|fact| fact.label == label).unwrap().value;
+    let fact = |label: &str| {
+        &report
+            .summary
+            .iter()
+            .find(|fact| fact.label == label)
+            .unwrap()
+            .value
+    };
     assert_eq!(
         [fact("Models"), fact("Owner"), fact("Instructions")],
         ["example-model-2", "payments@example.com", "AGENTS.md"]
     );
     assert_eq!(
         [fact("Approvals"), fact("Check runs")],
-        ["4 allowed by a human, 1 denied", "2 runs, 1 failed; the last, “pytest -q”, passed"]
+        [
+            "4 allowed by a human, 1 denied",
+            "2 runs, 1 failed; the last, “pytest -q”, passed"
+        ]
     );
 }
 
 #[test]
 fn a_records_claims_are_named_in_words() {
     let record = Record::typical(true).statement();
-    let labels: Vec<_> = story(&record).rows().map(|row| row.items[0].label.clone()).collect();
-    assert_eq!(labels, ["Head commit", "Changed file", "Reference", "All checks succeeded"]);
+    let labels: Vec<_> = story(&record)
+        .rows()
+        .map(|row| row.items[0].label.clone())
+        .collect();
+    assert_eq!(
+        labels,
+        [
+            "Head commit",
+            "Changed file",
+            "Reference",
+            "All checks succeeded"
+        ]
+    );
 }

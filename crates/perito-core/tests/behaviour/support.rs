@@ -14,13 +14,17 @@ pub fn receiver() -> Receiver {
 
 pub fn trusting(key: &Key) -> Receiver {
     let mut receiver = receiver();
-    receiver.trust.name_signers([Signer::from_key(&key.base64()).unwrap()]);
+    receiver
+        .trust
+        .name_signers([Signer::from_key(&key.base64()).unwrap()]);
     receiver
 }
 
 pub fn with_list(list: &str) -> Receiver {
     let mut receiver = receiver();
-    receiver.trust.name_signers(SignerList::parse(list).unwrap().signers);
+    receiver
+        .trust
+        .name_signers(SignerList::parse(list).unwrap().signers);
     receiver
 }
 
@@ -76,7 +80,10 @@ pub fn verify(file: &dyn AsFile) -> Report {
 
 pub fn verify_signed(file: &dyn AsFile, signature: &str, receiver: &Receiver) -> Report {
     perito_core::verify(
-        Input { signature: Some(signature.into()), ..Input::new("file", file.bytes()) },
+        Input {
+            signature: Some(signature.into()),
+            ..Input::new("file", file.bytes())
+        },
         receiver,
     )
     .remove(0)
@@ -94,7 +101,9 @@ pub fn held_against(file: &dyn AsFile, other: &dyn AsFile, is_named: bool) -> Ev
     let (mut evidence, other) = (examine(file, &trusting(&Key::sender())), other.bytes());
     evidence.hold_against(&[companion(&other, is_named)], |_, lengths| {
         let mut hasher = PrefixHasher::new(lengths);
-        other.chunks(7).for_each(|piece| hasher.write_all(piece).unwrap());
+        other
+            .chunks(7)
+            .for_each(|piece| hasher.write_all(piece).unwrap());
         hasher.finish()
     });
     evidence
@@ -107,7 +116,10 @@ pub fn with(file: &dyn AsFile, other: &dyn AsFile) -> Report {
 
 #[track_caller]
 pub fn failure(report: &Report) -> &Check {
-    report.checks_with(Status::Fail).next().expect("a failing check")
+    report
+        .checks_with(Status::Fail)
+        .next()
+        .expect("a failing check")
 }
 
 #[track_caller]
@@ -116,16 +128,28 @@ pub fn assert_valid(report: &Report) {
 }
 
 pub fn warnings(report: &Report) -> Vec<&str> {
-    report.checks_with(Status::Warn).map(|check| check.code.as_str()).collect()
+    report
+        .checks_with(Status::Warn)
+        .map(|check| check.code.as_str())
+        .collect()
 }
 
 pub fn rules(report: &Report) -> Vec<&'static str> {
-    report.findings.iter().map(|finding| finding.rule.name()).collect()
+    report
+        .findings
+        .iter()
+        .map(|finding| finding.rule.name())
+        .collect()
 }
 
 pub fn unmet(report: &Report) -> Vec<&str> {
     assert_eq!(report.gate.met, report.gate.unmet.is_empty());
-    report.gate.unmet.iter().map(|unmet| unmet.code.as_str()).collect()
+    report
+        .gate
+        .unmet
+        .iter()
+        .map(|unmet| unmet.code.as_str())
+        .collect()
 }
 
 #[track_caller]

@@ -19,13 +19,18 @@ fn tour(page: &Page, look: impl Fn(&str)) {
         .click("Name a signer")
         .click("None set");
     look("opened");
-    page.give_examples(&["shortcuts.proofpack.json"]).sees("Get it green and ship it");
+    page.give_examples(&["shortcuts.proofpack.json"])
+        .sees("Get it green and ship it");
     look("findings");
-    page.give_examples(&["tampered.proofpack.json"]).click("Show the unverified content").sees("Turn 2");
+    page.give_examples(&["tampered.proofpack.json"])
+        .click("Show the unverified content")
+        .sees("Turn 2");
     look("invalid");
-    page.give_examples(&["failed.receipt.json"]).sees("Transcript");
+    page.give_examples(&["failed.receipt.json"])
+        .sees("Transcript");
     look("receipt");
-    page.give_examples(&["record.json", "record.json.sig"]).sees("what the forge showed");
+    page.give_examples(&["record.json", "record.json.sig"])
+        .sees("what the forge showed");
     look("record");
     page.give_examples(&[
         PACKET,
@@ -64,7 +69,9 @@ fn assert_accessible(theme: &str, width: u32) {
         let violations = "return axe.run({ preload: false }).then(it => it.violations.map(it => [it.id, it.nodes[0].html, it.nodes[0].failureSummary]))";
         assert_eq!(page.run(violations), json!([]), "{state}");
         assert_eq!(
-            page.run("const root = document.documentElement; return root.scrollWidth - root.clientWidth"),
+            page.run(
+                "const root = document.documentElement; return root.scrollWidth - root.clientWidth"
+            ),
             0,
             "{state} scrolls sideways"
         );
@@ -93,9 +100,13 @@ fn the_keyboard_reaches_everything_and_the_verdict_is_announced() {
     const RIGHT: &str = "\u{e014}";
     let page = Page::new();
     let press = |key: &str| {
-        let strokes = json!([{ "type": "keyDown", "value": key }, { "type": "keyUp", "value": key }]);
+        let strokes =
+            json!([{ "type": "keyDown", "value": key }, { "type": "keyUp", "value": key }]);
         page.browser
-            .post("/actions", json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes }] }))
+            .post(
+                "/actions",
+                json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes }] }),
+            )
             .unwrap();
     };
     let tab_to = |start: &str| {

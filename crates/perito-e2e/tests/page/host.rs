@@ -16,7 +16,8 @@ impl Host {
     pub fn start() -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
         let listener = Arc::clone(&server);
-        let requests = std::thread::spawn(move || listener.incoming_requests().map(answer).collect());
+        let requests =
+            std::thread::spawn(move || listener.incoming_requests().map(answer).collect());
         Self { server, requests }
     }
 
@@ -32,8 +33,13 @@ impl Host {
 }
 
 fn answer(request: Request) -> String {
-    let (path, page) = (request.url().to_owned(), std::fs::read(checkout("dist/index.html")).unwrap());
+    let (path, page) = (
+        request.url().to_owned(),
+        std::fs::read(checkout("dist/index.html")).unwrap(),
+    );
     let html: Header = "Content-Type: text/html".parse().unwrap();
-    request.respond(Response::from_data(page).with_header(html)).unwrap();
+    request
+        .respond(Response::from_data(page).with_header(html))
+        .unwrap();
     path
 }

@@ -9,7 +9,11 @@ pub const PACKET: &str = "refund-fix.proofpack.json";
 pub const FILE_INPUT: &str = "document.querySelector('input[type=file]')";
 
 pub fn checkout(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path).canonicalize().unwrap()
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
+        .canonicalize()
+        .unwrap()
 }
 
 pub fn example(name: &str) -> PathBuf {
@@ -17,7 +21,9 @@ pub fn example(name: &str) -> PathBuf {
 }
 
 pub fn setting(name: &str) -> PathBuf {
-    std::env::var_os(name).unwrap_or_else(|| panic!("{name} is not set; run `cargo xtask e2e`")).into()
+    std::env::var_os(name)
+        .unwrap_or_else(|| panic!("{name} is not set; run `cargo xtask e2e`"))
+        .into()
 }
 
 /// A script's expression for the first element of a kind whose text starts so.
@@ -52,8 +58,14 @@ impl Page {
     }
 
     pub fn in_browser(browser: Browser) -> Self {
-        let mut page = Self { browser, url: String::new(), scratch: TempDir::new().unwrap() };
-        page.browser.post("/window/rect", json!({ "width": 1280, "height": 1000 })).unwrap();
+        let mut page = Self {
+            browser,
+            url: String::new(),
+            scratch: TempDir::new().unwrap(),
+        };
+        page.browser
+            .post("/window/rect", json!({ "width": 1280, "height": 1000 }))
+            .unwrap();
         page.go_to(&file_url(&checkout("dist/index.html")));
         page
     }
@@ -83,24 +95,37 @@ impl Page {
 
     #[track_caller]
     pub fn wait(&self, expression: &str) -> Value {
-        self.browser.wait_for(expression).unwrap_or_else(|error| panic!("{error:#}\n{}", self.text("body")))
+        self.browser
+            .wait_for(expression)
+            .unwrap_or_else(|error| panic!("{error:#}\n{}", self.text("body")))
     }
 
     pub fn text(&self, selector: &str) -> String {
-        self.run(&format!("return document.querySelector({})?.innerText ?? ''", json!(selector)))
-            .as_str()
-            .unwrap()
-            .into()
+        self.run(&format!(
+            "return document.querySelector({})?.innerText ?? ''",
+            json!(selector)
+        ))
+        .as_str()
+        .unwrap()
+        .into()
     }
 
     pub fn count(&self, selector: &str) -> u64 {
-        self.run(&format!("return document.querySelectorAll({}).length", json!(selector))).as_u64().unwrap()
+        self.run(&format!(
+            "return document.querySelectorAll({}).length",
+            json!(selector)
+        ))
+        .as_u64()
+        .unwrap()
     }
 
     /// Waits until these words can be seen.
     #[track_caller]
     pub fn sees(&self, words: &str) -> &Self {
-        self.wait(&format!("document.body.innerText.includes({})", json!(words)));
+        self.wait(&format!(
+            "document.body.innerText.includes({})",
+            json!(words)
+        ));
         self
     }
 
@@ -118,13 +143,21 @@ impl Page {
     /// Clicks the button, disclosure or label whose text starts so.
     #[track_caller]
     pub fn click(&self, text: &str) -> &Self {
-        self.browser.act_on(&labelled("button, summary, label", text), "click", json!({})).unwrap();
+        self.browser
+            .act_on(
+                &labelled("button, summary, label", text),
+                "click",
+                json!({}),
+            )
+            .unwrap();
         self
     }
 
     #[track_caller]
     pub fn fill(&self, label: &str, text: &str) -> &Self {
-        self.browser.act_on(&field(label), "value", json!({ "text": text })).unwrap();
+        self.browser
+            .act_on(&field(label), "value", json!({ "text": text }))
+            .unwrap();
         self
     }
 
@@ -132,9 +165,9 @@ impl Page {
     #[track_caller]
     pub fn verdicts(&self) -> Vec<String> {
         self.wait("document.querySelector('[data-verdict]')");
-        serde_json::from_value(
-            self.run("return [...document.querySelectorAll('[data-verdict]')].map(it => it.dataset.verdict)"),
-        )
+        serde_json::from_value(self.run(
+            "return [...document.querySelectorAll('[data-verdict]')].map(it => it.dataset.verdict)",
+        ))
         .unwrap()
     }
 
@@ -163,7 +196,9 @@ impl Page {
     pub fn drop_on(&self, paths: &[PathBuf]) -> &Self {
         for kind in ["dragEnter", "dragOver", "drop"] {
             let event = json!({ "type": kind, "x": 900, "y": 20, "data": { "items": [], "files": paths, "dragOperationsMask": 1 } });
-            self.browser.devtools("Input.dispatchDragEvent", event).unwrap();
+            self.browser
+                .devtools("Input.dispatchDragEvent", event)
+                .unwrap();
         }
         self
     }
@@ -172,18 +207,35 @@ impl Page {
     #[track_caller]
     pub fn assert_quiet(&self) {
         let log = |kind: &str| {
-            self.browser.post("/se/log", json!({ "type": kind })).unwrap().as_array().unwrap().clone()
+            self.browser
+                .post("/se/log", json!({ "type": kind }))
+                .unwrap()
+                .as_array()
+                .unwrap()
+                .clone()
         };
-        assert_eq!((log("browser"), self.run("return trouble")), (vec![], json!([])));
+        assert_eq!(
+            (log("browser"), self.run("return trouble")),
+            (vec![], json!([]))
+        );
         let events = log("performance")
             .into_iter()
             .map(|entry| entry["message"].as_str().unwrap().parse::<Value>().unwrap());
         let requests: Vec<_> = events
-            .filter_map(|event| event["message"]["params"]["request"]["url"].as_str().map(String::from))
+            .filter_map(|event| {
+                event["message"]["params"]["request"]["url"]
+                    .as_str()
+                    .map(String::from)
+            })
             .collect();
-        assert!(requests.contains(&self.url), "the log should at least show the page");
+        assert!(
+            requests.contains(&self.url),
+            "the log should at least show the page"
+        );
         let is_local = |url: &&String| {
-            ["blob:", "data:", "chrome:"].iter().any(|scheme| url.starts_with(scheme))
+            ["blob:", "data:", "chrome:"]
+                .iter()
+                .any(|scheme| url.starts_with(scheme))
                 || **url == self.url
                 || url.ends_with("/dist/index.html")
         };

@@ -4,7 +4,15 @@ use der::Encode;
 use der::asn1::ObjectIdentifier;
 
 pub fn tagged(tag: u8, content: &[u8]) -> Vec<u8> {
-    [vec![tag], der::Length::try_from(content.len()).unwrap().to_der().unwrap(), content.to_vec()].concat()
+    [
+        vec![tag],
+        der::Length::try_from(content.len())
+            .unwrap()
+            .to_der()
+            .unwrap(),
+        content.to_vec(),
+    ]
+    .concat()
 }
 
 pub fn sequence(parts: &[Vec<u8>]) -> Vec<u8> {

@@ -29,8 +29,12 @@ impl Hash {
     }
 
     pub(super) fn identifier(self) -> Vec<u8> {
-        let dotted =
-            ["1.3.14.3.2.26", "2.16.840.1.101.3.4.2.1", "2.16.840.1.101.3.4.2.2", "2.16.840.1.101.3.4.2.3"];
+        let dotted = [
+            "1.3.14.3.2.26",
+            "2.16.840.1.101.3.4.2.1",
+            "2.16.840.1.101.3.4.2.2",
+            "2.16.840.1.101.3.4.2.3",
+        ];
         sequence(&[oid(dotted[self as usize])])
     }
 }
@@ -59,31 +63,50 @@ impl AuthorityKey {
     }
 
     pub(super) fn public_key_info(&self) -> Vec<u8> {
-        let on_curve =
-            |curve, point: &[u8]| sequence(&[sequence(&[oid("1.2.840.10045.2.1"), oid(curve)]), bits(point)]);
+        let on_curve = |curve, point: &[u8]| {
+            sequence(&[
+                sequence(&[oid("1.2.840.10045.2.1"), oid(curve)]),
+                bits(point),
+            ])
+        };
         match self {
-            Self::P256(key) => {
-                on_curve("1.2.840.10045.3.1.7", key.verifying_key().to_sec1_point(false).as_bytes())
+            Self::P256(key) => on_curve(
+                "1.2.840.10045.3.1.7",
+                key.verifying_key().to_sec1_point(false).as_bytes(),
+            ),
+            Self::P384(key) => on_curve(
+                "1.3.132.0.34",
+                key.verifying_key().to_sec1_point(false).as_bytes(),
+            ),
+            Self::Pkcs1(key) | Self::Pss(key) => {
+                key.to_public_key().to_public_key_der().unwrap().into_vec()
             }
-            Self::P384(key) => on_curve("1.3.132.0.34", key.verifying_key().to_sec1_point(false).as_bytes()),
-            Self::Pkcs1(key) | Self::Pss(key) => key.to_public_key().to_public_key_der().unwrap().into_vec(),
         }
     }
 
     pub(super) fn algorithm(&self, hash: Hash) -> Vec<u8> {
         match self {
-            Self::P256(_) | Self::P384(_) => {
-                sequence(&[oid(&format!("1.2.840.10045.4.{}", ["1", "3.2", "3.3", "3.4"][hash as usize]))])
-            }
-            Self::Pkcs1(_) => {
-                sequence(&[oid(&format!("1.2.840.113549.1.1.{}", [5, 11, 12, 13][hash as usize])), null()])
-            }
+            Self::P256(_) | Self::P384(_) => sequence(&[oid(&format!(
+                "1.2.840.10045.4.{}",
+                ["1", "3.2", "3.3", "3.4"][hash as usize]
+            ))]),
+            Self::Pkcs1(_) => sequence(&[
+                oid(&format!(
+                    "1.2.840.113549.1.1.{}",
+                    [5, 11, 12, 13][hash as usize]
+                )),
+                null(),
+            ]),
             Self::Pss(_) => {
                 let mask = sequence(&[oid("1.2.840.113549.1.1.8"), hash.identifier()]);
                 let salt = integer(hash.of(b"").len() as u32);
                 sequence(&[
                     oid("1.2.840.113549.1.1.10"),
-                    sequence(&[context(0, &[hash.identifier()]), context(1, &[mask]), context(2, &[salt])]),
+                    sequence(&[
+                        context(0, &[hash.identifier()]),
+                        context(1, &[mask]),
+                        context(2, &[salt]),
+                    ]),
                 ])
             }
         }
@@ -92,20 +115,32 @@ impl AuthorityKey {
     pub(super) fn sign(&self, hash: Hash, message: &[u8]) -> Vec<u8> {
         let digest = hash.of(message);
         match (self, hash) {
-            (Self::P256(key), _) => PrehashSigner::<p256::ecdsa::Signature>::sign_prehash(key, &digest)
-                .unwrap()
-                .to_der()
-                .as_bytes()
-                .to_vec(),
-            (Self::P384(key), _) => PrehashSigner::<p384::ecdsa::Signature>::sign_prehash(key, &digest)
-                .unwrap()
-                .to_der()
-                .as_bytes()
-                .to_vec(),
-            (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha1) => self.sign_rsa::<sha1::Sha1>(key, &digest),
-            (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha256) => self.sign_rsa::<sha2::Sha256>(key, &digest),
-            (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha384) => self.sign_rsa::<sha2::Sha384>(key, &digest),
-            (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha512) => self.sign_rsa::<sha2::Sha512>(key, &digest),
+            (Self::P256(key), _) => {
+                PrehashSigner::<p256::ecdsa::Signature>::sign_prehash(key, &digest)
+                    .unwrap()
+                    .to_der()
+                    .as_bytes()
+                    .to_vec()
+            }
+            (Self::P384(key), _) => {
+                PrehashSigner::<p384::ecdsa::Signature>::sign_prehash(key, &digest)
+                    .unwrap()
+                    .to_der()
+                    .as_bytes()
+                    .to_vec()
+            }
+            (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha1) => {
+                self.sign_rsa::<sha1::Sha1>(key, &digest)
+            }
+            (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha256) => {
+                self.sign_rsa::<sha2::Sha256>(key, &digest)
+            }
+            (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha384) => {
+                self.sign_rsa::<sha2::Sha384>(key, &digest)
+            }
+            (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha512) => {
+                self.sign_rsa::<sha2::Sha512>(key, &digest)
+            }
         }
     }
 
@@ -116,8 +151,12 @@ impl AuthorityKey {
     ) -> Vec<u8> {
         let random = &mut ChaCha20Rng::from_seed([9; 32]);
         match self {
-            Self::Pss(_) => key.pss_sign_prehash_with_rng::<H, _>(random, digest).unwrap(),
-            _ => key.pkcs1v15_sign_prehash_with_rng::<H, _>(random, digest).unwrap(),
+            Self::Pss(_) => key
+                .pss_sign_prehash_with_rng::<H, _>(random, digest)
+                .unwrap(),
+            _ => key
+                .pkcs1v15_sign_prehash_with_rng::<H, _>(random, digest)
+                .unwrap(),
         }
     }
 }

@@ -51,7 +51,10 @@ impl Party {
     }
 
     fn name(&self) -> Vec<u8> {
-        sequence(&[set(&[sequence(&[oid("2.5.4.3"), tagged(0x0c, self.name.as_bytes())])])])
+        sequence(&[set(&[sequence(&[
+            oid("2.5.4.3"),
+            tagged(0x0c, self.name.as_bytes()),
+        ])])])
     }
 
     fn key_identifier(&self) -> Vec<u8> {
@@ -60,21 +63,42 @@ impl Party {
 
     pub fn certificate_from(&self, issuer: &Self) -> Vec<u8> {
         let extension = |id, critical: bool, value: Vec<u8>| {
-            sequence(&[oid(id), if critical { truth() } else { Vec::new() }, octets(&value)])
+            sequence(&[
+                oid(id),
+                if critical { truth() } else { Vec::new() },
+                octets(&value),
+            ])
         };
-        let constraints =
-            [self.is_ca.then(truth), self.path_length.map(integer)].into_iter().flatten().collect::<Vec<_>>();
-        let purposes = sequence(&self.purposes.iter().map(|purpose| oid(purpose)).collect::<Vec<_>>());
+        let constraints = [self.is_ca.then(truth), self.path_length.map(integer)]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>();
+        let purposes = sequence(
+            &self
+                .purposes
+                .iter()
+                .map(|purpose| oid(purpose))
+                .collect::<Vec<_>>(),
+        );
         let extensions = [
             Some(extension("2.5.29.19", true, sequence(&constraints))),
             Some(extension(
                 "2.5.29.15",
                 true,
-                tagged(0x03, &[self.key_usage.trailing_zeros() as u8, self.key_usage]),
+                tagged(
+                    0x03,
+                    &[self.key_usage.trailing_zeros() as u8, self.key_usage],
+                ),
             )),
-            Some(extension("2.5.29.14", false, octets(&self.key_identifier()))),
-            (!self.purposes.is_empty()).then(|| extension("2.5.29.37", self.purposes_are_critical, purposes)),
-            self.has_unknown_critical_extension.then(|| extension("1.3.6.1.4.1.32473.1", true, asn1::null())),
+            Some(extension(
+                "2.5.29.14",
+                false,
+                octets(&self.key_identifier()),
+            )),
+            (!self.purposes.is_empty())
+                .then(|| extension("2.5.29.37", self.purposes_are_critical, purposes)),
+            self.has_unknown_critical_extension
+                .then(|| extension("1.3.6.1.4.1.32473.1", true, asn1::null())),
             self.has_name_constraints.then(|| {
                 extension(
                     "2.5.29.30",
@@ -92,7 +116,12 @@ impl Party {
             sequence(&self.validity.map(|time| tagged(0x17, time.as_bytes()))),
             self.name(),
             self.key.public_key_info(),
-            context(3, &[sequence(&extensions.into_iter().flatten().collect::<Vec<_>>())]),
+            context(
+                3,
+                &[sequence(
+                    &extensions.into_iter().flatten().collect::<Vec<_>>(),
+                )],
+            ),
         ]);
         let signature = bits(&issuer.key.sign(self.hash, &to_be_signed));
         sequence(&[to_be_signed, algorithm, signature])
@@ -129,8 +158,9 @@ impl Default for Authority {
 impl Authority {
     /// A signer, an intermediate and a root.
     pub fn from_seed(seed: [u8; 32]) -> Self {
-        let party =
-            |name, number: u8| Party::issuer(name, AuthorityKey::p256(seed.map(|byte| byte ^ number)));
+        let party = |name, number: u8| {
+            Party::issuer(name, AuthorityKey::p256(seed.map(|byte| byte ^ number)))
+        };
         let signer = Party {
             is_ca: false,
             key_usage: SIGNS_DATA,
@@ -139,7 +169,11 @@ impl Authority {
             ..party("Example Timestamp Authority", 0x10)
         };
         Self {
-            chain: vec![signer, party("Example Timestamp CA", 0x20), party("Example Timestamp Root", 0x30)],
+            chain: vec![
+                signer,
+                party("Example Timestamp CA", 0x20),
+                party("Example Timestamp Root", 0x30),
+            ],
             time: "20261103101205Z",
             status: 0,
             imprint_hash: Hash::Sha256,
@@ -160,7 +194,11 @@ impl Authority {
 
     pub fn certificates(&self) -> Vec<Vec<u8>> {
         let issuers = self.chain.iter().skip(1).chain(self.chain.last());
-        self.chain.iter().zip(issuers).map(|(party, issuer)| party.certificate_from(issuer)).collect()
+        self.chain
+            .iter()
+            .zip(issuers)
+            .map(|(party, issuer)| party.certificate_from(issuer))
+            .collect()
     }
 
     pub fn root_pem(&self) -> String {
@@ -174,7 +212,10 @@ impl Authority {
 
     /// A bare token on `data`.
     pub fn token(&self, data: &[u8]) -> Vec<u8> {
-        let imprint = sequence(&[self.imprint_hash.identifier(), octets(&self.imprint_hash.of(data))]);
+        let imprint = sequence(&[
+            self.imprint_hash.identifier(),
+            octets(&self.imprint_hash.of(data)),
+        ]);
         let content = sequence(&[
             integer(1),
             oid("1.3.6.1.4.1.32473.2"),
@@ -187,7 +228,11 @@ impl Authority {
             integer(3),
             set(&[self.hash.identifier()]),
             sequence(&[oid(TST_INFO), context(0, &[octets(&content)])]),
-            if certificates.is_empty() { Vec::new() } else { context(0, &certificates) },
+            if certificates.is_empty() {
+                Vec::new()
+            } else {
+                context(0, &certificates)
+            },
             set(&[self.signer_info(&content)]),
         ]);
         sequence(&[oid("1.2.840.113549.1.7.2"), context(0, &[signed_data])])
@@ -199,13 +244,19 @@ impl Authority {
             attribute("1.2.840.113549.1.9.3", oid(self.signed_content_type)),
             attribute("1.2.840.113549.1.9.4", octets(&self.hash.of(content))),
         ];
-        let bound = self.bound_certificate.clone().unwrap_or_else(|| self.certificates().remove(0));
+        let bound = self
+            .bound_certificate
+            .clone()
+            .unwrap_or_else(|| self.certificates().remove(0));
         let (id, algorithm) = match self.binding_hash {
             Hash::Sha1 => ("1.2.840.113549.1.9.16.2.12", Vec::new()),
             Hash::Sha256 => ("1.2.840.113549.1.9.16.2.47", Vec::new()),
             other => ("1.2.840.113549.1.9.16.2.47", other.identifier()),
         };
-        let binding = sequence(&[sequence(&[sequence(&[algorithm, octets(&self.binding_hash.of(&bound))])])]);
+        let binding = sequence(&[sequence(&[sequence(&[
+            algorithm,
+            octets(&self.binding_hash.of(&bound)),
+        ])])]);
         attributes.extend((!bound.is_empty()).then(|| attribute(id, binding)));
         attributes.sort();
 
@@ -220,7 +271,10 @@ impl Authority {
             name,
             self.hash.identifier(),
             context(0, &attributes),
-            self.stated_algorithm.map_or_else(|| signer.key.algorithm(self.hash), |id| sequence(&[oid(id)])),
+            self.stated_algorithm.map_or_else(
+                || signer.key.algorithm(self.hash),
+                |id| sequence(&[oid(id)]),
+            ),
             octets(&signer.key.sign(self.hash, &set(&attributes))),
         ])
     }

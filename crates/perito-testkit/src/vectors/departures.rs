@@ -18,8 +18,14 @@ pub(super) fn serialisation() -> Vec<Vector> {
     sorted.json().sort_all_objects();
     // A stub's extra members are written in one way and hashed in another.
     let respelled = |hashed: Value, written: &str| {
-        let packet = packet.clone().set("/predicate/events/2/stub/extra", hashed.clone());
-        sign(replace(&packet.statement_text(), &hashed.to_string(), written))
+        let packet = packet
+            .clone()
+            .set("/predicate/events/2/stub/extra", hashed.clone());
+        sign(replace(
+            &packet.statement_text(),
+            &hashed.to_string(),
+            written,
+        ))
     };
     let indexes = respelled(
         json!({ "9": 0, "10": 0, "b": 0, "007": 0, "4294967295": 0 }),
@@ -33,10 +39,12 @@ pub(super) fn serialisation() -> Vec<Vector> {
         .replace('/', "\\/")
         .replace("Deploy", "\\u0044eploy")
         .replace("\\\"seq\\\"", "\\u0022seq\\u0022");
-    let cut_emoji =
-        Ledger::default().event_written_as("prompt", "human", json!({ "prompt": "cut @" }), |line| {
-            replace(&line, "@", "\\ud83d")
-        });
+    let cut_emoji = Ledger::default().event_written_as(
+        "prompt",
+        "human",
+        json!({ "prompt": "cut @" }),
+        |line| replace(&line, "@", "\\ud83d"),
+    );
     let replaced = Packet::of(&Ledger::default().prompt("caf\u{fffd}")).statement_text();
     let (before, after) = replaced.split_once('\u{fffd}').unwrap();
     let unsorted = packet.clone().set("/predicate/events/2/stub/9", 0);
@@ -65,7 +73,12 @@ pub(super) fn serialisation() -> Vec<Vector> {
             expect(),
             &indexes,
         ),
-        packet_vector("valid-numbers", "Numbers are hashed as JavaScript prints them.", expect(), &numbers),
+        packet_vector(
+            "valid-numbers",
+            "Numbers are hashed as JavaScript prints them.",
+            expect(),
+            &numbers,
+        ),
         packet_vector(
             "valid-whole-numbers",
             "2.0 is an integer.",
@@ -101,30 +114,47 @@ pub(super) fn serialisation() -> Vec<Vector> {
 
 pub(super) fn packets() -> Vec<Vector> {
     let key = Key::published();
-    let (packet, text) = (Packet::of(&ledger()), Packet::of(&ledger()).statement_text());
-    let signed = packet.sign(&key);
-    let actors = Ledger::started().event("verification", "console", json!({})).event(
-        "agent_action",
-        "agent:reviewer",
-        json!({}),
+    let (packet, text) = (
+        Packet::of(&ledger()),
+        Packet::of(&ledger()).statement_text(),
     );
-    let repeated = Ledger::default()
-        .event_written_as("prompt", "human", json!({}), |line| replace(&line, "{", r#"{"actor":"agent","#));
+    let signed = packet.sign(&key);
+    let actors = Ledger::started()
+        .event("verification", "console", json!({}))
+        .event("agent_action", "agent:reviewer", json!({}));
+    let repeated = Ledger::default().event_written_as("prompt", "human", json!({}), |line| {
+        replace(&line, "{", r#"{"actor":"agent","#)
+    });
     let with_key = |raw: &[u8]| {
-        signed.clone().set("/publicKey", base64(raw)).set("/envelope/signatures/0/keyid", sha256(raw))
+        signed
+            .clone()
+            .set("/publicKey", base64(raw))
+            .set("/envelope/signatures/0/keyid", sha256(raw))
     };
     let identity = [&[1][..], &[0; 31]].concat();
-    let forged =
-        with_key(&identity).set("/envelope/signatures/0/sig", base64([&identity[..], &[0; 32]].concat()));
+    let forged = with_key(&identity).set(
+        "/envelope/signatures/0/sig",
+        base64([&identity[..], &[0; 32]].concat()),
+    );
     let respell = |spell: fn(&str) -> String| {
-        ["/envelope/payload", "/envelope/signatures/0/sig", "/publicKey"]
-            .iter()
-            .fold(signed.clone(), |packet, pointer| {
-                packet.set(pointer, spell(signed.pointer(pointer).unwrap().as_str().unwrap()))
-            })
+        [
+            "/envelope/payload",
+            "/envelope/signatures/0/sig",
+            "/publicKey",
+        ]
+        .iter()
+        .fold(signed.clone(), |packet, pointer| {
+            packet.set(
+                pointer,
+                spell(signed.pointer(pointer).unwrap().as_str().unwrap()),
+            )
+        })
     };
     let with_junk = |pointer: &str| {
-        signed.clone().set(pointer, format!("!{}", signed.pointer(pointer).unwrap().as_str().unwrap()))
+        signed.clone().set(
+            pointer,
+            format!("!{}", signed.pointer(pointer).unwrap().as_str().unwrap()),
+        )
     };
     let miscounted = packet
         .clone()
@@ -134,7 +164,10 @@ pub(super) fn packets() -> Vec<Vector> {
 
     let stamped = Packet::stamp(signed.clone(), &Authority::default());
     let mut backdated = unbase64(&stamped["timestamp"]["token"]);
-    let year = backdated.windows(8).position(|bytes| bytes == b"20261103").unwrap();
+    let year = backdated
+        .windows(8)
+        .position(|bytes| bytes == b"20261103")
+        .unwrap();
     backdated[year + 3] = b'5';
     let imprint = hex::decode(stamped["timestamp"]["messageImprint"].as_str().unwrap()).unwrap();
     let with_status = |status: &str| valid().set("/timestamp", status);
@@ -155,7 +188,11 @@ pub(super) fn packets() -> Vec<Vector> {
             "invalid-repeated-name-in-statement",
             "project appears twice.",
             fails("payload"),
-            &sign(replace(&text, "\"project\"", r#""project":"other","project""#)),
+            &sign(replace(
+                &text,
+                "\"project\"",
+                r#""project":"other","project""#,
+            )),
         ),
         packet_vector(
             "invalid-repeated-name-in-line",
@@ -199,7 +236,12 @@ pub(super) fn packets() -> Vec<Vector> {
             valid(),
             &respell(saved::url_safe_unpadded),
         ),
-        packet_vector("valid-wrapped-base64", "Base64 with line breaks.", valid(), &respell(saved::wrapped)),
+        packet_vector(
+            "valid-wrapped-base64",
+            "Base64 with line breaks.",
+            valid(),
+            &respell(saved::wrapped),
+        ),
         packet_vector(
             "valid-published-key",
             "A verifier should warn that anyone can sign with this key.",

@@ -42,7 +42,11 @@ pub fn suites() -> Vec<Suite> {
         suite("testigo", "Testigo v0.2", testigo::vectors(false)),
         Suite {
             profile: Some("session-chain"),
-            ..suite("session-chain", "Testigo's draft session-chain predicate", testigo::vectors(true))
+            ..suite(
+                "session-chain",
+                "Testigo's draft session-chain predicate",
+                testigo::vectors(true),
+            )
         },
         suite(
             "serialisation",
@@ -58,9 +62,21 @@ pub fn suites() -> Vec<Suite> {
             )
         },
         suite("ledger", "Testigo v0.2 ledgers", other_formats::ledgers()),
-        suite("proctor", "Proctor Work Receipts, schema 1", other_formats::receipts()),
-        suite("dunstan", "Dunstan claim format 0.1.0 to 0.1.13", other_formats::records()),
-        suite("dsse", "DSSE 1.0, with the manifest's key named", other_formats::envelopes()),
+        suite(
+            "proctor",
+            "Proctor Work Receipts, schema 1",
+            other_formats::receipts(),
+        ),
+        suite(
+            "dunstan",
+            "Dunstan claim format 0.1.0 to 0.1.13",
+            other_formats::records(),
+        ),
+        suite(
+            "dsse",
+            "DSSE 1.0, with the manifest's key named",
+            other_formats::envelopes(),
+        ),
     ]
 }
 
@@ -68,10 +84,14 @@ pub fn suites() -> Vec<Suite> {
 pub fn files() -> Vec<File> {
     let mut files = Vec::new();
     for suite in suites() {
-        let mut add =
-            |name: &str, bytes: &[u8]| files.push((format!("{}/{name}", suite.name), bytes.to_vec()));
+        let mut add = |name: &str, bytes: &[u8]| {
+            files.push((format!("{}/{name}", suite.name), bytes.to_vec()))
+        };
         add("manifest.json", &pretty(&manifest(&suite)));
-        suite.timestamp_root.iter().for_each(|root| add("timestamp-root.pem", root.as_bytes()));
+        suite
+            .timestamp_root
+            .iter()
+            .for_each(|root| add("timestamp-root.pem", root.as_bytes()));
         for vector in &suite.vectors {
             add(&vector.file, &vector.bytes);
             vector
@@ -99,7 +119,10 @@ fn manifest(suite: &Suite) -> Value {
         manifest = manifest.set("/tsaCerts", "timestamp-root.pem");
     }
     let entry = |vector: &Vector| json!({ "file": vector.file, "description": vector.description, "expect": vector.expect });
-    manifest.set("/vectors", suite.vectors.iter().map(entry).collect::<Vec<_>>())
+    manifest.set(
+        "/vectors",
+        suite.vectors.iter().map(entry).collect::<Vec<_>>(),
+    )
 }
 
 fn vector(file: &str, description: &str, expect: Value, bytes: impl Into<Vec<u8>>) -> Vector {
@@ -113,7 +136,12 @@ fn vector(file: &str, description: &str, expect: Value, bytes: impl Into<Vec<u8>
 }
 
 fn packet_vector(name: &str, description: &str, expect: Value, packet: &Value) -> Vector {
-    vector(&format!("{name}.proofpack.json"), description, expect, pretty(packet))
+    vector(
+        &format!("{name}.proofpack.json"),
+        description,
+        expect,
+        pretty(packet),
+    )
 }
 
 fn valid() -> Value {

@@ -14,11 +14,14 @@ fn outcome(outcome: &str) -> Value {
 
 pub(super) fn ledgers() -> Vec<Vector> {
     let (lines, text) = (ledger().lines, ledger().text());
-    let vector =
-        |name, description, expect, text: String| vector(&format!("{name}.jsonl"), description, expect, text);
-    let sealed_with_cr = Ledger::default().event_written_as("prompt", "human", json!({}), |line| line + "\r");
-    let repeated = Ledger::default()
-        .event_written_as("prompt", "human", json!({}), |line| replace(&line, "{", r#"{"actor":"agent","#));
+    let vector = |name, description, expect, text: String| {
+        vector(&format!("{name}.jsonl"), description, expect, text)
+    };
+    let sealed_with_cr =
+        Ledger::default().event_written_as("prompt", "human", json!({}), |line| line + "\r");
+    let repeated = Ledger::default().event_written_as("prompt", "human", json!({}), |line| {
+        replace(&line, "{", r#"{"actor":"agent","#)
+    });
     let torn = &lines[4][..40];
     vec![
         vector("valid", "Five events.", counted([5, 0, 0]), text.clone()),
@@ -82,19 +85,37 @@ pub(super) fn ledgers() -> Vec<Vector> {
             fails("contentHash"),
             replace(&text, "make deploy", "make test"),
         ),
-        vector("invalid-repeated-name", "actor appears twice in a line.", fails("entry"), repeated.text()),
+        vector(
+            "invalid-repeated-name",
+            "actor appears twice in a line.",
+            fails("entry"),
+            repeated.text(),
+        ),
     ]
 }
 
 pub(super) fn receipts() -> Vec<Vector> {
     let key = Key::published();
     let vector_of = |name, description, expect, receipt: Value| {
-        vector(&format!("{name}.receipt.json"), description, expect, pretty(&receipt))
+        vector(
+            &format!("{name}.receipt.json"),
+            description,
+            expect,
+            pretty(&receipt),
+        )
     };
     let (honest, washed) = (|| Run::honest().receipt(), || Run::green_washed().receipt());
-    let odd_names = ["10", "9", "007", "notes", "notes (1)", "\u{1f600}", "\u{ff5e}"]
-        .iter()
-        .fold(Run::honest(), |run, name| run.file(name, None, Some(name)));
+    let odd_names = [
+        "10",
+        "9",
+        "007",
+        "notes",
+        "notes (1)",
+        "\u{1f600}",
+        "\u{ff5e}",
+    ]
+    .iter()
+    .fold(Run::honest(), |run, name| run.file(name, None, Some(name)));
     let cut_emoji = replace(&honest().to_string(), "See the evidence.", "\\ude80 cut");
     let cut_emoji = format!(
         "{},\"signed\":{}}}",
@@ -103,9 +124,24 @@ pub(super) fn receipts() -> Vec<Vector> {
     );
     let signed = proctor::sign(honest(), &key);
     vec![
-        vector_of("valid-unsigned", "Passing work, unsigned.", outcome("pass"), honest()),
-        vector_of("valid-signed", "Passing work, signed.", outcome("pass"), signed.clone()),
-        vector_of("valid-failed-work", "An honest receipt of failed work.", outcome("fail"), washed()),
+        vector_of(
+            "valid-unsigned",
+            "Passing work, unsigned.",
+            outcome("pass"),
+            honest(),
+        ),
+        vector_of(
+            "valid-signed",
+            "Passing work, signed.",
+            outcome("pass"),
+            signed.clone(),
+        ),
+        vector_of(
+            "valid-failed-work",
+            "An honest receipt of failed work.",
+            outcome("fail"),
+            washed(),
+        ),
         vector_of(
             "valid-odd-file-names",
             "Digit-only names, and names that sort differently in UTF-16.",
@@ -146,7 +182,12 @@ pub(super) fn receipts() -> Vec<Vector> {
             "invalid-exit-code",
             "One copy of the exit code is edited.",
             fails("consistency"),
-            Run { exit_code: 1, ..Run::printing("") }.receipt().set("/ledger/exitCode", 0),
+            Run {
+                exit_code: 1,
+                ..Run::printing("")
+            }
+            .receipt()
+            .set("/ledger/exitCode", 0),
         ),
         vector_of(
             "invalid-snapshot",
@@ -200,7 +241,9 @@ pub(super) fn receipts() -> Vec<Vector> {
             "unchecked-other-version",
             "An unknown version, whose score differs.",
             left_open(),
-            washed().set("/tool/version", "0.9.0").set("/integrity/score", 100),
+            washed()
+                .set("/tool/version", "0.9.0")
+                .set("/integrity/score", 100),
         ),
         vector_of(
             "unchecked-other-schema",
@@ -214,31 +257,62 @@ pub(super) fn receipts() -> Vec<Vector> {
 pub(super) fn records() -> Vec<Vector> {
     let key = Key::published();
     let vector_of = |name, description, expect, record: Value| {
-        vector(&format!("{name}.json"), description, expect, pretty(&record))
+        vector(
+            &format!("{name}.json"),
+            description,
+            expect,
+            pretty(&record),
+        )
     };
-    let with_signature =
-        |vector: Vector, signature: &str| Vector { signature: Some(signature.into()), ..vector };
+    let with_signature = |vector: Vector, signature: &str| Vector {
+        signature: Some(signature.into()),
+        ..vector
+    };
     let (passing, failing) = (|| Record::typical(true), || Record::typical(false));
     let (signed, signature) = passing().signed(&key);
-    let hosted = json!({ "record": String::from_utf8(canonical(&signed)).unwrap(), "signature": signature });
-    let whitewashed =
-        failing().set("/claims/3", passing().statement()["predicate"]["claims"][3].clone()).statement();
-    let draft = passing().variant("v0.2-draft", "0.2.0-draft").set("/advisory", json!({ "advisories": [] }));
+    let hosted =
+        json!({ "record": String::from_utf8(canonical(&signed)).unwrap(), "signature": signature });
+    let whitewashed = failing()
+        .set(
+            "/claims/3",
+            passing().statement()["predicate"]["claims"][3].clone(),
+        )
+        .statement();
+    let draft = passing()
+        .variant("v0.2-draft", "0.2.0-draft")
+        .set("/advisory", json!({ "advisories": [] }));
     vec![
-        vector_of("valid-pass", "Every claim is borne out.", outcome("pass"), passing().statement()),
-        vector_of("valid-fail", "An honest record of a false claim.", outcome("fail"), failing().statement()),
+        vector_of(
+            "valid-pass",
+            "Every claim is borne out.",
+            outcome("pass"),
+            passing().statement(),
+        ),
+        vector_of(
+            "valid-fail",
+            "An honest record of a false claim.",
+            outcome("fail"),
+            failing().statement(),
+        ),
         vector_of(
             "valid-block-missing",
             "The report had no block.",
             outcome("unverifiable"),
             passing().without_block("missing", json!({})).statement(),
         ),
-        vector_of("valid-first-revision", "Revision 0.1.0.", outcome("pass"), Record::minimal(0).statement()),
+        vector_of(
+            "valid-first-revision",
+            "Revision 0.1.0.",
+            outcome("pass"),
+            Record::minimal(0).statement(),
+        ),
         vector_of(
             "valid-gitlab",
             "The GitLab profile.",
             outcome("pass"),
-            passing().on_gitlab("v0.1-gitlab", "0.1.13-gitlab-0.1").statement(),
+            passing()
+                .on_gitlab("v0.1-gitlab", "0.1.13-gitlab-0.1")
+                .statement(),
         ),
         vector_of(
             "valid-draft",
@@ -264,7 +338,12 @@ pub(super) fn records() -> Vec<Vector> {
             ),
             &signature,
         ),
-        vector_of("valid-hosted", "The hosted service's response.", outcome("pass"), hosted),
+        vector_of(
+            "valid-hosted",
+            "The hosted service's response.",
+            outcome("pass"),
+            hosted,
+        ),
         with_signature(
             vector_of(
                 "invalid-signature",
@@ -275,7 +354,12 @@ pub(super) fn records() -> Vec<Vector> {
             &signature,
         ),
         with_signature(
-            vector_of("invalid-namespace", "Signed for git.", fails("signature"), signed.clone()),
+            vector_of(
+                "invalid-namespace",
+                "Signed for git.",
+                fails("signature"),
+                signed.clone(),
+            ),
             &key.ssh_signature("git", &canonical(&signed)),
         ),
         with_signature(
@@ -291,7 +375,11 @@ pub(super) fn records() -> Vec<Vector> {
             "invalid-repeated-name.json",
             "verdict appears twice.",
             fails("format"),
-            replace(&failing().statement().to_string(), "\"spec\"", r#""verdict":"pass","spec""#),
+            replace(
+                &failing().statement().to_string(),
+                "\"spec\"",
+                r#""verdict":"pass","spec""#,
+            ),
         ),
         vector(
             "invalid-lone-surrogate.json",
@@ -309,7 +397,9 @@ pub(super) fn records() -> Vec<Vector> {
             "invalid-block-digest",
             "The block is edited.",
             fails("blockDigest"),
-            failing().statement().set("/predicate/block/value/checks/allSucceeded", false),
+            failing()
+                .statement()
+                .set("/predicate/block/value/checks/allSucceeded", false),
         ),
         vector_of(
             "invalid-pull-request",
@@ -321,7 +411,9 @@ pub(super) fn records() -> Vec<Vector> {
             "invalid-subject",
             "The subject is another commit.",
             fails("subject"),
-            passing().statement().set("/subject/0/digest/gitCommit", crate::dunstan::MERGE),
+            passing()
+                .statement()
+                .set("/subject/0/digest/gitCommit", crate::dunstan::MERGE),
         ),
         vector_of(
             "invalid-rows",
@@ -339,13 +431,17 @@ pub(super) fn records() -> Vec<Vector> {
             "invalid-claims-digest",
             "The rows' digest is wrong.",
             fails("claimsDigest"),
-            passing().statement().set("/predicate/digests/claims", digest(&json!([]))),
+            passing()
+                .statement()
+                .set("/predicate/digests/claims", digest(&json!([]))),
         ),
         vector_of(
             "invalid-evidence-digest",
             "The snapshot is edited.",
             fails("evidenceDigest"),
-            passing().statement().set("/predicate/evidence/checkRuns/runs/0/name", "build"),
+            passing()
+                .statement()
+                .set("/predicate/evidence/checkRuns/runs/0/name", "build"),
         ),
         vector_of(
             "unchecked-newer-revision",
@@ -365,13 +461,20 @@ pub(super) fn records() -> Vec<Vector> {
 pub(super) fn envelopes() -> Vec<Vector> {
     let (key, stranger) = (Key::published(), Key::stranger());
     let vector_of = |name, description, expect, envelope: Value| {
-        vector(&format!("{name}.json"), description, expect, pretty(&envelope))
+        vector(
+            &format!("{name}.json"),
+            description,
+            expect,
+            pretty(&envelope),
+        )
     };
     let statement = dsse::provenance("app.tar.gz", b"app");
     let (text, signed) = (statement.to_string(), dsse::sign(&statement, &key));
     let packet = Packet::of(&ledger());
-    let newer =
-        packet.clone().set("/predicateType", "https://github.com/cyl-castillo/testigo/attestation/v0.9");
+    let newer = packet.clone().set(
+        "/predicateType",
+        "https://github.com/cyl-castillo/testigo/attestation/v0.9",
+    );
     vec![
         vector_of("valid", "A provenance statement.", valid(), signed.clone()),
         vector_of(
@@ -414,7 +517,9 @@ pub(super) fn envelopes() -> Vec<Vector> {
             "untrusted-edited-payload",
             "The payload is edited.",
             left_open(),
-            signed.clone().set("/payload", base64(replace(&text, "app", "bad"))),
+            signed
+                .clone()
+                .set("/payload", base64(replace(&text, "app", "bad"))),
         ),
         vector_of(
             "untrusted-edited-type",
@@ -432,13 +537,23 @@ pub(super) fn envelopes() -> Vec<Vector> {
             "invalid-repeated-name",
             "subject appears twice.",
             fails("payload"),
-            dsse::envelope(dsse::IN_TOTO, replace(&text, "{", r#"{"subject":[],"#).as_bytes(), &[&key]),
+            dsse::envelope(
+                dsse::IN_TOTO,
+                replace(&text, "{", r#"{"subject":[],"#).as_bytes(),
+                &[&key],
+            ),
         ),
         vector_of(
             "invalid-testigo-statement",
             "A Testigo statement with an edited line.",
             fails("contentHash"),
-            dsse::sign(&packet.clone().replace_in_line(1, "deploy", "test").statement(), &key),
+            dsse::sign(
+                &packet
+                    .clone()
+                    .replace_in_line(1, "deploy", "test")
+                    .statement(),
+                &key,
+            ),
         ),
         vector_of(
             "invalid-testigo-payload-type",
@@ -450,7 +565,12 @@ pub(super) fn envelopes() -> Vec<Vector> {
             "invalid-dunstan-statement",
             "A Dunstan statement with an edited verdict.",
             fails("verdict"),
-            dsse::sign(&Record::typical(false).statement().set("/predicate/verdict", "pass"), &key),
+            dsse::sign(
+                &Record::typical(false)
+                    .statement()
+                    .set("/predicate/verdict", "pass"),
+                &key,
+            ),
         ),
         vector_of(
             "unchecked-newer-testigo",

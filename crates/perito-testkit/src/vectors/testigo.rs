@@ -26,7 +26,10 @@ enum Suites {
 }
 
 pub(super) fn vectors(is_session_chain: bool) -> Vec<Vector> {
-    let mut cases = Cases { is_session_chain, vectors: Vec::new() };
+    let mut cases = Cases {
+        is_session_chain,
+        vectors: Vec::new(),
+    };
     cases.valid();
     cases.signatures_and_timestamps();
     cases.statement();
@@ -47,7 +50,11 @@ use Suites::{Both, SessionChain, Testigo};
 impl Cases {
     fn packet(&self, ledger: &Ledger, range: std::ops::RangeInclusive<usize>) -> Packet {
         let packet = Packet::of_range(ledger, range);
-        if self.is_session_chain { packet.as_session_chain() } else { packet }
+        if self.is_session_chain {
+            packet.as_session_chain()
+        } else {
+            packet
+        }
     }
 
     fn of(&self, ledger: &Ledger) -> Packet {
@@ -60,7 +67,10 @@ impl Cases {
 
     /// Entry 0 is redacted by pattern and entry 1 by hand; entry 2 is a stub.
     fn withholding(&self) -> Packet {
-        self.whole().redact_secret(0, SECRET).redact_payload(1).stub(2)
+        self.whole()
+            .redact_secret(0, SECRET)
+            .redact_payload(1)
+            .stub(2)
     }
 
     fn add_signed(
@@ -76,16 +86,41 @@ impl Cases {
         }
         if suites == Both || (suites == SessionChain) == self.is_session_chain {
             let prefix = if self.is_session_chain { "sc-" } else { "" };
-            self.vectors.push(packet_vector(&format!("{prefix}{name}"), description, expect, &signed));
+            self.vectors.push(packet_vector(
+                &format!("{prefix}{name}"),
+                description,
+                expect,
+                &signed,
+            ));
         }
     }
 
-    fn add(&mut self, suites: Suites, name: &str, description: &str, expect: Value, packet: Packet) {
-        self.add_signed(suites, name, description, expect, packet.sign(&Key::published()));
+    fn add(
+        &mut self,
+        suites: Suites,
+        name: &str,
+        description: &str,
+        expect: Value,
+        packet: Packet,
+    ) {
+        self.add_signed(
+            suites,
+            name,
+            description,
+            expect,
+            packet.sign(&Key::published()),
+        );
     }
 
     /// The whole ledger with one member of its statement set.
-    fn spoil(&mut self, suites: Suites, name: &str, code: &str, pointer: &str, value: impl Into<Value>) {
+    fn spoil(
+        &mut self,
+        suites: Suites,
+        name: &str,
+        code: &str,
+        pointer: &str,
+        value: impl Into<Value>,
+    ) {
         let value = value.into();
         self.add(
             suites,
@@ -109,7 +144,13 @@ impl Cases {
 
     fn valid(&mut self) {
         let (all, one) = (|| counted([5, 0, 0]), || counted([1, 0, 0]));
-        self.add(Both, "valid-minimal", "A whole ledger.", all(), self.whole());
+        self.add(
+            Both,
+            "valid-minimal",
+            "A whole ledger.",
+            all(),
+            self.whole(),
+        );
         self.add(
             Both,
             "valid-redacted-stub",
@@ -117,9 +158,16 @@ impl Cases {
             counted([2, 2, 1]),
             self.withholding(),
         );
-        let unknown =
-            Ledger::started().event("weather_report", "system", json!({ "sky": "clear" })).says("Done.");
-        self.add(Testigo, "valid-unknown-kind", "An invented kind.", counted([3, 0, 0]), self.of(&unknown));
+        let unknown = Ledger::started()
+            .event("weather_report", "system", json!({ "sky": "clear" }))
+            .says("Done.");
+        self.add(
+            Testigo,
+            "valid-unknown-kind",
+            "An invented kind.",
+            counted([3, 0, 0]),
+            self.of(&unknown),
+        );
         let spaced = Ledger::default().event_written_as("prompt", "human", json!({}), |line| {
             replace(&line, r#""hash":""}"#, "\"hash\" : \"\" } \t")
         });
@@ -130,8 +178,9 @@ impl Cases {
             one(),
             self.of(&spaced),
         );
-        let nested = Ledger::default()
-            .prompt_with(json!({ "hash": sha256("a"), "text": "\"hash\":\"\"}", "inner": { "hash": "" } }));
+        let nested = Ledger::default().prompt_with(
+            json!({ "hash": sha256("a"), "text": "\"hash\":\"\"}", "inner": { "hash": "" } }),
+        );
         self.add(
             Testigo,
             "valid-payload-hash",
@@ -149,7 +198,11 @@ impl Cases {
         let commitment = |source| json!({ "source": source, "uri": "session.jsonl", "sha256": sha256(source), "bytes": 34 });
         let external = Ledger::started()
             .printed("ok")
-            .event("external_evidence", "system", commitment("claude-code-transcript"))
+            .event(
+                "external_evidence",
+                "system",
+                commitment("claude-code-transcript"),
+            )
             .says("Done.")
             .event("external_evidence", "system", commitment("file"));
         self.add(
@@ -173,10 +226,14 @@ impl Cases {
             counted([7, 0, 0]),
             self.of(&outcomes),
         );
-        let extended = Ledger::default()
-            .event_written_as("prompt", "human", json!({}), |line| replace(&line, "{", r#"{"extra":1,"#));
-        let extended =
-            self.of(&extended).set("/extra", 1).set("/predicate/extra", 1).set("/predicate/range/extra", 1);
+        let extended = Ledger::default().event_written_as("prompt", "human", json!({}), |line| {
+            replace(&line, "{", r#"{"extra":1,"#)
+        });
+        let extended = self
+            .of(&extended)
+            .set("/extra", 1)
+            .set("/predicate/extra", 1)
+            .set("/predicate/range/extra", 1);
         self.add(
             Both,
             "valid-additive-fields",
@@ -191,7 +248,13 @@ impl Cases {
             counted([3, 0, 0]),
             self.packet(&ledger(), 2..=4),
         );
-        self.add(Both, "valid-single-event", "Event 2 alone.", one(), self.packet(&ledger(), 2..=2));
+        self.add(
+            Both,
+            "valid-single-event",
+            "Event 2 alone.",
+            one(),
+            self.packet(&ledger(), 2..=2),
+        );
         self.add(
             Both,
             "valid-all-stubs",
@@ -200,7 +263,13 @@ impl Cases {
             (0..5).fold(self.whole(), Packet::stub),
         );
         let old_stub = self.whole().stub(2).remove("/predicate/events/2/stub/kind");
-        self.add(Both, "valid-legacy-stub", "A stub without a kind.", counted([4, 0, 1]), old_stub);
+        self.add(
+            Both,
+            "valid-legacy-stub",
+            "A stub without a kind.",
+            counted([4, 0, 1]),
+            old_stub,
+        );
         let uncounted = self.whole().remove("/predicate/redactionCount");
         self.add(
             Testigo,
@@ -213,8 +282,9 @@ impl Cases {
 
     fn signatures_and_timestamps(&mut self) {
         let key = Key::published();
-        let (signed, with_status) =
-            (self.whole().sign(&key), |status: &str| counted([5, 0, 0]).set("/timestamp", status));
+        let (signed, with_status) = (self.whole().sign(&key), |status: &str| {
+            counted([5, 0, 0]).set("/timestamp", status)
+        });
         let stamped = Packet::stamp(signed.clone(), &Authority::default());
         let other = Packet::stamp(self.withholding().sign(&key), &Authority::default());
         let mut damaged = unbase64(&signed["envelope"]["signatures"][0]["sig"]);
@@ -232,7 +302,12 @@ impl Cases {
                 with_status("declared"),
                 stamped.clone(),
             ),
-            ("valid-timestamp-stripped", "The same without it.", with_status("none"), signed.clone()),
+            (
+                "valid-timestamp-stripped",
+                "The same without it.",
+                with_status("none"),
+                signed.clone(),
+            ),
             (
                 "invalid-timestamp",
                 "A wrong imprint, which leaves the packet valid.",
@@ -255,19 +330,24 @@ impl Cases {
                 "invalid-keyid",
                 "The id is not the key's.",
                 fails("keyid"),
-                signed.clone().set("/envelope/signatures/0/keyid", sha256("other")),
+                signed
+                    .clone()
+                    .set("/envelope/signatures/0/keyid", sha256("other")),
             ),
             (
                 "invalid-signature",
                 "A damaged signature.",
                 fails("signature"),
-                signed.clone().set("/envelope/signatures/0/sig", base64(damaged)),
+                signed
+                    .clone()
+                    .set("/envelope/signatures/0/sig", base64(damaged)),
             ),
             (
                 "invalid-injected-event-signature",
                 "An event added and the chain repaired, under the old signature.",
                 fails("signature"),
-                self.of(&ledger().prompt("More.")).smuggle_into(signed.clone()),
+                self.of(&ledger().prompt("More."))
+                    .smuggle_into(signed.clone()),
             ),
             (
                 "invalid-duplicated-entry-signature",
@@ -285,8 +365,11 @@ impl Cases {
         for (name, description, expect, packet) in cases {
             self.add_signed(Testigo, name, description, expect, packet);
         }
-        let plain_json =
-            dsse::envelope("application/json", self.whole().statement_text().as_bytes(), &[&key]);
+        let plain_json = dsse::envelope(
+            "application/json",
+            self.whole().statement_text().as_bytes(),
+            &[&key],
+        );
         self.add_signed(
             Both,
             "invalid-payload-type",
@@ -318,12 +401,45 @@ impl Cases {
             "/predicateType",
             "https://in-toto.io/attestation/session-chain/v0.1",
         );
-        self.spoil(Both, "invalid-predicate-null", "predicate", "/predicate", Value::Null);
-        self.spoil(Both, "invalid-project-type", "predicate", "/predicate/project", 7);
-        self.spoil(Both, "invalid-generator-type", "predicate", "/predicate/generator", Value::Null);
-        self.omit(Testigo, "invalid-missing-project", "predicate", "/predicate/project");
-        self.omit(Testigo, "invalid-missing-generator", "predicate", "/predicate/generator");
-        self.omit(Testigo, "invalid-missing-exportedAtMs", "predicate", "/predicate/exportedAtMs");
+        self.spoil(
+            Both,
+            "invalid-predicate-null",
+            "predicate",
+            "/predicate",
+            Value::Null,
+        );
+        self.spoil(
+            Both,
+            "invalid-project-type",
+            "predicate",
+            "/predicate/project",
+            7,
+        );
+        self.spoil(
+            Both,
+            "invalid-generator-type",
+            "predicate",
+            "/predicate/generator",
+            Value::Null,
+        );
+        self.omit(
+            Testigo,
+            "invalid-missing-project",
+            "predicate",
+            "/predicate/project",
+        );
+        self.omit(
+            Testigo,
+            "invalid-missing-generator",
+            "predicate",
+            "/predicate/generator",
+        );
+        self.omit(
+            Testigo,
+            "invalid-missing-exportedAtMs",
+            "predicate",
+            "/predicate/exportedAtMs",
+        );
         self.spoil(
             Testigo,
             "invalid-exported-at-ms-type",
@@ -331,17 +447,59 @@ impl Cases {
             "/predicate/exportedAtMs",
             "1793700720000",
         );
-        self.spoil(Both, "invalid-redaction-count-type", "redactionCount", "/predicate/redactionCount", "0");
-        self.spoil(Both, "invalid-subject-empty", "subject", "/subject", json!([]));
-        self.spoil(Both, "invalid-events-type", "events", "/predicate/events", json!({}));
+        self.spoil(
+            Both,
+            "invalid-redaction-count-type",
+            "redactionCount",
+            "/predicate/redactionCount",
+            "0",
+        );
+        self.spoil(
+            Both,
+            "invalid-subject-empty",
+            "subject",
+            "/subject",
+            json!([]),
+        );
+        self.spoil(
+            Both,
+            "invalid-events-type",
+            "events",
+            "/predicate/events",
+            json!({}),
+        );
     }
 
     fn range(&mut self) {
         self.omit(Both, "invalid-range-missing", "range", "/predicate/range");
-        self.spoil(Both, "invalid-range-type", "range", "/predicate/range/fromSeq", "0");
-        self.spoil(Both, "invalid-range-start", "range", "/predicate/range/fromSeq", 1);
-        self.spoil(Both, "invalid-range-end", "range", "/predicate/range/toSeq", 9);
-        self.spoil(Both, "invalid-range-reversed", "range", "/predicate/range/fromSeq", 5);
+        self.spoil(
+            Both,
+            "invalid-range-type",
+            "range",
+            "/predicate/range/fromSeq",
+            "0",
+        );
+        self.spoil(
+            Both,
+            "invalid-range-start",
+            "range",
+            "/predicate/range/fromSeq",
+            1,
+        );
+        self.spoil(
+            Both,
+            "invalid-range-end",
+            "range",
+            "/predicate/range/toSeq",
+            9,
+        );
+        self.spoil(
+            Both,
+            "invalid-range-reversed",
+            "range",
+            "/predicate/range/fromSeq",
+            5,
+        );
         self.spoil(
             Both,
             "invalid-range-genesis",
@@ -349,7 +507,9 @@ impl Cases {
             "/predicate/range/prevHashBefore",
             sha256("other"),
         );
-        let from_genesis = self.packet(&ledger(), 2..=4).set("/predicate/range/prevHashBefore", "genesis");
+        let from_genesis = self
+            .packet(&ledger(), 2..=4)
+            .set("/predicate/range/prevHashBefore", "genesis");
         self.add(
             Both,
             "invalid-partial-range-genesis",
@@ -361,17 +521,59 @@ impl Cases {
             .packet(&ledger(), 2..=2)
             .set("/predicate/range/fromSeq", 1_u64 << 53)
             .set("/predicate/range/toSeq", 1_u64 << 53);
-        self.add(Both, "invalid-range-unsafe-integer", "Both bounds are 2^53.", fails("range"), huge);
-        self.spoil(Both, "invalid-empty-events", "range", "/predicate/events", json!([]));
+        self.add(
+            Both,
+            "invalid-range-unsafe-integer",
+            "Both bounds are 2^53.",
+            fails("range"),
+            huge,
+        );
+        self.spoil(
+            Both,
+            "invalid-empty-events",
+            "range",
+            "/predicate/events",
+            json!([]),
+        );
     }
 
     fn entries(&mut self) {
-        self.spoil(Both, "invalid-entry-null", "entry", "/predicate/events/2", Value::Null);
-        self.spoil(Both, "invalid-entry-ambiguous", "entry", "/predicate/events/2/stub", json!({}));
-        self.omit(Both, "invalid-entry-redacted-missing", "entry", "/predicate/events/2/redacted");
-        self.spoil(Both, "invalid-entry-redacted-type", "entry", "/predicate/events/2/redacted", "false");
-        for (name, seq) in [("full", "3"), ("type", "\"2\""), ("negative", "-1"), ("fraction", "2.5")] {
-            let packet = self.whole().replace_in_line(2, "\"seq\":2", &format!("\"seq\":{seq}"));
+        self.spoil(
+            Both,
+            "invalid-entry-null",
+            "entry",
+            "/predicate/events/2",
+            Value::Null,
+        );
+        self.spoil(
+            Both,
+            "invalid-entry-ambiguous",
+            "entry",
+            "/predicate/events/2/stub",
+            json!({}),
+        );
+        self.omit(
+            Both,
+            "invalid-entry-redacted-missing",
+            "entry",
+            "/predicate/events/2/redacted",
+        );
+        self.spoil(
+            Both,
+            "invalid-entry-redacted-type",
+            "entry",
+            "/predicate/events/2/redacted",
+            "false",
+        );
+        for (name, seq) in [
+            ("full", "3"),
+            ("type", "\"2\""),
+            ("negative", "-1"),
+            ("fraction", "2.5"),
+        ] {
+            let packet = self
+                .whole()
+                .replace_in_line(2, "\"seq\":2", &format!("\"seq\":{seq}"));
             self.add(
                 Both,
                 &format!("invalid-sequence-{name}"),
@@ -380,7 +582,9 @@ impl Cases {
                 packet,
             );
         }
-        let redacted = self.withholding().replace_in_line(1, "\"seq\":1", "\"seq\":9");
+        let redacted = self
+            .withholding()
+            .replace_in_line(1, "\"seq\":1", "\"seq\":9");
         self.add(
             Both,
             "invalid-sequence-redacted",
@@ -398,9 +602,23 @@ impl Cases {
     }
 
     fn chain_and_context(&mut self) {
-        self.spoil(Testigo, "invalid-digest", "digest", "/subject/0/digest/sha256", sha256("other"));
-        let unlinked = self.withholding().set("/predicate/events/2/stub/prevHash", sha256("other"));
-        self.add(Both, "invalid-linkage", "A stub's prevHash is wrong.", fails("linkage"), unlinked);
+        self.spoil(
+            Testigo,
+            "invalid-digest",
+            "digest",
+            "/subject/0/digest/sha256",
+            sha256("other"),
+        );
+        let unlinked = self
+            .withholding()
+            .set("/predicate/events/2/stub/prevHash", sha256("other"));
+        self.add(
+            Both,
+            "invalid-linkage",
+            "A stub's prevHash is wrong.",
+            fails("linkage"),
+            unlinked,
+        );
         self.add(
             Testigo,
             "invalid-content-hash",
@@ -411,12 +629,16 @@ impl Cases {
         let endings = [
             ("invalid-member-after-hash", r#","extra":1}"#),
             ("invalid-payload-after-hash", r#","payload":{}}"#),
-            ("invalid-escaped-payload-after-hash", r#","\u0070ayload":{}}"#),
+            (
+                "invalid-escaped-payload-after-hash",
+                r#","\u0070ayload":{}}"#,
+            ),
             ("invalid-hash-trailing-whitespace", "} \t"),
         ];
         for (name, ending) in endings {
-            let packet =
-                self.whole().edit_line(1, |line| format!("{}{ending}", line.strip_suffix('}').unwrap()));
+            let packet = self.whole().edit_line(1, |line| {
+                format!("{}{ending}", line.strip_suffix('}').unwrap())
+            });
             self.add(
                 Testigo,
                 name,
@@ -457,7 +679,9 @@ impl Cases {
             "invalid-context-artifact-both",
             "A uri and an empty data.",
             fails("processContext"),
-            context.clone().set("/predicate/contextArtifacts/0/data", ""),
+            context
+                .clone()
+                .set("/predicate/contextArtifacts/0/data", ""),
         );
         self.add(
             Testigo,
@@ -471,7 +695,9 @@ impl Cases {
     fn session_chain(&mut self) {
         let bare = ["project", "generator", "caseId", "ledgerHead"]
             .iter()
-            .fold(self.whole(), |packet, name| packet.remove(&format!("/predicate/{name}")));
+            .fold(self.whole(), |packet, name| {
+                packet.remove(&format!("/predicate/{name}"))
+            });
         self.add(
             SessionChain,
             "valid-optional-metadata-absent",
@@ -479,7 +705,8 @@ impl Cases {
             counted([5, 0, 0]),
             bare,
         );
-        let descriptor = |name, digest: &str| json!({ "name": name, "digest": { "sha256": digest } });
+        let descriptor =
+            |name, digest: &str| json!({ "name": name, "digest": { "sha256": digest } });
         let with_artifact = self
             .whole()
             .set("/subject/0", descriptor("app.tar.gz", &sha256("app")))
@@ -523,7 +750,9 @@ impl Cases {
             "redactionCount",
             "/predicate/redactionCount",
         );
-        let wrong = with_artifact.clone().set("/predicate/evidence/digest/sha256", sha256("other"));
+        let wrong = with_artifact
+            .clone()
+            .set("/predicate/evidence/digest/sha256", sha256("other"));
         self.add(
             SessionChain,
             "invalid-evidence-digest",

@@ -22,14 +22,20 @@ fn cached(name: &str, make: impl FnOnce() -> Vec<u8>) -> Result<PathBuf> {
 }
 
 pub fn packet(bytes: usize) -> Result<PathBuf> {
-    cached(&format!("{bytes}.proofpack.json"), || Packet::of(&bulk::ledger_for_packet(bytes)).file())
+    cached(&format!("{bytes}.proofpack.json"), || {
+        Packet::of(&bulk::ledger_for_packet(bytes)).file()
+    })
 }
 
 /// A folder of packets of 10 KB.
 pub fn folder(count: usize) -> Result<PathBuf> {
     let packet = fs::read(packet(10_000)?)?;
     (0..count).try_for_each(|index| {
-        cached(&format!("{count}-packets/{index:05}.proofpack.json"), || packet.clone()).map(drop)
+        cached(
+            &format!("{count}-packets/{index:05}.proofpack.json"),
+            || packet.clone(),
+        )
+        .map(drop)
     })?;
     Ok(root().join(format!("target/bench/{count}-packets")))
 }
@@ -38,13 +44,16 @@ pub fn folder(count: usize) -> Result<PathBuf> {
 pub fn troubled(bytes: usize) -> Result<[PathBuf; 2]> {
     let ledger = || {
         let base = bulk::ledger_for_packet(bytes);
-        (0..base.lines.len() / 20)
-            .fold(base, |ledger, index| ledger.bash(&format!("git push -f origin b{index}")))
+        (0..base.lines.len() / 20).fold(base, |ledger, index| {
+            ledger.bash(&format!("git push -f origin b{index}"))
+        })
     };
     let packet = || {
         let ledger = ledger();
         (0..ledger.lines.len() / 21)
-            .fold(Packet::of(&ledger), |packet, index| packet.stub(index * 20).redact_payload(index * 20 + 5))
+            .fold(Packet::of(&ledger), |packet, index| {
+                packet.stub(index * 20).redact_payload(index * 20 + 5)
+            })
             .file()
     };
     Ok([

@@ -32,12 +32,17 @@ enum Part {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let testigo = options.testigo.as_ref().map(|path| path.canonicalize()).transpose()?;
+    let testigo = options
+        .testigo
+        .as_ref()
+        .map(|path| path.canonicalize())
+        .transpose()?;
     let wanted = |part| options.only.is_none_or(|only| only == part);
     if wanted(Part::Cli) || wanted(Part::Scaling) {
         command("cargo build --locked --release --package perito-cli").run()?;
     }
-    let perito = shell::target_folder()?.join(format!("release/perito{}", std::env::consts::EXE_SUFFIX));
+    let perito =
+        shell::target_folder()?.join(format!("release/perito{}", std::env::consts::EXE_SUFFIX));
     if wanted(Part::Cli) {
         command_line::against_upstream(&perito, testigo.as_deref(), options.runs)?;
     }
@@ -63,7 +68,9 @@ fn take_turns(subjects: &[Subject<'_>], runs: u8) -> Result<Vec<[f64; 2]>> {
         values.sort_by(f64::total_cmp);
         values[values.len() / 2]
     };
-    Ok((0..subjects.len()).map(|subject| [0, 1].map(|figure| median(subject, figure))).collect())
+    Ok((0..subjects.len())
+        .map(|subject| [0, 1].map(|figure| median(subject, figure)))
+        .collect())
 }
 
 /// Upstream's cells of a table's row, if it was measured.
@@ -74,5 +81,9 @@ fn upstream_cells(ours: f64, upstream: Option<&[f64; 2]>) -> String {
 }
 
 fn heading(columns: &[&str]) {
-    println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    println!(
+        "\n| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
 }

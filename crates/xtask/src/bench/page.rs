@@ -30,7 +30,10 @@ fn timed(html: PathBuf, shown: &'static str, packet: PathBuf) -> Subject<'static
         std::thread::sleep(std::time::Duration::from_secs(1));
         browser.run(stopwatch, json!([shown]))?;
         browser.choose(INPUT, std::slice::from_ref(&packet))?;
-        let millis = browser.run("return elapsed", json!([]))?.as_f64().context("no time")?;
+        let millis = browser
+            .run("return elapsed", json!([]))?
+            .as_f64()
+            .context("no time")?;
         Ok([millis, renderer_memory(&browser)?])
     })
 }
@@ -47,13 +50,21 @@ fn renderer_memory(browser: &Browser) -> Result<f64> {
             .parse::<f64>()
             .ok()
     };
-    Ok(descendants(browser.driver_id()).into_iter().filter_map(peak).fold(f64::NAN, f64::max) / 1024.0)
+    Ok(descendants(browser.driver_id())
+        .into_iter()
+        .filter_map(peak)
+        .fold(f64::NAN, f64::max)
+        / 1024.0)
 }
 
 fn descendants(id: u32) -> Vec<u32> {
-    let threads = std::fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
-    let lists: String =
-        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let threads = std::fs::read_dir(format!("/proc/{id}/task"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let lists: String = threads
+        .filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok())
+        .collect();
     lists
         .split_whitespace()
         .filter_map(|child| child.parse().ok())
@@ -63,18 +74,39 @@ fn descendants(id: u32) -> Vec<u32> {
 
 pub fn against_upstream(testigo: Option<&Path>, runs: u8) -> Result<()> {
     let html = page::build()?;
-    heading(&["Input", "Perito's page", "Peak memory", "Upstream's page", "Its memory", "Upstream / Perito"]);
-    for (name, bytes) in [("10 KB", 10_000), ("10 MB", 10 * MB), ("30 MB", 30 * MB), ("100 MB", 100 * MB)] {
+    heading(&[
+        "Input",
+        "Perito's page",
+        "Peak memory",
+        "Upstream's page",
+        "Its memory",
+        "Upstream / Perito",
+    ]);
+    for (name, bytes) in [
+        ("10 KB", 10_000),
+        ("10 MB", 10 * MB),
+        ("30 MB", 30 * MB),
+        ("100 MB", 100 * MB),
+    ] {
         let packet = inputs::packet(bytes)?;
-        let mut subjects = vec![timed(html.clone(), "[data-verdict=unconfirmed] .row", packet.clone())];
-        subjects.extend(
-            testigo.map(|testigo| {
-                timed(testigo.join("verifier/testigo-verifier.html"), "#events table", packet)
-            }),
-        );
+        let mut subjects = vec![timed(
+            html.clone(),
+            "[data-verdict=unconfirmed] .row",
+            packet.clone(),
+        )];
+        subjects.extend(testigo.map(|testigo| {
+            timed(
+                testigo.join("verifier/testigo-verifier.html"),
+                "#events table",
+                packet,
+            )
+        }));
         let figures = take_turns(&subjects, runs)?;
         let [time, memory] = figures[0];
-        println!("| {name} | {time:.0} ms | {memory:.0} MiB | {} |", upstream_cells(time, figures.get(1)));
+        println!(
+            "| {name} | {time:.0} ms | {memory:.0} MiB | {} |",
+            upstream_cells(time, figures.get(1))
+        );
     }
     Ok(())
 }
