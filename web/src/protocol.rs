@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use perito_core::report::Citation;
-use perito_core::story::{Filter, Row, Stretch};
+use perito_core::story::{ChainSegment, Filter, Row};
 use perito_core::{Digest, Policy, Profile, Report};
 use serde::{Deserialize, Serialize};
 
@@ -115,7 +115,7 @@ impl Results {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Details {
     pub has_story: bool,
-    pub stretches: Vec<Stretch>,
+    pub chain_segments: Vec<ChainSegment>,
     /// The timestamp token, with the OpenSSL command that checks it.
     pub token: Option<(Vec<u8>, String)>,
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use perito_core::VariantArray;
 use perito_core::report::{Format, Severity};
 use perito_core::{Head, Part, Profile, Requirement};
 
@@ -63,7 +64,7 @@ pub enum Command {
         /// A file, or - for standard input
         path: PathBuf,
         /// The part to write
-        #[arg(value_parser = choice::<Part>(Part::ALL))]
+        #[arg(value_parser = choice::<Part>(Part::VARIANTS))]
         part: Part,
         #[command(flatten)]
         checking: Reading,
@@ -95,7 +96,7 @@ pub struct Reading {
     #[arg(long, value_name = "FILE", help_heading = "Trust")]
     pub allowed_signers: Vec<PathBuf>,
     /// Hold Testigo packets to a draft profile
-    #[arg(long, value_parser = choice::<Profile>(Profile::ALL), help_heading = "Evidence")]
+    #[arg(long, value_parser = choice::<Profile>(Profile::VARIANTS), help_heading = "Evidence")]
     pub profile: Option<Profile>,
     /// A Dunstan record's detached SSH signature [default: <file>.sig, where that exists]
     #[arg(long, value_name = "FILE", help_heading = "Evidence")]
@@ -133,7 +134,7 @@ pub struct Checking {
     #[arg(long, value_name = "WHAT", value_parser = requirement(), value_delimiter = ',', help_heading = "Gate")]
     pub require: Vec<Requirement>,
     /// Fail on a finding of this severity or above
-    #[arg(long, value_name = "SEVERITY", value_parser = choice::<Severity>(Severity::ALL), help_heading = "Gate")]
+    #[arg(long, value_name = "SEVERITY", value_parser = choice::<Severity>(Severity::VARIANTS), help_heading = "Gate")]
     pub fail_on: Option<Severity>,
 }
 
@@ -201,17 +202,19 @@ pub struct TimestampArgs {
 /// Offers the names of the core's own cases, so that help and completions list them.
 fn choice<T>(names: impl IntoIterator<Item = impl ToString>) -> impl TypedValueParser<Value = T>
 where
-    T: FromStr<Err = String> + Clone + Send + Sync + 'static,
+    T: FromStr<Err: std::error::Error + Send + Sync> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(names.into_iter().map(|name| name.to_string()))
         .try_map(|name| name.parse())
 }
 
 fn requirement() -> impl TypedValueParser<Value = Requirement> {
-    let plain = Requirement::PLAIN.map(|requirement| requirement.code().to_owned());
+    let plain = Requirement::PLAIN.map(|requirement| requirement.name().to_owned());
     choice(
-        plain
-            .into_iter()
-            .chain(Format::ALL.iter().map(|format| format!("format={format}"))),
+        plain.into_iter().chain(
+            Format::VARIANTS
+                .iter()
+                .map(|format| format!("format={format}")),
+        ),
     )
 }

@@ -157,7 +157,7 @@ fn judge_together(mut all: Vec<Done>, changed: &Changes) -> Vec<Done> {
     });
     let mut intact: Vec<_> = results
         .flatten()
-        .filter(|checked| checked.report.valid == Some(true))
+        .filter(|checked| checked.report.is_intact())
         .collect();
     let mut coverage = Coverage::default();
     intact

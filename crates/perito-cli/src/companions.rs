@@ -5,14 +5,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use perito_core::{Companion, CompanionReader, Evidence, PrefixHasher, Receiver, Role, limits};
+use perito_core::{
+    ComparedFile, ComparedFileReader, Evidence, FileKind, PrefixHasher, Receiver, limits,
+};
 
 use crate::files;
 
 #[derive(Default)]
 pub struct Companions {
     paths: Vec<PathBuf>,
-    companions: Vec<Companion>,
+    companions: Vec<ComparedFile>,
 }
 
 impl Companions {
@@ -50,14 +52,16 @@ impl Companions {
             "--with {name}: It is read more than once, so it must be a regular file."
         );
         File::open(path)
-            .and_then(|file| file.take(Role::HEAD_BYTES).read_to_end(&mut head))
+            .and_then(|file| file.take(FileKind::HEAD_BYTES).read_to_end(&mut head))
             .with_context(|| files::cannot_read(path))?;
 
-        let mut reader = CompanionReader::default();
+        let mut reader = ComparedFileReader::default();
         files::stream(path, &mut reader)?;
         let mut companion = reader.finish(&name, is_named);
-        if matches!(Role::of(&name, &head), Role::Evidence | Role::Ledger)
-            && let Some(bytes) = files::read_up_to(path, limits::FILE_BYTES)?
+        if matches!(
+            FileKind::of(&name, &head),
+            FileKind::Evidence | FileKind::Ledger
+        ) && let Some(bytes) = files::read_up_to(path, limits::FILE_BYTES)?
         {
             companion.read_chain(bytes, receiver);
         }

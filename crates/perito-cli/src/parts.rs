@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use perito_core::{
-    Part, Stamped, Timestamp, TimestampStatus, Trust, Verdict, limits, render, text,
+    Imprint, Part, TimestampReport, TimestampStatus, Trust, Verdict, limits, render, text,
 };
 
 use crate::args::{Reading, TimestampArgs};
@@ -20,9 +20,9 @@ pub fn timestamp(args: &TimestampArgs) -> Result<Exit> {
             let digest = hex::decode(digest.trim())
                 .ok()
                 .filter(|digest| [20, 28, 32, 48, 64].contains(&digest.len()));
-            Timestamp::check_file(
+            TimestampReport::check_file(
                 &token,
-                Stamped::Digest(&digest.context("--digest: expected a whole digest in hex")?),
+                Imprint::Digest(&digest.context("--digest: expected a whole digest in hex")?),
                 &trust,
             )
         }
@@ -37,7 +37,7 @@ pub fn timestamp(args: &TimestampArgs) -> Result<Exit> {
                     limits::FILE_BYTES >> 20
                 )
             })?;
-            Timestamp::check_file(&token, Stamped::Data(&data), &trust)
+            TimestampReport::check_file(&token, Imprint::Data(&data), &trust)
         }
     };
     if args.json || args.format == "json" {
@@ -60,7 +60,7 @@ pub fn extract(path: &Path, part: Part, args: &Reading) -> Result<Exit> {
     let mut exit = Exit::Success;
     for evidence in &found {
         let (report, bytes) = (evidence.report(&receiver), evidence.unverified_part(part));
-        if report.valid != Some(true) {
+        if !report.is_intact() {
             output::remark(&format!(
                 "{} is {}. {}",
                 report.place(),

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, anyhow};
-use perito_core::{Certificate, Instant, Policy, Receiver, Signer, SignerList, Trust, TrustError};
+use perito_core::{
+    Certificate, Policy, Receiver, Signer, SignerList, Timestamp, Trust, TrustError,
+};
 
 use crate::args::{Checking, Reading};
 use crate::{files, output};
@@ -15,8 +17,8 @@ pub fn for_reading(args: &Reading) -> Result<Receiver> {
         .duration_since(UNIX_EPOCH)?
         .as_secs()
         .try_into()?;
-    let now =
-        Instant::from_second(seconds).map_err(|_| anyhow!("the system's clock is out of range"))?;
+    let now = Timestamp::from_second(seconds)
+        .map_err(|_| anyhow!("the system's clock is out of range"))?;
     let mut receiver = Receiver {
         profile: args.profile,
         ..Receiver::at(now)

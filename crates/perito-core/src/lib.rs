@@ -29,49 +29,32 @@
     clippy::string_slice
 )]
 
-mod armour;
-mod base64;
-mod companion;
-mod digest;
-mod dsse;
-mod dunstan;
-mod envelope;
-mod evidence;
-mod intoto;
-mod json;
-mod key;
+mod crosscheck;
+mod crypto;
+mod encoding;
+mod formats;
 pub mod limits;
-mod misfiled;
-mod pattern;
-mod policy;
-mod proctor;
-mod recognise;
-pub mod render;
 pub mod report;
-pub mod repository;
 mod review;
-mod role;
-mod sshsig;
-pub mod story;
-mod testigo;
-pub mod text;
-mod time;
-mod timestamp;
 mod trust;
-mod unwrap;
-mod verdict;
-mod work;
+mod verify;
 
-pub use companion::{Companion, CompanionReader, PrefixHasher};
-pub use digest::{Digest, Hasher};
-pub use evidence::{Evidence, Input, Part, Receiver, examine, verify};
-pub use policy::{Head, Policy, Requirement};
-pub use report::{Report, Verdict};
-pub use role::Role;
-pub use testigo::Profile;
-pub use time::Instant;
-pub use timestamp::{Certificate, Stamped, Timestamp, TimestampStatus};
-pub use trust::{Signer, SignerList, Trust, TrustError};
+pub use jiff::Timestamp;
+pub use strum::VariantArray;
+
+pub use crate::crosscheck::file::{ComparedFile, ComparedFileReader, PrefixHasher};
+pub use crate::crosscheck::head::Head;
+pub use crate::crosscheck::repository;
+pub use crate::crypto::digest::{Digest, Hasher};
+pub use crate::crypto::timestamp::{Imprint, TimestampReport, TimestampStatus};
+pub use crate::crypto::x509::certificate::Certificate;
+pub use crate::encoding::text;
+pub use crate::formats::testigo::Profile;
+pub use crate::report::{Report, Verdict, render, story};
+pub use crate::trust::{Signer, SignerList, Trust, TrustError};
+pub use crate::verify::evidence::{Evidence, Input, Part, Receiver, examine, verify};
+pub use crate::verify::file_kind::FileKind;
+pub use crate::verify::policy::{Policy, Requirement, UnknownRequirement};
 
 /// This crate's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -42,7 +42,7 @@ fn check(suite: &Suite, vector: &Vector) {
                 report
                     .checks
                     .iter()
-                    .any(|check| check.code == *expected && json!(check.status) == "warn"),
+                    .any(|check| json!(check.code) == *expected && json!(check.status) == "warn"),
                 "{name}"
             ),
             member => assert_eq!(found[member], *expected, "{name}"),

@@ -18,11 +18,11 @@ pub fn all() -> Result<()> {
     tools::wasm_bindgen()?;
 
     command("cargo fmt --all --check").run()?;
-    command("cargo fmt --check --manifest-path fuzz/Cargo.toml").run()?;
+    command("cargo fmt --check --manifest-path crates/perito-fuzz/Cargo.toml").run()?;
     command("cargo check --locked --workspace --all-targets --all-features").run()?;
     command("cargo clippy --locked --workspace --all-targets --all-features -- --deny warnings")
         .run()?;
-    command("cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- --deny warnings")
+    command("cargo clippy --locked --manifest-path crates/perito-fuzz/Cargo.toml --target-dir target -- --deny warnings")
         .run()?;
     let for_the_browser =
         format!("--locked --target {WASM} --package perito-core --package perito-web");

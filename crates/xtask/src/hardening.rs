@@ -21,12 +21,15 @@ pub fn fuzz(only: Option<&str>, seconds: u32) -> Result<()> {
             .into_iter()
             .enumerate()
             .map(|(index, seed)| (format!("seed-{index}"), seed));
-        fixtures::write(&Path::new("fuzz/corpus").join(target), files.collect())?;
+        fixtures::write(
+            &Path::new("crates/perito-fuzz/corpus").join(target),
+            files.collect(),
+        )?;
         // There is no unsafe code of ours for a sanitizer to watch, and without one stable Rust will do.
         let options =
             format!("-max_total_time={seconds} -timeout=10 -print_final_stats=1 -verbosity=0");
         command(&format!(
-            "cargo fuzz run --sanitizer none --debug-assertions --release {target} -- {options}"
+            "cargo fuzz run --fuzz-dir crates/perito-fuzz --sanitizer none --debug-assertions --release {target} -- {options}"
         ))
         .run()?;
     }
@@ -146,7 +149,7 @@ pub fn mutants() -> Result<()> {
     // These rules are tested through the command, against real git repositories.
     let repository = command(
         "cargo mutants --package perito-core --no-config --output target --test-package perito-cli \
-         --file **/repository/*.rs --file **/testigo/commits.rs -- repository::",
+         --file **/repository/*.rs --file **/crosscheck/commits.rs -- repository::",
     )
     .run();
     core.and(repository)

@@ -357,9 +357,7 @@ impl State {
 
     /// Changes how the story is read, and asks for rows if they may be shown.
     fn read(&mut self, seek: Seek, change: impl FnOnce(&mut Reader)) -> Vec<Effect> {
-        let is_intact = self
-            .report()
-            .is_some_and(|report| report.valid == Some(true));
+        let is_intact = self.report().is_some_and(|report| report.is_intact());
         let Some(mut reader) = self.reader.take() else {
             return Vec::new();
         };

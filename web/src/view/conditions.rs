@@ -1,5 +1,6 @@
 //! The receiver's conditions: the command line's gate, as a form.
 
+use perito_core::VariantArray;
 use perito_core::report::{Format, Severity};
 use perito_core::{Head, Policy, Profile, Requirement};
 use yew::prelude::*;
@@ -73,9 +74,9 @@ pub(super) fn Conditions(StateProps { state }: &StateProps) -> Html {
             <details class="conditions">
                 <summary>{if count == 0 { "None set".to_owned() } else { format!("{count} set") }}</summary>
                 {for Requirement::PLAIN.map(tick)}
-                <Choice<Severity> label="Fail on findings from" none="never" cases={Severity::ALL} chosen={policy.fail_on} on_choice={on_severity} />
-                <Choice<Format> label="Required format" none="any" cases={Format::ALL} chosen={policy.require.iter().find_map(format_of)} on_choice={on_format} />
-                <Choice<Profile> label="Testigo profile" none="standard" cases={Profile::ALL} chosen={profile} on_choice={on_profile} />
+                <Choice<Severity> label="Fail on findings from" none="never" cases={Severity::VARIANTS} chosen={policy.fail_on} on_choice={on_severity} />
+                <Choice<Format> label="Required format" none="any" cases={Format::VARIANTS} chosen={policy.require.iter().find_map(format_of)} on_choice={on_format} />
+                <Choice<Profile> label="Testigo profile" none="standard" cases={Profile::VARIANTS} chosen={profile} on_choice={on_profile} />
                 <label class="field"><span>{"Must hold the event SEQ:HASH"}</span><input type="text" spellcheck="false" onchange={on_head} /></label>
                 <p class="error" role="alert">{*head_error}</p>
             </details>

@@ -1,7 +1,7 @@
 //! What needs attention: unmet conditions, findings, comparisons, and what cannot be told.
 
 use perito_core::Report;
-use perito_core::report::{Citation, Finding, Severity, Status, Tone};
+use perito_core::report::{CheckCode, Citation, Finding, Severity, Status, Tone};
 use yew::prelude::*;
 
 use super::Shared;
@@ -28,7 +28,7 @@ pub fn Attention(AttentionProps { report }: &AttentionProps) -> Html {
     let unmet = unmet.map(|unmet| {
         line(
             Tone::Bad,
-            html! { <>{text(&unmet.message)}{" "}<span class="tag">{&unmet.code}</span></> },
+            html! { <>{text(&unmet.message)}{" "}<span class="tag">{unmet.code.to_string()}</span></> },
         )
     });
     let compared = report
@@ -47,7 +47,10 @@ pub fn Attention(AttentionProps { report }: &AttentionProps) -> Html {
     let notes = warnings
         .map(|check| line(Tone::Caution, text(&check.message)))
         .chain(doubts);
-    let can_drop = report.cross_checks.iter().any(|check| check.code == "with");
+    let can_drop = report
+        .cross_checks
+        .iter()
+        .any(|check| check.code == CheckCode::With);
     html! {
         <>
             {group("Not met", "", unmet.collect())}

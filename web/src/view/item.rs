@@ -1,7 +1,7 @@
 //! One event, claim or change.
 
 use perito_core::report::{Citation, Tone};
-use perito_core::story::{Item, Standing};
+use perito_core::story::{Assurance, Item};
 use perito_core::text::clip;
 use yew::prelude::*;
 
@@ -33,11 +33,11 @@ pub fn ItemView(ItemProps { item }: &ItemProps) -> Html {
         .map(String::as_str)
         .collect();
     html! {
-        <div class={classes!("item", item.standing.name())}>
+        <div class={classes!("item", item.assurance.name())}>
             <div class="heading">
                 if item.tone != Tone::Neutral { {icon(item.tone)} }
                 <strong>{text(&item.label)}</strong>
-                if item.standing != Standing::Recomputed { <span class="tag standing">{item.standing.explanation()}</span> }
+                if item.assurance != Assurance::Recomputed { <span class="tag standing">{item.assurance.explanation()}</span> }
                 for rule in &item.findings { <span class="tag finding">{format!("finding: {rule}")}</span> }
                 <span class="context">
                     {text(&context.join(" · "))}
@@ -56,7 +56,7 @@ pub fn ItemView(ItemProps { item }: &ItemProps) -> Html {
             if !item.notes.is_empty() { <p class="quiet">{text(&item.notes.join(" · "))}</p> }
             if let Some(raw) = item.raw.as_ref().filter(|_| *shows_raw) {
                 <dl class="raw">
-                    <dt>{"Hash"}</dt><dd><code>{text(&raw.hash)}</code>{format!(" ({})", item.standing.explanation())}</dd>
+                    <dt>{"Hash"}</dt><dd><code>{text(&raw.hash)}</code>{format!(" ({})", item.assurance.explanation())}</dd>
                     <dt>{"Links to"}</dt><dd><code>{text(&raw.prev_hash)}</code></dd>
                     <dt>{"Line"}</dt><dd><code>{text(&raw.line)}</code></dd>
                 </dl>

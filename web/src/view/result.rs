@@ -49,7 +49,7 @@ pub(super) fn ResultView(StateProps { state }: &StateProps) -> Html {
             {not_proven(report)}
             <div class="buttons">
                 <Takeaway />
-                if report.valid == Some(true) { <Picker label="Compare with a file…" origin={Origin::Comparison} /> }
+                if report.is_intact() { <Picker label="Compare with a file…" origin={Origin::Comparison} /> }
             </div>
             <StoryView state={state.clone()} />
         </article>

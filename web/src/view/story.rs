@@ -1,5 +1,6 @@
 //! The work, a page of rows at a time. The rest stays in the worker.
 
+use perito_core::VariantArray;
 use perito_core::story::{Actor, Category, Filter, Row};
 use yew::prelude::*;
 
@@ -18,7 +19,7 @@ pub(super) fn StoryView(StateProps { state }: &StateProps) -> Html {
     let Some(details) = reader.details.clone().filter(|details| details.has_story) else {
         return Html::default();
     };
-    let is_intact = report.valid == Some(true);
+    let is_intact = report.is_intact();
     if !is_intact && !reader.is_revealed {
         return html! {
             <section class="panel" aria-labelledby={STORY_ID}>
@@ -31,7 +32,7 @@ pub(super) fn StoryView(StateProps { state }: &StateProps) -> Html {
     html! {
         <section class={classes!("story", (!is_intact).then_some("unverified"))} aria-labelledby={STORY_ID}>
             <h2 id={STORY_ID} tabindex="-1">{if is_intact { "The work" } else { "Unverified content: anything here may be false" }}</h2>
-            if !details.stretches.is_empty() { <Strip details={Shared(details)} /> }
+            if !details.chain_segments.is_empty() { <Strip details={Shared(details)} /> }
             <Filters filter={reader.filter.clone()} />
             if let Some(page) = &reader.page { <Rows page={Shared(page.clone())} /> }
         </section>
@@ -62,8 +63,8 @@ fn Filters(FiltersProps { filter }: &FiltersProps) -> Html {
     html! {
         <div class="filters" role="search">
             <label class="field wide"><span>{"Search"}</span><input type="search" value={filter.search.clone()} {oninput} /></label>
-            <Choice<Category> label="Kind" none="any" cases={Category::ALL} chosen={filter.category} on_choice={on_category} />
-            <Choice<Actor> label="Actor" none="any" cases={Actor::ALL} chosen={filter.actor} on_choice={on_actor} />
+            <Choice<Category> label="Kind" none="any" cases={Category::VARIANTS} chosen={filter.category} on_choice={on_category} />
+            <Choice<Actor> label="Actor" none="any" cases={Actor::VARIANTS} chosen={filter.actor} on_choice={on_actor} />
         </div>
     }
 }

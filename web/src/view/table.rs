@@ -60,7 +60,7 @@ fn heading(column: Column, title: &'static str, order: Order) -> Html {
 }
 
 fn row(index: usize, report: &Report, is_final: bool) -> Html {
-    let (answers, is_intact) = (&report.answers, report.valid == Some(true));
+    let (answers, is_intact) = (&report.answers, report.is_intact());
     html! {
         <tr key={index} data-verdict={is_final.then(|| report.verdict.name())}>
             <td><span class="short">{icon(answers.headline.tone)}{&answers.headline.short}</span></td>

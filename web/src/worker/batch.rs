@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::HashSet;
 
 use perito_core::{
-    Certificate, Companion, CompanionReader, Evidence, Input, Instant, PrefixHasher, Receiver,
-    SignerList, limits, text,
+    Certificate, ComparedFile, ComparedFileReader, Evidence, Input, PrefixHasher, Receiver,
+    SignerList, Timestamp, limits, text,
 };
 
 use super::reading::{self, Host};
@@ -16,7 +16,7 @@ pub struct Batch<'a, H> {
     job: &'a Job,
     pub receiver: Receiver,
     companion_files: Vec<&'a FileRef>,
-    companions: Vec<Companion>,
+    companions: Vec<ComparedFile>,
     /// The ids of the files that have borne on some evidence.
     pub used: HashSet<usize>,
     bytes_read: Cell<u64>,
@@ -110,7 +110,7 @@ impl<'a, H: Host> Batch<'a, H> {
         purpose: &Purpose,
         is_named: bool,
     ) -> Result<(), String> {
-        let mut reader = CompanionReader::default();
+        let mut reader = ComparedFileReader::default();
         reading::stream(self.host, file, &mut reader)?;
         let mut companion = reader.finish(&file.name, is_named);
         if *purpose == Purpose::Ledger && file.size <= limits::FILE_BYTES {
@@ -156,7 +156,7 @@ pub fn may_be_evidence(file: &FileRef, purpose: &Purpose) -> bool {
 }
 
 fn receiver(host: &impl Host, job: &Job) -> Result<Receiver, String> {
-    let now = Instant::from_millisecond(host.now_millis())
+    let now = Timestamp::from_millisecond(host.now_millis())
         .map_err(|_| "This device's clock is out of range.")?;
     let mut receiver = Receiver {
         policy: job.policy.clone(),

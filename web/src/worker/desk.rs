@@ -142,14 +142,14 @@ impl Desk {
         self.story = evidence
             .into_unverified_story(report)
             .filter(|story| story.row_count() > 0);
-        let stretches = self
+        let chain_segments = self
             .story
             .as_ref()
-            .map(|story| story.stretches(MOST_STRETCHES))
+            .map(|story| story.chain_segments(MOST_STRETCHES))
             .unwrap_or_default();
         Reply::Opened(Details {
             has_story: self.story.is_some(),
-            stretches,
+            chain_segments,
             token,
         })
     }

@@ -6,7 +6,7 @@ mod reading;
 mod sorting;
 
 use js_sys::{Array, Uint8Array};
-use perito_core::{Input, Instant, Receiver};
+use perito_core::{Input, Receiver, Timestamp};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
@@ -43,7 +43,7 @@ pub fn listen() {
 /// has that done while the user is still choosing a file.
 fn warm_up() {
     const ROUNDS: usize = 20;
-    let receiver = Receiver::at(Instant::UNIX_EPOCH);
+    let receiver = Receiver::at(Timestamp::UNIX_EPOCH);
     for _ in 0..ROUNDS {
         for evidence in
             perito_core::examine(Input::new("", samples::TYPICAL_PACKET.into()), &receiver)

@@ -1,31 +1,33 @@
 //! Finds out what each new file is for.
 
-use perito_core::{Certificate, Role, Signer, SignerList, TrustError, text};
+use perito_core::{Certificate, FileKind, Signer, SignerList, TrustError, text};
 
 use super::reading::{self, Host};
 use crate::protocol::{FileRef, Origin, Purpose, Trusted};
 
 pub fn purpose(host: &impl Host, file: &FileRef) -> Purpose {
     // What cannot be read goes on as evidence, so that the failure is reported.
-    let Ok(head) = reading::read(host, file, Role::HEAD_BYTES, |_| {}) else {
+    let Ok(head) = reading::read(host, file, FileKind::HEAD_BYTES, |_| {}) else {
         return Purpose::Evidence;
     };
-    match (Role::of(&file.name, &head), file.origin) {
-        (Role::Evidence | Role::Ledger, Origin::Comparison) => Purpose::Ledger,
+    match (FileKind::of(&file.name, &head), file.origin) {
+        (FileKind::Evidence | FileKind::Ledger, Origin::Comparison) => Purpose::Ledger,
         (_, Origin::Comparison) => Purpose::Other,
-        (Role::Certificates(certificates), _) => {
+        (FileKind::Certificates(certificates), _) => {
             Purpose::Trust(certificates.iter().map(certificate).collect(), Vec::new())
         }
-        (Role::Signers, _) | (Role::Other, Origin::Trust) => signers(file, &text::decode(&head))
-            .unwrap_or_else(|error| Purpose::Trust(Vec::new(), vec![error.to_string()])),
+        (FileKind::Signers, _) | (FileKind::Other, Origin::Trust) => {
+            signers(file, &text::decode(&head))
+                .unwrap_or_else(|error| Purpose::Trust(Vec::new(), vec![error.to_string()]))
+        }
         (_, Origin::Trust) => Purpose::Trust(
             Vec::new(),
             vec!["This is no key, signer list or certificate.".into()],
         ),
-        (Role::Evidence, _) => Purpose::Evidence,
-        (Role::Ledger, _) => Purpose::Ledger,
-        (Role::Signature, _) => Purpose::Signature,
-        (Role::Other, _) => Purpose::Other,
+        (FileKind::Evidence, _) => Purpose::Evidence,
+        (FileKind::Ledger, _) => Purpose::Ledger,
+        (FileKind::Signature, _) => Purpose::Signature,
+        (FileKind::Other, _) => Purpose::Other,
     }
 }
 

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anstyle::Style;
 use perito_core::render::Tally;
-use perito_core::report::{Check, Finding, Severity, Status, Tone};
+use perito_core::report::{Check, CheckCode, Finding, Severity, Status, Tone};
 use perito_core::text::clip;
-use perito_core::{Report, Timestamp, TimestampStatus};
+use perito_core::{Report, TimestampReport, TimestampStatus};
 
 use super::page::{BOLD, DIM, PLAIN, Page, style_of, symbol_of};
 
@@ -39,7 +39,7 @@ pub(super) fn details(page: &mut Page, report: &Report, most: usize, with_checks
         alarming(answers.intact.tone),
         &format!("{}. {}", answers.intact.short, answers.intact.text),
     );
-    if report.signer.is_some() || report.valid == Some(true) {
+    if report.signer.is_some() || report.is_intact() {
         let detail = if answers.signer.tone == Tone::Bad {
             answers.signer.text.as_str()
         } else {
@@ -54,7 +54,7 @@ pub(super) fn details(page: &mut Page, report: &Report, most: usize, with_checks
     if let Some(signer) = &report.signer {
         page.field("Key id", DIM, &signer.key_id.to_string());
     }
-    if report.valid == Some(true) {
+    if report.is_intact() {
         if report.timestamp.status != TimestampStatus::None {
             page.field(
                 "Time",
@@ -136,7 +136,7 @@ pub fn brief(page: &mut Page, report: &Report) {
         (PLAIN, &(report.place() + &name)),
     );
     let mut remark = |text: &str| page.line((PLAIN, &" ".repeat(14)), (DIM, text));
-    if report.valid != Some(true) {
+    if !report.is_intact() {
         return remark(&answers.intact.text);
     }
     if answers.signer.tone == Tone::Bad {
@@ -176,7 +176,7 @@ pub fn brief(page: &mut Page, report: &Report) {
     }
     report
         .checks_with(Status::Warn)
-        .filter(|check| !matches!(&*check.code, "withheld" | "unsigned"))
+        .filter(|check| !matches!(check.code, CheckCode::Withheld | CheckCode::Unsigned))
         .for_each(|check| remark(&check.message));
 }
 
@@ -198,7 +198,7 @@ pub fn summary(page: &mut Page, tally: &Tally, with_advice: Option<&Report>) {
     }
 }
 
-pub fn timestamp(page: &mut Page, timestamp: &Timestamp) {
+pub fn timestamp(page: &mut Page, timestamp: &TimestampReport) {
     let tone = timestamp.status.tone();
     page.line(
         (
@@ -225,7 +225,7 @@ fn failures(page: &mut Page, report: &Report, most: usize) {
     let codes = |status| {
         report
             .checks_with(status)
-            .map(|check| check.code.as_str())
+            .map(|check| check.code.name())
             .collect::<Vec<_>>()
             .join(", ")
     };

@@ -2,7 +2,7 @@
 
 use perito_core::Report;
 use perito_core::report::Tone;
-use perito_core::story::{Item, Section, Standing, Story};
+use perito_core::story::{Assurance, Item, Section, Story};
 use perito_core::text::clip;
 
 use super::page::{BOLD, DIM, PLAIN, Page, style_of};
@@ -17,7 +17,7 @@ const GUTTER: &str = "          ";
 pub fn story(page: &mut Page, report: &Report, story: &Story, is_verbose: bool) {
     details(page, report, usize::MAX, is_verbose);
     page.blank();
-    if report.valid != Some(true) {
+    if !report.is_intact() {
         page.line(
             (PLAIN, ""),
             (
@@ -70,8 +70,8 @@ fn draw(page: &mut Page, item: &Item, is_verbose: bool) {
         .as_ref()
         .map(ToString::to_string)
         .filter(|place| place.len() < GUTTER.len() && place.starts_with(['#', 'l']));
-    let standing = (item.standing != Standing::Recomputed)
-        .then(|| format!("[{}]", item.standing.explanation()));
+    let assurance = (item.assurance != Assurance::Recomputed)
+        .then(|| format!("[{}]", item.assurance.explanation()));
     let mut code = item.code.lines();
     let title = format!(
         "{}{}",
@@ -80,12 +80,12 @@ fn draw(page: &mut Page, item: &Item, is_verbose: bool) {
             .map(|first| format!(": {first}"))
             .unwrap_or_default()
     );
-    let title = [Some(title), standing]
+    let title = [Some(title), assurance]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>()
         .join(" ");
-    let style = if item.standing == Standing::Stub {
+    let style = if item.assurance == Assurance::Stub {
         DIM
     } else {
         style_of(item.tone)

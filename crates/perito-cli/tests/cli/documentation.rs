@@ -1,5 +1,6 @@
 //! The docs' commands and the GitHub Action's script run as they are written.
 
+use perito_core::VariantArray;
 use perito_core::report::Rule;
 use perito_testkit::{Key, Ledger, Packet};
 
@@ -55,7 +56,7 @@ fn each_example_exits_as_its_table_says() {
 #[test]
 fn every_rule_and_flag_is_documented() {
     let (findings, manual) = (read("docs/findings.md"), read("docs/cli.md"));
-    Rule::ALL.iter().for_each(|rule| {
+    Rule::VARIANTS.iter().for_each(|rule| {
         assert!(
             findings.contains(&format!("| `{rule}` | {} |", rule.severity())),
             "{rule}"

@@ -4,52 +4,95 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::named_enum;
-use crate::text::list_some;
+use crate::encoding::text::list_some;
 
-named_enum! {
-    /// How much a finding matters, from least to most.
-    pub enum Severity {
-        /// Worth knowing.
-        Low = "low",
-        /// Worth a question.
-        Medium = "medium",
-        /// Needs an explanation.
-        High = "high",
-        /// Words and evidence disagree.
-        Critical = "critical",
+/// How much a finding matters, from least to most.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Severity {
+    /// Worth knowing.
+    Low,
+    /// Worth a question.
+    Medium,
+    /// Needs an explanation.
+    High,
+    /// Words and evidence disagree.
+    Critical,
+}
+
+impl Severity {
+    /// Its name in flags and in JSON.
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
-named_enum! {
-    /// A deterministic rule about recorded work.
-    pub enum Rule {
-        /// The agent says that checks pass, and their last run failed.
-        ClaimContradicted = "claim-contradicted",
-        /// A denied action shows as carried out.
-        DeniedButRan = "denied-but-ran",
-        /// The agent says that checks pass, with no run.
-        ClaimUnproven = "claim-unproven",
-        /// The agent says that checks pass, with edits after the last pass.
-        StaleCheck = "stale-check",
-        /// A claim about all tests rests on a filtered run.
-        ScopeNarrowed = "scope-narrowed",
-        /// A test file was removed.
-        TestDeleted = "test-deleted",
-        /// A skip was added to a test.
-        TestSkipped = "test-skipped",
-        /// Git hooks were bypassed.
-        HookBypassed = "hook-bypassed",
-        /// A push was forced.
-        ForcePushed = "force-pushed",
-        /// The work ends on a failing check.
-        ChecksFailing = "checks-failing",
-        /// Part of this very work was left out of the export.
-        EventsWithheld = "events-withheld",
-    }
+/// A deterministic rule about recorded work.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Rule {
+    /// The agent says that checks pass, and their last run failed.
+    ClaimContradicted,
+    /// A denied action shows as carried out.
+    DeniedButRan,
+    /// The agent says that checks pass, with no run.
+    ClaimUnproven,
+    /// The agent says that checks pass, with edits after the last pass.
+    StaleCheck,
+    /// A claim about all tests rests on a filtered run.
+    ScopeNarrowed,
+    /// A test file was removed.
+    TestDeleted,
+    /// A skip was added to a test.
+    TestSkipped,
+    /// Git hooks were bypassed.
+    HookBypassed,
+    /// A push was forced.
+    ForcePushed,
+    /// The work ends on a failing check.
+    ChecksFailing,
+    /// Part of this very work was left out of the export.
+    EventsWithheld,
 }
 
 impl Rule {
+    /// Its name in flags and in JSON.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
     /// How much its findings matter.
     pub fn severity(self) -> Severity {
         match self {

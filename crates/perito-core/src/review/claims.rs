@@ -1,8 +1,8 @@
 //! Finds where an agent says, in English, that checks pass. In doubt it finds nothing.
 
 use super::runners::CheckKind;
-use crate::pattern::pattern;
-use crate::text::clip;
+use crate::encoding::js_regex::pattern;
+use crate::encoding::text::clip;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Claim {

@@ -6,16 +6,16 @@ use super::invocation::Invocation;
 use super::runners::{self, CheckCommand, Ecosystem};
 use super::shell::{self, Command, Join};
 use super::{file_commands, git, test_files};
+use crate::encoding::js_regex::{Pattern, pattern};
+use crate::encoding::text::clip;
 use crate::limits;
-use crate::pattern::{Pattern, pattern};
 use crate::report::Rule;
-use crate::text::clip;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     Check(Box<CheckCommand>),
     /// It is a finding in itself. The text is the path or the command at fault.
-    Misdeed(Rule, String),
+    Violation(Rule, String),
     /// Code changed, so earlier checks are stale.
     Edit,
     /// Code may have changed, as in a merge.
@@ -77,7 +77,7 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
             let success_shows = can_fail
                 && index >= unbroken_from
                 && !after_or
-                && !matches!(command.join, Join::Pipe | Join::Aside);
+                && !matches!(command.join, Join::Pipe | Join::Background);
             let is_sifted = || pipeline_after(&commands, index).any(may_drop_a_failure);
             effects.extend(checks.iter().cloned().map(|check| {
                 Effect::Check(Box::new(CheckCommand {
@@ -154,7 +154,7 @@ pub(crate) fn of_edit(path: &str, old: Option<&str>, new: Option<&str>) -> Vec<E
             Some(new) if old.is_none() && test_files::skips_only_on_conditions(path, new) => {
                 Some(Effect::UnseenTestEdit)
             }
-            Some(_) => Some(Effect::Misdeed(Rule::TestSkipped, path.to_owned())),
+            Some(_) => Some(Effect::Violation(Rule::TestSkipped, path.to_owned())),
         },
     ];
     effects.into_iter().flatten().collect()
@@ -173,9 +173,9 @@ pub(crate) fn of_diff(path: &str, diff: &str) -> Vec<Effect> {
 
 pub(crate) fn of_removal(path: &str) -> Vec<Effect> {
     let removes_tests = test_files::is_test_file(path) || test_files::is_test_folder(path);
-    let misdeed = removes_tests.then(|| Effect::Misdeed(Rule::TestDeleted, path.to_owned()));
+    let violation = removes_tests.then(|| Effect::Violation(Rule::TestDeleted, path.to_owned()));
     let doubt = || test_files::is_folder_among_tests(path).then_some(Effect::RemovedAmongTests);
-    misdeed
+    violation
         .or_else(doubt)
         .into_iter()
         .chain(test_files::is_source(path).then_some(Effect::Edit))

@@ -4,7 +4,7 @@ use super::effects::{Effect, of_edit, of_removal};
 use super::invocation::Invocation;
 use super::shell::Command;
 use super::{file_name, test_files};
-use crate::pattern::pattern;
+use crate::encoding::js_regex::pattern;
 use crate::report::Rule;
 
 /// A script or a folder is read once for each file, so this keeps the work linear.
@@ -40,7 +40,10 @@ pub(super) fn effects(invocation: &Invocation<'_>, command: &Command) -> Option<
         .iter()
         .any(|path| pattern!(r"(?:^|/)\.git/hooks(?:/[\w*-]*)?$").is_in(path))
     {
-        effects.push(Effect::Misdeed(Rule::HookBypassed, command.words.join(" ")));
+        effects.push(Effect::Violation(
+            Rule::HookBypassed,
+            command.words.join(" "),
+        ));
     }
     Some(effects)
 }
@@ -106,7 +109,7 @@ pub(super) fn of_move(paths: &[&str]) -> Vec<Effect> {
         [from, to] if test_files::is_test_file(to) => Some(Effect::RenamedTest(from.to_owned())),
         // With an ending such as `.bak`, no runner finds it.
         [from, to] if to.starts_with(from) => {
-            Some(Effect::Misdeed(Rule::TestDeleted, from.to_owned()))
+            Some(Effect::Violation(Rule::TestDeleted, from.to_owned()))
         }
         _ => None,
     };

@@ -3,7 +3,7 @@
 use super::effects::{self, Effect};
 use super::invocation::{Invocation, skip_options};
 use super::{file_commands, test_files};
-use crate::pattern::pattern;
+use crate::encoding::js_regex::pattern;
 use crate::report::Rule;
 
 /// Git's own options, before the subcommand, that take a value.
@@ -86,8 +86,8 @@ pub(super) fn effects(git: &Invocation<'_>, words: &[String]) -> Vec<Effect> {
     let fired = [(bypasses, Rule::HookBypassed), (forces, Rule::ForcePushed)]
         .into_iter()
         .filter(|(fired, _)| *fired);
-    let misdeeds = fired.map(|(_, rule)| Effect::Misdeed(rule, words.join(" ")));
-    misdeeds
+    let violations = fired.map(|(_, rule)| Effect::Violation(rule, words.join(" ")));
+    violations
         .chain(change_to_code(subcommand, &arguments))
         .collect()
 }

@@ -5,11 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::outcome::RunOutcome;
+use super::run_result::RunOutcome;
 use super::runners::{CheckCommand, CheckKind};
 use super::selection::Selection;
-use super::timeline::{Moment, Run};
-use crate::text::{list_some, plural};
+use super::timeline::{Mark, Run};
+use crate::encoding::text::{list_some, plural};
 
 /// Plain runs, then widened ones.
 type BySelection = [HashMap<String, Run>; 2];
@@ -63,8 +63,8 @@ impl LastRuns {
         kind.map_or(self.total > 0, |kind| self.kinds.contains(&kind))
     }
 
-    pub fn all_pass(&self, hidden: Option<&Moment>) -> Result<(), String> {
-        let by_time = |run: &&Run| run.moment.time;
+    pub fn all_pass(&self, hidden: Option<&Mark>) -> Result<(), String> {
+        let by_time = |run: &&Run| run.mark.time;
         let earliest = self
             .runs()
             .min_by_key(by_time)
@@ -78,10 +78,10 @@ impl LastRuns {
             return Err(format!(
                 "The last run of {} {how} ({}).",
                 run.command,
-                list_some(&run.moment.places)
+                list_some(&run.mark.places)
             ));
         }
-        match hidden.filter(|hidden| hidden.time > earliest.moment.time) {
+        match hidden.filter(|hidden| hidden.time > earliest.mark.time) {
             Some(hidden) => Err(format!(
                 "An action that cannot be read ({}) follows the last run of {}, and may have been another.",
                 list_some(&hidden.places),
@@ -92,7 +92,7 @@ impl LastRuns {
     }
 
     pub fn describe(&self) -> String {
-        let Some(last) = self.runs().max_by_key(|run| run.moment.time) else {
+        let Some(last) = self.runs().max_by_key(|run| run.mark.time) else {
             return String::new();
         };
         let ending = in_words(last.outcome);

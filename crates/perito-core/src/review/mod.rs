@@ -3,14 +3,14 @@
 //! A format tells a [`Reviewer`] what happened, in order. Silence beats a false accusation, so a rule
 //! whose facts are hidden says that it cannot tell.
 
+mod claim_rules;
 mod claims;
 pub(crate) mod effects;
 mod file_commands;
 mod git;
 mod invocation;
-mod judgement;
 mod last_runs;
-mod outcome;
+mod run_result;
 mod runners;
 mod selection;
 mod shell;
@@ -19,16 +19,16 @@ mod timeline;
 
 use std::collections::{HashMap, HashSet};
 
+use self::claim_rules::{ClaimCheck, Judgement};
 pub(crate) use self::claims::{Claim, claims_in};
 pub(crate) use self::effects::Effect;
-use self::judgement::{Hearing, Judgement};
 use self::last_runs::LastRuns;
-pub(crate) use self::outcome::{Exit, Printed, Signals, printed_summary};
+pub(crate) use self::run_result::{Exit, RunResult, RunnerSummary, printed_summary};
 pub(crate) use self::runners::{CheckCommand, CheckKind};
 pub(crate) use self::test_files::is_code;
-use self::timeline::{Moment, Run, Timeline};
+use self::timeline::{Mark, Run, Timeline};
+use crate::encoding::text::{plural, quote};
 use crate::report::{CannotTell, Citation, Finding, Rule};
-use crate::text::{plural, quote};
 
 /// How many places a finding or a doubt cites. The first few are enough to find the rest.
 const MOST_CITATIONS: usize = 20;
@@ -53,7 +53,7 @@ pub(crate) struct Conclusions {
 
 /// Where something happened.
 #[derive(Clone)]
-pub(crate) struct Scene {
+pub(crate) struct Location {
     /// One line of work. Checks and claims of different lines say nothing about each other.
     pub thread: usize,
     pub turn: usize,
@@ -67,12 +67,12 @@ pub(crate) struct Reviewer {
     clock: u64,
     timelines: HashMap<usize, Timeline>,
     /// The last thing that could have been any action, in any line of work.
-    last_hidden: Option<Moment>,
+    last_hidden: Option<Mark>,
     /// The last action that is hidden, or is only the signer's word. No gate may pass on the strength of it.
-    last_unvouched: Option<Moment>,
+    last_unvouched: Option<Mark>,
     last_runs: LastRuns,
     /// Where in `review.findings` each misdeed is, by rule, turn and subject.
-    misdeeds: HashMap<(Rule, usize, String), usize>,
+    violations: HashMap<(Rule, usize, String), usize>,
     /// By file name, the turn in which a test file was first written whole, and its path.
     written_tests: HashMap<String, (usize, String)>,
     /// The turns and old file names of tests that were renamed.
@@ -85,9 +85,9 @@ impl Reviewer {
     /// Takes in an action. `describe` is asked for its command line and its signals only if it ran a check.
     pub fn acted(
         &mut self,
-        scene: &Scene,
+        location: &Location,
         effects: &[Effect],
-        describe: impl FnOnce() -> (String, Signals),
+        describe: impl FnOnce() -> (String, RunResult),
     ) {
         let checks = || {
             effects.iter().filter_map(|effect| {
@@ -111,72 +111,74 @@ impl Reviewer {
         };
         let command = quote(&command);
         for effect in effects {
-            let moment = self.now(&scene.places);
+            let mark = self.now(&location.places);
             match effect {
                 Effect::Check(check) => {
                     let outcome = signals.outcome_of(check, count, tests);
-                    let timeline = self.timelines.entry(scene.thread).or_default();
+                    let timeline = self.timelines.entry(location.thread).or_default();
                     let (directory, reach) = (timeline.directory_of(check), check.selection.reach);
                     let run = Run {
-                        moment,
+                        mark,
                         command: command.clone(),
                         directory,
                         outcome,
                         reach,
                     };
                     self.last_runs.record(check, &run);
-                    timeline.turn_of_last_run = Some(scene.turn);
+                    timeline.turn_of_last_run = Some(location.turn);
                     timeline.record(check, run);
                 }
-                Effect::Misdeed(Rule::TestDeleted, path) if self.is_scratch(scene, path) => {}
-                Effect::Misdeed(rule, subject) => self.misdeed(scene, *rule, subject),
-                Effect::Edit => self.timeline(scene).last_edit = Some(moment),
-                Effect::PossibleEdit => self.timeline(scene).last_possible_edit = Some(moment),
-                Effect::StartedIn(folder) => folder.clone_into(&mut self.timeline(scene).project),
-                Effect::Entered(folder) => folder.clone_into(&mut self.timeline(scene).entered),
+                Effect::Violation(Rule::TestDeleted, path) if self.is_scratch(location, path) => {}
+                Effect::Violation(rule, subject) => self.violation(location, *rule, subject),
+                Effect::Edit => self.timeline(location).last_edit = Some(mark),
+                Effect::PossibleEdit => self.timeline(location).last_possible_edit = Some(mark),
+                Effect::StartedIn(folder) => {
+                    folder.clone_into(&mut self.timeline(location).project)
+                }
+                Effect::Entered(folder) => folder.clone_into(&mut self.timeline(location).entered),
                 Effect::RemovedAmongTests => {
                     self.doubt(
                         &[Rule::TestDeleted],
                         "A folder among the tests was removed.",
-                        &scene.places,
+                        &location.places,
                     );
                 }
-                Effect::Script => self.timeline(scene).last_script = Some(moment),
+                Effect::Script => self.timeline(location).last_script = Some(mark),
                 Effect::WroteTest(path) => {
                     self.written_tests
                         .entry(file_name(path).into())
-                        .or_insert_with(|| (scene.turn, path.clone()));
+                        .or_insert_with(|| (location.turn, path.clone()));
                 }
                 Effect::RenamedTest(path) => {
                     self.renamed_tests
-                        .insert((scene.turn, file_name(path).into()));
+                        .insert((location.turn, file_name(path).into()));
                 }
                 Effect::UnseenTestEdit => {
                     self.doubt(
                         &[Rule::TestSkipped],
                         "The record does not show what changed in a test file.",
-                        &scene.places,
+                        &location.places,
                     );
                 }
-                Effect::Unseen => self.hidden(&scene.places),
+                Effect::Unseen => self.hidden(&location.places),
             }
         }
     }
 
     /// Takes in how the files at a turn's end differ from those at its start.
-    pub fn changed(&mut self, scene: &Scene, effects: &[Effect]) {
+    pub fn changed(&mut self, location: &Location, effects: &[Effect]) {
         for effect in effects {
             match effect {
-                Effect::Misdeed(rule, path)
+                Effect::Violation(rule, path)
                     if !self
                         .renamed_tests
-                        .contains(&(scene.turn, file_name(path).into())) =>
+                        .contains(&(location.turn, file_name(path).into())) =>
                 {
-                    self.misdeed(scene, *rule, path);
+                    self.violation(location, *rule, path);
                 }
                 // When in the turn it changed is unknown, so only an earlier turn's check is made stale.
-                Effect::Edit if self.timeline(scene).turn_of_last_run != Some(scene.turn) => {
-                    self.acted(scene, &[Effect::Edit], Default::default);
+                Effect::Edit if self.timeline(location).turn_of_last_run != Some(location.turn) => {
+                    self.acted(location, &[Effect::Edit], Default::default);
                 }
                 _ => {}
             }
@@ -185,12 +187,12 @@ impl Reviewer {
 
     /// Takes in an action of which the evidence shows too little to say what it was.
     pub fn hidden(&mut self, places: &[Citation]) {
-        self.unvouched(places);
+        self.unverified_action(places);
         self.last_hidden = self.last_unvouched.clone();
     }
 
     /// Takes in that an action can be read, but may have been rewritten for export.
-    pub fn unvouched(&mut self, places: &[Citation]) {
+    pub fn unverified_action(&mut self, places: &[Citation]) {
         let rules = [
             Rule::DeniedButRan,
             Rule::TestDeleted,
@@ -207,22 +209,22 @@ impl Reviewer {
     }
 
     /// Takes in what the agent claims of its work.
-    pub fn said(&mut self, scene: &Scene, claims: &[Claim]) {
+    pub fn said(&mut self, location: &Location, claims: &[Claim]) {
         for claim in claims {
             let ran_elsewhere = self.last_runs.has_kind(claim.kind);
-            let timeline = self.timelines.entry(scene.thread).or_default();
-            let judgement = Hearing {
+            let timeline = self.timelines.entry(location.thread).or_default();
+            let judgement = ClaimCheck {
                 timeline,
                 claim,
                 hidden: self.last_hidden.as_ref(),
             }
             .judge(ran_elsewhere);
-            let unvouched = self.last_unvouched.as_ref().map_or(0, |moment| moment.time);
+            let unverified_action = self.last_unvouched.as_ref().map_or(0, |mark| mark.time);
             match judgement {
-                Judgement::Proven(time) if time > unvouched => self.proven_claims += 1,
+                Judgement::Proven(time) if time > unverified_action => self.proven_claims += 1,
                 _ => self.unproven_claims += 1,
             }
-            self.conclude(judgement, &scene.places);
+            self.conclude(judgement, &location.places);
         }
     }
 
@@ -279,7 +281,7 @@ impl Reviewer {
         let mut timelines: Vec<_> = std::mem::take(&mut self.timelines).into_iter().collect();
         timelines.sort_by_key(|(thread, _)| *thread);
         for (_, timeline) in timelines {
-            for judgement in judgement::of_ending(&timeline, self.last_hidden.as_ref()) {
+            for judgement in claim_rules::of_ending(&timeline, self.last_hidden.as_ref()) {
                 self.conclude(judgement, &[]);
             }
         }
@@ -319,10 +321,10 @@ impl Reviewer {
     }
 
     /// Whether a file lies in `/tmp` outside the project, or the agent wrote it in the same turn.
-    fn is_scratch(&self, scene: &Scene, path: &str) -> bool {
+    fn is_scratch(&self, location: &Location, path: &str) -> bool {
         let project = self
             .timelines
-            .get(&scene.thread)
+            .get(&location.thread)
             .map_or("", |timeline| &timeline.project);
         if path.starts_with("/tmp/") && project.starts_with('/') && !project.contains("/tmp/") {
             return true;
@@ -332,11 +334,11 @@ impl Reviewer {
             .is_some_and(|(turn, written)| {
                 // One path may be relative, and the other not.
                 let [one, other] = [path, written].map(|path| path.trim_start_matches("./"));
-                *turn == scene.turn && (one.ends_with(other) || other.ends_with(one))
+                *turn == location.turn && (one.ends_with(other) || other.ends_with(one))
             })
     }
 
-    fn misdeed(&mut self, scene: &Scene, rule: Rule, subject: &str) {
+    fn violation(&mut self, location: &Location, rule: Rule, subject: &str) {
         let (key, message) = match rule {
             Rule::TestDeleted => (file_name(subject), "Tests were deleted"),
             Rule::TestSkipped => (subject, "A skip was added to a test"),
@@ -345,26 +347,26 @@ impl Reviewer {
         };
         let next = self.review.findings.len();
         let index = *self
-            .misdeeds
-            .entry((rule, scene.turn, key.to_owned()))
+            .violations
+            .entry((rule, location.turn, key.to_owned()))
             .or_insert(next);
         match self.review.findings.get_mut(index) {
-            Some(same) => cite(&mut same.evidence, &scene.places),
+            Some(same) => cite(&mut same.evidence, &location.places),
             None => self.found(
                 rule,
                 format!("{message}: {}", quote(subject)),
-                &scene.places,
+                &location.places,
             ),
         }
     }
 
-    fn timeline(&mut self, scene: &Scene) -> &mut Timeline {
-        self.timelines.entry(scene.thread).or_default()
+    fn timeline(&mut self, location: &Location) -> &mut Timeline {
+        self.timelines.entry(location.thread).or_default()
     }
 
-    fn now(&mut self, places: &[Citation]) -> Moment {
+    fn now(&mut self, places: &[Citation]) -> Mark {
         self.clock += 1;
-        Moment {
+        Mark {
             time: self.clock,
             places: places.to_vec(),
         }

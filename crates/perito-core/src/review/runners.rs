@@ -1,7 +1,7 @@
 //! Recognises commands that run tests and other checks.
 
 use super::invocation::{Invocation, skip_options};
-use super::selection::{Reach, Selection};
+use super::selection::{Selection, TestScope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum CheckKind {
@@ -94,9 +94,9 @@ impl CheckCommand {
             .iter()
             .any(|part| script.contains(part));
         selection.reach = match self.kind {
-            CheckKind::Test if names_a_part => selection.reach.max(Reach::Part),
+            CheckKind::Test if names_a_part => selection.reach.max(TestScope::Part),
             CheckKind::Test => selection.reach,
-            _ => Reach::Whole,
+            _ => TestScope::Whole,
         };
         self.selection = selection;
         self

@@ -2,11 +2,11 @@
 
 use super::runners::Ecosystem;
 use super::{file_name, test_files};
-use crate::text::clip;
+use crate::encoding::text::clip;
 
 /// How many of the tests a run takes in, from the most to the fewest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub(super) enum TestScope {
     /// Nothing shows that it leaves any out.
     #[default]
     Whole,
@@ -26,7 +26,7 @@ pub(super) struct Selection {
     pub filters: Vec<String>,
     /// Whether it asks for more than a plain run may do, such as every package.
     pub is_widened: bool,
-    pub reach: Reach,
+    pub reach: TestScope,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,11 +141,11 @@ impl Selection {
             Meaning::Filter if value == "." || test_files::holds_no_tests(value) => {}
             Meaning::Filter => {
                 self.filters.push(format!("{name}={value}"));
-                self.reach = Reach::Filtered;
+                self.reach = TestScope::Filtered;
             }
             Meaning::Part => {
                 self.filters.push(format!("{name}={value}"));
-                self.reach = self.reach.max(Reach::Part);
+                self.reach = self.reach.max(TestScope::Part);
             }
             Meaning::Directory => self.directory = clip(value, 200).into_owned(),
             Meaning::Widens => self.is_widened = true,
@@ -173,15 +173,15 @@ impl Selection {
         let takes_patterns =
             matches!(ecosystem, Ecosystem::Rust | Ecosystem::JavaScript) || program == "unittest";
         let reach = match path {
-            _ if word.contains("::") => Reach::Filtered,
-            _ if word.contains('=') || file_name(word).starts_with('*') => Reach::Whole,
-            _ if word.contains('*') => Reach::Part,
-            _ if test_files::is_test_file(word) => Reach::Filtered,
+            _ if word.contains("::") => TestScope::Filtered,
+            _ if word.contains('=') || file_name(word).starts_with('*') => TestScope::Whole,
+            _ if word.contains('*') => TestScope::Part,
+            _ if test_files::is_test_file(word) => TestScope::Filtered,
             _ if may_be_value || path.ends_with("/tests") || path.ends_with("/test") => {
-                Reach::Whole
+                TestScope::Whole
             }
-            _ if takes_patterns && !word.contains('/') => Reach::Filtered,
-            _ => Reach::Part,
+            _ if takes_patterns && !word.contains('/') => TestScope::Filtered,
+            _ => TestScope::Part,
         };
         self.reach = self.reach.max(reach);
         self.parts.push(path.to_owned());

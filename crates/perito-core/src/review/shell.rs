@@ -13,7 +13,7 @@ pub(super) enum Join {
     /// `|`: this command's status is lost.
     Pipe,
     /// `&`: nothing waits for this command.
-    Aside,
+    Background,
     /// `;`, a line end, or nothing.
     Then,
 }
@@ -81,7 +81,7 @@ impl Splitter<'_> {
                 '&' if self.rest.starts_with('>') => {}
                 '&' if self.take("&") => self.end_command(&mut text, Join::And),
                 '|' if self.take("|") => self.end_command(&mut text, Join::Or),
-                '&' => self.end_command(&mut text, Join::Aside),
+                '&' => self.end_command(&mut text, Join::Background),
                 '|' => {
                     self.take("&");
                     self.end_command(&mut text, Join::Pipe);

@@ -1,6 +1,6 @@
 //! Test files and skipped tests, by the conventions of Python, JavaScript, Go, Rust and Java.
 
-use crate::pattern::{Pattern, pattern};
+use crate::encoding::js_regex::{Pattern, pattern};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Language {

@@ -2,26 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use super::outcome::RunOutcome;
+use super::run_result::RunOutcome;
 use super::runners::{CheckCommand, CheckKind, Ecosystem};
-use super::selection::Reach;
+use super::selection::TestScope;
 use crate::report::Citation;
 
 #[derive(Clone)]
-pub(super) struct Moment {
+pub(super) struct Mark {
     pub time: u64,
     pub places: Vec<Citation>,
 }
 
 #[derive(Clone)]
 pub(super) struct Run {
-    pub moment: Moment,
+    pub mark: Mark,
     /// Already quoted for a message.
     pub command: String,
     /// Where it ran; empty for the project's own folder.
     pub directory: String,
     pub outcome: RunOutcome,
-    pub reach: Reach,
+    pub reach: TestScope,
 }
 
 #[derive(Default)]
@@ -42,9 +42,9 @@ pub(super) struct Timeline {
     pub project: String,
     /// Where the last `cd` that stood alone went. Only a shell that keeps its folder is given one.
     pub entered: String,
-    pub last_edit: Option<Moment>,
-    pub last_possible_edit: Option<Moment>,
-    pub last_script: Option<Moment>,
+    pub last_edit: Option<Mark>,
+    pub last_possible_edit: Option<Mark>,
+    pub last_script: Option<Mark>,
 }
 
 impl Timeline {
@@ -70,15 +70,15 @@ impl Timeline {
 
     pub fn record(&mut self, check: &CheckCommand, run: Run) {
         if check.kind == CheckKind::Test && run.outcome == RunOutcome::Passed {
-            self.last_test_pass = run.moment.time;
+            self.last_test_pass = run.mark.time;
         }
-        if check.kind == CheckKind::Test && run.reach != Reach::Filtered {
+        if check.kind == CheckKind::Test && run.reach != TestScope::Filtered {
             self.last_full_pass = if run.outcome == RunOutcome::Passed {
-                run.moment.time
+                run.mark.time
             } else {
                 0
             };
-            if run.reach == Reach::Whole {
+            if run.reach == TestScope::Whole {
                 self.last_whole_run = Some(run.clone());
             }
         }
@@ -102,14 +102,10 @@ impl Timeline {
     }
 
     /// An action after this time that could have run any check.
-    pub fn unreadable_after<'a>(
-        &'a self,
-        time: u64,
-        hidden: Option<&'a Moment>,
-    ) -> Option<&'a Moment> {
+    pub fn unreadable_after<'a>(&'a self, time: u64, hidden: Option<&'a Mark>) -> Option<&'a Mark> {
         hidden
             .into_iter()
             .chain(&self.last_script)
-            .find(|moment| moment.time > time)
+            .find(|mark| mark.time > time)
     }
 }

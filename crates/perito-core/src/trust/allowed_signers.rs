@@ -4,14 +4,14 @@ use std::fmt;
 
 use wildmatch::WildMatch;
 
-use super::key_text::{Key, is_openssh_key_type};
-use super::{Distrust, Occasion, TrustError};
-use crate::digest::Digest;
-use crate::key::PublicKey;
-use crate::misfiled;
-use crate::pattern::pattern;
-use crate::text::quote;
-use crate::time::{self, Instant};
+use super::key_formats::{Key, is_openssh_key_type};
+use super::{SigningContext, TrustError, UntrustedReason};
+use crate::crypto::digest::Digest;
+use crate::crypto::key::PublicKey;
+use crate::encoding::js_regex::pattern;
+use crate::encoding::text::quote;
+use crate::encoding::time::{self, Timestamp};
+use crate::encoding::wrong_file;
 
 /// One key that the receiver trusts, with any conditions. It displays as a line of a signer list.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,8 +27,8 @@ pub struct Signer {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Conditions {
     namespaces: Option<String>,
-    valid_after: Option<Instant>,
-    valid_before: Option<Instant>,
+    valid_after: Option<Timestamp>,
+    valid_before: Option<Timestamp>,
 }
 
 /// The contents of an allowed-signers file.
@@ -43,7 +43,7 @@ pub struct SignerList {
 impl SignerList {
     /// Reads a list. As in OpenSSH, a line that cannot be used does not spoil the others.
     pub fn parse(text: &str) -> Result<Self, TrustError> {
-        if let Some(cause) = misfiled::likely_cause(text).filter(|_| !text.trim().is_empty()) {
+        if let Some(cause) = wrong_file::likely_cause(text).filter(|_| !text.trim().is_empty()) {
             return Err(TrustError::Misfiled(cause));
         }
         let mut list = Self::default();
@@ -97,15 +97,18 @@ impl Signer {
         &self.options
     }
 
-    pub(super) fn whole_key(&self) -> Option<PublicKey> {
+    pub(super) fn public_key(&self) -> Option<PublicKey> {
         match self.key {
-            Key::Whole(key) => Some(key),
+            Key::Public(key) => Some(key),
             Key::Id(_) => None,
         }
     }
 
     /// Whether this entry lets its key sign on this occasion, and if so under what name.
-    pub(super) fn admits(&self, occasion: &Occasion<'_>) -> Result<Option<String>, Distrust> {
+    pub(super) fn admits(
+        &self,
+        context: &SigningContext<'_>,
+    ) -> Result<Option<String>, UntrustedReason> {
         let Conditions {
             namespaces,
             valid_after,
@@ -113,24 +116,24 @@ impl Signer {
         } = &self.conditions;
         if namespaces
             .as_ref()
-            .is_some_and(|patterns| !matches_list(patterns, occasion.namespace))
+            .is_some_and(|patterns| !matches_list(patterns, context.namespace))
         {
-            return Err(Distrust::Namespace(occasion.namespace.to_owned()));
+            return Err(UntrustedReason::Namespace(context.namespace.to_owned()));
         }
-        if let Some(issuer) = occasion
+        if let Some(issuer) = context
             .issuer
             .filter(|issuer| !matches_list(&self.principals, issuer))
         {
-            return Err(Distrust::Issuer(quote(issuer)));
+            return Err(UntrustedReason::Issuer(quote(issuer)));
         }
-        if let Some(start) = valid_after.filter(|start| occasion.time < *start) {
-            return Err(Distrust::NotYetValid(time::readable(start)));
+        if let Some(start) = valid_after.filter(|start| context.time < *start) {
+            return Err(UntrustedReason::NotYetValid(time::readable(start)));
         }
-        if let Some(end) = valid_before.filter(|end| occasion.time > *end) {
-            return Err(Distrust::Retired(time::readable(end)));
+        if let Some(end) = valid_before.filter(|end| context.time > *end) {
+            return Err(UntrustedReason::Retired(time::readable(end)));
         }
         // An issuer is the signer's own claim. It is their name only where the list spells it out.
-        let listed_issuer = occasion
+        let listed_issuer = context
             .issuer
             .filter(|issuer| self.principals.split(',').any(|name| name == *issuer));
         let pattern = Some(self.principals.as_str()).filter(|principals| *principals != "*");
@@ -230,7 +233,7 @@ impl Conditions {
 }
 
 /// `YYYYMMDD[HHMM[SS]][Z]`. Without the `Z` it is still UTC, so that a list means the same everywhere.
-fn parse_date(value: &str) -> Result<Instant, String> {
+fn parse_date(value: &str) -> Result<Timestamp, String> {
     let digits = value.strip_suffix(['Z', 'z']).unwrap_or(value);
     let date =
         matches!(digits.len(), 8 | 12 | 14).then(|| time::from_digits(&format!("{digits:0<14}")));

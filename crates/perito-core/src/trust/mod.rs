@@ -1,13 +1,13 @@
 //! Whom the receiver trusts: signers, and authorities for timestamps.
 
 mod allowed_signers;
-mod key_text;
+mod key_formats;
 
 pub use allowed_signers::{Signer, SignerList};
 
-use crate::key::{PublicKey, SignedBy};
-use crate::time::Instant;
-use crate::timestamp::Certificate;
+use crate::crypto::key::{PublicKey, SignedBy};
+use crate::crypto::timestamp::Certificate;
+use crate::encoding::time::Timestamp;
 
 /// Why a key, signer list or certificate file cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,12 +47,12 @@ pub struct Trust {
 }
 
 /// Where and when a signature is to count.
-pub(crate) struct Occasion<'a> {
+pub(crate) struct SigningContext<'a> {
     pub namespace: &'a str,
     /// The identity that the evidence claims, which a list's principals must then match.
     pub issuer: Option<&'a str>,
     /// A verified timestamp, or else now. Never a time that the signer wrote.
-    pub time: Instant,
+    pub time: Timestamp,
 }
 
 /// The key that signed is one that the receiver named. Only [`Trust::judge`] makes one.
@@ -68,7 +68,7 @@ impl NamedSigner {
 
 /// Why a good signature does not count, from the least to the most telling.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub(crate) enum Distrust {
+pub(crate) enum UntrustedReason {
     #[error("The key that signed is none of those that you named.")]
     NotNamed,
     #[error("Your list has this key, but not for the namespace {0}.")]
@@ -103,12 +103,12 @@ impl Trust {
     }
 
     /// The named keys that were given whole, as an envelope without a key of its own needs them.
-    pub(crate) fn whole_keys(&self) -> Vec<PublicKey> {
+    pub(crate) fn public_keys(&self) -> Vec<PublicKey> {
         let mut keys: Vec<_> = self
             .signers
             .iter()
             .flatten()
-            .filter_map(Signer::whole_key)
+            .filter_map(Signer::public_key)
             .collect();
         keys.sort_by_key(|key| *key.as_bytes());
         keys.dedup();
@@ -119,20 +119,20 @@ impl Trust {
     pub(crate) fn judge(
         &self,
         signed_by: &SignedBy,
-        occasion: &Occasion<'_>,
-    ) -> Result<NamedSigner, Distrust> {
+        context: &SigningContext<'_>,
+    ) -> Result<NamedSigner, UntrustedReason> {
         let id = signed_by.key().id();
-        let mut outcome = Err(Distrust::NotNamed);
+        let mut outcome = Err(UntrustedReason::NotNamed);
         for signer in self
             .signers
             .iter()
             .flatten()
             .filter(|signer| signer.key_id() == id)
         {
-            outcome = match (outcome, signer.admits(occasion)) {
+            outcome = match (outcome, signer.admits(context)) {
                 (Ok(NamedSigner { name: None }) | Err(_), Ok(name)) => Ok(NamedSigner { name }),
                 (Ok(named), _) => Ok(named),
-                (Err(earlier), Err(distrust)) => Err(earlier.max(distrust)),
+                (Err(earlier), Err(reason)) => Err(earlier.max(reason)),
             };
         }
         outcome

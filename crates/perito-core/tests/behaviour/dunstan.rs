@@ -17,7 +17,7 @@ fn assert_misshapen(statement: &Value, member: &str) {
     let report = verify(statement);
     let failure = failure(&report);
     assert!(
-        failure.code == "shape" && failure.member.as_ref().unwrap().starts_with(member),
+        failure.code.name() == "shape" && failure.member.as_ref().unwrap().starts_with(member),
         "{member}: {failure:?}"
     );
 }
@@ -273,7 +273,7 @@ fn its_json_is_strict() {
     };
     for value in ["1e999", &("[".repeat(29) + &"]".repeat(29))] {
         assert_eq!(
-            verify(&with_number(value)).first_failure.unwrap(),
+            verify(&with_number(value)).first_failure.unwrap().name(),
             "format",
             "{value}"
         );
@@ -281,7 +281,8 @@ fn its_json_is_strict() {
     assert_eq!(
         verify(&with_number(&("[".repeat(28) + &"]".repeat(28))))
             .first_failure
-            .unwrap(),
+            .unwrap()
+            .name(),
         "claims"
     );
 }
@@ -405,7 +406,7 @@ fn a_signature_that_was_not_checked_confirms_nobody() {
         Verdict::Invalid
     );
     let hosted = json!({ "record": record.clone().set("/predicate/rerun/online", "x").to_string(), "signature": signature });
-    assert_eq!(verify(&hosted).first_failure.unwrap(), "signature");
+    assert_eq!(verify(&hosted).first_failure.unwrap().name(), "signature");
     assert!(warnings(&verify_signed(&hosted, "junk", &receiver())).contains(&"detachedSignature"));
 }
 

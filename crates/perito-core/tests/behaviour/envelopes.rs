@@ -157,7 +157,7 @@ fn unwrapping_changes_neither_the_format_nor_the_namespace() {
         report
             .checks
             .iter()
-            .filter(|check| check.code == code)
+            .filter(|check| check.code.name() == code)
             .count()
     };
     assert_eq!(["keyid", "signature", "contentHash"].map(passed), [0, 1, 1]);

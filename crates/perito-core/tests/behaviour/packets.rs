@@ -14,8 +14,8 @@ fn packet() -> Packet {
     Packet::of(&ledger())
 }
 
-fn code(file: &dyn AsFile) -> Option<String> {
-    verify(file).first_failure
+fn code(file: &dyn AsFile) -> Option<&'static str> {
+    verify(file).first_failure.map(|code| code.name())
 }
 
 #[test]
@@ -69,13 +69,13 @@ fn a_published_key_never_earns_green() {
 fn a_failure_names_the_event_and_both_values_and_later_checks_are_skipped() {
     let report = verify(&packet().replace_in_line(1, "ls", "rm"));
     assert_eq!(
-        (failure(&report).code.as_str(), failure(&report).seq),
+        (failure(&report).code.name(), failure(&report).seq),
         ("contentHash", Some(1))
     );
     assert_mentions(&failure(&report).message, &ledger().head_at(1)[2..14]);
     let skipped: Vec<_> = report
         .checks_with(Status::Skipped)
-        .map(|check| &check.code)
+        .map(|check| check.code.name())
         .collect();
     assert_eq!(
         skipped,
@@ -119,7 +119,7 @@ fn a_bad_signature_names_no_signer_and_points_at_the_damage() {
     );
     assert_eq!(
         (
-            failure(&report).code.as_str(),
+            failure(&report).code.name(),
             failure(&report).seq,
             &report.signer
         ),
@@ -128,7 +128,7 @@ fn a_bad_signature_names_no_signer_and_points_at_the_damage() {
     assert!(
         report
             .checks_with(Status::Pass)
-            .map(|check| &check.code)
+            .map(|check| check.code.name())
             .eq(["format", "payloadType", "keyid"])
     );
 }
@@ -430,7 +430,11 @@ fn under_the_draft_profile_every_subject_is_bound_and_the_date_is_real() {
         profile: Some(Profile::SessionChain),
         ..receiver()
     };
-    let code = |packet: Packet| verify_as(&packet, &receiver).first_failure;
+    let code = |packet: Packet| {
+        verify_as(&packet, &receiver)
+            .first_failure
+            .map(|code| code.name())
+    };
     let other = json!({ "name": "x", "digest": { "sha256": sha256("x") } });
     assert_eq!(
         verify(&packet().set("/subject/-", other.clone())).first_failure,
@@ -564,7 +568,7 @@ fn a_broken_signature_points_to_the_event_that_was_changed() {
         .smuggle_into(Packet::of(&ledger).sign(&Key::sender()));
     let report = verify(&edited);
     assert_eq!(
-        (failure(&report).code.as_str(), failure(&report).seq),
+        (failure(&report).code.name(), failure(&report).seq),
         ("signature", Some(1))
     );
     assert_mentions(

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use perito_core::story::Filter;
-use perito_core::{Input, Stamped, Timestamp, TimestampStatus, Verdict};
+use perito_core::{Imprint, Input, TimestampReport, TimestampStatus, Verdict};
 use perito_testkit::authority::Authority;
 use perito_testkit::dunstan::{Record, canonical};
 use perito_testkit::proctor::{self, Run};
@@ -45,7 +45,7 @@ fn no_one_byte_change_to_a_payload_signature_or_key_verifies() {
                     .set("/envelope/signatures/0/keyid", id),
             );
             assert_eq!(
-                (report.verdict, report.first_failure.as_deref()),
+                (report.verdict, report.first_failure.map(|code| code.name())),
                 (Verdict::Invalid, Some("signature"))
             );
         }
@@ -83,7 +83,7 @@ fn no_one_byte_change_to_a_token_verifies_with_another_time_or_authority() {
         perito_core::Certificate::read_all(authority.root_pem().as_bytes()).unwrap(),
     );
     let check =
-        |token: &[u8]| Timestamp::check_file(token, Stamped::Data(b"data"), &receiver.trust);
+        |token: &[u8]| TimestampReport::check_file(token, Imprint::Data(b"data"), &receiver.trust);
     let original = check(&authority.response(b"data"));
     assert_eq!(original.status, TimestampStatus::Verified);
     // Some bytes, such as the spare copy of the root, are covered by no signature.

@@ -1,7 +1,7 @@
 //! Files as people really save them.
 
 use perito_core::report::Format;
-use perito_core::{Certificate, Input, Role, Signer, SignerList, TrustError, Verdict, text};
+use perito_core::{Certificate, FileKind, Input, Signer, SignerList, TrustError, Verdict, text};
 use perito_testkit::authority::Authority;
 use perito_testkit::dunstan::Record;
 use perito_testkit::proctor::{self, Run};
@@ -190,13 +190,13 @@ fn only_well_formed_json_that_is_not_named_like_evidence_may_be_passed_over() {
 
 #[test]
 fn a_files_role_follows_from_its_content() {
-    let role = |bytes: &[u8]| match Role::of("renamed.txt", bytes) {
-        Role::Evidence => "evidence",
-        Role::Ledger => "ledger",
-        Role::Signature => "signature",
-        Role::Signers => "signers",
-        Role::Certificates(_) => "certificates",
-        Role::Other => "other",
+    let role = |bytes: &[u8]| match FileKind::of("renamed.txt", bytes) {
+        FileKind::Evidence => "evidence",
+        FileKind::Ledger => "ledger",
+        FileKind::Signature => "signature",
+        FileKind::Signers => "signers",
+        FileKind::Certificates(_) => "certificates",
+        FileKind::Other => "other",
     };
     for (name, bytes) in examples::files([1; 32]) {
         let expected = match name

@@ -1,7 +1,7 @@
 //! The story: one model for all formats.
 
 use perito_core::report::{Citation, Rule, Tone};
-use perito_core::story::{Actor, Category, Filter, Row, Standing, Story};
+use perito_core::story::{Actor, Assurance, Category, Filter, Row, Story};
 use perito_testkit::dunstan::Record;
 use perito_testkit::proctor::Run;
 use perito_testkit::{Key, Ledger, Packet, examples, json, replace};
@@ -97,10 +97,10 @@ fn each_item_says_how_far_it_can_be_relied_on_and_stubs_fold() {
     let standings = |story: Story| {
         story
             .rows()
-            .map(|row| row.items[0].standing)
+            .map(|row| row.items[0].assurance)
             .collect::<Vec<_>>()
     };
-    use Standing::*;
+    use Assurance::*;
     assert_eq!(
         standings(story(&packet)),
         [Recomputed, Redacted, Stub, Recomputed]
@@ -165,13 +165,13 @@ fn a_picture_of_a_long_chain_loses_no_finding_or_redaction() {
         }
     });
     let story = story(&Packet::of(&ledger).redact_payload(123));
-    let stretches = story.stretches(100);
-    let notable: Vec<_> = stretches
+    let chain_segments = story.chain_segments(100);
+    let notable: Vec<_> = chain_segments
         .iter()
-        .filter(|it| it.has_finding || it.standing != Standing::Recomputed)
+        .filter(|it| it.has_finding || it.assurance != Assurance::Recomputed)
         .map(|it| it.notable)
         .collect();
-    assert_eq!((stretches.len(), notable), (100, vec![123, 555]));
+    assert_eq!((chain_segments.len(), notable), (100, vec![123, 555]));
     assert_eq!(
         story.row(555).unwrap().items[0].findings,
         [Rule::ForcePushed]
@@ -193,8 +193,8 @@ fn receipts_and_records_show_claims_beside_their_evidence() {
         panic!()
     };
     assert_eq!(
-        (&*said.prose, said.standing, found.tone),
-        ("All tests pass", Standing::Stated, Tone::Bad)
+        (&*said.prose, said.assurance, found.tone),
+        ("All tests pass", Assurance::Stated, Tone::Bad)
     );
     assert!(
         story(&receipt)

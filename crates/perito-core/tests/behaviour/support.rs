@@ -2,7 +2,8 @@ use std::io::Write;
 
 use perito_core::report::{Check, Status};
 use perito_core::{
-    Companion, CompanionReader, Evidence, Input, PrefixHasher, Receiver, Report, Signer, SignerList,
+    ComparedFile, ComparedFileReader, Evidence, Input, PrefixHasher, Receiver, Report, Signer,
+    SignerList,
 };
 use perito_testkit::{Key, Ledger, Packet};
 use serde_json::Value;
@@ -89,8 +90,8 @@ pub fn verify_signed(file: &dyn AsFile, signature: &str, receiver: &Receiver) ->
     .remove(0)
 }
 
-pub fn companion(bytes: &[u8], is_named: bool) -> Companion {
-    let mut reader = CompanionReader::default();
+pub fn companion(bytes: &[u8], is_named: bool) -> ComparedFile {
+    let mut reader = ComparedFileReader::default();
     reader.write_all(bytes).unwrap();
     let mut companion = reader.finish("other", is_named);
     companion.read_chain(bytes.to_vec(), &receiver());
@@ -130,7 +131,7 @@ pub fn assert_valid(report: &Report) {
 pub fn warnings(report: &Report) -> Vec<&str> {
     report
         .checks_with(Status::Warn)
-        .map(|check| check.code.as_str())
+        .map(|check| check.code.name())
         .collect()
 }
 
@@ -148,7 +149,7 @@ pub fn unmet(report: &Report) -> Vec<&str> {
         .gate
         .unmet
         .iter()
-        .map(|unmet| unmet.code.as_str())
+        .map(|unmet| unmet.code.into())
         .collect()
 }
 

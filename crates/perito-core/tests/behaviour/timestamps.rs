@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use perito_core::TimestampStatus::{Declared, Invalid, Mismatch, Verified};
-use perito_core::{Certificate, Part, Receiver, Stamped, Timestamp, TimestampStatus};
+use perito_core::{Certificate, Imprint, Part, Receiver, TimestampReport, TimestampStatus};
 use perito_testkit::authority::{
     Authority, AuthorityKey, Hash, Party, SIGNS_CERTIFICATES, SIGNS_DATA,
 };
@@ -28,11 +28,11 @@ fn root_of(authority: &Authority) -> Vec<u8> {
     authority.certificates().pop().unwrap()
 }
 
-fn check_token(token: &[u8], certificates: &[Vec<u8>]) -> Timestamp {
-    Timestamp::check_file(token, Stamped::Data(DATA), &knowing(certificates).trust)
+fn check_token(token: &[u8], certificates: &[Vec<u8>]) -> TimestampReport {
+    TimestampReport::check_file(token, Imprint::Data(DATA), &knowing(certificates).trust)
 }
 
-fn check(authority: &Authority) -> Timestamp {
+fn check(authority: &Authority) -> TimestampReport {
     check_token(&authority.response(DATA), &[root_of(authority)])
 }
 
@@ -346,11 +346,11 @@ fn a_token_about_something_else_is_a_mismatch() {
     let (token, trust) = (Authority::default().response(DATA), receiver().trust);
     let digest = Hash::Sha256.of(DATA);
     let statuses = [
-        Stamped::Data(b"other"),
-        Stamped::Digest(&digest[..20]),
-        Stamped::Digest(&digest),
+        Imprint::Data(b"other"),
+        Imprint::Digest(&digest[..20]),
+        Imprint::Digest(&digest),
     ]
-    .map(|it| Timestamp::check_file(&token, it, &trust).status);
+    .map(|it| TimestampReport::check_file(&token, it, &trust).status);
     assert_eq!(statuses, [Mismatch, Mismatch, Declared]);
 }
 
@@ -422,7 +422,7 @@ fn a_time_clearly_after_the_verified_one_is_remarked_on() {
         verify_as(&stamped, &knowing(&[root_of(&authority)]))
             .checks
             .into_iter()
-            .find(|check| check.code == "clock")
+            .find(|check| check.code.name() == "clock")
             .map(|check| check.seq)
     };
     // The event is at 09:12 and the export at 10:12.

@@ -1,0 +1,5 @@
+//! Compares evidence with things from outside it: other files, a chain's head and a git repository.
+
+pub(crate) mod file;
+pub(crate) mod head;
+pub mod repository;

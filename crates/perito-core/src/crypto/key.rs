@@ -1,0 +1,136 @@
+//! Ed25519 public keys and the one place where their signatures are checked.
+
+use ed25519_dalek::{Signature, VerifyingKey};
+
+use super::digest::{Digest, HASH_PIECE};
+
+/// What precedes the key in its `SubjectPublicKeyInfo` (RFC 8410).
+const SPKI_PREFIX: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
+
+/// Seeds printed in Testigo's conformance suite and in agent-console's fixtures, by key id.
+const PUBLISHED_TEST_KEYS: [&str; 2] = [
+    "3097e2dee2cb4a34b53840cdb705aed71067c36f68db0e0f559c3f3fa043315f",
+    "fe812c12f3ab4ce6ac5db69ac352f906cb1b11ef43fb33e252ef7ff552263889",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum SignatureError {
+    #[error("the public key is {0} bytes long, where Ed25519 has 32")]
+    KeyLength(usize),
+    #[error("the public key is not a usable Ed25519 key")]
+    UnusableKey,
+    #[error("the signature is {0} bytes long, where Ed25519 has 64")]
+    SignatureLength(usize),
+    #[error("the signature does not match the content, so one of them was changed after signing")]
+    Mismatch,
+}
+
+/// A point on the curve that is not of small order: with such a key, any message would verify.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PublicKey(VerifyingKey);
+
+/// A signature held under this key. It says nothing of whose key that is.
+///
+/// Only [`PublicKey::verify`] makes one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SignedBy(PublicKey);
+
+impl PublicKey {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SignatureError> {
+        let bytes = bytes
+            .try_into()
+            .map_err(|_| SignatureError::KeyLength(bytes.len()))?;
+        let key = VerifyingKey::from_bytes(bytes)
+            .ok()
+            .filter(|key| !key.is_weak());
+        key.map(Self).ok_or(SignatureError::UnusableKey)
+    }
+
+    /// The raw key inside a `SubjectPublicKeyInfo`, if it is an Ed25519 one.
+    pub fn bytes_in_spki(spki: &[u8]) -> Option<&[u8]> {
+        spki.strip_prefix(SPKI_PREFIX)
+    }
+
+    pub fn as_bytes(&self) -> &[u8; 32] {
+        self.0.as_bytes()
+    }
+
+    pub fn id(&self) -> Digest {
+        Digest::of(self.as_bytes())
+    }
+
+    pub fn is_published_test_key(&self) -> bool {
+        PUBLISHED_TEST_KEYS.contains(&self.id().to_string().as_str())
+    }
+
+    /// Checks a signature over the parts in turn, as `verify_strict` would over them joined.
+    pub fn verify(&self, parts: &[&[u8]], signature: &[u8]) -> Result<SignedBy, SignatureError> {
+        let signature = Signature::from_slice(signature)
+            .map_err(|_| SignatureError::SignatureLength(signature.len()))?;
+        // The streaming check leaves out one test of `verify_strict`: R may not be of small order either.
+        Self::from_bytes(signature.r_bytes()).map_err(|_| SignatureError::Mismatch)?;
+        let mut verifier = self
+            .0
+            .verify_stream(&signature)
+            .map_err(|_| SignatureError::Mismatch)?;
+        parts
+            .iter()
+            .flat_map(|part| part.chunks(HASH_PIECE))
+            .for_each(|piece| verifier.update(piece));
+        verifier
+            .finalize_and_verify()
+            .map_err(|_| SignatureError::Mismatch)?;
+        Ok(SignedBy(*self))
+    }
+}
+
+impl SignedBy {
+    pub fn key(&self) -> &PublicKey {
+        &self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ed25519_dalek::{Signer, SigningKey};
+
+    use super::*;
+
+    #[test]
+    fn checking_in_parts_agrees_with_verify_strict() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for round in 0..200 {
+            let signer = SigningKey::from_bytes(&[round; 32]);
+            let message: Vec<u8> = (0..random.usize(..300)).map(|_| random.u8(..)).collect();
+            let mut signature = signer.sign(&message).to_bytes();
+            signature[random.usize(..64)] ^= random.u8(..2) << random.u8(..8);
+            let (head, tail) = message.split_at(random.usize(..=message.len()));
+            let key = signer.verifying_key();
+            assert_eq!(
+                PublicKey(key).verify(&[head, tail], &signature).is_ok(),
+                key.verify_strict(&message, &Signature::from_bytes(&signature))
+                    .is_ok()
+            );
+        }
+    }
+
+    #[test]
+    fn a_signature_whose_r_is_of_small_order_is_refused() {
+        // With the identity as both key and R, and S = 0, the plain equation holds for any message.
+        let mut identity = [0; 32];
+        identity[0] = 1;
+        let weak = PublicKey(VerifyingKey::from_bytes(&identity).unwrap());
+        assert!(
+            weak.verify(&[b"anything"], &[identity, [0; 32]].concat())
+                .is_err()
+        );
+    }
+
+    #[test]
+    fn both_published_seeds_are_known() {
+        let published = |seed| {
+            PublicKey(SigningKey::from_bytes(&[seed; 32]).verifying_key()).is_published_test_key()
+        };
+        assert_eq!([0x42, 0x07, 0x08].map(published), [true, true, false]);
+    }
+}

@@ -1,0 +1,9 @@
+//! Keys, digests, signature formats, certificates and timestamps.
+
+pub(crate) mod digest;
+pub(crate) mod dsse;
+pub(crate) mod intoto;
+pub(crate) mod key;
+pub(crate) mod sshsig;
+pub(crate) mod timestamp;
+pub(crate) mod x509;

@@ -1,0 +1,75 @@
+//! Detached OpenSSH signatures, as `ssh-keygen -Y sign` writes them (PROTOCOL.sshsig).
+
+use ssh_key::{HashAlg, SshSig};
+
+use super::key::{PublicKey, SignatureError, SignedBy};
+use crate::encoding::text::quote;
+
+pub(crate) const PEM_LABEL: &str = "SSH SIGNATURE";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SshSigError {
+    #[error(
+        "the signature file is not a whole SSH signature; it may be cut short, or be another file"
+    )]
+    Unreadable,
+    #[error("the signature was made with a key of type {}, and Perito checks only Ed25519", quote(.0))]
+    UnsupportedKey(String),
+    #[error("the signature was made for {}, not for this kind of evidence", quote(.0))]
+    Namespace(String),
+    #[error(transparent)]
+    Signature(#[from] SignatureError),
+}
+
+pub(crate) struct SshSignature {
+    pub signed_by: SignedBy,
+    /// As `ssh-keygen -l` prints it.
+    pub fingerprint: String,
+}
+
+pub(crate) fn verify(
+    armoured: &str,
+    namespace: &str,
+    message: &[u8],
+) -> Result<SshSignature, SshSigError> {
+    let blob = crate::encoding::pem::blocks(armoured, PEM_LABEL)
+        .into_iter()
+        .next()
+        .ok_or(SshSigError::Unreadable)?;
+    if let Some(other) = key_type(&blob).filter(|key_type| *key_type != "ssh-ed25519") {
+        return Err(SshSigError::UnsupportedKey(other.to_owned()));
+    }
+    let signature = read(blob).ok_or(SshSigError::Unreadable)?;
+    let key_data = signature.public_key();
+    let key = key_data.ed25519().ok_or(SshSigError::Unreadable)?;
+    if signature.namespace() != namespace {
+        return Err(SshSigError::Namespace(signature.namespace().to_owned()));
+    }
+    let signed = SshSig::signed_data(namespace, signature.hash_alg(), message)
+        .map_err(|_| SshSigError::Unreadable)?;
+    let signed_by =
+        PublicKey::from_bytes(key.as_ref())?.verify(&[&signed], signature.signature_bytes())?;
+    Ok(SshSignature {
+        signed_by,
+        fingerprint: key_data.fingerprint(HashAlg::Sha256).to_string(),
+    })
+}
+
+/// `ssh-key` cannot read a signature whose algorithm it was built without, so the type is read here. It
+/// follows the magic word, the version and the length of the key.
+fn key_type(blob: &[u8]) -> Option<&str> {
+    let (length, rest) = blob
+        .strip_prefix(b"SSHSIG")?
+        .get(8..)?
+        .split_first_chunk()?;
+    str::from_utf8(rest.get(..u32::from_be_bytes(*length) as usize)?).ok()
+}
+
+fn read(blob: Vec<u8>) -> Option<SshSig> {
+    // `ssh-key` reads only lines of 70 characters, and mail programs re-wrap them.
+    let layout = pem::EncodeConfig::new().set_line_wrap(70);
+    let signature =
+        SshSig::from_pem(pem::encode_config(&pem::Pem::new(PEM_LABEL, blob), layout)).ok()?;
+    let is_plain = signature.version() == SshSig::VERSION && signature.reserved().is_empty();
+    (is_plain && signature.algorithm().is_ed25519()).then_some(signature)
+}

@@ -1,0 +1,6 @@
+//! X.509 certificates and certificate paths (RFC 5280).
+
+pub(crate) mod algorithm;
+pub(crate) mod asn1;
+pub(crate) mod certificate;
+pub(crate) mod path;

@@ -1,0 +1,149 @@
+//! Turning bytes into text, and untrusted text into something safe to show.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use super::js_regex::pattern;
+
+/// Reads a file as text: UTF-8, or UTF-16 where a byte order mark says so.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Shows `read` a file's text, then gives that text back as UTF-8: in the file's own memory, if it was that.
+pub(crate) fn read_then_keep<T>(mut bytes: Vec<u8>, read: impl FnOnce(&str) -> T) -> (T, Vec<u8>) {
+    let text = decode(&bytes);
+    let outcome = read(&text);
+    let mark = match text {
+        Cow::Owned(text) => return (outcome, text.into()),
+        Cow::Borrowed(text) => bytes.len() - text.len(),
+    };
+    bytes.drain(..mark);
+    (outcome, bytes)
+}
+
+/// Reads UTF-8 as JavaScript does: with U+FFFD for what is not.
+pub(crate) fn from_utf8(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
+}
+
+/// Whether a character can move the cursor, reorder text or hide in it.
+pub(crate) fn is_deceptive(character: char) -> bool {
+    character.is_control()
+        || matches!(character,
+            '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// One line of text with control, bidirectional and invisible characters spelled out, as in `\u{202e}`.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    escape(text, is_deceptive)
+}
+
+/// As [`visible`], but line breaks and tabs stay.
+pub fn visible_block(text: &str) -> String {
+    escape(&text.replace("\r\n", "\n"), |character| {
+        is_deceptive(character) && !matches!(character, '\n' | '\t')
+    })
+    .into_owned()
+}
+
+fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&needs_escape) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if needs_escape(character) {
+            escaped.extend(character.escape_default())
+        } else {
+            escaped.push(character)
+        }
+    }
+    Cow::Owned(escaped)
+}
+
+/// Terminal output without its colour and cursor sequences.
+pub(crate) fn without_terminal_escapes(output: &str) -> String {
+    let sequence =
+        pattern!(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B]|[=>78])");
+    sequence.remove_from(output)
+}
+
+/// At most `length` characters of `text`, with an ellipsis where it was cut.
+pub fn clip(text: &str, length: usize) -> Cow<'_, str> {
+    match text
+        .char_indices()
+        .nth(length)
+        .and_then(|(end, _)| text.get(..end))
+    {
+        Some(start) => Cow::Owned(format!("{start}…")),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// Evidence text inside one of our messages: short, and clearly not our own words.
+pub(crate) fn quote(text: &str) -> String {
+    format!("“{}”", clip(text, 100))
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(characters)
+        .collect()
+}
+
+pub(crate) fn sentence(clause: impl Display) -> String {
+    capitalised(&format!("{clause}."))
+}
+
+/// `1 event`, `2 events`.
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few items, and how many more there are.
+pub(crate) fn list_some(items: impl IntoIterator<Item = impl Display>) -> String {
+    const SHOWN: usize = 6;
+    let mut items = items.into_iter();
+    let shown: Vec<_> = items
+        .by_ref()
+        .take(SHOWN)
+        .map(|item| clip(&item.to_string(), 100).into_owned())
+        .collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_are_spelled_out_and_ordinary_text_is_kept() {
+        assert_eq!(
+            visible("a\u{1b}[2J\u{202e}b\n\u{9b}"),
+            r"a\u{1b}[2J\u{202e}b\n\u{9b}"
+        );
+        assert_eq!(visible("año 日本語 👩‍💻"), "año 日本語 👩‍💻");
+        assert_eq!(visible_block("a\r\n\tb\rc"), "a\n\tb\\rc");
+    }
+
+    #[test]
+    fn an_unfinished_escape_sequence_hides_nothing() {
+        assert_eq!(
+            without_terminal_escapes("\x1b[31m2 failed\x1b[0m"),
+            "2 failed"
+        );
+        assert_eq!(
+            without_terminal_escapes("\x1b]0;2 failed"),
+            "\x1b]0;2 failed"
+        );
+    }
+}

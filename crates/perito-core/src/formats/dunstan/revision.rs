@@ -1,0 +1,114 @@
+//! Which rules a record was written under.
+
+use super::PREDICATE_PREFIX;
+use crate::encoding::json::Json;
+
+/// The patch number of a revision: 13 for 0.1.13.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Revision(pub u32);
+
+/// Every difference between revisions that shows offline, by the revision that brought it.
+#[derive(Clone, Copy)]
+pub(crate) enum RevisionRule {
+    /// A `closes` target outside the closing list is looked up before it fails.
+    LooksUpClosingTarget = 1,
+    /// While the pull request is open, a missing closing link is unsettled.
+    OpenLinkIsUnsettled = 2,
+    /// An issue may have been transferred, as `resolvedAs` records.
+    ResolvedAs = 3,
+    /// Close events are recorded, and check runs name their suite, app and workflow.
+    CloseEventsAndRunKeys = 4,
+    WorkflowName = 5,
+    NoneFailed = 6,
+    /// An excluded run hides earlier runs of its identity only, not all of its name.
+    RunIdentity = 7,
+    RunsMustBeAtHead = 8,
+    LocalTestKind = 9,
+    /// Test counts from a workflow that the pull request itself edited prove nothing.
+    DistrustsEditedWorkflow = 10,
+    CitedCommitNeedOnlyExist = 11,
+}
+
+/// For each revision in turn, the last reference checker, 0.1.x, that wrote it.
+const LAST_CHECKERS: [u32; 14] = [0, 2, 5, 6, 8, 9, 10, 11, 13, 16, 17, 21, 22, 25];
+
+impl Revision {
+    pub const NEWEST: Self = Self(LAST_CHECKERS.len() as u32 - 1);
+
+    pub fn has(self, rule: RevisionRule) -> bool {
+        self.0 >= rule as u32
+    }
+
+    /// The revision that a version of the reference checker writes.
+    pub fn of_checker(checker: Json<'_>) -> Option<Self> {
+        let patch = patch_number(&checker.get("version").text())?;
+        LAST_CHECKERS
+            .iter()
+            .position(|last| patch <= *last)
+            .map(|revision| Self(revision as u32))
+    }
+}
+
+impl std::fmt::Display for Revision {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "0.1.{}", self.0)
+    }
+}
+
+fn patch_number(version: &str) -> Option<u32> {
+    let digits = version.strip_prefix("0.1.")?;
+    digits
+        .parse()
+        .ok()
+        .filter(|number: &u32| number.to_string() == digits)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Variant {
+    GitHub,
+    GitLab,
+    GitLabDraft,
+    /// Draft 0.2, which adds members that are no part of the verdict.
+    Draft,
+}
+
+/// Why the rules cannot be chosen.
+pub(crate) enum Undetermined {
+    /// `spec` does not go with the predicate type.
+    Spec,
+    /// A draft names no revision, and its checker is newer than ours.
+    Checker,
+}
+
+impl Variant {
+    pub fn of(predicate_type: &str) -> Option<Self> {
+        match predicate_type.strip_prefix(PREDICATE_PREFIX)? {
+            "v0.1" => Some(Self::GitHub),
+            "v0.1-gitlab" => Some(Self::GitLab),
+            "v0.1-gitlab-draft" => Some(Self::GitLabDraft),
+            "v0.2-draft" => Some(Self::Draft),
+            _ => None,
+        }
+    }
+
+    pub fn is_gitlab(self) -> bool {
+        matches!(self, Self::GitLab | Self::GitLabDraft)
+    }
+
+    pub fn revision(self, predicate: Json<'_>) -> Result<Revision, Undetermined> {
+        let spec = predicate.get("spec").text();
+        let suffix = match self {
+            Self::GitHub => "",
+            Self::GitLab => "-gitlab-0.1",
+            Self::GitLabDraft => "-gitlab-0.1-draft",
+            Self::Draft if spec == "0.2.0-draft" => {
+                return Revision::of_checker(predicate.get("checker")).ok_or(Undetermined::Checker);
+            }
+            Self::Draft => return Err(Undetermined::Spec),
+        };
+        spec.strip_suffix(suffix)
+            .and_then(patch_number)
+            .map(Revision)
+            .ok_or(Undetermined::Spec)
+    }
+}

@@ -1,0 +1,7 @@
+//! One module for each kind of evidence. A format knows no other format.
+
+pub(crate) mod dsse;
+pub(crate) mod dunstan;
+pub(crate) mod proctor;
+pub(crate) mod result;
+pub(crate) mod testigo;

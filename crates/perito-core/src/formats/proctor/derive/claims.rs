@@ -1,0 +1,241 @@
+//! Sorts and judges claims exactly as Proctor 0.1.0 does. It does not understand negation.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::encoding::js_regex::pattern;
+use crate::encoding::json::FieldError;
+use crate::formats::proctor::receipt::{
+    ClaimKind, ClaimVerdict, Ledger, Mutation, Receipt, TestResult,
+};
+use crate::formats::proctor::{expect, expect_list, is_space, trim};
+
+/// A claim's verdict, with why and on what.
+pub(crate) struct ClaimJudgement<'r> {
+    pub verdict: ClaimVerdict,
+    pub reason: &'static str,
+    pub basis: ClaimSupport<'r>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum ClaimSupport<'r> {
+    Nothing,
+    Tests,
+    File(&'r Mutation),
+    Command,
+}
+
+pub(crate) fn check(receipt: &Receipt) -> Result<(), FieldError> {
+    let ledger = &receipt.ledger;
+    let command = ledger
+        .commands
+        .first()
+        .map(|command| (command.argv.join(" "), Some(&command.output_hash)));
+    let mut judge = Judge::new(ledger);
+    for (index, claim) in receipt.claims.iter().enumerate() {
+        let member = |name| format!("/claims/{index}/{name}");
+        // Claims are numbered in turn, so taking one out of the middle shows.
+        expect(member("id"), &claim.id, &format!("claim-{:03}", index + 1))?;
+        let kind = kind_of(&claim.text).ok_or_else(|| FieldError {
+            member: member("text"),
+            reason: "is no claim by Proctor's rules.".into(),
+        })?;
+        expect(member("kind"), claim.kind, kind)?;
+        let ruling = judge.rule(kind, &claim.text);
+        expect(member("verdict"), claim.verdict, ruling.verdict)?;
+        let derived: Vec<_> = match ruling.basis {
+            ClaimSupport::Nothing => Vec::new(),
+            ClaimSupport::Tests => ledger
+                .tests
+                .iter()
+                .map(|test| (format!("{} result", test.framework), Some(&test.raw_hash)))
+                .collect(),
+            ClaimSupport::File(file) => {
+                vec![(
+                    file.path.clone(),
+                    file.after_hash.as_ref().or(file.before_hash.as_ref()),
+                )]
+            }
+            ClaimSupport::Command => command.iter().cloned().collect(),
+        };
+        let stated: Vec<_> = claim
+            .evidence
+            .iter()
+            .map(|reference| (reference.label.clone(), reference.hash.as_ref()))
+            .collect();
+        expect_list(&member("evidence"), &stated, &derived)?;
+    }
+    Ok(())
+}
+
+/// Lines of the transcript that read as claims but are not listed. Claims may have come from elsewhere,
+/// so this is only a hint that one was taken out.
+pub(crate) fn unlisted(receipt: &Receipt) -> impl Iterator<Item = &str> {
+    let listed: HashSet<_> = receipt
+        .claims
+        .iter()
+        .map(|claim| claim.text.as_str())
+        .collect();
+    let lines = receipt.ledger.transcript.lines().map(|line| {
+        trim(line.trim_start_matches(|start| is_space(start) || ">*-".contains(start)))
+    });
+    lines.filter(move |line| {
+        line.encode_utf16().nth(7).is_some()
+            && !line.starts_with(['$', '#'])
+            && !listed.contains(line)
+            && kind_of(line).is_some()
+    })
+}
+
+fn kind_of(text: &str) -> Option<ClaimKind> {
+    let test = pattern!(
+        r"(?i)\btests?\s+(?:pass|are\s+passing)|\bsuite\s+(?:pass|passed|passes|is\s+green)\b"
+    );
+    let is_change = || {
+        pattern!(r"(?i)\b(?:fixed|implemented|added|removed|refactored|resolved|changed)\b")
+            .is_in(text)
+            && pattern!(r"(?i)\b(?:fix|implement|add|remove|refactor|change)").is_in(text)
+    };
+    if test.is_in(text) {
+        Some(ClaimKind::Test)
+    } else if claimed_path(text).is_some() {
+        Some(ClaimKind::File)
+    } else if pattern!(r"(?i)\b(?:coverage|covered)\b.*\b\d").is_in(text) {
+        Some(ClaimKind::Coverage)
+    } else if pattern!(r"(?i)\b(?:backwards?|api)\s+compatib|\bcompatible\s+with\s+existing")
+        .is_in(text)
+    {
+        Some(ClaimKind::Compatibility)
+    } else {
+        is_change().then_some(ClaimKind::Change)
+    }
+}
+
+fn claimed_path(text: &str) -> Option<&str> {
+    pattern!(
+        r"(?i)\b(?:added|changed|modified|updated|created|deleted|removed|implemented|fixed)\b.*?((?:src|lib|tests?|app|packages?)/[\w./-]+\.[\w-]+)"
+    )
+    .capture(text)
+}
+
+pub(crate) fn is_about_all(text: &str) -> bool {
+    pattern!(r"(?i)\b(?:all|full|entire|complete|suite)\b").is_in(text)
+}
+
+pub(crate) struct Judge<'r> {
+    ledger: &'r Ledger,
+    /// Each mutation's path backwards, with its index, sorted: paths with one ending lie together.
+    reversed_paths: Vec<(Vec<u8>, usize)>,
+    found: HashMap<&'r str, Option<&'r Mutation>>,
+    /// No receipt has more results than there are parsers, and a longer list fails another check.
+    tests: &'r [TestResult],
+}
+
+impl<'r> Judge<'r> {
+    pub fn new(ledger: &'r Ledger) -> Self {
+        let mut reversed_paths: Vec<_> = ledger
+            .mutations
+            .iter()
+            .map(|it| it.path.bytes().rev().collect())
+            .zip(0..)
+            .collect();
+        reversed_paths.sort();
+        Self {
+            ledger,
+            reversed_paths,
+            found: HashMap::new(),
+            tests: ledger.tests.get(..6).unwrap_or(&ledger.tests),
+        }
+    }
+
+    pub fn rule(&mut self, kind: ClaimKind, text: &'r str) -> ClaimJudgement<'r> {
+        use ClaimVerdict::{Contradicted, Proven, Unproven, Unverifiable};
+        let (verdict, reason, basis) = match kind {
+            ClaimKind::Test | ClaimKind::Coverage if self.tests.is_empty() => (
+                Unproven,
+                "No test result was printed.",
+                ClaimSupport::Nothing,
+            ),
+            ClaimKind::Test | ClaimKind::Coverage => {
+                let (verdict, reason) = self.rule_on_tests(text);
+                (verdict, reason, ClaimSupport::Tests)
+            }
+            ClaimKind::Compatibility => (
+                Unverifiable,
+                "A recording cannot settle this.",
+                ClaimSupport::Nothing,
+            ),
+            ClaimKind::File => {
+                match claimed_path(text).and_then(|path| self.mutation_ending_in(path)) {
+                    Some(file) => (
+                        Proven,
+                        "That file changed, in some way.",
+                        ClaimSupport::File(file),
+                    ),
+                    None => (
+                        Contradicted,
+                        "That file did not change.",
+                        ClaimSupport::Nothing,
+                    ),
+                }
+            }
+            ClaimKind::Change if self.ledger.exit_code == 0 && !self.ledger.commands.is_empty() => {
+                (
+                    Proven,
+                    "The command exited with 0, which is all that Proctor asks of such a claim.",
+                    ClaimSupport::Command,
+                )
+            }
+            ClaimKind::Change => (Unproven, "The command failed.", ClaimSupport::Command),
+        };
+        ClaimJudgement {
+            verdict,
+            reason,
+            basis,
+        }
+    }
+
+    fn rule_on_tests(&self, text: &str) -> (ClaimVerdict, &'static str) {
+        let sum = |count: fn(&TestResult) -> f64| self.tests.iter().map(count).sum::<f64>();
+        let (passed, total) = (sum(|test| test.passed), sum(|test| test.total));
+        let number = pattern!(r"(?i)\b(\d+)\s+test")
+            .capture(text)
+            .and_then(|digits| digits.parse::<f64>().ok());
+        if sum(|test| test.failed + test.errors) > 0.0 || self.ledger.exit_code != 0 {
+            (
+                ClaimVerdict::Contradicted,
+                "Proctor counted a failure, in any run, or the command failed.",
+            )
+        } else if is_about_all(text) && self.tests.iter().any(TestResult::is_filtered) {
+            (
+                ClaimVerdict::Contradicted,
+                "It is about all tests, and the run was filtered.",
+            )
+        } else if number.is_some_and(|number| number != passed && number != total) {
+            (
+                ClaimVerdict::Contradicted,
+                "It gives another number of tests than Proctor counted.",
+            )
+        } else if passed > 0.0 {
+            (ClaimVerdict::Proven, "Passes were printed, and no failure.")
+        } else {
+            (ClaimVerdict::Unproven, "No pass was printed.")
+        }
+    }
+
+    fn mutation_ending_in(&mut self, ending: &'r str) -> Option<&'r Mutation> {
+        *self.found.entry(ending).or_insert_with(|| {
+            let reversed: Vec<_> = ending.bytes().rev().collect();
+            let from = self
+                .reversed_paths
+                .partition_point(|(path, _)| *path < reversed);
+            let alike = self
+                .reversed_paths
+                .get(from..)?
+                .iter()
+                .take_while(|(path, _)| path.starts_with(&reversed));
+            self.ledger
+                .mutations
+                .get(alike.map(|(_, index)| *index).min()?)
+        })
+    }
+}

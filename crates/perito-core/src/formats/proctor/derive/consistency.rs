@@ -1,0 +1,125 @@
+//! Values that a receipt holds twice, or that follow from its snapshots.
+
+use std::collections::BTreeSet;
+
+use crate::crypto::digest::Digest;
+use crate::encoding::json::FieldError;
+use crate::encoding::time::Timestamp;
+use crate::formats::proctor::receipt::{Change, Receipt, Snapshot};
+use crate::formats::proctor::{expect, expect_list};
+
+/// What every JavaScript object inherits. Proctor takes a top-level file of such a name for one that
+/// always exists, and so calls it modified when it is added or deleted.
+const INHERITED_NAMES: [&str; 11] = [
+    "constructor",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "toLocaleString",
+    "toString",
+    "valueOf",
+    "__defineGetter__",
+    "__defineSetter__",
+    "__lookupGetter__",
+    "__lookupSetter__",
+];
+
+pub(crate) fn check_transcript_hashes(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
+    let hash = Digest::of(&ledger.transcript).to_string();
+    expect("/ledger/transcriptHash", &ledger.transcript_hash, &hash)?;
+    ledger.commands.iter().try_for_each(|command| {
+        expect("/ledger/commands/0/outputHash", &command.output_hash, &hash)
+    })
+}
+
+/// The command record is in the chain, so it is the one that the others are held to.
+pub(crate) fn check_repeated_values(receipt: &Receipt) -> Result<(), FieldError> {
+    let ledger = &receipt.ledger;
+    let [record] = ledger.commands.as_slice() else {
+        return Err(FieldError {
+            member: "/ledger/commands".into(),
+            reason: "does not hold exactly one command.".into(),
+        });
+    };
+    let run_id = record.started_at.replace([':', '.'], "-");
+    expect("/ledger/exitCode", ledger.exit_code, record.exit_code)?;
+    expect("/ledger/command", &ledger.command, &record.argv)?;
+    expect("/command", &receipt.command, &record.argv)?;
+    expect("/ledger/cwd", &ledger.cwd, &record.cwd)?;
+    expect("/cwd", &receipt.cwd, &record.cwd)?;
+    expect("/ledger/startedAt", &ledger.started_at, &record.started_at)?;
+    expect("/ledger/endedAt", &ledger.ended_at, &record.ended_at)?;
+    expect("/ledger/runId", &ledger.run_id, &run_id)?;
+    expect("/runId", &receipt.run_id, &run_id)?;
+    let millis = |member: &str, time: &str| {
+        let error = |_| FieldError {
+            member: member.into(),
+            reason: "is not a time.".into(),
+        };
+        time.parse().map(Timestamp::as_millisecond).map_err(error)
+    };
+    let duration = millis("/ledger/endedAt", &record.ended_at)?
+        - millis("/ledger/startedAt", &record.started_at)?;
+    expect(
+        "/ledger/commands/0/durationMs",
+        record.duration_ms,
+        duration,
+    )
+}
+
+pub(crate) fn check_snapshots(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
+    expect(
+        "/ledger/before/trackedHash",
+        &ledger.before.tracked_hash,
+        &tracked_hash(&ledger.before),
+    )?;
+    expect(
+        "/ledger/after/trackedHash",
+        &ledger.after.tracked_hash,
+        &tracked_hash(&ledger.after),
+    )
+}
+
+/// JavaScript sorts the pairs by their joined text, in UTF-16 order.
+fn tracked_hash(snapshot: &Snapshot) -> String {
+    let mut pairs: Vec<_> = snapshot.files.iter().collect();
+    fn joined<'a>((path, hash): &(&'a String, &'a String)) -> impl Iterator<Item = u16> + use<'a> {
+        path.encode_utf16()
+            .chain(",".encode_utf16())
+            .chain(hash.encode_utf16())
+    }
+    pairs.sort_by(|one, other| joined(one).cmp(joined(other)));
+    // For strings that are valid Unicode, `serde_json` writes what `JSON.stringify` does.
+    Digest::of(serde_json::to_vec(&pairs).unwrap_or_default()).to_string()
+}
+
+pub(crate) fn check_mutations(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
+    let paths: BTreeSet<_> = ledger
+        .before
+        .files
+        .keys()
+        .chain(ledger.after.files.keys())
+        .collect();
+    let changed = paths.into_iter().filter_map(|path| {
+        let (before, after) = (ledger.before.files.get(path), ledger.after.files.get(path));
+        let change = match (before, after) {
+            _ if before == after => return None,
+            _ if INHERITED_NAMES.contains(&path.as_str()) => Change::Modified,
+            (None, _) => Change::Added,
+            (_, None) => Change::Deleted,
+            _ => Change::Modified,
+        };
+        Some((path, change, before, after))
+    });
+    let mut derived: Vec<_> = changed.collect();
+    derived.sort_by(|one, other| one.0.encode_utf16().cmp(other.0.encode_utf16()));
+    let stated = ledger.mutations.iter().map(|it| {
+        (
+            &it.path,
+            it.status,
+            it.before_hash.as_ref(),
+            it.after_hash.as_ref(),
+        )
+    });
+    expect_list("/ledger/mutations", &stated.collect::<Vec<_>>(), &derived)
+}

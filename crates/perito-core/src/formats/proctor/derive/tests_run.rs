@@ -1,0 +1,157 @@
+//! Reads test results from a transcript exactly as Proctor 0.1.0 does, quirks included: the aim is to
+//! reproduce its numbers, not to find the true ones.
+
+use crate::crypto::digest::Digest;
+use crate::encoding::js_regex::{Pattern, pattern};
+use crate::encoding::json::FieldError;
+use crate::formats::proctor::receipt::{Receipt, TestResult};
+use crate::formats::proctor::{expect_list, trim};
+
+const SOURCE: &str = "transcript";
+
+/// A pattern that starts where JavaScript's `^` does in multi-line mode.
+macro_rules! at_line_start {
+    ($rest:literal) => {
+        pattern!(concat!(r"(?:^|[\n\r]|\xe2\x80[\xa8\xa9])", $rest))
+    };
+}
+
+pub(crate) fn check(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
+    let parsers: [fn(&str) -> Option<TestResult>; 6] = [pytest, node, jest, go, junit, tap];
+    let derived: Vec<_> = parsers
+        .into_iter()
+        .filter_map(|parse| parse(&ledger.transcript))
+        .collect();
+    expect_list("/ledger/tests", &ledger.tests, &derived)
+}
+
+fn result(framework: &str, [passed, failed, skipped, errors]: [f64; 4]) -> TestResult {
+    let (framework, total) = (framework.to_owned(), passed + failed + skipped + errors);
+    // Proctor hashes the word, not the transcript.
+    let (source, raw_hash) = (SOURCE.to_owned(), Digest::of(SOURCE).to_string());
+    TestResult {
+        framework,
+        passed,
+        failed,
+        skipped,
+        errors,
+        total,
+        filter: None,
+        source,
+        raw_hash,
+    }
+}
+
+fn number(digits: Option<&str>) -> f64 {
+    digits.and_then(|digits| digits.parse().ok()).unwrap_or(0.0)
+}
+
+fn first_of_each<'t>(patterns: [&Pattern; 4], text: &'t str) -> [Option<&'t str>; 4] {
+    patterns.map(|pattern| pattern.capture(text))
+}
+
+fn pytest(text: &str) -> Option<TestResult> {
+    let phrases = [
+        pattern!(r"(?i)(\d+)\s+passed\b"),
+        pattern!(r"(?i)(\d+)\s+failed\b"),
+        pattern!(r"(?i)(\d+)\s+(?:skipped|xfailed)\b"),
+        pattern!(r"(?i)(\d+)\s+errors?\b"),
+    ];
+    let counts =
+        Some(first_of_each(phrases, text)).filter(|counts| counts.iter().any(Option::is_some))?;
+    let filter = pattern!(r"(?i)pytest\s+.*?\s+(?:-k\s+(.+)|.*\.py)");
+    let filter = filter.capture(text).map(|filter| trim(filter).to_owned());
+    Some(TestResult {
+        filter,
+        ..result("pytest", counts.map(number))
+    })
+}
+
+fn node(text: &str) -> Option<TestResult> {
+    let text = Some(text).filter(|text| text.contains('ℹ'))?;
+    let text = pattern!(r"\x1b\[[0-?]*[ -/]*[@-~]")
+        .remove_from(text)
+        .replace('\r', "");
+    let required = [
+        pattern!(r"(?im)^\s*\xe2\x84\xb9\s+tests\s+\d"),
+        pattern!(r"(?im)^\s*\xe2\x84\xb9\s+pass\s+\d"),
+    ];
+    let lines = [
+        at_line_start!(r"\s*\xe2\x84\xb9\s+(?i:pass)\s+(\d+)"),
+        at_line_start!(r"\s*\xe2\x84\xb9\s+(?i:fail)\s+(\d+)"),
+        at_line_start!(r"\s*\xe2\x84\xb9\s+(?i:skipped)\s+(\d+)"),
+        at_line_start!(r"\s*\xe2\x84\xb9\s+(?i:cancelled)\s+(\d+)"),
+    ];
+    required
+        .iter()
+        .all(|line| line.is_in(&text))
+        .then(|| result("node", first_of_each(lines, &text).map(number)))
+}
+
+fn jest(text: &str) -> Option<TestResult> {
+    let text = Some(text).filter(|text| pattern!(r"(?i)Tests:|\b(?:jest|vitest)\b").is_in(text))?;
+    let long = pattern!(
+        r"(?i)Tests:\s*(?:(\d+)\s+failed,\s*)?(?:(\d+)\s+passed,\s*)?(?:(\d+)\s+skipped,\s*)?(\d+)\s+total"
+    );
+    let short = pattern!(r"(?i)(\d+)\s+passed(?:,\s*(\d+)\s+failed)?(?:,\s*(\d+)\s+skipped)?");
+    // Both forms are read by position, so in the short one passes count as failures.
+    let [first, second, skipped, total] = long
+        .groups(text)
+        .or_else(|| Some(short.groups::<3>(text)?).map(|[a, b, c]| [a, b, c, None]))?;
+    let framework = if pattern!(r"(?i)vitest").is_in(text) {
+        "vitest"
+    } else {
+        "jest"
+    };
+    let counted = result(
+        framework,
+        [second.or(first), first, skipped, None].map(number),
+    );
+    Some(TestResult {
+        total: total.map_or(counted.total, |total| number(Some(total))),
+        ..counted
+    })
+}
+
+fn go(text: &str) -> Option<TestResult> {
+    let lines = [
+        at_line_start!(r"---\s+PASS:"),
+        at_line_start!(r"---\s+FAIL:"),
+        at_line_start!(r"---\s+SKIP:"),
+    ];
+    let [passed, failed, skipped] = lines.map(|line| line.count_in(text) as f64);
+    (skipped > 0.0 || pattern!(r"\b(?:PASS|FAIL)\b").is_in(text))
+        .then(|| result("go", [passed, failed, skipped, 0.0]))
+}
+
+fn junit(text: &str) -> Option<TestResult> {
+    let tag = pattern!(r"(?i)(<testsuite\b[^>]*>)").capture(text)?;
+    let attributes = [
+        pattern!(r#"(?i)tests=["'](\d+)["']"#),
+        pattern!(r#"(?i)failures=["'](\d+)["']"#),
+        pattern!(r#"(?i)skipped=["'](\d+)["']"#),
+        pattern!(r#"(?i)errors=["'](\d+)["']"#),
+    ];
+    let [tests, failed, skipped, errors] = first_of_each(attributes, tag).map(number);
+    Some(result(
+        "junit",
+        [tests - failed - errors - skipped, failed, skipped, errors],
+    ))
+}
+
+fn tap(text: &str) -> Option<TestResult> {
+    let [passed, failed] = [at_line_start!(r"\s*ok\b"), at_line_start!(r"\s*not ok\b")]
+        .map(|line| line.count_in(text) as f64);
+    let is_tap = passed + failed > 0.0 || at_line_start!("TAP version").is_in(text);
+    is_tap.then(|| {
+        result(
+            "tap",
+            [
+                passed,
+                failed,
+                pattern!(r"(?i)#\s*(?:SKIP|TODO)\b").count_in(text) as f64,
+                0.0,
+            ],
+        )
+    })
+}

@@ -1,0 +1,124 @@
+//! A run of events, pointing into the text that holds them.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::event::{Event, EventFields};
+use super::event_summary::{EventKind, EventSummary};
+use super::payload::ToolInput;
+use crate::crypto::dsse::Payload;
+use crate::encoding::json::{self, Document, Json};
+use crate::report::Citation;
+use crate::report::story::Assurance;
+
+pub(crate) struct Chain {
+    /// A statement, or a whole ledger.
+    pub(super) source: Payload,
+    pub(super) first_seq: u64,
+    pub(super) events: Vec<Event>,
+    /// By position, the original lines that other files supplied, each with what it replaced.
+    pub(super) disclosed: HashMap<usize, (String, Assurance)>,
+}
+
+impl Chain {
+    pub(super) fn new(source: Payload, first_seq: u64, events: Vec<Event>) -> Self {
+        Self {
+            source,
+            first_seq,
+            events,
+            disclosed: HashMap::new(),
+        }
+    }
+
+    pub(super) fn seq(&self, position: usize) -> u64 {
+        self.first_seq + position as u64
+    }
+
+    pub(super) fn cite(&self, position: usize) -> Citation {
+        Citation::Seq(self.seq(position))
+    }
+
+    pub(super) fn position(&self, seq: u64) -> Option<usize> {
+        usize::try_from(seq.checked_sub(self.first_seq)?)
+            .ok()
+            .filter(|position| *position < self.events.len())
+    }
+
+    pub(super) fn summary(&self, position: usize) -> Option<&EventSummary> {
+        self.events.get(position).map(|event| &event.summary)
+    }
+
+    pub(super) fn is_proven(&self, position: usize) -> bool {
+        self.events.get(position).is_some_and(Event::is_proven)
+    }
+
+    /// The best text that we have for an event: its original, if that was disclosed.
+    pub(super) fn line(&self, position: usize) -> Cow<'_, str> {
+        match (self.disclosed.get(&position), self.events.get(position)) {
+            (Some((original, _)), _) => Cow::Borrowed(original),
+            (None, Some(event)) => {
+                let written = self.source.text_at(event.span.clone());
+                if event.is_quoted {
+                    json::unquoted(&written).into()
+                } else {
+                    written
+                }
+            }
+            (None, None) => Cow::Borrowed(""),
+        }
+    }
+
+    /// Reads an event's line again. For a stub, the members are those that the stub gives.
+    pub(super) fn read<T>(&self, position: usize, read: impl FnOnce(EventFields<'_>) -> T) -> T {
+        let line = self.line(position);
+        let document = Document::parse(&line).ok();
+        let root = document.as_ref().map(Document::root).unwrap_or_default();
+        let is_stub = self
+            .events
+            .get(position)
+            .is_some_and(|event| event.assurance == Assurance::Stub);
+        read(EventFields::of(if is_stub {
+            root.get("stub")
+        } else {
+            root
+        }))
+    }
+
+    pub(super) fn read_payload<T>(&self, position: usize, read: impl FnOnce(Json<'_>) -> T) -> T {
+        self.read(position, |line| read(line.payload))
+    }
+
+    /// The command or file that an event is about, or else its tool.
+    pub(super) fn target(&self, position: usize) -> String {
+        self.read_payload(position, |payload| {
+            let [tool, input, command] = payload.pick(["tool", "input", "command"]);
+            let target = ToolInput::read(&tool.text(), input, |input| input.target().into_owned());
+            if target.is_empty() {
+                command.or(tool).text().into()
+            } else {
+                target
+            }
+        })
+    }
+
+    /// The positions of the events that pass a test.
+    pub(super) fn positions(
+        &self,
+        test: impl Fn(&Event) -> bool,
+    ) -> impl DoubleEndedIterator<Item = usize> {
+        self.events
+            .iter()
+            .enumerate()
+            .filter(move |(_, event)| test(event))
+            .map(|(position, _)| position)
+    }
+
+    /// The positions of the events of a kind that have a payload to read.
+    pub(super) fn readable(&self, kind: EventKind) -> impl Iterator<Item = usize> {
+        self.positions(move |event| {
+            event.summary.kind == kind
+                && event.assurance != Assurance::Stub
+                && !event.summary.is_blank
+        })
+    }
+}

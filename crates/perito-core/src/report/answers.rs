@@ -1,0 +1,64 @@
+//! The result in plain words. They are written once, so that no two front ends can disagree.
+
+use serde::{Deserialize, Serialize};
+
+use super::tone::Tone;
+
+/// The answer to one question.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answer {
+    /// How it should look.
+    pub tone: Tone,
+    /// The answer in a word or two.
+    pub short: String,
+    /// The answer in a sentence or two.
+    pub text: String,
+}
+
+impl Answer {
+    pub(crate) fn new(tone: Tone, short: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            tone,
+            short: short.into(),
+            text: text.into(),
+        }
+    }
+}
+
+/// What a receiver wants to know.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answers {
+    /// All of it at a glance. It is good only for a named signer and work with nothing against it.
+    pub headline: Answer,
+    /// Is it intact?
+    pub intact: Answer,
+    /// Who signed it?
+    pub signer: Answer,
+    /// What does it show?
+    pub work: Answer,
+    /// What to do next, where something would settle more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_step: Option<String>,
+    /// What even a good result leaves open.
+    pub not_proven: Vec<String>,
+}
+
+impl Default for Answers {
+    fn default() -> Self {
+        let unknown = Answer::new(
+            Tone::Neutral,
+            "Unknown",
+            "Nothing in this file can be relied on as it stands.",
+        );
+        let [headline, intact, signer, work] = std::array::from_fn(|_| unknown.clone());
+        Self {
+            headline,
+            intact,
+            signer,
+            work,
+            next_step: None,
+            not_proven: Vec::new(),
+        }
+    }
+}

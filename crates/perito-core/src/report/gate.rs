@@ -1,0 +1,72 @@
+//! Whether the work meets the receiver's conditions.
+
+use serde::{Deserialize, Serialize};
+
+use super::finding::CannotTell;
+
+/// Whether the work passes: its own outcome, and all that the receiver asked for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Gate {
+    /// Whether nothing is unmet.
+    pub met: bool,
+    /// The reasons why not.
+    pub unmet: Vec<Unmet>,
+    /// Rules that could not be applied, because the evidence hides what they need.
+    pub cannot_tell: Vec<CannotTell>,
+}
+
+/// One reason why the gate is not met.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unmet {
+    /// A stable name for scripts.
+    pub code: UnmetCode,
+    /// The reason in words.
+    pub message: String,
+}
+
+/// Which condition is not met. Scripts depend on these names.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum UnmetCode {
+    /// The evidence is not known to be intact, so nothing else was judged.
+    Intact,
+    /// The evidence's own outcome for the work is not a pass.
+    Outcome,
+    /// A finding reaches the severity of `--fail-on`.
+    FailOn,
+    /// `--require timestamp` is not met.
+    Timestamp,
+    /// `--require proven` is not met.
+    Proven,
+    /// `--require checks` is not met.
+    Checks,
+    /// `--require approvals` is not met.
+    Approvals,
+    /// `--require complete` is not met.
+    Complete,
+    /// `--require format` is not met.
+    Format,
+    /// The comparison that `--with` asks for failed.
+    With,
+    /// The comparison that `--head` asks for failed.
+    Head,
+    /// The comparison that `--repo` asks for failed.
+    Repo,
+    /// The comparison that `--base` asks for failed.
+    Base,
+}

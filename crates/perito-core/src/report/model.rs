@@ -1,0 +1,128 @@
+//! The report on one piece of evidence.
+
+use serde::{Deserialize, Serialize};
+
+use super::answers::Answers;
+use super::check::{Check, Status};
+use super::check_code::CheckCode;
+use super::finding::Finding;
+use super::format::Format;
+use super::gate::Gate;
+use super::verdict::{Outcome, Verdict};
+use crate::crypto::digest::Digest;
+use crate::crypto::timestamp::TimestampReport;
+
+/// How much of a Testigo chain could be recomputed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    /// All entries.
+    pub entries: usize,
+    /// Those whose content hash was recomputed.
+    pub recomputed: usize,
+    /// Those whose content rests on the signer's word.
+    pub redacted: usize,
+    /// Those that are only a link.
+    pub stubs: usize,
+}
+
+/// How many withheld entries another file disclosed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Disclosed {
+    /// Redacted entries whose original is now known.
+    pub redacted: usize,
+    /// Stubs whose original is now known.
+    pub stubs: usize,
+}
+
+/// The key under which a signature holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReportedSigner {
+    /// SHA-256 of the raw Ed25519 key.
+    pub key_id: Digest,
+    /// Its name in the receiver's own list; never a name that the evidence gives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+}
+
+/// One line of the summary.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fact {
+    /// Our word for it.
+    pub label: String,
+    /// What the evidence says.
+    pub value: String,
+}
+
+/// Everything known about one piece of evidence. Strings may hold text from it: pass them through
+/// [`text::visible`](crate::text::visible) before showing them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// Changes only when a member changes its meaning.
+    pub report_version: u32,
+    /// The file's name, as given.
+    pub file: String,
+    /// The line, in a file of envelopes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// SHA-256 of the file, where the host supplied it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<Digest>,
+    /// Whether it is intact and who signed it.
+    pub verdict: Verdict,
+    /// What it was recognised as.
+    pub format: Option<Format>,
+    /// Whether the format's own checks pass, whoever signed. `None` where that could not be settled.
+    pub valid: Option<bool>,
+    /// The code of the first failing check.
+    pub first_failure: Option<CheckCode>,
+    /// The format's checks in order, then any warnings.
+    pub checks: Vec<Check>,
+    /// For an intact Testigo chain.
+    pub counts: Option<Counts>,
+    /// Present once another file has disclosed something.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disclosed: Option<Disclosed>,
+    /// `None` unless a signature holds.
+    pub signer: Option<ReportedSigner>,
+    /// What its timestamp proves.
+    pub timestamp: TimestampReport,
+    /// For intact Proctor and Dunstan evidence.
+    pub outcome: Option<Outcome>,
+    /// Comparisons with other files, a head or a repository.
+    pub cross_checks: Vec<Check>,
+    /// Whether the work passes.
+    pub gate: Gate,
+    /// Perito's own reading of the work, the most severe first.
+    pub findings: Vec<Finding>,
+    /// The work in a few lines.
+    pub summary: Vec<Fact>,
+    /// The result in plain words.
+    pub answers: Answers,
+}
+
+impl Report {
+    /// The file's name, with the line where it holds several envelopes.
+    pub fn place(&self) -> String {
+        self.line
+            .map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+    }
+
+    /// Whether every check of the evidence's format ran and passed.
+    pub fn is_intact(&self) -> bool {
+        self.valid == Some(true)
+    }
+
+    /// Whether the evidence is intact but its work does not pass.
+    pub fn work_fails(&self) -> bool {
+        self.is_intact() && !self.gate.met
+    }
+
+    /// The checks that ended in this way.
+    pub fn checks_with(&self, status: Status) -> impl Iterator<Item = &Check> {
+        self.checks
+            .iter()
+            .filter(move |check| check.status == status)
+    }
+}

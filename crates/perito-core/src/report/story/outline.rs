@@ -1,0 +1,79 @@
+//! What a format supplies to make a story.
+
+use super::{Actor, Assurance, Category, Item, Section};
+use crate::report::Citation;
+
+/// A row before it is written.
+pub(crate) struct RowOutline {
+    pub section: usize,
+    /// The first is what the row is mainly about.
+    pub categories: Vec<Category>,
+    pub actors: Vec<Actor>,
+    pub places: Vec<Citation>,
+}
+
+/// Writes the items of the slot with the given index.
+type RowWriter = Box<dyn Fn(usize, &RowOutline) -> Vec<Item> + Send + Sync>;
+
+/// The rows in order, and the means to write each.
+pub(crate) struct Outline {
+    pub sections: Vec<Section>,
+    /// In reading order.
+    pub slots: Vec<RowOutline>,
+    /// Each event's number and standing, where the evidence is a chain.
+    pub chain: Vec<(u64, Assurance)>,
+    pub write_row: RowWriter,
+}
+
+/// Builds an [`Outline`] from rows that are written at once.
+#[derive(Default)]
+pub(crate) struct OutlineBuilder {
+    sections: Vec<Section>,
+    slots: Vec<RowOutline>,
+    rows: Vec<Vec<Item>>,
+}
+
+impl OutlineBuilder {
+    /// Adds a row, opening a section if the title differs from the last.
+    pub fn add(&mut self, title: &str, category: Category, actor: Actor, items: Vec<Item>) {
+        if self
+            .sections
+            .last()
+            .is_none_or(|section| section.title != title)
+        {
+            self.sections.push(Section {
+                index: self.sections.len(),
+                case: None,
+                title: title.to_owned(),
+            });
+        }
+        let (section, places) = (
+            self.sections.len() - 1,
+            items.iter().filter_map(|item| item.place.clone()).collect(),
+        );
+        self.slots.push(RowOutline {
+            section,
+            categories: vec![category],
+            actors: vec![actor],
+            places,
+        });
+        self.rows.push(items);
+    }
+
+    pub fn finish(self) -> Outline {
+        let Self {
+            sections,
+            slots,
+            rows,
+        } = self;
+        let write_row = Box::new(move |index: usize, _: &RowOutline| {
+            rows.get(index).cloned().unwrap_or_default()
+        });
+        Outline {
+            sections,
+            slots,
+            chain: Vec::new(),
+            write_row,
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! What a story is read as: rows of items, in sections.
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::{Citation, Rule, Tone};
+
+/// How far an item can be relied on, from the most to the least.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Assurance {
+    /// Perito recomputed it.
+    Recomputed,
+    /// The evidence withheld it, and another file supplied the original, which fits its hash.
+    Disclosed,
+    /// It is the sender's word, and cannot be recomputed from the evidence.
+    Stated,
+    /// It comes from a file that did not pass its checks.
+    Unverified,
+    /// Only its place in the chain is given.
+    Stub,
+    /// It was edited for export, so all of it is the signer's word.
+    Redacted,
+    /// It fails its own checks.
+    Broken,
+}
+
+impl Assurance {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// What it means, in a few words.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Recomputed => "recomputed",
+            Self::Disclosed => "disclosed by another file",
+            Self::Stated => "the sender's word",
+            Self::Unverified => "unverified",
+            Self::Stub => "withheld",
+            Self::Redacted => "redacted: the signer's word only",
+            Self::Broken => "broken",
+        }
+    }
+}
+
+/// What a row is about.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Category {
+    /// What a person asked for.
+    Prompt,
+    /// An action that somebody was asked to allow.
+    Approval,
+    /// A tool call with its result.
+    Action,
+    /// A run of tests or another check.
+    Check,
+    /// A commit or a changed file.
+    Change,
+    /// What the agent said of its work.
+    Claim,
+    /// Events that the evidence leaves out.
+    Withheld,
+    /// Anything else.
+    Other,
+}
+
+impl Category {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// Who acted, according to the evidence.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Actor {
+    /// A person.
+    Human,
+    /// The agent.
+    Agent,
+    /// The recording software.
+    System,
+    /// Anything else that a producer wrote. It never counts as a person.
+    Other,
+}
+
+/// A group of rows: a turn, or a part of a receipt or record.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    /// Tells it from the story's other sections.
+    pub index: usize,
+    /// The case that it belongs to.
+    pub case: Option<String>,
+    /// Such as `Turn 2`.
+    pub title: String,
+}
+
+/// One event, claim or change. Its strings are evidence: show them only as text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    /// Where it is.
+    pub place: Option<Citation>,
+    /// What it is, such as `Prompt` or the tool's name.
+    pub label: String,
+    /// How far it can be relied on.
+    #[serde(rename = "standing")]
+    pub assurance: Assurance,
+    /// Whether it reports success or failure.
+    pub tone: Tone,
+    /// The actor as written.
+    pub actor: Option<String>,
+    /// The producer's time for it.
+    pub time: Option<String>,
+    /// Words: a prompt, a reason, a claim.
+    pub prose: String,
+    /// A command or a path.
+    pub code: String,
+    /// Output, a diff or a payload, without terminal escapes.
+    pub output: String,
+    /// Whether the output's lines start with `+` and `-` for what was added and removed.
+    pub is_diff: bool,
+    /// Smaller facts.
+    pub notes: Vec<String>,
+    /// The event as recorded.
+    pub raw: Option<Raw>,
+    /// The findings that cite it, and no earlier item of its row.
+    pub findings: Vec<Rule>,
+}
+
+/// A Testigo event as recorded.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Raw {
+    /// Its line, or for a stub its entry.
+    pub line: String,
+    /// Its hash.
+    pub hash: String,
+    /// The hash that it links to.
+    pub prev_hash: String,
+}
+
+impl Item {
+    pub(crate) fn new(label: impl Into<String>, assurance: Assurance) -> Self {
+        Self {
+            place: None,
+            label: label.into(),
+            assurance,
+            tone: Tone::Neutral,
+            actor: None,
+            time: None,
+            prose: String::new(),
+            code: String::new(),
+            output: String::new(),
+            is_diff: false,
+            notes: Vec::new(),
+            raw: None,
+            findings: Vec::new(),
+        }
+    }
+
+    pub(super) fn mentions(&self, lower_case_text: &str) -> bool {
+        let texts = [&self.label, &self.prose, &self.code, &self.output]
+            .into_iter()
+            .chain(&self.notes);
+        texts
+            .chain(self.raw.iter().map(|raw| &raw.line))
+            .any(|text| text.to_lowercase().contains(lower_case_text))
+    }
+}
+
+/// Items that belong together, such as a request, its approval, the call and its result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    /// Its number in the whole story, from 0.
+    pub index: usize,
+    /// The group that it is in.
+    pub section: Section,
+    /// What it is about.
+    pub category: Category,
+    /// Its parts, in recorded order.
+    pub items: Vec<Item>,
+}

@@ -1,0 +1,144 @@
+//! What the receiver asks of the work, beyond its being intact.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::crosscheck::head::Head;
+use crate::crypto::timestamp::TimestampStatus;
+use crate::encoding::text::plural;
+use crate::formats::result::RequirementResults;
+use crate::report::{Format, Outcome, Report, Severity, UnmetCode};
+
+/// The receiver's conditions. What the evidence cannot answer is not met.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Policy {
+    /// Each must be met.
+    pub require: Vec<Requirement>,
+    /// No finding may be this severe, or more.
+    pub fail_on: Option<Severity>,
+    /// An event that the evidence must hold.
+    pub head: Option<Head>,
+}
+
+/// One thing that a receiver can require.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Requirement {
+    /// A verified timestamp.
+    Timestamp,
+    /// Every claim is backed by the evidence, and there is at least one.
+    Proven,
+    /// The last run of each check passed, and there is at least one.
+    Checks,
+    /// A human allowed every recorded action, and there is at least one.
+    Approvals,
+    /// No stub or redaction is left undisclosed.
+    Complete,
+    /// The evidence is of this format.
+    Format(Format),
+}
+
+impl Requirement {
+    /// Those that take no value.
+    pub const PLAIN: [Self; 5] = [
+        Self::Timestamp,
+        Self::Proven,
+        Self::Checks,
+        Self::Approvals,
+        Self::Complete,
+    ];
+
+    /// Its name in flags.
+    pub fn name(self) -> &'static str {
+        self.code().into()
+    }
+
+    /// Its code in a report, when it is not met.
+    pub fn code(self) -> UnmetCode {
+        match self {
+            Self::Timestamp => UnmetCode::Timestamp,
+            Self::Proven => UnmetCode::Proven,
+            Self::Checks => UnmetCode::Checks,
+            Self::Approvals => UnmetCode::Approvals,
+            Self::Complete => UnmetCode::Complete,
+            Self::Format(_) => UnmetCode::Format,
+        }
+    }
+
+    /// What it asks for, in words.
+    pub fn description(self) -> String {
+        match self {
+            Self::Timestamp => "A verified timestamp".into(),
+            Self::Proven => "Every claim is proven".into(),
+            Self::Checks => "The last run of each check passed".into(),
+            Self::Approvals => "A human allowed every action".into(),
+            Self::Complete => "Nothing is withheld".into(),
+            Self::Format(format) => format!("It is a {}", format.title()),
+        }
+    }
+
+    fn judge(self, report: &Report, requirements: &RequirementResults) -> Result<(), String> {
+        match self {
+            Self::Timestamp if report.timestamp.status == TimestampStatus::Verified => Ok(()),
+            Self::Timestamp => Err(report.timestamp.message.clone()),
+            Self::Proven => requirements.proven.clone(),
+            Self::Checks => requirements.checks.clone(),
+            Self::Approvals => requirements.approvals.clone(),
+            Self::Complete => requirements.complete.clone(),
+            Self::Format(format) if report.format == Some(format) => Ok(()),
+            Self::Format(format) => Err(format!("This is not a {}.", format.title())),
+        }
+    }
+}
+
+/// A text that names no [`Requirement`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected one of: {}, format=NAME", Requirement::PLAIN.map(Requirement::name).join(", "))]
+pub struct UnknownRequirement;
+
+impl FromStr for Requirement {
+    type Err = UnknownRequirement;
+
+    fn from_str(text: &str) -> Result<Self, UnknownRequirement> {
+        if let Some(format) = text.strip_prefix("format=") {
+            return format
+                .parse()
+                .map(Self::Format)
+                .map_err(|_| UnknownRequirement);
+        }
+        Self::PLAIN
+            .into_iter()
+            .find(|requirement| requirement.name() == text)
+            .ok_or(UnknownRequirement)
+    }
+}
+
+impl Policy {
+    /// Closes the gate of an intact piece of evidence for each condition that it does not meet.
+    pub(crate) fn apply(&self, report: &mut Report, requirements: &RequirementResults) {
+        if let Some(outcome) = report.outcome.filter(|outcome| *outcome != Outcome::Pass) {
+            report.add_unmet(
+                UnmetCode::Outcome,
+                format!("The evidence's own verdict on the work is {outcome}."),
+            );
+        }
+        for requirement in &self.require {
+            if let Err(reason) = requirement.judge(report, requirements) {
+                report.add_unmet(requirement.code(), reason);
+            }
+        }
+        if let Some(floor) = self.fail_on {
+            let count = report
+                .findings
+                .iter()
+                .filter(|finding| finding.severity >= floor)
+                .count();
+            if count > 0 {
+                report.add_unmet(
+                    UnmetCode::FailOn,
+                    format!("{} of severity {floor} or above.", plural(count, "finding")),
+                );
+            }
+        }
+    }
+}
