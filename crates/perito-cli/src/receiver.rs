@@ -33,10 +33,10 @@ pub fn for_reading(args: &Reading) -> Result<Receiver> {
     }
     for path in &args.allowed_signers {
         let name = format!("--allowed-signers {}", path.display());
-        let list = SignerList::parse(&files::read_small_text(path)?).context(name.clone())?;
-        list.ignored
-            .iter()
-            .for_each(|reason| output::remark(&format!("{name}: {reason}")));
+        let list = read_signer_list(path).context(name.clone())?;
+        for warning in &list.ignored {
+            output::remark(&format!("{name}: {warning}"));
+        }
         if list.signers.is_empty() {
             output::remark(&format!(
                 "{name}: The list names nobody, so it trusts nobody."
@@ -97,15 +97,17 @@ fn could_be_either(argument: &str) -> bool {
 }
 
 fn read_key_file(path: &Path) -> Result<Signer> {
-    let text = files::read_small_text(path)?;
-    match Signer::from_key(&text) {
-        Err(TrustError::NotAKey)
-            if SignerList::parse(&text).is_ok_and(|list| !list.signers.is_empty()) =>
-        {
-            Err(anyhow!(
-                "This is a signer list. Give it with --allowed-signers."
-            ))
+    match Signer::from_key_file(&files::read_small(path)?) {
+        Err(error @ TrustError::ListAsKey) => {
+            Err(anyhow!("{error} Give it with --allowed-signers."))
         }
         signer => Ok(signer?),
+    }
+}
+
+fn read_signer_list(path: &Path) -> Result<SignerList> {
+    match SignerList::from_file(&files::read_small(path)?) {
+        Err(error @ TrustError::KeyAsList) => Err(anyhow!("{error} Give it with --key.")),
+        list => Ok(list?),
     }
 }

@@ -24,6 +24,9 @@ pub const PATH_LENGTH: usize = 8;
 pub const PATH_SIGNATURES: usize = 100;
 /// The largest key file, signer list, certificate file or detached signature.
 pub const TRUST_FILE_BYTES: u64 = 4 * 1024 * 1024;
+/// The most unusable lines of a signer list that each get a warning. The rest are only counted, so
+/// that a wrong file does not bury the verdict.
+pub const SIGNER_LIST_WARNINGS: usize = 5;
 /// The largest file that is also read as text when evidence is held against it.
 pub const REPORT_BYTES: u64 = 8 * 1024 * 1024;
 /// The most references, tests, closing issues, or events of one issue in a Dunstan record. Rows repeat

@@ -1,9 +1,19 @@
 //! The forms in which people hand over one key.
 
-use super::TrustError;
+use der::asn1::AnyRef;
+use der::{Decode, Tag, Tagged};
+use ssh_key::HashAlg;
+use ssh_key::public::{Ed25519PublicKey, KeyData};
+use x509_cert::spki::SubjectPublicKeyInfoRef;
+
+use super::error::TrustError;
 use crate::crypto::digest::Digest;
 use crate::crypto::key::PublicKey;
-use crate::encoding::{base64, pem, wrong_file};
+use crate::crypto::x509::asn1;
+use crate::encoding::js_regex::pattern;
+use crate::encoding::{base64, pem, text, wrong_file};
+
+const RAW_KEY_BYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
@@ -12,77 +22,101 @@ pub(super) enum Key {
 }
 
 impl Key {
+    /// Reads a file that holds one key: in any text form, in DER, or as the raw bytes that
+    /// `perito extract FILE key` writes.
+    pub fn from_file(bytes: &[u8]) -> Result<Self, TrustError> {
+        if bytes.len() == RAW_KEY_BYTES && !is_short_text(bytes) {
+            return Self::from_raw(bytes);
+        }
+        match Self::from_der(bytes) {
+            Err(TrustError::NotAKey) => Self::parse(&text::decode(bytes)),
+            outcome => outcome,
+        }
+    }
+
+    /// Reads a key id, or a base64, OpenSSH or PEM public key.
     pub fn parse(text: &str) -> Result<Self, TrustError> {
+        refuse_private_key_or_jwk(text)?;
+        match pem::blocks(text, "PUBLIC KEY").as_slice() {
+            [] => {}
+            [spki] => return Self::from_spki(spki),
+            _ => return Err(TrustError::SeveralKeys),
+        }
+        if text.contains("-----BEGIN CERTIFICATE-----") {
+            return Err(TrustError::CertificateAsKey);
+        }
         if let Some(cause) = wrong_file::likely_cause(text) {
             return Err(TrustError::Misfiled(cause));
         }
-        if text.contains("PRIVATE KEY-----") {
-            return Err(TrustError::PrivateKey);
-        }
-        match pem::blocks(text, "PUBLIC KEY").as_slice() {
-            [] => {}
-            [spki] => {
-                return Self::public(
-                    PublicKey::bytes_in_spki(spki).ok_or(TrustError::UnsupportedKey)?,
-                );
-            }
-            _ => return Err(TrustError::SeveralKeys),
-        }
-        let lines: Vec<_> = text
+        let lines = text
             .lines()
             .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.starts_with('#'))
-            .collect();
-        if lines.len() > 1
-            && lines
-                .iter()
-                .filter(|line| Self::on_one_line(line).is_ok())
-                .count()
-                > 1
-        {
+            .filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let mut lines_with_keys = lines.clone().filter(|line| Self::from_line(line).is_ok());
+        if lines_with_keys.nth(1).is_some() {
             return Err(TrustError::SeveralKeys);
         }
-        Self::on_one_line(&lines.concat())
+        // Mail and chat programs wrap a long key over several lines.
+        Self::from_line(&lines.collect::<String>())
     }
 
-    fn on_one_line(line: &str) -> Result<Self, TrustError> {
-        // Hex is tested first, since a shortened id is good base64 too.
+    fn from_line(line: &str) -> Result<Self, TrustError> {
+        // Hex is tested first, because a shortened key id is also valid base64.
         if !line.is_empty() && line.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Digest::parse_typed(line)
-                .map(Self::Id)
-                .ok_or(TrustError::KeyIdLength(line.len()));
+            return Self::from_id(line);
         }
         let mut words = line.split_whitespace();
         if let (Some(key_type), Some(blob)) = (words.next(), words.next()) {
             return Self::from_openssh(key_type, blob);
         }
         let bytes = base64::decode(line).ok_or(TrustError::NotAKey)?;
-        match PublicKey::bytes_in_spki(&bytes) {
-            Some(raw) => Self::public(raw),
-            None if bytes.len() == 32 => Self::public(&bytes),
-            None => Self::from_openssh("ssh-ed25519", line),
+        if bytes.len() == RAW_KEY_BYTES {
+            return Self::from_raw(&bytes);
+        }
+        match Self::from_der(&bytes) {
+            Err(TrustError::NotAKey) => Self::from_openssh("ssh-ed25519", line),
+            outcome => outcome,
+        }
+    }
+
+    pub fn from_id(hex_digits: &str) -> Result<Self, TrustError> {
+        match Digest::parse_typed(hex_digits) {
+            Some(id) => Ok(Self::Id(id)),
+            None => Err(TrustError::KeyIdLength(hex_digits.len())),
         }
     }
 
     pub fn from_openssh(key_type: &str, blob: &str) -> Result<Self, TrustError> {
-        if key_type != "ssh-ed25519" {
-            return Err(if is_openssh_key_type(key_type) {
-                TrustError::UnsupportedKey
-            } else {
-                TrustError::NotAKey
-            });
+        if !is_openssh_key_type(key_type) {
+            return Err(TrustError::NotAKey);
         }
-        let key = base64::decode(blob).and_then(|blob| ssh_key::PublicKey::from_bytes(&blob).ok());
-        let key = key.ok_or(TrustError::NotAKey)?;
-        Self::public(
-            key.key_data()
-                .ed25519()
-                .ok_or(TrustError::UnsupportedKey)?
-                .as_ref(),
-        )
+        if key_type != "ssh-ed25519" {
+            return Err(TrustError::UnsupportedKey);
+        }
+        let blob = base64::decode(blob).ok_or(TrustError::NotAKey)?;
+        let key = ssh_key::PublicKey::from_bytes(&blob).map_err(|_| TrustError::NotAKey)?;
+        let key = key.key_data().ed25519().ok_or(TrustError::UnsupportedKey)?;
+        Self::from_raw(key.as_ref())
     }
 
-    fn public(raw: &[u8]) -> Result<Self, TrustError> {
+    /// Reads a `SubjectPublicKeyInfo`, and names the other binary forms that hold a key.
+    fn from_der(bytes: &[u8]) -> Result<Self, TrustError> {
+        if SubjectPublicKeyInfoRef::from_der(bytes).is_ok() {
+            Self::from_spki(bytes)
+        } else if x509_cert::Certificate::from_der(bytes).is_ok() {
+            Err(TrustError::CertificateAsKey)
+        } else if is_private_key_in_der(bytes) || bytes.starts_with(b"openssh-key-v1\0") {
+            Err(TrustError::PrivateKey)
+        } else {
+            Err(TrustError::NotAKey)
+        }
+    }
+
+    fn from_spki(spki: &[u8]) -> Result<Self, TrustError> {
+        Self::from_raw(PublicKey::bytes_in_spki(spki).ok_or(TrustError::UnsupportedKey)?)
+    }
+
+    fn from_raw(raw: &[u8]) -> Result<Self, TrustError> {
         PublicKey::from_bytes(raw)
             .map(Self::Public)
             .map_err(|_| TrustError::UnsupportedKey)
@@ -95,16 +129,14 @@ impl Key {
         }
     }
 
-    /// The key as a line of a signer list has it.
+    /// The key as it is written in a line of a signer list.
     pub fn in_list(&self) -> String {
-        let Self::Public(key) = self else {
-            return self.id().to_string();
-        };
-        let key =
-            ssh_key::public::KeyData::Ed25519(ssh_key::public::Ed25519PublicKey(*key.as_bytes()));
-        ssh_key::PublicKey::from(key)
-            .to_openssh()
-            .unwrap_or_else(|_| self.id().to_string())
+        if let Self::Public(key) = self
+            && let Ok(text) = ssh_key::PublicKey::from(openssh_key(key)).to_openssh()
+        {
+            return text;
+        }
+        self.id().to_string()
     }
 }
 
@@ -112,4 +144,60 @@ pub(super) fn is_openssh_key_type(word: &str) -> bool {
     ["ssh-", "ecdsa-sha2-", "sk-"]
         .iter()
         .any(|prefix| word.starts_with(prefix))
+}
+
+/// The fingerprint as `ssh-keygen -l` prints it: `SHA256:` and base64.
+pub(super) fn openssh_fingerprint(key: &PublicKey) -> String {
+    openssh_key(key).fingerprint(HashAlg::Sha256).to_string()
+}
+
+fn openssh_key(key: &PublicKey) -> KeyData {
+    KeyData::Ed25519(Ed25519PublicKey(*key.as_bytes()))
+}
+
+/// Tells a 32-byte text file from a raw key. Half of all 32-byte strings are points on the curve, so
+/// without this test a short note could be trusted as a key. The count of ASCII bytes catches text
+/// in UTF-16 or Latin-1. About one real key in a hundred million looks like text.
+fn is_short_text(bytes: &[u8]) -> bool {
+    const MOST_OTHER_BYTES: usize = 4;
+    let is_text_byte =
+        |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace() || byte == 0;
+    let other_bytes = bytes.iter().filter(|byte| !is_text_byte(**byte)).count();
+    str::from_utf8(bytes).is_ok() || other_bytes <= MOST_OTHER_BYTES
+}
+
+fn refuse_private_key_or_jwk(text: &str) -> Result<(), TrustError> {
+    // PEM and OpenSSH, OpenPGP, and PuTTY.
+    let private_key_marks = [
+        "PRIVATE KEY-----",
+        "PRIVATE KEY BLOCK-----",
+        "PuTTY-User-Key-File-",
+    ];
+    if private_key_marks.iter().any(|mark| text.contains(mark)) {
+        return Err(TrustError::PrivateKey);
+    }
+    if text.trim_start().starts_with(['{', '[']) && pattern!(r#""kty"\s*:"#).is_in(text) {
+        // RFC 7518 section 6: the member "d" is the private part of the key.
+        if pattern!(r#""d"\s*:"#).is_in(text) {
+            return Err(TrustError::PrivateKey);
+        }
+        return Err(TrustError::JsonWebKey);
+    }
+    Ok(())
+}
+
+/// Recognises private keys by the types of their first fields.
+fn is_private_key_in_der(bytes: &[u8]) -> bool {
+    use Tag::{Integer, OctetString, Sequence};
+
+    let fields = AnyRef::from_der(bytes).and_then(|value| asn1::elements(value, Sequence));
+    let tags: Vec<Tag> = fields.iter().flatten().map(Tagged::tag).collect();
+    matches!(
+        tags.as_slice(),
+        // PKCS #8, encrypted PKCS #8, SEC 1 for elliptic curves, and PKCS #1 for RSA.
+        [Integer, Sequence, OctetString, ..]
+            | [Sequence, OctetString]
+            | [Integer, OctetString, ..]
+            | [Integer, Integer, Integer, Integer, ..]
+    )
 }

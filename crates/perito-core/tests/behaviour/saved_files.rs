@@ -157,7 +157,7 @@ fn a_failed_download_is_named_and_not_called_tampering() {
         ));
         assert!(matches!(
             Certificate::read_all(file.as_bytes()),
-            Err(TrustError::Misfiled(_))
+            Err(perito_core::CertificateFileError::Misfiled(_))
         ));
     }
 }

@@ -1,7 +1,7 @@
 //! Keys and signer lists.
 
-use perito_core::{Certificate, Signer, SignerList, TrustError, Verdict};
-use perito_testkit::authority::Authority;
+use perito_core::{Certificate, Signer, SignerList, TrustError, TrustFile, Verdict};
+use perito_testkit::authority::{Authority, asn1};
 use perito_testkit::dunstan::{ISSUER, Record};
 use perito_testkit::{Edit, Key, Ledger, Packet, base64, saved};
 
@@ -136,9 +136,9 @@ fn options_narrow_trust_and_one_good_line_is_enough() {
         "cert-authority",
         "no-touch-required",
     ];
-    trusted.iter().for_each(|options| {
-        assert_eq!(verdict(&line("a", options)), Verdict::Verified, "{options}")
-    });
+    for options in trusted {
+        assert_eq!(verdict(&line("a", options)), Verdict::Verified, "{options}");
+    }
     for options in untrusted {
         assert_eq!(
             verdict(&line("a", options)),
@@ -184,12 +184,10 @@ fn only_a_verified_timestamp_keeps_a_retired_keys_packet_verifying() {
     let stamped = Packet::stamp(packet().sign(&Key::sender()), &authority);
     let verdict = |file: &dyn AsFile, options: &str, knows_authority: bool| {
         let mut receiver = with_list(&line("a", options));
-        receiver.trust.add_certificates(
-            Certificate::read_all(authority.root_pem().as_bytes())
-                .unwrap()
-                .into_iter()
-                .filter(|_| knows_authority),
-        );
+        if knows_authority {
+            let root = Certificate::read_all(authority.root_pem().as_bytes()).unwrap();
+            receiver.trust.add_certificates(root);
+        }
         verify_as(file, &receiver).verdict
     };
     let retired = "valid-before=\"20261115\"";
@@ -202,7 +200,7 @@ fn only_a_verified_timestamp_keeps_a_retired_keys_packet_verifying() {
     assert_eq!(
         verdict(&packet().set("/predicate/exportedAtMs", 0), retired, true),
         Verdict::Untrusted,
-        "nor does the signer's own"
+        "the time that the signer wrote counts for nothing"
     );
     assert_eq!(
         verdict(&stamped, "valid-after=\"20261115\"", true),
@@ -267,4 +265,189 @@ fn a_signer_reads_back_from_its_own_line() {
             [signer]
         );
     }
+}
+
+#[test]
+fn a_key_file_may_be_raw_or_der_as_well_as_text() {
+    // Many keys, because raw bytes can start like a comment, JSON or a byte order mark.
+    for key in (0..=255).map(Key::numbered) {
+        let forms = [
+            ("raw", key.raw().to_vec()),
+            ("DER", key.spki()),
+            ("PEM", key.pem().into_bytes()),
+        ];
+        for (form, file) in forms {
+            let id = Signer::from_key_file(&file).map(|signer| signer.key_id().to_string());
+            assert_eq!(id, Ok(key.id()), "{form}");
+        }
+    }
+}
+
+#[test]
+fn a_text_file_of_32_bytes_is_not_a_raw_key() {
+    // About half of these are points on the curve.
+    for number in 10..50 {
+        let utf16: Vec<u8> = format!("\u{feff}ask Ana for #{number}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        let notes = [
+            (
+                "ASCII",
+                format!("the key is in the wiki, page {number}\n").into_bytes(),
+            ),
+            (
+                "UTF-8",
+                format!("鍵はウィキにあります{number}").into_bytes(),
+            ),
+            (
+                "Latin-1",
+                [
+                    &b"la cl\xe9 est dans le wiki, page "[..],
+                    number.to_string().as_bytes(),
+                ]
+                .concat(),
+            ),
+            ("UTF-16", utf16),
+        ];
+        for (encoding, note) in notes {
+            assert_eq!(note.len(), 32, "{encoding}");
+            assert!(TrustFile::read(&note).is_err(), "{encoding}, {number}");
+        }
+    }
+}
+
+#[test]
+fn a_trust_file_is_a_key_a_list_or_certificates() {
+    let key = Key::sender();
+    let authority = Authority::default();
+    let cases = [
+        (
+            "an OpenSSH key",
+            (key.openssh() + " ana").into_bytes(),
+            "key",
+        ),
+        (
+            "a key and its certificate",
+            (key.pem() + &authority.root_pem()).into_bytes(),
+            "key",
+        ),
+        ("one line of a list", line("ana", "").into_bytes(), "list"),
+        (
+            "a name like a key type",
+            line("sk-team", "").into_bytes(),
+            "list",
+        ),
+        (
+            "a PEM certificate",
+            authority.root_pem().into_bytes(),
+            "certificates",
+        ),
+        (
+            "a DER certificate",
+            authority.certificates().remove(0),
+            "certificates",
+        ),
+    ];
+    for (case, file, expected) in cases {
+        let kind = match TrustFile::read(&file).expect(case) {
+            TrustFile::Key(_) => "key",
+            TrustFile::List(_) => "list",
+            TrustFile::Certificates(_) => "certificates",
+        };
+        assert_eq!(kind, expected, "{case}");
+    }
+}
+
+#[test]
+fn a_file_that_adds_no_trust_is_named_and_is_not_an_empty_list() {
+    let pkcs8 = asn1::sequence(&[
+        asn1::integer(0),
+        asn1::sequence(&[asn1::oid("1.3.101.112")]),
+        asn1::octets(&asn1::octets(&[1; 32])),
+    ]);
+    let sec1 = asn1::sequence(&[asn1::integer(1), asn1::octets(&[0xf1; 32])]);
+    let jwk = |more: &str| format!(r#"{{"kty": "OKP", "crv": "Ed25519", {more} "x": "AAAA"}}"#);
+    let cases: [(&str, Vec<u8>, &str); 8] = [
+        (
+            "PEM private key",
+            saved::pem("PRIVATE KEY", &pkcs8, 64).into(),
+            "private key",
+        ),
+        (
+            "OpenSSH private key",
+            saved::pem("OPENSSH PRIVATE KEY", &[1; 32], 70).into(),
+            "private key",
+        ),
+        ("base64 private key", base64(&pkcs8).into(), "private key"),
+        ("PKCS #8 in DER", pkcs8, "private key"),
+        ("SEC 1 in DER", sec1, "private key"),
+        ("private JWK", jwk(r#""d": "AAAA","#).into(), "private key"),
+        ("public JWK", jwk("").into(), "JSON Web Key"),
+        ("binary", (0..=255).rev().collect(), "binary"),
+    ];
+    for (case, file, words) in cases {
+        let errors = [
+            TrustFile::read(&file).err(),
+            SignerList::from_file(&file).err(),
+        ];
+        for error in errors {
+            let message = error.expect(case).to_string();
+            assert!(message.contains(words), "{case}: {message}");
+        }
+    }
+}
+
+#[test]
+fn text_without_signers_trusts_nobody_only_where_a_list_was_asked_for() {
+    for file in [
+        "",
+        "\r\n",
+        "# nobody yet\n",
+        "Dear Ana,\nhere it is.\n",
+        &line("ana", "bogus"),
+    ] {
+        assert!(TrustFile::read(file.as_bytes()).is_err(), "{file:?}");
+        let list = SignerList::from_file(file.as_bytes()).expect(file);
+        assert!(list.signers.is_empty(), "{file:?}");
+    }
+}
+
+#[test]
+fn one_kind_of_trust_file_in_the_place_of_another_is_named() {
+    let certificate = Authority::default().root_pem();
+    let as_key = |file: &str| Signer::from_key_file(file.as_bytes()).err();
+    let as_list = |file: &str| SignerList::from_file(file.as_bytes()).err();
+    assert_eq!(as_key(&certificate), Some(TrustError::CertificateAsKey));
+    assert_eq!(as_key(&line("ana", "")), Some(TrustError::ListAsKey));
+    assert_eq!(as_list(&certificate), Some(TrustError::CertificateAsKey));
+    assert_eq!(
+        as_list(&Key::sender().openssh()),
+        Some(TrustError::KeyAsList)
+    );
+}
+
+#[test]
+fn a_raw_key_in_hex_is_untrusted_and_the_reason_gives_the_remedy() {
+    let report = |key: Key| {
+        verify_as(
+            &packet(),
+            &with_list(&format!("a {}", hex::encode(key.raw()))),
+        )
+    };
+    let own = report(Key::sender());
+    assert_eq!(own.verdict, Verdict::Untrusted);
+    assert_mentions(&own.answers.signer.text, "raw public key itself");
+    assert_mentions(&own.answers.signer.text, &Key::sender().id());
+    assert_mentions(
+        &report(Key::stranger()).answers.signer.text,
+        "none of those",
+    );
+}
+
+#[test]
+fn many_unusable_lines_give_a_few_warnings_and_a_count() {
+    let list = SignerList::parse(&("x\n".repeat(1000) + &line("ana", ""))).unwrap();
+    assert_eq!((list.signers.len(), list.ignored.len()), (1, 6));
+    assert_mentions(&list.ignored[5], "995 more lines");
 }

@@ -16,7 +16,6 @@ use super::asn1;
 use crate::crypto::digest::Digest;
 use crate::encoding::time::Timestamp;
 use crate::encoding::{pem, text, wrong_file};
-use crate::trust::TrustError;
 
 const TIME_STAMPING: Oid = Oid::new_unwrap("1.3.6.1.5.5.7.3.8");
 const ANY_PURPOSE: Oid = Oid::new_unwrap("2.5.29.37.0");
@@ -29,6 +28,17 @@ const UNDERSTOOD: [Oid; 5] = [
     SubjectAltName::OID,
     CertificatePolicies::OID,
 ];
+
+/// Why a file cannot be read as certificates.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CertificateFileError {
+    /// The file is empty, a web page, a picture or the like. The text names it.
+    #[error("{0}")]
+    Misfiled(&'static str),
+    /// The file holds no certificate, or a damaged one.
+    #[error("This holds no readable certificate, in PEM or DER.")]
+    NotACertificate,
+}
 
 /// How a token names its signer's certificate.
 pub(crate) enum CertificateId {
@@ -46,18 +56,21 @@ pub struct Certificate {
 
 impl Certificate {
     /// Reads every certificate in a PEM file, or the one in a DER file.
-    pub fn read_all(file: &[u8]) -> Result<Vec<Self>, TrustError> {
-        let text = text::decode(file);
-        if let Some(cause) = wrong_file::likely_cause(&text) {
-            return Err(TrustError::Misfiled(cause));
+    pub fn read_all(file: &[u8]) -> Result<Vec<Self>, CertificateFileError> {
+        if let Ok(certificate) = Self::from_der(file.to_vec()) {
+            return Ok(vec![certificate]);
         }
-        let mut blocks = pem::blocks(&text, "CERTIFICATE");
+        let text = text::decode(file);
+        let blocks = pem::blocks(&text, "CERTIFICATE");
         if blocks.is_empty() {
-            blocks.push(file.to_vec());
+            return Err(match wrong_file::likely_cause(&text) {
+                Some(cause) => CertificateFileError::Misfiled(cause),
+                None => CertificateFileError::NotACertificate,
+            });
         }
         blocks
             .into_iter()
-            .map(|der| Self::from_der(der).map_err(|_| TrustError::NotACertificate))
+            .map(|der| Self::from_der(der).map_err(|_| CertificateFileError::NotACertificate))
             .collect()
     }
 
