@@ -46,8 +46,9 @@ pub use crate::crosscheck::file::{ComparedFile, ComparedFileReader, PrefixHasher
 pub use crate::crosscheck::head::Head;
 pub use crate::crosscheck::repository;
 pub use crate::crypto::digest::{Digest, Hasher};
-pub use crate::crypto::timestamp::{Imprint, TimestampReport, TimestampStatus};
+pub use crate::crypto::timestamp::{Imprint, ImprintDigestError, TimestampReport, TimestampStatus};
 pub use crate::crypto::x509::certificate::{Certificate, CertificateFileError};
+pub use crate::crypto::x509::store::CertificateStore;
 pub use crate::encoding::text;
 pub use crate::formats::testigo::Profile;
 pub use crate::report::{Report, Verdict, render, story};

@@ -1,15 +1,12 @@
 //! The forms in which people hand over one key.
 
-use der::asn1::AnyRef;
-use der::{Decode, Tag, Tagged};
 use ssh_key::HashAlg;
 use ssh_key::public::{Ed25519PublicKey, KeyData};
-use x509_cert::spki::SubjectPublicKeyInfoRef;
 
 use super::error::TrustError;
 use crate::crypto::digest::Digest;
 use crate::crypto::key::PublicKey;
-use crate::crypto::x509::asn1;
+use crate::crypto::x509::key_material::KeyMaterial;
 use crate::encoding::js_regex::pattern;
 use crate::encoding::{base64, pem, text, wrong_file};
 
@@ -36,13 +33,17 @@ impl Key {
 
     /// Reads a key id, or a base64, OpenSSH or PEM public key.
     pub fn parse(text: &str) -> Result<Self, TrustError> {
-        refuse_private_key_or_jwk(text)?;
+        let material = KeyMaterial::in_text(text);
+        if material == Some(KeyMaterial::PrivateKey) {
+            return Err(TrustError::PrivateKey);
+        }
+        refuse_jwk(text)?;
         match pem::blocks(text, "PUBLIC KEY").as_slice() {
             [] => {}
             [spki] => return Self::from_spki(spki),
             _ => return Err(TrustError::SeveralKeys),
         }
-        if text.contains("-----BEGIN CERTIFICATE-----") {
+        if material == Some(KeyMaterial::Certificate) {
             return Err(TrustError::CertificateAsKey);
         }
         if let Some(cause) = wrong_file::likely_cause(text) {
@@ -101,14 +102,11 @@ impl Key {
 
     /// Reads a `SubjectPublicKeyInfo`, and names the other binary forms that hold a key.
     fn from_der(bytes: &[u8]) -> Result<Self, TrustError> {
-        if SubjectPublicKeyInfoRef::from_der(bytes).is_ok() {
-            Self::from_spki(bytes)
-        } else if x509_cert::Certificate::from_der(bytes).is_ok() {
-            Err(TrustError::CertificateAsKey)
-        } else if is_private_key_in_der(bytes) || bytes.starts_with(b"openssh-key-v1\0") {
-            Err(TrustError::PrivateKey)
-        } else {
-            Err(TrustError::NotAKey)
+        match KeyMaterial::in_binary(bytes) {
+            Some(KeyMaterial::PublicKey) => Self::from_spki(bytes),
+            Some(KeyMaterial::PrivateKey) => Err(TrustError::PrivateKey),
+            Some(KeyMaterial::Certificate) => Err(TrustError::CertificateAsKey),
+            None => Err(TrustError::NotAKey),
         }
     }
 
@@ -166,16 +164,7 @@ fn is_short_text(bytes: &[u8]) -> bool {
     str::from_utf8(bytes).is_ok() || other_bytes <= MOST_OTHER_BYTES
 }
 
-fn refuse_private_key_or_jwk(text: &str) -> Result<(), TrustError> {
-    // PEM and OpenSSH, OpenPGP, and PuTTY.
-    let private_key_marks = [
-        "PRIVATE KEY-----",
-        "PRIVATE KEY BLOCK-----",
-        "PuTTY-User-Key-File-",
-    ];
-    if private_key_marks.iter().any(|mark| text.contains(mark)) {
-        return Err(TrustError::PrivateKey);
-    }
+fn refuse_jwk(text: &str) -> Result<(), TrustError> {
     if text.trim_start().starts_with(['{', '[']) && pattern!(r#""kty"\s*:"#).is_in(text) {
         // RFC 7518 section 6: the member "d" is the private part of the key.
         if pattern!(r#""d"\s*:"#).is_in(text) {
@@ -184,20 +173,4 @@ fn refuse_private_key_or_jwk(text: &str) -> Result<(), TrustError> {
         return Err(TrustError::JsonWebKey);
     }
     Ok(())
-}
-
-/// Recognises private keys by the types of their first fields.
-fn is_private_key_in_der(bytes: &[u8]) -> bool {
-    use Tag::{Integer, OctetString, Sequence};
-
-    let fields = AnyRef::from_der(bytes).and_then(|value| asn1::elements(value, Sequence));
-    let tags: Vec<Tag> = fields.iter().flatten().map(Tagged::tag).collect();
-    matches!(
-        tags.as_slice(),
-        // PKCS #8, encrypted PKCS #8, SEC 1 for elliptic curves, and PKCS #1 for RSA.
-        [Integer, Sequence, OctetString, ..]
-            | [Sequence, OctetString]
-            | [Integer, OctetString, ..]
-            | [Integer, Integer, Integer, Integer, ..]
-    )
 }

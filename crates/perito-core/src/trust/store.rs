@@ -8,6 +8,7 @@ use super::signer::Signer;
 use crate::crypto::digest::Digest;
 use crate::crypto::key::{PublicKey, SignedBy};
 use crate::crypto::x509::certificate::Certificate;
+use crate::crypto::x509::store::CertificateStore;
 
 /// The signers and timestamp authorities that the receiver named. By default there is no signer,
 /// and only the built-in authorities.
@@ -20,7 +21,7 @@ pub struct Trust {
     public_keys: Vec<PublicKey>,
     /// Indexes into `public_keys`, by key id in lower-case hex and by OpenSSH fingerprint.
     public_key_index: HashMap<String, usize>,
-    certificates: Vec<Certificate>,
+    certificates: CertificateStore,
 }
 
 /// Proof that the key that signed is one that the receiver named. Only [`Trust::judge`] makes one.
@@ -64,15 +65,13 @@ impl Trust {
     /// Adds certificates for timestamps. Self-signed ones become trust anchors. Others only help to
     /// build a path to an anchor.
     pub fn add_certificates(&mut self, certificates: impl IntoIterator<Item = Certificate>) {
-        self.certificates.extend(certificates);
+        for certificate in certificates {
+            self.certificates.add(certificate);
+        }
     }
 
     pub(crate) fn names_signers(&self) -> bool {
         self.names_signers
-    }
-
-    pub(crate) fn certificates(&self) -> &[Certificate] {
-        &self.certificates
     }
 
     /// The signers that were given as public keys rather than as key ids, each once. A plain DSSE
@@ -124,6 +123,12 @@ impl Trust {
     /// Whether the receiver gave this key's own bytes in hex, which were then read as a key id.
     fn has_raw_key_as_id(&self, key: &PublicKey) -> bool {
         Digest::parse(&hex::encode(key.as_bytes())).is_some_and(|id| self.signers.contains_key(&id))
+    }
+}
+
+impl AsRef<CertificateStore> for Trust {
+    fn as_ref(&self) -> &CertificateStore {
+        &self.certificates
     }
 }
 

@@ -3,9 +3,16 @@
 use std::process::Command;
 
 use perito_core::TimestampStatus::{Declared, Invalid, Mismatch, Verified};
-use perito_core::{Certificate, Imprint, Part, Receiver, TimestampReport, TimestampStatus};
+use perito_core::{
+    Certificate, Imprint, ImprintDigestError, Part, Receiver, TimestampReport, TimestampStatus,
+    Verdict,
+};
+use perito_testkit::authority::asn1::{
+    context, integer, null, octets, oid, sequence, tagged, truth,
+};
 use perito_testkit::authority::{
-    Authority, AuthorityKey, Hash, Party, SIGNS_CERTIFICATES, SIGNS_DATA,
+    Authority, AuthorityKey, BMP_STRING, Hash, PRINTABLE_STRING, Party, SIGNS_CERTIFICATES,
+    SIGNS_DATA, UNKNOWN_EXTENSION, UTF8_STRING, common_name, extension,
 };
 use perito_testkit::{Edit, Key, Ledger, Packet, base64, saved, sha256};
 
@@ -13,6 +20,9 @@ use crate::support::*;
 
 const DATA: &[u8] = b"the signature";
 const SERVER_AUTH: &str = "1.3.6.1.5.5.7.3.1";
+
+/// The name of a case, and the change to the default authority that makes it.
+type Case = (&'static str, fn(&mut Authority));
 
 fn knowing(certificates: &[Vec<u8>]) -> Receiver {
     let mut receiver = receiver();
@@ -57,131 +67,430 @@ fn openssl_accepts(arguments: &str, token: &[u8], root: &[u8]) -> bool {
         .success()
 }
 
-#[track_caller]
-fn assert_both_say(authority: &Authority, root: &[u8], expected: TimestampStatus, reason: &str) {
-    let outcome = check_token(&authority.response(DATA), &[root.to_vec()]);
-    assert_eq!(
-        (outcome.status, outcome.authority.is_some()),
-        (expected, expected == Verified),
-        "{}",
-        outcome.message
-    );
-    assert_mentions(&outcome.message, reason);
+fn openssl_verifies(authority: &Authority, root: &[u8]) -> bool {
     let command = format!(
         "openssl ts -verify -in token.tsr -digest {} -attime 1793700725 -CAfile ROOT.pem",
         sha256(DATA)
     );
-    assert_eq!(
-        openssl_accepts(&command, &authority.response(DATA), root),
-        expected == Verified,
-        "OpenSSL on: {reason}"
-    );
+    openssl_accepts(&command, &authority.response(DATA), root)
+}
+
+#[track_caller]
+fn assert_outcome(case: &str, outcome: &TimestampReport, expected: TimestampStatus, words: &str) {
+    let message = &outcome.message;
+    assert_eq!(outcome.status, expected, "{case}: {message}");
+    assert_eq!(outcome.authority.is_some(), expected == Verified, "{case}");
+    assert!(message.contains(words), "{case}: {message}");
+}
+
+/// Checks that every case has this outcome, and that OpenSSL accepts just those that verify.
+#[track_caller]
+fn assert_both_say(expected: TimestampStatus, words: &str, cases: &[Case]) {
+    for (case, change) in cases {
+        let authority = changed(change);
+        assert_outcome(case, &check(&authority), expected, words);
+        let is_accepted = openssl_verifies(&authority, &root_of(&authority));
+        assert_eq!(is_accepted, expected == Verified, "OpenSSL on: {case}");
+    }
+}
+
+/// For cases in which OpenSSL's rules are not ours.
+#[track_caller]
+fn assert_we_say(expected: TimestampStatus, words: &str, cases: &[Case]) {
+    for (case, change) in cases {
+        assert_outcome(case, &check(&changed(change)), expected, words);
+    }
 }
 
 #[test]
 fn a_good_token_names_its_time_and_authority() {
     let words = "Signed no later than 2026-11-03 10:12:05 UTC, according to Example Timestamp Authority. Revocation is not checked.";
-    assert_both_say(
-        &Authority::default(),
-        &root_of(&Authority::default()),
-        Verified,
-        words,
+    assert_both_say(Verified, words, &[("the default", |_| {})]);
+}
+
+#[test]
+fn a_chain_to_another_root_of_the_same_name_is_refused() {
+    let other = Authority::from_seed([4; 32]);
+    let root = root_of(&Authority::default());
+    let outcome = check_token(&other.response(DATA), std::slice::from_ref(&root));
+    assert_outcome("another root", &outcome, Declared, "does not hold");
+    assert!(!openssl_verifies(&other, &root));
+}
+
+#[test]
+fn the_signer_must_be_meant_for_timestamps() {
+    let cases: [Case; _] = [
+        ("no purpose", |it| it.chain[0].purposes.clear()),
+        ("not critical", |it| {
+            it.chain[0].purposes_are_critical = false
+        }),
+        ("another purpose", |it| {
+            it.chain[0].purposes = vec![SERVER_AUTH]
+        }),
+        ("a second purpose", |it| {
+            it.chain[0].purposes.push(SERVER_AUTH)
+        }),
+        ("a key that only signs certificates", |it| {
+            it.chain[0].key_usage = SIGNS_CERTIFICATES
+        }),
+    ];
+    assert_both_say(Declared, "timeStamping usage", &cases);
+}
+
+#[test]
+fn a_ca_may_not_sign_tokens_unless_it_is_itself_the_anchor() {
+    let issued: Case = ("an issued CA", |it| it.chain[0].is_ca = true);
+    assert_we_say(Declared, "is a CA's", &[issued]);
+    let alone: Case = ("one self-signed certificate", |it| {
+        it.chain.truncate(1);
+        it.chain[0].is_ca = true;
+    });
+    assert_both_say(Verified, "", &[alone]);
+}
+
+#[test]
+fn every_certificate_must_be_valid_at_the_tokens_time() {
+    let cases: [Case; _] = [
+        ("signer expired", |it| {
+            it.chain[0].validity[1] = "261103101204Z"
+        }),
+        ("signer not yet valid", |it| {
+            it.chain[0].validity[0] = "261103101206Z"
+        }),
+        ("intermediate expired", |it| {
+            it.chain[1].validity[1] = "260601000000Z"
+        }),
+        ("root expired", |it| {
+            it.chain[2].validity[1] = "260601000000Z"
+        }),
+    ];
+    assert_both_say(Declared, "not valid at that time", &cases);
+}
+
+#[test]
+fn every_issuer_must_be_allowed_to_issue() {
+    let cases: [Case; _] = [
+        ("not a CA", |it| it.chain[1].is_ca = false),
+        ("a key that only signs data", |it| {
+            it.chain[1].key_usage = SIGNS_DATA
+        }),
+        ("path too long", |it| it.chain[2].path_length = Some(0)),
+    ];
+    assert_both_say(Declared, "may not issue", &cases);
+    let for_servers: Case = ("a CA for servers", |it| {
+        it.chain[1].purposes = vec![SERVER_AUTH]
+    });
+    assert_we_say(Declared, "may not issue", &[for_servers]);
+}
+
+#[test]
+fn a_restriction_that_is_not_enforced_leaves_the_token_unproven() {
+    let critical: Case = ("critical", |it| {
+        it.chain[1].has_unknown_critical_extension = true
+    });
+    assert_both_say(Declared, "critical extension", &[critical]);
+    let names: Case = ("names", |it| it.chain[1].has_name_constraints = true);
+    assert_we_say(Declared, "name constraints", &[names]);
+}
+
+#[test]
+fn a_self_issued_certificate_does_not_count_towards_a_path_length() {
+    // OpenSSL needs authority key identifiers to follow a change of key, and the kit writes none.
+    let new_key: Case = ("the root's new key", |it| {
+        it.chain[1].name = it.chain[2].name.clone();
+        it.chain[2].path_length = Some(0);
+    });
+    assert_we_say(Verified, "", &[new_key]);
+    let with_intermediate: Case = ("an intermediate under the new key", |it| {
+        let new_key = Party::issuer(&it.chain[2].name, AuthorityKey::p256([9; 32]));
+        it.chain[2].path_length = Some(0);
+        it.chain.insert(2, new_key);
+    });
+    assert_we_say(Declared, "may not issue", &[with_intermediate]);
+}
+
+#[test]
+fn an_issuers_name_matches_across_string_types_case_and_spacing() {
+    fn write_name(authority: &mut Authority, string_type: u8, text: &[u8]) {
+        authority.chain[1].name_as_issuer = Some(common_name(string_type, text));
+    }
+    let same: [Case; _] = [
+        ("PrintableString", |it| {
+            write_name(it, PRINTABLE_STRING, b"Example Timestamp CA")
+        }),
+        ("case and spacing", |it| {
+            write_name(it, UTF8_STRING, b" EXAMPLE  timestamp ca ")
+        }),
+        ("BMPString", |it| {
+            let units = "Example Timestamp CA".encode_utf16();
+            let bytes: Vec<u8> = units.flat_map(u16::to_be_bytes).collect();
+            write_name(it, BMP_STRING, &bytes);
+        }),
+    ];
+    assert_both_say(Verified, "", &same);
+    let different: [Case; _] = [
+        ("another letter", |it| {
+            write_name(it, PRINTABLE_STRING, b"Example Timestamp CB")
+        }),
+        ("a space left out", |it| {
+            write_name(it, UTF8_STRING, b"ExampleTimestamp CA")
+        }),
+    ];
+    assert_both_say(Declared, "does not lead to a root", &different);
+}
+
+#[test]
+fn only_version_1_is_a_token() {
+    let cases: [Case; _] = [("0", |it| it.version = 0), ("2", |it| it.version = 2)];
+    assert_both_say(Invalid, "only version 1", &cases);
+}
+
+#[test]
+fn the_authority_that_a_token_names_must_be_its_signer() {
+    fn name_directory(authority: &mut Authority, name: &str) {
+        let name = context(4, &[common_name(PRINTABLE_STRING, name.as_bytes())]);
+        authority.optional_fields = vec![context(0, &[name])];
+    }
+    fn name_host(authority: &mut Authority, host: &str) {
+        authority.chain[0].alternative_name = Some(tagged(0x82, b"tsa.example.com"));
+        authority.optional_fields = vec![context(0, &[tagged(0x82, host.as_bytes())])];
+    }
+    let own: [Case; _] = [
+        ("its subject", |it| {
+            name_directory(it, "Example Timestamp Authority")
+        }),
+        ("its alternative name", |it| {
+            name_host(it, "tsa.example.com")
+        }),
+    ];
+    assert_both_say(Verified, "", &own);
+    let other: [Case; _] = [
+        ("its issuer", |it| {
+            name_directory(it, "Example Timestamp CA")
+        }),
+        ("another host", |it| name_host(it, "famous.example")),
+    ];
+    assert_both_say(Invalid, "names another authority", &other);
+}
+
+#[test]
+fn a_critical_extension_in_a_token_leaves_it_unproven() {
+    fn extensions(are_critical: &[bool]) -> Vec<u8> {
+        let encode = |is_critical: &bool| extension(UNKNOWN_EXTENSION, *is_critical, &null());
+        context(1, &are_critical.iter().map(encode).collect::<Vec<_>>())
+    }
+    let harmless: Case = ("not critical", |it| {
+        it.optional_fields = vec![extensions(&[false])]
+    });
+    assert_both_say(Verified, "", &[harmless]);
+    let critical: [Case; _] = [
+        ("alone", |it| it.optional_fields = vec![extensions(&[true])]),
+        ("second, after ordering and a nonce", |it| {
+            it.optional_fields = vec![truth(), integer(7), extensions(&[false, true])];
+        }),
+    ];
+    assert_we_say(Declared, UNKNOWN_EXTENSION, &critical);
+    let misplaced: Case = ("a second list of extensions", |it| {
+        it.optional_fields = vec![extensions(&[false]), extensions(&[true])];
+    });
+    assert_both_say(Invalid, "cannot be read", &[misplaced]);
+}
+
+#[test]
+fn the_proven_time_is_the_tokens_time_plus_its_accuracy() {
+    let millis = tagged(0x80, &[100]);
+    let micros = tagged(0x81, &[7]);
+    let cases = [
+        ("no parts", vec![], "10:12:05", "10:12:05"),
+        ("an hour", vec![integer(3600)], "11:12:05", "11:12:05"),
+        (
+            "milliseconds",
+            vec![millis.clone()],
+            "10:12:05.1",
+            "10:12:06",
+        ),
+        (
+            "every part",
+            vec![integer(1), millis, micros],
+            "10:12:06.100007",
+            "10:12:07",
+        ),
+    ];
+    for (case, parts, proven, shown) in cases {
+        let authority = changed(|it| it.optional_fields = vec![sequence(&parts)]);
+        let outcome = check(&authority);
+        assert_outcome(
+            case,
+            &outcome,
+            Verified,
+            &format!("no later than 2026-11-03 {shown} UTC"),
+        );
+        assert!(openssl_verifies(&authority, &root_of(&authority)), "{case}");
+        let proven = format!("2026-11-03T{proven}Z").parse().ok();
+        assert_eq!(outcome.verified_time(), proven, "{case}");
+
+        let json = serde_json::to_value(&outcome).unwrap();
+        assert_eq!(json["time"], "2026-11-03T10:12:05Z", "{case}");
+        let read_back: TimestampReport = serde_json::from_value(json).unwrap();
+        assert_eq!(read_back, outcome, "{case}");
+    }
+    let unusable: [Case; _] = [
+        ("negative seconds", |it| {
+            it.optional_fields = vec![sequence(&[tagged(0x02, &[0xff])])]
+        }),
+        ("negative milliseconds", |it| {
+            it.optional_fields = vec![sequence(&[tagged(0x80, &[0xff])])]
+        }),
+        ("parts out of order", |it| {
+            it.optional_fields = vec![sequence(&[tagged(0x80, &[1]), integer(3600)])]
+        }),
+        ("beyond any calendar", |it| {
+            it.optional_fields = vec![sequence(&[tagged(0x02, &[0x7f; 9])])]
+        }),
+    ];
+    assert_we_say(Invalid, "accuracy", &unusable);
+}
+
+#[test]
+fn a_key_must_still_be_valid_at_the_end_of_the_accuracy() {
+    let verdict = |accuracy: u32| {
+        let authority = changed(|it| it.optional_fields = vec![sequence(&[integer(accuracy)])]);
+        let key = Key::sender();
+        let mut receiver = with_list(&format!("a valid-before=\"202611031100\" {}", key.id()));
+        let root = Certificate::read_all(&root_of(&authority)).unwrap();
+        receiver.trust.add_certificates(root);
+        let signed = Packet::of(&Ledger::started()).sign(&key);
+        verify_as(&Packet::stamp(signed, &authority), &receiver).verdict
+    };
+    assert_eq!(verdict(60), Verdict::Verified);
+    assert_eq!(verdict(3600), Verdict::Untrusted);
+}
+
+#[test]
+fn ber_is_named_as_the_cause() {
+    let token = Authority::default().token(DATA);
+    // The outer header is the tag, 0x82 and two bytes of length.
+    let (length, content) = (&token[2..4], &token[4..]);
+    let cases = [
+        (
+            "an indefinite length",
+            [&[0x30, 0x80], content, &[0, 0]].concat(),
+        ),
+        (
+            "a padded length",
+            [&[0x30, 0x84, 0, 0], length, content].concat(),
+        ),
+        ("an indefinite length inside a response", {
+            sequence(&[
+                sequence(&[integer(0)]),
+                [&[0x30, 0x80], content, &[0, 0]].concat(),
+            ])
+        }),
+    ];
+    for (case, file) in cases {
+        assert_outcome(case, &check_token(&file, &[]), Invalid, "in BER");
+    }
+    assert_outcome(
+        "cut short",
+        &check_token(&token[..500], &[]),
+        Invalid,
+        "cut short",
     );
 }
 
 #[test]
-fn a_bad_chain_is_refused_and_openssl_agrees() {
-    assert_both_say(
-        &Authority::from_seed([4; 32]),
-        &root_of(&Authority::default()),
-        Declared,
-        "does not hold",
-    );
-    type Change = fn(&mut Vec<Party>);
-    let cases: [(Change, &str); 13] = [
-        (|chain| chain[0].purposes.clear(), "timeStamping usage"),
+fn another_kind_of_file_given_as_a_token_is_named() {
+    let authority = Authority::default();
+    let sha256_algorithm = sequence(&[oid("2.16.840.1.101.3.4.2.1")]);
+    let imprint = sequence(&[sha256_algorithm, octets(&[0; 32])]);
+    let request = sequence(&[integer(1), imprint, truth()]);
+    let cases: [(&str, Vec<u8>, &str); _] = [
+        ("DER certificate", root_of(&authority), "a certificate"),
         (
-            |chain| chain[0].purposes_are_critical = false,
-            "timeStamping usage",
+            "PEM certificate",
+            authority.root_pem().into(),
+            "a certificate",
+        ),
+        ("DER key", Key::sender().spki(), "a public key"),
+        (
+            "OpenSSH key",
+            Key::sender().openssh().into(),
+            "a public key",
         ),
         (
-            |chain| chain[0].purposes = vec![SERVER_AUTH],
-            "timeStamping usage",
+            "private key",
+            saved::pem("PRIVATE KEY", &[1; 48], 64).into(),
+            "a private key",
         ),
-        (
-            |chain| chain[0].purposes.push(SERVER_AUTH),
-            "timeStamping usage",
-        ),
-        (
-            |chain| chain[0].key_usage = SIGNS_CERTIFICATES,
-            "timeStamping usage",
-        ),
-        (
-            |chain| chain[0].validity[1] = "261103101204Z",
-            "not valid at that time",
-        ),
-        (
-            |chain| chain[0].validity[0] = "261103101206Z",
-            "not valid at that time",
-        ),
-        (
-            |chain| chain[1].validity[1] = "260601000000Z",
-            "not valid at that time",
-        ),
-        (
-            |chain| chain[2].validity[1] = "260601000000Z",
-            "not valid at that time",
-        ),
-        (|chain| chain[1].is_ca = false, "may not issue"),
-        (|chain| chain[1].key_usage = SIGNS_DATA, "may not issue"),
-        (|chain| chain[2].path_length = Some(0), "may not issue"),
-        (
-            |chain| chain[1].has_unknown_critical_extension = true,
-            "critical extension",
-        ),
+        ("base64 request", base64(&request).into(), "TimeStampReq"),
+        ("request", request, "TimeStampReq"),
+        ("empty", Vec::new(), "empty"),
     ];
-    for (change, reason) in cases {
-        let authority = changed(|authority| change(&mut authority.chain));
-        assert_both_say(&authority, &root_of(&authority), Declared, reason);
+    for (case, file, words) in cases {
+        assert_outcome(case, &check_token(&file, &[]), Invalid, words);
+    }
+}
+
+#[test]
+fn a_typed_digest_must_be_whole() {
+    let digest = sha256(DATA);
+    let typed = format!(" {}\n", digest.to_uppercase());
+    assert_eq!(Imprint::parse_digest(&typed), Ok(Hash::Sha256.of(DATA)));
+    for length in [0, 62, 63] {
+        let parsed = Imprint::parse_digest(&digest[..length]);
+        assert_eq!(parsed, Err(ImprintDigestError::Length(length)));
     }
     assert_eq!(
-        check(&changed(|it| it.chain[1].purposes = vec![SERVER_AUTH])).status,
-        Declared
-    );
-    assert_mentions(
-        &check(&changed(|it| it.chain[1].has_name_constraints = true)).message,
-        "name constraints",
+        Imprint::parse_digest("data.txt"),
+        Err(ImprintDigestError::NotHex)
     );
 }
 
 #[test]
 fn honest_variety_verifies() {
-    let cases: [fn(&mut Authority); 9] = [
-        |it| it.status = 1,
-        |it| it.binding_hash = Hash::Sha1,
-        |it| it.binding_hash = Hash::Sha512,
-        |it| it.imprint_hash = Hash::Sha384,
-        |it| it.names_signer_by_key = true,
-        |it| it.embedded = Some(it.certificates().into_iter().rev().collect()),
-        |it| it.chain[0].validity[1] = "261103101205Z",
-        |it| (it.chain[1].path_length, it.chain[2].path_length) = (Some(0), Some(1)),
-        |it| it.chain[1].purposes = it.chain[0].purposes.clone(),
+    let cases: [Case; _] = [
+        ("granted with modifications", |it| it.status = 1),
+        ("ESSCertID version 1", |it| it.binding_hash = Hash::Sha1),
+        ("ESSCertID with SHA-512", |it| {
+            it.binding_hash = Hash::Sha512
+        }),
+        ("a SHA-384 imprint", |it| it.imprint_hash = Hash::Sha384),
+        ("signer named by key", |it| it.names_signer_by_key = true),
+        ("root first", |it| {
+            it.embedded = Some(it.certificates().into_iter().rev().collect())
+        }),
+        ("the signer's last valid second", |it| {
+            it.chain[0].validity[1] = "261103101205Z"
+        }),
+        ("exact path lengths", |it| {
+            it.chain[1].path_length = Some(0);
+            it.chain[2].path_length = Some(1);
+        }),
+        ("a CA for timestamps only", |it| {
+            it.chain[1].purposes = it.chain[0].purposes.clone()
+        }),
     ];
-    for (index, change) in cases.into_iter().enumerate() {
-        assert_eq!(check(&changed(change)).status, Verified, "case {index}");
-    }
+    assert_we_say(Verified, "", &cases);
+    let with_fraction = check(&changed(|it| it.time = "20261103101205.25Z"));
     assert_eq!(
-        check(&changed(|it| it.time = "20261103101205.25Z"))
-            .time
-            .unwrap(),
+        with_fraction.time.unwrap().to_string(),
         "2026-11-03T10:12:05.25Z"
     );
     let authority = Authority::default();
-    for token in [
-        authority.token(DATA),
-        saved::wrapped(&base64(authority.response(DATA))).into(),
-    ] {
-        assert_eq!(check_token(&token, &[root_of(&authority)]).status, Verified);
+    let forms = [
+        ("bare", authority.token(DATA)),
+        (
+            "base64",
+            saved::wrapped(&base64(authority.response(DATA))).into(),
+        ),
+    ];
+    for (form, token) in forms {
+        assert_outcome(
+            form,
+            &check_token(&token, &[root_of(&authority)]),
+            Verified,
+            "",
+        );
     }
 }
 
@@ -193,8 +502,10 @@ fn every_key_goes_with_every_hash_and_a_damaged_signature_with_none() {
     {
         for hash in [Hash::Sha256, Hash::Sha384, Hash::Sha512] {
             let authority = changed(|it| {
-                (it.hash, it.chain[0].hash, it.chain[0].key, it.chain[1].key) =
-                    (hash, hash, key.clone(), key.clone())
+                it.hash = hash;
+                it.chain[0].hash = hash;
+                it.chain[0].key = key.clone();
+                it.chain[1].key = key.clone();
             });
             assert_eq!(check(&authority).status, Verified, "{hash:?}");
             let mut token = authority.response(DATA);
@@ -212,20 +523,25 @@ fn every_key_goes_with_every_hash_and_a_damaged_signature_with_none() {
 fn what_is_weak_or_unknown_is_declared_and_not_called_forged() {
     let [short_key, _] = AuthorityKey::rsa(1024);
     let weak = [
-        changed(|it| it.hash = Hash::Sha1),
-        changed(|it| it.imprint_hash = Hash::Sha1),
-        changed(|it| it.chain[0].hash = Hash::Sha1),
-        changed(|it| it.chain[0].key = short_key.clone()),
-        changed(|it| it.chain[1].key = short_key.clone()),
+        ("SHA-1 signature", changed(|it| it.hash = Hash::Sha1)),
+        ("SHA-1 imprint", changed(|it| it.imprint_hash = Hash::Sha1)),
+        (
+            "SHA-1 certificate",
+            changed(|it| it.chain[0].hash = Hash::Sha1),
+        ),
+        (
+            "short signer's key",
+            changed(|it| it.chain[0].key = short_key.clone()),
+        ),
+        (
+            "short issuer's key",
+            changed(|it| it.chain[1].key = short_key.clone()),
+        ),
     ];
-    for outcome in weak.iter().map(check) {
-        assert!(
-            outcome.status == Declared && outcome.message.contains("too weak"),
-            "{}",
-            outcome.message
-        );
+    for (case, authority) in weak {
+        assert_outcome(case, &check(&authority), Declared, "too weak");
     }
-    let mut forged = weak[0].response(DATA);
+    let mut forged = changed(|it| it.hash = Hash::Sha1).response(DATA);
     *forged.last_mut().unwrap() ^= 1;
     assert_eq!(
         check_token(&forged, &[]).status,
@@ -252,30 +568,40 @@ fn what_is_weak_or_unknown_is_declared_and_not_called_forged() {
 
 #[test]
 fn a_token_that_breaks_its_own_rules_is_invalid() {
-    let cases: [fn(&mut Authority); 8] = [
-        |it| it.status = 2,
-        |it| it.signed_content_type = "1.2.840.113549.1.7.1",
-        |it| it.bound_certificate = Some(Vec::new()),
-        |it| it.bound_certificate = it.certificates().pop(),
-        |it| it.time = "20261103101205",
-        |it| it.time = "20261103101205.Z",
-        |it| it.time = "20260230101205Z",
-        |it| it.embedded = Some(vec![it.certificates().remove(0); 33]),
+    let cases: [Case; _] = [
+        ("a refusal", |it| it.status = 2),
+        ("signed as plain data", |it| {
+            it.signed_content_type = "1.2.840.113549.1.7.1"
+        }),
+        ("no certificate bound", |it| {
+            it.bound_certificate = Some(Vec::new())
+        }),
+        ("another certificate bound", |it| {
+            it.bound_certificate = it.certificates().pop()
+        }),
+        ("local time", |it| it.time = "20261103101205"),
+        ("an empty fraction", |it| it.time = "20261103101205.Z"),
+        ("30 February", |it| it.time = "20260230101205Z"),
+        ("too many certificates", |it| {
+            it.embedded = Some(vec![it.certificates().remove(0); 33])
+        }),
     ];
-    for (index, change) in cases.into_iter().enumerate() {
-        assert_eq!(check(&changed(change)).status, Invalid, "case {index}");
-    }
+    assert_we_say(Invalid, "", &cases);
     let token = Authority::default().response(DATA);
-    // The first is the type of the content; the second, of the signed data round it.
-    for oid in [&b"\x01\x09\x10\x01\x04"[..], b"\x0d\x01\x07\x02"] {
+    let ends_of_oids = [
+        ("the type of the content", &b"\x01\x09\x10\x01\x04"[..]),
+        ("the type of the token", b"\x0d\x01\x07\x02"),
+    ];
+    for (case, oid) in ends_of_oids {
+        let start = token.windows(oid.len()).position(|bytes| bytes == oid);
         let mut retyped = token.clone();
-        retyped[token
-            .windows(oid.len())
-            .position(|bytes| bytes == oid)
-            .unwrap()
-            + oid.len()
-            - 1] ^= 1;
-        assert_eq!(check_token(&retyped, &[]).status, Invalid);
+        retyped[start.unwrap() + oid.len() - 1] ^= 1;
+        assert_outcome(
+            case,
+            &check_token(&retyped, &[]),
+            Invalid,
+            "not a timestamp",
+        );
     }
     assert_eq!(check_token(&token[..token.len() - 1], &[]).status, Invalid);
     assert_mentions(
@@ -286,20 +612,18 @@ fn a_token_that_breaks_its_own_rules_is_invalid() {
 
 #[test]
 fn only_the_receivers_self_signed_certificates_are_anchors() {
-    let (authority, bare) = (
-        Authority::default(),
-        changed(|it| it.embedded = Some(Vec::new())),
-    );
+    let authority = Authority::default();
+    let bare = changed(|it| it.embedded = Some(Vec::new()));
     let all = authority.certificates();
     assert_eq!(
         check_token(&authority.response(DATA), &[]).status,
         Declared,
-        "the token's own root is none"
+        "a root inside the token is not an anchor"
     );
     assert_eq!(
         check_token(&authority.response(DATA), &all[..2]).status,
         Declared,
-        "nor is an intermediate"
+        "an intermediate is not an anchor"
     );
     assert_eq!(
         check_token(&bare.response(DATA), &all[2..]).status,
@@ -343,7 +667,8 @@ fn the_search_for_a_path_is_bounded() {
 
 #[test]
 fn a_token_about_something_else_is_a_mismatch() {
-    let (token, trust) = (Authority::default().response(DATA), receiver().trust);
+    let token = Authority::default().response(DATA);
+    let trust = receiver().trust;
     let digest = Hash::Sha256.of(DATA);
     let statuses = [
         Imprint::Data(b"other"),
@@ -356,14 +681,10 @@ fn a_token_about_something_else_is_a_mismatch() {
 
 #[test]
 fn in_a_packet_the_tokens_real_imprint_counts_and_its_url_does_not() {
-    let (authority, signed) = (
-        Authority::default(),
-        Packet::of(&Ledger::started()).sign(&Key::sender()),
-    );
-    let (stamped, receiver) = (
-        Packet::stamp(signed, &authority),
-        knowing(&[root_of(&authority)]),
-    );
+    let authority = Authority::default();
+    let signed = Packet::of(&Ledger::started()).sign(&Key::sender());
+    let stamped = Packet::stamp(signed, &authority);
+    let receiver = knowing(&[root_of(&authority)]);
     let report = verify_as(
         &stamped
             .clone()
@@ -401,10 +722,8 @@ fn in_a_packet_the_tokens_real_imprint_counts_and_its_url_does_not() {
     );
 
     let evidence = examine(&stamped, &receiver);
-    let (command, token) = (
-        evidence.openssl_command("token.tsr").unwrap(),
-        evidence.unverified_part(Part::Timestamp).unwrap(),
-    );
+    let command = evidence.openssl_command("token.tsr").unwrap();
+    let token = evidence.unverified_part(Part::Timestamp).unwrap();
     assert!(
         openssl_accepts(&command, &token, &root_of(&authority)),
         "{command}"

@@ -1,4 +1,4 @@
-//! Writes DER from parts, with no rule in the way of a deliberate defect.
+//! Writes DER from parts. Nothing is validated, so that a test can build a defective value.
 
 use der::Encode;
 use der::asn1::ObjectIdentifier;

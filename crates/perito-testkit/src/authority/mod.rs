@@ -8,15 +8,55 @@ pub use self::keys::{AuthorityKey, Hash};
 
 pub const TIME_STAMPING: &str = "1.3.6.1.5.5.7.3.8";
 pub const TST_INFO: &str = "1.2.840.113549.1.9.16.1.4";
+/// An extension under the enterprise number that RFC 5612 reserves for examples.
+pub const UNKNOWN_EXTENSION: &str = "1.3.6.1.4.1.32473.1";
+
+const SUBJECT_KEY_IDENTIFIER: &str = "2.5.29.14";
+const KEY_USAGE: &str = "2.5.29.15";
+const SUBJECT_ALT_NAME: &str = "2.5.29.17";
+const BASIC_CONSTRAINTS: &str = "2.5.29.19";
+const NAME_CONSTRAINTS: &str = "2.5.29.30";
+const EXTENDED_KEY_USAGE: &str = "2.5.29.37";
+const EXAMPLE_POLICY: &str = "1.3.6.1.4.1.32473.2";
+const SIGNED_DATA: &str = "1.2.840.113549.1.7.2";
+const CONTENT_TYPE: &str = "1.2.840.113549.1.9.3";
+const MESSAGE_DIGEST: &str = "1.2.840.113549.1.9.4";
+const SIGNING_CERTIFICATE: &str = "1.2.840.113549.1.9.16.2.12";
+const SIGNING_CERTIFICATE_V2: &str = "1.2.840.113549.1.9.16.2.47";
 
 /// Bits of the key usage extension.
 pub const SIGNS_DATA: u8 = 0x80;
 pub const SIGNS_CERTIFICATES: u8 = 0x04;
 
+/// Tags of the string types that a name can use.
+pub const UTF8_STRING: u8 = 0x0c;
+pub const PRINTABLE_STRING: u8 = 0x13;
+pub const BMP_STRING: u8 = 0x1e;
+
+/// A distinguished name that has only a common name.
+pub fn common_name(string_type: u8, text: &[u8]) -> Vec<u8> {
+    let attribute = sequence(&[oid("2.5.4.3"), tagged(string_type, text)]);
+    sequence(&[set(&[attribute])])
+}
+
+/// An extension of a certificate or a token.
+pub fn extension(id: &str, is_critical: bool, value: &[u8]) -> Vec<u8> {
+    let mut fields = vec![oid(id)];
+    if is_critical {
+        fields.push(truth());
+    }
+    fields.push(octets(value));
+    sequence(&fields)
+}
+
 /// The holder of one certificate.
 #[derive(Clone)]
 pub struct Party {
     pub name: String,
+    /// How the certificates that it issues write its name. `None` for the way that its own does.
+    pub name_as_issuer: Option<Vec<u8>>,
+    /// An encoded `GeneralName` for the subject alternative name extension.
+    pub alternative_name: Option<Vec<u8>>,
     pub serial: u32,
     pub key: AuthorityKey,
     /// The hash with which its issuer signs its certificate.
@@ -36,6 +76,8 @@ impl Party {
     pub fn issuer(name: &str, key: AuthorityKey) -> Self {
         Self {
             name: name.into(),
+            name_as_issuer: None,
+            alternative_name: None,
             serial: 1,
             key,
             hash: Hash::Sha256,
@@ -51,77 +93,71 @@ impl Party {
     }
 
     fn name(&self) -> Vec<u8> {
-        sequence(&[set(&[sequence(&[
-            oid("2.5.4.3"),
-            tagged(0x0c, self.name.as_bytes()),
-        ])])])
+        common_name(UTF8_STRING, self.name.as_bytes())
+    }
+
+    fn name_as_issuer(&self) -> Vec<u8> {
+        self.name_as_issuer.clone().unwrap_or_else(|| self.name())
     }
 
     fn key_identifier(&self) -> Vec<u8> {
         Hash::Sha1.of(&self.key.public_key_info())
     }
 
-    pub fn certificate_from(&self, issuer: &Self) -> Vec<u8> {
-        let extension = |id, critical: bool, value: Vec<u8>| {
-            sequence(&[
-                oid(id),
-                if critical { truth() } else { Vec::new() },
-                octets(&value),
-            ])
-        };
-        let constraints = [self.is_ca.then(truth), self.path_length.map(integer)]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>();
-        let purposes = sequence(
-            &self
-                .purposes
-                .iter()
-                .map(|purpose| oid(purpose))
-                .collect::<Vec<_>>(),
-        );
-        let extensions = [
-            Some(extension("2.5.29.19", true, sequence(&constraints))),
-            Some(extension(
-                "2.5.29.15",
+    fn extensions(&self) -> Vec<Vec<u8>> {
+        let mut constraints = Vec::new();
+        if self.is_ca {
+            constraints.push(truth());
+        }
+        if let Some(length) = self.path_length {
+            constraints.push(integer(length));
+        }
+        let unused_bits = self.key_usage.trailing_zeros() as u8;
+        let mut extensions = vec![
+            extension(BASIC_CONSTRAINTS, true, &sequence(&constraints)),
+            extension(
+                KEY_USAGE,
                 true,
-                tagged(
-                    0x03,
-                    &[self.key_usage.trailing_zeros() as u8, self.key_usage],
-                ),
-            )),
-            Some(extension(
-                "2.5.29.14",
+                &tagged(0x03, &[unused_bits, self.key_usage]),
+            ),
+            extension(
+                SUBJECT_KEY_IDENTIFIER,
                 false,
-                octets(&self.key_identifier()),
-            )),
-            (!self.purposes.is_empty())
-                .then(|| extension("2.5.29.37", self.purposes_are_critical, purposes)),
-            self.has_unknown_critical_extension
-                .then(|| extension("1.3.6.1.4.1.32473.1", true, asn1::null())),
-            self.has_name_constraints.then(|| {
-                extension(
-                    "2.5.29.30",
-                    false,
-                    sequence(&[context(0, &[sequence(&[tagged(0x82, b"example.com")])])]),
-                )
-            }),
+                &octets(&self.key_identifier()),
+            ),
         ];
+        if !self.purposes.is_empty() {
+            let purposes: Vec<_> = self.purposes.iter().map(|purpose| oid(purpose)).collect();
+            extensions.push(extension(
+                EXTENDED_KEY_USAGE,
+                self.purposes_are_critical,
+                &sequence(&purposes),
+            ));
+        }
+        if let Some(name) = &self.alternative_name {
+            extensions.push(extension(SUBJECT_ALT_NAME, false, &tagged(0x30, name)));
+        }
+        if self.has_unknown_critical_extension {
+            extensions.push(extension(UNKNOWN_EXTENSION, true, &asn1::null()));
+        }
+        if self.has_name_constraints {
+            let permitted = context(0, &[sequence(&[tagged(0x82, b"example.com")])]);
+            extensions.push(extension(NAME_CONSTRAINTS, false, &sequence(&[permitted])));
+        }
+        extensions
+    }
+
+    pub fn certificate_from(&self, issuer: &Self) -> Vec<u8> {
         let algorithm = issuer.key.algorithm(self.hash);
         let to_be_signed = sequence(&[
             context(0, &[integer(2)]),
             integer(self.serial),
             algorithm.clone(),
-            issuer.name(),
+            issuer.name_as_issuer(),
             sequence(&self.validity.map(|time| tagged(0x17, time.as_bytes()))),
             self.name(),
             self.key.public_key_info(),
-            context(
-                3,
-                &[sequence(
-                    &extensions.into_iter().flatten().collect::<Vec<_>>(),
-                )],
-            ),
+            context(3, &[sequence(&self.extensions())]),
         ]);
         let signature = bits(&issuer.key.sign(self.hash, &to_be_signed));
         sequence(&[to_be_signed, algorithm, signature])
@@ -135,17 +171,22 @@ pub struct Authority {
     /// `genTime` as written.
     pub time: &'static str,
     pub status: u32,
+    /// The version of the `TSTInfo`.
+    pub version: u32,
+    /// Encoded fields to follow `genTime`, such as an accuracy, a `tsa` name or extensions.
+    pub optional_fields: Vec<Vec<u8>>,
     pub imprint_hash: Hash,
     pub hash: Hash,
     pub signed_content_type: &'static str,
-    /// `None` for the signer's own certificate. An empty one leaves the attribute out.
+    /// The certificate whose digest the authority signs. `None` is for the signer's own, and an
+    /// empty one leaves the attribute out.
     pub bound_certificate: Option<Vec<u8>>,
     /// SHA-1 gives an ESSCertID of version 1, and any other one of version 2.
     pub binding_hash: Hash,
     pub names_signer_by_key: bool,
-    /// `None` for the whole chain.
+    /// The certificates inside the token. `None` is for the whole chain.
     pub embedded: Option<Vec<Vec<u8>>>,
-    /// `None` for the one that is used.
+    /// The signature algorithm that the token names. `None` is for the one that really signs it.
     pub stated_algorithm: Option<&'static str>,
 }
 
@@ -176,6 +217,8 @@ impl Authority {
             ],
             time: "20261103101205Z",
             status: 0,
+            version: 1,
+            optional_fields: Vec::new(),
             imprint_hash: Hash::Sha256,
             hash: Hash::Sha256,
             signed_content_type: TST_INFO,
@@ -217,11 +260,12 @@ impl Authority {
             octets(&self.imprint_hash.of(data)),
         ]);
         let content = sequence(&[
-            integer(1),
-            oid("1.3.6.1.4.1.32473.2"),
+            integer(self.version),
+            oid(EXAMPLE_POLICY),
             imprint,
             integer(77),
             tagged(0x18, self.time.as_bytes()),
+            self.optional_fields.concat(),
         ]);
         let certificates = self.embedded.clone().unwrap_or_else(|| self.certificates());
         let signed_data = sequence(&[
@@ -235,36 +279,42 @@ impl Authority {
             },
             set(&[self.signer_info(&content)]),
         ]);
-        sequence(&[oid("1.2.840.113549.1.7.2"), context(0, &[signed_data])])
+        sequence(&[oid(SIGNED_DATA), context(0, &[signed_data])])
     }
 
     fn signer_info(&self, content: &[u8]) -> Vec<u8> {
         let attribute = |id, value| sequence(&[oid(id), set(&[value])]);
         let mut attributes = vec![
-            attribute("1.2.840.113549.1.9.3", oid(self.signed_content_type)),
-            attribute("1.2.840.113549.1.9.4", octets(&self.hash.of(content))),
+            attribute(CONTENT_TYPE, oid(self.signed_content_type)),
+            attribute(MESSAGE_DIGEST, octets(&self.hash.of(content))),
         ];
         let bound = self
             .bound_certificate
             .clone()
             .unwrap_or_else(|| self.certificates().remove(0));
         let (id, algorithm) = match self.binding_hash {
-            Hash::Sha1 => ("1.2.840.113549.1.9.16.2.12", Vec::new()),
-            Hash::Sha256 => ("1.2.840.113549.1.9.16.2.47", Vec::new()),
-            other => ("1.2.840.113549.1.9.16.2.47", other.identifier()),
+            Hash::Sha1 => (SIGNING_CERTIFICATE, Vec::new()),
+            Hash::Sha256 => (SIGNING_CERTIFICATE_V2, Vec::new()),
+            other => (SIGNING_CERTIFICATE_V2, other.identifier()),
         };
         let binding = sequence(&[sequence(&[sequence(&[
             algorithm,
             octets(&self.binding_hash.of(&bound)),
         ])])]);
-        attributes.extend((!bound.is_empty()).then(|| attribute(id, binding)));
+        if !bound.is_empty() {
+            attributes.push(attribute(id, binding));
+        }
         attributes.sort();
 
-        let (signer, issuer) = (&self.chain[0], self.chain.get(1).unwrap_or(&self.chain[0]));
+        let signer = &self.chain[0];
+        let issuer = self.chain.get(1).unwrap_or(signer);
         let (version, name) = if self.names_signer_by_key {
             (3, tagged(0x80, &signer.key_identifier()))
         } else {
-            (1, sequence(&[issuer.name(), integer(signer.serial)]))
+            (
+                1,
+                sequence(&[issuer.name_as_issuer(), integer(signer.serial)]),
+            )
         };
         sequence(&[
             integer(version),

@@ -1,8 +1,9 @@
-//! The certificates at which a path may end.
+//! Trust anchors: the certificates at which a path may end.
 
 use std::sync::LazyLock;
 
 use crate::crypto::x509::certificate::Certificate;
+use crate::crypto::x509::store::CertificateStore;
 
 /// See `roots/README.md` for where they come from.
 const BUILT_IN: [&[u8]; 4] = [
@@ -15,27 +16,30 @@ const BUILT_IN: [&[u8]; 4] = [
 /// FreeTSA's tokens carry its root, so the fingerprint is enough.
 const FREETSA_ROOT: &str = "a6379e7cecc05faa3cbf076013d745e327bbbaa38c0b9af22469d4701d18aabc";
 
-static ROOTS: LazyLock<Vec<Certificate>> = LazyLock::new(|| {
-    BUILT_IN
-        .into_iter()
-        .flat_map(Certificate::read_all)
-        .flatten()
-        .collect()
+static ROOTS: LazyLock<CertificateStore> = LazyLock::new(|| {
+    let mut store = CertificateStore::default();
+    for file in BUILT_IN {
+        for root in Certificate::read_all(file).unwrap_or_default() {
+            store.add(root);
+        }
+    }
+    store
 });
 
-/// The built-in roots, the receiver's self-signed certificates, and a pinned root that a token carries.
-/// Any other root inside a token is no anchor: whoever made the token put it there.
-pub(super) fn among<'c>(
-    receivers: &'c [Certificate],
-    in_token: &'c [Certificate],
-) -> Vec<&'c Certificate> {
-    let chosen = receivers
-        .iter()
-        .filter(|certificate| certificate.is_self_signed());
-    let pinned = in_token
-        .iter()
-        .filter(|certificate| certificate.fingerprint().to_string() == FREETSA_ROOT);
-    ROOTS.iter().chain(chosen).chain(pinned).collect()
+pub(super) fn built_in() -> &'static CertificateStore {
+    &ROOTS
+}
+
+/// Whether `certificate` is a built-in root, or a self-signed certificate that the receiver gave.
+/// Being inside a token does not make a root an anchor, because the token's maker put it there.
+pub(super) fn is_anchor(certificate: &Certificate, trusted: &CertificateStore) -> bool {
+    let fingerprint = certificate.fingerprint();
+    ROOTS.with_fingerprint(fingerprint).is_some()
+        || fingerprint.to_string() == FREETSA_ROOT
+        // The store's own copy remembers the answer from one token to the next.
+        || trusted
+            .with_fingerprint(fingerprint)
+            .is_some_and(Certificate::is_self_signed)
 }
 
 #[cfg(test)]
@@ -45,12 +49,14 @@ mod tests {
     #[test]
     fn the_built_in_roots_are_the_documented_ones() {
         let documented = include_str!("../../../roots/README.md");
-        assert_eq!(ROOTS.len(), BUILT_IN.len());
-        for root in ROOTS.iter() {
+        for file in BUILT_IN {
+            let root = Certificate::read_all(file).unwrap().remove(0);
+            let name = root.name();
+            assert!(root.is_self_signed(), "{name}");
+            assert!(is_anchor(&root, &CertificateStore::default()), "{name}");
             assert!(
-                root.is_self_signed() && documented.contains(&root.fingerprint().to_string()),
-                "{}",
-                root.name()
+                documented.contains(&root.fingerprint().to_string()),
+                "{name}"
             );
         }
         assert!(documented.contains(FREETSA_ROOT));

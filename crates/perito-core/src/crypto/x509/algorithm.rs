@@ -1,7 +1,12 @@
 //! The hash and signature algorithms of tokens and certificates.
 
+use const_oid::db::rfc5912::{
+    ECDSA_WITH_SHA_256, ECDSA_WITH_SHA_384, ECDSA_WITH_SHA_512, ID_EC_PUBLIC_KEY, ID_MGF_1,
+    ID_RSASSA_PSS, RSA_ENCRYPTION, SECP_256_R_1, SECP_384_R_1, SHA_1_WITH_RSA_ENCRYPTION,
+    SHA_256_WITH_RSA_ENCRYPTION, SHA_384_WITH_RSA_ENCRYPTION, SHA_512_WITH_RSA_ENCRYPTION,
+};
 use der::Decode;
-use der::asn1::ObjectIdentifier as Oid;
+use der::asn1::{AnyRef, ObjectIdentifier as Oid};
 use der::oid::AssociatedOid;
 use p256::ecdsa::signature::hazmat::PrehashVerifier;
 use rsa::pkcs1::{RsaPssParamsOwned, RsaPublicKeyRef};
@@ -12,58 +17,12 @@ use sha2::digest::FixedOutputReset;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
 
-const RSA: Oid = Oid::new_unwrap("1.2.840.113549.1.1.1");
-const RSA_PSS: Oid = Oid::new_unwrap("1.2.840.113549.1.1.10");
-const MGF1: Oid = Oid::new_unwrap("1.2.840.113549.1.1.8");
-const EC_KEY: Oid = Oid::new_unwrap("1.2.840.10045.2.1");
-const P256: Oid = Oid::new_unwrap("1.2.840.10045.3.1.7");
-const P384: Oid = Oid::new_unwrap("1.3.132.0.34");
+use super::asn1;
 
-/// Signature algorithms that name their hash.
-const COMBINED: [(Oid, Scheme, Hash); 8] = [
-    (
-        Oid::new_unwrap("1.2.840.113549.1.1.5"),
-        Scheme::Pkcs1,
-        Hash::Sha1,
-    ),
-    (
-        Oid::new_unwrap("1.2.840.113549.1.1.11"),
-        Scheme::Pkcs1,
-        Hash::Sha256,
-    ),
-    (
-        Oid::new_unwrap("1.2.840.113549.1.1.12"),
-        Scheme::Pkcs1,
-        Hash::Sha384,
-    ),
-    (
-        Oid::new_unwrap("1.2.840.113549.1.1.13"),
-        Scheme::Pkcs1,
-        Hash::Sha512,
-    ),
-    (
-        Oid::new_unwrap("1.2.840.10045.4.1"),
-        Scheme::Ecdsa,
-        Hash::Sha1,
-    ),
-    (
-        Oid::new_unwrap("1.2.840.10045.4.3.2"),
-        Scheme::Ecdsa,
-        Hash::Sha256,
-    ),
-    (
-        Oid::new_unwrap("1.2.840.10045.4.3.3"),
-        Scheme::Ecdsa,
-        Hash::Sha384,
-    ),
-    (
-        Oid::new_unwrap("1.2.840.10045.4.3.4"),
-        Scheme::Ecdsa,
-        Hash::Sha512,
-    ),
-];
+/// From RFC 3279 section 2.2.3. The `const-oid` database does not have it.
+const ECDSA_WITH_SHA_1: Oid = Oid::new_unwrap("1.2.840.10045.4.1");
 
-/// NIST SP 800-131A's floor for new signatures.
+/// The shortest RSA key that NIST SP 800-131A allows for new signatures.
 const MIN_RSA_BITS: u32 = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +38,28 @@ enum Scheme {
     Pkcs1,
     Pss { salt_length: usize },
     Ecdsa,
+}
+
+/// A digest, with its algorithm if that is one that we know.
+pub(crate) struct Hashed<'a> {
+    pub algorithm: Option<Hash>,
+    pub value: &'a [u8],
+}
+
+impl<'a> Hashed<'a> {
+    /// Reads an `AlgorithmIdentifier` and an octet string.
+    pub fn read(algorithm: AnyRef<'_>, value: AnyRef<'a>) -> der::Result<Self> {
+        let algorithm: AlgorithmIdentifierOwned = algorithm.decode_as()?;
+        Ok(Self {
+            algorithm: Hash::from_oid(algorithm.oid),
+            value: asn1::octets(value)?,
+        })
+    }
+
+    /// `None` if the algorithm is unknown.
+    pub fn is_digest_of(&self, data: &[u8]) -> Option<bool> {
+        Some(self.algorithm?.of(data) == self.value)
+    }
 }
 
 /// A message with a signature on it.
@@ -100,17 +81,14 @@ pub(crate) enum AlgorithmError {
 }
 
 impl Hash {
-    pub fn from_oid(oid: Oid) -> Option<Self> {
-        let known = [
-            (Sha1::OID, Self::Sha1),
-            (Sha256::OID, Self::Sha256),
-            (Sha384::OID, Self::Sha384),
-            (Sha512::OID, Self::Sha512),
-        ];
-        known
-            .into_iter()
-            .find(|(known, _)| *known == oid)
-            .map(|(_, hash)| hash)
+    fn from_oid(oid: Oid) -> Option<Self> {
+        match oid {
+            Sha1::OID => Some(Self::Sha1),
+            Sha256::OID => Some(Self::Sha256),
+            Sha384::OID => Some(Self::Sha384),
+            Sha512::OID => Some(Self::Sha512),
+            _ => None,
+        }
     }
 
     pub fn of(self, data: &[u8]) -> Vec<u8> {
@@ -123,8 +101,8 @@ impl Hash {
     }
 }
 
-/// Checks a signature. `Weak` means that it holds. CMS may name a bare key type as the algorithm and
-/// give the hash apart, as `separate_hash`.
+/// Checks a signature. The error `Weak` means that the signature holds, but with SHA-1 or a short key.
+/// CMS may name only a key type as the algorithm; the hash is then `separate_hash`.
 pub(crate) fn verify(
     key: &SubjectPublicKeyInfoOwned,
     signed: &Signed,
@@ -132,9 +110,10 @@ pub(crate) fn verify(
 ) -> Result<(), AlgorithmError> {
     let (scheme, hash) =
         identify(&signed.algorithm, separate_hash).ok_or(AlgorithmError::Unsupported)?;
-    let (digest, key_bytes) = (hash.of(&signed.message), key.subject_public_key.raw_bytes());
+    let digest = hash.of(&signed.message);
+    let key_bytes = key.subject_public_key.raw_bytes();
     match (scheme, key.algorithm.oid) {
-        (Scheme::Pkcs1, RSA) | (Scheme::Pss { .. }, RSA | RSA_PSS) => {
+        (Scheme::Pkcs1, RSA_ENCRYPTION) | (Scheme::Pss { .. }, RSA_ENCRYPTION | ID_RSASSA_PSS) => {
             let verify = match hash {
                 Hash::Sha1 => verify_rsa::<Sha1>,
                 Hash::Sha256 => verify_rsa::<Sha256>,
@@ -143,7 +122,7 @@ pub(crate) fn verify(
             };
             verify(key_bytes, scheme, &digest, &signed.signature)?;
         }
-        (Scheme::Ecdsa, EC_KEY) => verify_ecdsa(key, digest, &signed.signature)?,
+        (Scheme::Ecdsa, ID_EC_PUBLIC_KEY) => verify_ecdsa(key, digest, &signed.signature)?,
         _ => return Err(AlgorithmError::Mismatch),
     }
     if hash == Hash::Sha1 {
@@ -158,21 +137,26 @@ fn identify(
     separate_hash: Option<Hash>,
 ) -> Option<(Scheme, Hash)> {
     match algorithm.oid {
-        RSA => Some((Scheme::Pkcs1, separate_hash?)),
-        EC_KEY => Some((Scheme::Ecdsa, separate_hash?)),
-        RSA_PSS => {
+        RSA_ENCRYPTION => Some((Scheme::Pkcs1, separate_hash?)),
+        SHA_1_WITH_RSA_ENCRYPTION => Some((Scheme::Pkcs1, Hash::Sha1)),
+        SHA_256_WITH_RSA_ENCRYPTION => Some((Scheme::Pkcs1, Hash::Sha256)),
+        SHA_384_WITH_RSA_ENCRYPTION => Some((Scheme::Pkcs1, Hash::Sha384)),
+        SHA_512_WITH_RSA_ENCRYPTION => Some((Scheme::Pkcs1, Hash::Sha512)),
+        ID_EC_PUBLIC_KEY => Some((Scheme::Ecdsa, separate_hash?)),
+        ECDSA_WITH_SHA_1 => Some((Scheme::Ecdsa, Hash::Sha1)),
+        ECDSA_WITH_SHA_256 => Some((Scheme::Ecdsa, Hash::Sha256)),
+        ECDSA_WITH_SHA_384 => Some((Scheme::Ecdsa, Hash::Sha384)),
+        ECDSA_WITH_SHA_512 => Some((Scheme::Ecdsa, Hash::Sha512)),
+        ID_RSASSA_PSS => {
             let pss: RsaPssParamsOwned = algorithm.parameters.as_ref()?.decode_as().ok()?;
-            let usual_mask =
-                pss.mask_gen.oid == MGF1 && pss.mask_gen.parameters?.oid == pss.hash.oid;
-            let scheme = Scheme::Pss {
-                salt_length: pss.salt_len.into(),
-            };
-            usual_mask.then_some((scheme, Hash::from_oid(pss.hash.oid)?))
+            // The `rsa` crate always uses MGF1 with the message's own hash as the mask function.
+            if pss.mask_gen.oid != ID_MGF_1 || pss.mask_gen.parameters?.oid != pss.hash.oid {
+                return None;
+            }
+            let salt_length = pss.salt_len.into();
+            Some((Scheme::Pss { salt_length }, Hash::from_oid(pss.hash.oid)?))
         }
-        oid => COMBINED
-            .into_iter()
-            .find(|(known, ..)| *known == oid)
-            .map(|(_, scheme, hash)| (scheme, hash)),
+        _ => None,
     }
 }
 
@@ -210,18 +194,15 @@ fn verify_ecdsa(
     signature: &[u8],
 ) -> Result<(), AlgorithmError> {
     let point = key.subject_public_key.raw_bytes();
-    // The digest is read as a number, and the crates want one of at least half the curve's size.
+    // The curve crates refuse a digest shorter than half the curve's size, such as SHA-1 with P-384.
+    // ECDSA reads the digest as a big-endian number, so leading zeros do not change it.
     let digest = [vec![0; 32_usize.saturating_sub(digest.len())], digest].concat();
-    let checked = match key
-        .algorithm
-        .parameters
-        .as_ref()
-        .and_then(|curve| curve.decode_as().ok())
-    {
-        Some(P256) => p256::ecdsa::VerifyingKey::from_sec1_bytes(point).and_then(|key| {
+    let curve = key.algorithm.parameters.as_ref();
+    let checked = match curve.and_then(|curve| curve.decode_as().ok()) {
+        Some(SECP_256_R_1) => p256::ecdsa::VerifyingKey::from_sec1_bytes(point).and_then(|key| {
             key.verify_prehash(&digest, &p256::ecdsa::Signature::from_der(signature)?)
         }),
-        Some(P384) => p384::ecdsa::VerifyingKey::from_sec1_bytes(point).and_then(|key| {
+        Some(SECP_384_R_1) => p384::ecdsa::VerifyingKey::from_sec1_bytes(point).and_then(|key| {
             key.verify_prehash(&digest, &p384::ecdsa::Signature::from_der(signature)?)
         }),
         _ => return Err(AlgorithmError::Unsupported),

@@ -1,27 +1,30 @@
 //! An X.509 certificate, and what it is allowed to do (RFC 5280).
 
+use std::sync::OnceLock;
+
+use const_oid::db::rfc5280::{ANY_EXTENDED_KEY_USAGE, ID_KP_TIME_STAMPING};
 use der::asn1::{AnyRef, ObjectIdentifier as Oid};
 use der::oid::AssociatedOid;
 use der::{Decode, Encode, Tag};
+use x509_cert::TbsCertificate;
+use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::ext::pkix::{
     BasicConstraints, CertificatePolicies, ExtendedKeyUsage, KeyUsage, NameConstraints,
     SubjectAltName, SubjectKeyIdentifier,
 };
-use x509_cert::name::Name;
-use x509_cert::serial_number::SerialNumber;
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
 use super::algorithm::{self, AlgorithmError, Signed};
 use super::asn1;
+use super::key_material::KeyMaterial;
+use super::name::NormalisedName;
 use crate::crypto::digest::Digest;
 use crate::encoding::time::Timestamp;
 use crate::encoding::{pem, text, wrong_file};
 
-const TIME_STAMPING: Oid = Oid::new_unwrap("1.3.6.1.5.5.7.3.8");
-const ANY_PURPOSE: Oid = Oid::new_unwrap("2.5.29.37.0");
-
-/// Extensions that we enforce, or that restrict nothing about a timestamp.
-const UNDERSTOOD: [Oid; 5] = [
+/// The extensions that may be marked critical: we enforce them, or they place no limit on a
+/// timestamp.
+const UNDERSTOOD_EXTENSIONS: [Oid; 5] = [
     BasicConstraints::OID,
     KeyUsage::OID,
     ExtendedKeyUsage::OID,
@@ -35,14 +38,21 @@ pub enum CertificateFileError {
     /// The file is empty, a web page, a picture or the like. The text names it.
     #[error("{0}")]
     Misfiled(&'static str),
+    /// A secret was given where a certificate belongs.
+    #[error("This is a private key. Keep it secret, and give the authority's certificate.")]
+    PrivateKey,
+    /// A bare public key, which says nothing of what its holder may do.
+    #[error("This is a public key, and holds no readable certificate.")]
+    PublicKey,
     /// The file holds no certificate, or a damaged one.
     #[error("This holds no readable certificate, in PEM or DER.")]
     NotACertificate,
 }
 
-/// How a token names its signer's certificate.
+/// How a token names its signer's certificate (RFC 5652 section 5.3).
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum CertificateId {
-    IssuerAndSerial(Name, SerialNumber),
+    IssuerAndSerial(NormalisedName, Vec<u8>),
     KeyIdentifier(Vec<u8>),
 }
 
@@ -50,8 +60,13 @@ pub(crate) enum CertificateId {
 #[derive(Clone)]
 pub struct Certificate {
     der: Vec<u8>,
-    parsed: x509_cert::Certificate,
+    fingerprint: Digest,
+    fields: TbsCertificate,
+    subject: NormalisedName,
+    issuer: NormalisedName,
     signed: Signed,
+    /// Worked out on first use and then kept, because it costs a signature check.
+    is_self_signed: OnceLock<bool>,
 }
 
 impl Certificate {
@@ -63,10 +78,7 @@ impl Certificate {
         let text = text::decode(file);
         let blocks = pem::blocks(&text, "CERTIFICATE");
         if blocks.is_empty() {
-            return Err(match wrong_file::likely_cause(&text) {
-                Some(cause) => CertificateFileError::Misfiled(cause),
-                None => CertificateFileError::NotACertificate,
-            });
+            return Err(name_other_file(file, &text));
         }
         blocks
             .into_iter()
@@ -76,23 +88,22 @@ impl Certificate {
 
     /// The subject's common name, with its organisation where that adds something.
     pub fn name(&self) -> String {
-        let subject = self.parsed.tbs_certificate().subject();
+        let subject = self.fields.subject();
         let [common, organisation] = [subject.common_name(), subject.organization()]
             .map(|name| name.ok().flatten().map(|name| name.value().into_owned()));
         let name = match (common, organisation) {
             (Some(common), Some(organisation)) if !common.contains(&organisation) => {
                 format!("{common} ({organisation})")
             }
-            (common, organisation) => common
-                .or(organisation)
-                .unwrap_or_else(|| subject.to_string()),
+            (Some(name), _) | (None, Some(name)) => name,
+            (None, None) => subject.to_string(),
         };
         text::clip(&name, 150).into_owned()
     }
 
     /// SHA-256 of the certificate's DER.
     pub fn fingerprint(&self) -> Digest {
-        Digest::of(&self.der)
+        self.fingerprint
     }
 
     /// The certificate as it arrived.
@@ -102,103 +113,164 @@ impl Certificate {
 
     pub(crate) fn from_der(der: Vec<u8>) -> der::Result<Self> {
         let parsed = x509_cert::Certificate::from_der(&der)?;
+        let fields = parsed.tbs_certificate().clone();
         let [to_be_signed] = asn1::first(AnyRef::from_der(&der)?, Tag::Sequence)?;
         let signed = Signed {
             message: to_be_signed.to_der()?,
-            // The copy inside the signed part, which nobody else can have chosen.
-            algorithm: parsed.tbs_certificate().signature().clone(),
+            // A certificate names its algorithm twice. This is the copy that the issuer signed.
+            algorithm: fields.signature().clone(),
             signature: parsed.signature().raw_bytes().to_vec(),
         };
         Ok(Self {
+            fingerprint: Digest::of(&der),
             der,
-            parsed,
+            subject: NormalisedName::of(fields.subject()),
+            issuer: NormalisedName::of(fields.issuer()),
+            fields,
             signed,
+            is_self_signed: OnceLock::new(),
         })
     }
 
     pub(crate) fn key(&self) -> &SubjectPublicKeyInfoOwned {
-        self.parsed.tbs_certificate().subject_public_key_info()
+        self.fields.subject_public_key_info()
     }
 
-    pub(crate) fn is(&self, id: &CertificateId) -> bool {
-        let own = self.parsed.tbs_certificate();
-        match id {
-            CertificateId::IssuerAndSerial(issuer, serial) => {
-                own.issuer() == issuer && own.serial_number() == serial
-            }
-            CertificateId::KeyIdentifier(wanted) => {
-                matches!(own.get_extension(), Ok(Some((_, SubjectKeyIdentifier(own)))) if own.as_bytes() == wanted)
-            }
+    pub(crate) fn subject(&self) -> &NormalisedName {
+        &self.subject
+    }
+
+    pub(crate) fn issuer(&self) -> &NormalisedName {
+        &self.issuer
+    }
+
+    /// The ways in which a token can name this certificate as its signer's.
+    pub(crate) fn ids(&self) -> Vec<CertificateId> {
+        let serial = self.fields.serial_number().as_bytes().to_vec();
+        let mut ids = vec![CertificateId::IssuerAndSerial(self.issuer.clone(), serial)];
+        if let Ok(Some((_, SubjectKeyIdentifier(id)))) = self.fields.get_extension() {
+            ids.push(CertificateId::KeyIdentifier(id.as_bytes().to_vec()));
         }
+        ids
     }
 
-    pub(crate) fn names_as_issuer(&self, issuer: &Self) -> bool {
-        self.parsed.tbs_certificate().issuer() == issuer.parsed.tbs_certificate().subject()
+    /// Whether `name` is the subject, or one of the subject's alternative names.
+    pub(crate) fn has_name(&self, name: &GeneralName) -> bool {
+        if let GeneralName::DirectoryName(name) = name
+            && NormalisedName::of(name) == self.subject
+        {
+            return true;
+        }
+        let Ok(Some((_, SubjectAltName(alternatives)))) = self.fields.get_extension() else {
+            return false;
+        };
+        alternatives.iter().any(|own| is_same_name(own, name))
     }
 
     pub(crate) fn check_signature_by(&self, issuer: &Self) -> Result<(), AlgorithmError> {
         algorithm::verify(issuer.key(), &self.signed, None)
     }
 
-    /// Old roots sign themselves with SHA-1, which is harmless: it is the receiver who vouches for them.
+    /// Whether its subject and issuer have the same name. That is true of a root, and also of a
+    /// certificate in which a CA's old key vouches for its new one.
+    pub(crate) fn is_self_issued(&self) -> bool {
+        self.subject == self.issuer
+    }
+
+    /// Whether its own key signed it. A weak algorithm is accepted here, as old roots use SHA-1: a
+    /// root is trusted because the receiver chose it, and not because of this signature.
     pub(crate) fn is_self_signed(&self) -> bool {
-        self.names_as_issuer(self)
-            && matches!(
-                self.check_signature_by(self),
-                Ok(()) | Err(AlgorithmError::Weak)
-            )
+        *self.is_self_signed.get_or_init(|| {
+            self.is_self_issued()
+                && matches!(
+                    self.check_signature_by(self),
+                    Ok(()) | Err(AlgorithmError::Weak)
+                )
+        })
     }
 
     pub(crate) fn is_valid_at(&self, time: Timestamp) -> bool {
-        let validity = self.parsed.tbs_certificate().validity();
-        let [start, end] = [validity.not_before, validity.not_after]
-            .map(|bound| bound.to_unix_duration().as_secs());
+        let validity = self.fields.validity();
+        let start = validity.not_before.to_unix_duration().as_secs();
+        let end = validity.not_after.to_unix_duration().as_secs();
         u64::try_from(time.as_second()).is_ok_and(|time| (start..=end).contains(&time))
     }
 
-    /// Name constraints bind even where they are not marked critical.
+    /// Whether it has a limit that we do not enforce. Name constraints count even if they are not
+    /// marked critical, because their issuer still meant them to apply.
     pub(crate) fn has_unsupported_restriction(&self) -> bool {
-        let mut extensions = self
-            .parsed
-            .tbs_certificate()
-            .extensions()
-            .into_iter()
-            .flatten();
+        let mut extensions = self.fields.extensions().into_iter().flatten();
         extensions.any(|extension| {
-            (extension.critical && !UNDERSTOOD.contains(&extension.extn_id))
+            (extension.critical && !UNDERSTOOD_EXTENSIONS.contains(&extension.extn_id))
                 || extension.extn_id == NameConstraints::OID
         })
     }
 
-    /// RFC 3161 section 2.3: timestamping is its only purpose, and that is marked critical.
-    pub(crate) fn may_stamp(&self) -> bool {
-        let purposes = self.parsed.tbs_certificate().get_extension();
-        matches!(purposes, Ok(Some((true, ExtendedKeyUsage(purposes)))) if purposes == [TIME_STAMPING])
-            && self.allows(|usage: KeyUsage| usage.digital_signature() || usage.non_repudiation())
-    }
-
-    /// Whether it may issue certificates for timestamping, with this many other issuers below it.
-    pub(crate) fn may_issue(&self, issuers_below: usize) -> bool {
-        let Ok(Some((
-            _,
-            BasicConstraints {
-                ca: true,
-                path_len_constraint,
-            },
-        ))) = self.parsed.tbs_certificate().get_extension()
+    /// RFC 3161 section 2.3: timestamping must be its only purpose, in a critical extension.
+    pub(crate) fn may_sign_timestamps(&self) -> bool {
+        let Ok(Some((is_critical, ExtendedKeyUsage(purposes)))) = self.fields.get_extension()
         else {
             return false;
         };
-        path_len_constraint.is_none_or(|most| issuers_below <= most.into())
+        is_critical
+            && purposes == [ID_KP_TIME_STAMPING]
+            && self.allows(|usage: KeyUsage| usage.digital_signature() || usage.non_repudiation())
+    }
+
+    /// Whether it is for a subject that issues no certificates, as a token's signer should be.
+    pub(crate) fn is_end_entity(&self) -> bool {
+        self.allows(|constraints: BasicConstraints| !constraints.ca)
+    }
+
+    /// Whether it may issue certificates for timestamping, with this many CAs between it and the
+    /// token's signer.
+    pub(crate) fn may_issue(&self, intermediates: usize) -> bool {
+        let Ok(Some((_, constraints))) = self.fields.get_extension::<BasicConstraints>() else {
+            return false;
+        };
+        constraints.ca
+            && constraints
+                .path_len_constraint
+                .is_none_or(|most| intermediates <= most.into())
             && self.allows(|usage: KeyUsage| usage.key_cert_sign())
             && self.allows(|ExtendedKeyUsage(purposes)| {
-                purposes.contains(&TIME_STAMPING) || purposes.contains(&ANY_PURPOSE)
+                purposes.contains(&ID_KP_TIME_STAMPING)
+                    || purposes.contains(&ANY_EXTENDED_KEY_USAGE)
             })
     }
 
-    /// An absent extension restricts nothing; an unreadable one allows nothing.
+    /// Applies `test` to the extension of type `E`. An absent extension passes, and one that is
+    /// repeated or unreadable fails.
     fn allows<'a, E: Decode<'a> + AssociatedOid>(&'a self, test: impl FnOnce(E) -> bool) -> bool {
-        let extension = self.parsed.tbs_certificate().get_extension();
-        extension.is_ok_and(|extension| extension.is_none_or(|(_, extension)| test(extension)))
+        match self.fields.get_extension() {
+            Ok(Some((_, extension))) => test(extension),
+            Ok(None) => true,
+            Err(_) => false,
+        }
+    }
+}
+
+fn is_same_name(one: &GeneralName, other: &GeneralName) -> bool {
+    match (one, other) {
+        (GeneralName::DirectoryName(one), GeneralName::DirectoryName(other)) => {
+            NormalisedName::of(one) == NormalisedName::of(other)
+        }
+        (GeneralName::DnsName(one), GeneralName::DnsName(other)) => {
+            one.as_str().eq_ignore_ascii_case(other.as_str())
+        }
+        _ => one == other,
+    }
+}
+
+/// Says what a file without certificates is.
+fn name_other_file(file: &[u8], text: &str) -> CertificateFileError {
+    match KeyMaterial::in_binary(file).or_else(|| KeyMaterial::in_text(text)) {
+        Some(KeyMaterial::PrivateKey) => CertificateFileError::PrivateKey,
+        Some(KeyMaterial::PublicKey) => CertificateFileError::PublicKey,
+        Some(KeyMaterial::Certificate) => CertificateFileError::NotACertificate,
+        None => match wrong_file::likely_cause(text) {
+            Some(cause) => CertificateFileError::Misfiled(cause),
+            None => CertificateFileError::NotACertificate,
+        },
     }
 }

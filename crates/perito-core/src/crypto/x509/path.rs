@@ -1,12 +1,14 @@
-//! A bounded search for a certificate path from a token's signer to an anchor.
+//! A bounded search for a certificate path from a token's signer to a trust anchor.
 
 use super::algorithm::AlgorithmError;
 use super::certificate::Certificate;
+use super::store::CertificateStore;
 use crate::encoding::text::quote;
 use crate::encoding::time::Timestamp;
 use crate::limits;
 
-/// Why no path was found, from the least to the most telling.
+/// Why no path was found. Later cases are more specific, and when several paths fail they are
+/// reported in preference to earlier ones.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(crate) enum PathError {
     #[error("its authority does not lead to a root certificate that Perito or you trust")]
@@ -21,6 +23,8 @@ pub(crate) enum PathError {
     NotAnIssuer(String),
     #[error("the certificate {} lacks the critical timeStamping usage as its only purpose", quote(.0))]
     NotAnAuthority(String),
+    #[error("the certificate {} is a CA's, which is for issuing certificates and not for signing tokens", quote(.0))]
+    SignerIsCa(String),
     #[error(
         "the search for its chain reached the limit of {} certificates or {} signatures",
         limits::PATH_LENGTH,
@@ -29,35 +33,42 @@ pub(crate) enum PathError {
     Limit,
 }
 
-/// Looks for a path that was good at `time`. Authorities' certificates expire; their stamps do not.
+/// Looks in `stores`, in order, for a path from `signer` to a certificate that `is_anchor`. The path
+/// must have been valid at `time`, the token's own, so a token outlives its authority's certificate.
 pub(crate) fn find(
     signer: &Certificate,
-    pool: &[&Certificate],
-    anchors: &[&Certificate],
+    stores: &[&CertificateStore],
+    is_anchor: &dyn Fn(&Certificate) -> bool,
     time: Timestamp,
 ) -> Result<(), PathError> {
-    if !signer.may_stamp() {
+    if !signer.may_sign_timestamps() {
         return Err(PathError::NotAnAuthority(signer.name()));
     }
-    Search {
-        pool,
-        anchors,
+    // A private authority may have one self-signed certificate, which OpenSSL marks as a CA by
+    // default. The receiver has then chosen that very key.
+    if !signer.is_end_entity() && !is_anchor(signer) {
+        return Err(PathError::SignerIsCa(signer.name()));
+    }
+    let mut search = Search {
+        stores,
+        is_anchor,
         time,
         signatures_left: limits::PATH_SIGNATURES,
-    }
-    .climb_from(signer, &[])
+    };
+    search.continue_from(signer, &[])
 }
 
 struct Search<'a> {
-    pool: &'a [&'a Certificate],
-    anchors: &'a [&'a Certificate],
+    stores: &'a [&'a CertificateStore],
+    is_anchor: &'a dyn Fn(&Certificate) -> bool,
     time: Timestamp,
     signatures_left: usize,
 }
 
 impl Search<'_> {
-    /// `below` is the path so far, from the signer up to just under `certificate`.
-    fn climb_from(
+    /// Checks `certificate`, then tries each of its possible issuers. `below` is the path so far,
+    /// from the signer up to the certificate that this one issued.
+    fn continue_from(
         &mut self,
         certificate: &Certificate,
         below: &[&Certificate],
@@ -68,47 +79,45 @@ impl Search<'_> {
         if certificate.has_unsupported_restriction() {
             return Err(PathError::Restriction(certificate.name()));
         }
-        if self
-            .anchors
-            .iter()
-            .any(|anchor| anchor.der() == certificate.der())
-        {
+        if (self.is_anchor)(certificate) {
             return Ok(());
         }
         let path = [below, &[certificate]].concat();
-        let mut most_telling = PathError::UnknownAuthority;
-        for issuer in self.anchors.iter().chain(self.pool) {
-            if certificate.names_as_issuer(issuer)
-                && !path.iter().any(|used| used.der() == issuer.der())
-            {
-                match self.climb_to(issuer, certificate, &path) {
+        let mut most_specific = PathError::UnknownAuthority;
+        for store in self.stores {
+            for issuer in store.with_subject(certificate.issuer()) {
+                if path.iter().any(|used| used.der() == issuer.der()) {
+                    continue;
+                }
+                match self.try_issuer(issuer, certificate, &path) {
                     Ok(()) => return Ok(()),
-                    Err(error) => most_telling = most_telling.max(error),
+                    Err(error) => most_specific = most_specific.max(error),
                 }
             }
         }
-        Err(most_telling)
+        Err(most_specific)
     }
 
-    fn climb_to(
+    /// `path` runs from the signer up to `issued`.
+    fn try_issuer(
         &mut self,
         issuer: &Certificate,
         issued: &Certificate,
         path: &[&Certificate],
     ) -> Result<(), PathError> {
-        if path.len() >= limits::PATH_LENGTH {
+        if path.len() >= limits::PATH_LENGTH || self.signatures_left == 0 {
             return Err(PathError::Limit);
         }
-        self.signatures_left = self
-            .signatures_left
-            .checked_sub(1)
-            .ok_or(PathError::Limit)?;
+        self.signatures_left -= 1;
         issued
             .check_signature_by(issuer)
             .map_err(PathError::Signature)?;
-        if !issuer.may_issue(path.len() - 1) {
+        // RFC 5280 section 4.2.1.9: a path length limit counts neither the signer nor a self-issued
+        // certificate, such as the one for a CA's new key.
+        let intermediates = path.iter().skip(1).filter(|ca| !ca.is_self_issued());
+        if !issuer.may_issue(intermediates.count()) {
             return Err(PathError::NotAnIssuer(issuer.name()));
         }
-        self.climb_from(issuer, path)
+        self.continue_from(issuer, path)
     }
 }
