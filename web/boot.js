@@ -1,10 +1,11 @@
 
-// Starts the one WebAssembly module in the page, and in workers made from this same script.
-// Browsers refuse module workers from file://, so they are classic ones.
+// Starts the WebAssembly module. The same script runs in the window and in each worker. The workers
+// are classic scripts, because Chromium refuses module workers on a page opened from disk.
 if (typeof document === "undefined") {
   self.onmessage = ({ data: module }) => wasm_bindgen.initSync({ module });
 } else {
-  // The page may not fetch itself, so it notes its own text before anything changes it.
+  // "Save this page" needs the page's HTML. The security policy forbids fetching it, so it is copied
+  // here, before anything is drawn.
   const original = "<!DOCTYPE html>" + document.documentElement.outerHTML;
   const script = URL.createObjectURL(new Blob([document.currentScript.textContent]));
   const packed = Uint8Array.from(atob(document.getElementById("module").textContent), (byte) => byte.charCodeAt(0));
@@ -20,7 +21,8 @@ if (typeof document === "undefined") {
     return (await Promise.all(entries.map(filesUnder))).flat();
   };
 
-  // Chromium refuses a folder's entries to a page that was opened from disk, but gives it the folder's handle.
+  // On a page opened from disk, Chromium cannot list a dropped folder through the entries API above.
+  // It can through a FileSystemHandle.
   const filesUnderHandle = async (handle, path = handle.name) => {
     if (handle.kind === "file") return [[path, await handle.getFile()]];
     const children = handle.name === ".git" ? [] : await Array.fromAsync(handle.values());
@@ -35,10 +37,12 @@ if (typeof document === "undefined") {
         worker.postMessage(module);
         return worker;
       },
-      // Calls back with pairs of a path and a file, or with null if a folder cannot be read.
+      // Calls `done` with a [path, file] pair for each dropped file, or with null if a folder cannot
+      // be read.
       filesIn(transfer, done) {
         const found = [...transfer.items].filter((item) => item.kind === "file").map((item) => {
-          const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+          const entry = item.webkitGetAsEntry();
+          const file = item.getAsFile();
           if (!entry?.isDirectory) return [[file.name, file]];
           const handle = location.protocol === "file:" && item.getAsFileSystemHandle?.();
           return handle ? handle.then(filesUnderHandle) : filesUnder(entry);

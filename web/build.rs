@@ -1,5 +1,6 @@
 fn main() {
-    // Stripping would also remove the section from which wasm-bindgen learns what the module may use.
+    // wasm-bindgen reads the `target_features` section to learn which WebAssembly features the
+    // module uses. Stripping the binary would remove that section.
     if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|architecture| architecture == "wasm32") {
         println!("cargo::rustc-link-arg=--keep-section=target_features");
     }

@@ -1,21 +1,22 @@
-//! The little that the page asks of the browser besides drawing.
+//! The browser's own functions that the page uses, apart from drawing.
 
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    Blob, DataTransfer, Document, FileList, HtmlAnchorElement, HtmlElement, Storage, Url, Worker,
+    Blob, DataTransfer, Document, File, FileList, HtmlAnchorElement, HtmlElement, Storage, Url,
+    Worker,
 };
 
-/// An allowed-signers file, and all that the page ever stores.
-const STORAGE_KEY: &str = "perito.allowed-signers";
+use crate::storage::{ROOTS_KEY, SIGNERS_KEY, StorageChange, StoredText};
 
 // Defined in `boot.js`.
 #[wasm_bindgen(js_namespace = perito)]
 extern "C" {
     #[wasm_bindgen(js_name = startWorker)]
     pub fn start_worker() -> Worker;
-    /// The page's own text.
-    pub fn original() -> String;
+    /// The page's HTML, as it was before anything was drawn.
+    #[wasm_bindgen(js_name = original)]
+    pub fn original_html() -> String;
     #[wasm_bindgen(js_name = filesIn)]
     fn files_in(transfer: &DataTransfer, done: JsValue);
 }
@@ -23,95 +24,139 @@ extern "C" {
 /// Files, each with its name or path.
 pub type Files = Vec<(String, Blob)>;
 
+/// The browser would not do what it was asked.
+pub struct Refused;
+
+impl From<JsValue> for Refused {
+    fn from(_: JsValue) -> Self {
+        Self
+    }
+}
+
 pub fn document() -> Option<Document> {
     web_sys::window()?.document()
 }
 
-pub fn blob(bytes: &[u8]) -> Option<Blob> {
-    Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).ok()
+/// Whether the page came from a web server.
+pub fn is_hosted() -> bool {
+    let protocol = web_sys::window().and_then(|window| window.location().protocol().ok());
+    matches!(protocol.as_deref(), Some("https:" | "http:"))
 }
 
-pub fn listed(list: Option<FileList>) -> Files {
-    let files = list
-        .iter()
-        .flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)));
-    let named = |file: web_sys::File| {
-        let path = js_sys::Reflect::get(&file, &"webkitRelativePath".into())
-            .ok()
-            .and_then(|path| path.as_string());
-        (
-            path.filter(|path| !path.is_empty())
-                .unwrap_or_else(|| file.name()),
-            file.into(),
-        )
+pub fn blob(bytes: &[u8]) -> Result<Blob, Refused> {
+    let parts = Array::of1(&Uint8Array::from(bytes));
+    Ok(Blob::new_with_u8_array_sequence(&parts)?)
+}
+
+/// Pasted text as a file, or no file if the text is blank.
+pub fn pasted_file(text: &str) -> Files {
+    if text.trim().is_empty() {
+        return Vec::new();
+    }
+    match blob(text.as_bytes()) {
+        Ok(blob) => vec![("Pasted text".to_owned(), blob)],
+        Err(Refused) => Vec::new(),
+    }
+}
+
+/// The files of a file input or of the clipboard, without those inside a `.git` folder.
+pub fn listed_files(list: Option<FileList>) -> Files {
+    let Some(list) = list else {
+        return Vec::new();
     };
+    let mut files = Files::new();
+    for file in (0..list.length()).filter_map(|index| list.get(index)) {
+        let path = path_of(&file);
+        if !path.contains("/.git/") {
+            files.push((path, file.into()));
+        }
+    }
     files
-        .map(named)
-        .filter(|(path, _): &(String, _)| !path.contains("/.git/"))
-        .collect()
 }
 
-/// Gathers dropped files, and those under dropped folders. `None` if a folder cannot be read.
-pub fn dropped(transfer: &DataTransfer, done: impl FnOnce(Option<Files>) + 'static) {
-    let pair = |pair: JsValue| {
+/// A file's path if it was picked as part of a folder, and otherwise its name.
+fn path_of(file: &File) -> String {
+    let path = Reflect::get(file, &"webkitRelativePath".into()).unwrap_or_default();
+    match path.as_string() {
+        Some(path) if !path.is_empty() => path,
+        _ => file.name(),
+    }
+}
+
+/// Calls `done` with the dropped files and those in dropped folders, or with `None` if a folder
+/// cannot be read.
+pub fn dropped_files(transfer: &DataTransfer, done: impl FnOnce(Option<Files>) + 'static) {
+    let path_and_file = |pair: JsValue| {
         let pair = Array::from(&pair);
         Some((pair.get(0).as_string()?, pair.get(1).dyn_into().ok()?))
     };
-    files_in(
-        transfer,
-        Closure::once_into_js(move |pairs: Option<Array>| {
-            done(pairs.and_then(|pairs| pairs.iter().map(pair).collect()))
-        }),
-    );
+    let callback = Closure::once_into_js(move |pairs: Option<Array>| {
+        done(pairs.and_then(|pairs| pairs.iter().map(path_and_file).collect()));
+    });
+    files_in(transfer, callback);
 }
 
-pub fn save(name: &str, bytes: &[u8]) -> Option<()> {
-    let link: HtmlAnchorElement = document()?.create_element("a").ok()?.dyn_into().ok()?;
-    // Without a type, a browser would add `.txt` to a name that has no extension.
-    let file = blob(bytes)?
-        .slice_with_f64_and_f64_and_content_type(
-            0.0,
-            bytes.len() as f64,
-            "application/octet-stream",
-        )
-        .ok()?;
-    link.set_href(&Url::create_object_url_with_blob(&file).ok()?);
+pub fn save(name: &str, bytes: &[u8]) -> Result<(), Refused> {
+    // Without a media type, a browser would add `.txt` to a name that has no extension.
+    let file = blob(bytes)?.slice_with_f64_and_f64_and_content_type(
+        0.0,
+        bytes.len() as f64,
+        "application/octet-stream",
+    )?;
+    let url = Url::create_object_url_with_blob(&file)?;
+    let document = document().ok_or(Refused)?;
+    let link: HtmlAnchorElement = document.create_element("a")?.unchecked_into();
+    link.set_href(&url);
     link.set_download(name);
     link.click();
-    Url::revoke_object_url(&link.href()).ok()
+    Ok(Url::revoke_object_url(&url)?)
 }
 
-pub fn focus(id: &str) -> Option<()> {
+pub fn print() {
+    if let Some(window) = web_sys::window() {
+        // If the browser will not show its print dialog, the user can see that.
+        let _ = window.print();
+    }
+}
+
+/// Focuses the element with this id, if it is on the page, and returns it.
+pub fn focus(id: &str) -> Option<HtmlElement> {
     let element: HtmlElement = document()?.get_element_by_id(id)?.dyn_into().ok()?;
     element.focus().ok()?;
-    if id.starts_with("row-") || id == crate::state::STORY_ID {
-        element.scroll_into_view();
+    Some(element)
+}
+
+fn local_storage() -> Result<Storage, Refused> {
+    let window = web_sys::window().ok_or(Refused)?;
+    window.local_storage()?.ok_or(Refused)
+}
+
+/// What the storage holds now. Blocked storage reads as empty.
+pub fn read_storage() -> StoredText {
+    let Ok(storage) = local_storage() else {
+        return StoredText::default();
+    };
+    let value = |key| storage.get_item(key).ok().flatten().unwrap_or_default();
+    StoredText {
+        signers: value(SIGNERS_KEY),
+        roots: value(ROOTS_KEY),
     }
-    Some(())
 }
 
-fn storage() -> Option<Storage> {
-    web_sys::window()?.local_storage().ok()?
-}
-
-pub fn remembered_signers() -> String {
-    storage()
-        .and_then(|storage| storage.get_item(STORAGE_KEY).ok()?)
-        .unwrap_or_default()
-}
-
-/// Adds or removes one line. The list is read afresh, so that another tab's signers are not lost.
-pub fn store_signer(line: &str, is_kept: bool) -> Option<()> {
-    let list = remembered_signers();
-    let list: String = list
-        .lines()
-        .filter(|other| *other != line)
-        .chain(is_kept.then_some(line))
-        .map(|line| format!("{line}\n"))
-        .collect();
-    if list.is_empty() {
-        storage()?.remove_item(STORAGE_KEY).ok()
-    } else {
-        storage()?.set_item(STORAGE_KEY, &list).ok()
+/// Applies a change to what the storage holds now, so that another tab's additions are not lost.
+pub fn change_storage(change: &StorageChange) -> Result<(), Refused> {
+    let storage = local_storage()?;
+    let old = read_storage();
+    let new = old.changed(change);
+    for (key, old, new) in [
+        (SIGNERS_KEY, old.signers, new.signers),
+        (ROOTS_KEY, old.roots, new.roots),
+    ] {
+        if new.is_empty() {
+            storage.remove_item(key)?;
+        } else if new != old {
+            storage.set_item(key, &new)?;
+        }
     }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Perito's page. It is one module: in the window it draws, and in workers it verifies.
+//! Perito's page. One WebAssembly module draws the page in the window, and verifies in workers.
 
 #![warn(
     clippy::unwrap_used,
@@ -13,12 +13,18 @@ mod browser;
 mod protocol;
 mod samples;
 mod state;
+mod storage;
+mod trusted;
 mod view;
 mod worker;
 
 fn main() {
-    match web_sys::window().and_then(|window| window.document()?.get_element_by_id("app")) {
-        Some(root) => drop(yew::Renderer::<app::App>::with_root(root).render()),
-        None => worker::listen(),
+    // A worker has no document.
+    let Some(document) = browser::document() else {
+        worker::listen();
+        return;
+    };
+    if let Some(root) = document.get_element_by_id("app") {
+        yew::Renderer::<app::App>::with_root(root).render();
     }
 }

@@ -1,5 +1,6 @@
 //! The messages between the page and its workers.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use perito_core::report::Citation;
@@ -7,14 +8,19 @@ use perito_core::story::{ChainSegment, Filter, Row};
 use perito_core::{Digest, Policy, Profile, Report};
 use serde::{Deserialize, Serialize};
 
+use crate::trusted::{TrustContents, Trusted};
+
 /// How many rows of a story are drawn at once.
 pub const ROWS_PER_PAGE: usize = 40;
 
-/// A file that the page was given. Its contents stay with the browser until the worker reads them.
+/// The name under which a timestamp token is saved.
+pub const TOKEN_FILE: &str = "timestamp.tsr";
+
+/// A file that the page was given. The browser keeps its contents until a worker reads them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileRef {
     pub id: usize,
-    /// With its path, if it came in a folder.
+    /// The file's name, with its path if it came in a folder.
     pub name: String,
     pub size: u64,
     pub origin: Origin,
@@ -22,15 +28,16 @@ pub struct FileRef {
     pub delivery: usize,
 }
 
+/// How a file reached the page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     /// Dropped, picked or pasted by itself or with other files.
     Loose,
     Folder,
     Sample,
-    /// Picked as something to hold the evidence against.
+    /// Picked with “Compare with a file”.
     Comparison,
-    /// Picked as a key, signer list or certificate.
+    /// Picked with “Load keys or certificates”. Only such a file is trusted without a further click.
     Trust,
 }
 
@@ -41,22 +48,17 @@ pub enum Purpose {
     Ledger,
     Signature,
     Other,
-    /// With any remarks on it, such as lines that trust nobody.
-    Trust(Vec<Trusted>, Vec<String>),
 }
 
-/// One thing that the receiver can trust.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Trusted {
-    /// A line of a signer list.
-    Signer(String),
-    /// A list, by its file's name, that names nobody and so trusts nobody.
-    EmptyList(String),
-    Certificate {
-        name: String,
-        fingerprint: Digest,
-        der: Vec<u8>,
-    },
+/// One delivery of files, divided by what each file is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Classified {
+    /// Evidence, and the files that may go with it.
+    pub files: Vec<(FileRef, Purpose)>,
+    /// Keys, signer lists and certificates.
+    pub trust_files: Vec<(FileRef, TrustContents)>,
+    /// Files that are not what they were picked as, each with the reason.
+    pub refused: Vec<(FileRef, String)>,
 }
 
 /// Everything that decides the results.
@@ -68,46 +70,58 @@ pub struct Job {
     pub profile: Option<Profile>,
 }
 
-/// Where a page of rows should lie.
+/// Which page of a story's rows to send.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Seek {
+    /// The page with the row at this offset, counting only rows that pass the filter.
     Offset(usize),
+    /// The page with the row that a citation points to.
     Place(Citation),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
-    Sort(Vec<FileRef>),
+    Classify(Vec<FileRef>),
     /// Asks for the SHA-256 of each file. A second worker answers, on another core.
     Hash(Vec<FileRef>),
     Verify(Job),
-    /// Makes the story of one result the current one. Only one is kept, so the file is read again.
+    /// Loads one result's story. The worker keeps only one story, so it reads the file again.
     Open(Job, Address),
     Rows(Filter, Seek),
 }
 
-/// One piece of evidence: its file, and its place among that file's.
+/// Identifies one piece of evidence. A file of envelopes holds several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Address {
+    /// The file's id.
     pub file: usize,
+    /// The index among the file's pieces of evidence.
     pub piece: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     pub reports: Vec<(Address, Rc<Report>)>,
-    /// Files that gave no result and bear on none.
+    /// The names of the files that are not evidence, and matched none.
     pub unused: Vec<String>,
-    /// Why some files could not be read.
-    pub unreadable: Vec<String>,
+    pub unreadable: Vec<WorkerError>,
 }
 
 impl Results {
-    /// Whether this file gave a result of its own.
-    pub fn is_about(&self, file: &FileRef) -> bool {
+    pub fn each_report(&self) -> impl Iterator<Item = &Report> {
+        self.reports.iter().map(|(_, report)| &**report)
+    }
+
+    /// The ids of the files that gave a result of their own.
+    pub fn file_ids(&self) -> HashSet<usize> {
+        let addresses = self.reports.iter().map(|(address, _)| address);
+        addresses.map(|address| address.file).collect()
+    }
+
+    pub fn index_of(&self, wanted: Address) -> Option<usize> {
         self.reports
             .iter()
-            .any(|(address, _)| address.file == file.id)
+            .position(|(address, _)| *address == wanted)
     }
 }
 
@@ -116,17 +130,25 @@ impl Results {
 pub struct Details {
     pub has_story: bool,
     pub chain_segments: Vec<ChainSegment>,
-    /// The timestamp token, with the OpenSSL command that checks it.
-    pub token: Option<(Vec<u8>, String)>,
+    pub token: Option<Token>,
+}
+
+/// A timestamp token, which the user can check with another tool.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Token {
+    pub der: Vec<u8>,
+    /// The command that checks the token once it is saved as [`TOKEN_FILE`].
+    pub openssl_command: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RowPage {
     pub rows: Vec<Row>,
-    /// Of the first row, among those that pass the filter.
+    /// The offset of the first of these rows, among all that pass the filter.
     pub offset: usize,
+    /// How many rows pass the filter.
     pub total: usize,
-    /// The row that holds the place which was sought.
+    /// The index of the row that [`Seek::Place`] pointed to.
     pub sought: Option<usize>,
 }
 
@@ -134,21 +156,30 @@ pub struct RowPage {
 pub enum Reply {
     /// How far the work has come, in percent, and with which file.
     Progress(u8, String),
-    Sorted(Vec<(FileRef, Purpose)>),
-    /// By file id, for those that could be read.
+    Classified(Classified),
+    /// The id and the SHA-256 of each file that could be read.
     Hashed(Vec<(usize, Digest)>),
     Verified(Results),
     Opened(Details),
     Rows(RowPage),
-    Failed(String),
+    Failed(WorkerError),
 }
 
-/// A request, or a reply to it. A reply to anything but the latest request of its kind is stale.
+/// Why a worker could not do what it was asked. None of these says anything about the evidence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum WorkerError {
+    #[error("{file} cannot be read. If it was moved or changed, choose it again.")]
+    Unreadable { file: String },
+    #[error("This device's clock is out of range.")]
+    ClockOutOfRange,
+    #[error("That result is no longer there.")]
+    ResultGone,
+}
+
+/// A request or a reply. A reply carries its request's ticket, by which the page can tell that the
+/// reply is out of date.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ticketed<T> {
     pub ticket: usize,
     pub message: T,
 }
-
-/// The name under which a timestamp token is saved.
-pub const TOKEN_FILE: &str = "timestamp.tsr";

@@ -12,9 +12,10 @@ macro_rules! examples {
     };
 }
 
+/// The packet that a new worker verifies to warm up.
 pub const TYPICAL_PACKET: &[u8] = include_bytes!("../../examples/timestamped.proofpack.json");
 
-pub const SAMPLES: [Sample; 7] = [
+pub static SAMPLES: [Sample; 7] = [
     Sample {
         title: "Intact packet",
         description: "Testigo: a careful fix, with approvals and a timestamp",

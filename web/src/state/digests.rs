@@ -10,9 +10,10 @@ use crate::protocol::{Reply, Results, Ticketed};
 #[derive(Clone, Default)]
 pub(super) struct Digests {
     by_file: HashMap<usize, Digest>,
-    /// How many requests are unanswered.
+    /// How many requests for digests are unanswered.
     awaited: usize,
-    /// Results that came first. They wait, so that no report is shown or saved without its digest.
+    /// Results that arrived before the digests. They are held back, so that no report is shown or
+    /// saved without the digest of its file.
     held: Vec<Ticketed<Reply>>,
 }
 
@@ -21,7 +22,7 @@ impl Digests {
         self.awaited += 1;
     }
 
-    /// Takes in any reply, and gives back those that are now ready.
+    /// Takes any reply from a worker, and returns the replies that the page can now act on.
     pub fn admit(&mut self, reply: Ticketed<Reply>) -> Vec<Ticketed<Reply>> {
         match reply.message {
             Reply::Hashed(digests) => {

@@ -4,22 +4,23 @@ use std::rc::Rc;
 
 use perito_core::story::Filter;
 
-use super::{Effect, STORY_ID};
+use super::effect::Focus;
 use crate::protocol::{Details, RowPage};
 
 #[derive(Clone, Default)]
 pub struct Reader {
-    /// Its place among the results.
+    /// The result's index in [`Results::reports`](crate::protocol::Results::reports).
     pub index: usize,
-    /// `None` until the worker has opened it.
+    /// `None` until the worker has opened the result.
     pub details: Option<Rc<Details>>,
     pub filter: Filter,
     pub page: Option<Rc<RowPage>>,
     /// Whether the user has asked to see the content of a file that is not intact.
     pub is_revealed: bool,
+    /// Whether to move the focus to the next rows that arrive.
     pub(super) wants_focus: bool,
-    /// The request for rows that is awaited.
-    pub(super) ticket: usize,
+    /// The ticket of the latest request for rows. Replies to earlier ones are ignored.
+    pub(super) ticket: Option<usize>,
 }
 
 impl Reader {
@@ -30,14 +31,17 @@ impl Reader {
         }
     }
 
-    pub(super) fn take_rows(&mut self, ticket: usize, page: RowPage) -> Option<Effect> {
-        if ticket != self.ticket {
+    /// Shows the rows that the worker sent, and returns where the focus should go, if anywhere.
+    pub(super) fn take_rows(&mut self, ticket: usize, page: RowPage) -> Option<Focus> {
+        if self.ticket != Some(ticket) {
             return None;
         }
-        let target = page
-            .sought
-            .map_or(STORY_ID.to_owned(), |row| format!("row-{row}"));
+        let target = page.sought.map_or(Focus::Story, Focus::StoryRow);
         self.page = Some(Rc::new(page));
-        std::mem::take(&mut self.wants_focus).then_some(Effect::Focus(target))
+        if !self.wants_focus {
+            return None;
+        }
+        self.wants_focus = false;
+        Some(target)
     }
 }

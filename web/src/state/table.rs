@@ -22,7 +22,7 @@ pub struct Order {
 }
 
 impl Order {
-    /// Choosing the same column again reverses it.
+    /// The order after a click on a column's heading. A second click on it reverses the order.
     pub(super) fn by(self, column: Column) -> Self {
         Self {
             column,
@@ -30,14 +30,9 @@ impl Order {
         }
     }
 
-    /// Each report with its place among the results.
+    /// The reports in this order, each with its index in `results`.
     pub fn arrange(self, results: &Results) -> Vec<(usize, &Report)> {
-        let mut rows: Vec<_> = results
-            .reports
-            .iter()
-            .map(|(_, report)| &**report)
-            .enumerate()
-            .collect();
+        let mut rows: Vec<_> = results.each_report().enumerate().collect();
         rows.sort_by(|(_, one), (_, other)| {
             let ordering = match self.column {
                 Column::Result => (one.answers.headline.tone, one.verdict)

@@ -1,142 +1,322 @@
-//! Whom the user trusts. It grows only by a deliberate act.
+//! Whom the user trusts. Only the trust controls add to it: anything else is offered first.
 
-use perito_core::{Signer, SignerList};
+use std::collections::HashSet;
 
-use super::Effect;
-use crate::protocol::{FileRef, Origin, Purpose, Trusted};
+use perito_core::Digest;
 
-/// How long something stays trusted, from the shortest to the longest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Keeping {
-    /// Until other evidence replaces the sample that it came with.
+use super::notice::Notice;
+use crate::storage::{StorageChange, StoredText};
+use crate::trusted::{TrustContents, Trusted};
+
+/// How many of a list's warnings are shown.
+const WARNINGS_SHOWN: usize = 3;
+
+/// Where the page was loaded from, which decides whether its storage can be believed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Site {
+    /// A web server. Only pages of the same origin can write to the storage.
+    Hosted,
+    /// A local file. Some browsers give all local files one storage, so any HTML file that the user
+    /// has opened could have put a signer there.
+    #[default]
+    Disk,
+}
+
+/// How long this tab keeps an entry. Whether it is also stored is [`TrustState::is_remembered`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Retention {
+    /// Until other evidence replaces the sample that the entry came with.
     WithSample,
     UntilClosed,
-    Remembered,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub trusted: Trusted,
+    pub retention: Retention,
+}
+
+/// A key file, signer list or certificate file that can be accepted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offer {
+    pub file: String,
+    pub contents: TrustContents,
+    pub retention: Retention,
+}
+
+/// What the page must still do after a change of trust.
+#[derive(Default)]
+pub(super) struct TrustUpdate {
+    pub notices: Vec<Notice>,
+    pub storage: Option<StorageChange>,
+}
+
+impl TrustUpdate {
+    fn editing_storage(remove: Vec<Trusted>, add: Vec<Trusted>) -> Self {
+        let mut update = Self::default();
+        if !remove.is_empty() || !add.is_empty() {
+            update.storage = Some(StorageChange::Edit { remove, add });
+        }
+        update
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct TrustState {
-    pub entries: Vec<(Trusted, Keeping)>,
-    /// What arrived along with evidence, and waits for a click.
-    pub offers: Vec<(Trusted, Keeping)>,
+    site: Site,
+    /// What is trusted. Evidence is judged by these and by nothing else.
+    entries: Vec<Entry>,
+    /// Files that did not come through the trust controls, and wait for a click.
+    offers: Vec<Offer>,
+    /// What a page opened from disk found in storage, and waits for a click. It is filled once, as
+    /// the page opens, and only shrinks, so a click never accepts anything that was stored later.
+    waiting: Vec<Trusted>,
+    /// What the browser's storage held when it was last read.
+    stored: HashSet<Trusted>,
 }
 
 impl TrustState {
-    pub(super) fn remembering(list: &str) -> Self {
-        let signers = SignerList::parse(list).unwrap_or_default().signers;
-        let entries = signers
-            .iter()
-            .map(|signer| (Trusted::Signer(signer.to_string()), Keeping::Remembered))
-            .collect();
-        Self {
-            entries,
-            offers: Vec::new(),
-        }
-    }
-
-    /// The signers, as a file for `--allowed-signers`.
-    pub(super) fn as_list(&self) -> String {
-        let line = |(trusted, _): &(Trusted, _)| {
-            if let Trusted::Signer(line) = trusted {
-                format!("{line}\n")
-            } else {
-                String::new()
-            }
+    pub(super) fn new(site: Site, storage: &StoredText) -> Self {
+        let mut trust = Self {
+            site,
+            ..Self::default()
         };
-        self.entries.iter().map(line).collect()
-    }
-
-    pub(super) fn name_signer(&mut self, key: &str, name: &str, keeping: Keeping) -> Vec<Effect> {
-        let signer =
-            Signer::from_key(key).map(|signer| Trusted::Signer(signer.named(name).to_string()));
-        signer
-            .map(|signer| self.add(signer, keeping))
-            .unwrap_or_default()
-    }
-
-    pub(super) fn add(&mut self, trusted: Trusted, keeping: Keeping) -> Vec<Effect> {
-        let stored = Self::store(&trusted, true).filter(|_| keeping == Keeping::Remembered);
-        match self.entries.iter_mut().find(|(known, _)| *known == trusted) {
-            Some((_, kept)) => *kept = keeping.max(*kept),
-            None => self.entries.push((trusted, keeping)),
+        let mut items = storage.items();
+        items.retain(|item| trust.stored.insert(item.clone()));
+        match site {
+            Site::Hosted => trust.add(items, Retention::UntilClosed),
+            Site::Disk => trust.waiting = items,
         }
-        stored.into_iter().collect()
+        trust
     }
 
-    pub(super) fn remove(&mut self, trusted: &Trusted) -> Vec<Effect> {
-        let removed = self.entries.extract_if(.., |(known, _)| known == trusted);
-        removed
-            .filter(|(_, keeping)| *keeping == Keeping::Remembered)
-            .filter_map(|_| Self::store(trusted, false))
-            .collect()
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
     }
 
-    pub(super) fn accept_offers(&mut self) -> Vec<Effect> {
-        std::mem::take(&mut self.offers)
-            .into_iter()
-            .flat_map(|(trusted, keeping)| self.add(trusted, keeping))
-            .collect()
+    pub fn offers(&self) -> &[Offer] {
+        &self.offers
     }
 
-    /// Takes in keys, lists and certificates, and returns what the user should be told. They count at
-    /// once only if the user brought them `alone`: whoever sent evidence could have sent a key with it.
-    pub(super) fn take_in(
-        &mut self,
-        files: Vec<(FileRef, Purpose)>,
-        alone: bool,
-    ) -> Option<String> {
-        let mut notices = Vec::new();
-        for (file, purpose) in files {
-            let Purpose::Trust(found, remarks) = purpose else {
-                continue;
-            };
-            let keeping = if file.origin == Origin::Sample {
-                Keeping::WithSample
-            } else {
-                Keeping::UntilClosed
-            };
-            let counts_at_once = alone && file.origin != Origin::Folder;
-            notices.extend(
-                (counts_at_once && !found.is_empty())
-                    .then(|| format!("{} is now among what you trust.", file.name)),
-            );
-            notices.extend(
-                remarks
-                    .iter()
-                    .take(3)
-                    .map(|remark| format!("{}: {remark}", file.name)),
-            );
-            for trusted in found {
-                if counts_at_once {
-                    self.add(trusted, keeping);
-                } else if self
-                    .entries
-                    .iter()
-                    .chain(&self.offers)
-                    .all(|(known, _)| *known != trusted)
-                {
-                    self.offers.push((trusted, keeping));
-                }
+    pub fn waiting(&self) -> &[Trusted] {
+        &self.waiting
+    }
+
+    /// Whether the storage really holds this, and not merely whether the user asked for that.
+    pub fn is_remembered(&self, trusted: &Trusted) -> bool {
+        self.stored.contains(trusted)
+    }
+
+    pub fn can_remember(&self, entry: &Entry) -> bool {
+        entry.retention == Retention::UntilClosed && !self.is_remembered(&entry.trusted)
+    }
+
+    /// How many stored items are neither trusted nor waiting. From disk, these are the ones that
+    /// another page stored after this one was opened.
+    pub fn unlisted_count(&self) -> usize {
+        let listed: HashSet<&Trusted> = self.trusted().chain(&self.waiting).collect();
+        let unlisted = self.stored.iter().filter(|item| !listed.contains(item));
+        unlisted.count()
+    }
+
+    pub fn trusted(&self) -> impl Iterator<Item = &Trusted> {
+        self.entries.iter().map(|entry| &entry.trusted)
+    }
+
+    /// The trusted signers, as a file for `--allowed-signers`.
+    pub(super) fn signer_list(&self) -> String {
+        let mut list = String::new();
+        for trusted in self.trusted() {
+            if let Trusted::Signer { line, .. } = trusted {
+                list.push_str(line);
+                list.push('\n');
             }
         }
-        Some(notices.join(" ")).filter(|notice| !notice.is_empty())
+        list
     }
 
-    /// Lets go of whatever belonged to the evidence that was on the page.
+    pub(super) fn name_signer(&mut self, signer: Trusted, remember: bool) -> TrustUpdate {
+        self.add(vec![signer.clone()], Retention::UntilClosed);
+        if remember {
+            self.remember(signer)
+        } else {
+            TrustUpdate::default()
+        }
+    }
+
+    /// Trusts the files that the user picked with the trust controls, or has accepted.
+    pub(super) fn load(&mut self, files: Vec<Offer>) -> TrustUpdate {
+        // Lists that are loaded together count as one, so that neither replaces the other's lines.
+        let listed: Vec<Trusted> = files
+            .iter()
+            .filter(|file| replaces_earlier_lines(file))
+            .flat_map(|file| file.contents.items.clone())
+            .collect();
+        let outdated = self.lines_outdated_by(&listed);
+
+        // A remembered key stays remembered, on its new terms. Otherwise the outdated line would
+        // come back from storage when the page is next opened.
+        let outdated_in_storage: Vec<_> = outdated.intersection(&self.stored).cloned().collect();
+        let remembered_keys = key_ids(&outdated_in_storage);
+        let replacements = listed
+            .into_iter()
+            .filter(|line| has_key_among(line, &remembered_keys))
+            .collect();
+        let mut update = TrustUpdate::editing_storage(outdated_in_storage, replacements);
+
+        self.drop_where(|trusted| outdated.contains(trusted));
+        for file in files {
+            update.notices.extend(notices_on_loading(&file));
+            self.add(file.contents.items, file.retention);
+        }
+        if !outdated.is_empty() {
+            let count = outdated.len();
+            update.notices.push(Notice::LinesReplaced { count });
+        }
+        update
+    }
+
+    /// Keeps a file for the user to accept or decline. Returns `false`, and keeps nothing, if
+    /// accepting the file would change nothing.
+    pub(super) fn offer(&mut self, file: Offer) -> bool {
+        let trusted: HashSet<&Trusted> = self.trusted().collect();
+        let items = &file.contents.items;
+        let adds = items.iter().any(|item| !trusted.contains(item));
+        let replaces = replaces_earlier_lines(&file) && !self.lines_outdated_by(items).is_empty();
+        if !adds && !replaces {
+            return false;
+        }
+        self.offers.retain(|offer| offer.contents != file.contents);
+        self.offers.push(file);
+        true
+    }
+
+    pub(super) fn accept_offers(&mut self) -> TrustUpdate {
+        let offers = std::mem::take(&mut self.offers);
+        let mut update = self.load(offers);
+        // The user has just been shown these files, so there is no need to name them again.
+        update
+            .notices
+            .retain(|notice| !matches!(notice, Notice::Trusted { .. }));
+        update
+    }
+
+    pub(super) fn decline_offers(&mut self) {
+        self.offers.clear();
+    }
+
+    pub(super) fn accept_waiting(&mut self) -> TrustUpdate {
+        let waiting = std::mem::take(&mut self.waiting);
+        self.add(waiting, Retention::UntilClosed);
+        TrustUpdate::default()
+    }
+
+    pub(super) fn remember(&self, trusted: Trusted) -> TrustUpdate {
+        TrustUpdate::editing_storage(Vec::new(), vec![trusted])
+    }
+
+    pub(super) fn remember_all(&self) -> TrustUpdate {
+        let entries = self.entries.iter().filter(|entry| self.can_remember(entry));
+        let items = entries.map(|entry| entry.trusted.clone()).collect();
+        TrustUpdate::editing_storage(Vec::new(), items)
+    }
+
+    pub(super) fn remove(&mut self, removed: Trusted) -> TrustUpdate {
+        self.drop_where(|trusted| *trusted == removed);
+        if self.is_remembered(&removed) {
+            TrustUpdate::editing_storage(vec![removed], Vec::new())
+        } else {
+            TrustUpdate::default()
+        }
+    }
+
+    pub(super) fn remove_all(&mut self) -> TrustUpdate {
+        self.entries.clear();
+        self.waiting.clear();
+        let mut update = TrustUpdate::default();
+        if !self.stored.is_empty() {
+            update.storage = Some(StorageChange::Clear);
+        }
+        update
+    }
+
+    /// Follows a change in the storage. A removal always counts, since it can only reduce trust.
+    /// An addition counts only on a hosted page.
+    pub(super) fn follow_storage(&mut self, storage: &StoredText) {
+        let mut items = storage.items();
+        let before = std::mem::replace(&mut self.stored, items.iter().cloned().collect());
+        let removed: HashSet<_> = before.difference(&self.stored).cloned().collect();
+        self.drop_where(|trusted| removed.contains(trusted));
+        if self.site == Site::Hosted {
+            items.retain(|item| !before.contains(item));
+            self.add(items, Retention::UntilClosed);
+        }
+    }
+
+    /// Drops the offers and a sample's keys, when their evidence leaves the page.
     pub(super) fn end_of_evidence(&mut self) {
         self.offers.clear();
         self.entries
-            .retain(|(_, keeping)| *keeping != Keeping::WithSample);
+            .retain(|entry| entry.retention != Retention::WithSample);
     }
 
-    fn store(trusted: &Trusted, is_kept: bool) -> Option<Effect> {
-        if let Trusted::Signer(line) = trusted {
-            Some(Effect::Store {
-                line: line.clone(),
-                is_kept,
-            })
-        } else {
-            None
+    fn add(&mut self, items: Vec<Trusted>, retention: Retention) {
+        if retention == Retention::UntilClosed {
+            let added: HashSet<&Trusted> = items.iter().collect();
+            self.waiting.retain(|item| !added.contains(item));
+            for entry in &mut self.entries {
+                if added.contains(&entry.trusted) {
+                    entry.retention = retention;
+                }
+            }
+        }
+        let mut known: HashSet<Trusted> = self.trusted().cloned().collect();
+        for trusted in items {
+            if known.insert(trusted.clone()) {
+                self.entries.push(Entry { trusted, retention });
+            }
         }
     }
+
+    fn drop_where(&mut self, is_dropped: impl Fn(&Trusted) -> bool) {
+        self.entries.retain(|entry| !is_dropped(&entry.trusted));
+        self.waiting.retain(|item| !is_dropped(item));
+    }
+
+    /// The trusted or stored lines that have one of a new list's keys, but are not in that list.
+    /// One matching line is enough to trust a key, so an old line would undo a new `valid-before`.
+    fn lines_outdated_by(&self, list: &[Trusted]) -> HashSet<Trusted> {
+        let keys = key_ids(list);
+        let lines: HashSet<&Trusted> = list.iter().collect();
+        self.trusted()
+            .chain(&self.stored)
+            .filter(|line| has_key_among(line, &keys) && !lines.contains(line))
+            .cloned()
+            .collect()
+    }
+}
+
+/// A sample's list lasts only as long as the sample, so it must leave the user's own lines alone.
+fn replaces_earlier_lines(file: &Offer) -> bool {
+    file.contents.is_signer_list && file.retention == Retention::UntilClosed
+}
+
+fn key_ids(lines: &[Trusted]) -> HashSet<Digest> {
+    lines.iter().filter_map(Trusted::key_id).collect()
+}
+
+fn has_key_among(line: &Trusted, keys: &HashSet<Digest>) -> bool {
+    line.key_id().is_some_and(|key| keys.contains(&key))
+}
+
+fn notices_on_loading(offer: &Offer) -> Vec<Notice> {
+    let file = offer.file.clone();
+    let mut notices = vec![Notice::Trusted { file }];
+    for warning in offer.contents.warnings.iter().take(WARNINGS_SHOWN) {
+        notices.push(Notice::ListWarning {
+            file: offer.file.clone(),
+            warning: warning.clone(),
+        });
+    }
+    notices
 }

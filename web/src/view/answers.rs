@@ -1,12 +1,14 @@
-//! The three questions, each opening into what it rests on.
+//! The answers to the three questions. Each opens to show its details.
 
-use perito_core::report::{Answer, Check, Status, Tone};
-use perito_core::{Report, TimestampStatus};
+use perito_core::Report;
+use perito_core::report::{Answer, Check, Tone};
 use yew::prelude::*;
 
-use super::Shared;
-use super::parts::{Button, icon, text};
-use crate::protocol::Details;
+use super::context::Shared;
+use super::controls::Button;
+use super::icon::icon;
+use super::text::text;
+use crate::protocol::{Details, Token};
 use crate::state::{Action, Download};
 
 #[derive(PartialEq, Properties)]
@@ -17,69 +19,106 @@ pub struct AnswersProps {
 
 #[component]
 pub fn Answers(AnswersProps { report, details }: &AnswersProps) -> Html {
-    let (answers, timestamp) = (&report.answers, &report.timestamp);
-    let when = html! {
-        if report.signer.is_some() {
-            <p class={classes!("when", timestamp.status.tone().min(Tone::Neutral).name())}>{text(&timestamp.message)}</p>
-        }
-    };
-    let checks =
-        html! { <ul class="checks">for check in &report.checks { {check_line(check)} }</ul> };
-    let signature = html! {
-        <>
-            <dl>
-                if let Some(signer) = &report.signer { <dt>{"Key id"}</dt><dd><code>{signer.key_id.to_string()}</code></dd> }
-                <dt>{"Timestamp"}</dt><dd>{timestamp.status.name()}</dd>
-                if let Some(digest) = report.sha256 { <dt>{"File SHA-256"}</dt><dd><code>{digest.to_string()}</code></dd> }
-            </dl>
-            if let Some((_, command)) = details.as_ref().and_then(|details| details.token.as_ref()) {
-                if timestamp.status == TimestampStatus::Declared {
-                    <p>{"If you trust its authority, load that root certificate under “Whom you trust”."}</p>
-                }
-                <p>{"For a second opinion, save the token and run this, with the authority's root certificate as ROOT.pem:"}</p>
-                <pre>{command}</pre>
-                <Button action={Action::Download(Download::Token)}>{"Download the token"}</Button>
-            }
-        </>
-    };
-    let summary = html! { <dl>for fact in &report.summary { <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd> }</dl> };
+    let answers = &report.answers;
+    let token = details.as_ref().and_then(|details| details.token.as_ref());
     html! {
         <div class="answers">
-            {answer("Is it intact?", &answers.intact, Html::default(), Some(("The checks", checks)))}
-            {answer("Who signed it, and by when?", &answers.signer, when, Some(("The key and the time", signature)))}
-            {answer("What does it show?", &answers.work, Html::default(), (!report.summary.is_empty()).then_some(("The summary", summary)))}
+            {answer("Is it intact?", &answers.intact, checks(report))}
+            {answer("Who signed it, and by when?", &answers.signer, key_and_time(report, token))}
+            {answer("What does it show?", &answers.work, summary(report))}
         </div>
     }
 }
 
-fn answer(
-    question: &'static str,
-    answer: &Answer,
-    more: Html,
-    grounds: Option<(&'static str, Html)>,
-) -> Html {
+fn answer(question: &'static str, answer: &Answer, details: Html) -> Html {
     html! {
         <section class="answer" aria-label={question}>
             <h2>{question}</h2>
             <p class="short">{icon(answer.tone)}<span>{text(&answer.short)}</span></p>
             <p>{text(&answer.text)}</p>
-            {more}
-            if let Some((title, grounds)) = grounds { <details><summary>{title}</summary>{grounds}</details> }
+            {details}
         </section>
     }
 }
 
+fn checks(report: &Report) -> Html {
+    html! {
+        <details>
+            <summary>{"The checks"}</summary>
+            <ul class="checks">for check in &report.checks { {check_line(check)} }</ul>
+        </details>
+    }
+}
+
 pub fn check_line(check: &Check) -> Html {
-    let tone = match check.status {
-        Status::Pass => Tone::Good,
-        Status::Fail => Tone::Bad,
-        Status::Warn => Tone::Caution,
-        Status::Skipped => Tone::Neutral,
-    };
     html! {
         <li>
-            {icon(tone)}
-            <span>{text(&check.message)}{" "}<span class="tag">{format!("{}: {}", check.code, check.status)}</span></span>
+            {icon(check.status.tone())}
+            <span>
+                {text(&check.message)}{" "}
+                <span class="tag">{format!("{}: {}", check.code, check.status)}</span>
+            </span>
         </li>
+    }
+}
+
+fn key_and_time(report: &Report, token: Option<&Token>) -> Html {
+    let timestamp = &report.timestamp;
+    // A verified time is not drawn in green, since it says nothing about who signed.
+    let time_tone = timestamp.status.tone().min(Tone::Neutral);
+    html! {
+        <>
+            if report.signer.is_some() {
+                <p class={classes!("when", time_tone.name())}>{text(&timestamp.message)}</p>
+            }
+            <details>
+                <summary>{"The key and the time"}</summary>
+                <dl>
+                    if let Some(signer) = &report.signer {
+                        <dt>{"Key id"}</dt><dd><code>{signer.key_id.to_string()}</code></dd>
+                    }
+                    <dt>{"Timestamp"}</dt><dd>{timestamp.status.name()}</dd>
+                    if let Some(digest) = report.sha256 {
+                        <dt>{"File SHA-256"}</dt><dd><code>{digest.to_string()}</code></dd>
+                    }
+                </dl>
+                if let Some(token) = token {
+                    {token_advice(report, token)}
+                }
+            </details>
+        </>
+    }
+}
+
+fn token_advice(report: &Report, token: &Token) -> Html {
+    html! {
+        <>
+            if report.timestamp.needs_certificate {
+                <p>
+                    {"If you trust its authority, load that root certificate under “Whom you trust”."}
+                </p>
+            }
+            <p>
+                {"For a second opinion, save the token and run this, with the authority's root \
+                  certificate as ROOT.pem:"}
+            </p>
+            <pre>{&token.openssl_command}</pre>
+            <Button action={Action::Download(Download::Token)}>{"Download the token"}</Button>
+        </>
+    }
+}
+
+fn summary(report: &Report) -> Html {
+    html! {
+        if !report.summary.is_empty() {
+            <details>
+                <summary>{"The summary"}</summary>
+                <dl>
+                    for fact in &report.summary {
+                        <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd>
+                    }
+                </dl>
+            </details>
+        }
     }
 }

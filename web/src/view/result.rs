@@ -1,58 +1,109 @@
-//! One result: the verdict first, then why, then the work.
+//! One result: first the verdict, then the reasons for it, then the work.
 
 use perito_core::Report;
 use perito_core::report::Tone;
 use yew::prelude::*;
 
 use super::answers::Answers;
-use super::findings::Attention;
-use super::parts::{Button, Picker, icon, text};
-use super::signers::{Offers, SignerForm};
+use super::attention::Attention;
+use super::context::{Shared, StateProps};
+use super::controls::{Button, Picker};
+use super::downloads::Downloads;
+use super::icon::icon;
+use super::signer_form::SignerForm;
 use super::story::StoryView;
-use super::{Shared, StateProps};
+use super::text::text;
+use super::trust::{Offers, WaitingReminder};
 use crate::protocol::Origin;
-use crate::state::{Action, Download, RESULT_ID};
+use crate::state::{Action, Focus};
 
 #[component]
-pub(super) fn ResultView(StateProps { state }: &StateProps) -> Html {
+pub fn ResultView(StateProps { state }: &StateProps) -> Html {
     let (Some(report), Some(reader)) = (state.report(), &state.reader) else {
         return Html::default();
     };
-    let (headline, is_final) = (&report.answers.headline, state.progress.is_none());
-    let lacks_signer = report.valid != Some(false)
-        && report.answers.signer.tone != Tone::Good
-        && report.format.is_some();
-    let could_have_signer = report.signer.is_some() || report.valid.is_none();
+    let is_final = state.progress.is_none();
+    let is_green = report.answers.headline.tone == Tone::Good;
+    let class = classes!(
+        "result",
+        (!is_final).then_some("stale"),
+        (!is_green).then_some("no-green"),
+    );
+    let result_count = state.results.reports.len();
     html! {
-        <article class={classes!("result", (!is_final).then_some("stale"), (headline.tone != Tone::Good).then_some("unearned"))} data-verdict={is_final.then(|| report.verdict.name())}>
-            if state.results.reports.len() > 1 {
-                <Button class="link" action={Action::BackToTable}>{format!("← All {} results", state.results.reports.len())}</Button>
+        <article {class} data-verdict={is_final.then(|| report.verdict.name())}>
+            if result_count > 1 {
+                <Button class="link" action={Action::BackToTable}>
+                    {format!("← All {result_count} results")}
+                </Button>
             }
-            <div class={classes!("verdict", headline.tone.name())}>
-                {icon(headline.tone)}
-                <div>
-                    <h1 id={RESULT_ID} tabindex="-1">{&headline.short}</h1>
-                    <p class="lead">{text(&headline.text)}</p>
-                    <p class="file">{text(&report.place())}{report.format.map(|format| format!(" · {}", format.title()))}</p>
-                </div>
-            </div>
+            {verdict(report)}
             <Answers report={Shared(report.clone())} details={reader.details.clone().map(Shared)} />
             <Offers state={state.clone()} />
+            <WaitingReminder state={state.clone()} />
             <Attention report={Shared(report.clone())} />
-            if lacks_signer && state.trust.offers.is_empty() && (could_have_signer || report.answers.next_step.is_some()) {
-                <section class="panel next" aria-labelledby="next">
-                    <h2 id="next">{if could_have_signer { "Who should have signed this?" } else { "What next?" }}</h2>
-                    if let Some(step) = &report.answers.next_step { <p>{step}</p> }
-                    if could_have_signer { <SignerForm label="The key or key id that you expected" /> }
-                </section>
+            if state.trust.offers().is_empty() {
+                {next_step(report)}
             }
             {not_proven(report)}
             <div class="buttons">
-                <Takeaway />
-                if report.is_intact() { <Picker label="Compare with a file…" origin={Origin::Comparison} /> }
+                <Downloads />
+                if report.is_intact() {
+                    <Picker label="Compare with a file…" origin={Origin::Comparison} />
+                }
             </div>
             <StoryView state={state.clone()} />
         </article>
+    }
+}
+
+fn verdict(report: &Report) -> Html {
+    let headline = &report.answers.headline;
+    html! {
+        <div class={classes!("verdict", headline.tone.name())}>
+            {icon(headline.tone)}
+            <div>
+                <h1 id={Focus::Result.id()} tabindex="-1">{&headline.short}</h1>
+                <p class="lead">{text(&headline.text)}</p>
+                <p class="file">
+                    {text(&report.place())}
+                    if let Some(format) = report.format {
+                        {format!(" · {}", format.title())}
+                    }
+                </p>
+            </div>
+        </div>
+    }
+}
+
+/// What to do about evidence that passes its checks, but has no signer whom the user trusts.
+fn next_step(report: &Report) -> Html {
+    let has_failed = report.valid == Some(false);
+    let has_trusted_signer = report.answers.signer.tone == Tone::Good;
+    if has_failed || has_trusted_signer || report.format.is_none() {
+        return Html::default();
+    }
+    // An envelope that carries no key cannot be checked at all until the user gives one.
+    let key_could_help = report.signer.is_some() || report.valid.is_none();
+    let advice = &report.answers.next_step;
+    if !key_could_help && advice.is_none() {
+        return Html::default();
+    }
+    let title = if key_could_help {
+        "Who should have signed this?"
+    } else {
+        "What next?"
+    };
+    html! {
+        <section class="panel next" aria-labelledby="next">
+            <h2 id="next">{title}</h2>
+            if let Some(advice) = advice {
+                <p>{advice}</p>
+            }
+            if key_could_help {
+                <SignerForm label="The key or key id that you expected" />
+            }
+        </section>
     }
 }
 
@@ -64,17 +115,5 @@ fn not_proven(report: &Report) -> Html {
                 <ul>for limit in &report.answers.not_proven { <li>{limit}</li> }</ul>
             </section>
         }
-    }
-}
-
-#[component]
-pub(super) fn Takeaway() -> Html {
-    let print = |_| _ = web_sys::window().map(|window| window.print());
-    html! {
-        <>
-            <Button action={Action::Download(Download::Json)}>{"Download JSON"}</Button>
-            <Button action={Action::Download(Download::Markdown)}>{"Download Markdown"}</Button>
-            <button type="button" onclick={print}>{"Print audit record"}</button>
-        </>
     }
 }

@@ -1,40 +1,58 @@
-//! The work, a page of rows at a time. The rest stays in the worker.
+//! The story of the work, one page of rows at a time. The other rows stay in the worker.
 
 use perito_core::VariantArray;
 use perito_core::story::{Actor, Category, Filter, Row};
 use yew::prelude::*;
 
+use super::chain::Chain;
+use super::context::{Shared, StateProps, use_controls};
+use super::controls::{Button, Choice, value_of};
 use super::item::ItemView;
-use super::parts::{Button, Choice, text, value_of};
-use super::strip::Strip;
-use super::{Shared, StateProps, use_controls};
+use super::text::text;
 use crate::protocol::{ROWS_PER_PAGE, RowPage};
-use crate::state::{Action, STORY_ID};
+use crate::state::{Action, Focus};
 
 #[component]
-pub(super) fn StoryView(StateProps { state }: &StateProps) -> Html {
+pub fn StoryView(StateProps { state }: &StateProps) -> Html {
     let (Some(report), Some(reader)) = (state.report(), &state.reader) else {
         return Html::default();
     };
-    let Some(details) = reader.details.clone().filter(|details| details.has_story) else {
+    let Some(details) = reader.details.clone() else {
         return Html::default();
     };
+    if !details.has_story {
+        return Html::default();
+    }
     let is_intact = report.is_intact();
     if !is_intact && !reader.is_revealed {
-        return html! {
-            <section class="panel" aria-labelledby={STORY_ID}>
-                <h2 id={STORY_ID}>{"The content is hidden"}</h2>
-                <p>{"This file is not known to be intact, so anything in it may be false."}</p>
-                <Button action={Action::RevealUnverified}>{"Show the unverified content"}</Button>
-            </section>
-        };
+        return hidden_content();
     }
+    let class = classes!("story", (!is_intact).then_some("unverified"));
+    let title = if is_intact {
+        "The work"
+    } else {
+        "Unverified content: anything here may be false"
+    };
     html! {
-        <section class={classes!("story", (!is_intact).then_some("unverified"))} aria-labelledby={STORY_ID}>
-            <h2 id={STORY_ID} tabindex="-1">{if is_intact { "The work" } else { "Unverified content: anything here may be false" }}</h2>
-            if !details.chain_segments.is_empty() { <Strip details={Shared(details)} /> }
+        <section {class} aria-labelledby={Focus::Story.id()}>
+            <h2 id={Focus::Story.id()} tabindex="-1">{title}</h2>
+            if !details.chain_segments.is_empty() {
+                <Chain details={Shared(details)} />
+            }
             <Filters filter={reader.filter.clone()} />
-            if let Some(page) = &reader.page { <Rows page={Shared(page.clone())} /> }
+            if let Some(page) = &reader.page {
+                <Rows page={Shared(page.clone())} />
+            }
+        </section>
+    }
+}
+
+fn hidden_content() -> Html {
+    html! {
+        <section class="panel" aria-labelledby={Focus::Story.id()}>
+            <h2 id={Focus::Story.id()}>{"The content is hidden"}</h2>
+            <p>{"This file is not known to be intact, so anything in it may be false."}</p>
+            <Button action={Action::RevealUnverified}>{"Show the unverified content"}</Button>
         </section>
     }
 }
@@ -46,27 +64,48 @@ struct FiltersProps {
 
 #[component]
 fn Filters(FiltersProps { filter }: &FiltersProps) -> Html {
-    let set = use_controls().act.reform(Action::SetFilter);
-    let [for_search, for_category, for_actor] = std::array::from_fn(|_| filter.clone());
-    let oninput = set.reform(move |event: InputEvent| Filter {
-        search: value_of(&event),
-        ..for_search.clone()
+    let act = use_controls().act;
+    let on_search = on_edit(&act, filter, |filter, event: InputEvent| {
+        filter.search = value_of(&event);
     });
-    let on_category = set.reform(move |category| Filter {
-        category,
-        ..for_category.clone()
-    });
-    let on_actor = set.reform(move |actor| Filter {
-        actor,
-        ..for_actor.clone()
-    });
+    let on_category = on_edit(&act, filter, |filter, category| filter.category = category);
+    let on_actor = on_edit(&act, filter, |filter, actor| filter.actor = actor);
     html! {
         <div class="filters" role="search">
-            <label class="field wide"><span>{"Search"}</span><input type="search" value={filter.search.clone()} {oninput} /></label>
-            <Choice<Category> label="Kind" none="any" cases={Category::VARIANTS} chosen={filter.category} on_choice={on_category} />
-            <Choice<Actor> label="Actor" none="any" cases={Actor::VARIANTS} chosen={filter.actor} on_choice={on_actor} />
+            <label class="field wide">
+                <span>{"Search"}</span>
+                <input type="search" value={filter.search.clone()} oninput={on_search} />
+            </label>
+            <Choice<Category>
+                label="Kind"
+                none="any"
+                cases={Category::VARIANTS}
+                chosen={filter.category}
+                on_choice={on_category}
+            />
+            <Choice<Actor>
+                label="Actor"
+                none="any"
+                cases={Actor::VARIANTS}
+                chosen={filter.actor}
+                on_choice={on_actor}
+            />
         </div>
     }
+}
+
+/// A callback that sets the filter to an edited copy of `filter`.
+fn on_edit<T: 'static>(
+    act: &Callback<Action>,
+    filter: &Filter,
+    edit: fn(&mut Filter, T),
+) -> Callback<T> {
+    let filter = filter.clone();
+    act.reform(move |input| {
+        let mut filter = filter.clone();
+        edit(&mut filter, input);
+        Action::SetFilter(filter)
+    })
 }
 
 #[derive(PartialEq, Properties)]
@@ -76,51 +115,71 @@ struct RowsProps {
 
 #[component]
 fn Rows(RowsProps { page }: &RowsProps) -> Html {
-    let end = page.offset + page.rows.len();
     let position = if page.total == 0 {
         "Nothing matches.".into()
     } else {
-        format!("Steps {} to {end} of {}", page.offset + 1, page.total)
+        let last = page.offset + page.rows.len();
+        format!("Steps {} to {last} of {}", page.offset + 1, page.total)
     };
-    let turners = html! {
-        if page.total > ROWS_PER_PAGE {
-            <Button disabled={page.offset == 0} action={Action::TurnTo(page.offset.saturating_sub(ROWS_PER_PAGE))}>{"Earlier"}</Button>
-            <Button disabled={end == page.total} action={Action::TurnTo(end)}>{"Later"}</Button>
-            <Button disabled={end == page.total} action={Action::TurnTo(page.total)}>{"Last"}</Button>
-        }
-    };
+    let sections = page
+        .rows
+        .chunk_by(|one, other| one.section.index == other.section.index);
     html! {
         <>
-            <div class="pager"><p class="quiet" aria-live="polite">{position}</p>{turners.clone()}</div>
-            for rows in page.rows.chunk_by(|one, other| one.section.index == other.section.index) { {card(rows, page.sought)} }
-            <div class="pager">{turners}</div>
+            <div class="pager">
+                <p class="quiet" aria-live="polite">{position}</p>
+                {page_buttons(page)}
+            </div>
+            for rows in sections { {card(rows, page.sought)} }
+            <div class="pager">{page_buttons(page)}</div>
         </>
     }
 }
 
-/// One turn, or one part of a receipt or record.
+fn page_buttons(page: &RowPage) -> Html {
+    let previous = page.offset.saturating_sub(ROWS_PER_PAGE);
+    let next = page.offset + page.rows.len();
+    let is_first = page.offset == 0;
+    let is_last = next == page.total;
+    html! {
+        if page.total > ROWS_PER_PAGE {
+            <Button disabled={is_first} action={Action::TurnTo(previous)}>{"Earlier"}</Button>
+            <Button disabled={is_last} action={Action::TurnTo(next)}>{"Later"}</Button>
+            <Button disabled={is_last} action={Action::TurnTo(page.total)}>{"Last"}</Button>
+        }
+    }
+}
+
+/// The rows of one turn, or of one part of a receipt or record.
 fn card(rows: &[Row], sought: Option<usize>) -> Html {
     let Some(Row { section, index, .. }) = rows.first() else {
         return Html::default();
     };
-    let row = |row: &Row| {
-        let is_pair = row.category == Category::Claim && row.items.len() == 2;
-        let class = classes!(
-            "row",
-            row.category.name(),
-            is_pair.then_some("pair"),
-            (sought == Some(row.index)).then_some("sought")
-        );
-        html! {
-            <li key={row.index} id={format!("row-{}", row.index)} {class} tabindex="-1">
-                for item in &row.items { <ItemView item={item.clone()} /> }
-            </li>
-        }
-    };
     html! {
         <div class="card" key={*index}>
-            <h3>{&section.title}if let Some(case) = &section.case { <span class="quiet">{text(case)}</span> }</h3>
-            <ol>{for rows.iter().map(row)}</ol>
+            <h3>
+                {&section.title}
+                if let Some(case) = &section.case {
+                    <span class="quiet">{text(case)}</span>
+                }
+            </h3>
+            <ol>{for rows.iter().map(|each| row(each, sought))}</ol>
         </div>
+    }
+}
+
+fn row(row: &Row, sought: Option<usize>) -> Html {
+    // A claim is drawn side by side with the evidence for it.
+    let is_pair = row.category == Category::Claim && row.items.len() == 2;
+    let class = classes!(
+        "row",
+        row.category.name(),
+        is_pair.then_some("pair"),
+        (sought == Some(row.index)).then_some("sought")
+    );
+    html! {
+        <li key={row.index} id={Focus::StoryRow(row.index).id()} {class} tabindex="-1">
+            for item in &row.items { <ItemView item={item.clone()} /> }
+        </li>
     }
 }

@@ -8,8 +8,9 @@ use perito_core::{
     SignerList, Timestamp, limits, text,
 };
 
-use super::reading::{self, Host};
-use crate::protocol::{FileRef, Job, Origin, Purpose, Reply, Trusted};
+use super::host::{self, Host};
+use crate::protocol::{FileRef, Job, Origin, Purpose, Reply, WorkerError};
+use crate::trusted::Trusted;
 
 pub struct Batch<'a, H> {
     host: &'a H,
@@ -24,7 +25,7 @@ pub struct Batch<'a, H> {
 }
 
 impl<'a, H: Host> Batch<'a, H> {
-    pub fn prepare(host: &'a H, job: &'a Job) -> Result<Self, String> {
+    pub fn prepare(host: &'a H, job: &'a Job) -> Result<Self, WorkerError> {
         let (companion_files, companions, used) = Default::default();
         let (bytes_read, percent) = Default::default();
         let mut batch = Self {
@@ -64,13 +65,13 @@ impl<'a, H: Host> Batch<'a, H> {
     }
 
     /// Examines one file and, unless it is a companion itself, holds it against the companions.
-    pub fn examine(&mut self, file: &FileRef) -> Result<Vec<Evidence>, String> {
+    pub fn examine(&mut self, file: &FileRef) -> Result<Vec<Evidence>, WorkerError> {
         if file.size > limits::FILE_BYTES {
             return Ok(vec![Evidence::too_large(&file.name)]);
         }
         let signature = self.signature_of(file).map(|signature| {
             self.used.insert(signature.id);
-            reading::read(self.host, signature, limits::TRUST_FILE_BYTES, |_| {})
+            host::read(self.host, signature, limits::TRUST_FILE_BYTES, |_| {})
                 .map(|bytes| text::decode(&bytes).into_owned())
         });
         let input = Input {
@@ -90,7 +91,7 @@ impl<'a, H: Host> Batch<'a, H> {
                     let _ = self
                         .companion_files
                         .get(index)
-                        .map(|file| reading::stream(self.host, file, &mut hasher));
+                        .map(|file| host::stream(self.host, file, &mut hasher));
                     hasher.finish()
                 });
                 self.used.extend(
@@ -109,9 +110,9 @@ impl<'a, H: Host> Batch<'a, H> {
         file: &'a FileRef,
         purpose: &Purpose,
         is_named: bool,
-    ) -> Result<(), String> {
+    ) -> Result<(), WorkerError> {
         let mut reader = ComparedFileReader::default();
-        reading::stream(self.host, file, &mut reader)?;
+        host::stream(self.host, file, &mut reader)?;
         let mut companion = reader.finish(&file.name, is_named);
         if *purpose == Purpose::Ledger && file.size <= limits::FILE_BYTES {
             companion.read_chain(self.read(file)?, &self.receiver);
@@ -135,10 +136,10 @@ impl<'a, H: Host> Batch<'a, H> {
             .copied()
     }
 
-    fn read(&self, file: &FileRef) -> Result<Vec<u8>, String> {
+    fn read(&self, file: &FileRef) -> Result<Vec<u8>, WorkerError> {
         let total: u64 = self.job.files.iter().map(|(file, _)| file.size).sum();
         let before = self.bytes_read.replace(self.bytes_read.get() + file.size);
-        reading::read(self.host, file, limits::FILE_BYTES, |read| {
+        host::read(self.host, file, limits::FILE_BYTES, |read| {
             // Checking a file takes about twice as long as reading it.
             let percent = ((before + read / 3) * 100 / total.max(1)).min(99) as u8;
             if self.percent.replace(percent) != percent {
@@ -155,9 +156,9 @@ pub fn may_be_evidence(file: &FileRef, purpose: &Purpose) -> bool {
         && (*purpose == Purpose::Ledger || name.ends_with(".json") || name.ends_with(".jsonl"))
 }
 
-fn receiver(host: &impl Host, job: &Job) -> Result<Receiver, String> {
-    let now = Timestamp::from_millisecond(host.now_millis())
-        .map_err(|_| "This device's clock is out of range.")?;
+fn receiver(host: &impl Host, job: &Job) -> Result<Receiver, WorkerError> {
+    let now =
+        Timestamp::from_millisecond(host.now_millis()).map_err(|_| WorkerError::ClockOutOfRange)?;
     let mut receiver = Receiver {
         policy: job.policy.clone(),
         profile: job.profile,
@@ -165,10 +166,9 @@ fn receiver(host: &impl Host, job: &Job) -> Result<Receiver, String> {
     };
     for trusted in &job.trusted {
         match trusted {
-            Trusted::Signer(line) => receiver
+            Trusted::Signer { line, .. } => receiver
                 .trust
                 .name_signers(SignerList::parse(line).unwrap_or_default().signers),
-            Trusted::EmptyList(_) => receiver.trust.name_signers([]),
             Trusted::Certificate { der, .. } => receiver
                 .trust
                 .add_certificates(Certificate::read_all(der).unwrap_or_default()),

@@ -1,0 +1,57 @@
+//! Everything that can happen to the page.
+
+use perito_core::Signer;
+use perito_core::report::Citation;
+use perito_core::story::Filter;
+
+use super::conditions::ConditionChange;
+use super::download::Download;
+use super::effect::Focus;
+use super::notice::Notice;
+use super::table::Column;
+use crate::protocol::{FileRef, Reply, Ticketed};
+use crate::storage::StoredText;
+use crate::trusted::Trusted;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Received(Vec<FileRef>),
+    Replied(Ticketed<Reply>),
+    /// A worker stopped by itself, as it does when memory runs out.
+    Crashed,
+    Cancel,
+    StartOver,
+    Notify(Notice),
+    DismissNotices,
+
+    NameSigner {
+        signer: Box<Signer>,
+        remember: bool,
+    },
+    AcceptOffers,
+    DeclineOffers,
+    /// Trusts the remembered entries that a page opened from disk has listed as waiting.
+    AcceptWaiting,
+    Remember(Trusted),
+    RememberAll,
+    Remove(Trusted),
+    RemoveAll,
+    /// The browser's storage now holds this, after a change by this tab or by another page.
+    StorageChanged(StoredText),
+
+    ChangeConditions(ConditionChange),
+    StopComparing,
+
+    SortBy(Column),
+    /// Opens the result with this index.
+    Open(usize),
+    BackToTable,
+    RevealUnverified,
+    SetFilter(Filter),
+    /// Shows the page of the story that holds the row at this offset.
+    TurnTo(usize),
+    JumpTo(Citation),
+    /// Moves the focus, and changes nothing else.
+    Focus(Focus),
+    Download(Download),
+}

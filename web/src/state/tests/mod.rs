@@ -1,0 +1,7 @@
+//! The reducer and the worker, joined without a browser.
+
+mod files;
+mod page;
+mod reading;
+mod remembering;
+mod trust;

@@ -1,0 +1,143 @@
+//! Buttons, pickers and menus that many components use.
+
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+use super::context::use_controls;
+use crate::browser;
+use crate::protocol::Origin;
+use crate::state::Action;
+
+#[derive(PartialEq, Properties)]
+pub struct ButtonProps {
+    pub action: Action,
+    pub children: Html,
+    #[prop_or_default]
+    pub class: Classes,
+    #[prop_or_default]
+    pub id: Option<AttrValue>,
+    #[prop_or_default]
+    pub disabled: bool,
+}
+
+#[component]
+pub fn Button(props: &ButtonProps) -> Html {
+    let action = props.action.clone();
+    let onclick = use_controls().act.reform(move |_| action.clone());
+    html! {
+        <button
+            type="button"
+            id={props.id.clone()}
+            class={props.class.clone()}
+            disabled={props.disabled}
+            {onclick}
+        >
+            {props.children.clone()}
+        </button>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct PickerProps {
+    pub label: AttrValue,
+    pub origin: Origin,
+    #[prop_or_default]
+    pub class: Classes,
+}
+
+/// A file input that looks like a button.
+#[component]
+pub fn Picker(props: &PickerProps) -> Html {
+    let origin = props.origin;
+    let onchange = use_controls().give_files.reform(move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        let files = browser::listed_files(input.files());
+        // Unless the input is emptied, choosing the same file again fires no event.
+        input.set_value("");
+        (files, origin)
+    });
+    html! {
+        <label class={classes!("button", props.class.clone())}>
+            {&props.label}
+            <input
+                class="visually-hidden"
+                type="file"
+                multiple=true
+                webkitdirectory={origin == Origin::Folder}
+                {onchange}
+            />
+        </label>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ChoiceProps<T: PartialEq + 'static> {
+    pub label: AttrValue,
+    /// The text of the first option, which stands for `None`.
+    pub none: AttrValue,
+    pub cases: &'static [T],
+    pub chosen: Option<T>,
+    pub on_choice: Callback<Option<T>>,
+}
+
+/// A menu of an enum's cases.
+#[component]
+pub fn Choice<T: Copy + PartialEq + ToString + 'static>(props: &ChoiceProps<T>) -> Html {
+    let select = use_node_ref();
+    let cases = props.cases;
+    let selected = match cases.iter().position(|case| Some(*case) == props.chosen) {
+        Some(index) => index + 1,
+        None => 0,
+    };
+    // Once the user has picked an option, browsers ignore the `selected` attribute, so the
+    // selection is set through the element.
+    use_effect_with((select.clone(), selected), |(select, selected)| {
+        if let Some(select) = select.cast::<HtmlSelectElement>() {
+            select.set_selected_index(*selected as i32);
+        }
+    });
+    let onchange = props.on_choice.reform(move |event: Event| {
+        let select: HtmlSelectElement = event.target_unchecked_into();
+        let index = usize::try_from(select.selected_index() - 1).ok()?;
+        cases.get(index).copied()
+    });
+    html! {
+        <label class="field">
+            <span>{&props.label}</span>
+            <select ref={select} {onchange}>
+                <option>{&props.none}</option>
+                for case in cases { <option>{case.to_string()}</option> }
+            </select>
+        </label>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ShowMoreProps {
+    /// How many of the list's items are drawn.
+    pub shown: UseStateHandle<usize>,
+    pub total: usize,
+}
+
+/// Doubles the part of a long list that is drawn.
+#[component]
+pub fn ShowMore(props: &ShowMoreProps) -> Html {
+    let shown = props.shown.clone();
+    let left = props.total.saturating_sub(*shown);
+    let onclick = move |_| shown.set(*shown * 2);
+    html! {
+        if left > 0 {
+            <button type="button" class="link" {onclick}>
+                {format!("Show more ({left} left)")}
+            </button>
+        }
+    }
+}
+
+pub fn value_of(event: &Event) -> String {
+    event.target_unchecked_into::<HtmlInputElement>().value()
+}
+
+pub fn is_checked(event: &Event) -> bool {
+    event.target_unchecked_into::<HtmlInputElement>().checked()
+}
