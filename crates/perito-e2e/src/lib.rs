@@ -1,6 +1,7 @@
 //! A small blocking WebDriver client for headless Chromium and Firefox.
 
 use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -9,8 +10,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// Long enough for a busy machine. It only bounds a failure; no test is timed.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// How long to wait for the page. It is long enough for a busy machine, and only a test that has
+/// already failed reaches it.
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Chromium's options, with its own background traffic turned off.
 pub fn chromium_options(binary: &Path) -> Value {
@@ -24,49 +26,77 @@ pub fn chromium_options(binary: &Path) -> Value {
         "--disable-component-update",
         "--disable-sync",
     ];
-    // Chromium will not start as root with its sandbox.
-    if Command::new("id")
-        .arg("-u")
-        .output()
-        .is_ok_and(|id| id.stdout == b"0\n")
-    {
+    // Chromium will not start as root with its sandbox on.
+    if is_root() {
         flags.push("--no-sandbox");
     }
     json!({ "binary": binary, "args": flags })
 }
 
+fn is_root() -> bool {
+    let id = Command::new("id").arg("-u").output();
+    id.is_ok_and(|id| id.stdout == b"0\n")
+}
+
+/// Listens on loopback, closes every connection at once, and returns the port.
+fn start_refusing_proxy() -> Result<u16> {
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let port = listener.local_addr()?.port();
+    std::thread::spawn(move || {
+        for connection in listener.incoming() {
+            drop(connection);
+        }
+    });
+    Ok(port)
+}
+
+/// A running browser. Dropping it closes the browser and its driver.
 pub struct Browser {
     driver: Child,
     agent: ureq::Agent,
-    /// The address of the driver, and then of the session.
+    /// The address of the WebDriver session.
     url: String,
     downloads: TempDir,
 }
 
 impl Browser {
-    /// `preferences` are Chromium's own, by their dotted names.
+    /// `preferences` is an object of Chromium's preferences, such as `download.default_directory`.
     pub fn chromium(binary: &Path, driver: &Path, mut preferences: Value) -> Result<Self> {
         Self::start(driver, "started successfully on port ", |downloads| {
             let mut options = chromium_options(binary);
             preferences["download.default_directory"] = json!(downloads);
             preferences["profile.default_content_setting_values.automatic_downloads"] = json!(1);
             options["prefs"] = preferences;
-            json!({ "goog:chromeOptions": options, "goog:loggingPrefs": { "browser": "ALL", "performance": "ALL" } })
+            json!({
+                "goog:chromeOptions": options,
+                "goog:loggingPrefs": { "browser": "ALL", "performance": "ALL" },
+            })
         })
     }
 
     pub fn firefox(binary: &Path, driver: &Path) -> Result<Self> {
-        Self::start(driver, "Listening on 127.0.0.1:", |_| {
-            // Whatever Firefox would fetch for itself goes to a closed port on this machine.
-            let preferences = json!({ "network.proxy.type": 1, "network.proxy.socks": "127.0.0.1", "network.proxy.socks_port": 9,
-                "network.proxy.socks5_remote_dns": true, "network.proxy.failover_direct": false, "network.proxy.allow_bypass": false });
-            json!({ "moz:firefoxOptions": { "binary": binary, "args": ["-headless"], "prefs": preferences } })
-        })
+        // No flag turns off all of Firefox's own traffic, so it is sent to a proxy that refuses it.
+        let preferences = json!({
+            "network.proxy.type": 1,
+            "network.proxy.socks": "127.0.0.1",
+            "network.proxy.socks_port": start_refusing_proxy()?,
+            "network.proxy.socks5_remote_dns": true,
+            "network.proxy.failover_direct": false,
+            "network.proxy.allow_bypass": false,
+        });
+        let options = json!({ "binary": binary, "args": ["-headless"], "prefs": preferences });
+        Self::start(
+            driver,
+            "Listening on 127.0.0.1:",
+            |_| json!({ "moz:firefoxOptions": options }),
+        )
     }
 
+    /// `before_port` is the text that the driver prints just before its port number.
+    /// `capabilities` is given the folder for downloads.
     fn start(
         driver: &Path,
-        announcement: &str,
+        before_port: &str,
         capabilities: impl FnOnce(&Path) -> Value,
     ) -> Result<Self> {
         let mut child = Command::new(driver)
@@ -78,20 +108,16 @@ impl Browser {
             .lines()
             .map_while(Result::ok);
         let port = lines.find_map(|line| {
-            Some(
-                line.split_once(announcement)?
-                    .1
-                    .trim_end_matches('.')
-                    .to_owned(),
-            )
+            let (_, port) = line.split_once(before_port)?;
+            Some(port.trim_end_matches('.').to_owned())
         });
-        // The driver stalls once nobody reads its output.
+        // The driver would block on a full pipe, so the rest of its output is read and discarded.
         std::thread::spawn(|| lines.count());
 
         let settings = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .proxy(None)
-            .timeout_global(Some(PATIENCE * 2));
+            .timeout_global(Some(TIMEOUT * 2));
         let url = format!(
             "http://127.0.0.1:{}/session",
             port.context("the driver did not start")?
@@ -103,7 +129,7 @@ impl Browser {
             downloads: TempDir::new()?,
         };
         let mut capabilities = capabilities(browser.downloads.path());
-        capabilities["timeouts"] = json!({ "script": PATIENCE.as_millis() });
+        capabilities["timeouts"] = json!({ "script": TIMEOUT.as_millis() });
         let session = browser.post(
             "",
             json!({ "capabilities": { "alwaysMatch": capabilities } }),
@@ -147,7 +173,19 @@ impl Browser {
         self.post("/url", json!({ "url": url })).map(drop)
     }
 
-    /// Runs the body of a function in the page, and waits for a promise that it returns.
+    /// Opens an empty tab and switches to it. Returns its handle, for [`Browser::switch_to`].
+    pub fn new_tab(&self) -> Result<String> {
+        let tab = self.post("/window/new", json!({ "type": "tab" }))?;
+        let handle = tab["handle"].as_str().context("no handle")?;
+        self.switch_to(handle)?;
+        Ok(handle.to_owned())
+    }
+
+    pub fn switch_to(&self, handle: &str) -> Result<()> {
+        self.post("/window", json!({ "handle": handle })).map(drop)
+    }
+
+    /// Runs the body of a JavaScript function in the page. If it returns a promise, waits for that.
     pub fn run(&self, script: &str, arguments: Value) -> Result<Value> {
         self.post(
             "/execute/sync",
@@ -158,13 +196,20 @@ impl Browser {
     /// Waits until a JavaScript expression is truthy, and returns it.
     pub fn wait_for(&self, expression: &str) -> Result<Value> {
         let script = format!(
-            "return new Promise(done => {{ const look = () => {{ const found = ({expression}); found ? done(found) : setTimeout(look, 10) }}; look() }})"
+            "return new Promise(done => {{
+                const look = () => {{
+                    const found = ({expression});
+                    if (found) done(found); else setTimeout(look, 10);
+                }};
+                look();
+            }})"
         );
         self.run(&script, json!([]))
             .with_context(|| format!("while waiting for {expression}"))
     }
 
-    /// Acts on the element that a JavaScript expression gives, once there is one.
+    /// Waits until a JavaScript expression gives an element, and sends that element a WebDriver
+    /// command, such as `click`.
     pub fn act_on(&self, element: &str, action: &str, body: Value) -> Result<()> {
         let found = self.wait_for(element)?;
         let id = found
@@ -181,7 +226,7 @@ impl Browser {
         self.act_on(input, "value", json!({ "text": paths.join("\n") }))
     }
 
-    /// The process that the browser's processes descend from.
+    /// The driver's process id. The browser's processes are its descendants.
     pub fn driver_id(&self) -> u32 {
         self.driver.id()
     }

@@ -1,6 +1,6 @@
 //! Accessibility: axe-core, the keyboard, screen readers and narrow screens.
 
-use perito_testkit::unbase64;
+use perito_testkit::{Key, unbase64};
 use serde_json::json;
 
 use crate::support::*;
@@ -41,12 +41,44 @@ fn tour(page: &Page, look: impl Fn(&str)) {
     .sees("4 results")
     .verdicts();
     look("table");
+    page.load("photo.png", PICTURE)
+        .sees("was not used")
+        .verdicts();
+    look("refused");
+    page.give(&[page.write("key.txt", Key::stranger().openssh())])
+        .click("Trust them")
+        .load(
+            "root.pem",
+            std::fs::read(example("timestamp-root.pem")).unwrap(),
+        )
+        .sees("root.pem is now")
+        .verdicts();
+    look("trusting");
+    page.click("Remember all").sees("Remembered");
+    page.reload();
+    look("waiting-empty");
+    page.give_examples(&[PACKET]).sees("Turn 2");
+    look("waiting");
 }
 
-/// Also saves a picture of each state in `target/screenshots`, for people to look at.
-fn assert_accessible(theme: &str, width: u32) {
-    let (page, folder) = (Page::new(), checkout("target").join("screenshots"));
+/// Saves a picture of the page in `target/screenshots`, for people to look at.
+fn save_screenshot(page: &Page, name: &str, width: u32) {
+    let height = page.run("return Math.min(document.documentElement.scrollHeight, 2400)");
+    let clip = json!({ "x": 0, "y": 0, "width": width, "height": height, "scale": 1 });
+    let area = json!({ "captureBeyondViewport": true, "clip": clip });
+    let screenshot = page.browser.devtools("Page.captureScreenshot", area);
+    let folder = checkout("target").join("screenshots");
     std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join(name), unbase64(&screenshot.unwrap()["data"])).unwrap();
+}
+
+fn assert_accessible(theme: &str, width: u32) {
+    const VIOLATIONS: &str = "return axe.run({ preload: false }).then(({ violations }) =>
+        violations.map(it => [it.id, it.nodes[0].html, it.nodes[0].failureSummary]))";
+    const OVERFLOW: &str =
+        "const root = document.documentElement; return root.scrollWidth - root.clientWidth";
+
+    let page = Page::new();
     let emulate = |command, parameters| page.browser.devtools(command, parameters).unwrap();
     emulate(
         "Emulation.setEmulatedMedia",
@@ -56,25 +88,15 @@ fn assert_accessible(theme: &str, width: u32) {
         "Emulation.setDeviceMetricsOverride",
         json!({ "width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false }),
     );
-    page.run(&std::fs::read_to_string(setting("AXE_CORE")).unwrap());
+    let axe = std::fs::read_to_string(setting("AXE_CORE")).unwrap();
     tour(&page, |state| {
-        let height = page.run("return Math.min(document.documentElement.scrollHeight, 2400)");
-        let whole = json!({ "captureBeyondViewport": true, "clip": { "x": 0, "y": 0, "width": width, "height": height, "scale": 1 } });
-        std::fs::write(
-            folder.join(format!("{state}-{theme}-{width}.png")),
-            unbase64(&emulate("Page.captureScreenshot", whole)["data"]),
-        )
-        .unwrap();
-
-        let violations = "return axe.run({ preload: false }).then(it => it.violations.map(it => [it.id, it.nodes[0].html, it.nodes[0].failureSummary]))";
-        assert_eq!(page.run(violations), json!([]), "{state}");
-        assert_eq!(
-            page.run(
-                "const root = document.documentElement; return root.scrollWidth - root.clientWidth"
-            ),
-            0,
-            "{state} scrolls sideways"
-        );
+        // The tour reloads the page, which unloads axe-core.
+        if page.run("return typeof axe") == "undefined" {
+            page.run(&axe);
+        }
+        save_screenshot(&page, &format!("{state}-{theme}-{width}.png"), width);
+        assert_eq!(page.run(VIOLATIONS), json!([]), "{state}");
+        assert_eq!(page.run(OVERFLOW), 0, "{state} scrolls sideways");
     });
 }
 
@@ -93,47 +115,56 @@ fn light_and_narrow() {
     assert_accessible("light", 360);
 }
 
+// WebDriver's codes for keys.
+const TAB: &str = "\u{e004}";
+const ENTER: &str = "\u{e007}";
+const RIGHT: &str = "\u{e014}";
+
+fn press(page: &Page, key: &str) {
+    let strokes = json!([{ "type": "keyDown", "value": key }, { "type": "keyUp", "value": key }]);
+    let actions = json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes }] });
+    page.browser.post("/actions", actions).unwrap();
+}
+
+/// Presses Tab until the name of the focused control starts with `start`.
+fn tab_to(page: &Page, start: &str) {
+    for _ in 0..60 {
+        press(page, TAB);
+        let name = page.run(
+            "const it = document.activeElement;
+            return it.ariaLabel ?? it.labels?.[0]?.innerText ?? it.innerText",
+        );
+        if name.as_str().unwrap().starts_with(start) {
+            return;
+        }
+    }
+    panic!("Tab never reaches {start}");
+}
+
 #[test]
 fn the_keyboard_reaches_everything_and_the_verdict_is_announced() {
-    const TAB: &str = "\u{e004}";
-    const ENTER: &str = "\u{e007}";
-    const RIGHT: &str = "\u{e014}";
     let page = Page::new();
-    let press = |key: &str| {
-        let strokes =
-            json!([{ "type": "keyDown", "value": key }, { "type": "keyUp", "value": key }]);
-        page.browser
-            .post(
-                "/actions",
-                json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes }] }),
-            )
-            .unwrap();
-    };
-    let tab_to = |start: &str| {
-        let name = || {
-            page.run("const it = document.activeElement; return it.ariaLabel ?? it.labels?.[0]?.innerText ?? it.innerText")
-        };
-        assert!(
-            (0..60).any(|_| (press(TAB), name().as_str().unwrap().starts_with(start)).1),
-            "Tab never reaches {start}"
-        );
-    };
-    tab_to("Open files");
-    tab_to("Shortcuts");
-    press(ENTER);
+    tab_to(&page, "Open files");
+    tab_to(&page, "Shortcuts");
+    press(&page, ENTER);
     page.sees("Turn 1");
     assert_eq!(page.run("return document.activeElement.tagName"), "H1");
-    tab_to("Trust them");
-    press(ENTER);
+
+    tab_to(&page, "Trust them");
+    press(&page, ENTER);
     page.shows("verified").sees("Turn 1");
     assert_eq!(
         page.run("return document.querySelector('[role=status]').textContent"),
         "Verified, but the work has 5 findings. Intact, and signed by ci@example.com."
     );
-    tab_to("Event 0");
-    [RIGHT, RIGHT, RIGHT, ENTER].into_iter().for_each(press);
+
+    tab_to(&page, "Event 0");
+    for key in [RIGHT, RIGHT, RIGHT, ENTER] {
+        press(&page, key);
+    }
     page.wait(
-        "document.activeElement.matches('.row') && document.activeElement.innerText.includes('git rm')",
+        "document.activeElement.matches('.row')
+            && document.activeElement.innerText.includes('git rm')",
     );
     page.assert_quiet();
 }

@@ -1,4 +1,4 @@
-//! Serves the page on this machine, and notes every request.
+//! Serves the page on this machine, and records every request.
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -25,7 +25,7 @@ impl Host {
         format!("http://{}/tools/perito/", self.server.server_addr())
     }
 
-    /// Stops, and gives the path of each request.
+    /// Stops the server, and returns the path of each request.
     pub fn requests(self) -> Vec<String> {
         self.server.unblock();
         self.requests.join().unwrap()
@@ -33,10 +33,8 @@ impl Host {
 }
 
 fn answer(request: Request) -> String {
-    let (path, page) = (
-        request.url().to_owned(),
-        std::fs::read(checkout("dist/index.html")).unwrap(),
-    );
+    let path = request.url().to_owned();
+    let page = std::fs::read(checkout("dist/index.html")).unwrap();
     let html: Header = "Content-Type: text/html".parse().unwrap();
     request
         .respond(Response::from_data(page).with_header(html))

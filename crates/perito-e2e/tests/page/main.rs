@@ -1,8 +1,15 @@
 //! The built page, in real browsers. Run it with `cargo xtask e2e`.
 
 mod access;
+mod command;
+mod conditions;
+mod downloads;
+mod files;
 mod host;
+mod markup;
+mod network;
 mod reading;
+mod remembering;
+mod same_reports;
 mod support;
 mod trust;
-mod verdicts;

@@ -1,3 +1,5 @@
+//! The page under test, with the things that a user can do to it.
+
 use std::path::{Path, PathBuf};
 
 use perito_e2e::{Browser, file_url};
@@ -5,9 +7,12 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const PACKET: &str = "refund-fix.proofpack.json";
-/// The first one takes evidence.
+/// The start of a PNG file.
+pub const PICTURE: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0";
+/// "Open files", which is the page's first file input.
 pub const FILE_INPUT: &str = "document.querySelector('input[type=file]')";
 
+/// A path inside the repository.
 pub fn checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../..")
@@ -20,22 +25,31 @@ pub fn example(name: &str) -> PathBuf {
     checkout(&format!("examples/{name}"))
 }
 
+/// The public key that signed the examples.
+pub fn example_key() -> String {
+    let key = std::fs::read_to_string(example("signer.pub")).unwrap();
+    key.trim().into()
+}
+
+/// A path from an environment variable that `cargo xtask e2e` sets.
 pub fn setting(name: &str) -> PathBuf {
     std::env::var_os(name)
         .unwrap_or_else(|| panic!("{name} is not set; run `cargo xtask e2e`"))
         .into()
 }
 
-/// A script's expression for the first element of a kind whose text starts so.
+/// A JavaScript expression for the first visible element that matches `selector`, and whose text
+/// starts with `text`.
 pub fn labelled(selector: &str, text: &str) -> String {
     format!(
-        "[...document.querySelectorAll({})].find(it => it.checkVisibility() && it.textContent.startsWith({}))",
+        "[...document.querySelectorAll({})]
+            .find(it => it.checkVisibility() && it.textContent.startsWith({}))",
         json!(selector),
         json!(text)
     )
 }
 
-/// The control inside the label whose text starts so.
+/// A JavaScript expression for the control whose label starts with `label`.
 pub fn field(label: &str) -> String {
     format!("{}?.control", labelled("label", label))
 }
@@ -78,9 +92,29 @@ impl Page {
     pub fn reload(&self) {
         self.browser.open(&self.url).unwrap();
         self.wait(FILE_INPUT);
-        self.run("window.trouble = []; for (const kind of ['securitypolicyviolation', 'error']) addEventListener(kind, event => trouble.push(kind))");
+        self.run(
+            "window.errors = [];
+            for (const kind of ['securitypolicyviolation', 'error']) {
+                addEventListener(kind, () => errors.push(kind));
+            }",
+        );
     }
 
+    /// Opens the page in another tab of the same browser, and returns that tab's handle.
+    pub fn new_tab(&self) -> String {
+        let handle = self.browser.new_tab().unwrap();
+        self.reload();
+        handle
+    }
+
+    /// Runs a script before the page's own, from the next load on.
+    pub fn before_each_load(&self, script: &str) {
+        let command = "Page.addScriptToEvaluateOnNewDocument";
+        let parameters = json!({ "source": script });
+        self.browser.devtools(command, parameters).unwrap();
+    }
+
+    /// Writes a file in this test's scratch folder.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
         let path = self.scratch.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -140,7 +174,30 @@ impl Page {
         self.give(&names.iter().map(|name| example(name)).collect::<Vec<_>>())
     }
 
-    /// Clicks the button, disclosure or label whose text starts so.
+    /// Gives files to the picker whose label starts with `label`.
+    #[track_caller]
+    pub fn pick(&self, label: &str, paths: &[PathBuf]) -> &Self {
+        self.browser.choose(&field(label), paths).unwrap();
+        self
+    }
+
+    /// Writes a file, and picks it with "Load keys or certificates".
+    #[track_caller]
+    pub fn load(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        self.pick("Load keys", &[self.write(name, bytes)])
+    }
+
+    /// Pastes text outside any field.
+    pub fn paste(&self, text: &str) -> &Self {
+        let script = "const clipboardData = new DataTransfer();
+            clipboardData.setData('text/plain', arguments[0]);
+            const paste = new ClipboardEvent('paste', { clipboardData, bubbles: true });
+            document.body.dispatchEvent(paste)";
+        self.browser.run(script, json!([text])).unwrap();
+        self
+    }
+
+    /// Clicks the first button, disclosure or label whose text starts with `text`.
     #[track_caller]
     pub fn click(&self, text: &str) -> &Self {
         self.browser
@@ -171,19 +228,22 @@ impl Page {
         .unwrap()
     }
 
+    /// Asserts that the page has one result, with this verdict.
     #[track_caller]
     pub fn shows(&self, verdict: &str) -> &Self {
         assert_eq!(self.verdicts(), [verdict]);
         self
     }
 
-    /// Clicks a button that saves a file, and takes that file.
+    /// Clicks a button that saves a file, and returns the file's content.
     pub fn download(&self, button: &str, name: &str) -> Vec<u8> {
         self.click(button);
         let path = self.browser.downloads().join(name);
         for _ in 0..1200 {
             // Chromium makes an empty file first, and then moves the whole one over it.
-            if let Some(bytes) = std::fs::read(&path).ok().filter(|bytes| !bytes.is_empty()) {
+            if let Ok(bytes) = std::fs::read(&path)
+                && !bytes.is_empty()
+            {
                 std::fs::remove_file(path).unwrap();
                 return bytes;
             }
@@ -195,7 +255,8 @@ impl Page {
     /// Drops files or folders on the page, as from a file manager.
     pub fn drop_on(&self, paths: &[PathBuf]) -> &Self {
         for kind in ["dragEnter", "dragOver", "drop"] {
-            let event = json!({ "type": kind, "x": 900, "y": 20, "data": { "items": [], "files": paths, "dragOperationsMask": 1 } });
+            let data = json!({ "items": [], "files": paths, "dragOperationsMask": 1 });
+            let event = json!({ "type": kind, "x": 900, "y": 20, "data": data });
             self.browser
                 .devtools("Input.dispatchDragEvent", event)
                 .unwrap();
@@ -203,42 +264,39 @@ impl Page {
         self
     }
 
-    /// Chromium saw no console error, no policy violation, and no request but for the page itself.
+    /// Asserts that Chromium saw no console error, no violation of the security policy, and no
+    /// request other than for the page itself.
     #[track_caller]
     pub fn assert_quiet(&self) {
-        let log = |kind: &str| {
-            self.browser
-                .post("/se/log", json!({ "type": kind }))
-                .unwrap()
-                .as_array()
-                .unwrap()
-                .clone()
-        };
-        assert_eq!(
-            (log("browser"), self.run("return trouble")),
-            (vec![], json!([]))
-        );
-        let events = log("performance")
-            .into_iter()
-            .map(|entry| entry["message"].as_str().unwrap().parse::<Value>().unwrap());
-        let requests: Vec<_> = events
-            .filter_map(|event| {
-                event["message"]["params"]["request"]["url"]
-                    .as_str()
-                    .map(String::from)
-            })
-            .collect();
+        assert_eq!(self.log("browser"), Vec::<Value>::new());
+        assert_eq!(self.run("return errors"), json!([]));
+
+        let requests = self.requested_urls();
         assert!(
             requests.contains(&self.url),
             "the log should at least show the page"
         );
-        let is_local = |url: &&String| {
-            ["blob:", "data:", "chrome:"]
-                .iter()
-                .any(|scheme| url.starts_with(scheme))
-                || **url == self.url
-                || url.ends_with("/dist/index.html")
-        };
-        assert_eq!(requests.iter().find(|url| !is_local(url)), None);
+        for url in requests {
+            let is_the_page = url == self.url || url.ends_with("/dist/index.html");
+            let scheme = url.split(':').next().unwrap_or_default();
+            let is_internal = matches!(scheme, "blob" | "data" | "chrome");
+            assert!(is_the_page || is_internal, "the page requested {url}");
+        }
+    }
+
+    fn log(&self, kind: &str) -> Vec<Value> {
+        let entries = self.browser.post("/se/log", json!({ "type": kind }));
+        serde_json::from_value(entries.unwrap()).unwrap()
+    }
+
+    fn requested_urls(&self) -> Vec<String> {
+        let mut urls = Vec::new();
+        for entry in self.log("performance") {
+            let event: Value = entry["message"].as_str().unwrap().parse().unwrap();
+            if let Some(url) = event["message"]["params"]["request"]["url"].as_str() {
+                urls.push(url.to_owned());
+            }
+        }
+        urls
     }
 }

@@ -1,81 +1,8 @@
-//! Signers, conditions, and what the browser stores.
+//! How keys and certificates come to be trusted.
 
-use perito_testkit::{Key, saved};
-use serde_json::json;
+use perito_testkit::{Key, Ledger, Packet, saved};
 
 use crate::support::*;
-use crate::verdicts::command_line;
-
-fn example_key() -> String {
-    std::fs::read_to_string(example("signer.pub"))
-        .unwrap()
-        .trim()
-        .into()
-}
-
-fn name_signer(page: &Page, remember: bool) {
-    page.fill("The key or key id that you expected", &example_key())
-        .fill("Their name", "Release team");
-    if remember {
-        page.click("Remember in this browser");
-    }
-    page.click("Trust this key")
-        .shows("verified")
-        .sees("signed by Release team");
-}
-
-#[test]
-fn a_signer_is_remembered_only_on_request_and_can_be_exported_and_removed() {
-    let page = Page::new();
-    let stored = || {
-        page.run("return Object.values(localStorage).concat(Object.values(sessionStorage), document.cookie).join('')")
-    };
-    name_signer(page.give_examples(&[PACKET]).shows("unconfirmed"), false);
-    assert_eq!(stored(), "");
-    page.reload();
-    name_signer(page.give_examples(&[PACKET]).shows("unconfirmed"), true);
-    page.reload();
-    page.give_examples(&[PACKET]).shows("verified");
-
-    let list = page.download("Export signers", "allowed_signers");
-    assert_eq!(
-        stored(),
-        str::from_utf8(&list).unwrap(),
-        "the list is all that is stored"
-    );
-    let reports = command_line(
-        &example(""),
-        &[
-            PACKET,
-            "record.json",
-            "--allowed-signers",
-            page.write("list", list).to_str().unwrap(),
-        ],
-    );
-    assert!(
-        reports.len() == 2
-            && reports.iter().all(|report| report["verdict"] == "verified"
-                && report["signer"]["name"] == "Release team")
-    );
-    page.click("Remove").shows("unconfirmed");
-    assert_eq!(stored(), "");
-    page.assert_quiet();
-}
-
-#[test]
-fn the_page_works_where_storage_is_blocked() {
-    let page = Page::new();
-    let block = "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('blocked', 'SecurityError') } })";
-    page.browser
-        .devtools(
-            "Page.addScriptToEvaluateOnNewDocument",
-            json!({ "source": block }),
-        )
-        .unwrap();
-    page.reload();
-    name_signer(page.give_examples(&[PACKET]).shows("unconfirmed"), true);
-    page.sees("blocks storage").assert_quiet();
-}
 
 #[test]
 fn keys_and_certificates_that_come_with_evidence_wait_for_a_click() {
@@ -98,7 +25,8 @@ fn keys_and_certificates_that_come_with_evidence_wait_for_a_click() {
 
 #[test]
 fn a_wrong_or_shortened_key_is_told_apart_from_the_right_one() {
-    let (page, label) = (Page::new(), "The key or key id that you expected");
+    let page = Page::new();
+    let label = "The key or key id that you expected";
     let id = Key::stranger().id();
     page.give_examples(&[PACKET])
         .shows("unconfirmed")
@@ -109,33 +37,61 @@ fn a_wrong_or_shortened_key_is_told_apart_from_the_right_one() {
     page.fill(label, &id[20..])
         .click("Trust this key")
         .shows("untrusted");
-    let from_powershell = page.write("key.txt", saved::variants(&example_key()).remove(1).1);
-    page.browser
-        .choose(&field("Load keys"), &[from_powershell])
-        .unwrap();
+    let (_, from_powershell) = saved::variants(&example_key()).remove(1);
+    page.load("key.txt", from_powershell).sees("key.txt is now");
     page.shows("verified").assert_quiet();
 }
 
 #[test]
-fn conditions_close_the_gate_and_a_ledger_opens_it() {
+fn a_key_that_is_dropped_opened_or_pasted_by_itself_is_only_offered() {
     let page = Page::new();
-    page.give_examples(&[PACKET, "signer.pub"])
-        .click("Trust them")
-        .shows("verified");
-    page.click("None set")
-        .click("Nothing is withheld")
-        .sees("Verified, but your conditions are not met");
-    page.browser
-        .choose(
-            &field("Compare with a file"),
-            &[example("refund-fix.ledger.jsonl")],
-        )
-        .unwrap();
-    page.sees("What time is the release meeting?")
-        .sees("disclosed by another file")
-        .shows("verified");
-    assert_eq!(page.text(".verdict.good h1"), "Verified");
-    page.fill("Must hold the event", &format!("3:{}\t", "0".repeat(64)))
-        .sees("Event #3 has the hash")
-        .assert_quiet();
+    let key_id = Key::sender().id();
+    let disguised = [page.write("record.json", Key::sender().openssh())];
+    let packet = [page.write("a.json", Packet::of(&Ledger::started()).file())];
+    for way in ["dropped", "opened", "pasted"] {
+        page.reload();
+        match way {
+            "dropped" => page.drop_on(&disguised),
+            "opened" => page.give(&disguised),
+            _ => page.paste(&key_id),
+        };
+        page.sees("Do you trust these keys").sees(&key_id);
+        assert_eq!(page.give(&packet).verdicts(), ["unconfirmed"], "{way}");
+        assert_eq!(page.click("Trust them").verdicts(), ["verified"], "{way}");
+    }
+    page.assert_quiet();
+}
+
+#[test]
+fn a_file_that_adds_no_trust_is_refused_and_changes_nothing() {
+    let page = Page::new();
+    page.give_examples(&[PACKET]).shows("unconfirmed");
+    let private_key = saved::pem("PRIVATE KEY", &[7; 48], 64);
+    let cases: [(&str, &[u8], &str); 4] = [
+        ("photo.png", PICTURE, "This is a "),
+        ("empty", b"", "The file is empty"),
+        (
+            "id_ed25519",
+            private_key.as_bytes(),
+            "This is a private key",
+        ),
+        ("notes.txt", b"hello, world", "This is not a key"),
+    ];
+    for (name, bytes, reason) in cases {
+        page.load(name, bytes)
+            .sees(&format!("{name} was not used. {reason}"));
+        assert_eq!(page.verdicts(), ["unconfirmed"], "{name}");
+        assert_eq!(page.count("aside .trusted li"), 0, "{name}");
+    }
+    page.assert_quiet();
+}
+
+#[test]
+fn the_notice_that_a_key_is_trusted_goes_when_the_key_does() {
+    let page = Page::new();
+    page.load("signer.pub", example_key())
+        .sees("signer.pub is now among what you trust")
+        .click("Remove")
+        .sees("Nobody yet");
+    assert_eq!(page.count(".notice"), 0);
 }
