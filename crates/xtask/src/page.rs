@@ -14,7 +14,7 @@ use crate::shell::{Run, command, root};
 use crate::tools;
 
 /// Small enough to attach to an e-mail.
-const MOST_BYTES: usize = 2_000_000;
+const MOST_BYTES: usize = 3_000_000;
 
 /// Where `Trunk.toml` has Trunk leave the parts.
 const PARTS: &str = "target/trunk";
