@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use perito_core::repository::{Changes, Coverage};
+use perito_core::repository::{Coverage, Repository};
 use rayon::prelude::*;
 
 use crate::args::{Checking, Display, OutputFormat};
 use crate::companions::Companions;
 use crate::exit::Exit;
-use crate::git::Repository;
+use crate::git::GitRepository;
 use crate::output::Output;
 use crate::verifier::{Checked, Telling, Verifier};
 use crate::{files, receiver};
@@ -61,7 +61,7 @@ pub fn run(
         repository: checking
             .repo
             .as_ref()
-            .map(|path| Repository::open(path, checking.base.as_deref()))
+            .map(|path| GitRepository::open(path, checking.base.as_deref()))
             .transpose()?,
         // It costs a pass over the file, so only the forms that are kept as records have it.
         with_sha256: matches!(display.format(), OutputFormat::Markdown | OutputFormat::Csv),
@@ -81,13 +81,11 @@ pub fn run(
         progress.inc(done.len() as u64);
         done
     });
-    match verifier
-        .repository
-        .as_ref()
-        .and_then(|repository| repository.changed.as_ref())
-    {
-        Some(changed) => report(judge_together(rounds.collect(), changed), &mut output),
-        None => report(rounds, &mut output),
+    match &verifier.repository {
+        Some(repository) if repository.range().is_some() => {
+            report(judge_together(rounds.collect(), repository), &mut output)
+        }
+        _ => report(rounds, &mut output),
     }
     output.finish()
 }
@@ -147,7 +145,7 @@ fn work(job: Job, verifier: &Verifier) -> Done {
 }
 
 /// With a base, all the evidence accounts for the change together, so no report is final until the last.
-fn judge_together(mut all: Vec<Done>, changed: &Changes) -> Vec<Done> {
+fn judge_together(mut all: Vec<Done>, repository: &dyn Repository) -> Vec<Done> {
     let results = all.iter_mut().filter_map(|done| {
         if let Done::Checked { results, .. } = done {
             Some(results)
@@ -163,10 +161,10 @@ fn judge_together(mut all: Vec<Done>, changed: &Changes) -> Vec<Done> {
     intact
         .iter_mut()
         .for_each(|checked| coverage.merge(std::mem::take(&mut checked.coverage)));
-    let check = coverage.check(changed);
+    let check = coverage.check(repository);
     intact
         .into_iter()
-        .for_each(|checked| checked.report.add_cross_checks([check.clone()]));
+        .for_each(|checked| checked.report.add_cross_checks(check.clone()));
     all
 }
 

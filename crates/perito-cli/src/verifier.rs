@@ -9,7 +9,7 @@ use perito_core::{Evidence, Input, Receiver, Report, limits};
 
 use crate::companions::Companions;
 use crate::files;
-use crate::git::Repository;
+use crate::git::GitRepository;
 
 /// When the story is wanted.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Verifier {
     pub receiver: Receiver,
     pub signature: Option<PathBuf>,
     pub companions: Companions,
-    pub repository: Option<Repository>,
+    pub repository: Option<GitRepository>,
     pub with_sha256: bool,
     pub telling: Option<Telling>,
 }
@@ -52,8 +52,7 @@ impl Verifier {
     fn conclude(&self, mut evidence: Evidence) -> Result<Checked> {
         self.companions.hold(&mut evidence);
         let coverage = match &self.repository {
-            Some(repository) => evidence
-                .hold_to_repository(&repository.facts(evidence.commit_ids())?, &self.receiver),
+            Some(repository) => evidence.check_repository(repository, &self.receiver)?,
             None => Coverage::default(),
         };
         let report = evidence.report(&self.receiver);

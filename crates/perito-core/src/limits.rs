@@ -22,6 +22,9 @@ pub const TOKEN_CERTIFICATES: usize = 32;
 pub const PATH_LENGTH: usize = 8;
 /// The most certificate signatures checked in the search for one path.
 pub const PATH_SIGNATURES: usize = 100;
+/// The most recorded commits of one piece of evidence that may disagree with a repository before the
+/// rest are left unchecked. Explaining one disagreement costs a pass over all of that commit's files.
+pub const COMMIT_DISAGREEMENTS: usize = 100;
 /// The largest key file, signer list, certificate file or detached signature.
 pub const TRUST_FILE_BYTES: u64 = 4 * 1024 * 1024;
 /// The most unusable lines of a signer list that each get a warning. The rest are only counted, so

@@ -30,18 +30,37 @@ impl Repository {
     }
 
     fn verify(&self, files: &[Vec<u8>], flags: &str) -> Ran {
-        let names: Vec<_> = (0..files.len())
-            .map(|index| format!("e{index}.json"))
-            .collect();
-        names
-            .iter()
-            .zip(files)
-            .for_each(|(name, bytes)| self.0.write(name, bytes));
+        let mut names = Vec::new();
+        for (index, bytes) in files.iter().enumerate() {
+            let name = format!("e{index}.json");
+            self.0.write(&name, bytes);
+            names.push(name);
+        }
         self.0
             .perito(&format!("verify {} --repo repo {flags}", names.join(" ")))
     }
 
-    fn holds(&self, ledger: &Ledger, flags: &str) -> Ran {
+    /// Replaces the repository with a clone of it that is made with these flags.
+    fn clone_with(&self, flags: &str) {
+        let script = format!("mv repo origin; git clone -q {flags} \"file://$PWD/origin\" repo");
+        self.0.run(&script).exits(0);
+    }
+
+    /// Verifies with `--base base`, with a `git` on the path that runs `script` and then the real git.
+    fn check_with_git_wrapper(&self, ledger: &Ledger, script: &str) -> Ran {
+        self.0.write("e.json", Packet::of(ledger).file());
+        self.0.write(
+            "bin/git",
+            format!("#!/bin/sh\n{script}\nexec \"$REAL_GIT\" \"$@\"\n"),
+        );
+        self.0.run(
+            "chmod +x bin/git; export REAL_GIT=$(command -v git)
+             PATH=$PWD/bin:$PATH perito verify e.json --key signer.pub --repo repo --base base",
+        )
+    }
+
+    /// Verifies a packet of this ledger against the repository.
+    fn check(&self, ledger: &Ledger, flags: &str) -> Ran {
         self.verify(
             &[Packet::of(ledger).file()],
             &format!("--key signer.pub {flags}"),
@@ -58,22 +77,22 @@ fn a_recorded_commit_must_be_in_the_history_with_its_files() {
     let repository = Repository::new();
     let id = repository.commit("a año");
     repository
-        .holds(&recording(&id, &["año", "a"]), "")
+        .check(&recording(&id, &["año", "a"]), "")
         .exits(0)
         .says("1 recorded commit found");
     repository
-        .holds(&recording(&id[..8], &["a", "año"]), "")
+        .check(&recording(&id[..8], &["a", "año"]), "")
         .exits(0);
     repository
-        .holds(&recording(&id, &["a"]), "")
+        .check(&recording(&id, &["a"]), "")
         .exits(4)
         .says("also changes año");
     repository
-        .holds(&recording(&id, &["a", "año", "b"]), "")
+        .check(&recording(&id, &["a", "año", "b"]), "")
         .exits(4)
         .says("does not change b");
     repository
-        .holds(
+        .check(
             &Ledger::started().event(
                 "commit",
                 "human",
@@ -83,19 +102,19 @@ fn a_recorded_commit_must_be_in_the_history_with_its_files() {
         )
         .exits(0);
     repository
-        .holds(&Ledger::started(), "")
+        .check(&Ledger::started(), "")
         .exits(4)
         .says("records no commit");
     repository.git("git branch abcdef12");
     for other in [&sha256("x")[..40], "HEAD", "--all", "abcdef12", &id[..6]] {
         repository
-            .holds(&recording(other, &["a", "año"]), "")
+            .check(&recording(other, &["a", "año"]), "")
             .exits(4)
             .says("is not in the repository");
     }
     repository.git("git checkout -q base");
     repository
-        .holds(&recording(&id, &["a", "año"]), "")
+        .check(&recording(&id, &["a", "año"]), "")
         .exits(4)
         .says("not an ancestor");
 }
@@ -105,7 +124,7 @@ fn renames_and_amended_commits_are_honest() {
     let repository = Repository::new();
     let first = repository.git("git mv old new; git commit -qm move");
     repository
-        .holds(&recording(&first, &["new"]), "--base base")
+        .check(&recording(&first, &["new"]), "--base base")
         .exits(0);
     let amended = repository.git("git commit -q --amend -m moved");
     let ledger = recording(&first, &["new"]).event(
@@ -113,7 +132,7 @@ fn renames_and_amended_commits_are_honest() {
         "human",
         json!({ "sha": amended, "files": ["old", "new"], "amend": true }),
     );
-    repository.holds(&ledger, "--base base").exits(0);
+    repository.check(&ledger, "--base base").exits(0);
 }
 
 #[test]
@@ -128,11 +147,11 @@ fn trailers_and_the_anchor_must_agree_with_the_chain() {
         )
     };
     repository
-        .holds(&with_trailer(&format!("0:{}", sha256("x"))), "")
+        .check(&with_trailer(&format!("0:{}", sha256("x"))), "")
         .exits(4)
         .says("trailer gives event #0");
     repository
-        .holds(&with_trailer(&format!("9:{}", sha256("x"))), "")
+        .check(&with_trailer(&format!("9:{}", sha256("x"))), "")
         .exits(0)
         .says("outside this evidence");
     let ledger = with_trailer(&Ledger::started().head_at(0));
@@ -146,7 +165,7 @@ fn trailers_and_the_anchor_must_agree_with_the_chain() {
             "git update-ref refs/agent-console/testigo-head $(echo '{blob}' | git hash-object -w --stdin)"
         ));
         repository
-            .holds(&ledger, "")
+            .check(&ledger, "")
             .exits(code)
             .says("The anchor ref");
     }
@@ -155,7 +174,8 @@ fn trailers_and_the_anchor_must_agree_with_the_chain() {
 #[test]
 fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
     let repository = Repository::new();
-    let (first, second) = (repository.commit("a"), repository.commit("b"));
+    let first = repository.commit("a");
+    let second = repository.commit("b");
     let [for_first, for_second] =
         [recording(&first, &["a"]), recording(&second, &["b"])].map(|ledger| Packet::of(&ledger));
     repository.commit(".testigo/proofs/x.proofpack.json");
@@ -175,7 +195,7 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
         .exits(1)
         .says("change to b");
     repository
-        .holds(
+        .check(
             &Ledger::started()
                 .end_turn("", &[("A", "a")])
                 .commit(&second, "work", &["b"]),
@@ -183,10 +203,11 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
         )
         .exits(0);
 
-    let [packets_commit, after] = [repository.git("true"), repository.commit("a")];
+    let packets_commit = repository.git("true");
+    let after = repository.commit("a");
     repository.git("git rm -qr .testigo; git commit -qm tidy");
     repository
-        .holds(
+        .check(
             &recording(&after, &["a"]),
             &format!("--base {packets_commit}"),
         )
@@ -196,7 +217,7 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
     // Good evidence of an older change to the same file.
     let third = repository.commit("a c");
     repository
-        .holds(&recording(&first, &["a"]), &format!("--base {second}"))
+        .check(&recording(&first, &["a"]), &format!("--base {second}"))
         .exits(4)
         .says("no commit between");
     let fourth = repository.commit("c");
@@ -205,12 +226,12 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
         .prompt("Next.")
         .commit(&fourth, "work", &["c"]);
     repository
-        .holds(&both, &format!("--base {second}"))
+        .check(&both, &format!("--base {second}"))
         .exits(4)
         .says("change to a");
-    repository.holds(&both, &format!("--base {third}")).exits(0);
+    repository.check(&both, &format!("--base {third}")).exits(0);
     repository
-        .holds(&both, "--base nowhere")
+        .check(&both, "--base nowhere")
         .exits(2)
         .says("shallow");
 }
@@ -218,21 +239,22 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
 #[test]
 fn evidence_does_not_account_for_a_later_change_to_the_same_file() {
     let repository = Repository::new();
-    let (first, second) = (repository.commit("a"), repository.commit("a"));
+    let first = repository.commit("a");
+    let second = repository.commit("a");
     let for_first = || recording(&first, &["a"]);
     repository
-        .holds(&for_first(), "--base base")
+        .check(&for_first(), "--base base")
         .exits(4)
         .says("change to a");
     repository
-        .holds(&for_first().end_turn("", &[("M", "a")]), "--base base")
+        .check(&for_first().end_turn("", &[("M", "a")]), "--base base")
         .exits(4);
     repository
-        .holds(&for_first().commit(&second, "work", &["a"]), "--base base")
+        .check(&for_first().commit(&second, "work", &["a"]), "--base base")
         .exits(0);
     // Work that was recorded, and committed by hand afterwards.
     repository
-        .holds(
+        .check(
             &for_first().prompt("Next.").end_turn("", &[("M", "a")]),
             "--base base",
         )
@@ -241,18 +263,18 @@ fn evidence_does_not_account_for_a_later_change_to_the_same_file() {
     let left_over = Ledger::started()
         .end_turn("", &[("A", "b")])
         .commit(&second, "work", &["a"]);
-    repository.holds(&left_over, "--base base").exits(0);
+    repository.check(&left_over, "--base base").exits(0);
     let long_ago = Ledger::started()
         .end_turn("", &[("A", "b")])
         .prompt("Next.")
         .commit(&second, "work", &["a"]);
     repository
-        .holds(&long_ago, "--base base")
+        .check(&long_ago, "--base base")
         .exits(4)
         .says("change to b");
     repository.commit("b");
     repository
-        .holds(&left_over, "--base base")
+        .check(&left_over, "--base base")
         .exits(4)
         .says("change to b");
 }
@@ -267,15 +289,15 @@ fn a_side_branch_needs_evidence_of_its_own() {
     let merge = repository.git("git checkout -q main; git merge -q --no-edit side");
     let ours = || recording(&work, &["old"]);
     repository
-        .holds(&ours(), "--base trunk")
+        .check(&ours(), "--base trunk")
         .exits(4)
         .says("change to old");
     repository
-        .holds(&ours().commit(&merge, "merge", &[]), "--base trunk")
+        .check(&ours().commit(&merge, "merge", &[]), "--base trunk")
         .exits(4)
         .says("change to old");
     repository
-        .holds(&ours().commit(&side, "theirs", &["old"]), "--base trunk")
+        .check(&ours().commit(&side, "theirs", &["old"]), "--base trunk")
         .exits(0);
 }
 
@@ -285,15 +307,16 @@ fn a_list_that_is_cut_short_accounts_only_for_what_it_names() {
     let commit = json!({ "sha": repository.commit("a b"), "files": ["a"], "filesTruncated": true });
     let ledger = Ledger::started().event("commit", "human", commit);
     repository
-        .holds(&ledger, "--base base")
+        .check(&ledger, "--base base")
         .exits(4)
         .says("change to b");
     let ledger = ledger.end_turn("", &[("A", "b")]);
-    repository.holds(&ledger, "--base base").exits(0);
-    // The turn's change may be in the list's lost part, so it is not spare for a later commit.
+    repository.check(&ledger, "--base base").exits(0);
+    // The turn's change to `b` may be in the truncated part of the commit's list. So it does not count
+    // as left uncommitted, and cannot account for a later commit.
     repository.commit("b");
     repository
-        .holds(&ledger, "--base base")
+        .check(&ledger, "--base base")
         .exits(4)
         .says("change to b");
 }
@@ -306,7 +329,7 @@ fn an_earlier_turn_accounts_for_a_commit_that_went_unrecorded() {
         .end_turn("", &[("A", "a")])
         .prompt("Next.");
     repository
-        .holds(
+        .check(
             &turn.commit(&repository.commit("b"), "work", &["b"]),
             "--base base",
         )
@@ -314,7 +337,7 @@ fn an_earlier_turn_accounts_for_a_commit_that_went_unrecorded() {
 }
 
 #[test]
-fn a_commit_that_is_named_as_a_subject_is_held_to_the_repository() {
+fn a_commit_that_is_named_as_a_subject_is_checked_against_the_repository() {
     let repository = Repository::new();
     let id = repository.commit("a");
     let naming = |ledger: &Ledger, subject: &str, flags: &str| {
@@ -345,12 +368,12 @@ fn the_bases_own_change_to_the_same_file_needs_no_evidence() {
         .git("git checkout -q trunk; (echo 0; seq 9) > old; git commit -qam theirs; git checkout -q main");
     repository.git("git merge -q --no-edit trunk");
     repository
-        .holds(&recording(&work, &["old"]), "--base trunk")
+        .check(&recording(&work, &["old"]), "--base trunk")
         .exits(0);
 }
 
 #[test]
-fn receipts_and_records_are_held_to_the_repository_too() {
+fn receipts_and_records_are_checked_against_the_repository_too() {
     let repository = Repository::new();
     let id = repository.commit("src/refund.py");
     let flags = "--allow-unconfirmed --base base";
@@ -379,7 +402,8 @@ fn receipts_and_records_are_held_to_the_repository_too() {
 #[test]
 fn the_repository_is_only_read_and_its_replacements_are_ignored() {
     let repository = Repository::new();
-    let (real, other) = (repository.commit("a"), repository.commit("b"));
+    let real = repository.commit("a");
+    let other = repository.commit("b");
     repository.git(&format!("git replace -f {real} base"));
     let state = || {
         repository
@@ -389,7 +413,7 @@ fn the_repository_is_only_read_and_its_replacements_are_ignored() {
     };
     let before = state();
     repository
-        .holds(
+        .check(
             &recording(&real, &["a"]).commit(&other, "work", &["b"]),
             "--base base",
         )
@@ -400,4 +424,244 @@ fn the_repository_is_only_read_and_its_replacements_are_ignored() {
         .perito(&format!("verify {PACKET} --repo missing"))
         .exits(2)
         .says("--repo missing");
+}
+
+#[test]
+fn only_a_whole_commit_id_meets_the_base() {
+    let repository = Repository::new();
+    let id = repository.commit("a");
+    for digits in [7, 12, 39] {
+        let ledger = recording(&id[..digits], &["a"]);
+        repository
+            .check(&ledger, "")
+            .exits(0)
+            .says("abbreviates the id");
+        repository
+            .check(&ledger, "--base base")
+            .exits(4)
+            .says("only a whole id");
+    }
+    repository
+        .check(&recording(&id, &["a"]), "--base base")
+        .exits(0);
+}
+
+#[test]
+fn in_a_sha256_repository_40_digits_are_not_a_whole_id() {
+    let repository = Repository::new();
+    repository.git("rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm first; git tag base");
+    let id = repository.commit("a");
+    repository
+        .check(&recording(&id, &["a"]), "--base base")
+        .exits(0);
+    repository
+        .check(&recording(&id[..40], &["a"]), "--base base")
+        .exits(4);
+}
+
+#[test]
+fn paths_are_read_as_git_wrote_them() {
+    let repository = Repository::new();
+    let id = repository.git(
+        r#"touch configuración.py 'say "hi"' $'tab\there' $'line\nend' $'latin\xf3' '#hash'; git add .; git commit -qm work"#,
+    );
+    let listing = repository
+        .0
+        .run("git -C repo show --name-only --format=")
+        .stdout;
+    let files: Vec<_> = listing.lines().collect();
+    assert!(files.contains(&r#""configuraci\303\263n.py""#), "{listing}");
+    repository
+        .check(&recording(&id, &files), "--base base")
+        .exits(0);
+
+    for (real, other) in [(r"\263n", r"\261n"), (r"latin\363", r"latin\361")] {
+        let listing = listing.replace(real, other);
+        let files: Vec<_> = listing.lines().collect();
+        repository
+            .check(&recording(&id, &files), "")
+            .exits(4)
+            .says("does not change");
+    }
+}
+
+#[test]
+fn a_turns_rename_accounts_for_both_names_and_a_copy_for_the_new_one() {
+    let repository = Repository::new();
+    repository.git("git mv old año; git commit -qm move");
+    let last = repository.commit("b");
+    let check = |status: &str| {
+        let ledger = Ledger::started()
+            .end_turn("", &[(status, "old\t\"a\\303\\261o\"")])
+            .prompt("Next.")
+            .commit(&last, "work", &["b"]);
+        repository.check(&ledger, "--base base")
+    };
+    check("R100").exits(0);
+    check("C100").exits(4).says("change to old.");
+    check("M").exits(4).says("change to año, old.");
+}
+
+#[test]
+fn a_deleted_file_that_was_not_renamed_must_be_listed() {
+    let repository = Repository::new();
+    let id = repository.git("git rm -q old; seq 9 > new; git add .; git commit -qm work");
+    repository
+        .check(&recording(&id, &["new"]), "")
+        .exits(4)
+        .says("also changes old");
+}
+
+#[test]
+fn a_clone_that_is_too_shallow_is_named_and_the_evidence_is_not_blamed() {
+    let repository = Repository::new();
+    let [cut_off, oldest, newest] = ["a", "b", "c"].map(|file| repository.commit(file));
+    repository.clone_with("--depth 2");
+    repository.git("git fetch -q --depth 1 origin tag base");
+    let cases = [
+        (
+            "a commit that was not fetched",
+            recording(&cut_off, &["a"]),
+            "",
+        ),
+        (
+            "a commit whose parent was not fetched",
+            recording(&oldest, &["b"]),
+            "",
+        ),
+        (
+            "a base beyond the cut",
+            recording(&newest, &["c"]),
+            "--base base",
+        ),
+    ];
+    for (case, ledger, flags) in &cases {
+        let ran = repository.check(ledger, flags);
+        assert_eq!(ran.code, 2, "{case}: {}", ran.stdout);
+        ran.says("clone is too shallow")
+            .says("git fetch --unshallow");
+    }
+    // The clone is deep enough for the last commit.
+    let last = recording(&newest, &["c"]);
+    repository
+        .check(&last, &format!("--base {oldest}"))
+        .exits(0);
+
+    repository.git("git fetch -q --unshallow");
+    let whole = recording(&cut_off, &["a"])
+        .commit(&oldest, "work", &["b"])
+        .commit(&newest, "work", &["c"]);
+    repository.check(&whole, "--base base").exits(0);
+}
+
+#[test]
+fn a_clone_without_file_contents_is_enough() {
+    let repository = Repository::new();
+    let id = repository.git("git rm -q old; seq 9 > new; git add .; git commit -qm work");
+    repository.git("git config uploadpack.allowFilter true");
+    repository.clone_with("--filter=blob:none");
+    repository
+        .check(&recording(&id, &["old", "new"]), "--base base")
+        .exits(0);
+}
+
+#[test]
+fn a_failure_of_any_git_command_is_exit_2() {
+    let repository = Repository::new();
+    let id = repository.git("git mv old new; git commit -qm move");
+    let ledger = recording(&id, &["new"]);
+    repository.check_with_git_wrapper(&ledger, "").exits(0);
+    let commands = [
+        "shallow",
+        "rev-list",
+        "commit}",
+        "merge-base",
+        "no-renames",
+        "find-renames",
+        "cat-file",
+        "testigo-head",
+    ];
+    for command in commands {
+        let script = format!("case \"$*\" in *{command}*) echo broken >&2; exit 1;; esac");
+        let ran = repository.check_with_git_wrapper(&ledger, &script);
+        assert_eq!(ran.code, 2, "{command}: {}", ran.stdout);
+        ran.says("git could not be run");
+    }
+}
+
+#[test]
+fn too_few_file_descriptors_never_count_against_the_evidence() {
+    let repository = Repository::new();
+    let ledger = recording(&repository.commit("a"), &["a"]);
+    repository.0.write("e.json", Packet::of(&ledger).file());
+    let exits = (6..=20).map(|limit| {
+        let script = format!(
+            "ulimit -n {limit}; perito verify e.json --key signer.pub --repo repo --base base"
+        );
+        repository.0.run(&script).code
+    });
+    let mut exits: Vec<_> = exits.collect();
+    exits.dedup();
+    assert_eq!(exits, [2, 0]);
+}
+
+#[test]
+fn an_object_that_git_cannot_read_is_exit_2() {
+    for object in ["HEAD^{tree}", "HEAD~", "refs/agent-console/testigo-head"] {
+        let repository = Repository::new();
+        let ledger = recording(&repository.commit("a"), &["a"]);
+        repository.git(&format!(
+            "git update-ref refs/agent-console/testigo-head $(echo anchor | git hash-object -w --stdin)
+             id=$(git rev-parse '{object}'); rm -f .git/objects/${{id:0:2}}/${{id:2}}"
+        ));
+        let ran = repository.check(&ledger, "");
+        assert_eq!(ran.code, 2, "{object}: {}", ran.stdout);
+    }
+}
+
+#[test]
+fn the_number_of_git_processes_does_not_grow_with_the_commits() {
+    let processes = |commits: usize| {
+        let repository = Repository::new();
+        let mut ledger = Ledger::started();
+        for number in 0..commits {
+            let file = format!("file-{number}");
+            ledger = ledger.commit(&repository.commit(&file), "work", &[&file]);
+        }
+        repository
+            .check_with_git_wrapper(&ledger, "echo >> runs")
+            .exits(0);
+        repository.0.read("runs").len()
+    };
+    assert_eq!(processes(1), processes(20));
+}
+
+#[test]
+fn the_check_stops_after_many_disagreements() {
+    let repository = Repository::new();
+    let id = repository.commit("a");
+    let mut ledger = Ledger::started();
+    for _ in 0..130 {
+        ledger = ledger.commit(&id, "work", &[]);
+    }
+    repository
+        .check(&ledger, "--json")
+        .exits(4)
+        .says("30 more recorded commits");
+}
+
+#[test]
+fn a_subfolder_stands_for_its_whole_repository() {
+    let repository = Repository::new();
+    let id = repository.commit("sub/a b");
+    let check = |files: &[&str]| {
+        repository
+            .0
+            .write("e.json", Packet::of(&recording(&id, files)).file());
+        repository
+            .0
+            .perito("verify e.json --key signer.pub --repo repo/sub --base base")
+    };
+    check(&["sub/a", "b"]).exits(0);
+    check(&["sub/a"]).exits(4).says("also changes b");
 }

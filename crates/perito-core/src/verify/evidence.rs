@@ -8,7 +8,7 @@ use super::dispatch::{self, Found};
 use super::policy::Policy;
 use super::{file_kind, verdict};
 use crate::crosscheck::file::{ComparedFile, Comparison};
-use crate::crosscheck::repository::{Coverage, RepositoryFacts};
+use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
 use crate::crypto::digest::Digest;
 use crate::crypto::dsse::Payload;
 use crate::crypto::timestamp;
@@ -229,17 +229,20 @@ impl Evidence {
 
     /// Holds intact evidence against what git said, and returns what it accounts for since the base.
     /// Evidence from a signer whom the receiver does not trust accounts for nothing.
-    pub fn hold_to_repository(&mut self, facts: &RepositoryFacts, receiver: &Receiver) -> Coverage {
+    pub fn check_repository(
+        &mut self,
+        repository: &dyn Repository,
+        receiver: &Receiver,
+    ) -> Result<Coverage, RepositoryError> {
         let Some(changes) = self.intact_work().map(Work::changes) else {
-            return Coverage::default();
+            return Ok(Coverage::default());
         };
-        self.cross_checks.extend(changes.check(facts));
-        let counts = verdict::judge(&self.examined, receiver).verdict >= Verdict::Unconfirmed;
-        if counts {
-            Coverage::of(&changes, facts)
-        } else {
-            Coverage::default()
+        let (checks, coverage) = changes.check(repository)?;
+        self.cross_checks.extend(checks);
+        if verdict::judge(&self.examined, receiver).verdict < Verdict::Unconfirmed {
+            return Ok(Coverage::default());
         }
+        Ok(coverage)
     }
 
     /// Judges the signer, reviews the work and applies the receiver's policy.

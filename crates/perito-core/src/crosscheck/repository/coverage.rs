@@ -1,135 +1,137 @@
-//! Whether evidence accounts for all that changed from a base to HEAD.
+//! Whether the evidence accounts for everything that changed from a base to HEAD.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use super::{RecordedChanges, RepositoryFacts};
+use super::host::Repository;
+use super::range::{Range, ReachQuery};
+use super::recorded::{EvidenceFolder, RecordedCommit};
 use crate::encoding::text::{list_some, plural};
 use crate::report::{Check, CheckCode};
 
-const CODE: CheckCode = CheckCode::Base;
-
-/// What git says changed from a base to HEAD.
-#[derive(Clone, Debug, Default)]
-pub struct Changes {
-    /// Every path that differs.
-    pub paths: BTreeSet<String>,
-    /// Those of them that HEAD no longer has.
-    pub deleted: BTreeSet<String>,
-    /// By path, the full ids of the commits in the range that change it. Merges do not count, as they bring in
-    /// the base's own changes.
-    pub commits: HashMap<String, Vec<String>>,
-}
-
-/// What evidence accounts for of the changes from a base to HEAD. Several pieces can share the load.
+/// The changes since the base that some evidence accounts for. Several pieces of evidence can each
+/// account for a part, so their coverage is merged before it is judged.
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     has_commit_in_range: bool,
-    by_path: HashMap<String, Account>,
+    /// Whether a commit in the range was left out because the evidence abbreviates its id.
+    has_abbreviated_id: bool,
+    evidence_folders: HashSet<EvidenceFolder>,
+    files: HashMap<String, FileCoverage>,
 }
 
-/// What evidence says of one file.
+/// What the evidence says of one file.
 #[derive(Clone, Debug, Default)]
-struct Account {
-    /// The commits whose changes to it are accounted for.
-    commits: HashSet<String>,
-    /// How many changes to it were recorded, and left for a person to commit.
+struct FileCoverage {
+    /// The positions in the range of the recorded commits that name the file. Its changes in those
+    /// commits, and in their ancestors, are accounted for.
+    commits: Vec<usize>,
+    /// How many recorded changes to the file were left for a person to commit. Each accounts for one
+    /// more commit.
     left_over: usize,
 }
 
 impl Coverage {
-    /// Only work towards a commit in the range counts, and only up to that commit, so good evidence of an older
-    /// change adds nothing.
-    pub(crate) fn of(changes: &RecordedChanges, repository: &RepositoryFacts) -> Self {
-        let mut coverage = Self::default();
-        for commit in &changes.commits {
-            let Some(facts) = commit
-                .facts(repository)
-                .filter(|facts| !facts.history_in_range.is_empty())
-            else {
-                continue;
-            };
-            coverage.has_commit_in_range = true;
-            // A whole list stands for the old names of renamed files too. A merge's list says nothing of the rest.
-            let is_whole = commit.files.is_some()
-                && !commit.files_are_cut_short
-                && !facts.listed_paths.is_empty();
-            let named = commit
-                .files
-                .iter()
-                .flatten()
-                .chain(&commit.changed_before)
-                .chain(&commit.left_over);
-            for path in named
-                .chain(facts.paths.iter().filter(|_| is_whole))
-                .collect::<HashSet<_>>()
-            {
-                coverage
-                    .account(path)
-                    .commits
-                    .extend(facts.history_in_range.iter().cloned());
-            }
-            commit
-                .left_over
-                .iter()
-                .for_each(|path| coverage.account(path).left_over += 1);
+    pub(super) fn add_evidence_folder(&mut self, folder: EvidenceFolder) {
+        self.evidence_folders.insert(folder);
+    }
+
+    pub(super) fn note_abbreviated_id(&mut self) {
+        self.has_abbreviated_id = true;
+    }
+
+    /// Adds the files that the evidence names for the commit at `position` in the range.
+    /// `old_names` are the earlier names of files that the commit renames.
+    pub(super) fn add_commit(
+        &mut self,
+        position: usize,
+        commit: &RecordedCommit,
+        old_names: &[String],
+    ) {
+        self.has_commit_in_range = true;
+        let listed = commit.files.iter().flatten().chain(old_names);
+        for path in listed
+            .chain(&commit.changed_before)
+            .chain(&commit.left_over)
+        {
+            self.files
+                .entry(path.clone())
+                .or_default()
+                .commits
+                .push(position);
         }
-        coverage
+        for path in &commit.left_over {
+            self.files.entry(path.clone()).or_default().left_over += 1;
+        }
     }
 
     /// Adds what another piece of evidence accounts for.
     pub fn merge(&mut self, other: Self) {
         self.has_commit_in_range |= other.has_commit_in_range;
-        for (path, Account { commits, left_over }) in other.by_path {
-            let account = self.account(&path);
-            account.commits.extend(commits);
-            // The two may be exports of the same turns.
-            account.left_over = account.left_over.max(left_over);
+        self.has_abbreviated_id |= other.has_abbreviated_id;
+        self.evidence_folders.extend(other.evidence_folders);
+        for (path, theirs) in other.files {
+            let ours = self.files.entry(path).or_default();
+            ours.commits.extend(theirs.commits);
+            // The two pieces may be exports of the same turns, so their counts are not added up.
+            ours.left_over = ours.left_over.max(theirs.left_over);
         }
     }
 
-    /// Judges it against what changed from the base to HEAD.
-    pub fn check(&self, changes: &Changes) -> Check {
-        // A packet that is committed to the branch cannot list itself.
-        let is_committed_packet = |path: &str| {
-            path.starts_with(".testigo/proofs/")
-                && path.ends_with(".proofpack.json")
-                && !changes.deleted.contains(path)
-        };
-        let is_accounted_for = |path: &str| {
-            self.by_path.get(path).is_some_and(|account| {
-                let commits = changes.commits.get(path).into_iter().flatten();
-                commits
-                    .filter(|commit| !account.commits.contains(*commit))
-                    .count()
-                    <= account.left_over
-            })
-        };
-        let missing = list_some(
-            changes
-                .paths
-                .iter()
-                .filter(|path| !is_accounted_for(path) && !is_committed_packet(path)),
-        );
-        if !self.has_commit_in_range {
-            Check::fail(
-                CODE,
-                "The evidence records no commit between the base and HEAD.",
-            )
-        } else if missing.is_empty() {
-            let count = plural(changes.paths.len(), "changed file");
-            Check::pass(
-                CODE,
-                format!("The evidence accounts for the {count} since the base."),
+    /// Judges this coverage against the repository that it came from. There is no check if the
+    /// receiver gave no base.
+    pub fn check(&self, repository: &dyn Repository) -> Option<Check> {
+        let range = repository.range()?;
+        let missing = self.unaccounted_paths(range);
+        let mut problem = if !self.has_commit_in_range {
+            "The evidence records no commit between the base and HEAD.".to_owned()
+        } else if !missing.is_empty() {
+            format!(
+                "No evidence accounts for a change to {}.",
+                list_some(missing)
             )
         } else {
-            Check::fail(
-                CODE,
-                format!("No evidence accounts for a change to {missing}."),
-            )
+            let count = plural(range.changed().len(), "changed file");
+            let message = format!("The evidence accounts for the {count} since the base.");
+            return Some(Check::pass(CheckCode::Base, message));
+        };
+        if self.has_abbreviated_id {
+            problem.push_str(" A commit that is recorded by an abbreviated id does not count: only a whole id identifies it.");
         }
+        Some(Check::fail(CheckCode::Base, problem))
     }
 
-    fn account(&mut self, path: &str) -> &mut Account {
-        self.by_path.entry(path.to_owned()).or_default()
+    /// The changed paths that no evidence names, or that more commits change than it accounts for.
+    fn unaccounted_paths<'a>(&self, range: &'a Range) -> Vec<&'a String> {
+        let mut missing = Vec::new();
+        let mut named = Vec::new();
+        let mut queries = Vec::new();
+        for path in range.changed() {
+            if self.is_evidence_file(path) && !range.is_deleted(path) {
+                continue;
+            }
+            let Some(file) = self.files.get(path) else {
+                missing.push(path);
+                continue;
+            };
+            named.push((path, file));
+            queries.push(ReachQuery {
+                tips: &file.commits,
+                targets: range.commits_changing(path),
+            });
+        }
+        for ((path, file), later_commits) in named.into_iter().zip(range.count_unreached(&queries))
+        {
+            if later_commits > file.left_over {
+                missing.push(path);
+            }
+        }
+        missing.sort();
+        missing
+    }
+
+    fn is_evidence_file(&self, path: &str) -> bool {
+        self.evidence_folders
+            .iter()
+            .any(|folder| folder.has_file(path))
     }
 }

@@ -1,54 +1,78 @@
-//! The commits that a chain records, each with the files of the turns round it.
+//! What a Testigo chain records about a repository: its commits, and the files that each turn changed.
 
 use std::collections::HashSet;
+use std::mem::take;
 
-use crate::crosscheck::repository::RecordedCommit;
-use crate::encoding::json::Json;
+use crate::crosscheck::head::Head;
+use crate::crosscheck::repository::{
+    EvidenceFolder, RecordedChain, RecordedChanges, RecordedCommit,
+};
+use crate::crypto::digest::Digest;
+use crate::encoding::git_path::unquote;
+use crate::encoding::json::{Document, Json};
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::EventKind;
 use crate::formats::testigo::payload;
 
-/// `subject` is the commit that the statement names, if any.
-pub(crate) fn of(chain: &Chain, subject: Option<&str>) -> Vec<RecordedCommit> {
+/// The trailer in which a commit's message notes the ledger's head.
+const HEAD_TRAILER: &str = "Testigo-Head";
+
+/// The ref in which agent-console keeps the ledger's head.
+const ANCHOR_REF: &str = "refs/agent-console/testigo-head";
+
+const PACKET_FOLDER: EvidenceFolder = EvidenceFolder {
+    path: ".testigo/proofs/",
+    file_suffix: ".proofpack.json",
+};
+
+/// `subject` is the commit that the packet's statement names, if any.
+pub(crate) fn recorded_changes(chain: &Chain, subject: Option<&str>) -> RecordedChanges {
+    let hashes = (chain.first_seq..)
+        .zip(&chain.events)
+        .filter_map(|(seq, event)| Some((seq, event.links?.hash)))
+        .collect();
+    RecordedChanges {
+        commits: recorded_commits(chain, subject),
+        chain: Some(RecordedChain {
+            hashes,
+            trailer: HEAD_TRAILER,
+            anchor_ref: ANCHOR_REF,
+            read_anchor,
+        }),
+        evidence_folder: Some(PACKET_FOLDER),
+    }
+}
+
+fn read_anchor(blob: &str) -> Option<Head> {
+    let document = Document::parse(blob).ok()?;
+    let [seq, hash] = document.root().pick(["seq", "hash"]);
+    Some(Head {
+        seq: seq.as_count()?,
+        hash: Digest::parse(&hash.text())?,
+    })
+}
+
+fn recorded_commits(chain: &Chain, subject: Option<&str>) -> Vec<RecordedCommit> {
     let mut collector = CommitCollector::default();
     for (position, event) in chain.events.iter().enumerate() {
         match event.summary.kind {
-            EventKind::Prompt => collector.start_turn(),
+            EventKind::Prompt => collector.close_turn(),
             EventKind::Commit => {
-                chain.read_payload(position, |commit| collector.add_commit(commit))
+                chain.read_payload(position, |commit| collector.add_commit(commit));
             }
-            EventKind::TurnEnd => chain.read_payload(position, |turn_end| {
-                collector
-                    .this_turn
-                    .extend(payload::changed_files(turn_end).map(|(_, path)| path.into_owned()));
-            }),
+            EventKind::TurnEnd => {
+                chain.read_payload(position, |turn_end| collector.add_turn_end(turn_end));
+            }
             _ => {}
         }
     }
-    collector.start_turn();
-    let CommitCollector {
-        mut commits,
-        mut uncommitted,
-        ..
-    } = collector;
-    if let Some(id) = subject.filter(|id| commits.iter().all(|commit| commit.id != *id)) {
-        let changed_before = std::mem::take(&mut uncommitted);
-        commits.push(RecordedCommit {
-            id: id.into(),
-            changed_before,
-            ..RecordedCommit::default()
-        });
-    }
-    if let Some(last) = commits.last_mut() {
-        last.left_over.append(&mut uncommitted);
-    }
-    commits
+    collector.finish(subject)
 }
 
 #[derive(Default)]
 struct CommitCollector {
     commits: Vec<RecordedCommit>,
-    /// The files of the turns since the last one with a commit.
+    /// The files changed by earlier turns that no commit has followed yet.
     uncommitted: Vec<String>,
     /// The files that have changed since the last prompt.
     this_turn: Vec<String>,
@@ -57,46 +81,47 @@ struct CommitCollector {
 }
 
 impl CommitCollector {
+    fn add_turn_end(&mut self, turn_end: Json<'_>) {
+        for (status, entry) in payload::changed_files(turn_end) {
+            self.this_turn.extend(changed_paths(&status, &entry));
+        }
+    }
+
     fn add_commit(&mut self, commit: Json<'_>) {
-        let [id, files, cut, amend] = commit.pick(["sha", "files", "filesTruncated", "amend"]);
+        let [id, files, is_truncated, is_amend] =
+            commit.pick(["sha", "files", "filesTruncated", "amend"]);
         let Some(id) = id.as_str() else { return };
-        // An amended commit is no longer in the history.
-        let mut changed_before = self
-            .commits
-            .pop_if(|_| amend.is_true())
-            .map(|it| it.changed_before)
-            .unwrap_or_default();
+        let mut changed_before = Vec::new();
+        // An amended commit is no longer in the history, so this one takes its place.
+        if is_amend.is_true()
+            && let Some(amended) = self.commits.pop()
+        {
+            changed_before = amended.changed_before;
+            self.earlier_commits = self.earlier_commits.min(self.commits.len());
+        }
         changed_before.append(&mut self.uncommitted);
-        self.earlier_commits = self.earlier_commits.min(self.commits.len());
+        let paths = files
+            .items()
+            .flat_map(|entry| changed_paths("", &entry.text()));
         self.commits.push(RecordedCommit {
             id: id.into(),
-            files: files
-                .is_array()
-                .then(|| files.items().map(|file| file.text().into()).collect()),
-            files_are_cut_short: cut.is_true(),
+            files: files.is_array().then(|| paths.collect()),
+            files_are_cut_short: is_truncated.is_true(),
             changed_before,
             ..RecordedCommit::default()
         });
     }
 
-    /// An agent commits before its turn's end and a person after it, so a turn's files are shared out only now.
-    fn start_turn(&mut self) {
-        let mut files = std::mem::take(&mut self.this_turn);
-        let own = self.commits.get(self.earlier_commits..).unwrap_or_default();
-        let committed: HashSet<_> = own
-            .iter()
-            .flat_map(|commit| commit.files.iter().flatten())
-            .collect();
-        let are_all_known = own
-            .iter()
-            .all(|commit| commit.files.is_some() && !commit.files_are_cut_short);
-        let left_over = files
-            .iter()
-            .filter(|file| are_all_known && !committed.contains(file))
-            .cloned()
-            .collect();
-        let has_commit = !own.is_empty();
-        match self.commits.last_mut().filter(|_| has_commit) {
+    /// Assigns the turn's files to the turn's last commit. A commit can come before or after
+    /// `turn_end`, so this waits for the next prompt.
+    fn close_turn(&mut self) {
+        let mut files = take(&mut self.this_turn);
+        let own_commits = self
+            .commits
+            .get_mut(self.earlier_commits..)
+            .unwrap_or_default();
+        let left_over = files_left_over(&files, own_commits);
+        match own_commits.last_mut() {
             Some(last) => {
                 last.left_over = left_over;
                 last.changed_before.append(&mut files);
@@ -105,4 +130,51 @@ impl CommitCollector {
         }
         self.earlier_commits = self.commits.len();
     }
+
+    fn finish(mut self, subject: Option<&str>) -> Vec<RecordedCommit> {
+        self.close_turn();
+        if let Some(id) = subject
+            && !self.commits.iter().any(|commit| commit.id == id)
+        {
+            self.commits.push(RecordedCommit {
+                id: id.into(),
+                changed_before: take(&mut self.uncommitted),
+                ..RecordedCommit::default()
+            });
+        }
+        if let Some(last) = self.commits.last_mut() {
+            last.left_over.append(&mut self.uncommitted);
+        }
+        self.commits
+    }
+}
+
+/// Those of a turn's files that are in none of its commits. If a commit's list is missing or
+/// truncated, any file could be in it, so none is known to be left over.
+fn files_left_over(files: &[String], commits: &[RecordedCommit]) -> Vec<String> {
+    let mut committed = HashSet::new();
+    for commit in commits {
+        match &commit.files {
+            Some(listed) if !commit.files_are_cut_short => committed.extend(listed),
+            _ => return Vec::new(),
+        }
+    }
+    let left_over = files.iter().filter(|file| !committed.contains(file));
+    left_over.cloned().collect()
+}
+
+/// The paths that one entry in a list of files shows as changed. agent-console copies its entries
+/// from git's output, where an unusual path is C-quoted, and a rename or a copy is `old<TAB>new`.
+/// `status` is git's, such as `M` or `R100`, or empty where the list has none.
+fn changed_paths(status: &str, entry: &str) -> Vec<String> {
+    let paths = match entry.split_once('\t') {
+        Some((old, new)) if status.is_empty() || status.starts_with('R') => vec![old, new],
+        // A copy leaves its source as it was.
+        Some((_, new)) if status.starts_with('C') => vec![new],
+        _ => vec![entry],
+    };
+    paths
+        .into_iter()
+        .map(|path| unquote(path).into_owned())
+        .collect()
 }

@@ -1,0 +1,76 @@
+//! The questions that the host answers by asking git.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::range::Range;
+
+/// Paths from the repository's root, as [`path_from_bytes`](super::path_from_bytes) gives them. The
+/// set is shared, so that a host can remember an answer without copying it.
+pub type Paths = Arc<BTreeSet<String>>;
+
+/// A git repository, as of one HEAD. Several threads may ask at once.
+pub trait Repository: Sync {
+    /// The commit whose id is, or starts with, `id`, which is 7 to 64 lower-case hex digits.
+    fn find_commit(&self, id: &str) -> Result<Option<Commit>, RepositoryError>;
+
+    /// Every path that differs between a commit and its first parent. A renamed file has both of
+    /// its names here.
+    fn changed_paths(&self, commit: &Commit) -> Result<Paths, RepositoryError>;
+
+    /// Those of a commit's changed paths that git takes for the old names of renamed files.
+    fn rename_sources(&self, commit: &Commit) -> Result<Paths, RepositoryError>;
+
+    /// The content of the object that a ref points to, or `None` if there is no such ref.
+    fn read_ref(&self, name: &str) -> Result<Option<String>, RepositoryError>;
+
+    /// Whether this is a shallow clone, which lacks the older part of the history.
+    fn is_shallow(&self) -> bool;
+
+    /// What changed from the base to HEAD, if the receiver gave a base.
+    fn range(&self) -> Option<&Range>;
+}
+
+/// What git says of one commit.
+#[derive(Clone, Debug)]
+pub struct Commit {
+    /// Its whole id.
+    pub id: String,
+    /// The ids of its parents, as written in the commit. A shallow clone may not have them.
+    pub parents: Vec<String>,
+    /// Whether it is HEAD or an ancestor of HEAD.
+    pub is_in_history: bool,
+    /// Its whole message.
+    pub message: String,
+}
+
+/// Why git could not answer. This is never a statement about the evidence.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RepositoryError {
+    /// Git is not installed, or the system would not start it.
+    #[error("git could not be run: {reason}")]
+    CannotRun {
+        /// The operating system's error.
+        reason: String,
+    },
+    /// Git started, but did not give an answer.
+    #[error("git could not be run to the end (git {command}): {reason}")]
+    Failed {
+        /// The git command, such as `rev-list`.
+        command: &'static str,
+        /// What git printed, or what was wrong with its output.
+        reason: String,
+    },
+    /// A shallow clone lacks the history that would show where a commit stands, or what it changed.
+    #[error("The clone is too shallow to check the commit {commit}. {DEEPEN}")]
+    TooShallowForCommit {
+        /// The commit's id.
+        commit: String,
+    },
+    /// A shallow clone lacks some of the history between the base and HEAD.
+    #[error("The clone is too shallow to show what changed since the base. {DEEPEN}")]
+    TooShallowForBase,
+}
+
+const DEEPEN: &str =
+    "Deepen it with `git fetch --unshallow`, or with `fetch-depth: 0` in actions/checkout.";

@@ -1,0 +1,220 @@
+//! The commits from a base to HEAD, and which of them are ancestors of which.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+/// One commit that HEAD has and the base does not.
+#[derive(Clone, Debug)]
+pub struct RangeCommit {
+    /// Its whole id.
+    pub id: String,
+    /// The ids of its parents, whether or not they are in the range.
+    pub parents: Vec<String>,
+    /// The paths that it changes. This is empty for a merge, which brings in other commits' changes.
+    pub paths: Arc<BTreeSet<String>>,
+}
+
+/// What git says changed from a base to HEAD.
+///
+/// Inside the crate a commit is known by its position: HEAD is 0, and a commit's parents have higher
+/// positions than it has.
+#[derive(Clone, Debug)]
+pub struct Range {
+    changed: BTreeSet<String>,
+    deleted: BTreeSet<String>,
+    positions: HashMap<String, usize>,
+    /// For each commit, those of its parents that are in the range.
+    parents: Vec<Vec<usize>>,
+    /// For each commit, the position at which its run starts. A run is a stretch of positions in which
+    /// each commit is a parent of the one before. A history without merges is a single run.
+    run_starts: Vec<usize>,
+    /// For each path, the commits that change it.
+    commits_by_path: HashMap<String, Vec<usize>>,
+}
+
+/// A question for [`Range::count_unreached`].
+pub(super) struct ReachQuery<'a> {
+    /// The commits to start from.
+    pub tips: &'a [usize],
+    /// The commits to look for among the tips and their ancestors.
+    pub targets: &'a [usize],
+}
+
+impl Range {
+    /// `commits` must have every commit before its parents, as `git rev-list --topo-order` gives them.
+    /// `changed` is every path that differs between HEAD and the commit where it parted from the base,
+    /// and `deleted` is those of them that HEAD no longer has.
+    pub fn new(
+        commits: &[RangeCommit],
+        changed: BTreeSet<String>,
+        deleted: BTreeSet<String>,
+    ) -> Self {
+        let ids = commits.iter().map(|commit| commit.id.clone());
+        let mut range = Self {
+            changed,
+            deleted,
+            positions: ids.zip(0..).collect(),
+            parents: Vec::new(),
+            run_starts: Vec::new(),
+            commits_by_path: HashMap::new(),
+        };
+        let mut run_start = 0;
+        for (position, commit) in commits.iter().enumerate() {
+            let continues_run = range
+                .parents
+                .last()
+                .is_some_and(|parents| parents.contains(&position));
+            if !continues_run {
+                run_start = position;
+            }
+            range.run_starts.push(run_start);
+            let parents = commit.parents.iter().filter_map(|id| range.position(id));
+            range.parents.push(parents.collect());
+            for path in commit.paths.iter() {
+                range
+                    .commits_by_path
+                    .entry(path.clone())
+                    .or_default()
+                    .push(position);
+            }
+        }
+        range
+    }
+
+    pub(super) fn position(&self, id: &str) -> Option<usize> {
+        self.positions.get(id).copied()
+    }
+
+    pub(super) fn changed(&self) -> &BTreeSet<String> {
+        &self.changed
+    }
+
+    pub(super) fn is_deleted(&self, path: &str) -> bool {
+        self.deleted.contains(path)
+    }
+
+    pub(super) fn commits_changing(&self, path: &str) -> &[usize] {
+        self.commits_by_path.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    /// For each query, counts the targets that are neither one of its tips nor an ancestor of one.
+    ///
+    /// Keeping every commit's set of ancestors would take memory quadratic in the number of commits.
+    /// Instead most targets are found in the same run as a tip, and the queries that are left share
+    /// one pass over the range for each 128 of them.
+    pub(super) fn count_unreached(&self, queries: &[ReachQuery<'_>]) -> Vec<usize> {
+        let mut counts = vec![0; queries.len()];
+        let mut open: Vec<_> = queries
+            .iter()
+            .zip(&mut counts)
+            .filter(|(query, _)| !self.is_reached_within_runs(query))
+            .collect();
+        for batch in open.chunks_mut(u128::BITS as usize) {
+            let reached = self.reached_from(batch.iter().map(|(query, _)| query.tips));
+            for (bit, (query, count)) in batch.iter_mut().enumerate() {
+                let is_reached = |target: usize| {
+                    reached
+                        .get(target)
+                        .is_some_and(|bits| bits & (1 << bit) != 0)
+                };
+                **count = query
+                    .targets
+                    .iter()
+                    .filter(|target| !is_reached(**target))
+                    .count();
+            }
+        }
+        counts
+    }
+
+    /// Whether each target has a tip at or above it in its own run.
+    fn is_reached_within_runs(&self, query: &ReachQuery<'_>) -> bool {
+        let tips: BTreeSet<usize> = query.tips.iter().copied().collect();
+        query.targets.iter().all(|&target| {
+            let run_start = self.run_starts.get(target).copied().unwrap_or(target);
+            tips.range(run_start..=target).next().is_some()
+        })
+    }
+
+    /// For each commit, a bit for each of up to 128 sets of tips, set if that set reaches the commit.
+    fn reached_from<'a>(&self, sets_of_tips: impl Iterator<Item = &'a [usize]>) -> Vec<u128> {
+        let mut reached = vec![0; self.parents.len()];
+        for (bit, tips) in sets_of_tips.enumerate() {
+            for &tip in tips {
+                if let Some(bits) = reached.get_mut(tip) {
+                    *bits |= 1 << bit;
+                }
+            }
+        }
+        // Children come first, so a commit's bits are final by the time that it passes them on.
+        for (position, parents) in self.parents.iter().enumerate() {
+            let own = reached.get(position).copied().unwrap_or(0);
+            for &parent in parents {
+                if let Some(bits) = reached.get_mut(parent) {
+                    *bits |= own;
+                }
+            }
+        }
+        reached
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counting_agrees_with_walking_the_history() {
+        const COMMITS: usize = 40;
+        for seed in 0..30 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            // A position past the end stands for a commit of the base.
+            let parents: Vec<Vec<usize>> = (0..COMMITS)
+                .map(|own| {
+                    (0..random.usize(1..=2))
+                        .map(|_| own + random.usize(1..5))
+                        .collect()
+                })
+                .collect();
+            let commits: Vec<_> = (0..COMMITS)
+                .map(|own| RangeCommit {
+                    id: own.to_string(),
+                    parents: parents[own].iter().map(usize::to_string).collect(),
+                    paths: Arc::default(),
+                })
+                .collect();
+            let range = Range::new(&commits, BTreeSet::new(), BTreeSet::new());
+
+            let mut some_commits = || -> Vec<usize> {
+                (0..random.usize(..4))
+                    .map(|_| random.usize(..COMMITS))
+                    .collect()
+            };
+            let pairs: Vec<_> = (0..400).map(|_| (some_commits(), some_commits())).collect();
+            let queries: Vec<_> = pairs
+                .iter()
+                .map(|(tips, targets)| ReachQuery { tips, targets })
+                .collect();
+            for (query, count) in queries.iter().zip(range.count_unreached(&queries)) {
+                let mut reached = BTreeSet::new();
+                let mut to_visit = query.tips.to_vec();
+                while let Some(commit) = to_visit.pop() {
+                    if commit < COMMITS && reached.insert(commit) {
+                        to_visit.extend(&parents[commit]);
+                    }
+                }
+                let unreached = query
+                    .targets
+                    .iter()
+                    .filter(|target| !reached.contains(target));
+                assert_eq!(
+                    count,
+                    unreached.count(),
+                    "seed {seed}: {:?} to {:?}",
+                    query.tips,
+                    query.targets
+                );
+            }
+        }
+    }
+}
