@@ -1,71 +1,152 @@
-//! Finds and reads files, never further than a limit.
+//! Reads files from disk for the core, never further than a limit.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use perito_core::{limits, text};
+use anyhow::{Context, Result, ensure};
+use perito_core::file_set::{FileSet, Files, FolderEntry, GivenFile, ReadError, Source};
+use perito_core::limits;
 use positioned_io::ReadAt;
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-/// A file larger than this is read in pieces of this size.
+use crate::folders::{self, Found};
+
+/// A file larger than this is read in pieces of this size, on all cores.
 const PIECE_BYTES: u64 = 2 << 20;
+
+/// The files of one run. A [`GivenFile`]'s id is its position here.
+#[derive(Default)]
+pub struct DiskFiles(Vec<PathBuf>);
+
+impl DiskFiles {
+    /// A file set with these paths as its evidence, and with the signatures that go with them.
+    pub fn evidence_set(
+        &mut self,
+        paths: &[PathBuf],
+        signature: Option<&Path>,
+    ) -> FileSet<'static> {
+        let mut set = FileSet {
+            signature: signature.map(|path| self.add_file(path)),
+            ..FileSet::default()
+        };
+        for path in paths {
+            if !is_stdin(path) && path.is_dir() {
+                set.evidence.push(self.add_folder(path));
+                continue;
+            }
+            set.evidence.push(Source::File(self.add_file(path)));
+            let beside = path.with_added_extension("sig");
+            if !is_stdin(path) && beside.is_file() {
+                set.signatures.push(self.add_file(&beside));
+            }
+        }
+        set
+    }
+
+    /// Adds an argument of `--with`.
+    pub fn add_compared(&mut self, path: &Path) -> Result<Source> {
+        let metadata = path.metadata().map_err(|error| read_error(path, error))?;
+        if metadata.is_dir() {
+            return Ok(self.add_folder(path));
+        }
+        ensure!(
+            metadata.is_file(),
+            "--with {}: It is read more than once, so it must be a regular file.",
+            path.display()
+        );
+        Ok(Source::File(self.add(path.to_owned(), metadata.len())))
+    }
+
+    /// A file that cannot be looked at gets the size 0. The error is reported when it is read.
+    pub fn add_file(&mut self, path: &Path) -> GivenFile {
+        let size = match path.metadata() {
+            Ok(metadata) if metadata.is_file() && !is_stdin(path) => metadata.len(),
+            _ => 0,
+        };
+        self.add(path.to_owned(), size)
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Source {
+        let mut entries = Vec::new();
+        for found in folders::list(folder) {
+            entries.push(match found {
+                Found::File { path, size } => FolderEntry::File(self.add(path, size)),
+                Found::NotAFile(path) => FolderEntry::NotAFile(path.to_string_lossy().into_owned()),
+                Found::Unreadable { path, reason } => {
+                    FolderEntry::Unreadable(read_error(&path, reason))
+                }
+            });
+        }
+        Source::Folder {
+            name: folder.to_string_lossy().into_owned(),
+            entries,
+        }
+    }
+
+    fn add(&mut self, path: PathBuf, size: u64) -> GivenFile {
+        let file = GivenFile {
+            id: self.0.len(),
+            name: path.to_string_lossy().into_owned(),
+            size,
+        };
+        self.0.push(path);
+        file
+    }
+
+    fn with_path<T>(
+        &self,
+        file: &GivenFile,
+        read: impl FnOnce(&Path) -> io::Result<T>,
+    ) -> Result<T, ReadError> {
+        let path = self
+            .0
+            .get(file.id)
+            .ok_or_else(|| ReadError::new(&file.name, "there is no such file"))?;
+        read(path).map_err(|error| ReadError::new(&file.name, error))
+    }
+}
+
+impl Files for DiskFiles {
+    fn read(&self, file: &GivenFile, limit: u64) -> Result<Option<Vec<u8>>, ReadError> {
+        self.with_path(file, |path| read_path(path, limit))
+    }
+
+    fn read_start(&self, file: &GivenFile, length: usize) -> Result<Vec<u8>, ReadError> {
+        self.with_path(file, |path| {
+            let mut start = Vec::with_capacity(length);
+            File::open(path)?
+                .take(length as u64)
+                .read_to_end(&mut start)?;
+            Ok(start)
+        })
+    }
+
+    fn copy_to(&self, file: &GivenFile, sink: &mut dyn Write) -> Result<(), ReadError> {
+        self.with_path(file, |path| {
+            io::copy(
+                &mut io::BufReader::with_capacity(1 << 16, File::open(path)?),
+                sink,
+            )?;
+            Ok(())
+        })
+    }
+}
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub fn cannot_read(path: &Path) -> String {
-    format!("cannot read {}", path.display())
-}
-
 /// Reads a file or standard input. `None` if it is longer than `limit`.
-pub fn read_up_to(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
-    let read = || {
-        if is_stdin(path) {
-            return read_stream(io::stdin().lock(), 0, limit);
-        }
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
-        match size {
-            _ if size > limit => Ok(None),
-            ..PIECE_BYTES => read_stream(file, size, limit),
-            _ => read_in_parallel(&file, size).map(Some),
-        }
-    };
-    read().with_context(|| cannot_read(path))
+pub fn read_up_to(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, ReadError> {
+    read_path(path, limit).map_err(|error| read_error(path, error))
 }
 
-/// Most of the time goes on the first touch of new memory, and threads can share that.
-fn read_in_parallel(file: &File, size: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; usize::try_from(size).map_err(io::Error::other)?];
-    let pieces = bytes.par_chunks_mut(PIECE_BYTES as usize).enumerate();
-    pieces.try_for_each(|(index, piece)| file.read_exact_at(index as u64 * PIECE_BYTES, piece))?;
-    Ok(bytes)
-}
-
-/// `size` is only what is expected: a pipe has none, and a file can grow.
-fn read_stream(mut stream: impl Read, size: u64, limit: u64) -> io::Result<Option<Vec<u8>>> {
-    const SMALL: u64 = 1 << 20;
-    let mut bytes = Vec::new();
-    // Room is reserved exactly, since doubling it could ask for twice the limit.
-    for end in [size + 1, size.max(SMALL).min(limit) + 1, limit + 1] {
-        let room = end.saturating_sub(bytes.len() as u64);
-        bytes.try_reserve_exact(usize::try_from(room).map_err(io::Error::other)?)?;
-        if (stream.by_ref().take(room).read_to_end(&mut bytes)? as u64) < room {
-            return Ok(Some(bytes));
-        }
-    }
-    Ok(None)
-}
-
-/// Reads a key, signer list, certificate file or signature.
+/// Reads a key, a signer list, a certificate file or a timestamp token.
 pub fn read_small(path: &Path) -> Result<Vec<u8>> {
     let limit = limits::TRUST_FILE_BYTES;
-    read_up_to(path, limit)?.ok_or_else(|| {
-        anyhow!(
+    read_up_to(path, limit)?.with_context(|| {
+        format!(
             "{} is larger than the limit of {} MiB",
             path.display(),
             limit >> 20
@@ -73,46 +154,54 @@ pub fn read_small(path: &Path) -> Result<Vec<u8>> {
     })
 }
 
-pub fn read_small_text(path: &Path) -> Result<String> {
-    Ok(text::decode(&read_small(path)?).into_owned())
+fn read_error(path: &Path, reason: impl ToString) -> ReadError {
+    ReadError::new(&path.to_string_lossy(), reason)
 }
 
-/// Copies a file of any size into `sink`.
-pub fn stream(path: &Path, sink: &mut impl io::Write) -> Result<()> {
-    let copy = |file| io::copy(&mut io::BufReader::with_capacity(1 << 16, file), sink);
-    File::open(path)
-        .and_then(copy)
-        .map(drop)
-        .with_context(|| cannot_read(path))
+fn read_path(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    if is_stdin(path) {
+        return read_stream(io::stdin().lock(), 0, limit);
+    }
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > limit {
+        Ok(None)
+    } else if size < PIECE_BYTES {
+        read_stream(file, size, limit)
+    } else {
+        read_in_parallel(&file, size).map(Some)
+    }
 }
 
-/// The files under a folder that are `wanted`, in the order of their names.
-pub fn under(
-    folder: &Path,
-    wanted: impl Fn(&Path) -> bool,
-) -> impl Iterator<Item = Result<PathBuf>> {
-    let walk = WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    walk.filter_entry(|entry| entry.file_name() != ".git")
-        .filter_map(move |entry| match entry {
-            Ok(entry) if entry.file_type().is_dir() || !wanted(entry.path()) => None,
-            Ok(entry) if entry.file_type().is_file() => Some(Ok(entry.into_path())),
-            // Reading a pipe or a device could wait for ever.
-            Ok(entry) => Some(Err(anyhow!(
-                "{} is not a regular file",
-                entry.path().display()
-            ))),
-            // A link that loops hides nothing, and a dead one matters only under a wanted name.
-            Err(error) if error.loop_ancestor().is_some() => None,
-            Err(error)
-                if error
-                    .path()
-                    .is_some_and(|path| !path.exists() && !wanted(path)) =>
-            {
-                None
-            }
-            Err(error) => Some(Err(anyhow!("{error}"))),
-        })
+/// Most of the time goes on the kernel handing out new memory, and threads can share that work.
+fn read_in_parallel(file: &File, size: u64) -> io::Result<Vec<u8>> {
+    let size = usize::try_from(size).map_err(io::Error::other)?;
+    // `vec!` aborts the process when memory is short, so the same amount is first asked for politely.
+    Vec::<u8>::new().try_reserve_exact(size)?;
+    let mut bytes = vec![0; size];
+    let pieces = bytes.par_chunks_mut(PIECE_BYTES as usize).enumerate();
+    pieces.try_for_each(|(index, piece)| file.read_exact_at(index as u64 * PIECE_BYTES, piece))?;
+    Ok(bytes)
+}
+
+/// `expected_size` may be wrong: a pipe has no size, and a file can grow.
+fn read_stream(
+    mut stream: impl Read,
+    expected_size: u64,
+    limit: u64,
+) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    // One byte more than expected shows whether the stream has ended.
+    let mut wanted = expected_size + 1;
+    loop {
+        bytes.try_reserve_exact(usize::try_from(wanted).map_err(io::Error::other)?)?;
+        if (stream.by_ref().take(wanted).read_to_end(&mut bytes)? as u64) < wanted {
+            return Ok(Some(bytes));
+        }
+        let length = bytes.len() as u64;
+        if length > limit {
+            return Ok(None);
+        }
+        wanted = (length / 2).max(1 << 16).min(limit + 1 - length);
+    }
 }

@@ -1,4 +1,4 @@
-//! The `perito` command. It reads files, asks git, and draws the core's reports; it holds no rule.
+//! The `perito` command. It reads files, asks git and prints the core's reports. It holds no rule.
 
 #![warn(
     clippy::unwrap_used,
@@ -9,61 +9,81 @@
 )]
 
 mod args;
-mod batch;
-mod companions;
+mod commands;
 mod exit;
 mod files;
+mod folders;
 mod git;
+mod options;
 mod output;
-mod parts;
-mod receiver;
 mod terminal;
-mod verifier;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use rayon::ThreadPoolBuilder;
 
-use crate::args::{Cli, Command};
-use crate::exit::Exit;
+use crate::commands::{completions, extract, man, show, timestamp, verify};
+use crate::exit::{EXIT_CODES, Exit};
+
+/// Verifies evidence of an AI agent's work, offline: Testigo proof packets and ledgers, Proctor
+/// receipts, Dunstan records and DSSE envelopes.
+#[derive(Parser)]
+#[command(name = "perito", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check whether evidence is intact, who signed it, and what it shows
+    #[command(after_help = EXIT_CODES)]
+    Verify(verify::Args),
+    /// Verify, then print the work: turns, commands, approvals and claims
+    #[command(after_help = EXIT_CODES)]
+    Show(show::Args),
+    /// Check one RFC 3161 timestamp
+    #[command(after_help = timestamp::EXIT_CODES)]
+    Timestamp(timestamp::Args),
+    /// Write the exact bytes of one part of the evidence, for jq and openssl
+    #[command(after_help = extract::EXIT_CODES)]
+    Extract(extract::Args),
+    /// Print a script that completes perito's flags in a shell
+    Completions(completions::Args),
+    /// Write the manual pages into a folder
+    Man(man::Args),
+}
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Verify {
-            paths,
-            checking,
-            display,
-        } => batch::run(&paths, &checking, &display, None),
-        Command::Show {
-            path,
-            unverified,
-            checking,
-            display,
-        } => {
-            let telling = if unverified {
-                verifier::Telling::Always
-            } else {
-                verifier::Telling::IfIntact
-            };
-            batch::run(&[path], &checking, &display, Some(telling))
-        }
-        Command::Timestamp(args) => parts::timestamp(&args),
-        Command::Extract {
-            path,
-            part,
-            checking,
-        } => parts::extract(&path, part, &checking),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "perito", &mut script);
-            output::write_bytes(&script).map(|()| Exit::Success)
-        }
-        Command::Man { directory } => std::fs::create_dir_all(&directory)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &directory))
-            .map(|()| Exit::Success)
-            .map_err(Into::into),
+    let exit = run(Cli::parse().command).unwrap_or_else(|error| {
+        output::remark(&format!("{error:#}"));
+        Exit::CouldNotRun
+    });
+    exit.into()
+}
+
+fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::Verify(args) => on_all_cores(|| verify::run(&args)),
+        Command::Show(args) => on_all_cores(|| show::run(args)),
+        Command::Timestamp(args) => on_all_cores(|| timestamp::run(&args)),
+        Command::Extract(args) => on_all_cores(|| extract::run(&args)),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
+        Command::Man(args) => man::run(&args, Cli::command()),
+    }
+}
+
+/// Runs a command in a thread pool of its own. Rayon's global pool panics where the system allows no
+/// more threads, as in a tight container; this one then runs everything on the main thread.
+fn on_all_cores(command: impl FnOnce() -> Result<Exit> + Send) -> Result<Exit> {
+    let pool = match ThreadPoolBuilder::new().build() {
+        Ok(pool) => pool,
+        Err(_) => ThreadPoolBuilder::new()
+            .num_threads(1)
+            .use_current_thread()
+            .build()?,
     };
-    outcome
-        .unwrap_or_else(|error| output::complain(&error))
-        .into()
+    pool.install(command)
 }

@@ -16,9 +16,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Bytes, trust and policy go in, and a [`Report`] comes out. The crate reads no file, clock or network,
-//! so native and WebAssembly builds give the same answer. [`examine`] is the longer way: its [`Evidence`]
-//! can be held against other files and a repository, and turned into a [`Story`](story::Story).
+//! Bytes, trust and policy go in, and a [`Report`] comes out. The crate reads no file, clock or
+//! network, so native and WebAssembly builds give the same answer. [`examine`] does the same in two
+//! steps: it returns [`Evidence`], which gives a report and then a [`Story`](story::Story). To check
+//! folders, or to compare evidence with other files or with git, use a [`file_set::FileSet`].
 
 #![warn(missing_docs)]
 #![warn(
@@ -42,7 +43,8 @@ mod verify;
 pub use jiff::Timestamp;
 pub use strum::VariantArray;
 
-pub use crate::crosscheck::file::{ComparedFile, ComparedFileReader, PrefixHasher};
+pub use self::verify::file_set;
+pub use self::verify::options::{Input, Receiver};
 pub use crate::crosscheck::head::Head;
 pub use crate::crosscheck::repository;
 pub use crate::crypto::digest::{Digest, Hasher};
@@ -53,7 +55,7 @@ pub use crate::encoding::text;
 pub use crate::formats::testigo::Profile;
 pub use crate::report::{Report, Verdict, render, story};
 pub use crate::trust::{Signer, SignerList, Trust, TrustError, TrustFile};
-pub use crate::verify::evidence::{Evidence, Input, Part, Receiver, examine, verify};
+pub use crate::verify::evidence::{Evidence, Part, examine, verify};
 pub use crate::verify::file_kind::FileKind;
 pub use crate::verify::policy::{Policy, Requirement, UnknownRequirement};
 

@@ -14,6 +14,11 @@ pub const EVENTS: usize = 3_000_000;
 pub const ENVELOPES: usize = 10_000;
 /// The most signatures on one envelope. Each costs a pass over the payload for every named key.
 pub const SIGNATURES: usize = 16;
+/// The most timestamp tokens beside one signature. Each costs a search for a certificate path.
+pub const TOKENS_PER_SIGNATURE: usize = 8;
+/// After this many malformed entries, the rest of a packet or ledger is not read. It is invalid
+/// already, and a file of junk would otherwise take hundreds of times its size in memory.
+pub const MALFORMED_EVENTS: usize = 100;
 /// The largest RFC 3161 token. Real ones are under 10 KiB.
 pub const TOKEN_BYTES: usize = 256 * 1024;
 /// The most certificates in one token. Real ones carry at most four.

@@ -1,206 +1,237 @@
 //! A report on one screen, or on a line or two in a batch.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
 use anstyle::Style;
+use perito_core::file_set::SkipReason;
 use perito_core::render::Tally;
-use perito_core::report::{Check, CheckCode, Finding, Severity, Status, Tone};
+use perito_core::report::{Check, CheckCode, Line, Status, Tone};
 use perito_core::text::clip;
 use perito_core::{Report, TimestampReport, TimestampStatus};
 
-use super::page::{BOLD, DIM, PLAIN, Page, style_of, symbol_of};
+use super::writer::{BOLD, DIM, PLAIN, Terminal, style_of, symbol_of};
 
-/// How many lines a list gets where the report must fit a screen.
+/// How many lines a list gets where the report must fit on a screen.
 const FEW: usize = 4;
 
-pub fn report(page: &mut Page, report: &Report, is_verbose: bool) {
+/// How much of a report is printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// A few lines of each list.
+    Screen,
+    /// Every line of each list.
+    WholeLists,
+    /// Every line, and every check.
+    Everything,
+}
+
+impl Detail {
+    fn most_lines(self) -> usize {
+        if self == Self::Screen {
+            FEW
+        } else {
+            usize::MAX
+        }
+    }
+}
+
+pub fn report(terminal: &mut Terminal, report: &Report, is_verbose: bool) {
     details(
-        page,
+        terminal,
         report,
-        if is_verbose { usize::MAX } else { FEW },
-        is_verbose,
+        if is_verbose {
+            Detail::Everything
+        } else {
+            Detail::Screen
+        },
     );
 }
 
-/// A report whose lists have at most `most` lines each.
-pub(super) fn details(page: &mut Page, report: &Report, most: usize, with_checks: bool) {
-    let answers = &report.answers;
-    headline(page, report);
-    page.line((PLAIN, "  "), (PLAIN, &answers.headline.text));
+pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) {
+    let most = detail.most_lines();
+    headline(terminal, report);
+    terminal.line((PLAIN, "  "), (PLAIN, &report.answers.headline.text));
     let format = report
         .format
         .map(|format| format!(" ({})", format.title()))
         .unwrap_or_default();
-    page.line((PLAIN, "  "), (DIM, &format!("{}{format}", report.place())));
-    page.blank();
+    terminal.line((PLAIN, "  "), (DIM, &format!("{}{format}", report.place())));
+    terminal.blank();
 
-    page.field(
+    answers(terminal, report, detail);
+    if detail == Detail::Everything {
+        list(
+            terminal,
+            "Checks",
+            most,
+            report.checks.iter().map(check_line),
+        );
+        list(
+            terminal,
+            "Not proven",
+            most,
+            report
+                .answers
+                .not_proven
+                .iter()
+                .map(|text| (PLAIN, text.clone())),
+        );
+    } else if report.format.is_some() && report.valid == Some(false) {
+        failed_checks(terminal, report, most);
+    }
+    for section in report.sections() {
+        list(
+            terminal,
+            section.kind.title(),
+            most,
+            section.lines.iter().map(section_line),
+        );
+    }
+    if let Some(note) = report.gate_note() {
+        terminal.field("Gate", PLAIN, note);
+    }
+    next_step(terminal, report);
+    if detail == Detail::Everything {
+        terminal.blank();
+    }
+}
+
+fn answers(terminal: &mut Terminal, report: &Report, detail: Detail) {
+    let answers = &report.answers;
+    terminal.field(
         "Intact?",
-        alarming(answers.intact.tone),
+        style_of_trouble(answers.intact.tone),
         &format!("{}. {}", answers.intact.short, answers.intact.text),
     );
     if report.signer.is_some() || report.is_intact() {
-        let detail = if answers.signer.tone == Tone::Bad {
+        let reason = if answers.signer.tone == Tone::Bad {
             answers.signer.text.as_str()
         } else {
             ""
         };
-        page.field(
+        let text = format!("{}. {reason}", answers.signer.short);
+        terminal.field(
             "Signer",
-            alarming(answers.signer.tone),
-            format!("{}. {detail}", answers.signer.short).trim_end(),
+            style_of_trouble(answers.signer.tone),
+            text.trim_end(),
         );
     }
     if let Some(signer) = &report.signer {
-        page.field("Key id", DIM, &signer.key_id.to_string());
+        terminal.field("Key id", DIM, &signer.key_id.to_string());
     }
-    if report.is_intact() {
-        if report.timestamp.status != TimestampStatus::None {
-            page.field(
-                "Time",
-                alarming(report.timestamp.status.tone()),
-                &report.timestamp.message,
-            );
-        }
-        page.field("Work", PLAIN, &answers.work.text);
-        let facts = report.summary.iter().take(most);
-        facts.for_each(|fact| {
-            page.field(
-                &fact.label,
-                PLAIN,
-                &clip(&fact.value, if most == FEW { 130 } else { 1000 }),
-            )
-        });
+    if !report.is_intact() {
+        return;
     }
-    if with_checks {
-        list(
-            page,
-            "Checks",
-            most,
-            report.checks.iter().map(|check| check_line(check, true)),
+    if report.timestamp.status != TimestampStatus::None {
+        terminal.field(
+            "Time",
+            style_of_trouble(report.timestamp.status.tone()),
+            &report.timestamp.message,
         );
-        list(
-            page,
-            "Not proven",
-            most,
-            answers.not_proven.iter().map(|text| (PLAIN, text.clone())),
-        );
-    } else {
-        failures(page, report, most);
     }
-    list(
-        page,
-        "Findings",
-        most,
-        report.findings.iter().map(finding_line),
-    );
-    list(
-        page,
-        "Compared",
-        most,
-        report
-            .cross_checks
-            .iter()
-            .filter(|check| check.status != Status::Fail)
-            .map(|check| check_line(check, false)),
-    );
-    gate(page, report, most);
-    next_step(page, report);
-    if with_checks {
-        page.blank();
+    terminal.field("Work", PLAIN, &answers.work.text);
+    let length = if detail == Detail::Screen { 130 } else { 1000 };
+    for fact in report.summary.iter().take(detail.most_lines()) {
+        terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
     }
 }
 
-pub(super) fn headline(page: &mut Page, report: &Report) {
+pub(super) fn headline(terminal: &mut Terminal, report: &Report) {
     let headline = &report.answers.headline;
     let style = style_of(headline.tone).bold();
-    page.line(
+    terminal.line(
         (style, &format!("{} ", symbol_of(headline.tone))),
         (style, &headline.short),
     );
 }
 
-pub fn brief(page: &mut Page, report: &Report) {
-    let (answers, tone) = (&report.answers, report.answers.headline.tone);
-    let name = report
+/// One result of a batch: its verdict, and below that only what needs attention.
+pub fn brief(terminal: &mut Terminal, report: &Report) {
+    let tone = report.answers.headline.tone;
+    let mut title = report.place();
+    if let Some(name) = report
         .signer
         .as_ref()
         .and_then(|signer| signer.name.as_ref())
-        .map(|name| format!(" ({name})"))
-        .unwrap_or_default();
-    page.line(
+    {
+        title += &format!(" ({name})");
+    }
+    terminal.line(
         (
             style_of(tone).bold(),
             &format!("{} {:<11} ", symbol_of(tone), report.verdict),
         ),
-        (PLAIN, &(report.place() + &name)),
+        (PLAIN, &title),
     );
-    let mut remark = |text: &str| page.line((PLAIN, &" ".repeat(14)), (DIM, text));
+    for remark in brief_remarks(report) {
+        terminal.line((PLAIN, &" ".repeat(14)), (DIM, &remark));
+    }
+}
+
+fn brief_remarks(report: &Report) -> Vec<String> {
+    let answers = &report.answers;
     if !report.is_intact() {
-        return remark(&answers.intact.text);
+        return vec![answers.intact.text.clone()];
     }
+    let mut remarks = Vec::new();
     if answers.signer.tone == Tone::Bad {
-        remark(&answers.signer.text);
+        remarks.push(answers.signer.text.clone());
     }
-    report
-        .gate
-        .unmet
-        .iter()
-        .take(FEW)
-        .for_each(|unmet| remark(&format!("Not met ({}): {}", unmet.code, unmet.message)));
-    let mut rules: Vec<_> = report
+    for unmet in report.gate.unmet.iter().take(FEW) {
+        remarks.push(format!("Not met ({}): {}", unmet.code, unmet.message));
+    }
+
+    let mut about_the_work: Vec<String> = Vec::new();
+    if report
+        .counts
+        .is_some_and(|counts| counts.recomputed < counts.entries)
+    {
+        about_the_work.push(answers.intact.text.clone());
+    }
+    let rules: BTreeSet<&str> = report
         .findings
         .iter()
         .map(|finding| finding.rule.name())
         .collect();
-    rules.sort_unstable();
-    rules.dedup();
-    let (findings, doubts) = (
-        format!("Findings: {}.", rules.join(", ")),
-        "Some rules cannot tell.",
-    );
-    let remarks = [
-        (!rules.is_empty(), findings.as_str()),
-        (!report.gate.cannot_tell.is_empty(), doubts),
-    ];
-    let withheld = report
-        .counts
-        .is_some_and(|counts| counts.recomputed < counts.entries);
-    let remarks: Vec<_> = [(withheld, answers.intact.text.as_str())]
-        .into_iter()
-        .chain(remarks)
-        .filter_map(|(applies, text)| applies.then_some(text))
-        .collect();
-    if !remarks.is_empty() {
-        remark(&remarks.join(" "));
+    if !rules.is_empty() {
+        about_the_work.push(format!("Findings: {}.", Vec::from_iter(rules).join(", ")));
     }
-    report
+    if !report.gate.cannot_tell.is_empty() {
+        about_the_work.push("Some rules cannot tell.".into());
+    }
+    if !about_the_work.is_empty() {
+        remarks.push(about_the_work.join(" "));
+    }
+
+    // The counts above cover withheld events, and the verdict covers a missing signature.
+    let warnings = report
         .checks_with(Status::Warn)
-        .filter(|check| !matches!(check.code, CheckCode::Withheld | CheckCode::Unsigned))
-        .for_each(|check| remark(&check.message));
+        .filter(|check| !matches!(check.code, CheckCode::Withheld | CheckCode::Unsigned));
+    remarks.extend(warnings.map(|check| check.message.clone()));
+    remarks
 }
 
-pub fn skipped(page: &mut Page, path: &Path) {
-    page.line(
+pub fn skipped(terminal: &mut Terminal, name: &str, reason: SkipReason) {
+    terminal.line(
         (DIM, "· skipped     "),
-        (DIM, &format!("{} (JSON, but not evidence)", path.display())),
+        (DIM, &format!("{name} ({reason})")),
     );
 }
 
-pub fn summary(page: &mut Page, tally: &Tally, with_advice: Option<&Report>) {
-    page.blank();
-    page.line(
+pub fn summary(terminal: &mut Terminal, tally: &Tally, report_with_advice: Option<&Report>) {
+    terminal.blank();
+    terminal.line(
         (PLAIN, ""),
         (style_of(tally.tone()).bold(), &tally.to_string()),
     );
-    if let Some(report) = with_advice {
-        next_step(page, report);
+    if let Some(report) = report_with_advice {
+        next_step(terminal, report);
     }
 }
 
-pub fn timestamp(page: &mut Page, timestamp: &TimestampReport) {
+pub fn timestamp(terminal: &mut Terminal, timestamp: &TimestampReport) {
     let tone = timestamp.status.tone();
-    page.line(
+    terminal.line(
         (
             style_of(tone).bold(),
             &format!("{} {} ", symbol_of(tone), timestamp.status),
@@ -208,78 +239,35 @@ pub fn timestamp(page: &mut Page, timestamp: &TimestampReport) {
         (PLAIN, &timestamp.message),
     );
     if timestamp.needs_certificate {
-        page.field(
-            "Next",
-            PLAIN,
-            "If you trust its authority, give that root certificate, and any missing one, with --tsa-certs.",
-        );
+        terminal.field("Next", PLAIN, "If you trust its authority, give that root certificate, and any missing one, with --tsa-certs.");
     }
 }
 
-/// Only trouble is coloured, so that a good detail never outshines a bad headline.
-fn alarming(tone: Tone) -> Style {
+/// Only trouble is coloured, so that a green detail never draws the eye from a red headline.
+fn style_of_trouble(tone: Tone) -> Style {
     style_of(tone.min(Tone::Neutral))
 }
 
-fn failures(page: &mut Page, report: &Report, most: usize) {
-    let codes = |status| {
-        report
+fn failed_checks(terminal: &mut Terminal, report: &Report, most: usize) {
+    let codes = |status: Status| {
+        let codes: Vec<&str> = report
             .checks_with(status)
             .map(|check| check.code.name())
-            .collect::<Vec<_>>()
-            .join(", ")
+            .collect();
+        codes.join(", ")
     };
-    if report.format.is_some() && report.valid == Some(false) {
-        page.field("Failed", style_of(Tone::Bad), &codes(Status::Fail));
-        report
-            .checks_with(Status::Fail)
-            .skip(1)
-            .take(most)
-            .for_each(|check| page.field("Also", PLAIN, &check.message));
-        Some(codes(Status::Skipped))
-            .iter()
-            .filter(|codes| !codes.is_empty())
-            .for_each(|codes| page.field("Skipped", DIM, codes));
+    terminal.field("Failed", style_of(Tone::Bad), &codes(Status::Fail));
+    // The first failure is the answer to "Intact?" already.
+    for check in report.checks_with(Status::Fail).skip(1).take(most) {
+        terminal.field("Also", PLAIN, &check.message);
     }
-    let warnings = report
-        .checks_with(Status::Warn)
-        .filter(|check| check.message != report.timestamp.message);
-    list(
-        page,
-        "Notes",
-        usize::MAX,
-        warnings.map(|check| (PLAIN, check.message.clone())),
-    );
+    let skipped = codes(Status::Skipped);
+    if !skipped.is_empty() {
+        terminal.field("Skipped", DIM, &skipped);
+    }
 }
 
-fn gate(page: &mut Page, report: &Report, most: usize) {
-    if report.work_fails() {
-        list(
-            page,
-            "Not met",
-            most,
-            report
-                .gate
-                .unmet
-                .iter()
-                .map(|it| (style_of(Tone::Bad), format!("{}: {}", it.code, it.message))),
-        );
-    } else if !report.gate.cannot_tell.is_empty() {
-        page.field("Gate", PLAIN, "No condition fails, on what can be read.");
-    }
-    list(
-        page,
-        "Cannot tell",
-        most,
-        report
-            .gate
-            .cannot_tell
-            .iter()
-            .map(|doubt| (PLAIN, doubt.to_string())),
-    );
-}
-
-fn next_step(page: &mut Page, report: &Report) {
+fn next_step(terminal: &mut Terminal, report: &Report) {
     let Some(step) = &report.answers.next_step else {
         return;
     };
@@ -288,53 +276,42 @@ fn next_step(page: &mut Page, report: &Report) {
     } else {
         ""
     };
-    page.blank();
-    page.line((BOLD, "  Next: "), (PLAIN, &format!("{step}{how}")));
+    terminal.blank();
+    terminal.line((BOLD, "  Next: "), (PLAIN, &format!("{step}{how}")));
 }
 
-pub(super) fn finding_line(finding: &Finding) -> (Style, String) {
-    let tone = if finding.severity >= Severity::High {
-        Tone::Bad
+pub(super) fn section_line(line: &Line<'_>) -> (Style, String) {
+    let text = match &line.tag {
+        Some(tag) => format!("{tag}: {}", line.text()),
+        None => line.text(),
+    };
+    (style_of_trouble(line.tone), text)
+}
+
+fn check_line(check: &Check) -> (Style, String) {
+    let style = if check.status == Status::Skipped {
+        DIM
     } else {
-        Tone::Caution
+        style_of_trouble(check.status.tone())
     };
     (
-        style_of(tone),
-        format!(
-            "{} {}: {}",
-            finding.severity,
-            finding.rule,
-            finding.with_citations()
-        ),
+        style,
+        format!("{:<7} {}: {}", check.status, check.code, check.message),
     )
 }
 
-fn check_line(check: &Check, with_code: bool) -> (Style, String) {
-    let code = if with_code {
-        format!("{:<7} {}: ", check.status, check.code)
-    } else {
-        String::new()
-    };
-    let style = match check.status {
-        Status::Pass => PLAIN,
-        Status::Fail => style_of(Tone::Bad),
-        Status::Warn => style_of(Tone::Caution),
-        Status::Skipped => DIM,
-    };
-    (style, code + &check.message)
-}
-
+/// Prints at most `most` lines, with the label beside the first.
 fn list(
-    page: &mut Page,
-    mut label: &str,
+    terminal: &mut Terminal,
+    label: &str,
     most: usize,
-    mut lines: impl Iterator<Item = (Style, String)>,
+    lines: impl ExactSizeIterator<Item = (Style, String)>,
 ) {
-    for (style, text) in lines.by_ref().take(most) {
-        page.field(std::mem::take(&mut label), style, &text);
+    let left_out = lines.len().saturating_sub(most);
+    for (index, (style, text)) in lines.take(most).enumerate() {
+        terminal.field(if index == 0 { label } else { "" }, style, &text);
     }
-    match lines.count() {
-        0 => {}
-        more => page.field("", DIM, &format!("and {more} more; see --verbose")),
+    if left_out > 0 {
+        terminal.field("", DIM, &format!("and {left_out} more; see --verbose"));
     }
 }

@@ -1,35 +1,39 @@
 //! The work, turn by turn.
 
+use anstyle::Style;
 use perito_core::Report;
-use perito_core::report::Tone;
+use perito_core::report::{Citation, SectionKind, Tone};
 use perito_core::story::{Assurance, Item, Section, Story};
 use perito_core::text::clip;
 
-use super::page::{BOLD, DIM, PLAIN, Page, style_of};
-use super::report::{details, finding_line, headline};
+use super::report::{Detail, details, headline, section_line};
+use super::writer::{BOLD, DIM, PLAIN, Terminal, style_of};
 
 /// How much of an output is shown without `--verbose`. Prompts, claims and commands are always whole.
 const OUTPUT_LINES: usize = 6;
 const OUTPUT_LINE_LENGTH: usize = 160;
 
+/// The margin that holds an event's number.
 const GUTTER: &str = "          ";
 
-pub fn story(page: &mut Page, report: &Report, story: &Story, is_verbose: bool) {
-    details(page, report, usize::MAX, is_verbose);
-    page.blank();
-    if !report.is_intact() {
-        page.line(
-            (PLAIN, ""),
-            (
-                style_of(Tone::Bad).bold(),
-                "Everything below is unverified.",
-            ),
-        );
-    } else if report.counts.is_some() {
-        page.line(
-            (PLAIN, ""),
-            (DIM, "Events are recomputed unless marked. Cases and turns are the producer's attribution."),
-        );
+pub fn story(terminal: &mut Terminal, report: &Report, story: &Story, is_verbose: bool) {
+    details(
+        terminal,
+        report,
+        if is_verbose {
+            Detail::Everything
+        } else {
+            Detail::WholeLists
+        },
+    );
+    terminal.blank();
+    if let Some((tone, note)) = report.story_note() {
+        let style = if tone == Tone::Bad {
+            style_of(tone).bold()
+        } else {
+            DIM
+        };
+        terminal.line((PLAIN, ""), (style, note));
     }
     let mut current: Option<Section> = None;
     for row in story.rows() {
@@ -37,103 +41,117 @@ pub fn story(page: &mut Page, report: &Report, story: &Story, is_verbose: bool) 
             .as_ref()
             .is_none_or(|section| section.index != row.section.index)
         {
-            heading(page, &row.section, current.as_ref());
+            heading(terminal, &row.section, current.as_ref());
             current = Some(row.section);
         }
-        row.items
-            .iter()
-            .for_each(|item| draw(page, item, is_verbose));
+        for item in &row.items {
+            draw_item(terminal, item, is_verbose);
+        }
     }
-    // A long story scrolls the top away, so the end says again what matters.
-    page.blank();
-    headline(page, report);
-    for (style, text) in report.findings.iter().map(finding_line) {
-        page.line((PLAIN, "  "), (style, &text));
-    }
-}
-
-fn heading(page: &mut Page, section: &Section, previous: Option<&Section>) {
-    page.blank();
-    if let Some(case) = section
-        .case
-        .as_ref()
-        .filter(|_| previous.is_none_or(|previous| previous.case != section.case))
+    // A long story scrolls the report off the screen, so the headline and the findings are repeated.
+    terminal.blank();
+    headline(terminal, report);
+    for section in report
+        .sections()
+        .iter()
+        .filter(|section| section.kind == SectionKind::Findings)
     {
-        page.line((BOLD, "══ Case "), (BOLD, case));
+        for (style, text) in section.lines.iter().map(section_line) {
+            terminal.line((PLAIN, "  "), (style, &text));
+        }
     }
-    page.line((BOLD, "── "), (BOLD, &section.title));
 }
 
-fn draw(page: &mut Page, item: &Item, is_verbose: bool) {
-    let place = item
-        .place
-        .as_ref()
-        .map(ToString::to_string)
-        .filter(|place| place.len() < GUTTER.len() && place.starts_with(['#', 'l']));
-    let assurance = (item.assurance != Assurance::Recomputed)
-        .then(|| format!("[{}]", item.assurance.explanation()));
+fn heading(terminal: &mut Terminal, section: &Section, previous: Option<&Section>) {
+    terminal.blank();
+    if let Some(case) = &section.case
+        && previous.is_none_or(|previous| previous.case != section.case)
+    {
+        terminal.line((BOLD, "══ Case "), (BOLD, case));
+    }
+    terminal.line((BOLD, "── "), (BOLD, &section.title));
+}
+
+fn draw_item(terminal: &mut Terminal, item: &Item, is_verbose: bool) {
+    let place = match &item.place {
+        Some(place @ (Citation::Seq(_) | Citation::Line(_))) => place.to_string(),
+        _ => String::new(),
+    };
     let mut code = item.code.lines();
-    let title = format!(
-        "{}{}",
-        item.label,
-        code.next()
-            .map(|first| format!(": {first}"))
-            .unwrap_or_default()
-    );
-    let title = [Some(title), assurance]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" ");
+    let mut title = item.label.clone();
+    if let Some(first_line) = code.next() {
+        title += &format!(": {first_line}");
+    }
+    if item.assurance != Assurance::Recomputed {
+        title += &format!(" [{}]", item.assurance.explanation());
+    }
     let style = if item.assurance == Assurance::Stub {
         DIM
     } else {
         style_of(item.tone)
     };
-    page.line(
-        (DIM, &format!("{:>9} ", place.unwrap_or_default())),
-        (style, &title),
-    );
+    terminal.line((DIM, &format!("{place:>9} ")), (style, &title));
 
-    let mut block = |mark: &str, style, line: &str| {
-        page.line(
-            (DIM, &format!("{GUTTER}{mark} ")),
-            (style, &line.replace('\t', "    ")),
-        )
-    };
-    code.for_each(|line| block(" ", PLAIN, line));
-    item.prose.lines().for_each(|line| block("›", BOLD, line));
-    let (most, length) = if is_verbose {
-        (usize::MAX, usize::MAX)
-    } else {
-        (OUTPUT_LINES, OUTPUT_LINE_LENGTH)
-    };
-    let mut output = item.output.lines();
-    output
-        .by_ref()
-        .take(most)
-        .for_each(|line| block("│", DIM, &clip(line, length)));
-    match output.count() {
-        0 => {}
-        more => block("…", DIM, &format!("{more} more lines; see --verbose")),
+    for line in code {
+        marked_line(terminal, " ", PLAIN, line);
     }
-    // Who decided and when a turn began matter to a reader; the rest would drown the story.
-    let is_notable = is_verbose
-        || !item.prose.is_empty()
-        || item
-            .actor
-            .as_deref()
-            .is_some_and(|actor| !matches!(actor, "agent" | "system"));
-    let context = item.actor.iter().chain(&item.time).filter(|_| is_notable);
-    let notes: Vec<_> = context.chain(&item.notes).map(String::as_str).collect();
-    if !notes.is_empty() {
-        block("·", DIM, &notes.join(" · "));
+    for line in item.prose.lines() {
+        marked_line(terminal, "›", BOLD, line);
     }
+    draw_output(terminal, &item.output, is_verbose);
+    draw_notes(terminal, item, is_verbose);
     for rule in &item.findings {
-        block(
+        marked_line(
+            terminal,
             "!",
             style_of(Tone::Bad).bold(),
             &format!("{} finding: {rule}", rule.severity()),
         );
     }
+}
+
+fn draw_output(terminal: &mut Terminal, output: &str, is_verbose: bool) {
+    let (most, length) = if is_verbose {
+        (usize::MAX, usize::MAX)
+    } else {
+        (OUTPUT_LINES, OUTPUT_LINE_LENGTH)
+    };
+    let mut lines = output.lines();
+    for line in lines.by_ref().take(most) {
+        marked_line(terminal, "│", DIM, &clip(line, length));
+    }
+    let left_out = lines.count();
+    if left_out > 0 {
+        marked_line(
+            terminal,
+            "…",
+            DIM,
+            &format!("{left_out} more lines; see --verbose"),
+        );
+    }
+}
+
+/// The actor and the time are shown for prompts, claims and people's decisions. On every tool call
+/// they would drown the story.
+fn draw_notes(terminal: &mut Terminal, item: &Item, is_verbose: bool) {
+    let is_by_a_person = item
+        .actor
+        .as_deref()
+        .is_some_and(|actor| !matches!(actor, "agent" | "system"));
+    let mut notes: Vec<&str> = Vec::new();
+    if is_verbose || is_by_a_person || !item.prose.is_empty() {
+        notes.extend(item.actor.as_deref());
+        notes.extend(item.time.as_deref());
+    }
+    notes.extend(item.notes.iter().map(String::as_str));
+    if !notes.is_empty() {
+        marked_line(terminal, "·", DIM, &notes.join(" · "));
+    }
+}
+
+fn marked_line(terminal: &mut Terminal, mark: &str, style: Style, line: &str) {
+    terminal.line(
+        (DIM, &format!("{GUTTER}{mark} ")),
+        (style, &line.replace('\t', "    ")),
+    );
 }

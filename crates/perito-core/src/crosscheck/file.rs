@@ -1,105 +1,154 @@
-//! Other files that evidence is held against: ledgers, fuller packets, transcripts, reports, artifacts.
+//! A file that evidence is compared with: a ledger, a transcript, a report or an artifact.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
 use std::io;
 
 use sha2::{Digest as _, Sha512};
 
 use crate::crypto::digest::{Digest, Hasher};
 use crate::encoding::text;
-use crate::formats::dunstan::Handback;
-use crate::formats::testigo::Chain;
 use crate::limits;
 
-/// Asks the host for the digests of a companion's first so many bytes. [`PrefixHasher`] computes them.
-pub type PrefixDigests<'a> = &'a dyn Fn(Vec<u64>) -> BTreeMap<u64, Digest>;
-
-/// Why a file is not the one that has one of its earlier digests.
+/// The message for a file that matches only after its line ends and encoding are normalised.
 pub(crate) const SAVED_AGAIN: &str =
     "it was saved again with other line ends or another encoding. Get the original bytes";
 
-/// How a companion stands to a piece of evidence.
+/// The result of comparing one file with one piece of evidence. The text is the message.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Comparison {
     Unrelated,
     Agrees(String),
     Contradicts(String),
+    /// The file has both the name and the digest of one of the evidence's subjects.
+    MatchesNamesake(String),
+    /// The file has a subject's name and another digest. That contradicts the evidence, unless
+    /// another envelope in the same file has a subject of that name which does match.
+    DiffersFromNamesake(String),
 }
 
-/// A file to hold evidence against. It is matched by content, never by name.
-pub struct ComparedFile {
-    pub(crate) name: String,
-    /// Whether the receiver named this very file, so that it must match something.
-    pub(crate) is_named: bool,
-    pub(crate) size: u64,
-    pub(crate) sha256: Digest,
-    pub(crate) sha512: String,
-    /// The digests that a small text file may have had before Windows or an editor saved it again.
-    pub(crate) normalised_digests: Vec<Digest>,
-    pub(crate) handback: Option<Handback>,
-    /// The chain of a ledger or packet, or why it is not intact.
-    pub(crate) chain: Option<Result<Chain, String>>,
+/// Something that a file and a piece of evidence must share to be worth comparing. Looking files up
+/// by these keys avoids comparing every file with every piece of evidence.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum LookupKey {
+    /// The digest of a whole file, of a file's first bytes, or of a report's handback block.
+    Sha256(Digest),
+    /// In lower-case hex.
+    Sha512(String),
+    /// The last part of a path.
+    FileName(String),
+}
+
+/// The first `length` bytes of a file. Evidence refers to a transcript in this way, because the
+/// transcript goes on growing afterwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Prefix {
+    pub length: u64,
+    pub digest: Digest,
+}
+
+/// What is kept of a file in order to compare it. The file's content is not kept.
+pub(crate) struct ComparedFile {
+    pub name: String,
+    /// The path inside the folder that the receiver named. `None` if they named this very file.
+    pub path_in_folder: Option<String>,
+    pub size: u64,
+    pub sha256: Digest,
+    pub sha512: String,
+    /// For a small file: the digests of its text with each kind of line end, with and without a
+    /// final one. They show that an editor or Windows has saved the file again.
+    pub normalised_digests: Vec<Digest>,
+    /// The prefixes, among those that some evidence refers to, with which this file starts.
+    pub prefixes: HashSet<Prefix>,
 }
 
 impl ComparedFile {
-    /// Its name, as given.
-    pub fn name(&self) -> &str {
-        &self.name
+    /// Whether the receiver named this very file, so that it must match the evidence.
+    pub fn is_named(&self) -> bool {
+        self.path_in_folder.is_none()
     }
 
-    /// Reads the chain of a companion whose [`FileKind`](crate::Role) is evidence or a ledger.
-    pub fn read_chain(&mut self, bytes: Vec<u8>, receiver: &crate::Receiver) {
-        self.chain = crate::verify::dispatch::chain_in(&self.name, bytes, receiver);
-    }
-}
-
-/// Makes a [`ComparedFile`] from a stream of any length: write the file into it.
-#[derive(Default)]
-pub struct ComparedFileReader {
-    size: u64,
-    sha256: Hasher,
-    sha512: Sha512,
-    /// The whole file, while it is small.
-    bytes: Vec<u8>,
-}
-
-impl ComparedFileReader {
-    /// `is_named` says that the receiver named this very file, and not a folder that holds it.
-    pub fn finish(self, name: &str, is_named: bool) -> ComparedFile {
-        let text = (self.size <= limits::REPORT_BYTES).then(|| text::decode(&self.bytes));
-        ComparedFile {
-            name: name.to_owned(),
-            is_named,
-            size: self.size,
-            sha256: self.sha256.finish(),
-            sha512: hex::encode(self.sha512.finalize()),
-            normalised_digests: text.as_deref().map(normalised_digests).unwrap_or_default(),
-            handback: text.as_deref().map(Handback::find),
-            chain: None,
+    /// How many final parts this file's path shares with a subject's name, or 0 if the two name
+    /// different files. In a folder, `windows/app` is not the subject `linux/app`, but `app` may be.
+    pub fn shared_path_parts(&self, subject_name: &str) -> usize {
+        let parts = |path| path_parts(path).count();
+        let pairs = path_parts(&self.name)
+            .rev()
+            .zip(path_parts(subject_name).rev());
+        let shared = pairs.take_while(|(own, other)| own == other).count();
+        match &self.path_in_folder {
+            Some(path) if shared < parts(path).min(parts(subject_name)) => 0,
+            _ => shared,
         }
     }
 }
 
-/// The text as UTF-8 with either kind of line end, ending as it does, in one line end or in none.
-fn normalised_digests(text: &str) -> Vec<Digest> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let unended = text.trim_end_matches('\n');
-    let ended = format!("{unended}\n");
-    let forms = BTreeSet::from([&text, unended, &ended]);
-    forms
-        .into_iter()
-        .flat_map(|form| [Digest::of(form), Digest::of(form.replace('\n', "\r\n"))])
-        .collect()
+/// Whether two paths are written alike, apart from `./` and doubled slashes.
+pub(crate) fn is_same_path(one: &str, other: &str) -> bool {
+    path_parts(one).eq(path_parts(other))
 }
 
-impl io::Write for ComparedFileReader {
+fn path_parts(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.split(['/', '\\'])
+        .filter(|part| !matches!(*part, "" | "."))
+}
+
+/// Hashes a file of any length: write the file into it.
+#[derive(Default)]
+pub(crate) struct FileHasher {
+    size: u64,
+    sha256: Hasher,
+    sha512: Sha512,
+    /// The file's first [`limits::REPORT_BYTES`] bytes.
+    start: Vec<u8>,
+}
+
+impl FileHasher {
+    /// The file's first bytes, which are all of it unless it is larger than [`limits::REPORT_BYTES`].
+    pub fn start(&self) -> &[u8] {
+        &self.start
+    }
+
+    /// The file's text, if the file is small enough to have been kept whole.
+    pub fn text(&self) -> Option<std::borrow::Cow<'_, str>> {
+        (self.size <= limits::REPORT_BYTES).then(|| text::decode(&self.start))
+    }
+
+    pub fn finish(self, name: &str, path_in_folder: Option<String>) -> ComparedFile {
+        ComparedFile {
+            name: name.to_owned(),
+            path_in_folder,
+            size: self.size,
+            normalised_digests: self
+                .text()
+                .map(|text| normalised_digests(&text))
+                .unwrap_or_default(),
+            sha256: self.sha256.finish(),
+            sha512: hex::encode(self.sha512.finalize()),
+            prefixes: HashSet::new(),
+        }
+    }
+}
+
+fn normalised_digests(text: &str) -> Vec<Digest> {
+    let as_it_ends = text.replace("\r\n", "\n").replace('\r', "\n");
+    let without_line_end = as_it_ends.trim_end_matches('\n');
+    let with_line_end = format!("{without_line_end}\n");
+    let mut digests = Vec::new();
+    for form in BTreeSet::from([&as_it_ends, without_line_end, &with_line_end]) {
+        digests.push(Digest::of(form));
+        digests.push(Digest::of(form.replace('\n', "\r\n")));
+    }
+    digests
+}
+
+impl io::Write for FileHasher {
     fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
         self.size += piece.len() as u64;
         self.sha256.update(piece);
         self.sha512.update(piece);
-        if self.size <= limits::REPORT_BYTES {
-            self.bytes.extend_from_slice(piece);
-        }
+        let room = limits::REPORT_BYTES as usize - self.start.len();
+        self.start
+            .extend_from_slice(piece.get(..room).unwrap_or(piece));
         Ok(piece.len())
     }
 
@@ -108,49 +157,51 @@ impl io::Write for ComparedFileReader {
     }
 }
 
-/// Computes the digests of several beginnings of a stream in one pass: write the file into it.
-pub struct PrefixHasher {
-    /// The lengths still to come, the longest first.
-    pending: Vec<u64>,
+/// Finds, in one pass, which of many prefixes a file starts with: write the file into it.
+pub(crate) struct PrefixHasher<'a> {
+    wanted: &'a HashSet<Prefix>,
+    /// The wanted lengths that the file has not reached yet, in ascending order.
+    lengths: &'a [u64],
     position: u64,
     hasher: Hasher,
-    digests: BTreeMap<u64, Digest>,
+    found: Vec<Prefix>,
 }
 
-impl PrefixHasher {
-    /// Prepares for beginnings of these lengths.
-    pub fn new(mut lengths: Vec<u64>) -> Self {
-        lengths.sort_unstable_by(|a, b| b.cmp(a));
-        lengths.dedup();
-        lengths.retain(|length| *length > 0);
+impl<'a> PrefixHasher<'a> {
+    /// `lengths` are those of `wanted`: ascending, each once, and above zero.
+    pub fn new(wanted: &'a HashSet<Prefix>, lengths: &'a [u64]) -> Self {
         Self {
-            pending: lengths,
+            wanted,
+            lengths,
             position: 0,
             hasher: Hasher::default(),
-            digests: BTreeMap::new(),
+            found: Vec::new(),
         }
     }
 
-    /// The digest for each length that the stream reached.
-    pub fn finish(self) -> BTreeMap<u64, Digest> {
-        self.digests
+    pub fn finish(self) -> Vec<Prefix> {
+        self.found
     }
 }
 
-impl io::Write for PrefixHasher {
+impl io::Write for PrefixHasher<'_> {
     fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
-        let Some(&next) = self.pending.last() else {
+        let Some((&length, longer)) = self.lengths.split_first() else {
             return Ok(piece.len());
         };
-        let piece = usize::try_from(next - self.position)
-            .ok()
-            .and_then(|room| piece.get(..room))
-            .unwrap_or(piece);
+        let room = usize::try_from(length - self.position).unwrap_or(usize::MAX);
+        let piece = piece.get(..room).unwrap_or(piece);
         self.hasher.update(piece);
         self.position += piece.len() as u64;
-        if self.position == next {
-            self.digests.insert(next, self.hasher.clone().finish());
-            self.pending.pop();
+        if self.position == length {
+            let prefix = Prefix {
+                length,
+                digest: self.hasher.clone().finish(),
+            };
+            if self.wanted.contains(&prefix) {
+                self.found.push(prefix);
+            }
+            self.lengths = longer;
         }
         Ok(piece.len())
     }

@@ -34,6 +34,11 @@ impl Digest {
         Self::parse(&text.trim().to_ascii_lowercase())
     }
 
+    /// The first eight bytes, which are enough to look a digest up by.
+    pub(crate) fn prefix(&self) -> u64 {
+        self.0.first_chunk().copied().map_or(0, u64::from_be_bytes)
+    }
+
     /// Enough of the digest to tell it from others in a message.
     pub(crate) fn short(&self) -> String {
         format!("{:.12}…", self.to_string())

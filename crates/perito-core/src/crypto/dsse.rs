@@ -2,85 +2,137 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use super::key::{PublicKey, SignatureError, SignedBy};
+use super::signed::SignedContent;
 use crate::encoding::json::Json;
-use crate::encoding::{base64, text};
+use crate::encoding::text::TextBuffer;
+use crate::encoding::{base64, wrong_file};
 use crate::limits;
 
 /// The members of an envelope. Nothing in it has been verified.
 pub(crate) struct Envelope {
     pub payload_type: Option<String>,
     pub payload: EncodedPayload,
-    /// Up to one more than the limit, so that an excess shows.
+    /// At most one more than the limit, so that the caller can tell when there are too many.
     pub signatures: Vec<Signature>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum EnvelopeError {
+    #[error("There is no envelope object.")]
+    NotAnObject,
+    #[error("The envelope has no list of signatures.")]
+    NoSignatures,
+    #[error("The envelope has no payload string.")]
+    NoPayload,
+    #[error("The envelope has no payload type.")]
+    NoPayloadType,
+    #[error("The payload is not valid base64.")]
+    PayloadNotBase64,
+}
+
+/// One entry of an envelope's `signatures`.
 pub(crate) struct Signature {
+    /// No signature covers this id, so it is only a hint at which key to try.
     pub key_id: Option<String>,
-    /// `None` unless it is a string of base64.
-    pub bytes: Option<Vec<u8>>,
+    pub bytes: Result<Vec<u8>, SignatureEncodingError>,
+    /// The RFC 3161 tokens that Witness puts beside a signature. `None` is one that is not base64.
+    /// There is at most one more than the limit.
+    pub tokens: Vec<Option<Vec<u8>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum SignatureEncodingError {
+    #[error("The signature is not valid base64.")]
+    NotBase64,
+    #[error(
+        "The signature is written in hex digits, where DSSE asks for base64. Its producer must write it again."
+    )]
+    Hex,
+    #[error("The signature was encoded in base64 twice. Its producer must write it again.")]
+    Base64Twice,
 }
 
 pub(crate) enum EncodedPayload {
-    /// It lies at this place in the file, as almost all do.
+    /// The payload's position in the file. Almost all payloads can be decoded from there.
     InFile(Range<usize>),
-    /// It was written with JSON escapes.
+    /// A copy of a payload that was written with JSON escapes, with those undone.
     Unescaped(String),
 }
 
-/// A decoded payload. It is no `String`, since making one checks UTF-8 slowly and before all other work.
+/// A decoded payload with its type. A signature covers both.
 pub(crate) struct Payload {
-    bytes: Vec<u8>,
-    /// Its text, once that has been read and turned out not to be its bytes.
-    mended: OnceLock<String>,
+    pub payload_type: String,
+    pub body: TextBuffer,
 }
 
 impl Envelope {
-    /// Reads an envelope, or says what it lacks.
-    pub fn read(envelope: Json<'_>) -> Result<Self, &'static str> {
-        let [payload_type, payload, signatures] =
-            envelope.pick(["payloadType", "payload", "signatures"]);
+    /// The members that the specification defines.
+    pub const MEMBERS: [&str; 3] = ["payloadType", "payload", "signatures"];
+
+    pub fn read(envelope: Json<'_>) -> Result<Self, EnvelopeError> {
+        let [payload_type, payload, signatures] = envelope.pick(Self::MEMBERS);
         if !envelope.is_object() {
-            return Err("There is no envelope object.");
+            return Err(EnvelopeError::NotAnObject);
         }
         if !signatures.is_array() {
-            return Err("The envelope has no list of signatures.");
+            return Err(EnvelopeError::NoSignatures);
         }
         let payload = match payload.plain_span() {
             Some(span) => EncodedPayload::InFile(span),
-            None => EncodedPayload::Unescaped(
-                payload
-                    .as_str()
-                    .ok_or("The envelope has no payload string.")?
-                    .into(),
-            ),
+            None => {
+                EncodedPayload::Unescaped(payload.as_str().ok_or(EnvelopeError::NoPayload)?.into())
+            }
         };
-        let signature = |signature: Json<'_>| Signature {
-            key_id: signature.get("keyid").as_str().map(Into::into),
-            bytes: signature
-                .get("sig")
-                .as_str()
-                .and_then(|text| base64::decode(&text)),
-        };
-        let signatures = signatures
-            .items()
-            .take(limits::SIGNATURES + 1)
-            .map(signature)
-            .collect();
         Ok(Self {
             payload_type: payload_type.as_str().map(Into::into),
             payload,
-            signatures,
+            signatures: signatures
+                .items()
+                .take(limits::SIGNATURES + 1)
+                .map(Signature::read)
+                .collect(),
         })
     }
 }
 
+impl Signature {
+    pub fn read(signature: Json<'_>) -> Self {
+        let [key_id, bytes, timestamps] = signature.pick(["keyid", "sig", "timestamps"]);
+        let tokens = timestamps
+            .items()
+            .filter(|timestamp| timestamp.get("type").is("tsp"))
+            .take(limits::TOKENS_PER_SIGNATURE + 1)
+            .map(|timestamp| base64::decode(&timestamp.get("data").as_str()?));
+        Self {
+            key_id: key_id.as_str().map(Into::into),
+            bytes: decode_signature(bytes),
+            tokens: tokens.collect(),
+        }
+    }
+}
+
+/// Hex digits and base64 are both valid base64 themselves, so those two mistakes of producers would
+/// otherwise look like a forged signature.
+fn decode_signature(value: Json<'_>) -> Result<Vec<u8>, SignatureEncodingError> {
+    /// An Ed25519 signature. No other kind is shorter.
+    const SHORTEST_SIGNATURE: usize = 64;
+
+    let text = value.as_str().ok_or(SignatureEncodingError::NotBase64)?;
+    if hex::decode(&*text).is_ok_and(|bytes| bytes.len() >= SHORTEST_SIGNATURE) {
+        return Err(SignatureEncodingError::Hex);
+    }
+    let bytes = base64::decode(&text).ok_or(SignatureEncodingError::NotBase64)?;
+    let decoded_again = str::from_utf8(&bytes).ok().and_then(base64::decode);
+    if decoded_again.is_some_and(|bytes| bytes.len() >= SHORTEST_SIGNATURE) {
+        return Err(SignatureEncodingError::Base64Twice);
+    }
+    Ok(bytes)
+}
+
 impl EncodedPayload {
-    /// Decodes the payload in the memory of the file that holds it.
-    pub fn decode(self, file: Vec<u8>) -> Result<Payload, &'static str> {
+    /// Decodes the payload inside the file's own buffer, so that a large file is never held twice.
+    pub fn decode(self, file: Vec<u8>) -> Result<TextBuffer, EnvelopeError> {
         let (span, buffer) = match self {
             Self::InFile(span) => (span, file),
             Self::Unescaped(text) => {
@@ -88,50 +140,31 @@ impl EncodedPayload {
                 (0..text.len(), text.into())
             }
         };
-        base64::decode_in_place(buffer, span)
-            .map(Payload::new)
-            .ok_or("The payload is not valid base64.")
+        let bytes = base64::decode_in_place(buffer, span).ok_or(EnvelopeError::PayloadNotBase64)?;
+        Ok(TextBuffer::new(bytes))
     }
 }
 
 impl Payload {
-    pub fn new(bytes: Vec<u8>) -> Self {
-        Self {
-            bytes,
-            mended: OnceLock::new(),
-        }
-    }
+    /// What to tell the user about a payload that is still base64 after it has been decoded.
+    pub const BASE64_TWICE: &str =
+        "The payload was encoded in base64 twice. Its producer must write it again.";
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+    pub fn is_base64_twice(&self) -> bool {
+        wrong_file::is_json_in_base64(self.body.bytes())
     }
+}
 
-    /// As JavaScript reads it. Each call is a pass over the payload.
-    pub fn text(&self) -> &str {
-        match text::from_utf8(&self.bytes) {
-            Cow::Borrowed(text) => text,
-            Cow::Owned(mended) => self.mended.get_or_init(|| mended),
-        }
-    }
-
-    /// A part of what [`text`](Self::text) gave, at the cost of reading only that part.
-    pub fn text_at(&self, span: Range<usize>) -> Cow<'_, str> {
-        let text = self.mended.get().map_or(self.bytes(), String::as_bytes);
-        text::from_utf8(text.get(span).unwrap_or_default())
-    }
-
-    /// Checks a signature over the pre-authentication encoding, which binds the type to the payload.
-    pub fn verify(
-        &self,
-        payload_type: &str,
-        key: &PublicKey,
-        signature: &[u8],
-    ) -> Result<SignedBy, SignatureError> {
+impl SignedContent for Payload {
+    /// DSSE's pre-authentication encoding, which binds the type to the payload.
+    fn message(&self) -> Vec<Cow<'_, [u8]>> {
+        let body = self.body.bytes();
         let header = format!(
-            "DSSEv1 {} {payload_type} {} ",
-            payload_type.len(),
-            self.bytes().len()
+            "DSSEv1 {} {} {} ",
+            self.payload_type.len(),
+            self.payload_type,
+            body.len()
         );
-        key.verify(&[header.as_bytes(), self.bytes()], signature)
+        vec![Cow::Owned(header.into()), Cow::Borrowed(body)]
     }
 }

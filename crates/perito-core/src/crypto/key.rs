@@ -29,12 +29,6 @@ pub(crate) enum SignatureError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PublicKey(VerifyingKey);
 
-/// A signature held under this key. It says nothing of whose key that is.
-///
-/// Only [`PublicKey::verify`] makes one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SignedBy(PublicKey);
-
 impl PublicKey {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SignatureError> {
         let bytes = bytes
@@ -64,7 +58,7 @@ impl PublicKey {
     }
 
     /// Checks a signature over the parts in turn, as `verify_strict` would over them joined.
-    pub fn verify(&self, parts: &[&[u8]], signature: &[u8]) -> Result<SignedBy, SignatureError> {
+    pub fn verify(&self, parts: &[&[u8]], signature: &[u8]) -> Result<(), SignatureError> {
         let signature = Signature::from_slice(signature)
             .map_err(|_| SignatureError::SignatureLength(signature.len()))?;
         // The streaming check leaves out one test of `verify_strict`: R may not be of small order either.
@@ -73,20 +67,13 @@ impl PublicKey {
             .0
             .verify_stream(&signature)
             .map_err(|_| SignatureError::Mismatch)?;
-        parts
-            .iter()
-            .flat_map(|part| part.chunks(HASH_PIECE))
-            .for_each(|piece| verifier.update(piece));
+        for piece in parts.iter().flat_map(|part| part.chunks(HASH_PIECE)) {
+            verifier.update(piece);
+        }
         verifier
             .finalize_and_verify()
             .map_err(|_| SignatureError::Mismatch)?;
-        Ok(SignedBy(*self))
-    }
-}
-
-impl SignedBy {
-    pub fn key(&self) -> &PublicKey {
-        &self.0
+        Ok(())
     }
 }
 
@@ -123,6 +110,29 @@ mod tests {
         assert!(
             weak.verify(&[b"anything"], &[identity, [0; 32]].concat())
                 .is_err()
+        );
+    }
+
+    #[test]
+    fn a_small_order_r_is_refused_under_a_good_key_too() {
+        use curve25519_dalek::Scalar;
+        use ed25519_dalek::Verifier;
+        use sha2::{Digest as _, Sha512};
+
+        // The key's holder can choose R as the identity, and S = k * a, where k is the challenge.
+        let signer = SigningKey::from_bytes(&[9; 32]);
+        let key = signer.verifying_key();
+        let mut identity = [0; 32];
+        identity[0] = 1;
+        let challenge = Sha512::digest([&identity[..], key.as_bytes(), b"message"].concat());
+        let s = Scalar::from_bytes_mod_order_wide(&challenge.into()) * signer.to_scalar();
+        let signature = [identity, s.to_bytes()].concat();
+
+        let lax = key.verify(b"message", &Signature::from_slice(&signature).unwrap());
+        assert!(lax.is_ok(), "the plain equation holds");
+        assert_eq!(
+            PublicKey(key).verify(&[b"message"], &signature),
+            Err(SignatureError::Mismatch)
         );
     }
 

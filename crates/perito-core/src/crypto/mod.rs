@@ -4,6 +4,7 @@ pub(crate) mod digest;
 pub(crate) mod dsse;
 pub(crate) mod intoto;
 pub(crate) mod key;
+pub(crate) mod signed;
 pub(crate) mod sshsig;
 pub(crate) mod timestamp;
 pub(crate) mod x509;

@@ -2,7 +2,8 @@
 
 use ssh_key::{HashAlg, SshSig};
 
-use super::key::{PublicKey, SignatureError, SignedBy};
+use super::key::{PublicKey, SignatureError};
+use super::signed::{SignedContent, Verifier};
 use crate::encoding::text::quote;
 
 pub(crate) const PEM_LABEL: &str = "SSH SIGNATURE";
@@ -21,17 +22,12 @@ pub(crate) enum SshSigError {
     Signature(#[from] SignatureError),
 }
 
-pub(crate) struct SshSignature {
-    pub signed_by: SignedBy,
-    /// As `ssh-keygen -l` prints it.
-    pub fingerprint: String,
-}
-
-pub(crate) fn verify(
+/// Verifies a signature in PEM, and returns its key's fingerprint as `ssh-keygen -l` prints it.
+pub(crate) fn verify<T: SignedContent>(
+    mut verifier: Verifier<'_, T>,
     armoured: &str,
     namespace: &str,
-    message: &[u8],
-) -> Result<SshSignature, SshSigError> {
+) -> Result<String, SshSigError> {
     let blob = crate::encoding::pem::blocks(armoured, PEM_LABEL)
         .into_iter()
         .next()
@@ -45,14 +41,14 @@ pub(crate) fn verify(
     if signature.namespace() != namespace {
         return Err(SshSigError::Namespace(signature.namespace().to_owned()));
     }
-    let signed = SshSig::signed_data(namespace, signature.hash_alg(), message)
-        .map_err(|_| SshSigError::Unreadable)?;
-    let signed_by =
-        PublicKey::from_bytes(key.as_ref())?.verify(&[&signed], signature.signature_bytes())?;
-    Ok(SshSignature {
-        signed_by,
-        fingerprint: key_data.fingerprint(HashAlg::Sha256).to_string(),
-    })
+    let key = PublicKey::from_bytes(key.as_ref())?;
+    verifier.verify_ssh(
+        &key,
+        signature.signature_bytes(),
+        namespace,
+        signature.hash_alg(),
+    )?;
+    Ok(key_data.fingerprint(HashAlg::Sha256).to_string())
 }
 
 /// `ssh-key` cannot read a signature whose algorithm it was built without, so the type is read here. It

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::js_regex::pattern;
 
@@ -10,7 +12,8 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Shows `read` a file's text, then gives that text back as UTF-8: in the file's own memory, if it was that.
+/// Decodes a file and calls `read` on its text. Also returns the text as UTF-8, in the file's own
+/// buffer if the file was UTF-8 already.
 pub(crate) fn read_then_keep<T>(mut bytes: Vec<u8>, read: impl FnOnce(&str) -> T) -> (T, Vec<u8>) {
     let text = decode(&bytes);
     let outcome = read(&text);
@@ -25,6 +28,49 @@ pub(crate) fn read_then_keep<T>(mut bytes: Vec<u8>, read: impl FnOnce(&str) -> T
 /// Reads UTF-8 as JavaScript does: with U+FFFD for what is not.
 pub(crate) fn from_utf8(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
+}
+
+/// Bytes that are read as UTF-8 text. They are not a `String`, so that checking the UTF-8 can wait and
+/// run beside other work, and so that a signature is checked over the bytes that arrived.
+pub(crate) struct TextBuffer {
+    bytes: Vec<u8>,
+    /// The text with U+FFFD in it, once the bytes have turned out not to be UTF-8.
+    repaired: OnceLock<String>,
+}
+
+impl TextBuffer {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self {
+            bytes,
+            repaired: OnceLock::new(),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The text as JavaScript reads it. Each call is a pass over all of the bytes.
+    pub fn text(&self) -> &str {
+        match from_utf8(&self.bytes) {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(repaired) => self.repaired.get_or_init(|| repaired),
+        }
+    }
+
+    /// A part of what [`text`](Self::text) returned, at the cost of reading only that part.
+    pub fn text_at(&self, span: Range<usize>) -> Cow<'_, str> {
+        let text = self.repaired.get().map_or(self.bytes(), String::as_bytes);
+        from_utf8(text.get(span).unwrap_or_default())
+    }
+}
+
+/// The last part of a path, with either kind of slash.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/')
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(path)
 }
 
 /// Whether a character can move the cursor, reorder text or hide in it.

@@ -1,134 +1,173 @@
-//! Plain DSSE envelopes: signed by a key that the receiver must supply, round a payload that Perito does
-//! not interpret.
+//! Plain DSSE envelopes, whose payload Perito does not interpret beyond the files that it names.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::result::{Examined, Inconclusive, Work, WorkSummary};
-use crate::crosscheck::file::{ComparedFile, Comparison, PrefixDigests, SAVED_AGAIN};
+use super::result::{Checked, Checklist, json_limit_reason};
+use super::work::{Work, WorkSummary};
+use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey, SAVED_AGAIN};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
-use crate::crypto::dsse::{Payload, Signature};
-use crate::crypto::intoto::{self, NoStatement, Statement, Subject};
-use crate::encoding::text::{list_some, plural, quote};
+use crate::crypto::dsse::Payload;
+use crate::crypto::intoto::{self, Metadata, MetadataError, Subject};
+use crate::crypto::signed::Signed;
+use crate::encoding::text::{file_name, list_some, plural, quote};
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
-use crate::report::{Check, CheckCode, Format};
-use crate::review::file_name;
-use crate::trust::Trust;
+use crate::report::{Check, CheckCode};
 
-/// Tries every named key on every signature. A `keyid` is unsigned, so it decides nothing.
-pub(crate) fn check_signatures(
-    payload_type: &str,
-    payload: &Payload,
-    signatures: &[Signature],
-    trust: &Trust,
-) -> Examined {
-    let mut examined = Examined::default();
-    let readable: Option<Vec<_>> = signatures
-        .iter()
-        .map(|signature| signature.bytes.as_deref())
-        .collect();
-    let keys = trust.public_keys();
-    match readable {
-        None => examined.checks.push(Check::fail(CheckCode::Signature, "A signature is not a string of base64.")),
-        Some(signatures) if signatures.is_empty() => {
-            examined.checks.push(Check::fail(CheckCode::Signature, "The envelope has no signature."));
-        }
-        Some(_) if keys.is_empty() => examined.leave_open(
-            CheckCode::Signature,
-            "An envelope does not carry its key. Name the signer's whole public key; a key id is not enough."
-                .into(),
-        ),
-        Some(signatures) => {
-            let verify = |key| {
-                signatures.iter().find_map(|signature| payload.verify(payload_type, key, signature).ok())
-            };
-            examined.signatures = keys.iter().filter_map(verify).collect();
-            if examined.signatures.is_empty() {
-                examined
-                    .checks
-                    .push(Check::skipped(CheckCode::Signature, "no named key verifies any of its signatures."));
-                examined.left_open = Some(Inconclusive::NoNamedKeyVerifies);
-            } else {
-                examined
-                    .checks
-                    .push(Check::pass(CheckCode::Signature, "An Ed25519 signature holds under a key that you named."));
-            }
-        }
+/// Finishes the checks of an envelope. `metadata` is the payload read as in-toto metadata, which
+/// counts only if the payload's type says that it is that.
+pub(crate) fn check_payload(
+    mut checklist: Checklist,
+    payload: Signed<Payload>,
+    metadata: Result<Metadata, MetadataError>,
+) -> Checked<OpaqueStatement> {
+    if !intoto::is_payload_type(&payload.content().payload_type) {
+        return checklist.finish(payload.map(|payload| Some(OpaqueStatement::new(payload, None))));
     }
-    examined
+    match &metadata {
+        Ok(Metadata::Statement { .. }) => checklist.record(Check::pass(CheckCode::Payload, "The payload is an in-toto statement.")),
+        Ok(Metadata::Link { .. }) => checklist.record(Check::pass(CheckCode::Payload, "The payload is an in-toto link.")),
+        Ok(Metadata::Layout { .. }) => checklist.record(Check::pass(CheckCode::Payload, "The payload is an in-toto layout.")),
+        Ok(Metadata::Unknown { described_type }) => checklist.record(Check::warn(
+            CheckCode::StatementType,
+            format!("The payload's _type is {described_type}, which Perito does not know, so it names no subject."),
+        )),
+        Err(MetadataError::NotJson(error)) if error.is_limit() => {
+            checklist.leave_open(CheckCode::Limit, json_limit_reason(error));
+        }
+        Err(_) if payload.content().is_base64_twice() => {
+            checklist.record(Check::fail(CheckCode::Payload, Payload::BASE64_TWICE));
+        }
+        Err(error) => checklist.record(Check::fail(CheckCode::Payload, error.to_string())),
+    }
+    checklist
+        .finish(payload.map(|payload| Some(OpaqueStatement::new(payload, Some(metadata.ok()?)))))
 }
 
-/// Reads a payload that is of no format that Perito interprets.
-pub(crate) fn examine_contents(
-    payload_type: String,
+/// A signed payload whose meaning Perito does not know.
+pub(crate) struct OpaqueStatement {
     payload: Payload,
-    statement: Result<Statement, NoStatement>,
-) -> Examined {
-    let format = Format::DsseEnvelope;
-    let (subjects, predicate_type, checks) = match statement {
-        _ if payload_type != intoto::PAYLOAD_TYPE => Default::default(),
-        Ok(Statement {
-            subjects,
-            predicate_type,
-        }) => (
-            subjects,
-            Some(predicate_type),
-            vec![Check::pass(
-                CheckCode::Payload,
-                "The payload is an in-toto statement.",
-            )],
-        ),
-        Err(NoStatement::NotJson(error)) if error.is_limit() => {
-            return Examined::over_limit(Some(format), &error);
-        }
-        Err(problem) => {
-            return Examined::invalid(
-                Some(format),
-                Check::fail(CheckCode::Payload, problem.to_string()),
-            );
-        }
-    };
-    let work = OpaqueStatement {
-        payload_type,
-        payload,
-        subjects,
-        predicate_type,
-        by_digest: OnceLock::new(),
-    };
-    Examined {
-        work: Some(Box::new(work)),
-        ..Examined::new(format, checks)
-    }
-}
-
-struct OpaqueStatement {
-    payload_type: String,
-    payload: Payload,
-    subjects: Vec<Subject>,
-    predicate_type: Option<String>,
-    /// The indexes of the subjects, since each of a folder's files is looked up.
-    by_digest: OnceLock<HashMap<String, Vec<usize>>>,
+    /// `None` unless the payload's type is in-toto's.
+    metadata: Option<Metadata>,
+    /// Built on first use, since most runs compare no file.
+    index: OnceLock<HashMap<LookupKey, Vec<usize>>>,
 }
 
 impl OpaqueStatement {
-    fn with_digest(&self, digest: &str) -> impl Iterator<Item = &Subject> {
-        let by_digest = self.by_digest.get_or_init(|| {
-            let mut by_digest = HashMap::<_, Vec<_>>::new();
-            for (index, subject) in self.subjects.iter().enumerate() {
-                for (_, digest) in &subject.digests {
-                    by_digest
-                        .entry(digest.to_ascii_lowercase())
-                        .or_default()
-                        .push(index);
+    fn new(payload: Payload, metadata: Option<Metadata>) -> Self {
+        Self {
+            payload,
+            metadata,
+            index: OnceLock::new(),
+        }
+    }
+
+    pub fn payload(&self) -> &[u8] {
+        self.payload.body.bytes()
+    }
+
+    /// The digests and names of the subjects.
+    pub fn lookup_keys(&self) -> Vec<LookupKey> {
+        self.index().keys().cloned().collect()
+    }
+
+    /// Compares a file with the subjects. Subjects of the file's own name come first, so that one
+    /// artifact cannot pass under the name of another.
+    pub fn compare(&self, file: &ComparedFile) -> Comparison {
+        let namesakes = self.namesakes(file);
+        if let Some(subject) = namesakes
+            .iter()
+            .find(|subject| has_digests_of(subject, file) == Some(true))
+        {
+            return Comparison::MatchesNamesake(format!(
+                "It is the subject {}.",
+                quote(name_of(subject))
+            ));
+        }
+        let was_saved_again = file.normalised_digests.iter().any(|digest| {
+            *digest != file.sha256 && self.index().contains_key(&LookupKey::Sha256(*digest))
+        });
+        let by_digest = [
+            LookupKey::Sha256(file.sha256),
+            LookupKey::Sha512(file.sha512.clone()),
+        ];
+        let same_content = by_digest
+            .iter()
+            .flat_map(|key| self.subjects_with(key))
+            .find(|subject| has_digests_of(subject, file) == Some(true));
+
+        match (namesakes.first(), same_content) {
+            (Some(namesake), Some(other)) => Comparison::DiffersFromNamesake(format!(
+                "It has the name of the subject {}, but the content of {}.",
+                quote(name_of(namesake)),
+                quote(name_of(other))
+            )),
+            (None, Some(subject)) => {
+                Comparison::Agrees(format!("It is the subject {}.", quote(name_of(subject))))
+            }
+            (_, None) if was_saved_again => Comparison::DiffersFromNamesake(format!(
+                "It would be a subject, but {SAVED_AGAIN}."
+            )),
+            (Some(namesake), None) => Comparison::DiffersFromNamesake(format!(
+                "Its digest is not that of the subject {}, or of any other.",
+                quote(name_of(namesake))
+            )),
+            (None, None) => Comparison::Unrelated,
+        }
+    }
+
+    /// The subjects that have the file's name and a digest that Perito can compare. Of `linux/app`
+    /// and `darwin/app`, the file `dist/linux/app` has only the first as its namesake.
+    fn namesakes(&self, file: &ComparedFile) -> Vec<&Subject> {
+        let key = LookupKey::FileName(file_name(&file.name).to_owned());
+        let mut best: Vec<&Subject> = Vec::new();
+        let mut most_shared = 1;
+        for subject in self.subjects_with(&key) {
+            let shared = file.shared_path_parts(name_of(subject));
+            if shared < most_shared || has_digests_of(subject, file).is_none() {
+                continue;
+            }
+            if shared > most_shared {
+                best.clear();
+                most_shared = shared;
+            }
+            best.push(subject);
+        }
+        best
+    }
+
+    fn subjects(&self) -> &[Subject] {
+        self.metadata.as_ref().map_or(&[], Metadata::subjects)
+    }
+
+    fn subjects_with(&self, key: &LookupKey) -> impl Iterator<Item = &Subject> {
+        let positions = self.index().get(key).into_iter().flatten();
+        positions.filter_map(|position| self.subjects().get(*position))
+    }
+
+    fn index(&self) -> &HashMap<LookupKey, Vec<usize>> {
+        self.index.get_or_init(|| {
+            let mut index: HashMap<LookupKey, Vec<usize>> = HashMap::new();
+            for (position, subject) in self.subjects().iter().enumerate() {
+                let keys = [
+                    subject
+                        .digest("sha256")
+                        .and_then(crate::crypto::digest::Digest::parse_typed)
+                        .map(LookupKey::Sha256),
+                    subject
+                        .digest("sha512")
+                        .map(|digest| LookupKey::Sha512(digest.to_ascii_lowercase())),
+                    subject
+                        .name
+                        .as_deref()
+                        .map(|name| LookupKey::FileName(file_name(name).to_owned())),
+                ];
+                for key in keys.into_iter().flatten() {
+                    index.entry(key).or_default().push(position);
                 }
             }
-            by_digest
-        });
-        by_digest
-            .get(digest)
-            .into_iter()
-            .flatten()
-            .filter_map(|index| self.subjects.get(*index))
+            index
+        })
     }
 }
 
@@ -136,46 +175,78 @@ fn name_of(subject: &Subject) -> &str {
     subject.name.as_deref().unwrap_or("(unnamed)")
 }
 
+/// Whether the subject's SHA-256 and SHA-512 are the file's. `None` if the subject gives neither.
+fn has_digests_of(subject: &Subject, file: &ComparedFile) -> Option<bool> {
+    let sha256 = subject
+        .digest("sha256")
+        .map(|digest| digest.eq_ignore_ascii_case(&file.sha256.to_string()));
+    let sha512 = subject
+        .digest("sha512")
+        .map(|digest| digest.eq_ignore_ascii_case(&file.sha512));
+    match (sha256, sha512) {
+        (None, None) => None,
+        _ => Some(sha256 != Some(false) && sha512 != Some(false)),
+    }
+}
+
 impl Work for OpaqueStatement {
-    fn read(&self) -> WorkSummary {
-        let synopsis = match self.predicate_type {
-            Some(_) => format!(
-                "A statement about {}. Its predicate was not interpreted.",
-                plural(self.subjects.len(), "subject")
-            ),
-            None => "A payload that was not interpreted.".to_owned(),
-        };
-        let integrity_note = "The payload is as it was signed.".to_owned();
-        let mut reading = WorkSummary {
-            integrity_note,
-            synopsis,
+    fn summarise(&self) -> WorkSummary {
+        let mut summary = WorkSummary {
+            integrity_note: "The payload is as it was signed.".to_owned(),
             ..WorkSummary::default()
         };
-        reading.note("Subjects", list_some(self.subjects.iter().map(name_of)));
-        reading.note("Predicate", self.predicate_type.clone().unwrap_or_default());
-        reading.note("Payload", &self.payload_type);
-        reading
+        summary.note("Subjects", list_some(self.subjects().iter().map(name_of)));
+        summary.synopsis = match &self.metadata {
+            Some(Metadata::Statement {
+                subjects,
+                predicate_type,
+            }) => {
+                summary.note("Predicate", predicate_type);
+                format!(
+                    "A statement about {}. Its predicate was not interpreted.",
+                    plural(subjects.len(), "subject")
+                )
+            }
+            Some(Metadata::Link { name, products }) => {
+                summary.note("Step", name);
+                format!(
+                    "An in-toto link with {}. It was not checked against a layout.",
+                    plural(products.len(), "product")
+                )
+            }
+            Some(Metadata::Layout { expires }) => {
+                summary.note("Expires", expires);
+                "An in-toto layout. Its steps and its expiry were not checked.".to_owned()
+            }
+            Some(Metadata::Unknown { .. }) | None => {
+                "A payload that was not interpreted.".to_owned()
+            }
+        };
+        summary.note("Payload", &self.payload.payload_type);
+        summary
     }
 
-    fn into_outline(self: Box<Self>) -> Outline {
+    fn into_outline(self) -> Outline {
         let mut builder = OutlineBuilder::default();
-        for subject in &self.subjects {
-            let notes = subject
+        for subject in self.subjects() {
+            let digests = subject
                 .digests
                 .iter()
-                .map(|(algorithm, digest)| format!("{algorithm}: {digest}"))
-                .collect();
+                .map(|(algorithm, digest)| format!("{algorithm}: {digest}"));
             let item = Item {
                 code: name_of(subject).into(),
-                notes,
+                notes: digests.collect(),
                 ..Item::new("Subject", Assurance::Stated)
             };
             builder.add("Subjects", Category::Change, Actor::System, vec![item]);
         }
-        let code = self.predicate_type.unwrap_or(self.payload_type);
+        let code = match self.metadata {
+            Some(Metadata::Statement { predicate_type, .. }) => predicate_type,
+            _ => self.payload.payload_type,
+        };
         let item = Item {
             code,
-            output: self.payload.text().into(),
+            output: self.payload.body.text().into(),
             ..Item::new("Payload", Assurance::Stated)
         };
         builder.add(
@@ -189,62 +260,16 @@ impl Work for OpaqueStatement {
 
     fn changes(&self) -> RecordedChanges {
         let ids = self
-            .subjects
+            .subjects()
             .iter()
             .filter_map(|subject| subject.digest("gitCommit"));
-        let commits = ids
-            .map(|id| RecordedCommit {
-                id: id.to_owned(),
-                ..RecordedCommit::default()
-            })
-            .collect();
+        let commits = ids.map(|id| RecordedCommit {
+            id: id.to_owned(),
+            ..RecordedCommit::default()
+        });
         RecordedChanges {
-            commits,
+            commits: commits.collect(),
             ..RecordedChanges::default()
         }
-    }
-
-    fn hold_against(&mut self, artifact: &ComparedFile, _: PrefixDigests<'_>) -> Comparison {
-        let own = [
-            ("sha256", artifact.sha256.to_string()),
-            ("sha512", artifact.sha512.clone()),
-        ];
-        // A subject that gives both digests must match in both.
-        let agreement = |subject: &Subject| {
-            let compared = own
-                .iter()
-                .filter_map(|(name, own)| Some(subject.digest(name)?.eq_ignore_ascii_case(own)));
-            compared.reduce(|one, other| one && other)
-        };
-        let mut candidates = own.iter().flat_map(|(_, digest)| self.with_digest(digest));
-        if let Some(subject) = candidates.find(|subject| agreement(subject) == Some(true)) {
-            return Comparison::Agrees(format!("It is the subject {}.", quote(name_of(subject))));
-        }
-        if artifact
-            .normalised_digests
-            .iter()
-            .any(|digest| self.with_digest(&digest.to_string()).next().is_some())
-        {
-            return Comparison::Contradicts(format!("It would be a subject, but {SAVED_AGAIN}."));
-        }
-        if !artifact.is_named {
-            return Comparison::Unrelated;
-        }
-        let mut namesakes = self
-            .subjects
-            .iter()
-            .filter(|subject| file_name(name_of(subject)) == file_name(&artifact.name));
-        namesakes
-            .find(|subject| agreement(subject) == Some(false))
-            .map_or(Comparison::Unrelated, |subject| {
-                let name = quote(name_of(subject));
-                Comparison::Contradicts(format!(
-                    "Its digest is not that of the subject {name}, or of any other."
-                ))
-            })
-    }
-
-    fn statement(&self) -> Option<&[u8]> {
-        Some(self.payload.bytes())
     }
 }

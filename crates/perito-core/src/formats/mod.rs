@@ -5,3 +5,4 @@ pub(crate) mod dunstan;
 pub(crate) mod proctor;
 pub(crate) mod result;
 pub(crate) mod testigo;
+pub(crate) mod work;

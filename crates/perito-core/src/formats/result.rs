@@ -1,186 +1,347 @@
-//! What every format hands back: the outcome of its checks, and the work that it records.
+//! The result of a format's checks, and the checklist that is the only way to get one.
 
-use crate::crosscheck::file::{ComparedFile, Comparison, PrefixDigests};
-use crate::crosscheck::head::Head;
-use crate::crosscheck::repository::RecordedChanges;
-use crate::crypto::dsse::Payload;
-use crate::crypto::key::SignedBy;
-use crate::crypto::timestamp::TimestampReport;
+use crate::crypto::dsse::Signature;
+use crate::crypto::signed::{Signed, SignedBy};
+use crate::crypto::timestamp::{Imprint, TimestampReport};
 use crate::encoding::json::JsonError;
-use crate::report::story::Outline;
-use crate::report::{Check, CheckCode, Counts, Disclosed, Fact, Format, Outcome, Status};
-use crate::review::Review;
+use crate::encoding::text::TextBuffer;
+use crate::report::{Check, CheckCode, Format, Status};
+use crate::trust::Trust;
 
-/// The outcome of a format's own checks. The evidence is intact if none failed, nothing is left
-/// open, and they got as far as reading its work.
-#[derive(Default)]
-pub(crate) struct Examined {
-    pub format: Option<Format>,
-    pub checks: Vec<Check>,
-    pub left_open: Option<Inconclusive>,
-    /// Every key under which a signature holds.
-    pub signatures: Vec<SignedBy>,
-    /// Who the signed content says that the signer is.
-    pub issuer: Option<String>,
-    pub stamp: Option<CheckedToken>,
-    /// An envelope's payload, where the work does not keep it.
-    pub payload: Option<Payload>,
-    /// What could be read of the work. Unless the evidence is intact, nothing in it is verified.
-    pub work: Option<Box<dyn Work>>,
+/// Whether a piece of evidence passed its format's checks. `W` is the work that it records.
+pub(crate) enum FormatResult<W> {
+    /// Every check that the format requires ran and passed.
+    Intact(Intact<W>),
+    /// A check failed. `unverified` is whatever could be read all the same.
+    Invalid {
+        failure: Check,
+        unverified: Signed<Option<W>>,
+    },
+    /// No check failed, but not all of them could run.
+    Inconclusive {
+        reason: Inconclusive,
+        unverified: Signed<Option<W>>,
+    },
 }
 
-/// Why validity could not be settled.
+/// The work in intact evidence. Its field is private, so only [`Checklist::finish`] can make one.
+pub(crate) struct Intact<W>(Signed<W>);
+
+/// Why Perito cannot say whether evidence is intact.
+#[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Inconclusive {
-    /// It needs a key, or is of a version, algorithm or size that Perito does not handle.
+    /// The evidence needs a key, or has a form, version, algorithm or size that Perito does not handle.
+    #[error("{0}")]
     Unsupported(String),
-    /// Without a key of its own, a changed envelope looks the same as a stranger's.
+    #[error("Either another key signed it or it was changed; an envelope does not show which.")]
     NoNamedKeyVerifies,
+    /// A bug in Perito: a format finished without running a check that it requires.
+    #[error("The check {0} did not run.")]
+    CheckDidNotRun(CheckCode),
 }
 
-/// A timestamp on the signature.
+/// An RFC 3161 token on a signature, after it has been checked.
 pub(crate) struct CheckedToken {
-    pub outcome: TimestampReport,
-    pub token: Vec<u8>,
-    pub stamped: Vec<u8>,
+    pub report: TimestampReport,
+    /// Empty if the token could not be decoded.
+    pub der: Vec<u8>,
+    /// The signature that the token should cover.
+    pub signature: Vec<u8>,
 }
 
-impl Examined {
-    pub fn new(format: Format, checks: Vec<Check>) -> Self {
+impl CheckedToken {
+    /// `der` is `None` if the token was not base64.
+    pub fn check(der: Option<Vec<u8>>, signature: &[u8], trust: &Trust) -> Self {
+        let report = match &der {
+            Some(der) => TimestampReport::check(der, Imprint::Data(signature), trust),
+            None => TimestampReport::unusable("its token is not a string of base64"),
+        };
+        Self {
+            report,
+            der: der.unwrap_or_default(),
+            signature: signature.to_vec(),
+        }
+    }
+
+    /// Checks the tokens beside one of an envelope's signatures.
+    pub fn check_beside(signature: &Signature, trust: &Trust) -> Vec<Self> {
+        let Ok(bytes) = &signature.bytes else {
+            return Vec::new();
+        };
+        signature
+            .tokens
+            .iter()
+            .map(|der| Self::check(der.clone(), bytes, trust))
+            .collect()
+    }
+}
+
+/// Collects a format's checks as they run, and knows which ones must pass.
+pub(crate) struct Checklist {
+    format: Option<Format>,
+    required: Vec<CheckCode>,
+    checks: Vec<Check>,
+    inconclusive: Option<Inconclusive>,
+    key_problem: Option<Inconclusive>,
+    /// Who the signed content says that its signer is.
+    pub issuer: Option<String>,
+    pub tokens: Vec<CheckedToken>,
+}
+
+impl Checklist {
+    pub fn new(format: Format, required: impl IntoIterator<Item = CheckCode>) -> Self {
         Self {
             format: Some(format),
-            checks,
-            ..Self::default()
+            required: required.into_iter().collect(),
+            ..Self::without_format()
         }
     }
 
-    pub fn invalid(format: Option<Format>, failure: Check) -> Self {
+    /// For a file that is not of any format that Perito checks. It can never be intact.
+    pub fn without_format() -> Self {
         Self {
-            format,
-            checks: vec![failure],
-            ..Self::default()
+            format: None,
+            required: vec![CheckCode::Format],
+            checks: Vec::new(),
+            inconclusive: None,
+            key_problem: None,
+            issuer: None,
+            tokens: Vec::new(),
         }
     }
 
-    pub fn unchecked(format: Option<Format>, code: CheckCode, reason: String) -> Self {
-        let mut examined = Self {
-            format,
-            ..Self::default()
-        };
-        examined.leave_open(code, reason);
-        examined
+    /// Goes on with the checks of the format that was found inside an envelope.
+    pub fn continue_as(&mut self, format: Format, required: impl IntoIterator<Item = CheckCode>) {
+        self.format = Some(format);
+        self.required.extend(required);
     }
 
-    pub fn over_limit(format: Option<Format>, error: &JsonError) -> Self {
-        Self::unchecked(
-            format,
-            CheckCode::Limit,
-            format!("The JSON is refused because {error}."),
-        )
+    pub fn record(&mut self, check: Check) {
+        self.checks.push(check);
     }
 
-    pub fn leave_open(&mut self, code: CheckCode, reason: String) {
-        self.checks.push(Check::new(code, Status::Skipped, &reason));
-        self.left_open
+    pub fn record_all(&mut self, checks: impl IntoIterator<Item = Check>) {
+        self.checks.extend(checks);
+    }
+
+    /// Records that a check could not run, which leaves the result inconclusive.
+    pub fn leave_open(&mut self, code: CheckCode, reason: impl Into<String>) {
+        let reason = reason.into();
+        self.record(Check::new(code, Status::Skipped, &reason));
+        self.inconclusive
             .get_or_insert(Inconclusive::Unsupported(reason));
     }
 
-    pub fn first_failure(&self) -> Option<&Check> {
-        self.checks
-            .iter()
-            .find(|check| check.status == Status::Fail)
+    /// Leaves the result inconclusive because no named key verifies an envelope. Any other reason is
+    /// reported in preference, since the right key would not remove it.
+    pub fn set_key_problem(&mut self, reason: Inconclusive) {
+        self.key_problem = Some(reason);
     }
 
-    pub fn is_intact(&self) -> bool {
-        self.first_failure().is_none() && self.left_open.is_none() && self.work.is_some()
-    }
-}
-
-/// The work that a piece of evidence records.
-pub(crate) trait Work: Send + Sync {
-    /// Sums it up. Called only on intact evidence.
-    fn read(&self) -> WorkSummary;
-
-    fn into_outline(self: Box<Self>) -> Outline;
-
-    /// The commits and files that it records.
-    fn changes(&self) -> RecordedChanges;
-
-    /// Compares it with another file, and takes in whatever that discloses.
-    fn hold_against(
-        &mut self,
-        _companion: &ComparedFile,
-        _prefixes: PrefixDigests<'_>,
-    ) -> Comparison {
-        Comparison::Unrelated
+    /// Ends the checks with a failure, before any work was read.
+    pub fn fail<W>(mut self, failure: Check) -> Checked<W> {
+        self.record(failure);
+        self.finish(Signed::unsigned(None))
     }
 
-    /// Says what holding this event proves, or why it does not hold it.
-    fn hold_to_head(&self, _head: Head) -> Result<String, String> {
-        Err("This evidence has no chain of events to look for a head in.".to_owned())
+    /// Ends the checks without a result, before any work was read.
+    pub fn give_up<W>(mut self, code: CheckCode, reason: impl Into<String>) -> Checked<W> {
+        self.leave_open(code, reason);
+        self.finish(Signed::unsigned(None))
     }
 
-    /// The exact bytes of its in-toto statement or other payload.
-    fn statement(&self) -> Option<&[u8]> {
-        None
-    }
+    /// The result is intact only if no check failed or was left open, every required check passed,
+    /// and the work could be read.
+    pub fn finish<W>(self, work: Signed<Option<W>>) -> Checked<W> {
+        let with_status = |status: Status| {
+            self.checks
+                .iter()
+                .filter(move |check| check.status == status)
+        };
+        let has_passed =
+            |code: CheckCode| with_status(Status::Pass).any(|check| check.code == code);
+        let missing = self.required.iter().find(|code| !has_passed(**code));
+        let lacks_only_a_key = self.inconclusive.is_none()
+            && self
+                .required
+                .iter()
+                .all(|code| *code == CheckCode::Signature || has_passed(*code));
+        let reason = self
+            .inconclusive
+            .or(self.key_problem)
+            .or(missing.map(|code| Inconclusive::CheckDidNotRun(*code)));
 
-    /// The Testigo chain inside, for comparison with another.
-    fn into_chain(self: Box<Self>) -> Option<crate::formats::testigo::Chain> {
-        None
-    }
-
-    /// The lines of the ledger inside.
-    fn ledger(&self) -> Option<String> {
-        None
-    }
-}
-
-/// What intact evidence shows.
-#[derive(Default)]
-pub(crate) struct WorkSummary {
-    /// What being intact means for this evidence, in a sentence.
-    pub integrity_note: String,
-    /// What it shows, in a sentence.
-    pub synopsis: String,
-    pub summary: Vec<Fact>,
-    pub warnings: Vec<Check>,
-    pub counts: Option<Counts>,
-    pub disclosed: Option<Disclosed>,
-    pub outcome: Option<Outcome>,
-    pub review: Review,
-    pub requirements: RequirementResults,
-}
-
-impl WorkSummary {
-    /// Adds a line to the summary, unless there is nothing to say.
-    pub fn note(&mut self, label: &str, value: impl Into<String>) {
-        let value = value.into();
-        if !value.is_empty() {
-            self.summary.push(Fact {
-                label: label.to_owned(),
-                value,
-            });
+        let result = if let Some(failure) = with_status(Status::Fail).next() {
+            FormatResult::Invalid {
+                failure: failure.clone(),
+                unverified: work,
+            }
+        } else if let Some(reason) = reason {
+            FormatResult::Inconclusive {
+                reason,
+                unverified: work,
+            }
+        } else {
+            match work.transpose() {
+                Ok(work) => FormatResult::Intact(Intact(work)),
+                Err(unverified) => FormatResult::Inconclusive {
+                    reason: Inconclusive::CheckDidNotRun(CheckCode::Format),
+                    unverified,
+                },
+            }
+        };
+        Checked {
+            format: self.format,
+            checks: self.checks,
+            issuer: self.issuer,
+            tokens: self.tokens,
+            payload: None,
+            lacks_only_a_key,
+            result,
         }
     }
 }
 
-/// For each requirement about the work, why it is not met.
-pub(crate) struct RequirementResults {
-    pub proven: Result<(), String>,
-    pub checks: Result<(), String>,
-    pub approvals: Result<(), String>,
-    pub complete: Result<(), String>,
+/// What to say of JSON that is past one of the limits.
+pub(crate) fn json_limit_reason(error: &JsonError) -> String {
+    format!("The JSON is refused because {error}.")
 }
 
-impl Default for RequirementResults {
-    /// A question that a format cannot answer is not met.
-    fn default() -> Self {
-        let silent = |about| Err(format!("This kind of evidence does not record {about}."));
-        Self {
-            proven: silent("claims"),
-            checks: silent("check runs"),
-            approvals: silent("approvals"),
-            complete: silent("what was withheld"),
+/// A piece of evidence whose format's checks have ended.
+pub(crate) struct Checked<W> {
+    pub format: Option<Format>,
+    checks: Vec<Check>,
+    /// Who the signed content says that its signer is.
+    pub issuer: Option<String>,
+    pub tokens: Vec<CheckedToken>,
+    /// The envelope's payload, where the work does not keep it.
+    pub payload: Option<TextBuffer>,
+    /// Whether every required check passed, except perhaps an envelope's signature.
+    lacks_only_a_key: bool,
+    result: FormatResult<W>,
+}
+
+impl<W> Checked<W> {
+    pub fn checks(&self) -> &[Check] {
+        &self.checks
+    }
+
+    pub fn result(&self) -> &FormatResult<W> {
+        &self.result
+    }
+
+    /// Adds something that the receiver should know. A warning never changes the result.
+    pub fn warn(&mut self, code: CheckCode, message: impl Into<String>) {
+        self.checks.push(Check::warn(code, message));
+    }
+
+    /// Every signature that holds, whether or not the other checks passed.
+    pub fn signatures(&self) -> &[SignedBy] {
+        match &self.result {
+            FormatResult::Intact(Intact(work)) => work.signatures(),
+            FormatResult::Invalid { unverified, .. }
+            | FormatResult::Inconclusive { unverified, .. } => unverified.signatures(),
         }
+    }
+
+    pub fn intact_work(&self) -> Option<&W> {
+        match &self.result {
+            FormatResult::Intact(Intact(work)) => Some(work.content()),
+            _ => None,
+        }
+    }
+
+    pub fn intact_work_mut(&mut self) -> Option<&mut W> {
+        match &mut self.result {
+            FormatResult::Intact(Intact(work)) => Some(work.content_mut()),
+            _ => None,
+        }
+    }
+
+    /// Whatever could be read of the work, whether or not the evidence is intact.
+    pub fn unverified_work(&self) -> Option<&W> {
+        match &self.result {
+            FormatResult::Intact(Intact(work)) => Some(work.content()),
+            FormatResult::Invalid { unverified, .. }
+            | FormatResult::Inconclusive { unverified, .. } => unverified.content().as_ref(),
+        }
+    }
+
+    pub fn into_unverified_work(self) -> Option<W> {
+        match self.result {
+            FormatResult::Intact(Intact(work)) => Some(work.into_content()),
+            FormatResult::Invalid { unverified, .. }
+            | FormatResult::Inconclusive { unverified, .. } => unverified.into_content(),
+        }
+    }
+
+    /// The work, if it is intact or if all that is missing is the key of its envelope.
+    pub fn into_work_unless_faulty(self) -> Option<W> {
+        match self.result {
+            FormatResult::Intact(Intact(work)) => Some(work.into_content()),
+            FormatResult::Inconclusive { unverified, .. } if self.lacks_only_a_key => {
+                unverified.into_content()
+            }
+            FormatResult::Inconclusive { .. } | FormatResult::Invalid { .. } => None,
+        }
+    }
+
+    /// Wraps the work in another type, and keeps the result.
+    pub fn map<U>(self, wrap: impl FnOnce(W) -> U) -> Checked<U> {
+        let result = match self.result {
+            FormatResult::Intact(Intact(work)) => FormatResult::Intact(Intact(work.map(wrap))),
+            FormatResult::Invalid {
+                failure,
+                unverified,
+            } => FormatResult::Invalid {
+                failure,
+                unverified: unverified.map(|work| work.map(wrap)),
+            },
+            FormatResult::Inconclusive { reason, unverified } => FormatResult::Inconclusive {
+                reason,
+                unverified: unverified.map(|work| work.map(wrap)),
+            },
+        };
+        Checked {
+            format: self.format,
+            checks: self.checks,
+            issuer: self.issuer,
+            tokens: self.tokens,
+            payload: self.payload,
+            lacks_only_a_key: self.lacks_only_a_key,
+            result,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn finish_after_passing(codes: &[CheckCode]) -> Checked<()> {
+        let mut checklist = Checklist::new(
+            Format::ProctorReceipt,
+            [CheckCode::Format, CheckCode::Chain],
+        );
+        for code in codes {
+            checklist.record(Check::pass(*code, ""));
+        }
+        checklist.finish(Signed::unsigned(Some(())))
+    }
+
+    #[test]
+    fn a_forgotten_check_is_not_a_passed_one() {
+        assert!(
+            finish_after_passing(&[CheckCode::Format, CheckCode::Chain])
+                .intact_work()
+                .is_some()
+        );
+        assert!(matches!(
+            finish_after_passing(&[CheckCode::Format]).result(),
+            FormatResult::Inconclusive {
+                reason: Inconclusive::CheckDidNotRun(CheckCode::Chain),
+                ..
+            }
+        ));
     }
 }

@@ -93,11 +93,4 @@ impl Check {
             ..self
         }
     }
-
-    pub(crate) fn judged(code: CheckCode, outcome: Result<String, String>) -> Self {
-        outcome.map_or_else(
-            |reason| Self::fail(code, reason),
-            |message| Self::pass(code, message),
-        )
-    }
 }

@@ -120,6 +120,9 @@ fn headline(report: &Report, answers: &Answers) -> Answer {
         (Some(Outcome::Fail), _) => Some("the work failed".to_owned()),
         (Some(Outcome::Unverifiable), _) => Some("the work is unverifiable".to_owned()),
         _ if !report.gate.met => Some("your conditions are not met".to_owned()),
+        (_, 0) if report.timestamp.status.tone() == Tone::Bad => {
+            Some("its timestamp is broken".to_owned())
+        }
         (_, 0) => None,
         (_, count) => Some(format!("the work has {}", plural(count, "finding"))),
     };

@@ -4,8 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::encoding::text::list_some;
-
 /// How much a finding matters, from least to most.
 #[derive(
     Clone,
@@ -161,18 +159,6 @@ pub struct Finding {
     pub proctor_rule: Option<String>,
 }
 
-impl Finding {
-    /// The message, followed by where to look.
-    pub fn with_citations(&self) -> String {
-        let proctor = self
-            .proctor_rule
-            .as_ref()
-            .map(|id| format!("; compare Proctor's {id}"))
-            .unwrap_or_default();
-        format!("{} ({}{proctor})", self.message, list_some(&self.evidence))
-    }
-}
-
 /// Rules that could not be applied, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CannotTell {
@@ -182,17 +168,4 @@ pub struct CannotTell {
     pub message: String,
     /// The first few places.
     pub evidence: Vec<Citation>,
-}
-
-impl fmt::Display for CannotTell {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rules: Vec<_> = self.rules.iter().map(|rule| rule.name()).collect();
-        write!(
-            f,
-            "{} ({}; {})",
-            self.message,
-            list_some(&self.evidence),
-            rules.join(", ")
-        )
-    }
 }

@@ -27,6 +27,7 @@ pub(crate) use self::run_result::{Exit, RunResult, RunnerSummary, printed_summar
 pub(crate) use self::runners::{CheckCommand, CheckKind};
 pub(crate) use self::test_files::is_code;
 use self::timeline::{Mark, Run, Timeline};
+pub(crate) use crate::encoding::text::file_name;
 use crate::encoding::text::{plural, quote};
 use crate::report::{CannotTell, Citation, Finding, Rule};
 
@@ -371,14 +372,6 @@ impl Reviewer {
             places: places.to_vec(),
         }
     }
-}
-
-/// Commands give paths relative to a folder that we do not know, so files are told apart by name.
-pub(crate) fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/')
-        .rsplit(['/', '\\'])
-        .next()
-        .unwrap_or(path)
 }
 
 fn cite<T: Clone + PartialEq>(cited: &mut Vec<T>, more: &[T]) {

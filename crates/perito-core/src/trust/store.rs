@@ -6,7 +6,8 @@ use super::context::{SigningContext, UntrustedReason};
 use super::key_formats::openssh_fingerprint;
 use super::signer::Signer;
 use crate::crypto::digest::Digest;
-use crate::crypto::key::{PublicKey, SignedBy};
+use crate::crypto::key::PublicKey;
+use crate::crypto::signed::SignedBy;
 use crate::crypto::x509::certificate::Certificate;
 use crate::crypto::x509::store::CertificateStore;
 

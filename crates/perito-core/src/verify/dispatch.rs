@@ -1,250 +1,321 @@
-//! Tells formats apart by content, and hands each to its checks.
+//! Hands each piece of evidence in a file to the checks of its format.
 
+use super::detect::DetectedFormat;
 use super::envelope;
-use super::evidence::{Input, Receiver};
 use super::file_kind::FileKind;
-use crate::crypto::dsse::Envelope;
-use crate::crypto::intoto;
+use super::options::{Input, Receiver};
+use super::unhandled::{self, Strings, Unhandled};
+use super::work::AnyWork;
+use crate::crypto::dsse::{Envelope, EnvelopeError};
 use crate::encoding::json::{Document, Json, JsonError, Problem};
-use crate::encoding::{text, wrong_file};
-use crate::formats::result::Examined;
+use crate::encoding::text::{self, list_some, quote};
+use crate::encoding::wrong_file;
+use crate::formats::result::{Checked, Checklist, json_limit_reason};
 use crate::formats::{dunstan, proctor, testigo};
 use crate::limits;
 use crate::report::{Check, CheckCode, Format};
 
-/// What a JSON value is, going by its members alone.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum DetectedFormat {
-    Packet,
-    LedgerEvent,
-    Receipt,
-    Record,
-    Envelope,
-}
-
-impl DetectedFormat {
-    pub fn of(value: Json<'_>) -> Option<Self> {
-        let is_envelope =
-            |value: Json<'_>| value.get("payloadType").exists() && value.get("payload").exists();
-        let tests = [
-            (Self::Packet, testigo::is_packet(value)),
-            (Self::Envelope, is_envelope(value)),
-            (Self::Receipt, proctor::is_receipt(value)),
-            (Self::Record, dunstan::is_record(value)),
-            (Self::LedgerEvent, testigo::is_event(value)),
-        ];
-        tests
-            .into_iter()
-            .find_map(|(detected, fits)| fits.then_some(detected))
-    }
-
-    /// The shape of the first line that has one. It need not be the first line, which may be damaged.
-    pub fn of_lines(text: &str) -> Option<Self> {
-        let objects = text
-            .lines()
-            .filter(|line| line.trim_start().starts_with('{'));
-        objects
-            .filter_map(|line| Document::parse(line).ok())
-            .find_map(|line| Self::of(line.root()))
-    }
-
-    fn format(self) -> Format {
-        match self {
-            Self::Packet => Format::TestigoPacket,
-            Self::LedgerEvent => Format::TestigoLedger,
-            Self::Receipt => Format::ProctorReceipt,
-            Self::Record => Format::DunstanRecord,
-            Self::Envelope => Format::DsseEnvelope,
-        }
-    }
-}
-
-/// One piece of evidence in a file.
-pub(crate) struct Found {
+/// One piece of evidence in a file, after its format's checks.
+pub(super) struct Piece {
+    /// Its line, in a file of envelopes.
     pub line: Option<usize>,
-    pub examined: Examined,
-    /// Whether it is well-formed JSON of no known format.
-    pub is_foreign: bool,
+    pub checked: Checked<AnyWork>,
+    pub content: Content,
 }
 
-impl From<Examined> for Found {
-    fn from(examined: Examined) -> Self {
+/// Whether a file bears any mark of evidence. Only one that bears none may be skipped in a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Content {
+    /// Evidence, whether whole, damaged or in a form that Perito does not check.
+    Evidence,
+    /// Well-formed JSON with no evidence anywhere in it.
+    OtherJson,
+    /// Not JSON, and with no sign of having been evidence.
+    NotJson,
+}
+
+impl Piece {
+    fn of(checked: Checked<AnyWork>, content: Content) -> Self {
         Self {
             line: None,
-            examined,
-            is_foreign: false,
+            checked,
+            content,
         }
+    }
+
+    pub fn too_large() -> Self {
+        let reason = format!(
+            "The file is larger than the limit of {} MiB.",
+            limits::FILE_BYTES >> 20
+        );
+        Self::of(
+            Checklist::without_format().give_up(CheckCode::Limit, reason),
+            Content::Evidence,
+        )
+    }
+
+    fn unhandled(form: Unhandled) -> Self {
+        Self::of(
+            Checklist::without_format().give_up(CheckCode::Format, form.to_string()),
+            Content::Evidence,
+        )
+    }
+
+    fn not_evidence(message: impl Into<String>, content: Content) -> Self {
+        Self::of(
+            Checklist::without_format().fail(Check::fail(CheckCode::Format, message)),
+            content,
+        )
     }
 }
 
-pub(crate) fn too_large() -> Examined {
-    let reason = format!(
-        "The file is larger than the limit of {} MiB.",
-        limits::FILE_BYTES >> 20
-    );
-    Examined::unchecked(None, CheckCode::Limit, reason)
-}
-
-/// What is left to do once a text has been read. The large formats go on inside the text's own memory.
-enum Next {
-    Nothing(Vec<Found>),
-    Packet(testigo::PacketHeader),
-    Envelope(Result<Envelope, &'static str>),
+/// What remains to be done once a text has been parsed. Packets, envelopes and ledgers can be large, so
+/// their checks take over the text's buffer, and can start only when the parser has let go of it.
+enum Pending {
+    Done(Vec<Piece>),
+    Packet(Box<testigo::PacketHeader>, UnreadMembers),
+    Envelope(Result<Envelope, EnvelopeError>, UnreadMembers),
     Ledger,
 }
 
-impl Next {
-    fn finish(self, text: Vec<u8>, receiver: &Receiver) -> Vec<Found> {
-        let examined = match self {
-            Self::Nothing(found) => return found,
-            Self::Packet(wrapper) => testigo::examine_packet(wrapper, text, receiver),
-            Self::Envelope(envelope) => envelope::examine_envelope(envelope, text, receiver),
-            Self::Ledger => testigo::examine_ledger(text),
+impl Pending {
+    fn done(piece: Piece) -> Self {
+        Self::Done(vec![piece])
+    }
+
+    fn finish(self, text: Vec<u8>, receiver: &Receiver) -> Vec<Piece> {
+        let checked = match self {
+            Self::Done(pieces) => return pieces,
+            Self::Packet(header, unread) => {
+                let checked =
+                    testigo::check_packet(*header, text, receiver.profile, &receiver.trust);
+                unread.add_to(checked.map(AnyWork::from))
+            }
+            Self::Envelope(envelope, unread) => {
+                unread.add_to(envelope::check(envelope, text, receiver))
+            }
+            Self::Ledger => testigo::check_ledger(text).map(AnyWork::from),
         };
-        vec![examined.into()]
+        vec![Piece::of(checked, Content::Evidence)]
     }
 }
 
-impl From<Examined> for Next {
-    fn from(examined: Examined) -> Self {
-        Self::Nothing(vec![examined.into()])
+/// A list of the top-level members that no signature covers and no check reads. Anyone can add such a
+/// member, and a person who opens the file may take it for part of the evidence.
+struct UnreadMembers(String);
+
+impl UnreadMembers {
+    fn of(value: Json<'_>, format: DetectedFormat) -> Self {
+        let Some(read) = format.members_read(value) else {
+            return Self(String::new());
+        };
+        let names = value.members().map(|(name, _)| name.text());
+        Self(list_some(
+            names
+                .filter(|name| !read.contains(&&**name))
+                .map(|name| quote(&name)),
+        ))
+    }
+
+    fn add_to(self, mut checked: Checked<AnyWork>) -> Checked<AnyWork> {
+        if !self.0.is_empty() {
+            checked.warn(
+                CheckCode::UnreadMembers,
+                format!("The file has unsigned top-level members that were not read, and that anyone could have added: {}.", self.0),
+            );
+        }
+        checked
     }
 }
 
-pub(crate) fn examine_file(input: Input, receiver: &Receiver) -> Vec<Found> {
+/// There is always at least one piece.
+pub(super) fn check_file(input: Input, receiver: &Receiver) -> Vec<Piece> {
     if input.bytes.len() as u64 > limits::FILE_BYTES {
-        return vec![too_large().into()];
+        return vec![Piece::too_large()];
     }
-    let (next, text) = text::read_then_keep(input.bytes, |text| {
-        read_value(text, input.signature.as_deref())
-            .unwrap_or_else(|error| read_lines(text, &error, receiver))
+    if let Some(mistake) = FileKind::binary_mistaken_for_evidence(&input.bytes) {
+        return vec![Piece::not_evidence(mistake, Content::NotJson)];
+    }
+    let (pending, text) = text::read_then_keep(input.bytes, |text| {
+        match read_value(text, input.signature.as_deref()) {
+            Ok(pending) => pending,
+            Err(error) => read_lines(text, &error, receiver),
+        }
     });
-    let mut found = next.finish(text, receiver);
-    if let [only] = found.as_mut_slice()
+    let mut pieces = pending.finish(text, receiver);
+    // A `.jsonl` file of envelopes gives line numbers, even when it has only one line.
+    if let [only] = pieces.as_mut_slice()
         && input.name.ends_with(".jsonl")
         && only
-            .examined
+            .checked
             .format
             .is_some_and(|format| format != Format::TestigoLedger)
     {
         only.line.get_or_insert(1);
     }
-    found
+    pieces
 }
 
-/// Reads a text that is not one JSON value, as `error` shows.
-fn read_lines(text: &str, error: &JsonError, receiver: &Receiver) -> Next {
-    match DetectedFormat::of_lines(text)
-        .filter(|_| !error.is_limit() && wrong_file::likely_cause(text).is_none())
+fn read_value(text: &str, signature: Option<&str>) -> Result<Pending, JsonError> {
+    let document = Document::parse(text)?;
+    let root = document.root();
+    let formats: Vec<DetectedFormat> = DetectedFormat::all_of(root).collect();
+
+    // A ledger reports a repeated name under its own code. In any other file, a repeated name could
+    // even hide what the file is.
+    if let Some(repeated) = document.repeated_name()
+        && formats != [DetectedFormat::LedgerEvent]
     {
-        Some(DetectedFormat::LedgerEvent) => Next::Ledger,
-        Some(_) => Next::Nothing(examine_lines(text, receiver)),
-        None if error.problem == Problem::TrailingText
-            && filled_lines(text).all(|(_, line)| Document::parse(line).is_ok()) =>
-        {
-            foreign("These are lines of JSON, but of no kind of evidence that Perito knows.")
+        let checklist = match formats.first().and_then(|format| format.reported()) {
+            Some(format) => Checklist::new(format, []),
+            None => Checklist::without_format(),
+        };
+        let checked = checklist.fail(Check::fail(
+            CheckCode::Format,
+            format!("In this file, {repeated}."),
+        ));
+        let is_marked = !formats.is_empty() || unhandled::has_member_of_evidence(text);
+        return Ok(Pending::done(Piece::of(
+            checked,
+            if is_marked {
+                Content::Evidence
+            } else {
+                Content::NotJson
+            },
+        )));
+    }
+    Ok(match *formats.as_slice() {
+        [format] => read_as(format, root, text, signature),
+        [one, other, ..] => {
+            let message = format!(
+                "The file is both a {} and a {}, so the signature on one could pass for a signature on \
+                 the other. No producer writes such a file.",
+                one.title(),
+                other.title()
+            );
+            Pending::done(Piece::not_evidence(message, Content::Evidence))
         }
-        None => unreadable(text, error).into(),
+        [] => Pending::done(match unhandled::find(root, Strings::Search) {
+            Some(form) => Piece::unhandled(form),
+            None => {
+                let mistake = FileKind::of("", text.as_bytes()).mistaken_for_evidence();
+                let message = mistake
+                    .unwrap_or("This is JSON, but of no kind of evidence that Perito knows.");
+                Piece::not_evidence(message, Content::OtherJson)
+            }
+        }),
+    })
+}
+
+fn read_as(format: DetectedFormat, root: Json<'_>, text: &str, signature: Option<&str>) -> Pending {
+    let unread = UnreadMembers::of(root, format);
+    let checked = match format {
+        DetectedFormat::Packet => {
+            return Pending::Packet(Box::new(testigo::PacketHeader::read(root)), unread);
+        }
+        DetectedFormat::Envelope => return Pending::Envelope(Envelope::read(root), unread),
+        DetectedFormat::LedgerEvent => return Pending::Ledger,
+        DetectedFormat::Survey => return Pending::done(Piece::unhandled(Unhandled::Survey)),
+        DetectedFormat::SigstoreBundle => {
+            return Pending::done(Piece::unhandled(Unhandled::SigstoreBundle));
+        }
+        DetectedFormat::Receipt => proctor::check(root).map(AnyWork::from),
+        DetectedFormat::Record => dunstan::check_record(text, signature).map(AnyWork::from),
+        DetectedFormat::HostedRecord => {
+            let mut checked = dunstan::check_hosted_response(root).map(AnyWork::from);
+            if signature.is_some() {
+                checked.warn(
+                    CheckCode::DetachedSignature,
+                    "The detached signature was not checked: the service's response holds its own.",
+                );
+            }
+            checked
+        }
+    };
+    Pending::done(Piece::of(unread.add_to(checked), Content::Evidence))
+}
+
+/// Reads a text that is not one JSON value. `error` says why it is not.
+fn read_lines(text: &str, error: &JsonError, receiver: &Receiver) -> Pending {
+    if error.is_limit() || wrong_file::likely_cause(text).is_some() {
+        return Pending::done(unreadable(text, error));
+    }
+    match DetectedFormat::of_lines(text) {
+        Some(DetectedFormat::LedgerEvent) => Pending::Ledger,
+        Some(_) => Pending::Done(check_each_line(text, receiver)),
+        None => Pending::done(read_other_lines(text).unwrap_or_else(|| unreadable(text, error))),
     }
 }
 
-/// The chain in a ledger or packet, or why it is not intact. `None` for any other file.
-pub(crate) fn chain_in(
-    name: &str,
-    bytes: Vec<u8>,
-    receiver: &Receiver,
-) -> Option<Result<testigo::Chain, String>> {
-    let examined = examine_file(Input::new(name, bytes), receiver)
-        .pop()?
-        .examined;
-    match examined.first_failure() {
-        _ if !matches!(
-            examined.format?,
-            Format::TestigoPacket | Format::TestigoLedger
-        ) =>
-        {
-            None
+/// Reads lines of which none is evidence itself. `None` unless all of them are JSON.
+fn read_other_lines(text: &str) -> Option<Piece> {
+    for (_, line) in filled_lines(text) {
+        if let Some(form) = unhandled::find(Document::parse(line).ok()?.root(), Strings::Ignore) {
+            return Some(Piece::unhandled(form));
         }
-        Some(failure) => Some(Err(failure.message.clone())),
-        // Its signer does not matter: what it discloses is proven by the evidence's own hashes.
-        None => examined.work?.into_chain().map(Ok),
     }
+    Some(Piece::not_evidence(
+        "These are lines of JSON, but of no kind of evidence that Perito knows.",
+        Content::OtherJson,
+    ))
 }
 
+fn check_each_line(text: &str, receiver: &Receiver) -> Vec<Piece> {
+    if filled_lines(text).nth(limits::ENVELOPES).is_some() {
+        let reason = format!(
+            "The file has more than the limit of {} lines of envelopes.",
+            limits::ENVELOPES
+        );
+        return vec![Piece::of(
+            Checklist::without_format().give_up(CheckCode::Limit, reason),
+            Content::Evidence,
+        )];
+    }
+    let mut pieces = Vec::new();
+    for (number, line) in filled_lines(text) {
+        let pending =
+            read_value(line, None).unwrap_or_else(|error| Pending::done(unreadable(line, &error)));
+        for piece in pending.finish(line.into(), receiver) {
+            // Among lines of evidence, a line that is not evidence is reported and never skipped.
+            pieces.push(Piece {
+                line: Some(number),
+                content: Content::Evidence,
+                ..piece
+            });
+        }
+    }
+    pieces
+}
+
+/// Each line that is not blank, with its number.
 fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..)
         .zip(text.lines())
         .filter(|(_, line)| !line.trim().is_empty())
 }
 
-fn examine_lines(text: &str, receiver: &Receiver) -> Vec<Found> {
-    if filled_lines(text).nth(limits::ENVELOPES).is_some() {
-        let reason = format!(
-            "The file has more than the limit of {} lines of envelopes.",
-            limits::ENVELOPES
-        );
-        return vec![Examined::unchecked(None, CheckCode::Limit, reason).into()];
-    }
-    let examine = |(number, line): (usize, &str)| {
-        let next = read_value(line, None).unwrap_or_else(|error| unreadable(line, &error).into());
-        // Among lines of evidence, one that is not is never passed over.
-        next.finish(line.into(), receiver)
-            .into_iter()
-            .map(move |found| Found {
-                line: Some(number),
-                is_foreign: false,
-                ..found
-            })
+/// Says as exactly as it can why a text is not JSON.
+fn unreadable(text: &str, error: &JsonError) -> Piece {
+    let content = if unhandled::has_member_of_evidence(text) {
+        Content::Evidence
+    } else {
+        Content::NotJson
     };
-    filled_lines(text).flat_map(examine).collect()
-}
-
-fn read_value(text: &str, signature: Option<&str>) -> Result<Next, JsonError> {
-    let document = Document::parse(text)?;
-    let root = document.root();
-    let detected = DetectedFormat::of(root);
-    // A ledger has its own code for a repeated name. Elsewhere it could even hide what the file is.
-    if let Some(repeated) = document
-        .repeated_name()
-        .filter(|_| detected != Some(DetectedFormat::LedgerEvent))
-    {
-        let failure = Check::fail(CheckCode::Format, format!("In this file, {repeated}."));
-        return Ok(Examined::invalid(detected.map(DetectedFormat::format), failure).into());
+    if error.is_limit() {
+        return Piece::of(
+            Checklist::without_format().give_up(CheckCode::Limit, json_limit_reason(error)),
+            content,
+        );
     }
-    Ok(match detected {
-        Some(DetectedFormat::Packet) => Next::Packet(testigo::PacketHeader::read(root)),
-        Some(DetectedFormat::LedgerEvent) => Next::Ledger,
-        Some(DetectedFormat::Receipt) => proctor::examine(root).into(),
-        Some(DetectedFormat::Record) => dunstan::examine_file(root, text, signature).into(),
-        Some(DetectedFormat::Envelope) => Next::Envelope(Envelope::read(root)),
-        None if root.get("_type").is(intoto::STATEMENT_TYPE) => foreign(
-            "This is a bare in-toto statement. Give the packet or envelope that it came in.",
-        ),
-        None if root.items().next().and_then(DetectedFormat::of).is_some() => foreign(
-            "This is evidence gathered into a JSON array. Get the original, which has one piece on each line or in each file.",
-        ),
-        None => foreign("This is JSON, but of no kind of evidence that Perito knows."),
-    })
-}
-
-fn foreign(message: &str) -> Next {
-    Next::Nothing(vec![Found {
-        is_foreign: true,
-        ..Examined::invalid(None, Check::fail(CheckCode::Format, message)).into()
-    }])
-}
-
-fn unreadable(text: &str, error: &JsonError) -> Examined {
-    let head = text
-        .as_bytes()
-        .get(..FileKind::HEAD_BYTES as usize)
-        .unwrap_or(text.as_bytes());
-    let message = match (wrong_file::likely_cause(text), &error.problem) {
-        _ if error.is_limit() => return Examined::over_limit(None, error),
+    let known_cause = wrong_file::likely_cause(text)
+        .or_else(|| FileKind::of("", text.as_bytes()).mistaken_for_evidence());
+    let message = match (known_cause, &error.problem) {
         (Some(cause), _) => cause.to_owned(),
-        (None, _) if let Some(mistake) = FileKind::of("", head).mistaken_for_evidence() => mistake.to_owned(),
+        _ if wrong_file::is_json_in_base64(text.as_bytes()) => {
+            "This is JSON in base64. Decode it first, for example with `base64 --decode`.".to_owned()
+        }
         (None, Problem::Truncated) => {
-            "The file ends in the middle of its JSON. The download or copy was probably cut short; fetch it again.".into()
+            "The file ends in the middle of its JSON. The download or copy was probably cut short; fetch it again.".to_owned()
         }
         (None, Problem::TrailingText) => format!(
             "The file is not one JSON value: {error}. If it is a ledger or several envelopes, it was probably \
@@ -253,7 +324,10 @@ fn unreadable(text: &str, error: &JsonError) -> Examined {
         (None, Problem::Unexpected('\r' | '\n')) => {
             format!("The file is not JSON: {error}. A mail program or an editor may have wrapped a long line.")
         }
+        (None, Problem::Unexpected('}' | ']')) => {
+            format!("The file is not JSON: {error}. There may be a comma before that bracket, which JSON does not allow.")
+        }
         (None, _) => format!("The file is not JSON: {error}."),
     };
-    Examined::invalid(None, Check::fail(CheckCode::Format, message))
+    Piece::not_evidence(message, content)
 }

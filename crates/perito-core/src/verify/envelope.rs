@@ -1,28 +1,31 @@
-//! Opens an envelope, and hands what it holds to the checks of that format.
+//! Checks a plain DSSE envelope, and hands its payload to the checks of the payload's format.
 
-use super::evidence::Receiver;
-use crate::crypto::dsse::{Envelope, Payload};
-use crate::crypto::intoto::{self, NoStatement, Statement};
+use super::options::Receiver;
+use super::work::AnyWork;
+use crate::crypto::dsse::{Envelope, EnvelopeError, Payload, Signature};
+use crate::crypto::intoto::{self, Metadata, MetadataError};
+use crate::crypto::signed::{Signed, Verifier};
 use crate::encoding::json::Document;
-use crate::encoding::text;
-use crate::formats::result::Examined;
+use crate::encoding::text::quote;
+use crate::formats::result::{Checked, CheckedToken, Checklist, Inconclusive};
 use crate::formats::{dsse, dunstan, testigo};
 use crate::limits;
-use crate::report::{Check, CheckCode, Format};
+use crate::report::{Check, CheckCode, Format, Status};
+use crate::trust::Trust;
 
-/// What an envelope holds. The statement decides, whatever the payload type says: unwrapping is no way
-/// round a format's checks.
+/// What an envelope holds. The statement decides this, whatever the payload's type says, so that a
+/// sender cannot avoid a format's checks by putting its statement in a plain envelope.
 enum PayloadKind {
     Testigo { predicate_type: String },
     Dunstan,
-    Other(Result<Statement, NoStatement>),
+    Other(Result<Metadata, MetadataError>),
 }
 
 impl PayloadKind {
     fn of(payload: &Payload) -> Self {
-        let document = match Document::parse(payload.text()) {
+        let document = match Document::parse(payload.body.text()) {
             Ok(document) => document,
-            Err(error) => return Self::Other(Err(NoStatement::NotJson(error))),
+            Err(error) => return Self::Other(Err(MetadataError::NotJson(error))),
         };
         let predicate_type = document.root().get("predicateType").text();
         if testigo::is_predicate_type(&predicate_type) {
@@ -32,69 +35,134 @@ impl PayloadKind {
         } else if dunstan::is_predicate_type(&predicate_type) {
             Self::Dunstan
         } else {
-            Self::Other(Statement::read(&document))
+            Self::Other(Metadata::read(&document))
         }
     }
 }
 
-pub(crate) fn examine_envelope(
-    envelope: Result<Envelope, &str>,
+pub(super) fn check(
+    envelope: Result<Envelope, EnvelopeError>,
     file: Vec<u8>,
     receiver: &Receiver,
-) -> Examined {
-    let format = Some(Format::DsseEnvelope);
-    let opened = envelope.and_then(
-        |Envelope {
-             payload_type,
-             payload,
-             signatures,
-         }| {
-            Ok((
-                payload_type.ok_or("The envelope has no payload type.")?,
-                payload.decode(file)?,
-                signatures,
-            ))
-        },
-    );
-    let (payload_type, payload, signatures) = match opened {
-        Ok(opened) => opened,
-        Err(problem) => return Examined::invalid(format, Check::fail(CheckCode::Payload, problem)),
+) -> Checked<AnyWork> {
+    let mut checklist = Checklist::new(Format::DsseEnvelope, [CheckCode::Signature]);
+    let (payload, signatures) = match envelope.and_then(|envelope| decode(envelope, file)) {
+        Ok(decoded) => decoded,
+        Err(error) => return checklist.fail(Check::fail(CheckCode::Payload, error.to_string())),
     };
-    if signatures.len() > limits::SIGNATURES {
-        let reason = format!(
-            "The envelope has more than the limit of {} signatures.",
-            limits::SIGNATURES
-        );
-        return Examined::unchecked(format, CheckCode::Limit, reason);
+    if let Some(reason) = limit_exceeded(&signatures) {
+        return checklist.give_up(CheckCode::Limit, reason);
     }
-    let (signing, payload_kind) = rayon::join(
-        || dsse::check_signatures(&payload_type, &payload, &signatures, &receiver.trust),
-        || PayloadKind::of(&payload),
+
+    let mut signed = Signed::unsigned(payload);
+    let (verifier, payload) = signed.verifier();
+    let ((), kind) = rayon::join(
+        || check_signatures(verifier, &signatures, &receiver.trust, &mut checklist),
+        || PayloadKind::of(payload),
     );
-    let mut examined = match payload_kind {
-        PayloadKind::Other(statement) => dsse::examine_contents(payload_type, payload, statement),
-        _ if payload_type != intoto::PAYLOAD_TYPE => {
+    match kind {
+        PayloadKind::Other(metadata) => {
+            dsse::check_payload(checklist, signed, metadata).map(AnyWork::from)
+        }
+        _ if !intoto::is_payload_type(&payload.payload_type) => {
             let message = format!(
                 "The payload is an in-toto statement, but its type is {}.",
-                text::quote(&payload_type)
+                quote(&payload.payload_type)
             );
-            Examined::invalid(format, Check::fail(CheckCode::PayloadType, message))
+            checklist.record(Check::fail(CheckCode::PayloadType, message));
+            checklist.finish(signed.map(|_| None))
         }
         PayloadKind::Testigo { predicate_type } => {
-            testigo::examine_statement(payload, &predicate_type, receiver)
+            testigo::check_statement(checklist, signed, &predicate_type, receiver.profile)
+                .map(AnyWork::from)
         }
-        PayloadKind::Dunstan => {
-            let examined = dunstan::examine_statement(payload.text());
-            Examined {
-                payload: Some(payload),
-                ..examined
-            }
-        }
+        PayloadKind::Dunstan => dunstan::check_statement(checklist, signed).map(AnyWork::from),
+    }
+}
+
+fn decode(envelope: Envelope, file: Vec<u8>) -> Result<(Payload, Vec<Signature>), EnvelopeError> {
+    let payload = Payload {
+        payload_type: envelope.payload_type.ok_or(EnvelopeError::NoPayloadType)?,
+        body: envelope.payload.decode(file)?,
     };
-    examined.checks.splice(..0, signing.checks);
-    Examined {
-        signatures: signing.signatures,
-        left_open: examined.left_open.or(signing.left_open),
-        ..examined
+    Ok((payload, envelope.signatures))
+}
+
+fn limit_exceeded(signatures: &[Signature]) -> Option<String> {
+    if signatures.len() > limits::SIGNATURES {
+        return Some(format!(
+            "The envelope has more than the limit of {} signatures.",
+            limits::SIGNATURES
+        ));
+    }
+    if signatures
+        .iter()
+        .any(|signature| signature.tokens.len() > limits::TOKENS_PER_SIGNATURE)
+    {
+        return Some(format!(
+            "A signature has more than the limit of {} timestamps.",
+            limits::TOKENS_PER_SIGNATURE
+        ));
+    }
+    None
+}
+
+/// One signature by a named key is enough. As the DSSE specification says, a signature that cannot be
+/// read or verified is passed over.
+fn check_signatures(
+    mut verifier: Verifier<'_, Payload>,
+    signatures: &[Signature],
+    trust: &Trust,
+    checklist: &mut Checklist,
+) {
+    const CODE: CheckCode = CheckCode::Signature;
+
+    if signatures.iter().all(|signature| signature.bytes.is_err()) {
+        let message = match signatures.first() {
+            Some(Signature {
+                bytes: Err(error), ..
+            }) => error.to_string(),
+            _ => "The envelope has no signature.".to_owned(),
+        };
+        checklist.record(Check::fail(CODE, message));
+        return;
+    }
+    if trust.public_keys().is_empty() {
+        let reason = "An envelope does not carry its key. Name the signer's whole public key; a key id is not enough.";
+        checklist.record(Check::new(CODE, Status::Skipped, reason));
+        checklist.set_key_problem(Inconclusive::Unsupported(reason.to_owned()));
+        return;
+    }
+
+    let mut any_holds = false;
+    for signature in signatures {
+        let Ok(bytes) = &signature.bytes else {
+            continue;
+        };
+        // The key id is unsigned, so it only says which key to try first.
+        let hinted_key = signature
+            .key_id
+            .as_deref()
+            .and_then(|hint| trust.public_key_with_id(hint));
+        if hinted_key.is_some_and(|key| verifier.verify(key, bytes).is_ok())
+            || verifier.verify_with_any(trust.public_keys(), bytes)
+        {
+            any_holds = true;
+            checklist
+                .tokens
+                .extend(CheckedToken::check_beside(signature, trust));
+        }
+    }
+    if any_holds {
+        checklist.record(Check::pass(
+            CODE,
+            "An Ed25519 signature holds under a key that you named.",
+        ));
+    } else {
+        checklist.record(Check::skipped(
+            CODE,
+            "no named key verifies any of its signatures.",
+        ));
+        checklist.set_key_problem(Inconclusive::NoNamedKeyVerifies);
     }
 }

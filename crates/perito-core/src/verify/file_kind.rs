@@ -1,64 +1,63 @@
-//! Sorts the files of a mixed bundle by what each is for.
+//! Tells what a file is for, where the user has not said.
 
-use super::dispatch::DetectedFormat;
+use super::detect::{DetectedFormat, is_named_like_evidence};
+use super::unhandled::{self, Strings};
 use crate::crypto::sshsig;
-use crate::crypto::timestamp::Certificate;
 use crate::encoding::json::Document;
 use crate::encoding::text;
 use crate::limits;
-use crate::trust::{Signer, SignerList};
+use crate::trust::{TrustError, TrustFile};
 
 /// What a file is for, going by its content.
-#[derive(Clone)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
-    /// Evidence, or what may be damaged evidence.
+    /// Evidence, or what may be damaged or wrapped evidence.
     Evidence,
-    /// A Testigo ledger: evidence in itself, and something to hold a packet against.
+    /// A Testigo ledger: evidence in itself, and something to compare a packet with.
     Ledger,
     /// A detached SSH signature.
     Signature,
-    /// A key or a signer list.
+    /// A public key or a signer list. [`TrustFile::read`] reads it.
     Signers,
-    /// Certificates for timestamps.
-    Certificates(Vec<Certificate>),
+    /// Certificates for timestamps. [`TrustFile::read`] reads them.
+    Certificates,
+    /// A private key, which Perito has no use for.
+    PrivateKey,
     /// Anything else, such as a transcript, a report or an artifact.
     Other,
 }
 
 impl FileKind {
-    /// How much of a file [`FileKind::of`] needs.
+    /// How much of a file [`FileKind::of`] looks at.
     pub const HEAD_BYTES: u64 = limits::TRUST_FILE_BYTES;
 
-    /// `head` is the file's first [`FileKind::HEAD_BYTES`] bytes, or all of a smaller one.
+    /// `head` is the start of the file: at least [`FileKind::HEAD_BYTES`] bytes, or all of a smaller one.
     pub fn of(name: &str, head: &[u8]) -> Self {
+        let is_whole = (head.len() as u64) < Self::HEAD_BYTES;
+        let head = head.get(..Self::HEAD_BYTES as usize).unwrap_or(head);
         let text = text::decode(head);
-        let (start, is_whole) = (text.trim_start(), (head.len() as u64) < Self::HEAD_BYTES);
-        if start.starts_with(['{', '[']) {
-            return Self::of_json(name, start, is_whole);
+        let text = text.trim_start();
+        if text.starts_with(&format!("-----BEGIN {}-----", sshsig::PEM_LABEL)) {
+            return Self::Signature;
         }
-        let has_signers = || {
-            Signer::from_key(&text).is_ok()
-                || SignerList::parse(&text).is_ok_and(|list| !list.signers.is_empty())
+        let as_json = if text.starts_with(['{', '[']) {
+            Self::of_json(text, is_whole)
+        } else {
+            Self::Other
         };
-        if start.starts_with(&format!("-----BEGIN {}-----", sshsig::PEM_LABEL)) {
-            Self::Signature
+        if as_json != Self::Other {
+            as_json
         } else if is_named_like_evidence(name) {
             Self::Evidence
-        } else if !is_whole {
-            Self::Other
-        } else if let Ok(certificates) = Certificate::read_all(head) {
-            Self::Certificates(certificates)
+        } else if is_whole {
+            Self::of_trust_file(head)
         } else {
-            if has_signers() {
-                Self::Signers
-            } else {
-                Self::Other
-            }
+            Self::Other
         }
     }
 
-    /// What to tell someone who gave such a file as evidence.
-    pub(crate) fn mistaken_for_evidence(&self) -> Option<&'static str> {
+    /// What to tell someone who gave a file of this kind as evidence.
+    pub fn mistaken_for_evidence(self) -> Option<&'static str> {
         match self {
             Self::Signature => {
                 Some("This is a detached signature, not evidence. Check the record that it signs.")
@@ -66,41 +65,62 @@ impl FileKind {
             Self::Signers => {
                 Some("This is a key or a signer list, not evidence. Give it as a signer to trust.")
             }
-            Self::Certificates(_) => {
+            Self::Certificates => {
                 Some("This is a certificate, not evidence. Give it as one for timestamps.")
             }
+            Self::PrivateKey => Some("This is a private key, not evidence. Keep it secret."),
             Self::Evidence | Self::Ledger | Self::Other => None,
         }
     }
 
-    fn of_json(name: &str, text: &str, is_whole: bool) -> Self {
-        let whole = is_whole
-            .then(|| Document::parse(text).ok())
-            .flatten()
-            .map(|document| DetectedFormat::of(document.root()));
-        let is_well_formed = || {
-            whole.is_some()
-                || text
+    /// The same for a key or a certificate in DER, whose bytes do not survive being read as text.
+    pub(super) fn binary_mistaken_for_evidence(bytes: &[u8]) -> Option<&'static str> {
+        const DER_SEQUENCE: u8 = 0x30;
+        if bytes.first() != Some(&DER_SEQUENCE) {
+            return None;
+        }
+        Self::of("", bytes).mistaken_for_evidence()
+    }
+
+    fn of_trust_file(bytes: &[u8]) -> Self {
+        match TrustFile::read(bytes) {
+            Ok(TrustFile::Key(_) | TrustFile::List(_)) => Self::Signers,
+            Ok(TrustFile::Certificates(_)) => Self::Certificates,
+            Err(TrustError::PrivateKey) => Self::PrivateKey,
+            Err(_) => Self::Other,
+        }
+    }
+
+    fn of_json(text: &str, is_whole: bool) -> Self {
+        let document = if is_whole {
+            Document::parse(text).ok()
+        } else {
+            None
+        };
+        let format = match &document {
+            Some(document) => DetectedFormat::of(document.root()),
+            None => DetectedFormat::of_lines(text),
+        };
+        match (format, &document) {
+            (Some(DetectedFormat::LedgerEvent), _) => Self::Ledger,
+            (Some(_), _) => Self::Evidence,
+            (None, Some(document))
+                if unhandled::find(document.root(), Strings::Search).is_some() =>
+            {
+                Self::Evidence
+            }
+            (None, Some(_)) => Self::Other,
+            (None, None) if text.starts_with('[') => Self::Other,
+            (None, None)
+                if text
                     .lines()
                     .next()
-                    .is_some_and(|line| Document::parse(line).is_ok())
-        };
-        match whole.unwrap_or_else(|| DetectedFormat::of_lines(text)) {
-            Some(DetectedFormat::LedgerEvent) => Self::Ledger,
-            None if !is_named_like_evidence(name)
-                && (text.starts_with('[') || is_well_formed()) =>
+                    .is_some_and(|line| Document::parse(line).is_ok()) =>
             {
                 Self::Other
             }
-            _ => Self::Evidence,
+            // An object that is cut short or damaged, or too large to parse here.
+            (None, None) => Self::Evidence,
         }
     }
-}
-
-/// A file with such a name is never passed over, so damage cannot hide it.
-pub(crate) fn is_named_like_evidence(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    [".proofpack.json", ".receipt.json", ".intoto.jsonl"]
-        .iter()
-        .any(|ending| name.ends_with(ending))
 }

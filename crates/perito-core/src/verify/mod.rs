@@ -1,8 +1,19 @@
 //! The verification pipeline. This is the only layer that knows every format.
+//!
+//! [`file_set`] goes through the files that a user gave. For each, [`detect`] tells its format and
+//! [`dispatch`] runs that format's checks, which gives an [`evidence::Evidence`]. That is compared
+//! with other files and with git, and then [`verdict`] and [`policy`] turn it into a report.
 
-pub(crate) mod dispatch;
-pub(crate) mod envelope;
+mod compared_files;
+mod detect;
+mod dispatch;
+mod envelope;
 pub(crate) mod evidence;
 pub(crate) mod file_kind;
+pub mod file_set;
+mod files;
+pub(crate) mod options;
 pub(crate) mod policy;
-pub(crate) mod verdict;
+mod unhandled;
+mod verdict;
+mod work;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::crosscheck::head::Head;
 use crate::crypto::timestamp::TimestampStatus;
 use crate::encoding::text::plural;
-use crate::formats::result::RequirementResults;
+use crate::formats::work::RequirementResults;
 use crate::report::{Format, Outcome, Report, Severity, UnmetCode};
 
 /// The receiver's conditions. What the evidence cannot answer is not met.

@@ -1,9 +1,10 @@
-//! From a format's checks and the receiver's trust to a verdict.
+//! Turns a format's result and the receiver's trust into a verdict.
 
-use super::evidence::Receiver;
-use crate::crypto::key::SignedBy;
-use crate::crypto::timestamp::{TimestampReport, TimestampStatus};
-use crate::formats::result::{Examined, Inconclusive};
+use super::options::Receiver;
+use super::work::AnyWork;
+use crate::crypto::signed::SignedBy;
+use crate::crypto::timestamp::TimestampReport;
+use crate::formats::result::{Checked, CheckedToken, FormatResult, Inconclusive};
 use crate::report::{
     Answer, Answers, Check, CheckCode, Format, Gate, Report, ReportedSigner, Tone, Verdict,
 };
@@ -11,84 +12,81 @@ use crate::trust::{NamedSigner, SigningContext, UntrustedReason};
 
 const REPORT_VERSION: u32 = 1;
 
-/// A key under which a signature holds, and whether the receiver named it.
-type Judged = (SignedBy, Result<NamedSigner, UntrustedReason>);
+/// A signature that holds, its timestamp, and whether the receiver named its key.
+struct JudgedSignature<'a> {
+    signed_by: &'a SignedBy,
+    token: Option<&'a CheckedToken>,
+    named: Result<NamedSigner, UntrustedReason>,
+}
 
-/// A report on whether the evidence is intact and who signed it. It says nothing yet of the work.
-pub(crate) fn judge(examined: &Examined, receiver: &Receiver) -> Report {
-    let timestamp = examined
-        .stamp
-        .as_ref()
-        .map(|stamp| stamp.outcome.clone())
-        .unwrap_or_default();
-    let signer = best_signer(examined, &timestamp, receiver);
+/// Reports whether the evidence is intact and who signed it. The report says nothing of the work yet.
+pub(super) fn judge(checked: &Checked<AnyWork>, receiver: &Receiver) -> Report {
+    let signature = best_signature(checked, receiver);
     let names_signers = receiver.trust.names_signers();
-    let (verdict, valid, intact) = match (examined.first_failure(), &examined.left_open) {
-        (Some(failure), _) => (
-            Verdict::Invalid,
-            Some(false),
-            Answer::new(Tone::Bad, "No", &failure.message),
-        ),
-        (None, Some(Inconclusive::Unsupported(reason))) => (
-            Verdict::Unchecked,
-            None,
-            Answer::new(Tone::Bad, "Unknown", reason),
-        ),
-        (None, Some(Inconclusive::NoNamedKeyVerifies)) => {
-            let reason =
-                "Either another key signed it or it was changed; an envelope does not show which.";
-            (
-                Verdict::Untrusted,
-                None,
-                Answer::new(Tone::Bad, "Unknown", reason),
-            )
-        }
-        (None, None) if !examined.is_intact() => (
-            Verdict::Unchecked,
-            None,
-            Answer::new(Tone::Bad, "Unknown", "The checks did not run to their end."),
-        ),
-        (None, None) => {
-            let verdict = match signer {
-                Some((_, Ok(_))) => Verdict::Verified,
+    let (verdict, valid, intact) = match checked.result() {
+        FormatResult::Intact(_) => {
+            let verdict = match &signature {
+                Some(JudgedSignature { named: Ok(_), .. }) => Verdict::Verified,
                 _ if names_signers => Verdict::Untrusted,
                 _ => Verdict::Unconfirmed,
             };
             (verdict, Some(true), Answer::new(Tone::Good, "Yes", ""))
         }
+        FormatResult::Invalid { failure, .. } => (
+            Verdict::Invalid,
+            Some(false),
+            Answer::new(Tone::Bad, "No", &failure.message),
+        ),
+        FormatResult::Inconclusive { reason, .. } => {
+            let verdict = match reason {
+                Inconclusive::NoNamedKeyVerifies => Verdict::Untrusted,
+                Inconclusive::Unsupported(_) | Inconclusive::CheckDidNotRun(_) => {
+                    Verdict::Unchecked
+                }
+            };
+            (
+                verdict,
+                None,
+                Answer::new(Tone::Bad, "Unknown", reason.to_string()),
+            )
+        }
+    };
+    let first_failure = match checked.result() {
+        FormatResult::Invalid { failure, .. } => Some(failure.code),
+        _ => None,
     };
 
-    let mut checks = examined.checks.clone();
-    let is_test_key = signer
+    let mut checks = checked.checks().to_vec();
+    let is_test_key = signature
         .as_ref()
-        .is_some_and(|(signed_by, _)| signed_by.key().is_published_test_key());
+        .is_some_and(|signature| signature.signed_by.key().is_published_test_key());
     if is_test_key {
         checks.push(Check::warn(
             CheckCode::TestKey,
             "This is a published test key: anyone can sign with it.",
         ));
     }
-    if matches!(
-        timestamp.status,
-        TimestampStatus::Mismatch | TimestampStatus::Invalid
-    ) {
+    let timestamp: TimestampReport = token_of(signature.as_ref(), checked)
+        .map(|token| token.report.clone())
+        .unwrap_or_default();
+    if timestamp.status.tone() == Tone::Bad {
         checks.push(Check::warn(CheckCode::Timestamp, &timestamp.message));
     }
-    let next_step =
-        (verdict == Verdict::Unconfirmed).then(|| next_step(examined, receiver).to_owned());
-    let (signer, mut signer_answer) = describe_signer(signer, names_signers);
+    let (signer, mut signer_answer) = describe_signer(signature, names_signers);
     if is_test_key || valid != Some(true) {
         signer_answer.tone = signer_answer.tone.min(Tone::Caution);
     }
+    let next_step =
+        (verdict == Verdict::Unconfirmed).then(|| next_step(checked, receiver).to_owned());
     Report {
         report_version: REPORT_VERSION,
         file: String::new(),
         line: None,
         sha256: None,
         verdict,
-        format: examined.format,
+        format: checked.format,
         valid,
-        first_failure: examined.first_failure().map(|failure| failure.code),
+        first_failure,
         checks,
         counts: None,
         disclosed: None,
@@ -111,41 +109,97 @@ pub(crate) fn judge(examined: &Examined, receiver: &Receiver) -> Report {
     }
 }
 
-/// Any one of several signatures may be the trusted one.
-fn best_signer(
-    examined: &Examined,
-    timestamp: &TimestampReport,
+/// The token that the report describes.
+pub(super) fn reported_token<'a>(
+    checked: &'a Checked<AnyWork>,
     receiver: &Receiver,
-) -> Option<Judged> {
-    let context = SigningContext {
-        namespace: examined.format?.name(),
-        issuer: examined.issuer.as_deref(),
-        time: timestamp.verified_time().unwrap_or(receiver.now),
+) -> Option<&'a CheckedToken> {
+    token_of(best_signature(checked, receiver).as_ref(), checked)
+}
+
+/// The signature that the report describes.
+pub(super) fn reported_signature<'a>(
+    checked: &'a Checked<AnyWork>,
+    receiver: &Receiver,
+) -> Option<&'a SignedBy> {
+    best_signature(checked, receiver).map(|signature| signature.signed_by)
+}
+
+/// A packet's token is described even where the packet's signature does not hold.
+fn token_of<'a>(
+    signature: Option<&JudgedSignature<'a>>,
+    checked: &'a Checked<AnyWork>,
+) -> Option<&'a CheckedToken> {
+    match signature {
+        Some(signature) => signature.token,
+        None => checked.tokens.first(),
+    }
+}
+
+/// Any one of several signatures may be the trusted one. Each is judged at its own timestamp, so that
+/// one signer's token cannot vouch for when another signed.
+fn best_signature<'a>(
+    checked: &'a Checked<AnyWork>,
+    receiver: &Receiver,
+) -> Option<JudgedSignature<'a>> {
+    let namespace = checked.format?.name();
+    let judge = |signed_by: &'a SignedBy| {
+        let token = best_token(signed_by, &checked.tokens);
+        let context = SigningContext {
+            namespace,
+            issuer: checked.issuer.as_deref(),
+            time: token
+                .and_then(|token| token.report.verified_time())
+                .unwrap_or(receiver.now),
+        };
+        JudgedSignature {
+            signed_by,
+            token,
+            named: receiver.trust.judge(signed_by, &context),
+        }
     };
-    let judged = examined
-        .signatures
+    let is_stamped = |signature: &JudgedSignature<'_>| {
+        signature
+            .token
+            .is_some_and(|token| token.report.verified_time().is_some())
+    };
+    // The first signature that is trusted and stamped, or else trusted, or else the first of all.
+    checked
+        .signatures()
         .iter()
-        .map(|signed_by| (*signed_by, receiver.trust.judge(signed_by, &context)));
-    judged.min_by_key(|(_, named)| named.is_err())
+        .map(judge)
+        .min_by_key(|signature| (signature.named.is_err(), !is_stamped(signature)))
+}
+
+/// The earliest verified token on a signature, or else its first token.
+fn best_token<'a>(signed_by: &SignedBy, tokens: &'a [CheckedToken]) -> Option<&'a CheckedToken> {
+    let own = || {
+        tokens
+            .iter()
+            .filter(|token| token.signature == signed_by.signature())
+    };
+    let verified = own().filter(|token| token.report.verified_time().is_some());
+    verified
+        .min_by_key(|token| token.report.verified_time())
+        .or_else(|| own().next())
 }
 
 fn describe_signer(
-    signer: Option<Judged>,
+    signature: Option<JudgedSignature<'_>>,
     names_signers: bool,
 ) -> (Option<ReportedSigner>, Answer) {
-    let unnamed_tone = if names_signers {
-        Tone::Bad
-    } else {
-        Tone::Caution
-    };
-    let Some((signed_by, named)) = signer else {
+    let Some(JudgedSignature {
+        signed_by, named, ..
+    }) = signature
+    else {
+        let tone = if names_signers {
+            Tone::Bad
+        } else {
+            Tone::Caution
+        };
         return (
             None,
-            Answer::new(
-                unnamed_tone,
-                "Nobody known",
-                "No signature was shown to hold.",
-            ),
+            Answer::new(tone, "Nobody known", "No signature was shown to hold."),
         );
     };
     let (name, answer) = match named.map(NamedSigner::into_name) {
@@ -180,24 +234,16 @@ fn describe_signer(
     )
 }
 
-fn next_step(examined: &Examined, receiver: &Receiver) -> &'static str {
-    match (
-        examined.signatures.is_empty(),
-        &examined.issuer,
-        examined.format,
-    ) {
-        (false, ..) => {
-            "Get the signer's key or key id from a place that you already trust, such as their repository or a \
-             call, and name it. The id in this file proves nothing: a forger's file would carry the forger's."
-        }
-        (true, Some(_), _) => {
-            "Get the record's .sig file, and name the issuer's key from a place that you already trust."
-        }
-        (true, None, Some(Format::TestigoLedger)) if receiver.policy.head.is_none() => {
-            "Ask for a signed packet, or hold this ledger to a head that you noted earlier."
-        }
-        (true, None, _) => {
-            "Ask the sender for signed evidence, and get their key from a place that you already trust."
-        }
+/// How to get from `unconfirmed` to `verified`.
+fn next_step(checked: &Checked<AnyWork>, receiver: &Receiver) -> &'static str {
+    if !checked.signatures().is_empty() {
+        "Get the signer's key or key id from a place that you already trust, such as their repository or a \
+         call, and name it. The id in this file proves nothing: a forger's file would carry the forger's."
+    } else if checked.issuer.is_some() {
+        "Get the record's .sig file, and name the issuer's key from a place that you already trust."
+    } else if checked.format == Some(Format::TestigoLedger) && receiver.policy.head.is_none() {
+        "Ask for a signed packet, or hold this ledger to a head that you noted earlier."
+    } else {
+        "Ask the sender for signed evidence, and get their key from a place that you already trust."
     }
 }

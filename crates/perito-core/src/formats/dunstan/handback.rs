@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::canonical::{STRICT_JSON, digest};
 use super::schema::Shapes;
-use super::{STRICT_JSON, digest};
 use crate::crypto::digest::Digest;
 use crate::encoding::js_regex::pattern;
 use crate::encoding::json::{Document, Json, Problem};
@@ -62,6 +62,12 @@ impl Handback {
             }
         }
         handback
+    }
+
+    /// The digest of the report's block, whatever its shape, to look a record up by.
+    pub fn block_digest(&self) -> Option<Digest> {
+        let document = Document::parse_as(self.content.as_ref()?, STRICT_JSON).ok()?;
+        Some(digest(&document.root().read::<Value>().ok()?))
     }
 
     pub(super) fn status(&self, shapes: Shapes) -> BlockStatus {

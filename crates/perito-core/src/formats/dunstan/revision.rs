@@ -1,7 +1,13 @@
 //! Which rules a record was written under.
 
-use super::PREDICATE_PREFIX;
 use crate::encoding::json::Json;
+
+const PREDICATE_PREFIX: &str = "https://barglabs.ai/dunstan/record/";
+
+/// Whether this is a Dunstan predicate type, of any version.
+pub(crate) fn is_predicate_type(uri: &str) -> bool {
+    uri.starts_with(PREDICATE_PREFIX)
+}
 
 /// The patch number of a revision: 13 for 0.1.13.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,17 +4,19 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::canonical::canonical;
 use super::claims::{self, ClaimContext, ClaimRow, Decided, check_runs};
-use super::handback::BlockStatus;
+use super::handback::{BlockStatus, Handback};
 use super::record::{Block, Snapshot, read};
 use super::revision::{Revision, Variant};
 use super::schema::Shapes;
-use crate::crosscheck::file::{ComparedFile, Comparison, PrefixDigests};
+use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
 use crate::crypto::digest::Digest;
 use crate::encoding::json::{FieldError, Json};
 use crate::encoding::text::{capitalised, list_some, plural};
-use crate::formats::result::{RequirementResults, Work, WorkSummary};
+use crate::formats::work::{RequirementResults, Work, WorkSummary};
+use crate::limits;
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
 use crate::report::{Check, CheckCode, Citation, Outcome, Tone};
 
@@ -153,7 +155,7 @@ impl CheckedRecord {
 }
 
 impl Work for CheckedRecord {
-    fn read(&self) -> WorkSummary {
+    fn summarise(&self) -> WorkSummary {
         let (outcome, pull_request) = (claims::roll_up(&self.rows), &self.evidence.pull_request);
         let with = |verdict| self.rows.iter().filter(move |row| row.verdict == verdict);
         let detail = match self.block {
@@ -196,10 +198,10 @@ impl Work for CheckedRecord {
         reading
     }
 
-    fn into_outline(self: Box<Self>) -> Outline {
+    fn into_outline(self) -> Outline {
         let show = |value: &Value| {
             value.as_str().map_or_else(
-                || String::from_utf8_lossy(&super::canonical(value)).into(),
+                || String::from_utf8_lossy(&canonical(value)).into(),
                 str::to_owned,
             )
         };
@@ -272,12 +274,25 @@ impl Work for CheckedRecord {
             ..RecordedChanges::default()
         }
     }
+}
 
-    fn hold_against(&mut self, report: &ComparedFile, _: PrefixDigests<'_>) -> Comparison {
+impl CheckedRecord {
+    /// The digests of the report and of its block.
+    pub fn lookup_keys(&self) -> Vec<LookupKey> {
+        let mut keys = vec![LookupKey::Sha256(self.report_digest)];
+        if let BlockStatus::Found(digest) = self.block_status {
+            keys.push(LookupKey::Sha256(digest));
+        }
+        keys
+    }
+
+    /// Compares a file with the report that the record was made from. `handback` is `None` if the file
+    /// is too large to look for a block in.
+    pub fn compare(&self, report: &ComparedFile, handback: Option<&Handback>) -> Comparison {
         let is_exact = report.sha256 == self.report_digest;
         let is_the_report = is_exact || report.normalised_digests.contains(&self.report_digest);
         let recorded = &self.block_status;
-        match report.handback.as_ref().map(|handback| handback.status(self.shapes)) {
+        match handback.map(|handback| handback.status(self.shapes)) {
             Some(found) if is_the_report && found == *recorded => {
                 let saved = if is_exact { "" } else { " (but for its line ends or encoding)" };
                 Comparison::Agrees(format!("It is the record's report{saved}, and has {found}, as recorded."))
@@ -286,13 +301,13 @@ impl Work for CheckedRecord {
                 "It is the record's report, but has {found} where the record has {recorded}."
             )),
             None if is_the_report => Comparison::Contradicts(
-                "It is the record's report, but too large to look for the block in.".into(),
+                format!("It is the record's report, but is larger than the limit of {} MiB, so its block was not looked for.", limits::REPORT_BYTES >> 20),
             ),
             Some(found @ BlockStatus::Found(_)) if found == *recorded => Comparison::Contradicts(
                 "It has the record's block, but its other text is not that of the report which was checked."
                     .into(),
             ),
-            Some(found) if report.is_named && found != BlockStatus::Missing => Comparison::Contradicts(
+            Some(found) if report.is_named() && found != BlockStatus::Missing => Comparison::Contradicts(
                 format!("It is not the record's report: it has {found}, and the record has {recorded}."),
             ),
             _ => Comparison::Unrelated,

@@ -1,132 +1,157 @@
 //! The checks on a record's own content. Once its shape holds, all of them run.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::canonical::{STRICT_JSON, canonical, digest};
 use super::claims::{self, ClaimRow};
-use super::revision::{Revision, Undetermined, Variant};
+use super::revision::{Revision, Undetermined, Variant, is_predicate_type};
 use super::schema::Shapes;
 use super::summary::CheckedRecord;
-use super::{FORMAT, STRICT_JSON, canonical, digest};
+use crate::crypto::signed::SignedContent;
 use crate::encoding::json::{Document, FieldError, Json};
 use crate::encoding::text::{clip, quote};
-use crate::formats::result::Examined;
+use crate::formats::result::Checklist;
 use crate::limits;
 use crate::report::{Check, CheckCode, Status};
 
-/// What a detached signature is checked against.
-pub(crate) struct Signable {
+/// The checks that every intact record has passed. The others apply only to some records.
+pub(super) const REQUIRED_CHECKS: [CheckCode; 8] = [
+    CheckCode::Format,
+    CheckCode::Shape,
+    CheckCode::PullRequest,
+    CheckCode::Subject,
+    CheckCode::Claims,
+    CheckCode::Verdict,
+    CheckCode::ClaimsDigest,
+    CheckCode::EvidenceDigest,
+];
+
+/// A record that is well formed enough for its signature to be checked.
+pub(super) struct ParsedRecord {
     pub statement: Value,
     /// The key that the record says signed it.
-    pub fingerprint: String,
+    pub key_fingerprint: String,
+    /// `None` if the record is of an unknown revision or is past a limit.
+    pub work: Option<CheckedRecord>,
 }
 
-pub(super) fn record(text: &str) -> (Examined, Option<Signable>) {
-    let invalid = |failure| (Examined::invalid(Some(FORMAT), failure), None);
+impl SignedContent for ParsedRecord {
+    fn message(&self) -> Vec<Cow<'_, [u8]>> {
+        vec![Cow::Owned(canonical(&self.statement))]
+    }
+}
+
+/// Runs every check but the signature's. `None` if they ended too early for that one to follow.
+pub(super) fn check(text: &str, checklist: &mut Checklist) -> Option<ParsedRecord> {
     let document = match Document::parse_as(text, STRICT_JSON) {
         Ok(document) => document,
         Err(error) => {
-            return invalid(Check::fail(
+            checklist.record(Check::fail(
                 CheckCode::Format,
                 format!("The record is not strict JSON: {error}."),
             ));
+            return None;
         }
     };
     let root = document.root();
-    let (predicate_type, predicate) = (root.get("predicateType").text(), root.get("predicate"));
-    let unsupported = |reason| {
-        (
-            Examined::unchecked(Some(FORMAT), CheckCode::Version, reason),
-            None,
-        )
-    };
-    let Some(variant) = Variant::of(&predicate_type) else {
-        return unsupported(format!(
-            "This version of Dunstan's format is unsupported: {}.",
-            quote(&predicate_type)
-        ));
-    };
-    let revision = match variant.revision(predicate) {
-        Ok(revision) => revision,
-        Err(Undetermined::Spec) => {
-            return invalid(Check::fail_at(
-                CheckCode::Shape,
-                "/predicate/spec",
-                format!(
-                    "is {}, which does not go with the predicate type.",
-                    predicate.get("spec").describe()
-                ),
-            ));
-        }
-        Err(Undetermined::Checker) => {
-            return unsupported(
-                "This draft record comes from a checker whose revision is not supported.".into(),
-            );
-        }
-    };
+    let shapes = identify_revision(root, checklist)?;
     let Ok(statement) = root.read::<Value>() else {
-        return invalid(Check::fail(CheckCode::Format, "The record cannot be read."));
+        checklist.record(Check::fail(CheckCode::Format, "The record cannot be read."));
+        return None;
     };
+    checklist.record(Check::pass(
+        CheckCode::Format,
+        "It is a Dunstan record in strict JSON.",
+    ));
 
-    let mut examined = Examined::new(
-        FORMAT,
-        vec![Check::pass(
-            CheckCode::Format,
-            "It is a Dunstan record in strict JSON.",
-        )],
-    );
-    if revision > Revision::NEWEST {
-        check_unknown_revision(&statement, revision, &mut examined);
-    } else if let Err(FieldError { member, reason }) = check_known_revision(
-        root,
-        &statement,
-        Shapes { variant, revision },
-        &mut examined,
-    ) {
-        examined
-            .checks
-            .push(Check::fail_at(CheckCode::Shape, &member, reason));
-        examined.checks.push(Check::skipped(
-            CheckCode::Claims,
-            "the rows, the verdict, the digests and the signature.",
-        ));
-        return (examined, None);
+    let work = if shapes.revision > Revision::NEWEST {
+        check_unknown_revision(&statement, shapes.revision, checklist);
+        None
+    } else {
+        match check_known_revision(root, &statement, shapes, checklist) {
+            Ok(work) => work,
+            Err(FieldError { member, reason }) => {
+                checklist.record(Check::fail_at(CheckCode::Shape, &member, reason));
+                checklist.record(Check::skipped(
+                    CheckCode::Claims,
+                    "the rows, the verdict, the digests and the signature.",
+                ));
+                return None;
+            }
+        }
+    };
+    let assurance = root.get("predicate").get("assurance");
+    if assurance.get("status").is("signed") {
+        checklist.issuer = Some(assurance.get("issuer").text().into());
     }
-    let assurance = predicate.get("assurance");
-    examined.issuer = assurance
-        .get("status")
-        .is("signed")
-        .then(|| assurance.get("issuer").text().into());
-    (
-        examined,
-        Some(Signable {
-            statement,
-            fingerprint: assurance.get("keyFingerprint").text().into(),
-        }),
-    )
+    Some(ParsedRecord {
+        statement,
+        key_fingerprint: assurance.get("keyFingerprint").text().into(),
+        work,
+    })
+}
+
+/// Finds the variant and the revision whose rules apply, or records why there are none.
+fn identify_revision(root: Json<'_>, checklist: &mut Checklist) -> Option<Shapes> {
+    let [predicate_type, predicate] = root.pick(["predicateType", "predicate"]);
+    if !is_predicate_type(&predicate_type.text()) {
+        let problem = format!(
+            "must be Dunstan's predicate type, and is {}.",
+            predicate_type.describe()
+        );
+        checklist.record(Check::fail_at(CheckCode::Shape, "/predicateType", problem));
+        return None;
+    }
+    let Some(variant) = Variant::of(&predicate_type.text()) else {
+        checklist.leave_open(
+            CheckCode::Version,
+            format!(
+                "This version of Dunstan's format is unsupported: {}.",
+                quote(&predicate_type.text())
+            ),
+        );
+        return None;
+    };
+    match variant.revision(predicate) {
+        Ok(revision) => return Some(Shapes { variant, revision }),
+        Err(Undetermined::Spec) => {
+            let problem = format!(
+                "is {}, which does not go with the predicate type.",
+                predicate.get("spec").describe()
+            );
+            checklist.record(Check::fail_at(CheckCode::Shape, "/predicate/spec", problem));
+        }
+        Err(Undetermined::Checker) => checklist.leave_open(
+            CheckCode::Version,
+            "This draft record comes from a checker whose revision is not supported.",
+        ),
+    }
+    None
 }
 
 fn check_known_revision(
     root: Json<'_>,
     statement: &Value,
     shapes: Shapes,
-    examined: &mut Examined,
-) -> Result<(), FieldError> {
+    checklist: &mut Checklist,
+) -> Result<Option<CheckedRecord>, FieldError> {
     shapes.record(root)?;
-    examined.checks.push(Check::pass(
+    checklist.record(Check::pass(
         CheckCode::Shape,
         format!("It has the shape of revision {}.", shapes.revision),
     ));
     if has_overlong_list(root.get("predicate")) {
-        examined.leave_open(
+        checklist.leave_open(
             CheckCode::Limit,
             format!(
                 "It lists more than the limit of {} references, tests or close events.",
                 limits::RECORD_LIST
             ),
         );
-        return Ok(());
+        return Ok(None);
     }
     let record = CheckedRecord::read(root.get("predicate"), shapes)?;
     let equal =
@@ -140,8 +165,8 @@ fn check_known_revision(
         },
         || (check_subjects(statement), check_evidence_digest(statement)),
     );
-    examined.checks.extend(subjects);
-    examined.checks.extend([
+    checklist.record_all(subjects);
+    checklist.record_all([
         if rows_digest == stated_rows_digest {
             Check::pass(
                 CheckCode::Claims,
@@ -172,7 +197,7 @@ fn check_known_revision(
             continue;
         };
         let member = format!("/predicate/digests/{member}");
-        examined.checks.push(self::equal(
+        checklist.record(self::equal(
             statement,
             code,
             &member,
@@ -180,18 +205,17 @@ fn check_known_revision(
             "The draft extra matches its digest.",
         ));
     }
-    examined.checks.extend(check_checker(
+    checklist.record_all(check_checker(
         root.get("predicate").get("checker"),
         shapes.revision,
     ));
-    examined.work = Some(Box::new(record));
-    Ok(())
+    Ok(Some(record))
 }
 
 /// Revisions have changed both rows and shapes, so a mismatch here is no sign of tampering, and a match
 /// is no proof of the new rules.
-fn check_unknown_revision(statement: &Value, revision: Revision, examined: &mut Examined) {
-    examined.leave_open(
+fn check_unknown_revision(statement: &Value, revision: Revision, checklist: &mut Checklist) {
+    checklist.leave_open(
         CheckCode::Version,
         format!(
             "Revision {revision} is not supported: Perito knows those up to {}.",
@@ -213,7 +237,7 @@ fn check_unknown_revision(statement: &Value, revision: Revision, examined: &mut 
         if check.status == Status::Fail {
             check.status = Status::Warn;
         }
-        examined.checks.push(check);
+        checklist.record(check);
     }
 }
 

@@ -1,118 +1,133 @@
-//! The chain and the signature: what Proctor's own verifier checks.
+//! The chain and the signature, which are what Proctor's own verifier checks.
 
-use crate::crypto::digest::{Digest, Hasher};
+use std::borrow::Cow;
+
+use der::Decode;
+use x509_cert::spki::SubjectPublicKeyInfoRef;
+
+use crate::crypto::digest::Digest;
 use crate::crypto::key::PublicKey;
+use crate::crypto::signed::{Signed, SignedContent};
 use crate::encoding::base64;
 use crate::encoding::json::Json;
 use crate::encoding::text::sentence;
-use crate::formats::result::Examined;
+use crate::formats::result::Checklist;
 use crate::report::{Check, CheckCode};
 
-pub(super) fn check(receipt: Json<'_>, examined: &mut Examined) {
-    examined.checks.push(check_chain(receipt.get("ledger")));
-    let signed = receipt.get("signed");
-    if !signed.exists() {
-        let message =
-            "It is unsigned, so a consistent rewrite, or a signature taken off, would not show.";
-        return examined
-            .checks
-            .push(Check::warn(CheckCode::Unsigned, message));
-    }
-    let [key, signature] = signed
-        .pick(["publicKey", "signature"])
-        .map(|value| base64::decode(&value.as_str()?));
-    let (Some(key), Some(signature)) = (key, signature) else {
-        return examined.checks.push(Check::fail_at(
-            CheckCode::Signature,
-            "/signed",
-            "lacks a key and a signature in base64.",
-        ));
-    };
-    // Proctor goes by the key's own type, whatever `algorithm` says.
-    let Some(raw_key) = PublicKey::bytes_in_spki(&key) else {
-        return match <x509_cert::spki::SubjectPublicKeyInfoRef<'_> as der::Decode>::from_der(&key) {
-            Ok(_) => examined.leave_open(
-                CheckCode::Signature,
-                "It is signed with a key that is not Ed25519, which is unsupported.".into(),
-            ),
-            Err(_) => examined.checks.push(Check::fail_at(
-                CheckCode::Signature,
-                "/signed/publicKey",
-                "is not a public key.",
-            )),
-        };
-    };
-    let message = receipt.stringify_without("signed");
-    match PublicKey::from_bytes(raw_key)
-        .and_then(|key| key.verify(&[message.as_bytes()], &signature))
-    {
-        Ok(signed_by) => {
-            examined.signatures.push(signed_by);
-            examined.checks.push(Check::pass(
-                CheckCode::Signature,
-                "The Ed25519 signature holds.",
-            ));
-        }
-        Err(error) => examined.checks.push(
-            Check::fail(
-                CheckCode::Signature,
-                sentence(error) + order_hint(receipt, "schemaVersion"),
-            )
-            .at("/signed"),
-        ),
+/// A whole receipt, as parsed JSON.
+pub(super) struct ReceiptJson<'a>(pub Json<'a>);
+
+impl SignedContent for ReceiptJson<'_> {
+    /// Proctor signs `JSON.stringify` of the receipt without its `signed` member.
+    fn message(&self) -> Vec<Cow<'_, [u8]>> {
+        vec![Cow::Owned(self.0.stringify_without("signed").into())]
     }
 }
 
+pub(super) fn check_signature<'a>(
+    receipt: Json<'a>,
+    checklist: &mut Checklist,
+) -> Signed<ReceiptJson<'a>> {
+    const CODE: CheckCode = CheckCode::Signature;
+
+    let mut signed = Signed::unsigned(ReceiptJson(receipt));
+    let member = receipt.get("signed");
+    if !member.exists() {
+        checklist.record(Check::warn(
+            CheckCode::Unsigned,
+            "It is unsigned, so a consistent rewrite, or a signature taken off, would not show.",
+        ));
+        return signed;
+    }
+    let [Some(spki), Some(signature)] = member
+        .pick(["publicKey", "signature"])
+        .map(|value| base64::decode(&value.as_str()?))
+    else {
+        checklist.record(Check::fail_at(
+            CODE,
+            "/signed",
+            "lacks a key and a signature in base64.",
+        ));
+        return signed;
+    };
+    // Proctor goes by the key's own type, whatever the member `algorithm` says.
+    let Some(raw_key) = PublicKey::bytes_in_spki(&spki) else {
+        if SubjectPublicKeyInfoRef::from_der(&spki).is_ok() {
+            checklist.leave_open(
+                CODE,
+                "It is signed with a key that is not Ed25519, which is unsupported.",
+            );
+        } else {
+            checklist.record(Check::fail_at(
+                CODE,
+                "/signed/publicKey",
+                "is not a public key.",
+            ));
+        }
+        return signed;
+    };
+    let (mut verifier, _) = signed.verifier();
+    checklist.record(
+        match PublicKey::from_bytes(raw_key).and_then(|key| verifier.verify(&key, &signature)) {
+            Ok(()) => Check::pass(CODE, "The Ed25519 signature holds."),
+            Err(error) => Check::fail(CODE, sentence(error) + order_hint(receipt, "schemaVersion"))
+                .at("/signed"),
+        },
+    );
+    signed
+}
+
 /// The chain has no key. It shows damage and careless edits, but anyone can rebuild it.
-fn check_chain(ledger: Json<'_>) -> Check {
+pub(super) fn check_chain(ledger: Json<'_>) -> Check {
+    const CODE: CheckCode = CheckCode::Chain;
+
     let [commands, mutations, transcript, chain] =
         ledger.pick(["commands", "mutations", "transcript", "chain"]);
-    let listed = |name, list| {
+    let records_of = |name: &'static str, list| {
         Json::items(list)
             .enumerate()
             .map(move |(index, record)| (format!("/ledger/{name}/{index}"), record.stringify()))
     };
-    let closing = (
+    let last_record = (
         "/ledger/transcript".to_owned(),
         format!(
             r#"{{"transcriptHash":"{}"}}"#,
             Digest::of(&*transcript.text())
         ),
     );
-    let (mut links, mut previous) = (chain.items(), "0".repeat(64));
-    for (member, record) in listed("commands", commands)
-        .chain(listed("mutations", mutations))
-        .chain([closing])
-    {
-        let mut hasher = Hasher::default();
-        [&previous, ":", &record]
-            .into_iter()
-            .for_each(|piece| hasher.update(piece));
-        previous = hasher.finish().to_string();
+    let records = records_of("commands", commands)
+        .chain(records_of("mutations", mutations))
+        .chain([last_record]);
+
+    let mut links = chain.items();
+    let mut expected = "0".repeat(64);
+    for (member, record) in records {
+        expected = Digest::of(format!("{expected}:{record}")).to_string();
         let link = links.next().unwrap_or_default();
-        if !link.is(&previous) {
+        if !link.is(&expected) {
             let problem = format!(
-                "does not match the chain: its link would be {previous}, and is {}.{}",
+                "does not match the chain: its link would be {expected}, and is {}.{}",
                 link.describe(),
                 order_hint(ledger, "runId")
             );
-            return Check::fail_at(CheckCode::Chain, &member, problem);
+            return Check::fail_at(CODE, &member, problem);
         }
     }
     match links.next() {
         Some(_) => Check::fail_at(
-            CheckCode::Chain,
+            CODE,
             "/ledger/chain",
             "has more links than there are records.",
         ),
         None => Check::pass(
-            CheckCode::Chain,
+            CODE,
             "The command, the changes and the transcript match the chain.",
         ),
     }
 }
 
-/// Proctor hashes members in written order, and always writes `first_name` first.
+/// Proctor hashes members in the order in which they are written, and always writes `first_name`
+/// first. If that member comes later, a tool has probably sorted the file.
 fn order_hint(object: Json<'_>, first_name: &str) -> &'static str {
     if object
         .members()

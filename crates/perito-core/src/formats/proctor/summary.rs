@@ -5,14 +5,14 @@ use super::receipt::{ClaimVerdict, Receipt};
 use super::{review, story};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
 use crate::encoding::text::{clip, list_some, plural, quote, without_terminal_escapes};
-use crate::formats::result::{RequirementResults, Work, WorkSummary};
+use crate::formats::work::{RequirementResults, Work, WorkSummary};
 use crate::report::story::Outline;
 use crate::report::{Check, CheckCode, Outcome};
 
 pub(crate) struct RecordedRun(pub Receipt);
 
 impl Work for RecordedRun {
-    fn read(&self) -> WorkSummary {
+    fn summarise(&self) -> WorkSummary {
         let Self(receipt) = self;
         let (ledger, integrity) = (&receipt.ledger, &receipt.integrity);
         let conclusions = review::review(receipt);
@@ -88,7 +88,7 @@ impl Work for RecordedRun {
         reading
     }
 
-    fn into_outline(self: Box<Self>) -> Outline {
+    fn into_outline(self) -> Outline {
         story::outline(&self.0)
     }
 

@@ -3,17 +3,18 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::event::{Event, EventFields};
+use super::event::Event;
 use super::event_summary::{EventKind, EventSummary};
-use super::payload::ToolInput;
-use crate::crypto::dsse::Payload;
+use super::link::{Link, Links};
+use super::payload::{EventFields, ToolInput};
 use crate::encoding::json::{self, Document, Json};
+use crate::encoding::text::TextBuffer;
 use crate::report::Citation;
 use crate::report::story::Assurance;
 
 pub(crate) struct Chain {
     /// A statement, or a whole ledger.
-    pub(super) source: Payload,
+    pub(super) source: TextBuffer,
     pub(super) first_seq: u64,
     pub(super) events: Vec<Event>,
     /// By position, the original lines that other files supplied, each with what it replaced.
@@ -21,13 +22,29 @@ pub(crate) struct Chain {
 }
 
 impl Chain {
-    pub(super) fn new(source: Payload, first_seq: u64, events: Vec<Event>) -> Self {
+    pub(super) fn new(source: TextBuffer, first_seq: u64, events: Vec<Event>) -> Self {
         Self {
             source,
             first_seq,
             events,
             disclosed: HashMap::new(),
         }
+    }
+
+    /// The start of every hash that the chain holds or links to. Two chains of one ledger share one.
+    pub fn hash_prefixes(&self) -> impl Iterator<Item = u64> {
+        let before = match self.events.first().and_then(|event| event.links) {
+            Some(Links {
+                previous: Link::Event(hash),
+                ..
+            }) => Some(hash),
+            _ => None,
+        };
+        let own = self
+            .events
+            .iter()
+            .filter_map(|event| Some(event.links?.hash));
+        before.into_iter().chain(own).map(|hash| hash.prefix())
     }
 
     pub(super) fn seq(&self, position: usize) -> u64 {

@@ -1,71 +1,46 @@
 //! One event of a chain: its shape, its links and its hash.
 
-use std::fmt;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+use super::error::{EventError, EventFault};
 use super::event_summary::EventSummary;
-use super::steps::{Failure, Step};
+use super::link::{Link, Links};
+use super::payload::EventFields;
 use crate::crypto::digest::{Digest, Hasher};
 use crate::encoding::json::{self, Document, Json, Kind};
+use crate::limits;
 use crate::report::story::Assurance;
 
-/// What an event points back to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Link {
-    Genesis,
-    Event(Digest),
-}
-
-impl Link {
-    pub fn read(value: Json<'_>) -> Option<Self> {
-        let text = value.as_str()?;
-        if text == "genesis" {
-            Some(Self::Genesis)
-        } else {
-            Digest::parse(&text).map(Self::Event)
-        }
-    }
-}
-
-impl fmt::Display for Link {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Genesis => f.write_str("genesis"),
-            Self::Event(hash) => f.write_str(&hash.short()),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Links {
-    pub previous: Link,
-    pub hash: Digest,
-}
+/// Fewer events than this are not worth handing to another thread.
+pub(super) const EVENTS_PER_TASK: usize = 256;
 
 pub(crate) struct Event {
-    /// Where its line, or for a stub its entry, lies in the chain's text.
+    /// The position of its line, or of a stub's entry, in the chain's text.
     pub span: Range<usize>,
-    /// Whether that place is a JSON string that holds the line.
+    /// Whether the text at `span` is a JSON string that holds the line, as in a packet.
     pub is_quoted: bool,
     pub assurance: Assurance,
-    /// `None` only if it is broken.
+    /// `None` if the entry is malformed.
     pub links: Option<Links>,
     pub summary: EventSummary,
-    /// The first thing wrong with it, taken alone.
-    pub fault: Option<Box<Failure>>,
+    /// The first thing that is wrong with it.
+    pub fault: Option<Box<EventFault>>,
 }
 
-/// Where a line comes from, which decides what is asked of it.
+/// Where a line comes from, which decides what is checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
     FullEntry,
+    /// A redacted line no longer matches its hash, so the hash is not recomputed.
     RedactedEntry,
-    /// Producers differ on the types of a bare ledger's members, so only the chain is checked.
+    /// Producers differ on the types of a ledger's members, so those are not checked.
     Ledger,
 }
 
 impl Event {
-    /// Reads an entry of a packet's `events`. `scratch` is reused for its line.
+    /// Reads an entry of a packet's `events`. The line is unescaped into `scratch`, which is reused.
     pub fn from_entry(entry: Json<'_>, seq: u64, scratch: &mut Vec<u8>) -> Self {
         let [line, redacted, stub] = entry.pick(["line", "redacted", "stub"]);
         let members = entry.members().count();
@@ -82,47 +57,24 @@ impl Event {
             };
         }
         let mut event = Self::blank(entry.span(), Assurance::Stub);
-        let [own_seq, previous, hash, kind] = stub.pick(["seq", "prevHash", "hash", "kind"]);
-        let outcome = if !stub.is_object() || members != 1 {
-            Err(Step::Entry.fails("is neither {line, redacted} nor {stub}."))
-        } else if kind.exists() && !kind.is_string() {
-            Err(Step::Entry.fails(format!(
-                "is a stub whose kind is {}, not a string.",
-                kind.describe()
-            )))
-        } else {
-            event.summary = EventSummary::of_stub(kind);
-            read_links(own_seq, previous, hash, seq).map(|links| event.links = Some(links))
-        };
-        event.concluded(outcome, seq)
+        if !stub.is_object() || members != 1 {
+            event.mark_broken(seq, EventError::NotAnEntry);
+        } else if let Err(error) = event.read_stub(stub, seq) {
+            event.mark_broken(seq, error);
+        }
+        event
     }
 
     pub fn from_line(line: &str, span: Range<usize>, seq: u64, origin: Origin) -> Self {
-        let assurance = if origin == Origin::RedactedEntry {
-            Assurance::Redacted
-        } else {
-            Assurance::Recomputed
+        let assurance = match origin {
+            Origin::RedactedEntry => Assurance::Redacted,
+            Origin::FullEntry | Origin::Ledger => Assurance::Recomputed,
         };
         let mut event = Self::blank(span, assurance);
-        let outcome = event.read_line(line, seq, origin);
-        event.concluded(outcome, seq)
-    }
-
-    /// Marks it as broken, unless an earlier check already found fault with it.
-    pub fn break_with(&mut self, failure: Failure, seq: u64) {
-        if self
-            .fault
-            .as_ref()
-            .is_none_or(|fault| fault.step > failure.step)
-        {
-            let message = format!("Event #{seq} {}", failure.message);
-            self.fault = Some(Box::new(Failure {
-                message,
-                seq: Some(seq),
-                ..failure
-            }));
-            self.assurance = Assurance::Broken;
+        if let Err(error) = event.read_line(line, seq, origin) {
+            event.mark_broken(seq, error);
         }
+        event
     }
 
     /// Whether its whole content is known to be what was hashed.
@@ -141,188 +93,174 @@ impl Event {
         }
     }
 
-    fn concluded(mut self, outcome: Result<(), Failure>, seq: u64) -> Self {
-        if let Err(failure) = outcome {
-            self.break_with(failure, seq);
-        }
-        self
+    fn mark_broken(&mut self, seq: u64, error: EventError) {
+        self.fault = Some(Box::new(EventFault { seq, error }));
+        self.assurance = Assurance::Broken;
     }
 
-    fn read_line(&mut self, line: &str, seq: u64, origin: Origin) -> Result<(), Failure> {
-        let document = Document::parse(line)
-            .map_err(|error| Step::Entry.fails_to_parse("has a line that", &error))?;
-        let members = EventFields::of(document.root());
-        Step::Entry.require(document.root().is_object(), || {
-            "has a line that is not a JSON object.".into()
-        })?;
-        self.summary = EventSummary::of(&members);
-        let links = read_links(members.seq, members.previous, members.hash, seq);
-        let stated = links
-            .as_ref()
-            .map(|links| links.hash)
-            .ok()
-            .or_else(|| Digest::parse(&members.hash.text()));
-        let seal = stated
-            .filter(|_| origin != Origin::RedactedEntry)
-            .map_or(Ok(()), |hash| check_seal(line, hash));
-        // A member added after the hash is a repeated name too, and upstream calls that `contentHash`.
-        if let Some(repeated) = document.repeated_name().filter(|_| seal.is_ok()) {
-            return Err(Step::Entry.fails(format!("is ambiguous: {repeated}.")));
+    fn read_stub(&mut self, stub: Json<'_>, seq: u64) -> Result<(), EventError> {
+        let fields = EventFields::of(stub);
+        if fields.kind.exists() && !fields.kind.is_string() {
+            return Err(EventError::StubKind {
+                found: fields.kind.describe(),
+            });
+        }
+        self.summary = EventSummary::of_stub(fields.kind);
+        self.links = Some(read_links(&fields, seq)?);
+        Ok(())
+    }
+
+    fn read_line(&mut self, line: &str, seq: u64, origin: Origin) -> Result<(), EventError> {
+        let document = Document::parse(line).map_err(EventError::NotJson)?;
+        if !document.root().is_object() {
+            return Err(EventError::NotAnObject);
+        }
+        let fields = EventFields::of(document.root());
+        self.summary = EventSummary::of(&fields);
+        let links = read_links(&fields, seq);
+        let stated_hash = match &links {
+            Ok(links) => Some(links.hash),
+            Err(_) => Digest::parse(&fields.hash.text()),
+        };
+        let hash_check = match stated_hash {
+            Some(hash) if origin != Origin::RedactedEntry => check_hash(line, hash),
+            _ => Ok(()),
+        };
+        // A member that was added after the hash may repeat a name too. Testigo reports that as
+        // `contentHash`, so a failed hash takes precedence.
+        if let (Some(repeated), Ok(())) = (document.repeated_name(), &hash_check) {
+            return Err(EventError::RepeatedName(repeated.clone()));
         }
         if origin != Origin::Ledger {
-            members.check_types()?;
+            check_types(&fields)?;
         }
         self.links = Some(links?);
-        seal
+        hash_check
     }
 }
 
-/// The members of an event's line.
-pub(crate) struct EventFields<'a> {
-    pub seq: Json<'a>,
-    pub time: Json<'a>,
-    pub case: Json<'a>,
-    pub turn: Json<'a>,
-    pub kind: Json<'a>,
-    pub terminal: Json<'a>,
-    pub session: Json<'a>,
-    pub actor: Json<'a>,
-    pub payload: Json<'a>,
-    pub previous: Json<'a>,
-    pub hash: Json<'a>,
+/// Reads events on all cores. It goes on past a damaged event, so that a reviewer can see what lies
+/// round the damage, but stops once [`limits::MALFORMED_EVENTS`] entries have been malformed.
+pub(super) fn read_all<T: Send>(
+    mut entries: impl Iterator<Item = T>,
+    read: impl Fn(T, usize, &mut Vec<u8>) -> Event + Sync,
+) -> Vec<Event> {
+    let mut events: Vec<Event> = Vec::new();
+    let mut malformed = 0;
+    while malformed <= limits::MALFORMED_EVENTS {
+        // Each batch is as large as all earlier ones, which bounds the work that junk can cause.
+        let start = events.len();
+        let batch: Vec<T> = entries
+            .by_ref()
+            .take(start.max(16 * EVENTS_PER_TASK))
+            .collect();
+        if batch.is_empty() {
+            break;
+        }
+        let batch = batch
+            .into_par_iter()
+            .enumerate()
+            .with_min_len(EVENTS_PER_TASK);
+        events.par_extend(batch.map_init(Vec::new, |scratch, (offset, entry)| {
+            read(entry, start + offset, scratch)
+        }));
+        malformed += events
+            .iter()
+            .skip(start)
+            .filter(|event| event.links.is_none())
+            .count();
+    }
+    events
 }
 
-impl<'a> EventFields<'a> {
-    pub fn of(line: Json<'a>) -> Self {
-        let [
-            seq,
-            time,
-            case,
-            turn,
-            kind,
-            terminal,
-            session,
-            actor,
-            payload,
-            previous,
-            hash,
-        ] = line.pick([
-            "seq",
+/// Testigo's verifier allows three actors, but its reference producer writes others, so any string
+/// is accepted here.
+fn check_types(fields: &EventFields<'_>) -> Result<(), EventError> {
+    let is_optional_string = |value: Json<'_>| !value.exists() || value.is_string();
+    let expectations = [
+        (
             "ts",
-            "caseId",
-            "turnId",
-            "kind",
-            "termId",
-            "sessionId",
-            "actor",
+            fields.time,
+            fields.time.as_integer().is_some(),
+            "an integer",
+        ),
+        ("caseId", fields.case, fields.case.is_string(), "a string"),
+        ("kind", fields.kind, fields.kind.is_string(), "a string"),
+        ("actor", fields.actor, fields.actor.is_string(), "a string"),
+        (
             "payload",
-            "prevHash",
-            "hash",
-        ]);
-        Self {
-            seq,
-            time,
-            case,
-            turn,
-            kind,
-            terminal,
-            session,
-            actor,
-            payload,
-            previous,
-            hash,
+            fields.payload,
+            fields.payload.is_object(),
+            "an object",
+        ),
+        (
+            "turnId",
+            fields.turn,
+            is_optional_string(fields.turn),
+            "a string",
+        ),
+        (
+            "termId",
+            fields.terminal,
+            is_optional_string(fields.terminal),
+            "a string",
+        ),
+        (
+            "sessionId",
+            fields.session,
+            is_optional_string(fields.session),
+            "a string",
+        ),
+    ];
+    for (member, value, fits, expected) in expectations {
+        if !fits {
+            return Err(EventError::MemberType {
+                member,
+                expected,
+                found: value.describe(),
+            });
         }
     }
-
-    /// Upstream allows three actors, but its own reference producer writes others, so any string will do.
-    fn check_types(&self) -> Result<(), Failure> {
-        let optional = |value: Json<'_>| !value.exists() || value.is_string();
-        let expectations = [
-            (
-                "ts",
-                self.time,
-                self.time.as_integer().is_some(),
-                "an integer",
-            ),
-            ("caseId", self.case, self.case.is_string(), "a string"),
-            ("kind", self.kind, self.kind.is_string(), "a string"),
-            ("actor", self.actor, self.actor.is_string(), "a string"),
-            (
-                "payload",
-                self.payload,
-                self.payload.is_object(),
-                "an object",
-            ),
-            ("turnId", self.turn, optional(self.turn), "a string"),
-            ("termId", self.terminal, optional(self.terminal), "a string"),
-            (
-                "sessionId",
-                self.session,
-                optional(self.session),
-                "a string",
-            ),
-        ];
-        expectations
-            .into_iter()
-            .try_for_each(|(name, value, fits, expected)| {
-                Step::Entry.require(fits, || {
-                    format!(
-                        "needs {expected} as its {name}, which is {}.",
-                        value.describe()
-                    )
-                })
-            })
-    }
+    Ok(())
 }
 
-fn read_links(
-    own_seq: Json<'_>,
-    previous: Json<'_>,
-    hash: Json<'_>,
-    seq: u64,
-) -> Result<Links, Failure> {
-    Step::Sequence.require(own_seq.as_count() == Some(seq), || {
-        format!(
-            "should come next, but the number there is {}: an event is missing, repeated or moved.",
-            own_seq.describe()
-        )
-    })?;
-    let malformed = |name, value: Json<'_>| {
-        Step::Entry.fails(format!(
-            "needs 64 lower-case hex digits as its {name}, which is {}.",
-            value.describe()
-        ))
+fn read_links(fields: &EventFields<'_>, seq: u64) -> Result<Links, EventError> {
+    if fields.seq.as_count() != Some(seq) {
+        return Err(EventError::OutOfSequence {
+            found: fields.seq.describe(),
+        });
+    }
+    let not_a_hash = |member: &'static str, value: Json<'_>| EventError::MemberType {
+        member,
+        expected: "64 lower-case hex digits",
+        found: value.describe(),
     };
     Ok(Links {
-        hash: Digest::parse(&hash.text()).ok_or_else(|| malformed("hash", hash))?,
-        previous: Link::read(previous).ok_or_else(|| malformed("prevHash", previous))?,
+        hash: Digest::parse(&fields.hash.text()).ok_or_else(|| not_a_hash("hash", fields.hash))?,
+        previous: Link::read(fields.previous)
+            .ok_or_else(|| not_a_hash("prevHash", fields.previous))?,
     })
 }
 
-/// A line is sealed by the SHA-256 of all its bytes but the 64 digits of its final member, `hash`.
-fn check_seal(line: &str, stated: Digest) -> Result<(), Failure> {
-    let digits = seal_digits(line)
-        .filter(|digits| line.get(digits.clone()).and_then(Digest::parse) == Some(stated));
-    let digits = digits.ok_or_else(|| {
-        Step::ContentHash.fails(
-            "does not end in its hash, so something was added, reordered or respelled after it was recorded.",
-        )
-    })?;
+/// An event's hash is the SHA-256 of its line without the 64 digits of its last member, `hash`.
+fn check_hash(line: &str, stated: Digest) -> Result<(), EventError> {
+    let digits = position_of_hash(line).ok_or(EventError::HashIsNotLast)?;
+    if line.get(digits.clone()).and_then(Digest::parse) != Some(stated) {
+        return Err(EventError::HashIsNotLast);
+    }
     let mut hasher = Hasher::default();
     hasher.update(line.get(..digits.start).unwrap_or_default());
     hasher.update(line.get(digits.end..).unwrap_or_default());
     let computed = hasher.finish();
-    Step::ContentHash.require(computed == stated, || {
-        format!(
-            "was changed after it was recorded: its content hashes to {}, not to {}",
-            computed.short(),
-            stated.short()
-        )
-    })
+    if computed != stated {
+        return Err(EventError::ContentChanged { computed, stated });
+    }
+    Ok(())
 }
 
-fn seal_digits(line: &str) -> Option<Range<usize>> {
-    // The line has parsed, so any ASCII white space outside strings is JSON's.
+/// Where the digits are in a line that ends in `"hash":"…"}`.
+fn position_of_hash(line: &str) -> Option<Range<usize>> {
+    // The line has been parsed already, so any ASCII white space outside its strings is JSON's.
     let through_digits = line
         .trim_ascii_end()
         .strip_suffix('}')?
@@ -340,21 +278,22 @@ fn seal_digits(line: &str) -> Option<Range<usize>> {
         .then_some(start..through_digits.len())
 }
 
-/// Breaks each event that does not link to the one before it.
+/// Marks each event that does not link to the one before it. Testigo checks the link before the
+/// hash, so this replaces a fault in the event's hash.
 pub(super) fn check_links(events: &mut [Event], first_seq: u64, start: Link) {
-    let mut expected = Some(start);
+    let mut previous = Some(start);
     for (seq, event) in (first_seq..).zip(events) {
-        if let Some((links, expected)) = event
-            .links
-            .zip(expected)
-            .filter(|(links, expected)| links.previous != *expected)
+        if let (Some(links), Some(expected)) = (event.links, previous)
+            && links.previous != expected
         {
-            let message = format!(
-                "links to {}, but what comes before it is {expected}",
-                links.previous
+            event.mark_broken(
+                seq,
+                EventError::BrokenLink {
+                    expected,
+                    found: links.previous,
+                },
             );
-            event.break_with(Step::Linkage.fails(message), seq);
         }
-        expected = event.links.map(|links| Link::Event(links.hash));
+        previous = event.links.map(|links| Link::Event(links.hash));
     }
 }

@@ -3,8 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU64;
 
-use super::event::EventFields;
-use super::payload::{self, ToolInput};
+use super::payload::{self, EventFields, ToolInput};
 use crate::encoding::json::Json;
 use crate::encoding::text::clip;
 use crate::report::story::Actor;

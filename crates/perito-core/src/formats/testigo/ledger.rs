@@ -2,92 +2,101 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::chain::Chain;
-use super::event::{self, Event, Link, Origin};
+use super::error::PacketError;
+use super::event::{self, Event, Origin};
+use super::link::Link;
 use super::session::Session;
-use super::statement::EVENTS_PER_TASK;
-use super::steps::{self, Failure, Step};
-use crate::crypto::dsse::Payload;
+use super::steps::{self, LEDGER_STEPS, Progress};
+use crate::crypto::signed::Signed;
 use crate::encoding::json::Document;
-use crate::formats::result::Examined;
+use crate::encoding::text::TextBuffer;
+use crate::formats::result::{Checked, Checklist};
 use crate::limits;
 use crate::report::{Check, CheckCode, Format};
 
-pub(crate) fn examine_ledger(file: Vec<u8>) -> Examined {
-    let source = Payload::new(file);
-    let text = source.text();
-    let applies = |step| {
-        matches!(
-            step,
-            Step::Entry | Step::Sequence | Step::Linkage | Step::ContentHash
-        )
-    };
-    let mut lines: Vec<_> = filled_lines(text).take(limits::EVENTS + 1).collect();
-    if lines.len() > limits::EVENTS {
-        return steps::report(
-            Format::TestigoLedger,
-            applies,
-            Some(Failure::too_many_events()),
+pub(crate) fn check_ledger(file: Vec<u8>) -> Checked<Session> {
+    let mut checklist = Checklist::new(Format::TestigoLedger, steps::codes(&LEDGER_STEPS));
+    let mut progress = Progress::default();
+    let source = TextBuffer::new(file);
+    let whole_text = source.text();
+    let text = without_torn_tail(whole_text);
+    if filled_lines(text).nth(limits::EVENTS).is_some() {
+        progress.record(
+            &LEDGER_STEPS,
+            Some(PacketError::TooManyEvents),
+            &mut checklist,
         );
+        return checklist.finish(Signed::unsigned(None));
     }
-    // A producer that is stopped while it appends leaves part of a line, with no line end.
-    let has_good_event = lines.len() > 1;
-    let torn = lines.pop_if(|(span, line)| {
-        has_good_event
-            && span.end == text.len()
-            && Document::parse(line).is_err_and(|error| !error.is_limit())
-    });
 
-    let numbered = lines
-        .into_par_iter()
-        .enumerate()
-        .with_min_len(EVENTS_PER_TASK);
-    let mut events: Vec<_> = numbered
-        .map(|(seq, (span, line))| read_event(line, span, seq as u64))
-        .collect();
+    let mut events = event::read_all(filled_lines(text), |(span, line), seq, _| {
+        read_event(line, span, seq as u64)
+    });
     event::check_links(&mut events, 0, Link::Genesis);
-    let failure = events.iter().find_map(|event| {
-        let fault = event.fault.as_deref()?;
-        let number = text.get(..event.span.start)?.matches('\n').count() + 1;
-        Some(Failure {
-            message: format!("Line {number}: {}", fault.message),
-            ..fault.clone()
-        })
-    });
+    let codes: Vec<CheckCode> = steps::codes(&LEDGER_STEPS).collect();
+    let failure = progress.steps(&codes, first_fault(text, &events)).err();
+    progress.record(&LEDGER_STEPS, failure, &mut checklist);
 
-    let mut examined = steps::report(Format::TestigoLedger, applies, failure);
-    if torn.is_some() {
-        let message = "The last line is unfinished, as when a producer is stopped while writing. It was left out.";
-        examined
-            .checks
-            .push(Check::warn(CheckCode::TornTail, message));
+    if text.len() < whole_text.len() {
+        checklist.record(Check::warn(
+            CheckCode::TornTail,
+            "The last line is unfinished, as when a producer is stopped while writing. It was left out.",
+        ));
     }
-    let work = Session::new(None, Chain::new(source, 0, events));
-    Examined {
-        work: Some(Box::new(work)),
-        ..examined
-    }
+    checklist.finish(Signed::unsigned(Some(Session::new(
+        None,
+        Chain::new(source, 0, events),
+    ))))
 }
 
-fn filled_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
-    let with_span = |start: &mut usize, line| {
-        let span = *start..*start + str::len(line);
-        *start = span.end + 1;
-        Some((span, line))
+/// A producer that is stopped while it appends leaves part of a line, with no line end after it.
+fn without_torn_tail(text: &str) -> &str {
+    let Some((earlier, last_line)) = text.rsplit_once('\n') else {
+        return text;
     };
-    text.split('\n')
-        .scan(0, with_span)
-        .filter(|(_, line)| !line.trim_ascii_start().is_empty())
+    let is_torn = !earlier.trim_ascii().is_empty()
+        && !last_line.trim_ascii().is_empty()
+        && Document::parse(last_line).is_err_and(|error| !error.is_limit());
+    if is_torn { earlier } else { text }
 }
 
-/// One producer hashes a final CR and the other drops it, so a line holds if it does either way.
+/// Each line that is not blank, with its position in the text.
+fn filled_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    let mut start = 0;
+    let lines = text.split('\n').map(move |line| {
+        let span = start..start + line.len();
+        start = span.end + 1;
+        (span, line)
+    });
+    lines.filter(|(_, line)| !line.trim_ascii_start().is_empty())
+}
+
+/// One producer hashes a line's final CR and the other drops it, so either reading is accepted.
 fn read_event(line: &str, span: Range<usize>, seq: u64) -> Event {
-    let without_cr = line
-        .strip_suffix('\r')
-        .map(|line| Event::from_line(line, span.start..span.end - 1, seq, Origin::Ledger));
-    without_cr
-        .filter(|event| event.fault.is_none())
-        .unwrap_or_else(|| Event::from_line(line, span, seq, Origin::Ledger))
+    if let Some(without_cr) = line.strip_suffix('\r') {
+        let event = Event::from_line(without_cr, span.start..span.end - 1, seq, Origin::Ledger);
+        if event.fault.is_none() {
+            return event;
+        }
+    }
+    Event::from_line(line, span, seq, Origin::Ledger)
+}
+
+fn first_fault(text: &str, events: &[Event]) -> Result<(), PacketError> {
+    for event in events {
+        if let Some(fault) = &event.fault {
+            let line = text
+                .get(..event.span.start)
+                .unwrap_or_default()
+                .matches('\n')
+                .count()
+                + 1;
+            return Err(PacketError::LedgerLine {
+                line,
+                fault: (**fault).clone(),
+            });
+        }
+    }
+    Ok(())
 }

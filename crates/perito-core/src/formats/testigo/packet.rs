@@ -1,31 +1,33 @@
-//! A proof packet: the key, the signature and the timestamp round a statement.
+//! A proof packet: a signed statement, with the signer's key and an optional timestamp.
 
 use super::chain::Chain;
+use super::error::PacketError;
+use super::names::{PACKET_FORMAT, Profile, SESSION_CHAIN_PREDICATE, TESTIGO_PREDICATE};
 use super::session::Session;
 use super::statement::Statement;
-use super::steps::{self, Failure, Step};
-use super::{SESSION_CHAIN_PREDICATE, TESTIGO_PREDICATE};
+use super::steps::{self, PACKET_STEPS, Progress, STATEMENT_STEPS};
 use crate::crypto::digest::Digest;
 use crate::crypto::dsse::{Envelope, Payload, Signature};
 use crate::crypto::intoto;
-use crate::crypto::key::{PublicKey, SignedBy};
-use crate::crypto::timestamp::{Imprint, TimestampReport};
+use crate::crypto::key::PublicKey;
+use crate::crypto::signed::{Signed, Verifier};
+use crate::crypto::timestamp::TimestampReport;
 use crate::encoding::json::Json;
-use crate::encoding::text::{quote, sentence};
+use crate::encoding::text::quote;
 use crate::encoding::{base64, time};
-use crate::formats::result::{CheckedToken, Examined};
+use crate::formats::result::{Checked, CheckedToken, Checklist};
 use crate::report::{Check, CheckCode, Format};
 use crate::trust::Trust;
-use crate::verify::evidence::Receiver;
 
-const FORMAT: &str = "testigo-proofpack/v0.1";
-
-/// Producers' clocks drift, so only a time this much past a verified one is remarked on.
+/// Producers' clocks drift, so an event may be dated this much after a verified timestamp.
 const CLOCK_TOLERANCE_MS: f64 = 5.0 * 60_000.0;
 
-/// A packet's members outside its payload. They are copied, so that the payload can take over the file.
+/// A copy of a packet's members other than its payload. Once they are copied, the payload can be
+/// decoded inside the file's own buffer.
 pub(crate) struct PacketHeader {
-    contents: Result<(Envelope, String), Failure>,
+    format: Result<(), PacketError>,
+    envelope: Result<Envelope, PacketError>,
+    public_key: Option<String>,
     timestamp: Option<DeclaredTimestamp>,
 }
 
@@ -35,199 +37,275 @@ struct DeclaredTimestamp {
 }
 
 impl PacketHeader {
+    /// The top-level members that are read in this packet.
+    pub fn members_read(packet: Json<'_>) -> &'static [&'static str] {
+        let timestamp = packet.get("timestamp");
+        if timestamp.is_absent_or_null() || timestamp.get("type").is("rfc3161") {
+            &["format", "envelope", "publicKey", "timestamp"]
+        } else {
+            &["format", "envelope", "publicKey"]
+        }
+    }
+
     pub fn read(packet: Json<'_>) -> Self {
         let [format, envelope, key, timestamp] =
             packet.pick(["format", "envelope", "publicKey", "timestamp"]);
-        let contents = || {
-            Step::Format.require(format.is(FORMAT), || {
-                format!(
-                    "The packet's format is {}, not {FORMAT}.",
-                    format.describe()
-                )
-            })?;
-            let envelope =
-                Envelope::read(envelope).map_err(|problem| Step::Envelope.fails(problem))?;
-            Ok((
-                envelope,
-                key.as_str()
-                    .ok_or_else(|| Step::Envelope.fails("The packet has no public key."))?
-                    .into(),
-            ))
-        };
-        let timestamp = timestamp
-            .get("type")
-            .is("rfc3161")
-            .then(|| DeclaredTimestamp {
-                imprint: Digest::parse_typed(&timestamp.get("messageImprint").text()),
-                token: timestamp
-                    .get("token")
-                    .as_str()
-                    .and_then(|token| base64::decode(&token)),
-            });
         Self {
-            contents: contents(),
-            timestamp,
+            format: if format.is(PACKET_FORMAT) {
+                Ok(())
+            } else {
+                Err(PacketError::Format {
+                    found: format.describe(),
+                })
+            },
+            envelope: Envelope::read(envelope).map_err(PacketError::Envelope),
+            public_key: key.as_str().map(Into::into),
+            timestamp: timestamp
+                .get("type")
+                .is("rfc3161")
+                .then(|| DeclaredTimestamp {
+                    imprint: Digest::parse_typed(&timestamp.get("messageImprint").text()),
+                    token: timestamp
+                        .get("token")
+                        .as_str()
+                        .and_then(|token| base64::decode(&token)),
+                }),
         }
     }
 }
 
-pub(crate) fn examine_packet(header: PacketHeader, file: Vec<u8>, receiver: &Receiver) -> Examined {
-    let opened = header.contents.and_then(|(envelope, key)| {
-        let key = base64::decode(&key)
-            .ok_or_else(|| Step::Envelope.fails("The public key is not valid base64."))?;
-        let payload = envelope
-            .payload
-            .decode(file)
-            .map_err(|problem| Step::Envelope.fails(problem))?;
-        // Later signatures are ignored, as upstream ignores them.
-        Ok((
-            envelope.payload_type,
-            payload,
-            key,
-            envelope.signatures.into_iter().next().unwrap_or_default(),
-        ))
-    });
-    let (payload_type, payload, key, signature) = match opened {
-        Ok(opened) => opened,
-        Err(failure) => return steps::report(Format::TestigoPacket, |_| true, Some(failure)),
+/// A packet whose base64 has been decoded. Nothing in it has been verified.
+struct DecodedPacket {
+    payload: Payload,
+    has_payload_type: bool,
+    key: Vec<u8>,
+    /// Later signatures are ignored, as Testigo's verifier ignores them.
+    first_signature: Signature,
+}
+
+pub(crate) fn check_packet(
+    header: PacketHeader,
+    file: Vec<u8>,
+    profile: Option<Profile>,
+    trust: &Trust,
+) -> Checked<Session> {
+    let all_steps = [&PACKET_STEPS[..], &STATEMENT_STEPS].concat();
+    let mut checklist = Checklist::new(Format::TestigoPacket, steps::codes(&all_steps));
+    let mut progress = Progress::default();
+
+    let decoded = progress
+        .step(CheckCode::Format, header.format)
+        .and_then(|()| decode(header.envelope?, header.public_key, file));
+    let DecodedPacket {
+        payload,
+        has_payload_type,
+        key,
+        first_signature,
+    } = match decoded {
+        Ok(packet) => packet,
+        Err(error) => {
+            progress.record(&all_steps, Some(error), &mut checklist);
+            return checklist.finish(Signed::unsigned(None));
+        }
     };
 
-    // The two take about as long, so they run side by side. The signature's failure still comes first.
-    let (signed_by, mut statement) = rayon::join(
-        || check_signature(payload_type.as_deref(), &payload, &key, &signature),
-        || Statement::read(payload.text(), receiver.profile),
+    // The signature and the statement take about as long, so they are checked side by side.
+    let mut signed = Signed::unsigned(payload);
+    let (verifier, payload) = signed.verifier();
+    let payload_type = has_payload_type.then_some(payload.payload_type.as_str());
+    let (signature_result, mut statement) = rayon::join(
+        || {
+            check_signature(
+                &mut progress,
+                verifier,
+                payload_type,
+                &key,
+                &first_signature,
+            )
+        },
+        || Statement::check(payload.body.text(), profile),
     );
-    if let Err(failure) = &signed_by {
-        statement.failure = Some(with_damage_located(failure.clone(), &statement));
-    }
-    let stamp = header
-        .timestamp
-        .map(|declared| declared.check(signature.bytes.unwrap_or_default(), &receiver.trust));
-    let clock_warning = stamp
-        .as_ref()
-        .and_then(|stamp| check_clock(&statement, &stamp.outcome));
+    let failure = match signature_result {
+        _ if statement.failure.is_some() && payload.is_base64_twice() => {
+            Some(PacketError::PayloadBase64Twice)
+        }
+        Err(PacketError::Signature { error, .. }) => {
+            let damage = statement
+                .events
+                .iter()
+                .find_map(|event| event.fault.as_deref());
+            Some(PacketError::Signature {
+                error,
+                damage: damage.cloned(),
+            })
+        }
+        Err(error) => Some(error),
+        Ok(()) => {
+            progress.append(std::mem::take(&mut statement.progress));
+            statement.failure.take()
+        }
+    };
+    progress.record(&all_steps, failure, &mut checklist);
 
-    let mut examined = conclude(statement, payload, |_| true);
-    examined.checks.extend(clock_warning);
-    Examined {
-        signatures: signed_by.into_iter().collect(),
-        stamp,
-        ..examined
+    if let Some(declared) = header.timestamp {
+        let signature = first_signature.bytes.as_deref().unwrap_or_default();
+        checklist.tokens.push(declared.check(signature, trust));
     }
+    checklist
+        .tokens
+        .extend(CheckedToken::check_beside(&first_signature, trust));
+    finish(checklist, signed, statement)
 }
 
-/// Checks a Testigo statement from a plain envelope, whose signature is checked apart.
-pub(crate) fn examine_statement(
-    payload: Payload,
+/// Goes on with the checks of a plain envelope whose payload is a Testigo statement.
+pub(crate) fn check_statement(
+    mut checklist: Checklist,
+    payload: Signed<Payload>,
     predicate_type: &str,
-    receiver: &Receiver,
-) -> Examined {
+    profile: Option<Profile>,
+) -> Checked<Session> {
     if ![TESTIGO_PREDICATE, SESSION_CHAIN_PREDICATE].contains(&predicate_type) {
-        let reason = format!(
-            "Perito does not know this version of Testigo's predicate: {}.",
-            quote(predicate_type)
+        checklist.leave_open(
+            CheckCode::PredicateType,
+            format!(
+                "Perito does not know this version of Testigo's predicate: {}.",
+                quote(predicate_type)
+            ),
         );
-        return Examined::unchecked(
-            Some(Format::DsseEnvelope),
-            Step::PredicateType.code(),
-            reason,
-        );
+        return checklist.finish(payload.map(|_| None));
     }
-    conclude(
-        Statement::read(payload.text(), receiver.profile),
-        payload,
-        |step| step > Step::Signature,
-    )
+    checklist.continue_as(Format::TestigoPacket, steps::codes(&STATEMENT_STEPS));
+    let mut statement = Statement::check(payload.content().body.text(), profile);
+    std::mem::take(&mut statement.progress).record(
+        &STATEMENT_STEPS,
+        statement.failure.take(),
+        &mut checklist,
+    );
+    finish(checklist, payload, statement)
 }
 
-fn conclude(statement: Statement, payload: Payload, applies: impl Fn(Step) -> bool) -> Examined {
-    let chain = Chain::new(payload, statement.first_seq, statement.events);
-    let work = Session::new(Some(statement.header), chain);
-    Examined {
-        work: Some(Box::new(work)),
-        ..steps::report(Format::TestigoPacket, applies, statement.failure)
+fn finish(
+    mut checklist: Checklist,
+    payload: Signed<Payload>,
+    statement: Statement,
+) -> Checked<Session> {
+    let verified_times = checklist
+        .tokens
+        .iter()
+        .filter_map(|token| token.report.verified_time());
+    if let Some(warning) = verified_times
+        .min()
+        .and_then(|time| check_clock(&statement, time))
+    {
+        checklist.record(warning);
     }
+    checklist.finish(payload.map(|payload| {
+        let chain = Chain::new(payload.body, statement.first_seq, statement.events);
+        Some(Session::new(Some(statement.header), chain))
+    }))
+}
+
+fn decode(
+    envelope: Envelope,
+    key: Option<String>,
+    file: Vec<u8>,
+) -> Result<DecodedPacket, PacketError> {
+    let key = base64::decode(&key.ok_or(PacketError::NoPublicKey)?)
+        .ok_or(PacketError::PublicKeyNotBase64)?;
+    Ok(DecodedPacket {
+        has_payload_type: envelope.payload_type.is_some(),
+        payload: Payload {
+            payload_type: envelope.payload_type.unwrap_or_default(),
+            body: envelope.payload.decode(file)?,
+        },
+        key,
+        first_signature: envelope
+            .signatures
+            .into_iter()
+            .next()
+            .unwrap_or_else(|| Signature::read(Json::default())),
+    })
 }
 
 fn check_signature(
+    progress: &mut Progress,
+    mut verifier: Verifier<'_, Payload>,
     payload_type: Option<&str>,
-    payload: &Payload,
     key: &[u8],
     signature: &Signature,
-) -> Result<SignedBy, Failure> {
-    let described = |value: Option<&str>| value.map_or("missing".into(), quote);
-    Step::PayloadType.require(payload_type == Some(intoto::PAYLOAD_TYPE), || {
-        format!(
-            "The payload's type is {}, not {}.",
-            described(payload_type),
-            intoto::PAYLOAD_TYPE
-        )
-    })?;
-    let id = Digest::of(key).to_string();
-    Step::KeyId.require(signature.key_id.as_ref() == Some(&id), || {
-        format!(
-            "The signature's key id is {}, but the packet's key has the id {id}.",
-            described(signature.key_id.as_deref())
-        )
-    })?;
-    let bytes = signature
-        .bytes
-        .as_ref()
-        .ok_or_else(|| Step::Signature.fails("The signature is not valid base64."))?;
-    PublicKey::from_bytes(key)
-        .and_then(|key| payload.verify(intoto::PAYLOAD_TYPE, &key, bytes))
-        .map_err(|error| Step::Signature.fails(sentence(error)))
+) -> Result<(), PacketError> {
+    progress.step(CheckCode::PayloadType, check_payload_type(payload_type))?;
+    progress.step(CheckCode::KeyId, check_key_id(key, signature))?;
+    let bytes = signature.bytes.as_ref().map_err(|error| *error)?;
+    let verified = PublicKey::from_bytes(key).and_then(|key| verifier.verify(&key, bytes));
+    progress.step(
+        CheckCode::Signature,
+        verified.map_err(|error| PacketError::Signature {
+            error,
+            damage: None,
+        }),
+    )
 }
 
-/// A signature cannot say what changed, but the chain under it often can.
-fn with_damage_located(failure: Failure, statement: &Statement) -> Failure {
-    match statement
-        .events
-        .iter()
-        .find_map(|event| event.fault.as_deref())
-    {
-        Some(fault) if failure.step == Step::Signature => Failure {
-            message: format!("{} {}", failure.message, fault.message),
-            seq: fault.seq,
-            ..failure
-        },
-        _ => failure,
+fn check_payload_type(payload_type: Option<&str>) -> Result<(), PacketError> {
+    if payload_type == Some(intoto::PAYLOAD_TYPE) {
+        return Ok(());
     }
+    Err(PacketError::PayloadType {
+        found: describe(payload_type),
+    })
+}
+
+fn check_key_id(key: &[u8], signature: &Signature) -> Result<(), PacketError> {
+    let expected = Digest::of(key);
+    if signature.key_id == Some(expected.to_string()) {
+        return Ok(());
+    }
+    Err(PacketError::KeyId {
+        expected,
+        found: describe(signature.key_id.as_deref()),
+    })
+}
+
+fn describe(value: Option<&str>) -> String {
+    value.map_or("missing".into(), quote)
 }
 
 impl DeclaredTimestamp {
-    fn check(self, signature: Vec<u8>, trust: &Trust) -> CheckedToken {
-        let outcome = match &self.token {
-            _ if self.imprint != Some(Digest::of(&signature)) => {
-                TimestampReport::mismatch("the imprint declared beside it is not this signature's")
-            }
-            Some(token) => TimestampReport::check(token, Imprint::Data(&signature), trust),
-            None => TimestampReport::unusable("its token is not a string of base64"),
-        };
+    fn check(self, signature: &[u8], trust: &Trust) -> CheckedToken {
+        if self.imprint == Some(Digest::of(signature)) {
+            return CheckedToken::check(self.token, signature, trust);
+        }
         CheckedToken {
-            outcome,
-            token: self.token.unwrap_or_default(),
-            stamped: signature,
+            report: TimestampReport::mismatch(
+                "the imprint declared beside it is not this signature's",
+            ),
+            der: self.token.unwrap_or_default(),
+            signature: signature.to_vec(),
         }
     }
 }
 
-/// Nothing that was signed can have happened after the signature was stamped.
-fn check_clock(statement: &Statement, timestamp: &TimestampReport) -> Option<Check> {
-    let limit = timestamp.verified_time()?.as_millisecond() as f64 + CLOCK_TOLERANCE_MS;
-    let events = (statement.first_seq..)
+/// Warns of an event or an export that is dated after the timestamp. The signature existed at the
+/// timestamp's time, so nothing that it covers can have happened later.
+fn check_clock(statement: &Statement, verified_time: jiff::Timestamp) -> Option<Check> {
+    let latest = verified_time.as_millisecond() as f64 + CLOCK_TOLERANCE_MS;
+    let event_times = (statement.first_seq..)
         .zip(&statement.events)
         .map(|(seq, event)| (Some(seq), event.summary.time));
-    let (seq, late) = events
-        .chain([(None, statement.header.exported_at)])
-        .find_map(|(seq, time)| Some((seq, time.filter(|time| *time > limit)?)))?;
-    let what = seq.map_or("The export".into(), |seq| format!("Event #{seq}"));
-    let when = time::from_millis(late).map_or("far in the future".into(), time::readable);
-    let message = format!(
-        "{what} is dated {when}, after the verified timestamp. The producer's clock or claim is wrong."
-    );
-    Some(Check {
-        seq,
-        ..Check::warn(CheckCode::Clock, message)
-    })
+    for (seq, millis) in event_times.chain([(None, statement.header.exported_at)]) {
+        let Some(millis) = millis.filter(|millis| *millis > latest) else {
+            continue;
+        };
+        let what = seq.map_or("The export".into(), |seq| format!("Event #{seq}"));
+        let when = time::from_millis(millis).map_or("far in the future".into(), time::readable);
+        let message = format!(
+            "{what} is dated {when}, after the verified timestamp. The producer's clock or claim is wrong."
+        );
+        return Some(Check {
+            seq,
+            ..Check::warn(CheckCode::Clock, message)
+        });
+    }
+    None
 }

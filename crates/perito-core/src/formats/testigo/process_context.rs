@@ -1,27 +1,30 @@
 //! The optional members of a predicate that describe how the work was done.
 
+use jiff::SignedDuration;
 use jiff::civil::Date;
+use jiff::tz::Offset;
 
+use super::error::PacketError;
 use super::event::Event;
-use super::steps::{Failure, Step};
 use crate::crypto::digest::Digest;
 use crate::encoding::js_regex::pattern;
 use crate::encoding::json::Json;
+use crate::encoding::time;
 use crate::report::story::Assurance;
 
-/// What the predicate says of the process. Only its shape is checked.
+/// What the predicate says of the process. It is the signer's word: only its shape can be checked.
 #[derive(Default)]
 pub(crate) struct Context {
     pub owner: String,
     pub models: Vec<String>,
-    /// Instruction files and the like, by name.
+    /// The names and digests of instruction files and other inputs.
     pub artifacts: Vec<(String, Option<Digest>)>,
 }
 
 impl Context {
     pub fn read(predicate: Json<'_>) -> Self {
         let models = predicate.get("provider").get("languageModels").items();
-        let artifact = |artifact: Json<'_>| {
+        let read_artifact = |artifact: Json<'_>| {
             let name = artifact
                 .get("uri")
                 .as_str()
@@ -40,65 +43,54 @@ impl Context {
             artifacts: predicate
                 .get("contextArtifacts")
                 .items()
-                .map(artifact)
+                .map(read_artifact)
                 .collect(),
         }
     }
 }
 
-fn is_filled(value: Json<'_>) -> bool {
+pub(super) fn check(predicate: Json<'_>) -> Result<(), PacketError> {
+    let [provider, artifacts, owner] = predicate.pick(["provider", "contextArtifacts", "owner"]);
+    if provider.exists() && !is_provider(provider) {
+        return Err(PacketError::Provider);
+    }
+    if !is_optional_list_of(artifacts, is_artifact) {
+        return Err(PacketError::ContextArtifact);
+    }
+    if owner.exists() && !is_filled_string(owner) {
+        return Err(PacketError::Owner);
+    }
+    Ok(())
+}
+
+fn is_provider(provider: Json<'_>) -> bool {
+    let [harness, agent, models] = provider.pick(["harness", "agent", "languageModels"]);
+    harness
+        .pick(["name", "version"])
+        .into_iter()
+        .all(is_filled_string)
+        && (!agent.exists() || agent.is_object())
+        && is_optional_list_of(models, Json::is_object)
+}
+
+fn is_artifact(artifact: Json<'_>) -> bool {
+    let [uri, data, digest, tags] = artifact.pick(["uri", "data", "digest", "tags"]);
+    uri.exists() != data.exists()
+        && is_filled_string(uri.or(data))
+        && (!digest.exists() || Digest::parse(&digest.get("sha256").text()).is_some())
+        && is_optional_list_of(tags, is_filled_string)
+}
+
+fn is_filled_string(value: Json<'_>) -> bool {
     value.as_str().is_some_and(|text| !text.is_empty())
 }
 
-fn optional<'a>(value: Json<'a>, fits: impl FnOnce(Json<'a>) -> bool) -> bool {
-    !value.exists() || fits(value)
+fn is_optional_list_of<'a>(list: Json<'a>, fits: impl Fn(Json<'a>) -> bool) -> bool {
+    !list.exists() || (list.is_array() && list.items().all(fits))
 }
 
-fn list_of<'a>(fits: impl Fn(Json<'a>) -> bool) -> impl FnOnce(Json<'a>) -> bool {
-    |list| list.is_array() && list.items().all(fits)
-}
-
-pub(super) fn check(predicate: Json<'_>) -> Result<(), Failure> {
-    let [provider, artifacts, owner] = predicate.pick(["provider", "contextArtifacts", "owner"]);
-    let is_provider = |provider: Json<'_>| {
-        provider
-            .get("harness")
-            .pick(["name", "version"])
-            .into_iter()
-            .all(is_filled)
-            && optional(provider.get("agent"), Json::is_object)
-            && optional(provider.get("languageModels"), list_of(Json::is_object))
-    };
-    let is_artifact = |artifact: Json<'_>| {
-        let [uri, data, digest, tags] = artifact.pick(["uri", "data", "digest", "tags"]);
-        uri.exists() != data.exists()
-            && is_filled(uri.or(data))
-            && optional(digest, |digest| {
-                Digest::parse(&digest.get("sha256").text()).is_some()
-            })
-            && optional(tags, list_of(is_filled))
-    };
-    let rules = [
-        (
-            optional(provider, is_provider),
-            "The provider needs a harness with a name and a version, and objects as its agent and models.",
-        ),
-        (
-            optional(artifacts, list_of(is_artifact)),
-            "Each context artifact needs either a uri or data, and a well-formed digest and tags.",
-        ),
-        (
-            optional(owner, is_filled),
-            "The owner must be a string that is not empty.",
-        ),
-    ];
-    rules
-        .into_iter()
-        .try_for_each(|(holds, message)| Step::ProcessContext.require(holds, || message.into()))
-}
-
-/// The stated window must be the times of the first and the last event that is not a stub.
-pub(super) fn check_window(predicate: Json<'_>, events: &[Event]) -> Result<(), Failure> {
+/// The stated start and end must be the times of the first and the last event that is not a stub.
+pub(super) fn check_window(predicate: Json<'_>, events: &[Event]) -> Result<(), PacketError> {
     let [start, end] = predicate.pick(["startTimestamp", "endTimestamp"]);
     if !start.exists() && !end.exists() {
         return Ok(());
@@ -108,47 +100,46 @@ pub(super) fn check_window(predicate: Json<'_>, events: &[Event]) -> Result<(), 
         .filter(|event| event.assurance != Assurance::Stub)
         .filter_map(|event| event.summary.time);
     let first = times.next();
-    [
-        ("start", start, first, "first"),
-        ("end", end, times.next_back().or(first), "last"),
-    ]
-    .into_iter()
-    .try_for_each(|(name, stated, recorded, which)| {
-        Step::Timestamps.require(
-            recorded.is_some() && millis(stated, Calendar::RollsOver) == recorded,
-            || {
-                let recorded = recorded
-                    .and_then(crate::encoding::time::from_millis)
-                    .map_or("unknown".into(), |time| time.to_string());
-                format!(
-                    "The stated {name} is {}, but the time of the {which} event is {recorded}.",
-                    stated.describe()
-                )
-            },
-        )
-    })
+    let last = times.next_back().or(first);
+    let describe = |millis: Option<f64>| match millis.and_then(time::from_millis) {
+        Some(time) => time.to_string(),
+        None => "unknown".to_owned(),
+    };
+    if first.is_none() || millis(start, Calendar::RollsOver) != first {
+        return Err(PacketError::StartTime {
+            found: start.describe(),
+            recorded: describe(first),
+        });
+    }
+    if millis(end, Calendar::RollsOver) != last {
+        return Err(PacketError::EndTime {
+            found: end.describe(),
+            recorded: describe(last),
+        });
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Calendar {
     Strict,
-    /// As `Date.parse` has it: February 30 is in March, and 24:00:00 is the next midnight.
+    /// As in JavaScript's `Date.parse`: February 30 is in March, and 24:00:00 is the next midnight.
     RollsOver,
 }
 
-/// Reads `YYYY-MM-DDTHH:MM:SS[.digits]Z` as milliseconds since 1970, cutting what is finer.
+/// Reads `YYYY-MM-DDTHH:MM:SS[.digits]Z` as milliseconds since 1970. Finer digits are dropped.
 pub(super) fn millis(value: Json<'_>, calendar: Calendar) -> Option<f64> {
     let text = value.as_str()?;
     let [fields @ .., fraction] =
         pattern!(r"^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?Z$")
             .groups::<7>(&text)?;
-    let [year, month, day, hour, minute, second] =
-        fields.map(|field| field.and_then(|digits| digits.parse::<i16>().ok()));
-    let millisecond: i16 = format!("{:0<3.3}", fraction.unwrap_or_default())
+    let [year, month, day, hour, minute, second] = fields.map(|digits| digits?.parse::<i64>().ok());
+    let (day, hour, minute, second) = (day?, hour?, minute?, second?);
+    let millisecond: i64 = format!("{:0<3.3}", fraction.unwrap_or_default())
         .parse()
         .ok()?;
-    let month_start = Date::new(year?, month?.try_into().ok()?, 1).ok()?;
-    let (day, hour, minute, second) = (day?, hour?, minute?, second?);
+    let month_start = Date::new(year?.try_into().ok()?, month?.try_into().ok()?, 1).ok()?;
+
     let rolls_over = calendar == Calendar::RollsOver;
     let last_day = if rolls_over {
         31
@@ -163,12 +154,12 @@ pub(super) fn millis(value: Json<'_>, calendar: Calendar) -> Option<f64> {
     {
         return None;
     }
-    let days = month_start
-        .duration_since(Date::constant(1970, 1, 1))
-        .as_secs_f64()
-        / 86_400.0
-        + f64::from(day - 1);
-    let seconds =
-        ((days * 24.0 + f64::from(hour)) * 60.0 + f64::from(minute)) * 60.0 + f64::from(second);
-    Some(seconds * 1000.0 + f64::from(millisecond))
+    let since_1970 = Offset::UTC
+        .to_timestamp(month_start.into())
+        .ok()?
+        .as_duration()
+        + SignedDuration::from_hours((day - 1) * 24 + hour)
+        + SignedDuration::from_secs(minute * 60 + second)
+        + SignedDuration::from_millis(millisecond);
+    Some(since_1970.as_millis() as f64)
 }

@@ -1,200 +1,133 @@
-//! The checks on a packet, in upstream's order and with its failure codes.
+//! The steps of Testigo's verification, in the order and with the codes of its own verifier.
 
-use crate::encoding::json::JsonError;
-use crate::encoding::text;
-use crate::formats::result::Examined;
-use crate::limits;
-use crate::report::{Check, CheckCode, Format};
+use super::error::PacketError;
+use crate::encoding::text::capitalised;
+use crate::formats::result::Checklist;
+use crate::report::{Check, CheckCode};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Step {
-    Format,
-    Envelope,
-    PayloadType,
-    KeyId,
-    Signature,
-    Payload,
-    StatementType,
-    PredicateType,
-    Predicate,
-    ExportedAt,
-    RedactionCountType,
-    Subject,
-    Events,
-    Range,
-    Entry,
-    Sequence,
-    Digest,
-    Linkage,
-    ContentHash,
-    RedactionCount,
-    ProcessContext,
-    Timestamps,
-}
+/// A step's code, and what passing it shows.
+pub(super) type Step = (CheckCode, &'static str);
 
-/// The steps that a report lists, each with what passing it shows. The others share a code with one of
-/// these, or belong to one, and are listed only when they fail.
-const LISTED: [(Step, &str); 19] = [
-    (Step::Format, "it is a Testigo proof packet."),
+/// The steps that only a whole packet has. A plain envelope checks its signature in its own way.
+pub(super) const PACKET_STEPS: [Step; 4] = [
+    (CheckCode::Format, "it is a Testigo proof packet."),
     (
-        Step::PayloadType,
+        CheckCode::PayloadType,
         "the envelope holds an in-toto statement.",
     ),
-    (Step::KeyId, "the key id is that of the packet's key."),
-    (Step::Signature, "the Ed25519 signature holds."),
-    (
-        Step::Payload,
-        "the signed payload is a JSON object with one reading.",
-    ),
-    (Step::StatementType, "the statement is in-toto version 1."),
-    (
-        Step::PredicateType,
-        "the predicate is of the expected type.",
-    ),
-    (Step::Predicate, "the predicate's members are well formed."),
-    (Step::Subject, "the subjects are well formed."),
-    (Step::Events, "there is a list of events."),
-    (Step::Range, "the stated range fits the entries."),
-    (Step::Entry, "every entry is well formed."),
-    (Step::Sequence, "the events are numbered without a gap."),
-    (Step::Digest, "the subject's digest is that of the events."),
-    (Step::Linkage, "every event links to the one before."),
-    (
-        Step::ContentHash,
-        "every event given in full matches its hash.",
-    ),
-    (
-        Step::RedactionCount,
-        "the stated number of redactions is right.",
-    ),
-    (Step::ProcessContext, "any process context is well formed."),
-    (Step::Timestamps, "any stated time window fits the events."),
+    (CheckCode::KeyId, "the key id is that of the packet's key."),
+    (CheckCode::Signature, "the Ed25519 signature holds."),
 ];
 
-impl Step {
-    pub fn code(self) -> CheckCode {
-        match self {
-            Self::Format => CheckCode::Format,
-            Self::Envelope | Self::Payload => CheckCode::Payload,
-            Self::PayloadType => CheckCode::PayloadType,
-            Self::KeyId => CheckCode::KeyId,
-            Self::Signature => CheckCode::Signature,
-            Self::StatementType => CheckCode::StatementType,
-            Self::PredicateType => CheckCode::PredicateType,
-            Self::Predicate => CheckCode::Predicate,
-            Self::ExportedAt => CheckCode::ExportedAt,
-            Self::RedactionCountType | Self::RedactionCount => CheckCode::RedactionCount,
-            Self::Subject => CheckCode::Subject,
-            Self::Events => CheckCode::Events,
-            Self::Range => CheckCode::Range,
-            Self::Entry => CheckCode::Entry,
-            Self::Sequence => CheckCode::Sequence,
-            Self::Digest => CheckCode::Digest,
-            Self::Linkage => CheckCode::Linkage,
-            Self::ContentHash => CheckCode::ContentHash,
-            Self::ProcessContext => CheckCode::ProcessContext,
-            Self::Timestamps => CheckCode::Timestamps,
-        }
-    }
+const ENTRY: Step = (CheckCode::Entry, "every entry is well formed.");
+const SEQUENCE: Step = (
+    CheckCode::Sequence,
+    "the events are numbered without a gap.",
+);
+const LINKAGE: Step = (CheckCode::Linkage, "every event links to the one before.");
+const CONTENT_HASH: Step = (
+    CheckCode::ContentHash,
+    "every event given in full matches its hash.",
+);
 
-    /// Some steps take turns, entry by entry, so neither is done until both are.
-    fn ends_with(self) -> Self {
-        match self {
-            Self::Predicate => Self::ExportedAt,
-            Self::Entry => Self::Sequence,
-            Self::Linkage => Self::ContentHash,
-            step => step,
-        }
-    }
+pub(super) const STATEMENT_STEPS: [Step; 15] = [
+    (
+        CheckCode::Payload,
+        "the signed payload is a JSON object with one reading.",
+    ),
+    (
+        CheckCode::StatementType,
+        "the statement is in-toto version 1.",
+    ),
+    (
+        CheckCode::PredicateType,
+        "the predicate is of the expected type.",
+    ),
+    (
+        CheckCode::Predicate,
+        "the predicate's members are well formed.",
+    ),
+    (CheckCode::Subject, "the subjects are well formed."),
+    (CheckCode::Events, "there is a list of events."),
+    (CheckCode::Range, "the stated range fits the entries."),
+    ENTRY,
+    SEQUENCE,
+    (
+        CheckCode::Digest,
+        "the subject's digest is that of the events.",
+    ),
+    LINKAGE,
+    CONTENT_HASH,
+    (
+        CheckCode::RedactionCount,
+        "the stated number of redactions is right.",
+    ),
+    (
+        CheckCode::ProcessContext,
+        "any process context is well formed.",
+    ),
+    (
+        CheckCode::Timestamps,
+        "any stated time window fits the events.",
+    ),
+];
 
-    pub fn fails(self, message: impl Into<String>) -> Failure {
-        Failure {
-            step: self,
-            message: message.into(),
-            seq: None,
-            is_limit: false,
-        }
-    }
+pub(super) const LEDGER_STEPS: [Step; 4] = [ENTRY, SEQUENCE, LINKAGE, CONTENT_HASH];
 
-    /// Fails with the message unless `holds`.
-    pub fn require(self, holds: bool, message: impl FnOnce() -> String) -> Result<(), Failure> {
-        if holds {
-            Ok(())
-        } else {
-            Err(self.fails(message()))
-        }
-    }
-
-    pub fn fails_to_parse(self, what: &str, error: &JsonError) -> Failure {
-        Failure {
-            is_limit: error.is_limit(),
-            ..self.fails(format!("{what} cannot be read as JSON: {error}."))
-        }
-    }
+pub(super) fn codes(steps: &[Step]) -> impl Iterator<Item = CheckCode> {
+    steps.iter().map(|(code, _)| *code)
 }
 
-/// Why verification stopped.
-#[derive(Clone, Debug)]
-pub(crate) struct Failure {
-    pub step: Step,
-    pub message: String,
-    pub seq: Option<u64>,
-    /// Whether Perito gave up, as opposed to finding fault.
-    pub is_limit: bool,
-}
+/// The steps that have run and passed so far.
+#[derive(Default)]
+pub(super) struct Progress(Vec<CheckCode>);
 
-impl Failure {
-    pub fn too_many_events() -> Self {
-        Self {
-            is_limit: true,
-            ..Step::Entry.fails(format!(
-                "It has more than the limit of {} events.",
-                limits::EVENTS
-            ))
+impl Progress {
+    /// Notes that a step passed, if `result` says so, and hands the result back.
+    pub fn step<T>(
+        &mut self,
+        code: CheckCode,
+        result: Result<T, PacketError>,
+    ) -> Result<T, PacketError> {
+        self.steps(&[code], result)
+    }
+
+    /// The same for steps that take turns, entry by entry, so that none has passed until all have.
+    pub fn steps<T>(
+        &mut self,
+        codes: &[CheckCode],
+        result: Result<T, PacketError>,
+    ) -> Result<T, PacketError> {
+        if result.is_ok() {
+            self.0.extend(codes);
+        }
+        result
+    }
+
+    pub fn append(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
+    /// Records the steps that passed, then the failure, then the steps that did not run.
+    pub fn record(self, steps: &[Step], failure: Option<PacketError>, checklist: &mut Checklist) {
+        for (code, shown) in steps.iter().filter(|(code, _)| self.0.contains(code)) {
+            checklist.record(Check::pass(*code, capitalised(shown)));
+        }
+        let failed_code = failure.as_ref().map(PacketError::code);
+        match failure {
+            Some(error) if error.is_limit() => {
+                checklist.leave_open(CheckCode::Limit, error.to_string())
+            }
+            Some(error) => checklist.record(Check {
+                seq: error.fault().map(|fault| fault.seq),
+                ..Check::fail(error.code(), error.to_string())
+            }),
+            None => {}
+        }
+        for (code, shown) in steps {
+            if !self.0.contains(code) && Some(*code) != failed_code {
+                checklist.record(Check::skipped(*code, &format!("whether {shown}")));
+            }
         }
     }
-}
-
-/// Reports the listed steps that apply: those that were done, the failure, then the rest as skipped.
-pub(super) fn report(
-    format: Format,
-    applies: impl Fn(Step) -> bool,
-    failure: Option<Failure>,
-) -> Examined {
-    let failed_code = failure.as_ref().map(|failure| failure.step.code());
-    let listed = LISTED
-        .into_iter()
-        .filter(|(step, _)| applies(*step) && Some(step.code()) != failed_code);
-    // A ledger is checked line by line, so its first fault leaves every step unfinished.
-    let is_done = |step: Step, failed| format == Format::TestigoPacket && step.ends_with() < failed;
-    let (passed, skipped): (Vec<_>, Vec<_>) = listed.partition(|(step, _)| {
-        failure
-            .as_ref()
-            .is_none_or(|failure| is_done(*step, failure.step))
-    });
-
-    let passed = passed
-        .into_iter()
-        .map(|(step, claim)| Check::pass(step.code(), text::capitalised(claim)));
-    let mut examined = Examined::new(format, passed.collect());
-    match failure {
-        Some(Failure {
-            is_limit: true,
-            message,
-            ..
-        }) => examined.leave_open(CheckCode::Limit, message),
-        Some(Failure {
-            step, message, seq, ..
-        }) => examined.checks.push(Check {
-            seq,
-            ..Check::fail(step.code(), message)
-        }),
-        None => {}
-    }
-    examined.checks.extend(
-        skipped
-            .into_iter()
-            .map(|(step, claim)| Check::skipped(step.code(), &format!("whether {claim}"))),
-    );
-    examined
 }

@@ -1,6 +1,6 @@
 //! A small SVG of one run's result. It holds only our own words, never the evidence's.
 
-use super::Tally;
+use super::tally::Tally;
 use crate::report::{Tone, Verdict};
 
 /// Draws a batch's worst result. A badge is a picture, and proves nothing by itself.

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::compare::{expect, expect_list, is_space, trim};
 use crate::encoding::js_regex::pattern;
 use crate::encoding::json::FieldError;
 use crate::formats::proctor::receipt::{
     ClaimKind, ClaimVerdict, Ledger, Mutation, Receipt, TestResult,
 };
-use crate::formats::proctor::{expect, expect_list, is_space, trim};
 
 /// A claim's verdict, with why and on what.
 pub(crate) struct ClaimJudgement<'r> {

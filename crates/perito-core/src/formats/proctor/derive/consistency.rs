@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::compare::{expect, expect_list};
 use crate::crypto::digest::Digest;
 use crate::encoding::json::FieldError;
 use crate::encoding::time::Timestamp;
 use crate::formats::proctor::receipt::{Change, Receipt, Snapshot};
-use crate::formats::proctor::{expect, expect_list};
 
 /// What every JavaScript object inherits. Proctor takes a top-level file of such a name for one that
 /// always exists, and so calls it modified when it is added or deleted.

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::claims::is_about_all;
+use super::compare::{expect, expect_list, is_space, trim};
 use crate::encoding::js_regex::pattern;
 use crate::encoding::json::FieldError;
 use crate::encoding::text::quote;
 use crate::formats::proctor::receipt::{
     Change, ClaimKind, Finding, Mutation, Receipt, Risk, TestResult,
 };
-use crate::formats::proctor::{expect, expect_list, is_space, trim};
 use crate::report::Severity;
 
 /// What a finding rests on.

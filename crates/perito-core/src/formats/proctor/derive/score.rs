@@ -1,9 +1,9 @@
 //! Proctor 0.1.0's score, label and status.
 
+use super::compare::{expect, expect_list};
 use crate::encoding::json::FieldError;
 use crate::encoding::text::plural;
 use crate::formats::proctor::receipt::{ClaimVerdict, Deduction, Receipt};
-use crate::formats::proctor::{expect, expect_list};
 use crate::report::Severity;
 
 const STRICT_SUFFIX: &str = " in strict mode";

@@ -1,11 +1,11 @@
 //! Reads test results from a transcript exactly as Proctor 0.1.0 does, quirks included: the aim is to
 //! reproduce its numbers, not to find the true ones.
 
+use super::compare::{expect_list, trim};
 use crate::crypto::digest::Digest;
 use crate::encoding::js_regex::{Pattern, pattern};
 use crate::encoding::json::FieldError;
 use crate::formats::proctor::receipt::{Receipt, TestResult};
-use crate::formats::proctor::{expect_list, trim};
 
 const SOURCE: &str = "transcript";
 

@@ -1,9 +1,9 @@
-//! Files that a chain commits to by digest: external evidence and instruction files.
+//! The files that a chain refers to by digest: transcripts, other external evidence and instruction files.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use crate::crosscheck::file::{ComparedFile, Comparison, PrefixDigests, SAVED_AGAIN};
+use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey, Prefix, SAVED_AGAIN};
 use crate::crypto::digest::Digest;
 use crate::encoding::text::quote;
 use crate::formats::testigo::chain::Chain;
@@ -14,11 +14,31 @@ use crate::report::story::Assurance;
 pub(crate) struct ReferencedFile {
     pub name: String,
     pub is_instructions: bool,
-    digest: Option<Digest>,
-    /// For a transcript, which keeps growing: how long it was.
-    prefix_length: Option<u64>,
-    /// Where it is committed to, in words.
+    pub digest: Option<Digest>,
+    /// For a transcript: its length when it was hashed. It may have grown since.
+    length: Option<u64>,
+    /// Which event refers to it, in words.
     place: String,
+}
+
+impl ReferencedFile {
+    fn instructions(name: String, digest: Option<Digest>, place: String) -> Self {
+        Self {
+            name,
+            is_instructions: true,
+            digest,
+            length: None,
+            place,
+        }
+    }
+
+    /// An empty prefix matches every file, so it is not accepted.
+    fn prefix(&self) -> Option<Prefix> {
+        match (self.length, self.digest) {
+            (Some(length @ 1..), Some(digest)) => Some(Prefix { length, digest }),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for ReferencedFile {
@@ -27,142 +47,141 @@ impl fmt::Display for ReferencedFile {
     }
 }
 
-/// Indexed, since each of a folder's files is looked up.
 pub(crate) struct ReferencedFiles {
+    /// Each pair of a name and a digest, once.
     pub all: Vec<ReferencedFile>,
+    /// Positions in `all`.
     by_digest: HashMap<Digest, usize>,
-    /// The lengths and indexes of those to transcripts, the shortest first.
-    growing: Vec<(u64, usize)>,
-}
-
-/// Every commitment, once each.
-fn gather(chain: &Chain, header: Option<&StatementHeader>) -> Vec<ReferencedFile> {
-    let place = |position: usize| {
-        let is_redacted = chain
-            .events
-            .get(position)
-            .is_some_and(|event| event.assurance == Assurance::Redacted);
-        format!(
-            "{}event {}",
-            if is_redacted { "the redacted " } else { "" },
-            chain.cite(position)
-        )
-    };
-    let instructions = |name, digest, place| ReferencedFile {
-        name,
-        is_instructions: true,
-        digest,
-        prefix_length: None,
-        place,
-    };
-    let mut referenced_files = Vec::new();
-    for position in chain.readable(EventKind::ExternalEvidence) {
-        referenced_files.push(chain.read_payload(position, |payload| {
-            ReferencedFile {
-                name: payload.get("uri").text().into(),
-                is_instructions: false,
-                digest: Digest::parse_typed(&payload.get("sha256").text()),
-                prefix_length: payload
-                    .get("bytes")
-                    .as_count()
-                    .filter(|_| payload.get("source").is("claude-code-transcript")),
-                place: place(position),
-            }
-        }));
-    }
-    for position in chain.readable(EventKind::Prompt) {
-        chain.read_payload(position, |prompt| {
-            referenced_files.extend(prompt.get("context").items().map(|file| {
-                instructions(
-                    file.get("uri").text().into(),
-                    Digest::parse_typed(&file.get("sha256").text()),
-                    place(position),
-                )
-            }));
-        });
-    }
-    let artifacts = header.iter().flat_map(|header| &header.context.artifacts);
-    referenced_files.extend(
-        artifacts.map(|(name, digest)| instructions(name.clone(), *digest, "the predicate".into())),
-    );
-    let mut seen = HashSet::new();
-    referenced_files.retain(|referenced| seen.insert((referenced.name.clone(), referenced.digest)));
-    referenced_files
 }
 
 impl ReferencedFiles {
     pub fn of(chain: &Chain, header: Option<&StatementHeader>) -> Self {
-        let all = gather(chain, header);
-        let by_digest = all
+        let mut all = gather(chain, header);
+        let mut seen = HashSet::new();
+        all.retain(|file| seen.insert((file.name.clone(), file.digest)));
+        let mut by_digest = HashMap::new();
+        for (position, file) in all.iter().enumerate() {
+            if let Some(digest) = file.digest {
+                by_digest.entry(digest).or_insert(position);
+            }
+        }
+        Self { all, by_digest }
+    }
+
+    pub fn lookup_keys(&self) -> Vec<LookupKey> {
+        self.by_digest
+            .keys()
+            .copied()
+            .map(LookupKey::Sha256)
+            .collect()
+    }
+
+    pub fn prefixes(&self) -> Vec<Prefix> {
+        self.all.iter().filter_map(ReferencedFile::prefix).collect()
+    }
+
+    pub fn compare(&self, file: &ComparedFile) -> Comparison {
+        if let Some(referenced) = self.with_digest(&file.sha256) {
+            return Comparison::Agrees(format!("All of it is {referenced}."));
+        }
+        if let Some(comparison) = self.compare_start(file) {
+            return comparison;
+        }
+        match file
+            .normalised_digests
             .iter()
-            .enumerate()
-            .rev()
-            .filter_map(|(index, it)| Some((it.digest?, index)))
-            .collect();
-        let mut growing: Vec<_> = all
-            .iter()
-            .enumerate()
-            .filter_map(|(index, it)| Some((it.prefix_length?, index)))
-            .collect();
-        // Every file begins with the same zero bytes, so those prove nothing.
-        growing.retain(|(length, _)| *length > 0);
-        growing.sort_unstable();
-        Self {
-            all,
-            by_digest,
-            growing,
+            .find_map(|digest| self.with_digest(digest))
+        {
+            Some(referenced) => {
+                Comparison::Contradicts(format!("It would be {referenced}, but {SAVED_AGAIN}."))
+            }
+            None => Comparison::Unrelated,
         }
     }
 
-    pub fn compare(&self, file: &ComparedFile, prefixes: PrefixDigests<'_>) -> Comparison {
-        let with_digest = |digest: &Digest| self.all.get(*self.by_digest.get(digest)?);
-        if let Some(whole) = with_digest(&file.sha256) {
-            return Comparison::Agrees(format!("All of it is {whole}."));
-        }
-        let resaved = || {
-            let original = file.normalised_digests.iter().find_map(with_digest)?;
-            Some(Comparison::Contradicts(format!(
-                "It would be {original}, but {SAVED_AGAIN}."
-            )))
+    fn with_digest(&self, digest: &Digest) -> Option<&ReferencedFile> {
+        self.all.get(*self.by_digest.get(digest)?)
+    }
+
+    /// Compares a transcript that has grown since the chain referred to it.
+    fn compare_start(&self, file: &ComparedFile) -> Option<Comparison> {
+        let is_matched = |referenced: &&ReferencedFile| {
+            referenced
+                .prefix()
+                .is_some_and(|prefix| file.prefixes.contains(&prefix))
         };
-        self.compare_beginning(file, prefixes)
-            .or_else(resaved)
-            .unwrap_or(Comparison::Unrelated)
-    }
-
-    fn compare_beginning(
-        &self,
-        file: &ComparedFile,
-        prefixes: PrefixDigests<'_>,
-    ) -> Option<Comparison> {
-        let reached = self
-            .growing
+        let longest = self
+            .all
             .iter()
-            .take_while(|(length, _)| *length <= file.size);
-        let reached: Vec<_> = reached
-            .filter_map(|(length, index)| Some((*length, self.all.get(*index)?)))
-            .collect();
-        if reached.is_empty() {
-            return None;
-        }
-        let digests = prefixes(reached.iter().map(|(length, _)| *length).collect());
-        let (length, longest) = reached.iter().rfind(|(length, it)| {
-            it.digest.is_some() && digests.get(length) == it.digest.as_ref()
-        })?;
-        // A longer commitment to the same transcript that the file reaches, and misses, shows a later edit.
-        Some(
-            match reached
-                .iter()
-                .find(|(own, it)| own > length && it.name == longest.name)
-            {
-                Some((_, later)) => Comparison::Contradicts(format!(
-                    "Its first {length} bytes match, but after them it is not {later}."
-                )),
-                None => Comparison::Agrees(format!(
-                    "Its first {length} of {} bytes are {longest}. The rest is not covered.",
-                    file.size
-                )),
-            },
-        )
+            .filter(is_matched)
+            .max_by_key(|referenced| referenced.length)?;
+        let length = longest.length?;
+        // If the file is long enough for a later reference to the same transcript, and does not
+        // match it, then it was edited after the part that matches.
+        let missed = self
+            .all
+            .iter()
+            .filter(|other| other.name == longest.name)
+            .filter(|other| {
+                other
+                    .length
+                    .is_some_and(|other| other > length && other <= file.size)
+            })
+            .min_by_key(|other| other.length);
+        Some(match missed {
+            Some(later) => Comparison::Contradicts(format!(
+                "Its first {length} bytes match, but after them it is not {later}."
+            )),
+            None => Comparison::Agrees(format!(
+                "Its first {length} of {} bytes are {longest}. The rest is not covered.",
+                file.size
+            )),
+        })
     }
+}
+
+fn gather(chain: &Chain, header: Option<&StatementHeader>) -> Vec<ReferencedFile> {
+    let place = |position: usize| match chain.events.get(position) {
+        Some(event) if event.assurance == Assurance::Redacted => {
+            format!("the redacted event {}", chain.cite(position))
+        }
+        _ => format!("event {}", chain.cite(position)),
+    };
+    let mut files = Vec::new();
+    for position in chain.readable(EventKind::ExternalEvidence) {
+        chain.read_payload(position, |payload| {
+            let is_transcript = payload.get("source").is("claude-code-transcript");
+            files.push(ReferencedFile {
+                name: payload.get("uri").text().into(),
+                is_instructions: false,
+                digest: Digest::parse_typed(&payload.get("sha256").text()),
+                length: if is_transcript {
+                    payload.get("bytes").as_count()
+                } else {
+                    None
+                },
+                place: place(position),
+            });
+        });
+    }
+    for position in chain.readable(EventKind::Prompt) {
+        chain.read_payload(position, |prompt| {
+            for file in prompt.get("context").items() {
+                let digest = Digest::parse_typed(&file.get("sha256").text());
+                files.push(ReferencedFile::instructions(
+                    file.get("uri").text().into(),
+                    digest,
+                    place(position),
+                ));
+            }
+        });
+    }
+    for (name, digest) in header.iter().flat_map(|header| &header.context.artifacts) {
+        files.push(ReferencedFile::instructions(
+            name.clone(),
+            *digest,
+            "the predicate".into(),
+        ));
+    }
+    files
 }

@@ -6,160 +6,195 @@ use crate::encoding::js_regex::pattern;
 use crate::encoding::json::{Document, Json};
 use crate::encoding::text::{plural, quote};
 use crate::formats::testigo::chain::Chain;
-use crate::formats::testigo::event::{Event, Link, Origin};
+use crate::formats::testigo::event::{Event, Origin};
+use crate::formats::testigo::link::Link;
 use crate::formats::testigo::payload;
 use crate::report::story::Assurance;
 
-/// `head` is where the packet says that its ledger stood when it was exported.
-pub(crate) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Comparison {
-    let shared: Vec<_> = (0..own.events.len())
-        .filter_map(|position| Some((position, other.position(own.seq(position))?)))
-        .collect();
-    let pairs = || {
-        shared.iter().filter_map(|&(at, other_at)| {
-            Some((
-                at,
-                own.events.get(at)?,
-                other_at,
-                other.events.get(other_at)?,
-            ))
-        })
-    };
-    // A withheld event can claim any hash, so agreement counts only where the other side recomputes it.
-    let proven = pairs()
-        .filter(|(_, ours, _, theirs)| ours.links == theirs.links && theirs.is_proven())
-        .count();
-    let same_ledger = pairs().any(|(_, ours, _, theirs)| {
-        ours.links.zip(theirs.links).is_some_and(|(ours, theirs)| {
-            ours.hash == theirs.hash
-                || (ours.previous == theirs.previous && ours.previous != Link::Genesis)
-        })
-    });
-    if !same_ledger {
-        return Comparison::Unrelated;
-    }
-    let disagreement = pairs().find_map(|(at, ours, other_at, theirs)| {
-        let problem = match (ours.is_proven(), theirs.is_proven()) {
-            _ if ours.links != theirs.links => {
-                Some("differs between the two: the ledger was forked or rewritten".into())
-            }
-            (false, true) => redaction_mismatch(own, at, other, other_at),
-            (true, false) => redaction_mismatch(other, other_at, own, at)
-                .map(|problem| format!("in that file {problem}")),
-            _ => None,
-        };
-        Some(format!("Event {} {}.", own.cite(at), problem?))
-    });
-    let later_fork = || {
-        let Head { seq, hash } = head.filter(|head| head.seq >= own.seq(own.events.len()))?;
-        let theirs = other.events.get(other.position(seq)?)?.links?;
-        (theirs.hash != hash).then(|| {
-            format!("Event #{seq} is not the head that the packet was signed with: the ledger was forked or rewritten.")
-        })
-    };
-    if let Some(disagreement) = disagreement.or_else(later_fork) {
-        return Comparison::Contradicts(disagreement);
-    }
-    if proven == 0 {
-        return Comparison::Unrelated;
-    }
+/// An event number that both chains have, with each chain's position and version of it.
+struct SharedEvent<'a> {
+    position: usize,
+    ours: &'a Event,
+    other_position: usize,
+    theirs: &'a Event,
+}
 
-    let to_disclose: Vec<_> = pairs()
-        .filter(|(_, ours, _, theirs)| !ours.is_proven() && theirs.is_proven())
-        .map(|(at, ours, other_at, _)| (at, ours.assurance, other_at))
-        .collect();
-    let stubs = to_disclose
+fn shared_events<'a>(own: &'a Chain, other: &'a Chain) -> impl Iterator<Item = SharedEvent<'a>> {
+    own.events
         .iter()
-        .filter(|(_, assurance, _)| *assurance == Assurance::Stub)
-        .count();
-    let redacted = to_disclose.len() - stubs;
-    for (at, withheld_as, other_at) in to_disclose {
-        let line = other.line(other_at).into_owned();
-        let original = Event {
-            assurance: Assurance::Disclosed,
-            ..Event::from_line(&line, 0..0, own.seq(at), Origin::Ledger)
-        };
-        own.events
-            .get_mut(at)
-            .into_iter()
-            .zip([original])
-            .for_each(|(event, original)| *event = original);
-        own.disclosed.insert(at, (line, withheld_as));
+        .enumerate()
+        .filter_map(|(position, ours)| {
+            let other_position = other.position(own.seq(position))?;
+            Some(SharedEvent {
+                position,
+                ours,
+                other_position,
+                theirs: other.events.get(other_position)?,
+            })
+        })
+}
+
+/// `head` is where the packet says that its ledger stood at the time of the export.
+pub(crate) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Comparison {
+    if !shared_events(own, other).any(|event| shows_common_history(&event)) {
+        return Comparison::Unrelated;
     }
+    for event in shared_events(own, other) {
+        if let Some(problem) = disagreement(own, other, &event) {
+            return Comparison::Contradicts(format!(
+                "Event {} {problem}.",
+                own.cite(event.position)
+            ));
+        }
+    }
+    if let Some(Head { seq, hash }) = head
+        && seq >= own.seq(own.events.len())
+        && let Some(links) = other
+            .position(seq)
+            .and_then(|position| other.events.get(position)?.links)
+        && links.hash != hash
+    {
+        return Comparison::Contradicts(format!(
+            "Event #{seq} is not the head that the packet was signed with: the ledger was forked or rewritten."
+        ));
+    }
+    // A withheld event can claim any hash, so agreement counts only where the other chain recomputes it.
+    if !shared_events(own, other).any(|event| event.theirs.is_proven()) {
+        return Comparison::Unrelated;
+    }
+    let shared = shared_events(own, other).count();
+    let (redacted, stubs) = disclose(own, other);
     Comparison::Agrees(format!(
         "The two agree on all {} that they share. It discloses {} and {}.",
-        plural(shared.len(), "event"),
+        plural(shared, "event"),
         plural(redacted, "redacted event"),
         plural(stubs, "stub")
     ))
 }
 
-/// How a withheld event misstates its original, if it does.
-fn redaction_mismatch(
-    withholding: &Chain,
-    at: usize,
-    full: &Chain,
-    full_at: usize,
-) -> Option<String> {
-    if withholding.events.get(at)?.assurance == Assurance::Stub {
-        let stated = withholding.read(at, |stub| stub.kind.as_str().map(String::from))?;
-        let kind = full.read(full_at, |line| line.kind.text().into_owned());
-        return (stated != kind).then(|| {
-            format!(
-                "is a stub of kind {}, but the original is {}",
-                quote(&stated),
-                quote(&kind)
-            )
-        });
-    }
-    let (redacted, original) = (withholding.line(at), full.line(full_at));
-    let is_honest = differs_only_at_marks(&redacted, &original)
-        || differs_only_in_payload(&redacted, &original);
-    (!is_honest).then(|| "is marked as redacted, but was rewritten to say something else".into())
-}
-
-/// Whether putting some text in the place of each `[REDACTED:…]` gives the original.
-fn differs_only_at_marks(redacted: &str, original: &str) -> bool {
-    let mut kept = pattern!(r"\[REDACTED:[a-z0-9-]+\]").split(redacted);
-    let Some(mut rest) = kept.next().and_then(|start| original.strip_prefix(start)) else {
+/// Every ledger starts at genesis, so sharing only that link shows nothing.
+fn shows_common_history(event: &SharedEvent<'_>) -> bool {
+    let (Some(ours), Some(theirs)) = (event.ours.links, event.theirs.links) else {
         return false;
     };
-    let mut kept = kept.peekable();
-    while let Some(piece) = kept.next() {
-        // A mark stands for at least one character.
-        let mut characters = rest.chars();
-        let after_mark = characters.next().map(|_| characters.as_str());
-        let next = match kept.peek() {
-            Some(_) => after_mark
-                .and_then(|text| text.split_once(piece))
-                .map(|(_, after)| after),
-            None => after_mark.filter(|text| text.ends_with(piece)).map(|_| ""),
-        };
-        let Some(next) = next else { return false };
-        rest = next;
-    }
-    rest.is_empty()
+    ours.hash == theirs.hash || (ours.previous == theirs.previous && ours.previous != Link::Genesis)
 }
 
-/// Manual redaction writes the line again, so its other members are compared as values.
+fn disagreement(own: &Chain, other: &Chain, event: &SharedEvent<'_>) -> Option<String> {
+    if event.ours.links != event.theirs.links {
+        return Some("differs between the two: the ledger was forked or rewritten".into());
+    }
+    match (event.ours.is_proven(), event.theirs.is_proven()) {
+        (false, true) => redaction_mismatch(own, event.position, other, event.other_position),
+        (true, false) => {
+            let problem = redaction_mismatch(other, event.other_position, own, event.position)?;
+            Some(format!("in that file {problem}"))
+        }
+        _ => None,
+    }
+}
+
+/// Replaces withheld events with their originals, and counts the redacted ones and the stubs.
+fn disclose(own: &mut Chain, other: &Chain) -> (usize, usize) {
+    let withheld: Vec<(usize, usize)> = shared_events(own, other)
+        .filter(|event| !event.ours.is_proven() && event.theirs.is_proven())
+        .map(|event| (event.position, event.other_position))
+        .collect();
+    let mut stubs = 0;
+    for &(position, other_position) in &withheld {
+        let line = other.line(other_position).into_owned();
+        let original = Event::from_line(&line, 0..0, own.seq(position), Origin::Ledger);
+        if let Some(event) = own.events.get_mut(position) {
+            stubs += usize::from(event.assurance == Assurance::Stub);
+            own.disclosed.insert(position, (line, event.assurance));
+            *event = Event {
+                assurance: Assurance::Disclosed,
+                ..original
+            };
+        }
+    }
+    (withheld.len() - stubs, stubs)
+}
+
+/// Says how a stub or a redacted line misstates its original, if it does.
+fn redaction_mismatch(
+    withholding: &Chain,
+    position: usize,
+    full: &Chain,
+    full_position: usize,
+) -> Option<String> {
+    if withholding.events.get(position)?.assurance == Assurance::Stub {
+        let stated = withholding.read(position, |stub| stub.kind.as_str().map(String::from))?;
+        let kind = full.read(full_position, |line| line.kind.text().into_owned());
+        if stated == kind {
+            return None;
+        }
+        return Some(format!(
+            "is a stub of kind {}, but the original is {}",
+            quote(&stated),
+            quote(&kind)
+        ));
+    }
+    let redacted = withholding.line(position);
+    let original = full.line(full_position);
+    if differs_only_at_marks(&redacted, &original) || differs_only_in_payload(&redacted, &original)
+    {
+        return None;
+    }
+    Some("is marked as redacted, but was rewritten to say something else".into())
+}
+
+/// Whether putting some text in the place of each `[REDACTED:…]` mark gives the original.
+fn differs_only_at_marks(redacted: &str, original: &str) -> bool {
+    let pieces: Vec<&str> = pattern!(r"\[REDACTED:[a-z0-9-]+\]")
+        .split(redacted)
+        .collect();
+    let [first, middle @ .., last] = pieces.as_slice() else {
+        return redacted == original;
+    };
+    let Some(mut rest) = original.strip_prefix(first) else {
+        return false;
+    };
+    for piece in middle {
+        match skip_one_character(rest).and_then(|text| text.split_once(piece)) {
+            Some((_, after)) => rest = after,
+            None => return false,
+        }
+    }
+    skip_one_character(rest).is_some_and(|text| text.ends_with(last))
+}
+
+/// A mark stands for at least one character.
+fn skip_one_character(text: &str) -> Option<&str> {
+    let mut characters = text.chars();
+    characters.next()?;
+    Some(characters.as_str())
+}
+
+/// Removing a payload writes the whole line again, so the other members are compared as values.
 fn differs_only_in_payload(redacted: &str, original: &str) -> bool {
     let (Ok(redacted), Ok(original)) = (Document::parse(redacted), Document::parse(original))
     else {
         return false;
     };
-    let others = |line: Json<'_>| {
-        let members = line.members().filter(|(name, _)| !name.is("payload"));
-        let mut members: Vec<_> = members
-            .map(|(name, value)| (name.stringify(), value.stringify()))
-            .collect();
-        members.sort();
-        members
-    };
-    let (ours, theirs) = (others(redacted.root()), others(original.root()));
+    let ours = members_but_payload(redacted.root());
+    let theirs = members_but_payload(original.root());
     payload::is_removed(redacted.root().get("payload"))
         && ours.len() == theirs.len()
         && ours
             .iter()
             .zip(&theirs)
-            .all(|(ours, theirs)| ours.0 == theirs.0 && differs_only_at_marks(&ours.1, &theirs.1))
+            .all(|((name, value), (other_name, other_value))| {
+                name == other_name && differs_only_at_marks(value, other_value)
+            })
+}
+
+fn members_but_payload(line: Json<'_>) -> Vec<(String, String)> {
+    let mut members: Vec<(String, String)> = line
+        .members()
+        .filter(|(name, _)| !name.is("payload"))
+        .map(|(name, value)| (name.stringify(), value.stringify()))
+        .collect();
+    members.sort();
+    members
 }

@@ -2,4 +2,5 @@
 
 pub(super) mod commits;
 pub(super) mod files;
+pub(super) mod head;
 pub(super) mod ledger;

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::turns::{Action, EntryKind, TimelineEntry};
 use crate::encoding::json::Json;
 use crate::formats::testigo::chain::Chain;
+use crate::formats::testigo::event::EVENTS_PER_TASK;
 use crate::formats::testigo::event_summary::EventKind;
 use crate::formats::testigo::payload;
-use crate::formats::testigo::statement::EVENTS_PER_TASK;
 use crate::report::story::Assurance;
 use crate::review::{Claim, Effect, Exit, RunResult, claims_in, effects, file_name, is_code};
 

@@ -3,21 +3,24 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::Session;
 use super::approvals::Approvals;
 use super::results::EntryResults;
 use super::turns::{Action, EntryKind, Turns};
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::{EventKind, EventSummary};
 use crate::formats::testigo::payload::ToolInput;
+use crate::formats::testigo::statement::StatementHeader;
 use crate::report::story::Assurance;
 use crate::report::{Citation, Finding, Rule};
 use crate::review::{CheckCommand, CheckKind, Conclusions, Effect, Location, Reviewer, RunResult};
 
-pub(crate) fn review(session: &Session, grouping: &Turns) -> (Conclusions, Approvals) {
-    let chain = &session.chain;
+pub(crate) fn review(
+    chain: &Chain,
+    header: Option<&StatementHeader>,
+    grouping: &Turns,
+) -> (Conclusions, Approvals) {
     let (mut walk, mut other_cases) = (Walk::new(chain), Walk::new(chain));
-    let other_threads = threads_of_other_cases(session, grouping);
+    let other_threads = threads_of_other_cases(chain, header, grouping);
     for (entry, details) in grouping
         .entries
         .iter()
@@ -46,9 +49,7 @@ pub(crate) fn review(session: &Session, grouping: &Turns) -> (Conclusions, Appro
         }
     }
     let last = chain.events.len().saturating_sub(1);
-    let head = session
-        .header
-        .as_ref()
+    let head = header
         .filter(|header| header.case.is_none())
         .and_then(|header| header.ledger_head);
     if let Some(head) = head.filter(|head| *head > chain.seq(last)) {
@@ -81,10 +82,11 @@ pub(crate) fn review(session: &Session, grouping: &Turns) -> (Conclusions, Appro
 
 /// The lines of work that a packet of one case held only as stubs, and that another file has disclosed.
 fn threads_of_other_cases(
-    Session { header, chain, .. }: &Session,
+    chain: &Chain,
+    header: Option<&StatementHeader>,
     grouping: &Turns,
 ) -> HashSet<usize> {
-    if chain.disclosed.is_empty() || header.as_ref().is_none_or(|header| header.case.is_none()) {
+    if chain.disclosed.is_empty() || header.is_none_or(|header| header.case.is_none()) {
         return HashSet::new();
     }
     let was_shown = |position: &usize| {

@@ -7,8 +7,8 @@ use crate::encoding::json::Json;
 use crate::encoding::text::{capitalised, clip, list_some, plural};
 use crate::encoding::time;
 use crate::formats::testigo::chain::Chain;
-use crate::formats::testigo::event::EventFields;
 use crate::formats::testigo::event_summary::EventKind;
+use crate::formats::testigo::payload::EventFields;
 use crate::formats::testigo::payload::{self, Output, ToolInput, plain};
 use crate::report::story::{Assurance, Category, Item, Outline, Raw, RowOutline, Section};
 use crate::report::{Citation, Tone};
@@ -194,7 +194,7 @@ fn item(chain: &Chain, position: usize) -> Option<Item> {
         .and_then(time::from_millis)
         .map(time::readable);
     item.notes
-        .extend(event.fault.iter().map(|fault| fault.message.clone()));
+        .extend(event.fault.iter().map(|fault| fault.to_string()));
     Some(item)
 }
 

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::Session;
 use super::approvals::Approvals;
 use super::turns::Turns;
 use crate::encoding::json::Json;
 use crate::encoding::text::{clip, list_some, plural};
 use crate::encoding::time;
-use crate::formats::result::{RequirementResults, WorkSummary};
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::crosscheck::files::ReferencedFile;
 use crate::formats::testigo::event_summary::EventKind;
 use crate::formats::testigo::payload;
+use crate::formats::testigo::statement::StatementHeader;
+use crate::formats::work::{RequirementResults, WorkSummary};
 use crate::report::story::Assurance;
 use crate::report::{Check, CheckCode, Counts, Disclosed, Rule};
 use crate::review::Conclusions;
@@ -25,8 +25,7 @@ pub(crate) struct SummaryFacts<'a> {
 }
 
 impl<'a> SummaryFacts<'a> {
-    pub fn of(session: &'a Session) -> Self {
-        let chain = &session.chain;
+    pub fn of(chain: &Chain, referenced_files: &'a [ReferencedFile]) -> Self {
         let describe = |commit: Json<'_>| {
             format!(
                 "{:.8} {}",
@@ -40,19 +39,19 @@ impl<'a> SummaryFacts<'a> {
                 .map(|at| chain.read_payload(at, describe))
                 .collect(),
             changed_files: changed_files(chain),
-            referenced_files: &session.referenced_files().all,
+            referenced_files,
         }
     }
 }
 
 pub(crate) fn sum_up(
-    session: &Session,
+    chain: &Chain,
+    header: Option<&StatementHeader>,
     grouping: &Turns,
     facts: SummaryFacts<'_>,
     conclusions: Conclusions,
     approvals: Approvals,
 ) -> WorkSummary {
-    let chain = &session.chain;
     let (counts, disclosed) = count(chain);
     let withheld = describe_withheld(chain);
     let stops_early = conclusions
@@ -72,7 +71,7 @@ pub(crate) fn sum_up(
         format!(", and {}", plural(commits.len(), "commit"))
     };
     let mut reading = WorkSummary {
-        integrity_note: establish(session, counts, disclosed),
+        integrity_note: integrity_note(header, counts, disclosed),
         synopsis: format!(
             "{} in {}{committed}.",
             plural(grouping.actions().count(), "action"),
@@ -94,7 +93,7 @@ pub(crate) fn sum_up(
         ..WorkSummary::default()
     };
 
-    match &session.header {
+    match header {
         Some(header) => {
             let case = header
                 .case
@@ -137,7 +136,7 @@ pub(crate) fn sum_up(
     reading.note("Changed", list_some(facts.changed_files));
     reading.note("Commits", list_some(commits));
     reading.note("Recorded", describe_times(chain));
-    note_process(session, facts.referenced_files, &mut reading);
+    note_process(chain, header, facts.referenced_files, &mut reading);
     reading
 }
 
@@ -168,9 +167,13 @@ fn count(chain: &Chain) -> (Counts, Disclosed) {
     (counts, disclosed)
 }
 
-fn establish(session: &Session, counts: Counts, disclosed: Disclosed) -> String {
+fn integrity_note(
+    header: Option<&StatementHeader>,
+    counts: Counts,
+    disclosed: Disclosed,
+) -> String {
     let events = plural(counts.entries, "event");
-    if session.header.is_none() {
+    if header.is_none() {
         return format!(
             "A chain of {events}. An unsigned ledger can be rewritten or cut short unnoticed."
         );
@@ -254,8 +257,12 @@ fn describe_times(chain: &Chain) -> String {
     )
 }
 
-fn note_process(session: &Session, referenced_files: &[ReferencedFile], reading: &mut WorkSummary) {
-    let (chain, header) = (&session.chain, session.header.as_ref());
+fn note_process(
+    chain: &Chain,
+    header: Option<&StatementHeader>,
+    referenced_files: &[ReferencedFile],
+    reading: &mut WorkSummary,
+) {
     let mut models: BTreeSet<_> = header
         .iter()
         .flat_map(|header| header.context.models.clone())

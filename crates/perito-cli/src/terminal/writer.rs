@@ -32,7 +32,7 @@ pub fn symbol_of(tone: Tone) -> char {
     }
 }
 
-pub struct Page {
+pub struct Terminal {
     stdout: AutoStream<io::Stdout>,
     has_colour: bool,
     /// `None` where lines should not be wrapped, as in a pipe.
@@ -42,7 +42,7 @@ pub struct Page {
     written: io::Result<()>,
 }
 
-impl Page {
+impl Terminal {
     pub fn new(is_for_people: bool, progress: ProgressBar) -> Self {
         let is_terminal = is_for_people && io::stdout().is_terminal();
         let has_colour = is_terminal && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
@@ -51,9 +51,12 @@ impl Page {
         } else {
             AutoStream::always_ansi(io::stdout())
         };
-        let width = terminal_size::terminal_size()
-            .filter(|_| is_terminal)
-            .map(|(width, _)| usize::from(width.0).min(120));
+        let size = if is_terminal {
+            terminal_size::terminal_size()
+        } else {
+            None
+        };
+        let width = size.map(|(width, _)| usize::from(width.0).min(120));
         Self {
             stdout,
             has_colour,
@@ -76,8 +79,8 @@ impl Page {
         self.raw("\n");
     }
 
-    /// One line of text after a lead. Wrapped lines hang under the text, so that nothing from evidence
-    /// can start a line and pass for ours.
+    /// Prints a label and then one line of text. Wrapped lines are indented under the text, so that
+    /// text from evidence can never start a line and pass for Perito's own.
     pub fn line(&mut self, (lead_style, lead): (Style, &str), (style, text): (Style, &str)) {
         let (lead, text) = (visible(lead), visible(text));
         let indent = textwrap::core::display_width(&lead);

@@ -9,10 +9,10 @@ use perito_core::{
     Certificate, Policy, Receiver, Signer, SignerList, Timestamp, Trust, TrustError,
 };
 
-use crate::args::{Checking, Reading};
+use crate::args::{TrustArgs, VerifyArgs};
 use crate::{files, output};
 
-pub fn for_reading(args: &Reading) -> Result<Receiver> {
+pub fn receiver(args: &TrustArgs) -> Result<Receiver> {
     let seconds = SystemTime::now()
         .duration_since(UNIX_EPOCH)?
         .as_secs()
@@ -47,7 +47,7 @@ pub fn for_reading(args: &Reading) -> Result<Receiver> {
     Ok(receiver)
 }
 
-pub fn for_checking(args: &Checking) -> Result<Receiver> {
+pub fn receiver_with_policy(args: &VerifyArgs) -> Result<Receiver> {
     let policy = Policy {
         require: args.require.clone(),
         fail_on: args.fail_on,
@@ -55,7 +55,7 @@ pub fn for_checking(args: &Checking) -> Result<Receiver> {
     };
     let mut receiver = Receiver {
         policy,
-        ..for_reading(&args.reading)?
+        ..receiver(&args.trust)?
     };
     add_certificates(&mut receiver.trust, &args.tsa_certs)?;
     Ok(receiver)
@@ -91,7 +91,7 @@ fn read_key(flag: &str, argument: &OsStr) -> Result<Signer> {
     }
 }
 
-/// A path of 43 letters, digits and slashes is also a key without its padding.
+/// An Ed25519 key in base64 without its padding has 43 letters, digits and slashes, and so can a path.
 fn could_be_either(argument: &str) -> bool {
     argument.len() == 43
 }

@@ -1,0 +1,89 @@
+//! `perito verify`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use perito_core::file_set::{FileSet, Source};
+use perito_core::repository::Repository;
+
+use crate::args::{OutputArgs, OutputFormat, VerifyArgs};
+use crate::exit::Exit;
+use crate::files::{self, DiskFiles};
+use crate::output::{Output, StoryMode};
+use crate::{git, options};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders to search for evidence, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    verify: VerifyArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    check(&args.paths, &args.verify, &args.output, StoryMode::Never)
+}
+
+/// Checks every path and prints the results in the order given.
+pub fn check(
+    paths: &[PathBuf],
+    args: &VerifyArgs,
+    output_args: &OutputArgs,
+    story_mode: StoryMode,
+) -> Result<Exit> {
+    let is_batch = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
+    ensure!(
+        paths.iter().filter(|path| files::is_stdin(path)).count() <= 1,
+        "standard input can be read only once"
+    );
+    ensure!(
+        !is_batch || args.trust.sig.is_none(),
+        "--sig goes with one file; others are found as <file>.sig"
+    );
+    let receiver = options::receiver_with_policy(args)?;
+    let repository = match &args.repo {
+        Some(path) => Some(git::Repository::open(path, args.base.as_deref())?),
+        None => None,
+    };
+
+    let mut files = DiskFiles::default();
+    let set = FileSet {
+        compared: args
+            .with
+            .iter()
+            .map(|path| files.add_compared(path))
+            .collect::<Result<_>>()?,
+        repository: repository
+            .as_ref()
+            .map(|repository| repository as &dyn Repository),
+        // The digest costs a pass over the file, so only the forms that are kept as records have it.
+        with_sha256: matches!(
+            output_args.format(),
+            OutputFormat::Markdown | OutputFormat::Csv
+        ),
+        keep_evidence: story_mode != StoryMode::Never,
+        ..files.evidence_set(paths, args.trust.sig.as_deref())
+    };
+    let file_count = set.evidence.iter().map(count_files).sum();
+    let mut output = Output::new(
+        output_args,
+        is_batch,
+        file_count,
+        story_mode,
+        args.allow_unconfirmed,
+    );
+    if let Err(error) = set.check(&files, &receiver, &mut |result| output.file_result(result)) {
+        output.could_not_run(&error.to_string());
+    }
+    output.finish()
+}
+
+fn count_files(source: &Source) -> usize {
+    match source {
+        Source::File(_) => 1,
+        Source::Folder { entries, .. } => entries.len(),
+    }
+}

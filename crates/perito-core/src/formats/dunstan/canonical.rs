@@ -1,0 +1,18 @@
+//! The strict JSON that Dunstan reads, and the canonical JSON that it hashes and signs.
+
+use serde::Serialize;
+
+use crate::crypto::digest::Digest;
+use crate::encoding::json::Dialect;
+
+/// The dialect of both blocks and records.
+pub(super) const STRICT_JSON: Dialect = Dialect::Interoperable { max_depth: 32 };
+
+/// RFC 8785. It cannot fail on a value that strict parsing has accepted.
+pub(super) fn canonical(value: &impl Serialize) -> Vec<u8> {
+    serde_json_canonicalizer::to_vec(value).unwrap_or_default()
+}
+
+pub(super) fn digest(value: &impl Serialize) -> Digest {
+    Digest::of(canonical(value))
+}

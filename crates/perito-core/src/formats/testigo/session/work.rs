@@ -1,0 +1,124 @@
+//! A chain of events with its statement, and everything that can be asked of the two.
+
+use std::sync::OnceLock;
+
+use super::turns::Turns;
+use super::{review, story, summary};
+use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey, Prefix};
+use crate::crosscheck::head::Head;
+use crate::crosscheck::repository::RecordedChanges;
+use crate::formats::testigo::chain::Chain;
+use crate::formats::testigo::crosscheck::files::ReferencedFiles;
+use crate::formats::testigo::crosscheck::{commits, head, ledger};
+use crate::formats::testigo::statement::StatementHeader;
+use crate::formats::work::{Work, WorkSummary};
+use crate::report::Check;
+use crate::report::story::{Assurance, Outline};
+
+pub(crate) struct Session {
+    /// `None` for a raw ledger.
+    header: Option<StatementHeader>,
+    chain: Chain,
+    /// Built on first use, and again after another file has disclosed events.
+    referenced_files: OnceLock<ReferencedFiles>,
+}
+
+impl Session {
+    pub fn new(header: Option<StatementHeader>, chain: Chain) -> Self {
+        Self {
+            header,
+            chain,
+            referenced_files: OnceLock::new(),
+        }
+    }
+
+    pub fn chain(&self) -> &Chain {
+        &self.chain
+    }
+
+    pub fn into_chain(self) -> Chain {
+        self.chain
+    }
+
+    /// The exact bytes of the signed statement. A raw ledger has none.
+    pub fn statement(&self) -> Option<&[u8]> {
+        self.header.is_some().then(|| self.chain.source.bytes())
+    }
+
+    /// The events' lines, each followed by a line feed. A stub has no line.
+    pub fn ledger(&self) -> String {
+        let positions = self
+            .chain
+            .positions(|event| event.assurance != Assurance::Stub);
+        positions
+            .map(|position| self.chain.line(position) + "\n")
+            .collect()
+    }
+
+    /// Compares the chain with another of the same ledger, and takes the events that it discloses.
+    pub fn compare_chain(&mut self, other: &Chain) -> Comparison {
+        let head = self.header.as_ref().and_then(StatementHeader::head);
+        let disclosed_before = self.chain.disclosed.len();
+        let comparison = ledger::compare(&mut self.chain, head, other);
+        if self.chain.disclosed.len() > disclosed_before {
+            self.referenced_files.take();
+        }
+        comparison
+    }
+
+    /// Compares a file with the transcripts and instruction files that the events refer to.
+    pub fn compare_file(&self, file: &ComparedFile) -> Comparison {
+        self.referenced_files().compare(file)
+    }
+
+    pub fn lookup_keys(&self) -> Vec<LookupKey> {
+        self.referenced_files().lookup_keys()
+    }
+
+    pub fn referenced_prefixes(&self) -> Vec<Prefix> {
+        self.referenced_files().prefixes()
+    }
+
+    pub fn check_head(&self, expected: Head) -> Check {
+        head::check(&self.chain, expected)
+    }
+
+    fn referenced_files(&self) -> &ReferencedFiles {
+        self.referenced_files
+            .get_or_init(|| ReferencedFiles::of(&self.chain, self.header.as_ref()))
+    }
+}
+
+impl Work for Session {
+    fn summarise(&self) -> WorkSummary {
+        let header = self.header.as_ref();
+        let group_and_review = || {
+            let turns = Turns::of(&self.chain);
+            (review::review(&self.chain, header, &turns), turns)
+        };
+        let (((conclusions, approvals), turns), facts) = rayon::join(group_and_review, || {
+            summary::SummaryFacts::of(&self.chain, &self.referenced_files().all)
+        });
+        summary::sum_up(&self.chain, header, &turns, facts, conclusions, approvals)
+    }
+
+    fn into_outline(self) -> Outline {
+        story::outline(self.chain)
+    }
+
+    fn changes(&self) -> RecordedChanges {
+        let commits = commits::of(
+            &self.chain,
+            self.header
+                .as_ref()
+                .and_then(|header| header.git_commit.as_deref()),
+        );
+        let hashes = (self.chain.first_seq..)
+            .zip(&self.chain.events)
+            .filter_map(|(seq, event)| Some((seq, event.links?.hash)));
+        RecordedChanges {
+            commits,
+            chain: hashes.collect(),
+        }
+    }
+}

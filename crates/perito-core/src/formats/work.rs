@@ -1,0 +1,69 @@
+//! The work that a piece of evidence records, and its summary.
+
+use crate::crosscheck::repository::RecordedChanges;
+use crate::report::story::Outline;
+use crate::report::{Check, Counts, Disclosed, Fact, Outcome};
+use crate::review::Review;
+
+/// What every format can say about the work that it records.
+pub(crate) trait Work {
+    /// Reviews the work and sums it up. It is called only on intact evidence.
+    fn summarise(&self) -> WorkSummary;
+
+    /// Lays the work out as the rows of a story.
+    fn into_outline(self) -> Outline;
+
+    /// The commits and files that the work records.
+    fn changes(&self) -> RecordedChanges;
+}
+
+/// What intact evidence shows.
+#[derive(Default)]
+pub(crate) struct WorkSummary {
+    /// One sentence on what "intact" means for this evidence.
+    pub integrity_note: String,
+    /// One sentence on what the evidence shows.
+    pub synopsis: String,
+    pub summary: Vec<Fact>,
+    pub warnings: Vec<Check>,
+    pub counts: Option<Counts>,
+    pub disclosed: Option<Disclosed>,
+    pub outcome: Option<Outcome>,
+    pub review: Review,
+    pub requirements: RequirementResults,
+}
+
+impl WorkSummary {
+    /// Adds a line to the summary, unless the value is empty.
+    pub fn note(&mut self, label: &str, value: impl Into<String>) {
+        let value = value.into();
+        if !value.is_empty() {
+            self.summary.push(Fact {
+                label: label.to_owned(),
+                value,
+            });
+        }
+    }
+}
+
+/// For each `--require` that is about the work: whether it is met, and if not, why.
+pub(crate) struct RequirementResults {
+    pub proven: Result<(), String>,
+    pub checks: Result<(), String>,
+    pub approvals: Result<(), String>,
+    pub complete: Result<(), String>,
+}
+
+impl Default for RequirementResults {
+    /// A requirement that a format cannot answer is not met.
+    fn default() -> Self {
+        let not_recorded =
+            |what: &str| Err(format!("This kind of evidence does not record {what}."));
+        Self {
+            proven: not_recorded("claims"),
+            checks: not_recorded("check runs"),
+            approvals: not_recorded("approvals"),
+            complete: not_recorded("what was withheld"),
+        }
+    }
+}

@@ -1,0 +1,498 @@
+//! Checks a set of files. The command and the page both use this, so they agree on which files are
+//! evidence, which signature goes with which record, what may be skipped and what must match.
+//!
+//! ```
+//! use perito_core::Receiver;
+//! use perito_core::file_set::{FileResult, FileSet, MemoryFiles, Source};
+//!
+//! let mut files = MemoryFiles::default();
+//! let packet = files.add("packet", std::fs::read("../../examples/refund-fix.proofpack.json")?);
+//! let ledger = files.add("ledger", std::fs::read("../../examples/refund-fix.ledger.jsonl")?);
+//! let set = FileSet {
+//!     evidence: vec![Source::File(packet)],
+//!     compared: vec![Source::File(ledger)],
+//!     ..FileSet::default()
+//! };
+//!
+//! let mut reports = Vec::new();
+//! set.check(&files, &Receiver::at("2026-12-31T00:00:00Z".parse()?), &mut |result| {
+//!     if let FileResult::Checked { pieces, .. } = result {
+//!         reports.extend(pieces.into_iter().map(|piece| piece.report));
+//!     }
+//! })?;
+//! assert!(reports[0].gate.met && reports[0].disclosed.is_some());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::collections::HashMap;
+use std::fmt;
+
+use rayon::prelude::*;
+
+use super::compared_files::ComparedFiles;
+use super::detect::{is_named_like_evidence, is_named_like_json};
+use super::dispatch::Content;
+use super::evidence::{self, Evidence};
+pub use super::files::{Files, FolderEntry, GivenFile, MemoryFiles, ReadError, Source};
+use super::options::{Input, Receiver};
+use super::work::AnyWork;
+use crate::crosscheck::file::Prefix;
+use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
+use crate::encoding::text::{self, file_name};
+use crate::encoding::wrong_file;
+use crate::limits;
+use crate::report::{Check, Report};
+
+/// Files are checked in rounds of at most this many files, or this many bytes. A round's files are in
+/// memory together, and are checked on all cores.
+const ROUND_FILES: usize = 128;
+const ROUND_BYTES: u64 = 32 << 20;
+
+/// How much of a file is read to see whether it starts like JSON.
+const PEEK_BYTES: usize = 4096;
+
+/// Everything that the user asked to have checked.
+#[derive(Default)]
+pub struct FileSet<'a> {
+    /// The evidence.
+    pub evidence: Vec<Source>,
+    /// Detached signatures. One named `X.sig` goes with the evidence named `X`. Those inside a folder
+    /// of evidence are found without being listed here.
+    pub signatures: Vec<GivenFile>,
+    /// A detached signature for the only file of evidence, whatever the two are named.
+    pub signature: Option<GivenFile>,
+    /// Files to compare the evidence with. A file must match each file of evidence, and a folder must
+    /// hold some file that matches some evidence. None may contradict it.
+    pub compared: Vec<Source>,
+    /// More files to compare the evidence with, which need not match anything.
+    pub optional: Vec<GivenFile>,
+    /// A git repository to compare the evidence with.
+    pub repository: Option<&'a dyn Repository>,
+    /// Whether reports should give their file's SHA-256, at the cost of one more pass over it.
+    pub with_sha256: bool,
+    /// Whether results should keep their [`Evidence`], for a story or a part of it.
+    pub keep_evidence: bool,
+}
+
+/// What came of one file or folder.
+pub enum FileResult {
+    /// The file was checked as evidence.
+    Checked {
+        /// The file.
+        file: GivenFile,
+        /// One for each piece of evidence in it.
+        pieces: Vec<CheckedPiece>,
+        /// The ids of the signature and the compared files that bear on it.
+        related: Vec<usize>,
+    },
+    /// A file in a folder was passed over.
+    Skipped {
+        /// The file's name.
+        name: String,
+        /// Why.
+        reason: SkipReason,
+    },
+    /// A file could not be read. This says nothing about the evidence.
+    Unreadable(ReadError),
+    /// The folder of this name holds no evidence.
+    NothingToCheck(String),
+}
+
+/// The result for one piece of evidence.
+pub struct CheckedPiece {
+    /// Its report.
+    pub report: Report,
+    /// Present if [`FileSet::keep_evidence`] is set.
+    pub evidence: Option<Evidence>,
+}
+
+/// Why a file in a folder was passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SkipReason {
+    /// It is well-formed JSON, with no mark of evidence anywhere in it.
+    OtherJson,
+    /// It is the metadata that macOS keeps beside another file.
+    MacMetadata,
+    /// It is a dead link, a pipe or a device, in a folder of files to compare with.
+    NotAFile,
+}
+
+impl fmt::Display for SkipReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OtherJson => "JSON, but not evidence",
+            Self::MacMetadata => "macOS's metadata for another file",
+            Self::NotAFile => "not a regular file",
+        })
+    }
+}
+
+/// Why checking could not go on. Neither case says anything about the evidence.
+#[derive(Debug, thiserror::Error)]
+pub enum FileSetError {
+    /// A file to compare with could not be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// Git could not answer.
+    #[error(transparent)]
+    Repository(#[from] RepositoryError),
+}
+
+/// One step through the evidence, in the order given.
+enum Task<'a> {
+    Named(&'a GivenFile),
+    InFolder(&'a GivenFile),
+    Unreadable(ReadError),
+    /// Follows a folder's files, so that a folder with no evidence in it is noticed.
+    EndOfFolder(&'a str),
+}
+
+/// A task after its file has been examined, and before it has been compared with anything.
+enum Examined<'a> {
+    Evidence {
+        file: &'a GivenFile,
+        is_in_folder: bool,
+        pieces: Vec<Evidence>,
+        related: Vec<usize>,
+    },
+    /// A file that is not JSON and is not named like JSON. It is not even listed.
+    Ignored,
+    EndOfFolder(&'a str),
+    Done(FileResult),
+}
+
+impl FileSet<'_> {
+    /// Hands each result to `on_result`, in the order of the evidence. Results come as soon as they are
+    /// final, so a set of any size is checked in bounded memory.
+    pub fn check(
+        &self,
+        files: &dyn Files,
+        receiver: &Receiver,
+        on_result: &mut dyn FnMut(FileResult),
+    ) -> Result<(), FileSetError> {
+        let mut compared = ComparedFiles::load(&self.compared, &self.optional, files, receiver)?;
+        for entry in self.compared.iter().flat_map(entries_of) {
+            if let FolderEntry::NotAFile(name) = entry {
+                on_result(FileResult::Skipped {
+                    name: name.clone(),
+                    reason: SkipReason::NotAFile,
+                });
+            }
+        }
+        let examiner = Examiner {
+            set: self,
+            files,
+            receiver,
+            signatures: self.signatures_by_file(),
+        };
+        let changes_since_base = self.repository.and_then(Repository::changes_since_base);
+        let mut coverage = Coverage::default();
+        let mut folder_has_evidence = false;
+        let mut results: Vec<FileResult> = Vec::new();
+
+        let tasks = self.tasks();
+        let mut remaining = tasks.as_slice();
+        while !remaining.is_empty() {
+            let round;
+            (round, remaining) = remaining.split_at(round_length(remaining));
+            let mut examined: Vec<Examined<'_>> = round
+                .par_iter()
+                .map(|task| examiner.examine(task))
+                .collect();
+            compare_round(&mut examined, &mut compared, || {
+                examiner.referenced_prefixes(remaining)
+            })?;
+            note_empty_folders(&mut examined, &mut folder_has_evidence);
+
+            let concluded = examined
+                .into_par_iter()
+                .map(|examined| examiner.conclude(examined));
+            for (result, covered) in concluded.collect::<Result<Vec<_>, RepositoryError>>()? {
+                coverage.merge(covered);
+                results.extend(result);
+            }
+            // A base, and a folder that has not matched yet, are judged over all the evidence together.
+            if changes_since_base.is_none() && !compared.has_unmatched_folder() {
+                results.drain(..).for_each(&mut *on_result);
+            }
+        }
+
+        let mut shared_checks: Vec<Check> = compared.unmatched_folder_checks();
+        shared_checks.extend(changes_since_base.map(|changes| coverage.check(changes)));
+        for mut result in results {
+            if let FileResult::Checked { pieces, .. } = &mut result {
+                for piece in pieces.iter_mut().filter(|piece| piece.report.is_intact()) {
+                    piece.report.add_cross_checks(shared_checks.iter().cloned());
+                }
+            }
+            on_result(result);
+        }
+        Ok(())
+    }
+
+    fn tasks(&self) -> Vec<Task<'_>> {
+        let mut tasks = Vec::new();
+        for source in &self.evidence {
+            match source {
+                Source::File(file) => tasks.push(Task::Named(file)),
+                Source::Folder { name, entries } => {
+                    for entry in entries {
+                        match entry {
+                            FolderEntry::File(file) => tasks.push(Task::InFolder(file)),
+                            FolderEntry::NotAFile(name) if is_named_like_json(name) => {
+                                tasks.push(Task::Unreadable(ReadError::new(
+                                    name,
+                                    "it is not a regular file",
+                                )));
+                            }
+                            FolderEntry::NotAFile(_) => {}
+                            FolderEntry::Unreadable(error) => {
+                                tasks.push(Task::Unreadable(error.clone()))
+                            }
+                        }
+                    }
+                    tasks.push(Task::EndOfFolder(name));
+                }
+            }
+        }
+        tasks
+    }
+
+    /// Each detached signature, by the name of the file that it signs.
+    fn signatures_by_file(&self) -> HashMap<&str, &GivenFile> {
+        let in_folders =
+            self.evidence
+                .iter()
+                .flat_map(entries_of)
+                .filter_map(|entry| match entry {
+                    FolderEntry::File(file) => Some(file),
+                    _ => None,
+                });
+        in_folders
+            .chain(&self.signatures)
+            .filter_map(|file| Some((file.name.strip_suffix(".sig")?, file)))
+            .collect()
+    }
+}
+
+fn entries_of(source: &Source) -> &[FolderEntry] {
+    match source {
+        Source::File(_) => &[],
+        Source::Folder { entries, .. } => entries,
+    }
+}
+
+/// How many of these tasks make up the next round. It is at least one.
+fn round_length(tasks: &[Task<'_>]) -> usize {
+    let mut bytes = 0;
+    let fitting = tasks.iter().take(ROUND_FILES).take_while(|task| {
+        if let Task::Named(file) | Task::InFolder(file) = task {
+            bytes += file.size;
+        }
+        bytes <= ROUND_BYTES
+    });
+    fitting.count().max(1)
+}
+
+fn compare_round(
+    round: &mut [Examined<'_>],
+    compared: &mut ComparedFiles<'_>,
+    later_prefixes: impl FnOnce() -> Vec<Prefix>,
+) -> Result<(), ReadError> {
+    let mut evidence_files: Vec<(&GivenFile, &mut [Evidence])> = Vec::new();
+    let mut related_lists: Vec<&mut Vec<usize>> = Vec::new();
+    for examined in round {
+        if let Examined::Evidence {
+            file,
+            pieces,
+            related,
+            ..
+        } = examined
+        {
+            evidence_files.push((file, pieces));
+            related_lists.push(related);
+        }
+    }
+    let found = compared.compare(&mut evidence_files, later_prefixes)?;
+    for (related, ids) in related_lists.into_iter().zip(found) {
+        related.extend(ids);
+    }
+    Ok(())
+}
+
+/// `has_evidence` says whether the current folder has had any, and is carried from round to round.
+fn note_empty_folders(round: &mut [Examined<'_>], has_evidence: &mut bool) {
+    for examined in round {
+        match examined {
+            Examined::Evidence {
+                is_in_folder: true, ..
+            } => *has_evidence = true,
+            Examined::EndOfFolder(name) => {
+                if !*has_evidence {
+                    *examined = Examined::Done(FileResult::NothingToCheck((*name).to_owned()));
+                }
+                *has_evidence = false;
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The steps that each file goes through by itself, on any thread.
+struct Examiner<'a> {
+    set: &'a FileSet<'a>,
+    files: &'a dyn Files,
+    receiver: &'a Receiver,
+    signatures: HashMap<&'a str, &'a GivenFile>,
+}
+
+impl<'a> Examiner<'a> {
+    fn examine(&self, task: &Task<'a>) -> Examined<'a> {
+        let examined = match task {
+            Task::Named(file) => self.examine_file(file, false),
+            Task::InFolder(file) => self.examine_in_folder(file),
+            Task::Unreadable(error) => Err(error.clone()),
+            Task::EndOfFolder(name) => Ok(Examined::EndOfFolder(name)),
+        };
+        examined.unwrap_or_else(|error| Examined::Done(FileResult::Unreadable(error)))
+    }
+
+    /// A folder's file is passed over only if it bears no mark of evidence. A file that is named like
+    /// JSON and is not JSON may be damaged evidence, so it is reported.
+    fn examine_in_folder(&self, file: &'a GivenFile) -> Result<Examined<'a>, ReadError> {
+        let skipped = |reason| {
+            Examined::Done(FileResult::Skipped {
+                name: file.name.clone(),
+                reason,
+            })
+        };
+        let is_listed = is_named_like_json(&file.name) || is_named_like_evidence(&file.name);
+        if !is_listed {
+            let start = self.files.read_start(file, PEEK_BYTES)?;
+            let start = text::decode(&start);
+            let may_be_json = start
+                .trim_start()
+                .chars()
+                .next()
+                .is_none_or(|first| matches!(first, '{' | '['));
+            if !may_be_json || file.size > limits::FILE_BYTES {
+                return Ok(Examined::Ignored);
+            }
+        } else if file_name(&file.name).starts_with("._")
+            && wrong_file::is_apple_double(&self.files.read_start(file, PEEK_BYTES)?)
+        {
+            return Ok(skipped(SkipReason::MacMetadata));
+        }
+
+        let examined = self.examine_file(file, true)?;
+        let content = match &examined {
+            Examined::Evidence { pieces, .. } => {
+                pieces.first().map_or(Content::Evidence, Evidence::content)
+            }
+            _ => Content::Evidence,
+        };
+        Ok(match content {
+            Content::OtherJson if is_listed => skipped(SkipReason::OtherJson),
+            Content::OtherJson | Content::NotJson if !is_listed => Examined::Ignored,
+            _ => examined,
+        })
+    }
+
+    fn examine_file(
+        &self,
+        file: &'a GivenFile,
+        is_in_folder: bool,
+    ) -> Result<Examined<'a>, ReadError> {
+        let signature = self
+            .set
+            .signature
+            .as_ref()
+            .or(self.signatures.get(file.name.as_str()).copied());
+        let pieces = match self.files.read(file, limits::FILE_BYTES)? {
+            None => vec![Evidence::too_large(&file.name)],
+            Some(bytes) => {
+                let input = Input {
+                    name: file.name.clone(),
+                    bytes,
+                    signature: signature
+                        .map(|signature| self.read_signature(signature))
+                        .transpose()?,
+                    with_sha256: self.set.with_sha256,
+                };
+                evidence::examine(input, self.receiver)
+            }
+        };
+        let related = signature.iter().map(|signature| signature.id).collect();
+        Ok(Examined::Evidence {
+            file,
+            is_in_folder,
+            pieces,
+            related,
+        })
+    }
+
+    fn read_signature(&self, file: &GivenFile) -> Result<String, ReadError> {
+        let limit = limits::TRUST_FILE_BYTES;
+        match self.files.read(file, limit)? {
+            Some(bytes) => Ok(text::decode(&bytes).into_owned()),
+            None => Err(ReadError::new(
+                &file.name,
+                format!("it is larger than the limit of {} MiB", limit >> 20),
+            )),
+        }
+    }
+
+    /// Looks ahead for the transcripts that later evidence refers to. A stream is left for its turn.
+    fn referenced_prefixes(&self, tasks: &[Task<'a>]) -> Vec<Prefix> {
+        let prefixes_of = |task: &Task<'a>| {
+            let mut prefixes = Vec::new();
+            if matches!(task, Task::Named(file) | Task::InFolder(file) if file.size > 0)
+                && let Examined::Evidence { pieces, .. } = self.examine(task)
+            {
+                for piece in &pieces {
+                    if let Some(AnyWork::Testigo(session)) = piece.checked().intact_work() {
+                        prefixes.extend(session.referenced_prefixes());
+                    }
+                }
+            }
+            prefixes
+        };
+        tasks.par_iter().flat_map_iter(prefixes_of).collect()
+    }
+
+    /// Compares a file's evidence with the repository and writes its reports. Also returns the changes
+    /// since the base that the file accounts for.
+    fn conclude(
+        &self,
+        examined: Examined<'_>,
+    ) -> Result<(Option<FileResult>, Coverage), RepositoryError> {
+        let mut coverage = Coverage::default();
+        let result = match examined {
+            Examined::Evidence {
+                file,
+                pieces,
+                related,
+                ..
+            } => {
+                let mut checked = Vec::new();
+                for mut evidence in pieces {
+                    if let Some(repository) = self.set.repository {
+                        coverage.merge(evidence.check_repository(repository, self.receiver)?);
+                    }
+                    checked.push(CheckedPiece {
+                        report: evidence.report(self.receiver),
+                        evidence: self.set.keep_evidence.then_some(evidence),
+                    });
+                }
+                Some(FileResult::Checked {
+                    file: file.clone(),
+                    pieces: checked,
+                    related,
+                })
+            }
+            Examined::Done(result) => Some(result),
+            Examined::Ignored | Examined::EndOfFolder(_) => None,
+        };
+        Ok((result, coverage))
+    }
+}

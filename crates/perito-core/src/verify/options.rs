@@ -1,0 +1,56 @@
+//! What goes into verification: a file, and the receiver's trust and conditions.
+
+use jiff::Timestamp;
+
+use super::policy::Policy;
+use crate::formats::testigo::Profile;
+use crate::trust::Trust;
+
+/// A file to examine.
+pub struct Input {
+    /// Its name, for the report.
+    pub name: String,
+    /// Its contents. The evidence takes over this buffer and decodes the payload inside it.
+    pub bytes: Vec<u8>,
+    /// The text of its detached signature, if it has one.
+    pub signature: Option<String>,
+    /// Whether the report should give the file's SHA-256, at the cost of one more pass over it.
+    pub with_sha256: bool,
+}
+
+impl Input {
+    /// A file with no detached signature.
+    pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self {
+            name: name.into(),
+            bytes,
+            signature: None,
+            with_sha256: false,
+        }
+    }
+}
+
+/// Whoever receives the evidence: whom they trust, what they ask for, and when.
+#[derive(Clone)]
+pub struct Receiver {
+    /// Signers and timestamp authorities.
+    pub trust: Trust,
+    /// Conditions on the work.
+    pub policy: Policy,
+    /// The Testigo profile to check packets by, if not the usual one. A packet never picks its own.
+    pub profile: Option<Profile>,
+    /// The time at which keys are judged, where no timestamp is verified.
+    pub now: Timestamp,
+}
+
+impl Receiver {
+    /// A receiver who has named no signer and asks for nothing.
+    pub fn at(now: Timestamp) -> Self {
+        Self {
+            trust: Trust::default(),
+            policy: Policy::default(),
+            profile: None,
+            now,
+        }
+    }
+}
