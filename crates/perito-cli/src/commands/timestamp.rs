@@ -65,10 +65,7 @@ fn check(args: &Args) -> Result<TimestampReport> {
     options::add_certificates(&mut trust, &args.tsa_certs)?;
     let token = files::read_small(&args.token)?;
     if let Some(digest) = &args.digest {
-        let digest = hex::decode(digest.trim())
-            .ok()
-            .filter(|digest| [20, 28, 32, 48, 64].contains(&digest.len()));
-        let digest = digest.context("--digest: expected a whole digest in hex")?;
+        let digest = Imprint::parse_digest(digest).context("--digest")?;
         return Ok(TimestampReport::check_file(
             &token,
             Imprint::Digest(&digest),

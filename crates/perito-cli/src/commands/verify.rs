@@ -45,7 +45,7 @@ pub fn check(
     );
     let receiver = options::receiver_with_policy(args)?;
     let repository = match &args.repo {
-        Some(path) => Some(git::Repository::open(path, args.base.as_deref())?),
+        Some(path) => Some(git::GitRepository::open(path, args.base.as_deref())?),
         None => None,
     };
 

@@ -215,12 +215,11 @@ impl Evidence {
         let Some(work) = self.checked.intact_work() else {
             return Ok(Coverage::default());
         };
-        let changes = work.changes();
-        let facts = repository.facts(changes.commit_ids())?;
-        self.cross_checks.extend(changes.check(&facts));
+        let (checks, coverage) = work.changes().check(repository)?;
+        self.cross_checks.extend(checks);
         if verdict::judge(&self.checked, receiver).verdict < Verdict::Unconfirmed {
             return Ok(Coverage::default());
         }
-        Ok(Coverage::of(&changes, &facts))
+        Ok(coverage)
     }
 }

@@ -185,7 +185,7 @@ impl FileSet<'_> {
             receiver,
             signatures: self.signatures_by_file(),
         };
-        let changes_since_base = self.repository.and_then(Repository::changes_since_base);
+        let has_base = self.repository.and_then(Repository::range).is_some();
         let mut coverage = Coverage::default();
         let mut folder_has_evidence = false;
         let mut results: Vec<FileResult> = Vec::new();
@@ -212,13 +212,16 @@ impl FileSet<'_> {
                 results.extend(result);
             }
             // A base, and a folder that has not matched yet, are judged over all the evidence together.
-            if changes_since_base.is_none() && !compared.has_unmatched_folder() {
+            if !has_base && !compared.has_unmatched_folder() {
                 results.drain(..).for_each(&mut *on_result);
             }
         }
 
         let mut shared_checks: Vec<Check> = compared.unmatched_folder_checks();
-        shared_checks.extend(changes_since_base.map(|changes| coverage.check(changes)));
+        shared_checks.extend(
+            self.repository
+                .and_then(|repository| coverage.check(repository)),
+        );
         for mut result in results {
             if let FileResult::Checked { pieces, .. } = &mut result {
                 for piece in pieces.iter_mut().filter(|piece| piece.report.is_intact()) {

@@ -107,18 +107,10 @@ impl Work for Session {
     }
 
     fn changes(&self) -> RecordedChanges {
-        let commits = commits::of(
-            &self.chain,
-            self.header
-                .as_ref()
-                .and_then(|header| header.git_commit.as_deref()),
-        );
-        let hashes = (self.chain.first_seq..)
-            .zip(&self.chain.events)
-            .filter_map(|(seq, event)| Some((seq, event.links?.hash)));
-        RecordedChanges {
-            commits,
-            chain: hashes.collect(),
-        }
+        let subject = self
+            .header
+            .as_ref()
+            .and_then(|header| header.git_commit.as_deref());
+        commits::recorded_changes(&self.chain, subject)
     }
 }
