@@ -9,6 +9,7 @@ pub mod dunstan;
 pub mod examples;
 mod key;
 mod ledger;
+pub mod oracle;
 mod packet;
 pub mod proctor;
 pub mod saved;

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod documentation;
+mod faults;
 mod parts;
 mod repository;
 mod support;

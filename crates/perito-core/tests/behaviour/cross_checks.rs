@@ -82,7 +82,7 @@ fn a_fork_is_exposed_even_in_a_folder() {
     let fork = start().printed("failed");
     assert_contradicted(&with(&withholding(), &fork), "Event #2 differs");
     assert_contradicted(
-        &held_against(&Packet::of_range(&ledger(), 2..=5), &fork, false).report(&receiver()),
+        &compared_with(&Packet::of_range(&ledger(), 2..=5), &fork, false).report(&receiver()),
         "forked",
     );
     let relinked = Packet::of_range(&ledger(), 2..=2)
@@ -177,7 +177,7 @@ fn a_named_file_must_match_something_and_one_in_a_folder_need_not() {
     ];
     for other in unrelated {
         assert_contradicted(&with(&withholding(), other), "matches nothing");
-        let report = held_against(&withholding(), other, false).report(&receiver());
+        let report = compared_with(&withholding(), other, false).report(&receiver());
         assert!(report.gate.met && report.cross_checks[0].status == Status::Skipped);
     }
     assert_contradicted(
@@ -296,7 +296,7 @@ fn a_head_must_be_recomputed_or_disclosed() {
         );
     }
     assert!(
-        held_against(&withholding(), &ledger(), true)
+        compared_with(&withholding(), &ledger(), true)
             .report(&at(&ledger().head_at(4)))
             .gate
             .met

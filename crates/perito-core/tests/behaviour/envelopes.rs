@@ -1,10 +1,10 @@
 //! Plain DSSE envelopes, beyond the conformance vectors.
 
 use perito_core::report::Format;
-use perito_core::{Input, Verdict};
-use perito_testkit::authority::Hash;
+use perito_core::{Certificate, Input, Verdict};
+use perito_testkit::authority::{Authority, Hash};
 use perito_testkit::dunstan::Record;
-use perito_testkit::{Edit, Key, Ledger, Packet, dsse, json, sha256};
+use perito_testkit::{Edit, Key, Ledger, Packet, base64, dsse, json, sha256, unbase64};
 use serde_json::Value;
 
 use crate::support::*;
@@ -70,7 +70,7 @@ fn a_malformed_envelope_is_invalid_and_too_many_signatures_unchecked() {
     let cases = [
         envelope().set("/payloadType", 1),
         envelope().set("/payload", "!"),
-        envelope().set("/signatures/-", json!({ "sig": "!" })),
+        envelope().set("/signatures", json!([{ "sig": "!" }])),
         dsse::envelope(dsse::IN_TOTO, b"not JSON", &[&Key::sender()]),
         dsse::sign(&statement().set("/subject", json!([])), &Key::sender()),
         dsse::sign(&statement().remove("/predicateType"), &Key::sender()),
@@ -114,11 +114,6 @@ fn each_line_of_a_bundle_gets_its_own_report() {
             (4, Verdict::Untrusted),
             (5, Verdict::Invalid)
         ]
-    );
-    let with_stray_line = Input::new("a.jsonl", format!("{}\n{{}}\n", envelope()).into());
-    assert!(
-        !perito_core::examine(with_stray_line, &receiver())[1].is_foreign(),
-        "a folder would pass it over"
     );
     let line = |name: &str, text: String| {
         perito_core::verify(Input::new(name, text.into()), &receiver())[0].line
@@ -225,16 +220,12 @@ fn a_named_artifact_with_a_subjects_name_and_other_bytes_contradicts_it() {
         &with(&of("dist/app"), &swapped).gate.unmet[0].message,
         "matches nothing",
     );
-    assert!(
-        held_against(&of("dist/other"), &swapped, false)
-            .report(&receiver())
-            .gate
-            .met
-    );
+    let unnamed = compared_with(&of("dist/other"), &swapped, false).report(&receiver());
+    assert_eq!(unmet(&unnamed), ["with"]);
 }
 
 #[test]
-fn a_git_commit_subject_is_asked_about_and_the_story_shows_the_payload() {
+fn the_story_shows_the_subjects_and_the_payload() {
     let commit = "a".repeat(40);
     let statement =
         dsse::provenance("app", b"").set("/subject/0/digest/gitCommit", commit.as_str());
@@ -242,7 +233,6 @@ fn a_git_commit_subject_is_asked_about_and_the_story_shows_the_payload() {
         &dsse::sign(&statement, &Key::sender()),
         &trusting(&Key::sender()),
     );
-    assert_eq!(evidence.commit_ids(), [commit]);
     let report = evidence.report(&trusting(&Key::sender()));
     let items: Vec<_> = evidence
         .into_story(&report)
@@ -261,4 +251,165 @@ fn a_git_commit_subject_is_asked_about_and_the_story_shows_the_payload() {
             )
         ]
     );
+}
+
+#[test]
+fn a_signature_that_cannot_be_read_is_passed_over_or_named() {
+    let good = envelope()["signatures"][0].clone();
+    let bytes = unbase64(&good["sig"]);
+    let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    let cases = [
+        ("junk", json!("!"), "not valid base64"),
+        ("a number", json!(1), "not valid base64"),
+        ("hex", json!(hex), "hex digits"),
+        (
+            "base64 twice",
+            json!(base64(base64(&bytes))),
+            "base64 twice",
+        ),
+    ];
+    for (case, sig, words) in cases {
+        let unreadable = json!({ "sig": sig });
+        let alone = verify(&envelope().set("/signatures", json!([unreadable])));
+        assert!(
+            failure(&alone).message.contains(words),
+            "{case}: {}",
+            failure(&alone).message
+        );
+        let with_a_good_one = verify(&envelope().set("/signatures", json!([unreadable, good])));
+        assert_eq!(with_a_good_one.verdict, Verdict::Verified, "{case}");
+    }
+    let twice = base64(dsse::provenance("a", b"a").to_string());
+    let files = [
+        dsse::envelope(dsse::IN_TOTO, twice.as_bytes(), &[&Key::sender()]),
+        Packet::wrap(twice.as_bytes(), &Key::sender()),
+    ];
+    for file in files {
+        assert_mentions(
+            &failure(&verify(&file)).message,
+            "payload was encoded in base64 twice",
+        );
+    }
+}
+
+#[test]
+fn a_key_id_only_says_which_key_to_try_first() {
+    let list = format!(
+        "a {}\nb {}",
+        Key::stranger().openssh(),
+        Key::sender().openssh()
+    );
+    for hint in [Key::sender().id(), Key::stranger().id(), "?".into()] {
+        let report = verify_as(
+            &envelope().set("/signatures/0/keyid", hint.as_str()),
+            &with_list(&list),
+        );
+        assert_eq!(report.signer.unwrap().name.as_deref(), Some("b"), "{hint}");
+    }
+}
+
+#[test]
+fn only_in_totos_own_types_have_subjects() {
+    let statement = || dsse::provenance("other", b"app");
+    let link = json!({ "_type": "link", "name": "build", "products": { "other": { "sha256": sha256("app") } } });
+    let cases = [
+        ("version 1", dsse::IN_TOTO, statement(), true),
+        (
+            "version 0.1",
+            dsse::IN_TOTO,
+            statement().set("/_type", "https://in-toto.io/Statement/v0.1"),
+            true,
+        ),
+        (
+            "a predicate's own payload type",
+            "application/vnd.in-toto.provenance+json",
+            statement(),
+            true,
+        ),
+        ("a link", dsse::IN_TOTO, link, true),
+        (
+            "a layout",
+            dsse::IN_TOTO,
+            json!({ "_type": "layout", "expires": "2030-01-01T00:00:00Z" }),
+            false,
+        ),
+        (
+            "another _type",
+            dsse::IN_TOTO,
+            statement().set("/_type", "https://example.com/Other"),
+            false,
+        ),
+        (
+            "no _type",
+            dsse::IN_TOTO,
+            statement().remove("/_type"),
+            false,
+        ),
+        (
+            "another payload type",
+            "application/json",
+            statement(),
+            false,
+        ),
+    ];
+    for (case, payload_type, payload, matches) in cases {
+        let file = dsse::envelope(
+            payload_type,
+            payload.to_string().as_bytes(),
+            &[&Key::sender()],
+        );
+        let report = with(&file, &b"app".to_vec());
+        assert_eq!(
+            (report.verdict, report.gate.met),
+            (Verdict::Verified, matches),
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn a_timestamp_beside_a_signature_counts_for_that_signature_alone() {
+    let authority = Authority::default();
+    let signed = dsse::envelope("text/plain", b"x", &[&Key::stranger(), &Key::sender()]);
+    let stamped = |beside: usize, covering: usize| {
+        let token = authority.response(&unbase64(&signed["signatures"][covering]["sig"]));
+        signed.clone().set(
+            &format!("/signatures/{beside}/timestamps"),
+            json!([{ "type": "tsp", "data": base64(token) }]),
+        )
+    };
+    // The sender's key was retired after the authority's time, and before the receiver's.
+    let list = format!(
+        "old valid-before=\"20261110\" {}\nother namespaces=\"git\" {}",
+        Key::sender().openssh(),
+        Key::stranger().openssh()
+    );
+    let mut receiver = with_list(&list);
+    receiver
+        .trust
+        .add_certificates(Certificate::read_all(authority.root_pem().as_bytes()).unwrap());
+    let cases = [
+        ("its own token", stamped(1, 1), Verdict::Verified),
+        (
+            "a token on the other signature",
+            stamped(0, 0),
+            Verdict::Untrusted,
+        ),
+        (
+            "the other signature's token beside it",
+            stamped(1, 0),
+            Verdict::Untrusted,
+        ),
+        (
+            "too many tokens",
+            signed.clone().set(
+                "/signatures/0/timestamps",
+                vec![json!({ "type": "tsp" }); 9],
+            ),
+            Verdict::Unchecked,
+        ),
+    ];
+    for (case, file, verdict) in cases {
+        assert_eq!(verify_as(&file, &receiver).verdict, verdict, "{case}");
+    }
 }

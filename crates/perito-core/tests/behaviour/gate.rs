@@ -337,7 +337,7 @@ fn complete() {
         ],
     );
     assert!(
-        held_against(&withholding, &ledger, true)
+        compared_with(&withholding, &ledger, true)
             .report(&requiring("complete"))
             .gate
             .met
@@ -405,7 +405,7 @@ fn another_cases_disclosed_events_meet_no_condition_but_their_misdeeds_are_told(
         let packet = (0..last)
             .fold(Packet::of(&ledger), Packet::stub)
             .set("/predicate/caseId", "ours");
-        held_against(&packet, &ledger, true).report(&requiring("checks"))
+        compared_with(&packet, &ledger, true).report(&requiring("checks"))
     };
     let apart = held(ledger("theirs"));
     assert_eq!(

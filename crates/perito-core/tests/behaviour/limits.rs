@@ -1,6 +1,7 @@
 //! Past a limit, evidence is `unchecked` and the limit is named.
 
-use perito_core::{Evidence, Input, Report, Verdict, limits};
+use perito_core::file_set::{FileSet, MemoryFiles, Source};
+use perito_core::{Input, Report, Verdict, limits};
 use perito_testkit::{Key, Ledger, Packet, dsse, json, replace};
 
 use crate::support::*;
@@ -35,7 +36,22 @@ fn a_file_past_the_limit_is_unchecked_whether_or_not_it_was_read() {
     // Zeroed memory costs nothing until it is touched.
     let huge = Input::new("file", vec![0; limits::FILE_BYTES as usize + 1]);
     assert_refused(&perito_core::verify(huge, &receiver())[0], "512 MiB");
-    assert_refused(&Evidence::too_large("file").report(&receiver()), "512 MiB");
+    let mut files = MemoryFiles::default();
+    let unread = files.add("file", vec![0; limits::FILE_BYTES as usize + 1]);
+    let set = FileSet {
+        evidence: vec![Source::File(unread)],
+        ..FileSet::default()
+    };
+    assert_refused(&reports_of(&set, &files)[0], "512 MiB");
+}
+
+#[test]
+fn junk_after_a_good_line_is_not_all_read() {
+    let ledger = Ledger::started().text() + &"x\n".repeat(100_000);
+    let evidence = examine(&ledger, &receiver());
+    let report = evidence.report(&receiver());
+    assert_mentions(&failure(&report).message, "Line 2");
+    assert!(evidence.into_unverified_story(&report).unwrap().row_count() < 10_000);
 }
 
 #[test]

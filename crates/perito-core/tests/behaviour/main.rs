@@ -6,6 +6,7 @@ mod cross_checks;
 mod dunstan;
 mod dunstan_rows;
 mod envelopes;
+mod file_sets;
 mod findings;
 mod gate;
 mod limits;

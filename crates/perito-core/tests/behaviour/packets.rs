@@ -548,7 +548,7 @@ fn parts_come_out_as_their_exact_bytes() {
     let statement = perito_testkit::pretty(&packet().statement());
     let evidence = examine(&Packet::wrap(&statement, &Key::sender()), &receiver());
     let parts = [Part::Statement, Part::Ledger, Part::Key, Part::Timestamp]
-        .map(|part| evidence.unverified_part(part));
+        .map(|part| evidence.unverified_part(part, &receiver()));
     assert_eq!(
         parts,
         [

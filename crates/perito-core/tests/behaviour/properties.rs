@@ -5,10 +5,12 @@ use perito_core::story::Filter;
 use perito_core::{Imprint, Input, TimestampReport, TimestampStatus, Verdict};
 use perito_testkit::authority::Authority;
 use perito_testkit::dunstan::{Record, canonical};
+use perito_testkit::oracle::{self, Acceptance};
 use perito_testkit::proctor::{self, Run};
 use perito_testkit::{
-    Edit, Key, Ledger, Packet, base64, dsse, examples, sha256, unbase64, vectors,
+    Edit, Key, Ledger, Packet, base64, dsse, examples, json, sha256, unbase64, vectors,
 };
+use serde_json::Value;
 
 use crate::support::*;
 
@@ -53,25 +55,162 @@ fn no_one_byte_change_to_a_payload_signature_or_key_verifies() {
 }
 
 #[test]
-fn no_one_byte_change_to_other_signed_evidence_verifies() {
-    let (key, receiver) = (Key::sender(), trusting(&Key::sender()));
-    let receipt = proctor::sign(Run::printing("ok").receipt(), &key).to_string();
-    let signed_part = receipt.find(",\"signed\"").unwrap();
-    for changed in each_byte_changed(receipt.into()).take(signed_part) {
-        assert_ne!(verify(&changed).verdict, Verdict::Verified);
-    }
-    let (record, signature) = Record::minimal(13).signed(&key);
-    for changed in each_byte_changed(canonical(&record)).step_by(3) {
+fn no_one_byte_change_to_a_receipt_verifies() {
+    let receipt = proctor::sign(Run::honest().receipt(), &Key::sender()).to_string();
+    assert_eq!(verify(&receipt).verdict, Verdict::Verified);
+    let signed_length = receipt.find(",\"signed\"").unwrap();
+    for (position, changed) in each_byte_changed(receipt.into())
+        .take(signed_length)
+        .enumerate()
+    {
         assert_ne!(
-            verify_signed(&changed, &signature, &receiver).verdict,
-            Verdict::Verified
+            verify(&changed).verdict,
+            Verdict::Verified,
+            "byte {position}"
         );
     }
-    let envelope = dsse::sign(&dsse::provenance("a", b"a"), &key);
-    for changed in each_byte_changed(unbase64(&envelope["payload"])) {
+}
+
+#[test]
+fn no_one_byte_change_to_a_record_verifies() {
+    let receiver = trusting(&Key::sender());
+    let (record, signature) = Record::minimal(13).signed(&Key::sender());
+    assert_eq!(
+        verify_signed(&canonical(&record), &signature, &receiver).verdict,
+        Verdict::Verified
+    );
+    for (position, changed) in each_byte_changed(canonical(&record)).enumerate() {
         assert_ne!(
-            verify(&envelope.clone().set("/payload", base64(changed))).verdict,
-            Verdict::Verified
+            verify_signed(&changed, &signature, &receiver).verdict,
+            Verdict::Verified,
+            "byte {position}"
+        );
+    }
+}
+
+#[test]
+fn no_one_byte_change_to_an_envelopes_payload_verifies() {
+    let envelope = dsse::sign(&dsse::provenance("a", b"a"), &Key::sender());
+    assert_eq!(verify(&envelope).verdict, Verdict::Verified);
+    for (position, changed) in each_byte_changed(unbase64(&envelope["payload"])).enumerate() {
+        let file = envelope.clone().set("/payload", base64(changed));
+        assert_ne!(verify(&file).verdict, Verdict::Verified, "byte {position}");
+    }
+}
+
+/// A file of each format, signed by this key, and the record's detached signature.
+fn one_of_each_format(key: &Key, is_honest: bool) -> (Vec<Value>, String) {
+    let text = if is_honest { "honest" } else { "forged" };
+    let (record, signature) = Record::typical(is_honest).signed(key);
+    let files = vec![
+        Packet::of(&Ledger::started().says(text)).sign(key),
+        dsse::sign(&dsse::provenance(text, b"a"), key),
+        proctor::sign(
+            if is_honest {
+                Run::honest()
+            } else {
+                Run::printing(text)
+            }
+            .receipt(),
+            key,
+        ),
+        json!({ "record": record.to_string(), "signature": signature }),
+        record,
+    ];
+    (files, signature)
+}
+
+#[test]
+fn a_file_of_two_formats_is_invalid() {
+    let (files, signature) = one_of_each_format(&Key::sender(), true);
+    for (one, base) in files.iter().enumerate() {
+        for (other, graft) in files.iter().enumerate().filter(|(other, _)| *other != one) {
+            let mut grafted = base.clone();
+            grafted
+                .as_object_mut()
+                .unwrap()
+                .extend(graft.as_object().unwrap().clone());
+            let report = verify_signed(&grafted, &signature, &trusting(&Key::sender()));
+            assert_eq!(
+                report.verdict,
+                Verdict::Invalid,
+                "file {other} grafted on to file {one}"
+            );
+            assert_mentions(&failure(&report).message, "is both");
+        }
+    }
+}
+
+#[test]
+fn no_added_or_grafted_member_verifies_content_that_the_key_did_not_sign() {
+    let (genuine, signature) = one_of_each_format(&Key::sender(), true);
+    let (forged, _) = one_of_each_format(&Key::stranger(), false);
+    let all = [
+        genuine,
+        forged,
+        vec![json!({ "status": "PASSED", "note": { "verdict": "pass" } })],
+    ]
+    .concat();
+    // Members come from any depth, so a signature or a key can be moved between files as well.
+    let mut donors: Vec<(String, Value)> = Vec::new();
+    for file in &all {
+        for object in [file, &file["envelope"], &file["signed"], &file["predicate"]] {
+            donors.extend(object.as_object().cloned().unwrap_or_default());
+        }
+    }
+
+    let receiver = trusting(&Key::sender());
+    let mut random = Rng::with_seed(8);
+    let mut verified = 0;
+    for _ in 0..1500 {
+        let mut file = all[random.usize(..all.len())].clone();
+        for _ in 0..random.usize(..5) {
+            let (name, value) = &donors[random.usize(..donors.len())];
+            let parent = random
+                .choice(["", "", "", "/envelope", "/signed", "/predicate"])
+                .unwrap();
+            if let Some(Value::Object(object)) = file.pointer_mut(parent) {
+                object.insert(name.clone(), value.clone());
+            }
+        }
+        let report = verify_signed(&file, &signature, &receiver);
+        if report.verdict == Verdict::Verified {
+            verified += 1;
+            let accepted = Acceptance {
+                format: report.format.unwrap().name(),
+                warns_of_unread_members: warnings(&report).contains(&"unreadMembers"),
+            };
+            oracle::assert_signed(&file.bytes(), Some(&signature), &Key::sender(), &accepted);
+        }
+    }
+    assert!(verified > 100, "only {verified} files reached the oracle");
+}
+
+#[test]
+fn the_oracle_would_catch_a_signature_check_that_always_passed() {
+    let (forged, signature) = one_of_each_format(&Key::stranger(), false);
+    let formats = [
+        "testigo-packet",
+        "dsse-envelope",
+        "proctor-receipt",
+        "dunstan-record",
+        "dunstan-record",
+    ];
+    for (file, format) in forged.iter().zip(formats) {
+        let accepted = Acceptance {
+            format,
+            warns_of_unread_members: false,
+        };
+        let judge = |key: Key| {
+            std::panic::catch_unwind(|| {
+                oracle::assert_signed(&file.bytes(), Some(&signature), &key, &accepted)
+            })
+            .is_ok()
+        };
+        assert_eq!(
+            [Key::stranger(), Key::sender()].map(judge),
+            [true, false],
+            "{format}"
         );
     }
 }

@@ -19,7 +19,7 @@ fn hostile_report() -> Report {
 
 #[test]
 fn markdown_keeps_evidence_inside_code_spans() {
-    let markdown = render::markdown(&hostile_report());
+    let markdown = render::Markdown::new(render::Length::Whole).report(&hostile_report());
     assert_eq!(markdown.matches("<img").count(), 3);
     for line in markdown.lines() {
         let outside: String = line.split("```").step_by(2).collect();
@@ -95,4 +95,41 @@ fn a_badge_gives_the_worst_result_and_is_green_only_for_the_best() {
         ("invalid".into(), false)
     );
     assert_eq!(badge(&[]), ("not checked".into(), false));
+}
+
+#[test]
+fn markdown_is_cut_to_fit_a_comment_and_says_so() {
+    let mut ledger = Ledger::started();
+    for number in 0..300 {
+        ledger = ledger.bash(&format!("rm tests/test_{number}_{}.py", "x".repeat(80)));
+    }
+    let bad = verify(&Packet::of(&ledger));
+    let good = verify(&Packet::of(&Ledger::started()));
+    let write = |length: render::Length| {
+        let mut markdown = render::Markdown::new(length);
+        let reports: Vec<&Report> = [vec![&good; 200], vec![&bad; 20]].concat();
+        let text: String = reports
+            .iter()
+            .map(|report| markdown.report(report))
+            .collect();
+        text + &markdown.finish(&reports.into_iter().collect())
+    };
+    let comment = write(render::Length::FitComment);
+    assert!(comment.len() <= 65_536, "{}", comment.len());
+    for words in [
+        "test-deleted",
+        "more, cut to fit",
+        "more results left out",
+        "220 checked",
+    ] {
+        assert_mentions(&comment, words);
+    }
+    let whole = write(render::Length::Whole);
+    assert_eq!(
+        (
+            whole.matches("test-deleted").count(),
+            whole.contains("cut to fit")
+        ),
+        (6000, false)
+    );
 }

@@ -1,7 +1,7 @@
 //! Files as people really save them.
 
 use perito_core::report::Format;
-use perito_core::{Certificate, FileKind, Input, Signer, SignerList, TrustError, Verdict, text};
+use perito_core::{Certificate, FileKind, Signer, SignerList, TrustError, Verdict, text};
 use perito_testkit::authority::Authority;
 use perito_testkit::dunstan::Record;
 use perito_testkit::proctor::{self, Run};
@@ -118,7 +118,6 @@ fn a_failed_download_is_named_and_not_called_tampering() {
             format!("```\n{}```\n", Ledger::started().text()),
             "Markdown code block",
         ),
-        (format!("[{packet}]"), "JSON array"),
         (packet[..300].into(), "cut short"),
         (format!("{}\n", &packet[..300]), "cut short"),
         (packet[..packet.len() - 2].into(), "cut short"),
@@ -163,29 +162,70 @@ fn a_failed_download_is_named_and_not_called_tampering() {
 }
 
 #[test]
-fn only_well_formed_json_that_is_not_named_like_evidence_may_be_passed_over() {
-    let is_foreign = |name: &str, text: &str, signature: Option<String>| {
-        perito_core::examine(
-            Input {
-                signature,
-                ..Input::new(name, text.into())
-            },
-            &receiver(),
-        )[0]
-        .is_foreign()
-    };
-    assert!(is_foreign("package.json", "{}", None) && is_foreign("chat.jsonl", "{}\n{}\n", None));
-    for (name, text) in [
-        ("a.json", "{"),
-        ("a.json", ""),
-        ("a.jsonl", "{}\n{\n"),
-        ("a.ProofPack.json", "{}"),
-        ("a.receipt.json", "{}"),
-        ("a.intoto.jsonl", "{}"),
-    ] {
-        assert!(!is_foreign(name, text, None), "{name}: {text}");
+fn a_wrong_kind_of_file_is_named() {
+    let packet = Packet::of(&Ledger::started()).file();
+    let once = perito_testkit::base64(&packet);
+    let cases = [
+        ("a PNG", b"\x89PNG\r\n\x1a\n\0\0".to_vec(), "picture"),
+        (
+            "a JPEG",
+            b"\xff\xd8\xff\xe0\0\x10JFIF\0".to_vec(),
+            "picture",
+        ),
+        ("a PDF", b"%PDF-1.7".to_vec(), "PDF"),
+        (
+            "a private key",
+            saved::pem("PRIVATE KEY", &[0; 48], 64).into(),
+            "private key",
+        ),
+        (
+            "a certificate in DER",
+            Authority::default().certificates().remove(0),
+            "certificate",
+        ),
+        ("a key in DER", Key::sender().spki(), "a key"),
+        ("base64", once.clone().into(), "base64"),
+        (
+            "base64 twice",
+            perito_testkit::base64(&once).into(),
+            "base64",
+        ),
+    ];
+    for (case, file, words) in cases {
+        let text = verify(&file).answers.intact.text;
+        assert!(text.contains(words), "{case}: {text}");
     }
-    assert!(!is_foreign("a.json", "{}", Some(String::new())));
+}
+
+#[test]
+fn a_signature_over_a_saved_copy_of_a_record_is_refused_with_the_cause() {
+    let key = Key::sender();
+    let (record, _) = Record::typical(true).signed(&key);
+    let canonical = String::from_utf8(perito_testkit::dunstan::canonical(&record)).unwrap();
+    let copies = [
+        ("a final CRLF", canonical + "\r\n", true),
+        (
+            "indented with CRLF",
+            format!("{record:#}\n").replace('\n', "\r\n"),
+            true,
+        ),
+        ("other content", "{}".to_owned(), false),
+    ];
+    for (case, copy, is_named) in copies {
+        let report = verify_signed(
+            &record,
+            &key.ssh_signature("dunstan-record", copy.as_bytes()),
+            &trusting(&key),
+        );
+        assert_eq!(
+            (
+                report.verdict,
+                report.answers.intact.text.contains("line ends")
+            ),
+            (Verdict::Invalid, is_named),
+            "{case}"
+        );
+    }
 }
 
 #[test]
@@ -195,7 +235,8 @@ fn a_files_role_follows_from_its_content() {
         FileKind::Ledger => "ledger",
         FileKind::Signature => "signature",
         FileKind::Signers => "signers",
-        FileKind::Certificates(_) => "certificates",
+        FileKind::Certificates => "certificates",
+        FileKind::PrivateKey => "private key",
         FileKind::Other => "other",
     };
     for (name, bytes) in examples::files([1; 32]) {
@@ -253,7 +294,7 @@ fn a_look_alike_is_not_taken_for_evidence_and_damaged_evidence_still_is() {
         .into_iter()
         .for_each(|(value, expected)| assert_eq!(format(value), Some(expected)));
     assert_mentions(
-        &failure(&verify(&dsse::provenance("a", b"a"))).message,
+        &verify(&dsse::provenance("a", b"a")).answers.intact.text,
         "bare in-toto statement",
     );
     assert_mentions(&failure(&verify(&json!({}))).message, "no kind of evidence");

@@ -105,7 +105,7 @@ fn each_item_says_how_far_it_can_be_relied_on_and_stubs_fold() {
         standings(story(&packet)),
         [Recomputed, Redacted, Stub, Recomputed]
     );
-    let disclosed = held_against(&packet, &ledger, true);
+    let disclosed = compared_with(&packet, &ledger, true);
     let report = disclosed.report(&receiver());
     assert_eq!(
         standings(disclosed.into_story(&report).unwrap()),

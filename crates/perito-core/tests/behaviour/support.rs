@@ -1,10 +1,6 @@
-use std::io::Write;
-
+use perito_core::file_set::{FileResult, FileSet, Files, FolderEntry, MemoryFiles, Source};
 use perito_core::report::{Check, Status};
-use perito_core::{
-    ComparedFile, ComparedFileReader, Evidence, Input, PrefixHasher, Receiver, Report, Signer,
-    SignerList,
-};
+use perito_core::{Evidence, Input, Receiver, Report, Signer, SignerList};
 use perito_testkit::{Key, Ledger, Packet};
 use serde_json::Value;
 
@@ -90,29 +86,61 @@ pub fn verify_signed(file: &dyn AsFile, signature: &str, receiver: &Receiver) ->
     .remove(0)
 }
 
-pub fn companion(bytes: &[u8], is_named: bool) -> ComparedFile {
-    let mut reader = ComparedFileReader::default();
-    reader.write_all(bytes).unwrap();
-    let mut companion = reader.finish("other", is_named);
-    companion.read_chain(bytes.to_vec(), &receiver());
-    companion
+/// A folder that holds these files.
+pub fn folder(files: &mut MemoryFiles, name: &str, contents: &[(&str, &dyn AsFile)]) -> Source {
+    let entries = contents
+        .iter()
+        .map(|(path, file)| FolderEntry::File(files.add(&format!("{name}/{path}"), file.bytes())));
+    Source::Folder {
+        name: name.into(),
+        entries: entries.collect(),
+    }
 }
 
-pub fn held_against(file: &dyn AsFile, other: &dyn AsFile, is_named: bool) -> Evidence {
-    let (mut evidence, other) = (examine(file, &trusting(&Key::sender())), other.bytes());
-    evidence.hold_against(&[companion(&other, is_named)], |_, lengths| {
-        let mut hasher = PrefixHasher::new(lengths);
-        other
-            .chunks(7)
-            .for_each(|piece| hasher.write_all(piece).unwrap());
-        hasher.finish()
-    });
-    evidence
+/// Checks a set of files with the usual sender's key named.
+pub fn results_of(set: &FileSet<'_>, files: &dyn Files) -> Vec<FileResult> {
+    let mut results = Vec::new();
+    set.check(files, &trusting(&Key::sender()), &mut |result| {
+        results.push(result)
+    })
+    .unwrap();
+    results
 }
 
-/// The report on a file held against another that the receiver named.
+pub fn reports_of(set: &FileSet<'_>, files: &dyn Files) -> Vec<Report> {
+    let mut reports = Vec::new();
+    for result in results_of(set, files) {
+        if let FileResult::Checked { pieces, .. } = result {
+            reports.extend(pieces.into_iter().map(|piece| piece.report));
+        }
+    }
+    reports
+}
+
+/// Evidence that has been compared with a file named `other`. Unless the receiver named that file,
+/// it need not match.
+pub fn compared_with(file: &dyn AsFile, other: &dyn AsFile, is_named: bool) -> Evidence {
+    let mut files = MemoryFiles::default();
+    let mut set = FileSet {
+        evidence: vec![Source::File(files.add("file", file.bytes()))],
+        keep_evidence: true,
+        ..FileSet::default()
+    };
+    let other = files.add("other", other.bytes());
+    if is_named {
+        set.compared.push(Source::File(other));
+    } else {
+        set.optional.push(other);
+    }
+    match results_of(&set, &files).remove(0) {
+        FileResult::Checked { mut pieces, .. } => pieces.remove(0).evidence.unwrap(),
+        _ => panic!("the file was not checked"),
+    }
+}
+
+/// The report on a file that is compared with another, which the receiver named.
 pub fn with(file: &dyn AsFile, other: &dyn AsFile) -> Report {
-    held_against(file, other, true).report(&trusting(&Key::sender()))
+    compared_with(file, other, true).report(&trusting(&Key::sender()))
 }
 
 #[track_caller]

@@ -722,8 +722,10 @@ fn in_a_packet_the_tokens_real_imprint_counts_and_its_url_does_not() {
     );
 
     let evidence = examine(&stamped, &receiver);
-    let command = evidence.openssl_command("token.tsr").unwrap();
-    let token = evidence.unverified_part(Part::Timestamp).unwrap();
+    let command = evidence.openssl_command("token.tsr", &receiver).unwrap();
+    let token = evidence
+        .unverified_part(Part::Timestamp, &receiver)
+        .unwrap();
     assert!(
         openssl_accepts(&command, &token, &root_of(&authority)),
         "{command}"

@@ -14,4 +14,3 @@ mod wrong_file;
 pub use self::imprint::{Imprint, ImprintDigestError};
 pub use self::report::{TimestampReport, TimestampStatus};
 pub(crate) use self::token::openssl_command;
-pub use super::x509::certificate::Certificate;
