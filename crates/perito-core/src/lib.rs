@@ -43,8 +43,6 @@ mod verify;
 pub use jiff::Timestamp;
 pub use strum::VariantArray;
 
-pub use self::verify::file_set;
-pub use self::verify::options::{Input, Receiver};
 pub use crate::crosscheck::head::Head;
 pub use crate::crosscheck::repository;
 pub use crate::crypto::digest::{Digest, Hasher};
@@ -57,6 +55,8 @@ pub use crate::report::{Report, Verdict, render, story};
 pub use crate::trust::{Signer, SignerList, Trust, TrustError, TrustFile};
 pub use crate::verify::evidence::{Evidence, Part, examine, verify};
 pub use crate::verify::file_kind::FileKind;
+pub use crate::verify::file_set;
+pub use crate::verify::options::{Input, Receiver};
 pub use crate::verify::policy::{Policy, Requirement, UnknownRequirement};
 
 /// This crate's version.

@@ -1,8 +1,8 @@
 //! What a line of work says of a claim, and of the checks that it ends on.
 
 use super::claims::Claim;
+use super::old_runners::CheckKind;
 use super::run_result::RunOutcome;
-use super::runners::CheckKind;
 use super::selection::TestScope;
 use super::timeline::{Mark, Run, Timeline};
 use crate::encoding::text::quote;

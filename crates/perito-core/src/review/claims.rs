@@ -1,6 +1,6 @@
 //! Finds where an agent says, in English, that checks pass. In doubt it finds nothing.
 
-use super::runners::CheckKind;
+use super::old_runners::CheckKind;
 use crate::encoding::js_regex::pattern;
 use crate::encoding::text::clip;
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::invocation::Invocation;
-use super::runners::{self, CheckCommand, Ecosystem};
+use super::old_runners::{self, CheckCommand, Ecosystem};
 use super::shell::{self, Command, Join};
 use super::{file_commands, git, test_files};
 use crate::encoding::js_regex::{Pattern, pattern};
@@ -72,8 +72,8 @@ pub(crate) fn of_command_line(line: &str) -> Vec<Effect> {
         } else if invocation.program == "cd" {
             directory = clip(invocation.operands().next().unwrap_or_default(), 200);
             effects.extend((commands.len() == 1).then(|| Effect::Entered(directory.to_string())));
-        } else if let checks @ [_, ..] = runners::recognise(&invocation).as_slice() {
-            let can_fail = !runners::ignores_failures(&invocation);
+        } else if let checks @ [_, ..] = old_runners::recognise(&invocation).as_slice() {
+            let can_fail = !old_runners::ignores_failures(&invocation);
             let success_shows = can_fail
                 && index >= unbroken_from
                 && !after_or
@@ -133,7 +133,7 @@ fn of_other_command(invocation: &Invocation<'_>, command: &Command) -> Vec<Effec
     let mut effects = match invocation.program {
         "git" => git::effects(invocation, &command.words),
         _ => file_commands::effects(invocation, command)
-            .or_else(|| runners::may_run_checks(invocation).then(|| vec![Effect::Script]))
+            .or_else(|| old_runners::may_run_checks(invocation).then(|| vec![Effect::Script]))
             .unwrap_or_default(),
     };
     effects.extend(file_commands::of_redirections(invocation, command));

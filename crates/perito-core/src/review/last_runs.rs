@@ -5,8 +5,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::old_runners::{CheckCommand, CheckKind};
 use super::run_result::RunOutcome;
-use super::runners::{CheckCommand, CheckKind};
 use super::selection::Selection;
 use super::timeline::{Mark, Run};
 use crate::encoding::text::{list_some, plural};

@@ -1,6 +1,6 @@
 //! Whether a check passed, from its status and from what it printed.
 
-use super::runners::{CheckCommand, CheckKind};
+use super::old_runners::{CheckCommand, CheckKind};
 use crate::encoding::js_regex::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! What a check's arguments choose to run.
 
-use super::runners::Ecosystem;
+use super::old_runners::Ecosystem;
 use super::{file_name, test_files};
 use crate::encoding::text::clip;
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::old_runners::{CheckCommand, CheckKind, Ecosystem};
 use super::run_result::RunOutcome;
-use super::runners::{CheckCommand, CheckKind, Ecosystem};
 use super::selection::TestScope;
 use crate::report::Citation;
 

@@ -1,10 +1,9 @@
 //! One piece of evidence, from its format's checks to its report and its story.
 
-use super::detect;
 use super::dispatch::{self, Content, Piece};
 use super::options::{Input, Receiver};
-use super::verdict;
 use super::work::AnyWork;
+use super::{detect, verdict};
 use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
 use crate::crypto::digest::Digest;
 use crate::crypto::timestamp;

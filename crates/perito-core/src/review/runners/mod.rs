@@ -1,0 +1,10 @@
+//! Test runners, linters, type checkers and build tools: how each is launched, which of its options
+//! choose what it checks, and how to read its own summary.
+
+mod check;
+
+#[allow(unused_imports)]
+pub(crate) use self::check::{
+    CheckCommand, CheckKind, Ecosystem, Recognised, RunnerSummary, Selection, SummaryOutcome,
+    TestScope,
+};
