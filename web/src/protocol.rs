@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use perito_core::file_set::{GivenFile, ReadError};
 use perito_core::report::Citation;
 use perito_core::story::{ChainSegment, Filter, Row};
 use perito_core::{Digest, Policy, Profile, Report};
@@ -28,6 +29,16 @@ pub struct FileRef {
     pub delivery: usize,
 }
 
+impl From<&FileRef> for GivenFile {
+    fn from(file: &FileRef) -> Self {
+        Self {
+            id: file.id,
+            name: file.name.clone(),
+            size: file.size,
+        }
+    }
+}
+
 /// How a file reached the page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
@@ -42,11 +53,18 @@ pub enum Origin {
 }
 
 /// What a file is for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     Evidence,
+    /// Evidence in itself, which may also disclose what a packet withholds.
     Ledger,
     Signature,
+    /// A file that the evidence must match, as with `--with`.
+    Compared,
+    /// A key or certificate in a folder. It is offered, and also checked by the folder's rules, so
+    /// that a `record.json` whose content was replaced by a key is reported.
+    Trust,
+    /// Anything else, such as a transcript. It is compared with the evidence, but need not match.
     Other,
 }
 
@@ -102,9 +120,18 @@ pub struct Address {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     pub reports: Vec<(Address, Rc<Report>)>,
-    /// The names of the files that are not evidence, and matched none.
-    pub unused: Vec<String>,
+    pub unused: Vec<UnusedFile>,
     pub unreadable: Vec<WorkerError>,
+}
+
+/// A file that is not evidence, and matched none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UnusedFile {
+    pub id: usize,
+    pub name: String,
+    /// The core's message about what the file is. `None` where the user needs no explanation, as
+    /// for the other files of a folder.
+    pub reason: Option<String>,
 }
 
 impl Results {
@@ -168,12 +195,21 @@ pub enum Reply {
 /// Why a worker could not do what it was asked. None of these says anything about the evidence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum WorkerError {
-    #[error("{file} cannot be read. If it was moved or changed, choose it again.")]
-    Unreadable { file: String },
+    #[error("{file} cannot be read: {reason}.")]
+    Unreadable { file: String, reason: String },
     #[error("This device's clock is out of range.")]
     ClockOutOfRange,
     #[error("That result is no longer there.")]
     ResultGone,
+}
+
+impl From<ReadError> for WorkerError {
+    fn from(error: ReadError) -> Self {
+        Self::Unreadable {
+            file: error.name,
+            reason: error.reason,
+        }
+    }
 }
 
 /// A request or a reply. A reply carries its request's ticket, by which the page can tell that the

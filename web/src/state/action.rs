@@ -41,6 +41,8 @@ pub enum Action {
 
     ChangeConditions(ConditionChange),
     StopComparing,
+    /// Takes the files off the page that are not evidence and matched none.
+    RemoveUnusedFiles,
 
     SortBy(Column),
     /// Opens the result with this index.

@@ -1,6 +1,7 @@
 //! The files that the page can save.
 
-use perito_core::{Report, render};
+use perito_core::Report;
+use perito_core::render::{self, Length, Markdown};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Download {
@@ -20,9 +21,12 @@ pub(super) fn json(reports: &[&Report]) -> String {
 }
 
 pub(super) fn markdown(reports: &[&Report]) -> String {
-    let sections: String = reports.iter().copied().map(render::markdown).collect();
-    let tally = reports.iter().copied().collect();
-    sections + &render::markdown_summary(&tally)
+    let mut markdown = Markdown::new(Length::Whole);
+    let mut text = String::new();
+    for report in reports {
+        text += &markdown.report(report);
+    }
+    text + &markdown.finish(&reports.iter().copied().collect())
 }
 
 pub(super) fn csv(reports: &[&Report]) -> String {

@@ -94,6 +94,7 @@ impl State {
                 self.verify();
             }
             Action::StopComparing => self.stop_comparing(),
+            Action::RemoveUnusedFiles => self.remove_unused_files(),
 
             Action::SortBy(column) => self.order = self.order.by(column),
             Action::Open(index) => {
@@ -244,6 +245,18 @@ impl State {
         self.files.retain(|(file, purpose)| {
             *purpose == Purpose::Signature || with_results.contains(&file.id)
         });
+        // A ledger that has a result of its own stays, but only as evidence.
+        for (_, purpose) in &mut self.files {
+            if *purpose != Purpose::Signature {
+                *purpose = Purpose::Evidence;
+            }
+        }
+        self.verify();
+    }
+
+    fn remove_unused_files(&mut self) {
+        let unused: HashSet<usize> = self.results.unused.iter().map(|file| file.id).collect();
+        self.files.retain(|(file, _)| !unused.contains(&file.id));
         self.verify();
     }
 

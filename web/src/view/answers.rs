@@ -50,7 +50,7 @@ fn checks(report: &Report) -> Html {
     }
 }
 
-pub fn check_line(check: &Check) -> Html {
+fn check_line(check: &Check) -> Html {
     html! {
         <li>
             {icon(check.status.tone())}
@@ -69,7 +69,7 @@ fn key_and_time(report: &Report, token: Option<&Token>) -> Html {
     html! {
         <>
             if report.signer.is_some() {
-                <p class={classes!("when", time_tone.name())}>{text(&timestamp.message)}</p>
+                <p class={classes!("toned", time_tone.name())}>{text(&timestamp.message)}</p>
             }
             <details>
                 <summary>{"The key and the time"}</summary>

@@ -2,7 +2,7 @@
 
 use perito_core::Report;
 use perito_core::render::Tally;
-use perito_core::report::{Answer, Check, Finding};
+use perito_core::report::{Answer, Check, Line};
 use perito_core::text::visible;
 use yew::prelude::*;
 
@@ -60,8 +60,6 @@ fn many_in_brief(reports: &[&Report]) -> Html {
 
 fn one_in_full(report: &Report) -> Html {
     let answers = &report.answers;
-    let gate = &report.gate;
-    let checks = report.checks.iter().chain(&report.cross_checks);
     html! {
         <dl>
             {fact("File", &report.place())}
@@ -73,10 +71,13 @@ fn one_in_full(report: &Report) -> Html {
             {fact("Time", &report.timestamp.message)}
             {fact("Work", &answers.work.text)}
             for line in &report.summary { {fact(&line.label, &line.value)} }
-            {list("Not met", gate.unmet.iter().map(|unmet| unmet.message.clone()))}
-            {list("Findings", report.findings.iter().map(finding_line))}
-            {list("Cannot tell", gate.cannot_tell.iter().map(ToString::to_string))}
-            {list("Checks", checks.map(check_line))}
+            for section in report.sections() {
+                {list(section.kind.title(), section.lines.iter().map(section_line))}
+            }
+            if let Some(note) = report.gate_note() {
+                {fact("Gate", note)}
+            }
+            {list("Checks", report.checks.iter().map(check_line))}
             {list("Not proven", answers.not_proven.iter().cloned())}
         </dl>
     }
@@ -101,9 +102,11 @@ fn sentences(answer: &Answer) -> String {
     format!("{}. {}", answer.short, answer.text)
 }
 
-fn finding_line(finding: &Finding) -> String {
-    let Finding { severity, rule, .. } = finding;
-    format!("{severity} {rule}: {}", finding.with_citations())
+fn section_line(line: &Line) -> String {
+    match &line.tag {
+        Some(tag) => format!("{tag}: {}", line.text()),
+        None => line.text(),
+    }
 }
 
 fn check_line(check: &Check) -> String {

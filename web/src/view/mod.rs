@@ -1,7 +1,6 @@
 //! The components. They only draw, and they draw whatever comes from evidence only as text.
 
 mod answers;
-mod attention;
 mod audit_record;
 mod chain;
 mod conditions;
@@ -12,6 +11,7 @@ mod icon;
 mod item;
 mod page;
 mod result;
+mod sections;
 mod signer_form;
 mod status;
 mod story;

@@ -5,11 +5,11 @@ use perito_core::report::Tone;
 use yew::prelude::*;
 
 use super::answers::Answers;
-use super::attention::Attention;
 use super::context::{Shared, StateProps};
 use super::controls::{Button, Picker};
 use super::downloads::Downloads;
 use super::icon::icon;
+use super::sections::Sections;
 use super::signer_form::SignerForm;
 use super::story::StoryView;
 use super::text::text;
@@ -41,7 +41,7 @@ pub fn ResultView(StateProps { state }: &StateProps) -> Html {
             <Answers report={Shared(report.clone())} details={reader.details.clone().map(Shared)} />
             <Offers state={state.clone()} />
             <WaitingReminder state={state.clone()} />
-            <Attention report={Shared(report.clone())} />
+            <Sections report={Shared(report.clone())} />
             if state.trust.offers().is_empty() {
                 {next_step(report)}
             }

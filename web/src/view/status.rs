@@ -7,9 +7,10 @@ use super::context::StateProps;
 use super::controls::Button;
 use super::text::text;
 use super::trust::Offers;
+use crate::protocol::UnusedFile;
 use crate::state::{Action, Notice, Progress, State};
 
-const NOTICES_SHOWN: usize = 20;
+const MESSAGES_SHOWN: usize = 10;
 const UNREADABLE_FILES_SHOWN: usize = 5;
 
 #[component]
@@ -21,6 +22,7 @@ pub fn Status(StateProps { state }: &StateProps) -> Html {
                 if !state.notices.is_empty() {
                     {notices(&state.notices)}
                 }
+                {unused_files(&state.results.unused)}
                 for error in state.results.unreadable.iter().take(UNREADABLE_FILES_SHOWN) {
                     <p class="notice bad">{text(&error.to_string())}</p>
                 }
@@ -51,19 +53,44 @@ fn announcement(state: &State) -> String {
 }
 
 fn notices(notices: &[Notice]) -> Html {
-    let hidden = notices.len().saturating_sub(NOTICES_SHOWN);
+    let messages: Vec<String> = notices.iter().map(Notice::to_string).collect();
     html! {
         <div class="notice">
-            <ul>
-                for notice in notices.iter().take(NOTICES_SHOWN) {
-                    <li>{text(&notice.to_string())}</li>
-                }
-                if hidden > 0 {
-                    <li>{format!("And {hidden} more.")}</li>
-                }
-            </ul>
+            {message_list(&messages)}
             <Button class="link" action={Action::DismissNotices}>{"Dismiss"}</Button>
         </div>
+    }
+}
+
+/// Says what each file is that the user gave, but that had no effect on the results.
+fn unused_files(files: &[UnusedFile]) -> Html {
+    let mut messages = Vec::new();
+    for UnusedFile { name, reason, .. } in files {
+        if let Some(reason) = reason {
+            messages.push(format!(
+                "{name} was not used: it cannot be read as evidence, and it matched none. {reason}"
+            ));
+        }
+    }
+    html! {
+        if !messages.is_empty() {
+            <div class="notice caution">
+                {message_list(&messages)}
+                <Button class="link" action={Action::RemoveUnusedFiles}>{"Take off the page"}</Button>
+            </div>
+        }
+    }
+}
+
+fn message_list(messages: &[String]) -> Html {
+    let hidden = messages.len().saturating_sub(MESSAGES_SHOWN);
+    html! {
+        <ul>
+            for message in messages.iter().take(MESSAGES_SHOWN) { <li>{text(message)}</li> }
+            if hidden > 0 {
+                <li>{format!("And {hidden} more.")}</li>
+            }
+        </ul>
     }
 }
 

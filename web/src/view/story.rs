@@ -36,6 +36,9 @@ pub fn StoryView(StateProps { state }: &StateProps) -> Html {
     html! {
         <section {class} aria-labelledby={Focus::Story.id()}>
             <h2 id={Focus::Story.id()} tabindex="-1">{title}</h2>
+            if let Some((tone, note)) = report.story_note() {
+                <p class={classes!("quiet", "toned", tone.name())}>{note}</p>
+            }
             if !details.chain_segments.is_empty() {
                 <Chain details={Shared(details)} />
             }

@@ -11,6 +11,7 @@ use super::downloads::Downloads;
 use super::icon::icon;
 use super::text::text;
 use super::trust::{Offers, WaitingReminder};
+use crate::protocol::UnusedFile;
 use crate::state::{Action, Column, Download, Focus, Order};
 
 const ROWS_SHOWN_AT_FIRST: usize = 300;
@@ -110,7 +111,8 @@ fn row(index: usize, report: &Report, is_final: bool) -> Html {
     }
 }
 
-fn skipped_files(names: &[String]) -> Html {
+fn skipped_files(files: &[UnusedFile]) -> Html {
+    let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
     let count = plural(names.len(), "file");
     html! {
         <details>

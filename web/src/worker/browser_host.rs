@@ -8,7 +8,7 @@ use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
 use super::host::Host;
 use super::requests::Worker;
-use crate::protocol::{FileRef, Reply, Request, Ticketed};
+use crate::protocol::{Reply, Request, Ticketed};
 use crate::samples;
 
 /// Starts to answer the window's messages. Each is a pair: a request as JSON, and an array with
@@ -54,8 +54,8 @@ struct BrowserHost {
 }
 
 impl Host for BrowserHost {
-    fn read(&self, file: &FileRef, offset: u64, buffer: &mut [u8]) -> Option<()> {
-        let blob: Blob = self.files.get(file.id.try_into().ok()?).dyn_into().ok()?;
+    fn read(&self, file_id: usize, offset: u64, buffer: &mut [u8]) -> Option<()> {
+        let blob: Blob = self.files.get(file_id.try_into().ok()?).dyn_into().ok()?;
         let start = offset as f64;
         let end = start + buffer.len() as f64;
         let piece = blob.slice_with_f64_and_f64(start, end).ok()?;

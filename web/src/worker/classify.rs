@@ -1,49 +1,57 @@
 //! Finds out what each new file is: evidence, something that goes with it, or something to trust.
 
+use perito_core::file_set::Files;
 use perito_core::{FileKind, TrustError, TrustFile, limits};
 
-use super::host::{self, Host};
 use crate::protocol::{Classified, FileRef, Origin, Purpose, WorkerError};
 use crate::trusted::TrustContents;
 
-pub fn classify(host: &impl Host, files: Vec<FileRef>) -> Classified {
+pub fn classify(reader: &dyn Files, files: Vec<FileRef>) -> Classified {
     let mut classified = Classified::default();
     for file in files {
-        if file.origin == Origin::Trust {
-            match read_trust_file(host, &file) {
+        match file.origin {
+            Origin::Trust => match read_trust_file(reader, &file) {
                 Ok(contents) => classified.trust_files.push((file, contents)),
                 Err(refusal) => classified.refused.push((file, refusal.to_string())),
+            },
+            Origin::Comparison => classified.files.push((file, Purpose::Compared)),
+            Origin::Loose | Origin::Folder | Origin::Sample => {
+                add_by_content(&mut classified, reader, file);
             }
-            continue;
         }
-        let Ok(head) = host::read(host, &file, FileKind::HEAD_BYTES, |_| {}) else {
-            // Passing the file on as evidence ensures that the failure to read it is reported.
-            classified.files.push((file, Purpose::Evidence));
-            continue;
-        };
-        let kind = FileKind::of(&file.name, &head);
-        if file.origin != Origin::Comparison
-            && matches!(kind, FileKind::Signers | FileKind::Certificates(_))
-            && let Ok(trust_file) = TrustFile::read(&head)
-        {
-            classified.trust_files.push((file, trust_file.into()));
-            continue;
-        }
-        let purpose = purpose(&kind, file.origin);
-        classified.files.push((file, purpose));
+    }
+    // A folder with nothing but keys in it is an offer, and does not replace the page's evidence.
+    let mut purposes = classified.files.iter().map(|(_, purpose)| *purpose);
+    if purposes.all(|purpose| purpose == Purpose::Trust) {
+        classified.files.clear();
     }
     classified
 }
 
-fn purpose(kind: &FileKind, origin: Origin) -> Purpose {
-    match (kind, origin) {
-        (FileKind::Evidence | FileKind::Ledger, Origin::Comparison) => Purpose::Ledger,
-        (_, Origin::Comparison) => Purpose::Other,
-        (FileKind::Evidence, _) => Purpose::Evidence,
-        (FileKind::Ledger, _) => Purpose::Ledger,
-        (FileKind::Signature, _) => Purpose::Signature,
-        _ => Purpose::Other,
+fn add_by_content(classified: &mut Classified, reader: &dyn Files, file: FileRef) {
+    let Ok(head) = reader.read_start(&(&file).into(), FileKind::HEAD_BYTES as usize) else {
+        // Passing the file on as evidence ensures that the failure to read it is reported.
+        classified.files.push((file, Purpose::Evidence));
+        return;
+    };
+    let purpose = match FileKind::of(&file.name, &head) {
+        FileKind::Evidence => Purpose::Evidence,
+        FileKind::Ledger => Purpose::Ledger,
+        FileKind::Signature => Purpose::Signature,
+        FileKind::Signers | FileKind::Certificates => Purpose::Trust,
+        FileKind::PrivateKey | FileKind::Other => Purpose::Other,
+    };
+    if purpose == Purpose::Trust
+        && let Ok(trust_file) = TrustFile::read(&head)
+    {
+        classified
+            .trust_files
+            .push((file.clone(), trust_file.into()));
+        if file.origin != Origin::Folder {
+            return;
+        }
     }
+    classified.files.push((file, purpose));
 }
 
 /// Why a file that was picked with the trust controls cannot be trusted.
@@ -60,11 +68,10 @@ enum Refusal {
     Content(#[from] TrustError),
 }
 
-fn read_trust_file(host: &impl Host, file: &FileRef) -> Result<TrustContents, Refusal> {
-    // A list is never read in part, since the rest of its signers would silently be left out.
-    if file.size > limits::TRUST_FILE_BYTES {
-        return Err(Refusal::TooLarge);
-    }
-    let bytes = host::read(host, file, limits::TRUST_FILE_BYTES, |_| {})?;
+fn read_trust_file(reader: &dyn Files, file: &FileRef) -> Result<TrustContents, Refusal> {
+    let bytes = reader
+        .read(&file.into(), limits::TRUST_FILE_BYTES)
+        .map_err(WorkerError::from)?
+        .ok_or(Refusal::TooLarge)?;
     Ok(TrustFile::read(&bytes)?.into())
 }

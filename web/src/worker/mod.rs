@@ -1,8 +1,9 @@
 //! The web worker. It reads files and runs the core, so that the window never freezes.
 
-mod batch;
 mod browser_host;
+mod check;
 mod classify;
+mod files;
 mod host;
 mod requests;
 mod story;

@@ -1,16 +1,15 @@
 //! Answers the window's requests.
 
-use std::rc::Rc;
+use perito_core::file_set::Files;
+use perito_core::{Evidence, Hasher, Part, Receiver, Report, limits};
 
-use perito_core::{Evidence, Part, Report};
-
-use super::batch::{Batch, may_be_evidence};
+use super::check::Check;
 use super::classify::classify;
-use super::host::{self, Host};
+use super::files::HostFiles;
+use super::host::Host;
 use super::story::OpenStory;
 use crate::protocol::{
-    Address, Details, FileRef, Job, Origin, Purpose, Reply, Request, Results, RowPage, TOKEN_FILE,
-    Token, WorkerError,
+    Address, Details, FileRef, Job, Reply, Request, RowPage, TOKEN_FILE, Token, WorkerError,
 };
 
 /// The most marks in the picture of a chain: enough to show its shape, and few enough to tell apart.
@@ -25,8 +24,8 @@ pub struct Worker {
 impl Worker {
     pub fn handle(&mut self, request: Request, host: &impl Host) {
         let reply = match request {
-            Request::Classify(files) => Reply::Classified(classify(host, files)),
-            Request::Hash(files) => hash(host, &files),
+            Request::Classify(files) => Reply::Classified(classify(&HostFiles::new(host), files)),
+            Request::Hash(files) => hash(&HostFiles::new(host), &files),
             Request::Verify(job) => self.verify(&job, host).unwrap_or_else(Reply::Failed),
             Request::Open(job, address) => {
                 self.open(&job, address, host).unwrap_or_else(Reply::Failed)
@@ -39,71 +38,20 @@ impl Worker {
         host.reply(reply);
     }
 
-    /// A lone result is opened at once, in a second reply.
+    /// Sends the results. If there is only one, it is then opened without being asked for, which
+    /// saves reading a large file twice. Returns the last reply to send.
     fn verify(&mut self, job: &Job, host: &impl Host) -> Result<Reply, WorkerError> {
-        *self = Self::default();
-        let (mut batch, mut results, mut only) =
-            (Batch::prepare(host, job)?, Results::default(), None);
-        let (evidence, others): (Vec<_>, Vec<_>) = job
-            .files
-            .iter()
-            .partition(|(_, purpose)| *purpose == Purpose::Evidence);
-        let has_company = |file: &FileRef| {
-            let company = job
-                .files
-                .iter()
-                .filter(|(other, _)| other.delivery == file.delivery && other.id != file.id);
-            file.origin == Origin::Folder
-                || company
-                    .into_iter()
-                    .any(|(_, purpose)| matches!(purpose, Purpose::Evidence | Purpose::Ledger))
+        // The old story is dropped first, so that two large ones are never in memory together.
+        self.story = None;
+        let check = Check::new(host, job)?;
+        let outcome = check.all()?;
+        let (Some(evidence), [(_, report)]) =
+            (outcome.only_evidence, outcome.results.reports.as_slice())
+        else {
+            return Ok(Reply::Verified(outcome.results));
         };
-        for (file, purpose) in evidence.iter().copied().chain(others) {
-            let is_all_there_is = *purpose == Purpose::Other
-                && evidence.is_empty()
-                && file.origin == Origin::Loose
-                && !has_company(file);
-            let is_due =
-                *purpose == Purpose::Evidence || may_be_evidence(file, purpose) || is_all_there_is;
-            if !is_due || batch.used.contains(&file.id) {
-                continue;
-            }
-            only = None;
-            let found = batch
-                .examine(file)
-                .map_err(|reason| results.unreadable.push(reason))
-                .unwrap_or_default();
-            for (piece, evidence) in found
-                .into_iter()
-                .enumerate()
-                .filter(|(_, evidence)| !(evidence.is_foreign() && has_company(file)))
-            {
-                batch.used.insert(file.id);
-                results.reports.push((
-                    Address {
-                        file: file.id,
-                        piece,
-                    },
-                    Rc::new(evidence.report(&batch.receiver)),
-                ));
-                only = Some(evidence);
-            }
-        }
-        results.unused = job
-            .files
-            .iter()
-            .filter(|(file, _)| !batch.used.contains(&file.id))
-            .map(|(file, _)| file.name.clone())
-            .collect();
-        let [(address, report)] = results.reports.as_slice() else {
-            return Ok(Reply::Verified(results));
-        };
-        let (address, report) = (*address, Rc::clone(report));
-        host.reply(Reply::Verified(results));
-        match only {
-            Some(evidence) => Ok(self.open_story(evidence, &report)),
-            None => self.open(job, address, host),
-        }
+        host.reply(Reply::Verified(outcome.results.clone()));
+        Ok(self.open_story(evidence, report, &check.receiver))
     }
 
     fn open(
@@ -112,26 +60,17 @@ impl Worker {
         address: Address,
         host: &impl Host,
     ) -> Result<Reply, WorkerError> {
-        *self = Self::default();
-        let mut batch = Batch::prepare(host, job)?;
-        let (file, _) = job
-            .files
-            .iter()
-            .find(|(file, _)| file.id == address.file)
-            .ok_or(WorkerError::ResultGone)?;
-        let evidence = batch
-            .examine(file)?
-            .into_iter()
-            .nth(address.piece)
-            .ok_or(WorkerError::ResultGone)?;
-        let report = evidence.report(&batch.receiver);
-        Ok(self.open_story(evidence, &report))
+        self.story = None;
+        let check = Check::new(host, job)?;
+        let piece = check.one(address)?;
+        let evidence = piece.evidence.ok_or(WorkerError::ResultGone)?;
+        Ok(self.open_story(evidence, &piece.report, &check.receiver))
     }
 
-    fn open_story(&mut self, evidence: Evidence, report: &Report) -> Reply {
+    fn open_story(&mut self, evidence: Evidence, report: &Report, receiver: &Receiver) -> Reply {
         let mut details = Details::default();
-        if let Some(der) = evidence.unverified_part(Part::Timestamp)
-            && let Some(openssl_command) = evidence.openssl_command(TOKEN_FILE)
+        if let Some(der) = evidence.unverified_part(Part::Timestamp, receiver)
+            && let Some(openssl_command) = evidence.openssl_command(TOKEN_FILE, receiver)
         {
             details.token = Some(Token {
                 der,
@@ -149,11 +88,13 @@ impl Worker {
     }
 }
 
-fn hash(host: &impl Host, files: &[FileRef]) -> Reply {
+/// A file that cannot be read, or is too large to be checked at all, gets no digest.
+fn hash(reader: &dyn Files, files: &[FileRef]) -> Reply {
     let mut digests = Vec::new();
     for file in files {
-        if let Some(digest) = host::digest(host, file) {
-            digests.push((file.id, digest));
+        let mut hasher = Hasher::default();
+        if file.size <= limits::FILE_BYTES && reader.copy_to(&file.into(), &mut hasher).is_ok() {
+            digests.push((file.id, hasher.finish()));
         }
     }
     Reply::Hashed(digests)

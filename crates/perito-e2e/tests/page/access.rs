@@ -19,6 +19,10 @@ fn tour(page: &Page, look: impl Fn(&str)) {
         .click("Name a signer")
         .click("None set");
     look("opened");
+    page.give(&[page.write("photo.png", PICTURE)])
+        .sees("was not used")
+        .sees("Turn 2");
+    look("wrong-file");
     page.give_examples(&["shortcuts.proofpack.json"])
         .sees("Get it green and ship it");
     look("findings");

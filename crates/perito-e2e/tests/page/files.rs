@@ -1,6 +1,6 @@
 //! The ways in which files reach the page.
 
-use perito_testkit::{Ledger, Packet};
+use perito_testkit::{Ledger, Packet, base64, saved};
 
 use crate::host::Host;
 use crate::support::*;
@@ -120,4 +120,34 @@ fn a_file_past_the_limit_is_refused_unread() {
     page.give(&[huge])
         .shows("unchecked")
         .sees("limit of 512 MiB");
+}
+
+#[test]
+fn a_wrong_kind_of_file_is_named_by_itself_and_beside_evidence() {
+    let private_key = saved::pem("PRIVATE KEY", &[7; 48], 64);
+    let twice = base64(base64(std::fs::read(example(PACKET)).unwrap()));
+    let cases: [(&str, &[u8], &str); 3] = [
+        ("photo.png", PICTURE, "This is a picture"),
+        (
+            "id_ed25519",
+            private_key.as_bytes(),
+            "This is a private key",
+        ),
+        ("packet.b64", twice.as_bytes(), "This is JSON in base64"),
+    ];
+    let page = Page::new();
+    page.load("signer.pub", example_key()).sees("is now among");
+    for (name, bytes, words) in cases {
+        let file = [page.write(name, bytes)];
+        page.give(&file).sees(words).shows("invalid");
+        page.give_examples(&[PACKET]).sees("Turn 2");
+        page.give(&file).sees(words).shows("verified");
+        assert_eq!(page.text(".verdict.good h1"), "Verified", "{name}");
+        page.click("Take off the page").shows("verified");
+        assert_eq!(page.count(".notice"), 0, "{name}");
+        page.click("Start over");
+    }
+    page.give_examples(&["timestamp-root.pem"])
+        .sees("certificate for timestamps")
+        .assert_quiet();
 }

@@ -120,8 +120,10 @@ fn from_disk_a_signer_that_another_file_stored_waits_for_one_click() {
 fn from_disk_the_click_accepts_nothing_that_was_stored_after_the_list_was_drawn() {
     let page = Page::new();
     let stranger = format!("stranger {}\n", Key::stranger().openssh());
-    store_from_another_file(&page, &stranger);
     let first_tab = page.new_tab();
+    page.run(&script_that_stores(&stranger));
+    page.reload();
+    page.sees("Found in this browser: 1 signer");
     page.give_examples(&[PACKET]).shows("unconfirmed");
 
     page.browser.new_tab().unwrap();

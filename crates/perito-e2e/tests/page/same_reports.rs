@@ -79,6 +79,44 @@ fn every_vector_gives_the_command_lines_report() {
 }
 
 #[test]
+fn a_folder_gives_the_commands_verdicts() {
+    let page = Page::new();
+    let read = |name| std::fs::read(example(name)).unwrap();
+    let receipt = String::from_utf8(read("passed.receipt.json")).unwrap();
+    let files = [
+        ("packet", read(PACKET)),
+        ("ledger.jsonl", read("refund-fix.ledger.jsonl")),
+        ("deep/record.json", read("record.json")),
+        ("deep/record.json.sig", read("record.json.sig")),
+        ("array.json", format!("[{receipt}]").into()),
+        ("key.json", read("signer.pub")),
+        ("photo.json", PICTURE.into()),
+        ("photo.png", PICTURE.into()),
+        ("package.json", "{}".into()),
+    ];
+    for (name, bytes) in files {
+        page.write(&format!("all/{name}"), bytes);
+    }
+    let key = page.write("signer.pub", example_key());
+    let scratch = key.parent().unwrap();
+    let expected = command::verify(scratch, &["all", "--key", "signer.pub"]);
+    assert_eq!(expected.len(), 6);
+
+    page.load("signer.pub", example_key()).sees("is now among");
+    page.pick("Choose a folder", &[scratch.join("all")])
+        .verdicts();
+    let downloaded = parse_reports(&page.download("Download JSON", "perito-report.json"));
+    assert_eq!(downloaded.len(), expected.len());
+    // The rest of a report differs, because the page also compares a folder's files with each other.
+    for (from_page, from_command) in downloaded.iter().zip(&expected) {
+        for member in ["file", "verdict", "checks", "signer"] {
+            let file = &from_command["file"];
+            assert_eq!(from_page[member], from_command[member], "{file}: {member}");
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs PERITO_CORPUS"]
 fn the_corpus_gives_the_command_lines_reports() {
     let page = Page::new();

@@ -1,6 +1,7 @@
 //! How keys and certificates come to be trusted.
 
-use perito_testkit::{Key, Ledger, Packet, saved};
+use perito_testkit::{Key, Ledger, Packet, base64, pretty, saved, unbase64};
+use serde_json::Value;
 
 use crate::support::*;
 
@@ -68,7 +69,7 @@ fn a_file_that_adds_no_trust_is_refused_and_changes_nothing() {
     page.give_examples(&[PACKET]).shows("unconfirmed");
     let private_key = saved::pem("PRIVATE KEY", &[7; 48], 64);
     let cases: [(&str, &[u8], &str); 4] = [
-        ("photo.png", PICTURE, "This is a "),
+        ("photo.png", PICTURE, "This is a picture"),
         ("empty", b"", "The file is empty"),
         (
             "id_ed25519",
@@ -94,4 +95,21 @@ fn the_notice_that_a_key_is_trusted_goes_when_the_key_does() {
         .click("Remove")
         .sees("Nobody yet");
     assert_eq!(page.count(".notice"), 0);
+}
+
+#[test]
+fn the_headline_warns_of_a_broken_timestamp() {
+    let packet = std::fs::read(example("timestamped.proofpack.json")).unwrap();
+    let mut packet: Value = serde_json::from_slice(&packet).unwrap();
+    let mut token = unbase64(&packet["timestamp"]["token"]);
+    let year = token.windows(6).position(|digits| digits == b"202611");
+    token[year.unwrap() + 3] = b'5';
+    packet["timestamp"]["token"] = base64(token).into();
+
+    let page = Page::new();
+    page.load("signer.pub", example_key()).sees("is now among");
+    page.give(&[page.write("a.proofpack.json", pretty(&packet))])
+        .shows("verified");
+    let headline = page.text(".verdict.caution h1");
+    assert_eq!(headline, "Verified, but its timestamp is broken");
 }

@@ -1,7 +1,7 @@
 //! Giving the page files.
 
-use perito_core::Verdict::{Invalid, Unconfirmed, Verified};
-use perito_testkit::{Key, Ledger, Packet, examples};
+use perito_core::Verdict::{Invalid, Unconfirmed, Untrusted, Verified};
+use perito_testkit::{Key, Ledger, Packet, base64, examples, saved};
 
 use super::page::*;
 use crate::protocol::{Address, Origin, WorkerError};
@@ -16,7 +16,8 @@ fn a_ledger_and_an_artifact_are_compared_with_the_evidence_on_the_page() {
     assert!(page.report().disclosed.is_some());
     assert!(page.report().gate.met);
 
-    page.drop_file("transcript.txt", "something else");
+    let other = vec![("transcript.txt".into(), "something else".into())];
+    page.give(other, Origin::Comparison);
     assert!(!page.report().gate.met);
     assert_eq!(page.act(Action::StopComparing).report().cross_checks, []);
 }
@@ -27,7 +28,6 @@ fn new_evidence_replaces_the_old() {
     let cases = [
         ("other.jsonl", Ledger::started().text().into(), Unconfirmed),
         ("tampered.proofpack.json", tampered, Invalid),
-        ("package.json", "{}".into(), Invalid),
         ("empty.json", vec![], Invalid),
     ];
     for (name, bytes, verdict) in cases {
@@ -43,6 +43,101 @@ fn a_file_that_is_all_there_is_gets_a_verdict_whatever_it_holds() {
     let mut page = Page::default();
     page.drop_examples(&[PACKET]).act(Action::StartOver);
     assert_eq!(page.drop_file("notes.txt", "hello").verdicts(), [Invalid]);
+}
+
+/// Each with the words that must name it.
+fn wrong_files() -> [(&'static str, Vec<u8>, &'static str); 6] {
+    let private_key = saved::pem("PRIVATE KEY", &[7; 48], 64);
+    let twice = base64(base64(example(PACKET)));
+    [
+        ("photo.png", PICTURE.into(), "a picture"),
+        ("id_ed25519", private_key.into(), "a private key"),
+        ("packet.b64", twice.into(), "base64"),
+        ("page.html", "<html></html>".into(), "an HTML page"),
+        ("Pasted text", "hello".into(), "not JSON"),
+        ("package.json", "{}".into(), "no kind of evidence"),
+    ]
+}
+
+#[test]
+fn a_wrong_file_on_an_empty_page_is_named_in_its_result() {
+    let certificate = (
+        "a.proofpack.json",
+        example("timestamp-root.pem"),
+        "a certificate",
+    );
+    for (name, bytes, words) in wrong_files().into_iter().chain([certificate]) {
+        let mut page = Page::default();
+        assert_eq!(page.drop_file(name, bytes).verdicts(), [Invalid], "{name}");
+        let message = &page.report().answers.intact.text;
+        assert!(message.contains(words), "{name}: {message}");
+    }
+}
+
+#[test]
+fn a_wrong_file_beside_evidence_is_named_and_leaves_the_verdict_alone() {
+    for evidence in [PACKET, "tampered.proofpack.json"] {
+        for (name, bytes, words) in wrong_files() {
+            let mut page = Page::default();
+            let before = page.drop_examples(&[evidence]).report().answers.clone();
+            page.drop_file(name, bytes);
+            assert_eq!(page.report().answers, before, "{name} beside {evidence}");
+            let reason = page.state.results.unused[0].reason.as_ref().unwrap();
+            assert!(reason.contains(words), "{name}: {reason}");
+            assert_eq!(page.act(Action::RemoveUnusedFiles).state.results.unused, []);
+        }
+    }
+}
+
+#[test]
+fn a_dropped_file_with_a_subjects_name_and_other_content_contradicts_it() {
+    for (case, content, is_met) in [
+        ("the artifact", example("AGENTS.md"), true),
+        ("another file", "<html>".into(), false),
+    ] {
+        let mut page = Page::default();
+        // The envelope cannot be checked until its key is known, and the file must wait for that.
+        page.drop_examples(&["provenance.intoto.jsonl"]);
+        page.drop_file("AGENTS.md", content);
+        page.load("signer.pub", example("signer.pub"));
+        assert_eq!(page.verdicts(), [Verified], "{case}");
+        assert_eq!(page.report().gate.met, is_met, "{case}");
+    }
+}
+
+#[test]
+fn a_signature_of_any_name_goes_with_the_only_record_in_either_order() {
+    let record = ("record.json", example("record.json"));
+    let signature = ("download", example("record.json.sig"));
+    for order in [[record.clone(), signature.clone()], [signature, record]] {
+        let first = order[0].0;
+        let mut page = Page::default();
+        page.act(trust(&Key::sender()));
+        for (name, bytes) in order {
+            page.drop_file(name, bytes);
+        }
+        assert_eq!(page.verdicts(), [Verified], "{first} first");
+    }
+}
+
+#[test]
+fn a_ledger_in_a_batch_has_a_result_of_its_own() {
+    let mut page = Page::default();
+    page.drop_examples(&[PACKET, "passed.receipt.json", "refund-fix.ledger.jsonl"]);
+    assert_eq!(page.verdicts(), [Unconfirmed; 3]);
+    assert_eq!(page.act(Action::StopComparing).verdicts(), [Unconfirmed; 3]);
+    for report in page.state.results.each_report() {
+        assert_eq!(report.cross_checks, [], "{}", report.file);
+    }
+}
+
+#[test]
+fn a_key_in_place_of_a_record_in_a_folder_is_reported_and_not_trusted() {
+    let mut files = examples_named(&[PACKET]);
+    files.push(("record.json".into(), example("signer.pub")));
+    let mut page = Page::default();
+    page.give(files, Origin::Folder);
+    assert_eq!(page.verdicts(), [Invalid, Unconfirmed]);
 }
 
 #[test]
@@ -65,9 +160,13 @@ fn a_folder_gives_a_table_with_failures_first_and_damage_hides_nothing() {
     files.push(("saved.json".into(), "<html>".into()));
     let mut page = Page::default();
     page.give(files, Origin::Folder).act(Action::AcceptOffers);
-    let failures_first = [vec![Invalid; 2], vec![Verified; 7]].concat();
+    // The ledger is unsigned, so it is untrusted once a signer is named.
+    let failures_first = [vec![Invalid; 2], vec![Untrusted], vec![Verified; 7]].concat();
     assert_eq!(page.verdicts(), failures_first);
-    assert_eq!(page.state.results.unused, ["package.json"]);
+    let [unused] = &page.state.results.unused[..] else {
+        panic!("{:?}", page.state.results.unused)
+    };
+    assert_eq!((&*unused.name, &unused.reason), ("package.json", &None));
 
     page.act(Action::SortBy(Column::Result));
     assert_eq!(page.verdicts()[0], Verified);
@@ -105,8 +204,11 @@ fn an_unreadable_file_is_named_and_the_others_are_checked() {
     page.contents[0].clear();
     let results = &page.act(delivery).state.results;
     assert_eq!(results.reports[0].0, Address { file: 1, piece: 0 });
-    let file = PACKET.into();
-    assert_eq!(results.unreadable, [WorkerError::Unreadable { file }]);
+    let [WorkerError::Unreadable { file, .. }] = &results.unreadable[..] else {
+        panic!("{:?}", results.unreadable)
+    };
+    assert_eq!(file, PACKET);
+    assert_eq!(results.unused, []);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Mutex;
 
 use perito_core::{Report, Signer, Verdict};
 use perito_testkit::{Key, examples};
@@ -36,13 +37,14 @@ pub struct Page {
 
 struct TestHost<'a> {
     contents: &'a [Vec<u8>],
-    replies: RefCell<Vec<Reply>>,
+    /// Each reply as JSON, as it would cross to the window.
+    replies: Mutex<Vec<String>>,
 }
 
 impl Host for TestHost<'_> {
-    fn read(&self, file: &FileRef, offset: u64, buffer: &mut [u8]) -> Option<()> {
+    fn read(&self, file_id: usize, offset: u64, buffer: &mut [u8]) -> Option<()> {
         let start = offset as usize;
-        buffer.copy_from_slice(self.contents[file.id].get(start..start + buffer.len())?);
+        buffer.copy_from_slice(self.contents[file_id].get(start..start + buffer.len())?);
         Some(())
     }
 
@@ -51,7 +53,8 @@ impl Host for TestHost<'_> {
     }
 
     fn reply(&self, reply: Reply) {
-        self.replies.borrow_mut().push(reply);
+        let json = serde_json::to_string(&reply).unwrap();
+        self.replies.lock().unwrap().push(json);
     }
 }
 
@@ -91,11 +94,12 @@ impl Page {
     pub fn replies_to(&mut self, Ticketed { ticket, message }: Ticketed<Request>) -> Vec<Action> {
         let host = TestHost {
             contents: &self.contents,
-            replies: RefCell::default(),
+            replies: Mutex::default(),
         };
         self.worker.handle(message, &host);
-        let replies = host.replies.take().into_iter();
+        let replies = host.replies.into_inner().unwrap().into_iter();
         replies
+            .map(|json| serde_json::from_str(&json).unwrap())
             .map(|message| Action::Replied(Ticketed { ticket, message }))
             .collect()
     }

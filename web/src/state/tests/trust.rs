@@ -2,7 +2,9 @@
 
 use perito_core::TimestampStatus;
 use perito_core::Verdict::{Unconfirmed, Untrusted, Verified};
-use perito_testkit::{Key, saved};
+use perito_core::report::Tone;
+use perito_testkit::{Key, base64, pretty, saved, unbase64};
+use serde_json::Value;
 
 use super::page::*;
 use crate::protocol::Origin;
@@ -113,7 +115,7 @@ fn a_file_that_adds_no_trust_is_refused_and_changes_nothing() {
     let private_key = saved::pem("PRIVATE KEY", &[7; 48], 64);
     let too_large = line("", &Key::sender()) + &"#".repeat(4 << 20);
     let cases: [(&str, Vec<u8>, &str); 9] = [
-        ("photo.png", PICTURE.into(), "This is a "),
+        ("photo.png", PICTURE.into(), "This is a picture"),
         ("empty", vec![], "is empty"),
         ("page.html", "<html></html>".into(), "HTML page"),
         ("id_ed25519", private_key.into(), "private key"),
@@ -185,6 +187,24 @@ fn lists_that_are_loaded_together_do_not_replace_each_other() {
     page.drop_examples(&[PACKET]).give(lists, Origin::Trust);
     assert_eq!(page.verdicts(), [Verified]);
     assert!(!page.notices().contains("replaces"));
+}
+
+#[test]
+fn a_broken_timestamp_is_in_the_headline_of_a_packet_that_is_still_verified() {
+    let mut packet: Value = serde_json::from_slice(&example("timestamped.proofpack.json")).unwrap();
+    let mut token = unbase64(&packet["timestamp"]["token"]);
+    let year = token.windows(6).position(|digits| digits == b"202611");
+    token[year.unwrap() + 3] = b'5';
+    packet["timestamp"]["token"] = base64(token).into();
+
+    let mut page = Page::default();
+    page.load("root.pem", example("timestamp-root.pem"));
+    page.act(trust(&Key::sender()));
+    assert_eq!(
+        page.drop_file("a.json", pretty(&packet)).verdicts(),
+        [Verified]
+    );
+    assert_eq!(page.report().answers.headline.tone, Tone::Caution);
 }
 
 #[test]
