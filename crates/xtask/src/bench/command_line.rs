@@ -1,18 +1,17 @@
 //! Whole runs of the command line, with every check and finding on.
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
+use std::hint::black_box;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use perito_e2e::file_url;
-use perito_testkit::{Key, unbase64};
+use perito_testkit::unbase64;
 use sha2::{Digest, Sha512};
 
 use super::inputs::{self, MB};
-use super::{Subject, heading, take_turns, upstream_cells};
-use crate::tools;
+use super::measure::{self, Figures, Subject, heading, take_turns, upstream_cells};
 
 /// Calls upstream's verifier on a file, or on each file of a folder in one process.
 const UPSTREAM_LOOP: &str = "
@@ -22,60 +21,43 @@ const UPSTREAM_LOOP: &str = "
         for (const file of files) if (!verifyPacket(JSON.parse(fs.readFileSync(file, 'utf8'))).valid) process.exit(1);
     })";
 
-/// Runs a program under GNU time, which reports its peak memory.
-fn timed<'a>(program: impl AsRef<OsStr> + 'a, arguments: Vec<PathBuf>) -> Subject<'a> {
-    Box::new(move || {
-        let mut command = Command::new(tools::gnu_time()?);
-        command
-            .args(["--format", "%M"])
-            .arg(&program)
-            .args(&arguments)
-            .stdout(Stdio::null());
-        let start = Instant::now();
-        let output = command.output()?;
-        let (millis, report) = (
-            start.elapsed().as_secs_f64() * 1000.0,
-            String::from_utf8_lossy(&output.stderr),
-        );
-        // 3 is for unsigned evidence. Anything else would time a refusal.
-        ensure!(
-            matches!(output.status.code(), Some(0 | 3)),
-            "{arguments:?} did not pass: {report}"
-        );
-        Ok([
-            millis,
-            report
-                .lines()
-                .last()
-                .context("no report from time")?
-                .parse::<f64>()?
-                / 1024.0,
-        ])
-    })
+/// `perito verify` with these arguments.
+fn ours(perito: &Path, inputs: Vec<PathBuf>, is_signed: bool) -> Subject<'_> {
+    let mut arguments = vec![OsString::from("verify")];
+    arguments.extend(inputs.into_iter().map(OsString::from));
+    if is_signed {
+        arguments.push(inputs::key_flag());
+    }
+    // Exit code 3 is for intact evidence with no signer named.
+    measure::program(perito, arguments, &[0, 3])
 }
 
-fn ours(perito: &Path, arguments: Vec<PathBuf>, is_signed: bool) -> Subject<'_> {
-    let key = is_signed.then(|| format!("--key={}", Key::sender().base64()).into());
-    timed(
-        perito,
-        ["verify".into()]
-            .into_iter()
-            .chain(arguments)
-            .chain(key)
-            .collect(),
-    )
+fn upstream(testigo: &Path, input: PathBuf) -> Subject<'static> {
+    let verifier = file_url(&testigo.join("conformance/verify.mjs"));
+    // Upstream's module runs its own command line if it is the first argument, so `bench` goes first.
+    let arguments = vec![
+        "-e".into(),
+        UPSTREAM_LOOP.into(),
+        "bench".into(),
+        verifier.into(),
+        input.into(),
+    ];
+    measure::program("node", arguments, &[0])
 }
 
 /// One SHA-512 pass over the payload, which no check of the signature can avoid.
 fn hashing_floor(packet: &Path, copies: usize) -> Result<Subject<'static>> {
-    let payload = unbase64(
-        &std::fs::read_to_string(packet)?.parse::<serde_json::Value>()?["envelope"]["payload"],
-    );
+    let packet: serde_json::Value = std::fs::read_to_string(packet)?.parse()?;
+    let payload = unbase64(&packet["envelope"]["payload"]);
     Ok(Box::new(move || {
         let start = Instant::now();
-        (0..copies)
-            .for_each(|_| _ = std::hint::black_box(Sha512::digest(std::hint::black_box(&payload))));
-        Ok([start.elapsed().as_secs_f64() * 1000.0, 0.0])
+        for _ in 0..copies {
+            black_box(Sha512::digest(black_box(&payload)));
+        }
+        Ok(Figures {
+            millis: start.elapsed().as_secs_f64() * 1000.0,
+            mebibytes: 0.0,
+        })
     }))
 }
 
@@ -107,24 +89,17 @@ pub fn against_upstream(perito: &Path, testigo: Option<&Path>, runs: u8) -> Resu
             ours(perito, vec![input.clone()], true),
             hashing_floor(&packet, copies)?,
         ];
-        subjects.extend(testigo.map(|testigo| {
-            // The first argument keeps upstream's module from taking itself for the main script.
-            let verifier = file_url(&testigo.join("conformance/verify.mjs"));
-            timed(
-                "node",
-                vec![
-                    "-e".into(),
-                    UPSTREAM_LOOP.into(),
-                    "bench".into(),
-                    verifier.into(),
-                    input,
-                ],
-            )
-        }));
+        if let Some(testigo) = testigo {
+            subjects.push(upstream(testigo, input));
+        }
         let figures = take_turns(&subjects, runs)?;
-        let ([time, memory], [floor, _]) = (figures[0], figures[1]);
+        let Figures {
+            millis: time,
+            mebibytes: memory,
+        } = figures[0];
+        let floor = figures[1].millis;
         let size = packet.metadata()?.len() as f64 * copies as f64 / 1_048_576.0;
-        let upstream = upstream_cells(time, figures.get(2));
+        let upstream = upstream_cells(figures[0], figures.get(2));
         println!(
             "| {name} | {time:.1} ms | {memory:.0} MiB | {:.2} | {floor:.2} ms | {:.1} | {upstream} |",
             memory / size,
@@ -139,13 +114,14 @@ pub fn scaling(perito: &Path, runs: u8) -> Result<()> {
     let cases: [(&str, bool, Arguments); 7] = [
         ("Packet", true, |bytes| Ok(vec![inputs::packet(bytes)?])),
         ("Packet with findings", true, |bytes| {
-            inputs::troubled(bytes).map(|[packet, _]| vec![packet])
+            inputs::with_findings(bytes).map(|[packet, _]| vec![packet])
         }),
         ("The same, `--with` its ledger", true, |bytes| {
-            inputs::troubled(bytes).map(|[packet, ledger]| vec![packet, "--with".into(), ledger])
+            inputs::with_findings(bytes)
+                .map(|[packet, ledger]| vec![packet, "--with".into(), ledger])
         }),
         ("That ledger", false, |bytes| {
-            inputs::troubled(bytes).map(|[_, ledger]| vec![ledger])
+            inputs::with_findings(bytes).map(|[_, ledger]| vec![ledger])
         }),
         ("Proctor receipt", false, |bytes| {
             Ok(vec![inputs::receipt(bytes)?])
@@ -164,10 +140,13 @@ pub fn scaling(perito: &Path, runs: u8) -> Result<()> {
             ours(perito, arguments(100 * MB)?, is_signed),
         ];
         let figures = take_turns(&subjects, runs)?;
-        let ([small, _], [large, memory]) = (figures[0], figures[1]);
+        let (small, large) = (figures[0], figures[1]);
         println!(
-            "| {name} | {small:.0} ms | {large:.0} ms | {:.1} | {memory:.0} MiB |",
-            large / small
+            "| {name} | {:.0} ms | {:.0} ms | {:.1} | {:.0} MiB |",
+            small.millis,
+            large.millis,
+            large.millis / small.millis,
+            large.mebibytes
         );
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! The files that are measured. They are made once, under `target/bench`.
 
+use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use perito_testkit::{Key, Packet, bulk, dsse, pretty};
@@ -10,13 +11,36 @@ use crate::shell::root;
 
 pub const MB: usize = 1_000_000;
 
-fn cached(name: &str, make: impl FnOnce() -> Vec<u8>) -> Result<PathBuf> {
-    let path = root().join("target/bench").join(name);
+/// The flag that trusts the key with which every input is signed.
+pub fn key_flag() -> OsString {
+    format!("--key={}", Key::sender().base64()).into()
+}
+
+/// A file with the content that `make` gives, unless it is already there.
+pub fn cached(name: &str, make: impl FnOnce() -> Vec<u8>) -> Result<PathBuf> {
+    create_once(name, |path| Ok(fs::write(path, make())?))
+}
+
+/// A folder that `fill` writes into, unless it is already there.
+pub fn cached_folder(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    create_once(name, |path| {
+        if path.exists() {
+            fs::remove_dir_all(path)?;
+        }
+        fs::create_dir(path)?;
+        fill(path)
+    })
+}
+
+fn create_once(name: &str, create: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let folder = root().join("target/bench");
+    let path = folder.join(name);
     if !path.exists() {
-        fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        // Under another name until it is whole, so that an interrupted run leaves no half a file.
-        fs::write(path.with_extension("part"), make())?;
-        fs::rename(path.with_extension("part"), &path)?;
+        fs::create_dir_all(&folder)?;
+        // It gets its name only when it is complete, so an interrupted run leaves no partial input.
+        let unfinished = folder.join(format!("{name}.part"));
+        create(&unfinished)?;
+        fs::rename(&unfinished, &path)?;
     }
     Ok(path)
 }
@@ -30,34 +54,33 @@ pub fn packet(bytes: usize) -> Result<PathBuf> {
 /// A folder of packets of 10 KB.
 pub fn folder(count: usize) -> Result<PathBuf> {
     let packet = fs::read(packet(10_000)?)?;
-    (0..count).try_for_each(|index| {
-        cached(
-            &format!("{count}-packets/{index:05}.proofpack.json"),
-            || packet.clone(),
-        )
-        .map(drop)
-    })?;
-    Ok(root().join(format!("target/bench/{count}-packets")))
+    cached_folder(&format!("{count}-packets"), |folder| {
+        for index in 0..count {
+            fs::write(folder.join(format!("{index:05}.proofpack.json")), &packet)?;
+        }
+        Ok(())
+    })
 }
 
 /// A packet with a finding, a stub and a redaction in about every twenty events, and its ledger.
-pub fn troubled(bytes: usize) -> Result<[PathBuf; 2]> {
+pub fn with_findings(bytes: usize) -> Result<[PathBuf; 2]> {
     let ledger = || {
-        let base = bulk::ledger_for_packet(bytes);
-        (0..base.lines.len() / 20).fold(base, |ledger, index| {
-            ledger.bash(&format!("git push -f origin b{index}"))
-        })
+        let mut ledger = bulk::ledger_for_packet(bytes);
+        for index in 0..ledger.lines.len() / 20 {
+            ledger = ledger.bash(&format!("git push -f origin b{index}"));
+        }
+        ledger
     };
     let packet = || {
         let ledger = ledger();
-        (0..ledger.lines.len() / 21)
-            .fold(Packet::of(&ledger), |packet, index| {
-                packet.stub(index * 20).redact_payload(index * 20 + 5)
-            })
-            .file()
+        let mut packet = Packet::of(&ledger);
+        for index in 0..ledger.lines.len() / 21 {
+            packet = packet.stub(index * 20).redact_payload(index * 20 + 5);
+        }
+        packet.file()
     };
     Ok([
-        cached(&format!("troubled-{bytes}.proofpack.json"), packet)?,
+        cached(&format!("findings-{bytes}.proofpack.json"), packet)?,
         cached(&format!("{bytes}.jsonl"), || ledger().text().into())?,
     ])
 }

@@ -1,13 +1,15 @@
-//! Measures the command line and the page. Runs that are compared take turns, so that a busy moment
-//! slows both; each figure is a median.
+//! Measures the command line and the page. Each figure is the median of several runs.
 
 mod command_line;
 mod inputs;
+mod load;
+mod measure;
 mod page;
+mod repository;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::shell::{self, Run, command};
 
@@ -22,12 +24,20 @@ pub struct Options {
     /// Measure only this part
     #[arg(long, value_enum)]
     only: Option<Part>,
+    /// Measure this build of the command, instead of making a release build
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
+    /// The command on packets of several sizes
     Cli,
+    /// The command on each format, at 10 MB and at 100 MB
     Scaling,
+    /// The command on many commits, packets, certificates or signers, and on extreme inputs
+    Load,
+    /// The page on packets of several sizes
     Page,
 }
 
@@ -38,16 +48,22 @@ pub fn run(options: &Options) -> Result<()> {
         .map(|path| path.canonicalize())
         .transpose()?;
     let wanted = |part| options.only.is_none_or(|only| only == part);
-    if wanted(Part::Cli) || wanted(Part::Scaling) {
-        command("cargo build --locked --release --package perito-cli").run()?;
-    }
-    let perito =
-        shell::target_folder()?.join(format!("release/perito{}", std::env::consts::EXE_SUFFIX));
-    if wanted(Part::Cli) {
-        command_line::against_upstream(&perito, testigo.as_deref(), options.runs)?;
-    }
-    if wanted(Part::Scaling) {
-        command_line::scaling(&perito, options.runs)?;
+    if options.only != Some(Part::Page) {
+        let perito = match &options.binary {
+            Some(path) => path
+                .canonicalize()
+                .with_context(|| format!("--binary {}", path.display()))?,
+            None => build_release()?,
+        };
+        if wanted(Part::Cli) {
+            command_line::against_upstream(&perito, testigo.as_deref(), options.runs)?;
+        }
+        if wanted(Part::Scaling) {
+            command_line::scaling(&perito, options.runs)?;
+        }
+        if wanted(Part::Load) {
+            load::run(&perito, options.runs)?;
+        }
     }
     if wanted(Part::Page) {
         page::against_upstream(testigo.as_deref(), options.runs)?;
@@ -55,35 +71,8 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// One thing to measure: it gives milliseconds, and mebibytes of peak memory.
-type Subject<'a> = Box<dyn Fn() -> Result<[f64; 2]> + 'a>;
-
-/// The median time and memory of each subject.
-fn take_turns(subjects: &[Subject<'_>], runs: u8) -> Result<Vec<[f64; 2]>> {
-    let rounds = (0..runs)
-        .map(|_| subjects.iter().map(|subject| subject()).collect())
-        .collect::<Result<Vec<Vec<_>>>>()?;
-    let median = |subject: usize, figure: usize| {
-        let mut values: Vec<_> = rounds.iter().map(|round| round[subject][figure]).collect();
-        values.sort_by(f64::total_cmp);
-        values[values.len() / 2]
-    };
-    Ok((0..subjects.len())
-        .map(|subject| [0, 1].map(|figure| median(subject, figure)))
-        .collect())
-}
-
-/// Upstream's cells of a table's row, if it was measured.
-fn upstream_cells(ours: f64, upstream: Option<&[f64; 2]>) -> String {
-    upstream.map_or("– | – | –".into(), |[time, memory]| {
-        format!("{time:.0} ms | {memory:.0} MiB | {:.1}", time / ours)
-    })
-}
-
-fn heading(columns: &[&str]) {
-    println!(
-        "\n| {} |\n|{}",
-        columns.join(" | "),
-        "---|".repeat(columns.len())
-    );
+fn build_release() -> Result<PathBuf> {
+    command("cargo build --locked --release --package perito-cli").run()?;
+    let name = format!("release/perito{}", std::env::consts::EXE_SUFFIX);
+    Ok(shell::target_folder()?.join(name))
 }

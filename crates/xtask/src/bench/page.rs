@@ -7,7 +7,7 @@ use perito_e2e::{Browser, file_url};
 use serde_json::json;
 
 use super::inputs::{self, MB};
-use super::{Subject, heading, take_turns, upstream_cells};
+use super::measure::{Figures, Subject, heading, take_turns, upstream_cells};
 use crate::{page, tools};
 
 const INPUT: &str = "document.querySelector('input[type=file]')";
@@ -26,7 +26,7 @@ fn timed(html: PathBuf, shown: &'static str, packet: PathBuf) -> Subject<'static
                 : setTimeout(look, 5);
             look();
         }, true))";
-        // A person takes a moment to choose a file, in which a browser finishes starting.
+        // The browser finishes starting while a person chooses a file, so that time is not counted.
         std::thread::sleep(std::time::Duration::from_secs(1));
         browser.run(stopwatch, json!([shown]))?;
         browser.choose(INPUT, std::slice::from_ref(&packet))?;
@@ -34,11 +34,15 @@ fn timed(html: PathBuf, shown: &'static str, packet: PathBuf) -> Subject<'static
             .run("return elapsed", json!([]))?
             .as_f64()
             .context("no time")?;
-        Ok([millis, renderer_memory(&browser)?])
+        Ok(Figures {
+            millis,
+            mebibytes: renderer_memory(&browser)?,
+        })
     })
 }
 
-/// The peak resident memory of the tab's process, worker included. Only Linux tells it.
+/// The peak resident memory of the browser's largest process, which is the tab with its worker. It is
+/// read from `/proc`, so it is NaN on other systems than Linux.
 fn renderer_memory(browser: &Browser) -> Result<f64> {
     let peak = |id: u32| {
         let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
@@ -94,19 +98,14 @@ pub fn against_upstream(testigo: Option<&Path>, runs: u8) -> Result<()> {
             "[data-verdict=unconfirmed] .row",
             packet.clone(),
         )];
-        subjects.extend(testigo.map(|testigo| {
-            timed(
-                testigo.join("verifier/testigo-verifier.html"),
-                "#events table",
-                packet,
-            )
-        }));
+        if let Some(testigo) = testigo {
+            let html = testigo.join("verifier/testigo-verifier.html");
+            subjects.push(timed(html, "#events table", packet));
+        }
         let figures = take_turns(&subjects, runs)?;
-        let [time, memory] = figures[0];
-        println!(
-            "| {name} | {time:.0} ms | {memory:.0} MiB | {} |",
-            upstream_cells(time, figures.get(1))
-        );
+        let Figures { millis, mebibytes } = figures[0];
+        let upstream = upstream_cells(figures[0], figures.get(1));
+        println!("| {name} | {millis:.0} ms | {mebibytes:.0} MiB | {upstream} |");
     }
     Ok(())
 }
