@@ -49,6 +49,9 @@ impl Git {
             .args(["--no-replace-objects", "--no-optional-locks"])
             .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
             .envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")]);
+        // A walk through the history fills git's cache of trees, 96 MiB by default, but needs only
+        // the latest few.
+        command.args(["-c", "core.deltaBaseCacheLimit=16m"]);
         // Inside a git hook, these variables would point at another repository.
         command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
         command.arg(name).args(arguments).stdin(Stdio::null());
