@@ -368,7 +368,7 @@ fn a_file_that_adds_no_trust_is_named_and_is_not_an_empty_list() {
     ]);
     let sec1 = asn1::sequence(&[asn1::integer(1), asn1::octets(&[0xf1; 32])]);
     let jwk = |more: &str| format!(r#"{{"kty": "OKP", "crv": "Ed25519", {more} "x": "AAAA"}}"#);
-    let cases: [(&str, Vec<u8>, &str); 8] = [
+    let cases: [(&str, Vec<u8>, &str); _] = [
         (
             "PEM private key",
             saved::pem("PRIVATE KEY", &pkcs8, 64).into(),
@@ -384,6 +384,11 @@ fn a_file_that_adds_no_trust_is_named_and_is_not_an_empty_list() {
         ("SEC 1 in DER", sec1, "private key"),
         ("private JWK", jwk(r#""d": "AAAA","#).into(), "private key"),
         ("public JWK", jwk("").into(), "JSON Web Key"),
+        (
+            "picture",
+            b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".into(),
+            "a picture",
+        ),
         ("binary", (0..=255).rev().collect(), "binary"),
     ];
     for (case, file, words) in cases {

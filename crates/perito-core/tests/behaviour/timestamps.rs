@@ -424,6 +424,11 @@ fn another_kind_of_file_given_as_a_token_is_named() {
         ),
         ("base64 request", base64(&request).into(), "TimeStampReq"),
         ("request", request, "TimeStampReq"),
+        (
+            "picture",
+            b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".into(),
+            "a picture",
+        ),
         ("empty", Vec::new(), "empty"),
     ];
     for (case, file, words) in cases {

@@ -72,7 +72,7 @@ impl RecordedCommit {
 
 impl RecordedChanges {
     /// The ids that git will be asked about, sorted and each once.
-    pub fn commit_ids(&self) -> Vec<String> {
+    pub(super) fn commit_ids(&self) -> Vec<String> {
         let ids = self.commits.iter().flat_map(RecordedCommit::ids);
         let mut ids: Vec<String> = ids.cloned().collect();
         ids.sort();
