@@ -4,15 +4,19 @@
 if (typeof document === "undefined") {
   self.onmessage = ({ data: module }) => wasm_bindgen.initSync({ module });
 } else {
-  // "Save this page" needs the page's HTML. The security policy forbids fetching it, so it is copied
-  // here, before anything is drawn.
+  // "Save this page" needs the page's HTML. The security policy forbids fetching it, so it is
+  // copied here, before anything is drawn.
   const original = "<!DOCTYPE html>" + document.documentElement.outerHTML;
   const script = URL.createObjectURL(new Blob([document.currentScript.textContent]));
-  const packed = Uint8Array.from(atob(document.getElementById("module").textContent), (byte) => byte.charCodeAt(0));
+  const base64 = document.getElementById("module").textContent;
+  const packed = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
   const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
 
   const filesUnder = async (entry) => {
-    if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((done, fail) => entry.file(done, fail))]];
+    if (entry.isFile) {
+      const file = await new Promise((done, fail) => entry.file(done, fail));
+      return [[entry.fullPath.slice(1), file]];
+    }
     if (entry.name === ".git") return [];
     const reader = entry.createReader();
     const next = () => new Promise((done, fail) => reader.readEntries(done, fail));
@@ -21,12 +25,13 @@ if (typeof document === "undefined") {
     return (await Promise.all(entries.map(filesUnder))).flat();
   };
 
-  // On a page opened from disk, Chromium cannot list a dropped folder through the entries API above.
-  // It can through a FileSystemHandle.
+  // On a page opened from disk, Chromium cannot list a dropped folder through the entries API
+  // above. It can through a FileSystemHandle.
   const filesUnderHandle = async (handle, path = handle.name) => {
     if (handle.kind === "file") return [[path, await handle.getFile()]];
     const children = handle.name === ".git" ? [] : await Array.fromAsync(handle.values());
-    return (await Promise.all(children.map((child) => filesUnderHandle(child, `${path}/${child.name}`)))).flat();
+    const lists = children.map((child) => filesUnderHandle(child, `${path}/${child.name}`));
+    return (await Promise.all(lists)).flat();
   };
 
   new Response(unpacked).arrayBuffer().then(WebAssembly.compile).then((module) => {
@@ -37,8 +42,8 @@ if (typeof document === "undefined") {
         worker.postMessage(module);
         return worker;
       },
-      // Calls `done` with a [path, file] pair for each dropped file, or with null if a folder cannot
-      // be read.
+      // Calls `done` with a [path, file] pair for each dropped file, or with null if a folder
+      // cannot be read.
       filesIn(transfer, done) {
         const found = [...transfer.items].filter((item) => item.kind === "file").map((item) => {
           const entry = item.webkitGetAsEntry();

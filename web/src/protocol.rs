@@ -48,7 +48,7 @@ pub enum Origin {
     Sample,
     /// Picked with “Compare with a file”.
     Comparison,
-    /// Picked with “Load keys or certificates”. Only such a file is trusted without a further click.
+    /// Picked with “Load keys or certificates”. Only these are trusted without a further click.
     Trust,
 }
 

@@ -18,7 +18,7 @@ const HANDLERS: [(&str, Handler); 7] = [
     ("drop", on_drop),
     ("paste", on_paste),
     ("storage", check_storage),
-    // A tab that was frozen in the background, or kept for the Back button, misses `storage` events.
+    // A tab that is frozen, or kept for the Back button, misses `storage` events.
     ("focus", check_storage),
     ("pageshow", check_storage),
 ];

@@ -363,7 +363,7 @@ impl State {
         }
     }
 
-    /// The button that was pressed often disappears with the change, so the focus needs a new place.
+    /// The pressed button often disappears with the change, so the focus needs a new place.
     fn focus_after_trust_control(&mut self) {
         if self.has_results() {
             self.focus(Focus::Result);

@@ -95,7 +95,8 @@ fn token_advice(report: &Report, token: &Token) -> Html {
         <>
             if report.timestamp.needs_certificate {
                 <p>
-                    {"If you trust its authority, load that root certificate under “Whom you trust”."}
+                    {"If you trust its authority, load that root certificate under “Whom you \
+                      trust”."}
                 </p>
             }
             <p>

@@ -38,7 +38,7 @@ pub fn AuditRecord(StateProps { state }: &StateProps) -> Html {
     }
 }
 
-/// All reports share one block of text, so that thousands of them do not need thousands of elements.
+/// All reports share one block of text, which is quick to draw however many there are.
 fn many_in_brief(reports: &[&Report]) -> Html {
     let mut lines = String::new();
     for report in reports {

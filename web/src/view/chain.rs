@@ -88,7 +88,8 @@ fn legend(segments: &[ChainSegment]) -> Html {
             }
             if events_per_mark > 1 {
                 <li>
-                    {format!("Each mark is {events_per_mark} events, and shows the least reliable.")}
+                    {format!("Each mark is {events_per_mark} events, ")}
+                    {"and shows the least reliable."}
                 </li>
             }
         </ul>

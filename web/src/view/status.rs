@@ -76,7 +76,9 @@ fn unused_files(files: &[UnusedFile]) -> Html {
         if !messages.is_empty() {
             <div class="notice caution">
                 {message_list(&messages)}
-                <Button class="link" action={Action::RemoveUnusedFiles}>{"Take off the page"}</Button>
+                <Button class="link" action={Action::RemoveUnusedFiles}>
+                    {"Take off the page"}
+                </Button>
             </div>
         }
     }

@@ -41,7 +41,9 @@ pub fn Table(StateProps { state }: &StateProps) -> Html {
             <WaitingReminder state={state.clone()} />
             <table>
                 <thead>
-                    <tr>for (column, title) in COLUMNS { {heading(column, title, state.order)} }</tr>
+                    <tr>
+                        for (column, title) in COLUMNS { {heading(column, title, state.order)} }
+                    </tr>
                 </thead>
                 <tbody>for (index, report) in rows { {row(index, report, is_final)} }</tbody>
             </table>

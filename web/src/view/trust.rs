@@ -26,7 +26,8 @@ pub fn TrustPanel(StateProps { state }: &StateProps) -> Html {
             <h2 id={Focus::Trust.id()} tabindex="-1">{"Whom you trust"}</h2>
             if !has_signers {
                 <p class="quiet">
-                    {"Nobody yet. Evidence is verified only when a key that you name has signed it."}
+                    {"Nobody yet. Evidence is verified only when a key that you name has \
+                      signed it."}
                 </p>
             }
             if !trust.waiting().is_empty() {
@@ -160,11 +161,13 @@ pub fn Offers(StateProps { state }: &StateProps) -> Html {
             <h2 id="offers">{"Do you trust these keys and certificates?"}</h2>
             <p>
                 {"They change nothing until you say so. Whoever made the evidence could have made \
-                  them too, so trust them only if you got them from a place that you already trust."}
+                  them too, so trust them only if you got them from a place that you already \
+                  trust."}
             </p>
             if offers.iter().all(is_from_sample) {
                 <p>
-                    {"This is a sample, so go ahead and see what changes. Its keys go when it does."}
+                    {"This is a sample, so go ahead and see what changes. Its keys are trusted \
+                      only while the sample is on the page."}
                 </p>
             }
             <ul class="trusted">

@@ -92,8 +92,8 @@ impl<'a> Check<'a> {
         found
     }
 
-    /// Lists each file that gave no result and matched none. If the user gave such a file by itself,
-    /// and not in a folder, it is checked as `perito verify FILE` would, which says what it is.
+    /// Lists each file that gave no result and matched none. Unless such a file came in a folder,
+    /// it is checked as by `perito verify FILE`, which says what it is.
     fn account_for_unused_files(&self, outcome: &mut Outcome) -> Result<(), WorkerError> {
         let unreadable = unreadable_names(&outcome.results);
         let is_page_empty = outcome.results.reports.is_empty() && unreadable.is_empty();

@@ -12,7 +12,8 @@ use crate::protocol::{
     Address, Details, FileRef, Job, Reply, Request, RowPage, TOKEN_FILE, Token, WorkerError,
 };
 
-/// The most marks in the picture of a chain: enough to show its shape, and few enough to tell apart.
+/// The most marks in the picture of a chain: enough to show its shape, and few enough to tell
+/// apart.
 const MOST_CHAIN_SEGMENTS: usize = 150;
 
 /// A worker's state between requests.

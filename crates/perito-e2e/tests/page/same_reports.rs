@@ -7,7 +7,7 @@ use perito_testkit::Key;
 use crate::command::{self, parse_reports};
 use crate::support::*;
 
-/// Gives the page the wanted evidence in a folder, and compares its whole reports with the command's.
+/// Gives the page the wanted evidence in a folder, and compares its reports with the command's.
 fn assert_same_reports(
     page: &Page,
     folder: &Path,
@@ -107,9 +107,9 @@ fn a_folder_gives_the_commands_verdicts() {
         .verdicts();
     let downloaded = parse_reports(&page.download("Download JSON", "perito-report.json"));
     assert_eq!(downloaded.len(), expected.len());
-    // The rest of a report differs, because the page also compares a folder's files with each other.
+    // The rest of a report may differ, because the page also compares the packet with the ledger.
     for (from_page, from_command) in downloaded.iter().zip(&expected) {
-        for member in ["file", "verdict", "checks", "signer"] {
+        for member in ["file", "verdict", "firstFailure", "signer"] {
             let file = &from_command["file"];
             assert_eq!(from_page[member], from_command[member], "{file}: {member}");
         }
