@@ -1,74 +1,198 @@
 //! Finds the program that a simple command runs, behind any variables and launchers.
 
+use super::runners::table::is_known_program;
+
 /// A simple command without the variables and launchers in front of it.
-pub(super) struct Invocation<'a> {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Invocation<'a> {
     pub variables: Vec<&'a str>,
     /// The program's file name.
     pub program: &'a str,
     /// Whether the program was given by a relative path, and so is the project's own.
     pub is_local: bool,
     pub arguments: &'a [String],
+    /// The folder that a launcher runs the program in, as with `env -C`.
+    pub directory: Option<&'a str>,
+    /// Whether it follows the `--` of an unknown program, whose exit code may not be the runner's.
+    pub is_wrapped: bool,
+    /// Whether `xargs` adds arguments that the command line does not show.
+    pub has_hidden_arguments: bool,
 }
 
-/// Words that run the rest of the command, with their options that take a value.
-const LAUNCHERS: [(&[&str], &[&str]); 7] = [
-    (
-        &[
-            "!", "{", "if", "then", "else", "elif", "do", "while", "until", "time", "exec",
-            "nohup", "command",
-        ],
-        &[],
-    ),
-    (&["sudo"], &["-u", "-g"]),
-    (&["env", "cross-env"], &["-u", "-C"]),
-    (&["nice"], &["-n"]),
-    (&["timeout"], &["-s", "-k"]),
-    (&["xargs"], &["-n", "-I", "-P"]),
-    (
-        &["npx", "bunx", "pnpx", "uvx", "xvfb-run"],
-        &["-p", "--from", "--with"],
-    ),
+/// A command that runs the rest of its words and ends with their exit code.
+struct Launcher {
+    commands: &'static [&'static str],
+    /// Its options that take a value, other than those in `directory_options`.
+    with_value: &'static str,
+    directory_options: &'static str,
+    start: Start,
+}
+
+/// Where the launched command starts.
+#[derive(Clone, Copy)]
+enum Start {
+    AfterOptions,
+    /// After the options and one more word, such as a duration.
+    AfterOperand,
+    /// After one of these words.
+    After(&'static [&'static str]),
+}
+
+impl Launcher {
+    const fn new(commands: &'static [&'static str], with_value: &'static str) -> Self {
+        Self {
+            commands,
+            with_value,
+            directory_options: "",
+            start: Start::AfterOptions,
+        }
+    }
+
+    const fn moving_with(self, directory_options: &'static str) -> Self {
+        Self {
+            directory_options,
+            ..self
+        }
+    }
+
+    const fn starting(self, start: Start) -> Self {
+        Self { start, ..self }
+    }
+
+    /// The launched command and its folder, if this launcher is the program.
+    fn launch<'a>(
+        &self,
+        program: &str,
+        arguments: &'a [String],
+    ) -> Option<(&'a [String], Option<&'a str>)> {
+        let subcommand = self.commands.iter().find_map(|command| {
+            let (name, subcommand) = command.split_once(' ').unwrap_or((command, ""));
+            if name != program {
+                return None;
+            }
+            let first = self.read_options(arguments, &mut None).first();
+            (subcommand.is_empty() || first?.as_str() == subcommand).then_some(subcommand)
+        })?;
+        let mut directory = None;
+        let mut rest = self.read_options(arguments, &mut directory);
+        if !subcommand.is_empty() {
+            rest = rest.get(1..)?;
+        }
+        let command = match self.start {
+            Start::AfterOptions => self.read_options(rest, &mut directory),
+            Start::AfterOperand => rest.get(1..)?,
+            Start::After(markers) => {
+                let marker = rest
+                    .iter()
+                    .position(|word| markers.contains(&word.as_str()))?;
+                self.read_options(rest.get(..marker)?, &mut directory);
+                rest.get(marker + 1..)?
+            }
+        };
+        Some((command, directory))
+    }
+
+    /// The words after any leading options.
+    fn read_options<'a>(
+        &self,
+        mut words: &'a [String],
+        directory: &mut Option<&'a str>,
+    ) -> &'a [String] {
+        while let Some((option, rest)) = words.split_first()
+            && option.starts_with('-')
+        {
+            words = rest;
+            let (name, mut value) = match option.split_once('=') {
+                Some((name, value)) => (name, Some(value)),
+                None => (option.as_str(), None),
+            };
+            let is_among = |options: &str| options.split(' ').any(|known| known == name);
+            let moves = is_among(self.directory_options);
+            if value.is_none() && (moves || is_among(self.with_value)) {
+                value = rest.first().map(String::as_str);
+                words = rest.get(1..).unwrap_or_default();
+            }
+            if moves {
+                *directory = value;
+            }
+        }
+        words
+    }
+}
+
+const LAUNCHERS: &[Launcher] = &[
+    Launcher::new(&["exec", "nohup", "command", "corepack", "cross-env", "stdbuf"], ""),
+    Launcher::new(&["time"], "-f -o --format --output"),
+    Launcher::new(&["sudo"], "-u -g --user --group").moving_with("-D --chdir"),
+    Launcher::new(&["env"], "-u --unset").moving_with("-C --chdir"),
+    Launcher::new(&["nice", "ionice"], "-n -c --adjustment"),
+    Launcher::new(&["timeout", "gtimeout"], "-s -k --signal --kill-after").starting(Start::AfterOperand),
+    Launcher::new(&["xargs"], "-n -I -P -L -d -a"),
+    Launcher::new(&["xvfb-run"], "-n -s --server-args"),
+    Launcher::new(&["npx", "bunx", "pnpx", "bun x", "npm exec", "npm x", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"], "-p --package")
+        .moving_with("-C --dir --cwd --prefix"),
+    Launcher::new(&["c8", "nyc"], "-r --reporter"),
+    Launcher::new(&["uv run", "uvx"], "-p -w --python --from --with --with-editable --with-requirements --extra --group --only-group --no-group --project --package --env-file --index")
+        .moving_with("--directory"),
+    Launcher::new(&["poetry run", "pipenv run", "pipx run", "pdm run", "hatch run", "rye run", "pixi run"], "-e -P --spec --project")
+        .moving_with("-C --directory"),
+    Launcher::new(&["conda run", "mamba run", "micromamba run"], "-n -p --name --prefix").moving_with("--cwd"),
+    Launcher::new(&["coverage run"], "--source --rcfile --include --omit --data-file"),
+    Launcher::new(&["bundle exec", "rbenv exec", "pyenv exec", "asdf exec"], ""),
+    Launcher::new(&["direnv exec", "rustup run"], "").starting(Start::AfterOperand),
+    Launcher::new(&["mise exec", "mise x"], "-E --env").moving_with("-C --cd").starting(Start::After(&["--"])),
+    Launcher::new(&["perito run"], "").starting(Start::After(&["--"])),
+    Launcher::new(&["dotenv run", "dotenv"], "-e -f -v"),
+    Launcher::new(&["nix develop", "nix shell"], "").starting(Start::After(&["-c", "--command"])),
+    Launcher::new(&["rtk proxy", "rtk test", "rtk err", "rtk summary", "rtk"], ""),
 ];
 
+/// After `--`, these programs take files or text, whatever those are called.
+const NEVER_WRAPPERS: &str = "git gh grep egrep rg ag fd find ls cat head tail wc sed awk diff echo printf \
+    rm mv cp ln touch mkdir chmod cd set which type man pgrep pkill killall pip brew apt apt-get";
+
 impl<'a> Invocation<'a> {
-    pub fn of(mut words: &'a [String]) -> Option<Self> {
-        let mut variables = Vec::new();
+    pub fn of(words: &'a [String]) -> Option<Self> {
+        let outer = Self::default().behind_launchers(words)?;
+        Some(outer.wrapped_runner().unwrap_or(outer))
+    }
+
+    fn behind_launchers(mut self, mut words: &'a [String]) -> Option<Self> {
         loop {
             let (first, rest) = words.split_first()?;
-            let program = first.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
-            let second = rest.first().map(String::as_str);
-            words = if is_assignment(first) {
-                variables.push(first.as_str());
-                rest
-            } else if let Some((_, with_value)) =
-                LAUNCHERS.iter().find(|(names, _)| names.contains(&program))
-            {
-                let duration = usize::from(program == "timeout");
-                skip_options(rest, with_value).get(duration..)?
-            } else if runs_the_rest(program, second) {
-                skip_options(
-                    rest.get(1..)?,
-                    &[
-                        "--with",
-                        "--extra",
-                        "--group",
-                        "--project",
-                        "--python",
-                        "-n",
-                    ],
-                )
+            let program = program_name(first);
+            if is_assignment(first) {
+                self.variables.push(first);
+                words = rest;
+            } else if let Some((command, directory)) = launched(program, rest) {
+                self.directory = directory.or(self.directory);
+                self.has_hidden_arguments |= program == "xargs";
+                words = command;
             } else if let Some(module) = python_module(program, rest) {
-                module
+                words = module;
             } else {
-                let is_local = first.contains('/') && !first.starts_with('/');
-                return Some(Self {
-                    variables,
-                    program,
-                    is_local,
-                    arguments: rest,
-                });
-            };
+                self.program = program;
+                self.is_local = first.contains('/') && !first.starts_with(['/', '~', '$', '@']);
+                self.arguments = rest;
+                return Some(self);
+            }
         }
+    }
+
+    /// The runner in `X … -- runner`, where X is a program that we do not know.
+    fn wrapped_runner(&self) -> Option<Self> {
+        let dashes = self.arguments.iter().position(|word| word == "--")?;
+        if is_known_program(self.program)
+            || self.is_shell()
+            || NEVER_WRAPPERS.split(' ').any(|name| name == self.program)
+        {
+            return None;
+        }
+        let mut inner = self
+            .clone()
+            .behind_launchers(self.arguments.get(dashes + 1..)?)?;
+        inner.is_wrapped = true;
+        is_known_program(inner.program).then_some(inner)
     }
 
     /// The arguments that are not options.
@@ -107,16 +231,23 @@ impl<'a> Invocation<'a> {
     }
 }
 
-fn runs_the_rest(program: &str, second: Option<&str>) -> bool {
-    match second {
-        Some("run") => {
-            matches!(
-                program,
-                "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "conda" | "coverage"
-            )
-        }
-        Some("exec" | "dlx") => matches!(program, "npm" | "pnpm" | "yarn" | "bundle"),
-        _ => false,
+fn launched<'a>(program: &str, arguments: &'a [String]) -> Option<(&'a [String], Option<&'a str>)> {
+    // `command -v` only looks a program up.
+    if program == "command" && arguments.first()?.eq_ignore_ascii_case("-v") {
+        return None;
+    }
+    LAUNCHERS
+        .iter()
+        .find_map(|launcher| launcher.launch(program, arguments))
+}
+
+/// A program's name without its folder, a Windows extension or a version, as in `npx jest@29`.
+fn program_name(word: &str) -> &str {
+    let file = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    let name = file.split_once('@').map_or(file, |(name, _)| name);
+    match name.rsplit_once('.') {
+        Some((stem, "exe" | "cmd" | "bat")) => stem,
+        _ => name,
     }
 }
 

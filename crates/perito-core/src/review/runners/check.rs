@@ -53,6 +53,29 @@ pub(crate) struct CheckCommand {
     pub rewrites_files: bool,
     /// Whether the tool prints nothing when it passes and something when it fails, as `tsc` does.
     pub is_silent_on_success: bool,
+    /// Whether an option such as `--cov-fail-under` can fail a run whose last line reads as a pass.
+    pub has_threshold: bool,
+}
+
+impl CheckCommand {
+    /// A check that a producer recorded, by a command that we do not know.
+    pub fn unrecognised(kind: CheckKind, command: &str) -> Self {
+        Self::script(kind, Ecosystem::Any, command.to_owned())
+    }
+
+    pub(super) fn script(kind: CheckKind, ecosystem: Ecosystem, runner: String) -> Self {
+        Self {
+            kind,
+            ecosystem,
+            runner,
+            is_script: true,
+            selection: Selection::default(),
+            exit_zero_is_no_proof: false,
+            rewrites_files: false,
+            is_silent_on_success: false,
+            has_threshold: false,
+        }
+    }
 }
 
 /// How many of the project's tests a run takes in, from the most to the fewest.

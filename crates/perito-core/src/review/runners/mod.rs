@@ -1,10 +1,21 @@
 //! Test runners, linters, type checkers and build tools: how each is launched, which of its options
 //! choose what it checks, and how to read its own summary.
 
+mod arguments;
 mod check;
+mod names;
+mod output;
+mod recognise;
+mod runner;
+mod summaries;
+pub(super) mod table;
 
 #[allow(unused_imports)]
-pub(crate) use self::check::{
-    CheckCommand, CheckKind, Ecosystem, Recognised, RunnerSummary, Selection, SummaryOutcome,
-    TestScope,
+pub(crate) use self::{
+    check::{
+        CheckCommand, CheckKind, Ecosystem, Recognised, RunnerSummary, Selection, SummaryOutcome,
+        TestScope,
+    },
+    recognise::recognise,
+    summaries::summaries,
 };
