@@ -65,6 +65,22 @@ pub struct VerifyArgs {
     /// An event that the evidence must hold
     #[arg(long, value_name = "SEQ:HASH", help_heading = "Cross-checks")]
     pub head: Option<Head>,
+    #[command(flatten)]
+    pub gate: GateArgs,
+}
+
+impl VerifyArgs {
+    /// Whether a flag asks for something that only evidence can give.
+    pub fn needs_evidence(&self) -> bool {
+        self.trust.names_signers()
+            || !self.with.is_empty()
+            || self.repo.is_some()
+            || self.head.is_some()
+    }
+}
+
+#[derive(Args)]
+pub struct GateArgs {
     /// A condition that must be met
     #[arg(long, value_name = "WHAT", value_parser = requirement(), value_delimiter = ',', help_heading = "Gate")]
     pub require: Vec<Requirement>,
@@ -91,6 +107,11 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
+    /// A file's digest costs a pass over it, so only the forms that are kept as records have it.
+    pub fn wants_sha256(&self) -> bool {
+        matches!(self.format(), OutputFormat::Markdown | OutputFormat::Csv)
+    }
+
     pub fn format(&self) -> OutputFormat {
         if self.json {
             OutputFormat::Json

@@ -25,7 +25,13 @@ pub enum Exit {
 impl Exit {
     /// The code for the evidence and its work together.
     pub fn of(report: &Report, allow_unconfirmed: bool) -> Self {
-        let of_verdict = Self::of_verdict(report.verdict, allow_unconfirmed);
+        let of_verdict = if report.has_damaged_lines() {
+            Self::Refused
+        } else if report.reviewed {
+            Self::Success
+        } else {
+            Self::of_verdict(report.verdict, allow_unconfirmed)
+        };
         if report.gate.met {
             of_verdict
         } else {

@@ -94,6 +94,11 @@ impl DiskFiles {
         file
     }
 
+    fn path_beside(&self, file: &GivenFile, relative: &str) -> Option<PathBuf> {
+        let path = self.0.get(file.id)?;
+        (!is_stdin(path)).then(|| path.with_file_name(relative))
+    }
+
     fn with_path<T>(
         &self,
         file: &GivenFile,
@@ -130,6 +135,25 @@ impl Files for DiskFiles {
             )?;
             Ok(())
         })
+    }
+
+    /// Links are left out, so that a folder from someone else cannot point at the user's own files.
+    fn list_beside(&self, file: &GivenFile, folder: &str) -> Vec<String> {
+        let Some(folder) = self.path_beside(file, folder) else {
+            return Vec::new();
+        };
+        if folder.ancestors().take(2).any(Path::is_symlink) {
+            return Vec::new();
+        }
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()))
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect()
+    }
+
+    fn read_beside(&self, file: &GivenFile, path: &str, limit: u64) -> Option<Vec<u8>> {
+        read_path(&self.path_beside(file, path)?, limit).ok()?
     }
 }
 

@@ -16,6 +16,7 @@ mod folders;
 mod git;
 mod options;
 mod output;
+mod sessions;
 mod terminal;
 
 use std::process::ExitCode;
@@ -24,7 +25,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
 
-use crate::commands::{completions, extract, man, show, timestamp, verify};
+use crate::commands::{completions, extract, man, review, show, timestamp, verify};
 use crate::exit::{EXIT_CODES, Exit};
 
 /// Verifies evidence of an AI agent's work, offline: Testigo proof packets and ledgers, Proctor
@@ -41,7 +42,10 @@ enum Command {
     /// Check whether evidence is intact, who signed it, and what it shows
     #[command(after_help = EXIT_CODES)]
     Verify(verify::Args),
-    /// Verify, then print the work: turns, commands, approvals and claims
+    /// Review an agent's session from its transcript: did the tests really pass?
+    #[command(after_help = review::EXIT_CODES)]
+    Review(review::Args),
+    /// Verify evidence or review a transcript, then print the work: turns, commands, approvals and claims
     #[command(after_help = EXIT_CODES)]
     Show(show::Args),
     /// Check one RFC 3161 timestamp
@@ -67,6 +71,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Verify(args) => on_all_cores(|| verify::run(&args)),
+        Command::Review(args) => on_all_cores(|| review::run(args)),
         Command::Show(args) => on_all_cores(|| show::run(args)),
         Command::Timestamp(args) => on_all_cores(|| timestamp::run(&args)),
         Command::Extract(args) => on_all_cores(|| extract::run(&args)),

@@ -12,16 +12,18 @@ use perito_core::{
 use crate::args::{TrustArgs, VerifyArgs};
 use crate::{files, output};
 
-pub fn receiver(args: &TrustArgs) -> Result<Receiver> {
+pub fn now() -> Result<Timestamp> {
     let seconds = SystemTime::now()
         .duration_since(UNIX_EPOCH)?
         .as_secs()
         .try_into()?;
-    let now = Timestamp::from_second(seconds)
-        .map_err(|_| anyhow!("the system's clock is out of range"))?;
+    Timestamp::from_second(seconds).map_err(|_| anyhow!("the system's clock is out of range"))
+}
+
+pub fn receiver(args: &TrustArgs) -> Result<Receiver> {
     let mut receiver = Receiver {
         profile: args.profile,
-        ..Receiver::at(now)
+        ..Receiver::at(now()?)
     };
     for (number, key) in (1..).zip(&args.keys) {
         let flag = if args.keys.len() > 1 {
@@ -49,8 +51,8 @@ pub fn receiver(args: &TrustArgs) -> Result<Receiver> {
 
 pub fn receiver_with_policy(args: &VerifyArgs) -> Result<Receiver> {
     let policy = Policy {
-        require: args.require.clone(),
-        fail_on: args.fail_on,
+        require: args.gate.require.clone(),
+        fail_on: args.gate.fail_on,
         head: args.head,
     };
     let mut receiver = Receiver {

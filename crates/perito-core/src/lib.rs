@@ -51,12 +51,13 @@ pub use crate::crypto::x509::certificate::{Certificate, CertificateFileError};
 pub use crate::crypto::x509::store::CertificateStore;
 pub use crate::encoding::text;
 pub use crate::formats::testigo::Profile;
+pub use crate::formats::transcript::{Agent, TranscriptHeader};
 pub use crate::report::{Report, Verdict, render, story};
 pub use crate::trust::{Signer, SignerList, Trust, TrustError, TrustFile};
 pub use crate::verify::evidence::{Evidence, Part, examine, verify};
 pub use crate::verify::file_kind::FileKind;
 pub use crate::verify::file_set;
-pub use crate::verify::options::{Input, Receiver};
+pub use crate::verify::options::{Input, Purpose, Receiver};
 pub use crate::verify::policy::{Policy, Requirement, UnknownRequirement};
 
 /// This crate's version.

@@ -42,3 +42,9 @@ pub const REPORT_BYTES: u64 = 8 * 1024 * 1024;
 pub const RECORD_LIST: usize = 256;
 /// The deepest nesting of `$(…)` and `sh -c` that is followed in a recorded command.
 pub const SHELL_DEPTH: usize = 8;
+/// How many lines at the start of a file are searched for one that marks it as a transcript. Real ones
+/// start with at most a few dozen lines of bookkeeping.
+pub const TRANSCRIPT_HEADER_LINES: usize = 2_000;
+/// The longest script of Codex's that is searched for its calls, since the search takes many times the
+/// script's size in memory. A longer one counts as an unknown action.
+pub const SCRIPT_BYTES: usize = 1024 * 1024;

@@ -111,7 +111,7 @@ fn mark(assurance: Option<Assurance>, has_finding: bool) -> Html {
 
 fn shape(assurance: Assurance) -> &'static str {
     match assurance {
-        Assurance::Recomputed | Assurance::Stated => "M3 11h10v10H3z",
+        Assurance::Recomputed | Assurance::Stated | Assurance::Transcript => "M3 11h10v10H3z",
         Assurance::Disclosed => "M8 9.5l6.5 6.5L8 22.5 1.5 16z",
         Assurance::Unverified => "M3 15h10v2H3z",
         Assurance::Stub => "M8 11.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9z",

@@ -3,6 +3,7 @@
 pub mod completions;
 pub mod extract;
 pub mod man;
+pub mod review;
 pub mod show;
 pub mod timestamp;
 pub mod verify;

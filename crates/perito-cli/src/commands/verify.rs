@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use perito_core::Purpose;
 use perito_core::file_set::{FileSet, Source};
 use perito_core::repository::Repository;
 
-use crate::args::{OutputArgs, OutputFormat, VerifyArgs};
+use crate::args::{OutputArgs, VerifyArgs};
 use crate::exit::Exit;
 use crate::files::{self, DiskFiles};
 use crate::output::{Output, StoryMode};
@@ -43,7 +44,11 @@ pub fn check(
         !is_batch || args.trust.sig.is_none(),
         "--sig goes with one file; others are found as <file>.sig"
     );
-    let receiver = options::receiver_with_policy(args)?;
+    let mut receiver = options::receiver_with_policy(args)?;
+    // Whoever names a signer expects exit code 0 to mean that they signed, so a transcript must not get it.
+    if story_mode != StoryMode::Never && !args.needs_evidence() {
+        receiver.purpose = Purpose::VerifyOrReview;
+    }
     let repository = match &args.repo {
         Some(path) => Some(git::GitRepository::open(path, args.base.as_deref())?),
         None => None,
@@ -59,11 +64,7 @@ pub fn check(
         repository: repository
             .as_ref()
             .map(|repository| repository as &dyn Repository),
-        // The digest costs a pass over the file, so only the forms that are kept as records have it.
-        with_sha256: matches!(
-            output_args.format(),
-            OutputFormat::Markdown | OutputFormat::Csv
-        ),
+        with_sha256: output_args.wants_sha256(),
         keep_evidence: story_mode != StoryMode::Never,
         ..files.evidence_set(paths, args.trust.sig.as_deref())
     };
@@ -81,7 +82,7 @@ pub fn check(
     output.finish()
 }
 
-fn count_files(source: &Source) -> usize {
+pub fn count_files(source: &Source) -> usize {
     match source {
         Source::File(_) => 1,
         Source::Folder { entries, .. } => entries.len(),

@@ -58,7 +58,11 @@ pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) 
     terminal.line((PLAIN, "  "), (DIM, &format!("{}{format}", report.place())));
     terminal.blank();
 
-    answers(terminal, report, detail);
+    if report.reviewed {
+        work_first(terminal, report, detail);
+    } else {
+        answers(terminal, report, detail);
+    }
     if detail == Detail::Everything {
         list(
             terminal,
@@ -93,6 +97,25 @@ pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) 
     next_step(terminal, report);
     if detail == Detail::Everything {
         terminal.blank();
+    }
+}
+
+/// A review leads with the work, since it has no signer and no timestamp to speak of.
+fn work_first(terminal: &mut Terminal, report: &Report, detail: Detail) {
+    const LEADING: [&str; 3] = ["Asked", "Changed", "Check runs"];
+    let length = if detail == Detail::Screen { 300 } else { 1000 };
+    for label in LEADING {
+        for fact in report.summary.iter().filter(|fact| fact.label == label) {
+            terminal.field(label, PLAIN, &clip(&fact.value, length));
+        }
+    }
+    terminal.field("Work", PLAIN, &report.answers.work.text);
+    if detail != Detail::Screen {
+        for fact in &report.summary {
+            if !LEADING.contains(&fact.label.as_str()) {
+                terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
+            }
+        }
     }
 }
 
@@ -170,7 +193,7 @@ pub fn brief(terminal: &mut Terminal, report: &Report) {
 
 fn brief_remarks(report: &Report) -> Vec<String> {
     let answers = &report.answers;
-    if !report.is_intact() {
+    if !report.is_judged() {
         return vec![answers.intact.text.clone()];
     }
     let mut remarks = Vec::new();

@@ -82,7 +82,11 @@ fn draw_item(terminal: &mut Terminal, item: &Item, is_verbose: bool) {
     if let Some(first_line) = code.next() {
         title += &format!(": {first_line}");
     }
-    if item.assurance != Assurance::Recomputed {
+    // Every item of a transcript has the same standing, which the note above the story gives.
+    if !matches!(
+        item.assurance,
+        Assurance::Recomputed | Assurance::Transcript
+    ) {
         title += &format!(" [{}]", item.assurance.explanation());
     }
     let style = if item.assurance == Assurance::Stub {

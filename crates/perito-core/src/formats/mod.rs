@@ -5,4 +5,5 @@ pub(crate) mod dunstan;
 pub(crate) mod proctor;
 pub(crate) mod result;
 pub(crate) mod testigo;
+pub(crate) mod transcript;
 pub(crate) mod work;

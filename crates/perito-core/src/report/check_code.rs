@@ -133,8 +133,10 @@ pub enum CheckCode {
     Clock,
     /// Some events are redacted or are stubs.
     Withheld,
-    /// The last line of the ledger is unfinished.
+    /// The last line of the ledger or transcript is unfinished.
     TornTail,
+    /// Some lines of the transcript are not JSON.
+    DamagedLines,
     /// Some of Proctor's findings cannot be derived again.
     SendersWord,
     /// The transcript makes a claim that the receipt does not list.

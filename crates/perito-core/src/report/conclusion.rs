@@ -37,11 +37,15 @@ impl Report {
 
     /// Updates the answers that follow from the rest of the report. Call it after every change.
     pub(crate) fn conclude(&mut self) {
-        if self.is_intact() {
+        if self.is_judged() {
             (self.answers.work.tone, self.answers.work.short) = judge_work(self);
             self.answers.not_proven = not_proven(self);
         }
-        self.answers.headline = headline(self, &self.answers);
+        self.answers.headline = if self.reviewed {
+            headline_of_review(self)
+        } else {
+            headline(self, &self.answers)
+        };
     }
 }
 
@@ -63,6 +67,30 @@ fn judge_work(report: &Report) -> (Tone, String) {
         _ if report.gate.cannot_tell.is_empty() => (Tone::Neutral, "No findings".into()),
         _ => (Tone::Neutral, "No findings in what can be read".into()),
     }
+}
+
+/// A review's headline is about the work. It is never good, since nobody vouches for the record.
+fn headline_of_review(report: &Report) -> Answer {
+    let work = &report.answers.work;
+    let mut tone = work.tone.min(Tone::Neutral);
+    let mut short = work.short.clone();
+    if !report.gate.met && !report.findings.is_empty() {
+        tone = Tone::Bad;
+        short = format!(
+            "{}, and your conditions are not met",
+            plural(report.findings.len(), "finding")
+        );
+    }
+    if report.has_damaged_lines() {
+        tone = Tone::Bad;
+        short += "; the file is damaged";
+    }
+    let text = if report.format.is_some_and(Format::is_transcript) {
+        report.answers.intact.text.as_str()
+    } else {
+        "The ledger's chain holds, but it is unsigned and proves nothing: anyone could have written it."
+    };
+    Answer::new(tone, short, text)
 }
 
 fn headline(report: &Report, answers: &Answers) -> Answer {
@@ -165,6 +193,10 @@ fn not_proven(report: &Report) -> Vec<String> {
         Some(Format::DunstanRecord) => &[
             "That the forge said what the record's snapshot says: that rests on whoever wrote the record.",
             "Anything that the agent did not declare: a block with no test claim can pass.",
+        ],
+        Some(Format::ClaudeCodeTranscript | Format::CodexTranscript) => &[
+            "That any of this happened: a transcript is unsigned, and can be written or changed by anyone.",
+            "What was done outside the session, such as an edit by hand.",
         ],
         Some(Format::DsseEnvelope) | None => {
             &["Anything about what the payload means: it was not interpreted."]

@@ -32,6 +32,10 @@ pub enum Format {
     DunstanRecord,
     /// A DSSE envelope whose payload Perito does not interpret.
     DsseEnvelope,
+    /// A transcript of Claude Code. It can be reviewed, but is never evidence.
+    ClaudeCodeTranscript,
+    /// A transcript of Codex. It can be reviewed, but is never evidence.
+    CodexTranscript,
 }
 
 impl Format {
@@ -48,6 +52,13 @@ impl Format {
             Self::ProctorReceipt => "Proctor receipt",
             Self::DunstanRecord => "Dunstan record",
             Self::DsseEnvelope => "DSSE envelope",
+            Self::ClaudeCodeTranscript => "Claude Code transcript",
+            Self::CodexTranscript => "Codex transcript",
         }
+    }
+
+    /// Whether it is an agent's own transcript.
+    pub fn is_transcript(self) -> bool {
+        matches!(self, Self::ClaudeCodeTranscript | Self::CodexTranscript)
     }
 }

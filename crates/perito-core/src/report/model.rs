@@ -75,6 +75,10 @@ pub struct Report {
     pub format: Option<Format>,
     /// Whether the format's own checks pass, whoever signed. `None` where that could not be settled.
     pub valid: Option<bool>,
+    /// Whether this is a review of unsigned work, which is about the work and not about who vouches
+    /// for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reviewed: bool,
     /// The code of the first failing check.
     pub first_failure: Option<CheckCode>,
     /// The format's checks in order, then any warnings.
@@ -114,9 +118,20 @@ impl Report {
         self.valid == Some(true)
     }
 
-    /// Whether the evidence is intact but its work does not pass.
+    /// Whether the work was judged: the evidence is intact, or this is a review of a transcript.
+    pub fn is_judged(&self) -> bool {
+        self.is_intact() || self.reviewed
+    }
+
+    /// Whether some lines of a transcript could not be read.
+    pub fn has_damaged_lines(&self) -> bool {
+        self.checks_with(Status::Warn)
+            .any(|check| check.code == CheckCode::DamagedLines)
+    }
+
+    /// Whether the work was judged and does not pass.
     pub fn work_fails(&self) -> bool {
-        self.is_intact() && !self.gate.met
+        self.is_judged() && !self.gate.met
     }
 
     /// The checks that ended in this way.

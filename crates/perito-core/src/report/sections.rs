@@ -170,7 +170,9 @@ impl Report {
 
     /// What to say above the story about how far its items can be relied on.
     pub fn story_note(&self) -> Option<(Tone, &'static str)> {
-        if !self.is_intact() {
+        if self.reviewed && !self.is_intact() {
+            Some((Tone::Caution, "Everything below is the transcript's word."))
+        } else if !self.is_intact() {
             Some((Tone::Bad, "Everything below is unverified."))
         } else if self.counts.is_some() {
             Some((

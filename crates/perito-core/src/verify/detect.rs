@@ -2,7 +2,9 @@
 
 use crate::crypto::dsse::Envelope;
 use crate::encoding::json::{Document, Json};
+use crate::formats::transcript::TranscriptHeader;
 use crate::formats::{dunstan, proctor, testigo};
+use crate::limits;
 use crate::report::Format;
 
 /// What a JSON value seems to be, before any check has run.
@@ -87,6 +89,22 @@ impl DetectedFormat {
             Self::Record | Self::Survey | Self::SigstoreBundle | Self::LedgerEvent => None,
         }
     }
+}
+
+/// The header of a transcript. `None` if a line of evidence comes before any line of a transcript.
+pub(super) fn transcript_header(text: &str) -> Option<TranscriptHeader> {
+    for line in text.lines().take(limits::TRANSCRIPT_HEADER_LINES) {
+        let Ok(document) = Document::parse(line) else {
+            continue;
+        };
+        if DetectedFormat::of(document.root()).is_some() {
+            return None;
+        }
+        if let Some(header) = TranscriptHeader::of_line(document.root()) {
+            return Some(header);
+        }
+    }
+    None
 }
 
 /// Two of an envelope's three members are enough, so that damage to one does not hide it.

@@ -1,9 +1,9 @@
 //! Hands each piece of evidence in a file to the checks of its format.
 
-use super::detect::DetectedFormat;
+use super::detect::{self, DetectedFormat};
 use super::envelope;
 use super::file_kind::FileKind;
-use super::options::{Input, Receiver};
+use super::options::{Input, Purpose, Receiver};
 use super::unhandled::{self, Strings, Unhandled};
 use super::work::AnyWork;
 use crate::crypto::dsse::{Envelope, EnvelopeError};
@@ -11,6 +11,7 @@ use crate::encoding::json::{Document, Json, JsonError, Problem};
 use crate::encoding::text::{self, list_some, quote};
 use crate::encoding::wrong_file;
 use crate::formats::result::{Checked, Checklist, json_limit_reason};
+use crate::formats::transcript::{self, SideFiles, TranscriptHeader};
 use crate::formats::{dunstan, proctor, testigo};
 use crate::limits;
 use crate::report::{Check, CheckCode, Format};
@@ -32,6 +33,8 @@ pub(super) enum Content {
     OtherJson,
     /// Not JSON, and with no sign of having been evidence.
     NotJson,
+    /// An agent's transcript.
+    Transcript,
 }
 
 impl Piece {
@@ -59,6 +62,39 @@ impl Piece {
             Checklist::without_format().give_up(CheckCode::Format, form.to_string()),
             Content::Evidence,
         )
+    }
+
+    fn transcript_as_evidence(header: &TranscriptHeader) -> Self {
+        let format = header.agent.format();
+        let reason = format!(
+            "This is a {}, not evidence. {} To see what it shows, run `perito review`.",
+            format.title(),
+            transcript::UNSIGNED
+        );
+        Self::of(
+            Checklist::new(format, []).give_up(CheckCode::Format, reason),
+            Content::Transcript,
+        )
+    }
+
+    /// A review names no signer, so it must not seem to pass evidence that has one.
+    fn for_review(self) -> Self {
+        let checked = match self.checked.format {
+            Some(Format::TestigoLedger) => return self,
+            Some(format) => Checklist::new(format, []).give_up(
+                CheckCode::Format,
+                format!(
+                    "This is a {}, and a review takes only transcripts and ledgers. Check it with `perito verify`.",
+                    format.title()
+                ),
+            ),
+            None if self.content == Content::OtherJson => Checklist::without_format().fail(Check::fail(
+                CheckCode::Format,
+                "This is JSON, but neither a transcript of Claude Code or Codex nor a Testigo ledger.",
+            )),
+            None => return self,
+        };
+        Self { checked, ..self }
     }
 
     fn not_evidence(message: impl Into<String>, content: Content) -> Self {
@@ -129,20 +165,33 @@ impl UnreadMembers {
 }
 
 /// There is always at least one piece.
-pub(super) fn check_file(input: Input, receiver: &Receiver) -> Vec<Piece> {
+pub(super) fn check_file(
+    input: Input,
+    receiver: &Receiver,
+    side_files: &dyn SideFiles,
+) -> Vec<Piece> {
     if input.bytes.len() as u64 > limits::FILE_BYTES {
         return vec![Piece::too_large()];
     }
     if let Some(mistake) = FileKind::binary_mistaken_for_evidence(&input.bytes) {
         return vec![Piece::not_evidence(mistake, Content::NotJson)];
     }
-    let (pending, text) = text::read_then_keep(input.bytes, |text| {
-        match read_value(text, input.signature.as_deref()) {
-            Ok(pending) => pending,
-            Err(error) => read_lines(text, &error, receiver),
-        }
+    let (reading, text) = text::read_then_keep(input.bytes, |text| {
+        read_text(text, input.signature.as_deref(), receiver)
     });
-    let mut pieces = pending.finish(text, receiver);
+    let mut pieces = match reading {
+        Reading::Evidence(pending) => pending.finish(text, receiver),
+        Reading::Transcript(header) if receiver.purpose == Purpose::Verify => {
+            return vec![Piece::transcript_as_evidence(&header)];
+        }
+        Reading::Transcript(header) => {
+            let checked = transcript::read(&header, &input.name, text, side_files);
+            return vec![Piece::of(checked.map(AnyWork::from), Content::Transcript)];
+        }
+    };
+    if receiver.purpose == Purpose::Review {
+        pieces = pieces.into_iter().map(Piece::for_review).collect();
+    }
     // A `.jsonl` file of envelopes gives line numbers, even when it has only one line.
     if let [only] = pieces.as_mut_slice()
         && input.name.ends_with(".jsonl")
@@ -154,6 +203,32 @@ pub(super) fn check_file(input: Input, receiver: &Receiver) -> Vec<Piece> {
         only.line.get_or_insert(1);
     }
     pieces
+}
+
+enum Reading {
+    Evidence(Pending),
+    Transcript(TranscriptHeader),
+}
+
+fn read_text(text: &str, signature: Option<&str>, receiver: &Receiver) -> Reading {
+    if receiver.purpose == Purpose::Review
+        && let Some(header) = detect::transcript_header(text)
+    {
+        return Reading::Transcript(header);
+    }
+    let pending =
+        read_value(text, signature).unwrap_or_else(|error| read_lines(text, &error, receiver));
+    // Where evidence is verified, a file is a transcript only if it bears no mark of evidence. A
+    // transcript is skipped in a folder, so its lines could otherwise be used to hide bad evidence.
+    if let Pending::Done(pieces) = &pending
+        && pieces
+            .iter()
+            .all(|piece| piece.content != Content::Evidence)
+        && let Some(header) = detect::transcript_header(text)
+    {
+        return Reading::Transcript(header);
+    }
+    Reading::Evidence(pending)
 }
 
 fn read_value(text: &str, signature: Option<&str>) -> Result<Pending, JsonError> {

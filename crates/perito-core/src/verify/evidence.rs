@@ -1,13 +1,14 @@
 //! One piece of evidence, from its format's checks to its report and its story.
 
 use super::dispatch::{self, Content, Piece};
-use super::options::{Input, Receiver};
+use super::options::{Input, Purpose, Receiver};
 use super::work::AnyWork;
 use super::{detect, verdict};
 use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
 use crate::crypto::digest::Digest;
 use crate::crypto::timestamp;
 use crate::formats::result::Checked;
+use crate::formats::transcript::{NoSideFiles, SideFiles};
 use crate::formats::work::Work;
 use crate::report::story::Story;
 use crate::report::{Check, CheckCode, Format, Report, UnmetCode, Verdict};
@@ -38,11 +39,20 @@ pub fn verify(input: Input, receiver: &Receiver) -> Vec<Report> {
 
 /// Runs the format's checks on each piece of evidence in a file. There is always at least one.
 pub fn examine(input: Input, receiver: &Receiver) -> Vec<Evidence> {
+    examine_with(input, receiver, &NoSideFiles)
+}
+
+/// As [`examine`], with the files that lie beside this one, in case it is a transcript.
+pub(super) fn examine_with(
+    input: Input,
+    receiver: &Receiver,
+    side_files: &dyn SideFiles,
+) -> Vec<Evidence> {
     let name = input.name.clone();
     let has_signature = input.signature.is_some();
     let sha256 = input.with_sha256.then(|| Digest::of(&input.bytes));
     let mut all = Vec::new();
-    for mut piece in dispatch::check_file(input, receiver) {
+    for mut piece in dispatch::check_file(input, receiver, side_files) {
         if has_signature
             && piece
                 .checked
@@ -105,7 +115,7 @@ impl Evidence {
         report.file.clone_from(&self.name);
         report.line = self.line;
         report.sha256 = self.sha256;
-        let Some(work) = self.checked.intact_work() else {
+        let Some(work) = self.judged_work() else {
             report.add_unmet(
                 UnmetCode::Intact,
                 "The evidence is not known to be intact, so its work was not judged.".into(),
@@ -113,6 +123,10 @@ impl Evidence {
             report.conclude();
             return report;
         };
+        if receiver.purpose == Purpose::Review || matches!(work, AnyWork::Transcript(_)) {
+            report.reviewed = true;
+            report.answers.next_step = None;
+        }
         let summary = work.summarise();
         report.answers.intact.text = summary.integrity_note;
         report.answers.work.text = summary.synopsis;
@@ -136,17 +150,18 @@ impl Evidence {
         report
     }
 
-    /// The recorded work, with the findings of this evidence's report. `None` unless it is intact.
+    /// The recorded work, with the findings of this evidence's report. `None` unless it is intact,
+    /// or is a transcript that was reviewed.
     pub fn into_story(self, report: &Report) -> Option<Story> {
-        self.checked.intact_work()?;
+        self.judged_work()?;
         self.into_unverified_story(report)
     }
 
     /// Whatever can be read of the work. Unless the evidence is intact, every item is marked unverified.
     pub fn into_unverified_story(self, report: &Report) -> Option<Story> {
-        let is_intact = self.checked.intact_work().is_some();
+        let is_judged = self.judged_work().is_some();
         let outline = self.checked.into_unverified_work()?.into_outline();
-        Some(Story::new(outline, is_intact, &report.findings))
+        Some(Story::new(outline, is_judged, &report.findings))
     }
 
     /// The exact bytes of a part, whether or not the evidence is intact. Of several signatures, the
@@ -182,6 +197,14 @@ impl Evidence {
     pub fn openssl_command(&self, token_file: &str, receiver: &Receiver) -> Option<String> {
         let token = verdict::reported_token(&self.checked, receiver)?;
         timestamp::openssl_command(&token.der, &token.signature, token_file)
+    }
+
+    /// The work of intact evidence, or of a transcript, which has nothing that could be checked.
+    fn judged_work(&self) -> Option<&AnyWork> {
+        match self.checked.unverified_work() {
+            Some(work @ AnyWork::Transcript(_)) => Some(work),
+            _ => self.checked.intact_work(),
+        }
     }
 
     pub(super) fn content(&self) -> Content {

@@ -24,7 +24,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use rayon::prelude::*;
@@ -33,8 +33,9 @@ use super::compared_files::ComparedFiles;
 use super::detect::{is_named_like_evidence, is_named_like_json};
 use super::dispatch::Content;
 use super::evidence::{self, Evidence};
+use super::files::Beside;
 pub use super::files::{Files, FolderEntry, GivenFile, MemoryFiles, ReadError, Source};
-use super::options::{Input, Receiver};
+use super::options::{Input, Purpose, Receiver};
 use super::work::AnyWork;
 use crate::crosscheck::file::Prefix;
 use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
@@ -115,6 +116,8 @@ pub enum SkipReason {
     MacMetadata,
     /// It is a dead link, a pipe or a device, in a folder of files to compare with.
     NotAFile,
+    /// It is an agent's transcript, in a folder of evidence.
+    Transcript,
 }
 
 impl fmt::Display for SkipReason {
@@ -123,6 +126,7 @@ impl fmt::Display for SkipReason {
             Self::OtherJson => "JSON, but not evidence",
             Self::MacMetadata => "macOS's metadata for another file",
             Self::NotAFile => "not a regular file",
+            Self::Transcript => "a transcript, not evidence",
         })
     }
 }
@@ -184,6 +188,10 @@ impl FileSet<'_> {
             files,
             receiver,
             signatures: self.signatures_by_file(),
+            jsonl_stems: self
+                .files_in_folders()
+                .filter_map(|file| file.name.strip_suffix(".jsonl"))
+                .collect(),
         };
         let has_base = self.repository.and_then(Repository::range).is_some();
         let mut coverage = Coverage::default();
@@ -261,17 +269,19 @@ impl FileSet<'_> {
         tasks
     }
 
+    fn files_in_folders(&self) -> impl Iterator<Item = &GivenFile> {
+        self.evidence
+            .iter()
+            .flat_map(entries_of)
+            .filter_map(|entry| match entry {
+                FolderEntry::File(file) => Some(file),
+                _ => None,
+            })
+    }
+
     /// Each detached signature, by the name of the file that it signs.
     fn signatures_by_file(&self) -> HashMap<&str, &GivenFile> {
-        let in_folders =
-            self.evidence
-                .iter()
-                .flat_map(entries_of)
-                .filter_map(|entry| match entry {
-                    FolderEntry::File(file) => Some(file),
-                    _ => None,
-                });
-        in_folders
+        self.files_in_folders()
             .chain(&self.signatures)
             .filter_map(|file| Some((file.name.strip_suffix(".sig")?, file)))
             .collect()
@@ -347,6 +357,8 @@ struct Examiner<'a> {
     files: &'a dyn Files,
     receiver: &'a Receiver,
     signatures: HashMap<&'a str, &'a GivenFile>,
+    /// The names of the `.jsonl` files in folders, without that ending.
+    jsonl_stems: HashSet<&'a str>,
 }
 
 impl<'a> Examiner<'a> {
@@ -369,6 +381,9 @@ impl<'a> Examiner<'a> {
                 reason,
             })
         };
+        if self.receiver.purpose == Purpose::Review && self.is_part_of_a_session(file) {
+            return Ok(Examined::Ignored);
+        }
         let is_listed = is_named_like_json(&file.name) || is_named_like_evidence(&file.name);
         if !is_listed {
             let start = self.files.read_start(file, PEEK_BYTES)?;
@@ -395,10 +410,24 @@ impl<'a> Examiner<'a> {
             _ => Content::Evidence,
         };
         Ok(match content {
+            Content::Transcript if self.receiver.purpose != Purpose::Review => {
+                skipped(SkipReason::Transcript)
+            }
             Content::OtherJson if is_listed => skipped(SkipReason::OtherJson),
             Content::OtherJson | Content::NotJson if !is_listed => Examined::Ignored,
             _ => examined,
         })
+    }
+
+    /// Whether a file is in `ID/subagents/` or `ID/tool-results/`, and so is read with `ID.jsonl`.
+    fn is_part_of_a_session(&self, file: &GivenFile) -> bool {
+        let Some((folder, _)) = file.name.rsplit_once(['/', '\\']) else {
+            return false;
+        };
+        match folder.rsplit_once(['/', '\\']) {
+            Some((session, "subagents" | "tool-results")) => self.jsonl_stems.contains(session),
+            _ => false,
+        }
     }
 
     fn examine_file(
@@ -422,7 +451,14 @@ impl<'a> Examiner<'a> {
                         .transpose()?,
                     with_sha256: self.set.with_sha256,
                 };
-                evidence::examine(input, self.receiver)
+                evidence::examine_with(
+                    input,
+                    self.receiver,
+                    &Beside {
+                        files: self.files,
+                        file,
+                    },
+                )
             }
         };
         let related = signature.iter().map(|signature| signature.id).collect();

@@ -2,6 +2,9 @@
 
 use std::io::Write;
 
+use crate::formats::transcript::SideFiles;
+use crate::limits;
+
 /// A file that the host can read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GivenFile {
@@ -68,6 +71,34 @@ pub trait Files: Sync {
 
     /// Writes a file of any size into `sink`.
     fn copy_to(&self, file: &GivenFile, sink: &mut dyn Write) -> Result<(), ReadError>;
+
+    /// The names of the regular files in a folder that lies beside a file. `folder` is a relative path
+    /// with `/` between its parts. Claude Code keeps parts of a session in such folders.
+    fn list_beside(&self, _file: &GivenFile, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Reads a file that [`list_beside`](Self::list_beside) named, by its path from the folder that
+    /// holds `file`. `None` if it cannot be read or is longer than `limit` bytes.
+    fn read_beside(&self, _file: &GivenFile, _path: &str, _limit: u64) -> Option<Vec<u8>> {
+        None
+    }
+}
+
+/// The files that lie beside one file.
+pub(super) struct Beside<'a> {
+    pub files: &'a dyn Files,
+    pub file: &'a GivenFile,
+}
+
+impl SideFiles for Beside<'_> {
+    fn list(&self, folder: &str) -> Vec<String> {
+        self.files.list_beside(self.file, folder)
+    }
+
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.files.read_beside(self.file, path, limits::FILE_BYTES)
+    }
 }
 
 /// Files that are already in memory.

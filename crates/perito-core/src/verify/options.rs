@@ -30,6 +30,18 @@ impl Input {
     }
 }
 
+/// What the receiver wants done with the files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    /// Verify evidence. A transcript is refused, and in a folder it is skipped.
+    #[default]
+    Verify,
+    /// Review transcripts and ledgers. Evidence of any other kind is refused.
+    Review,
+    /// Verify evidence, and review a transcript that was named. One in a folder is skipped.
+    VerifyOrReview,
+}
+
 /// Whoever receives the evidence: whom they trust, what they ask for, and when.
 #[derive(Clone)]
 pub struct Receiver {
@@ -41,6 +53,8 @@ pub struct Receiver {
     pub profile: Option<Profile>,
     /// The time at which keys are judged, where no timestamp is verified.
     pub now: Timestamp,
+    /// Whether to verify or to review.
+    pub purpose: Purpose,
 }
 
 impl Receiver {
@@ -51,6 +65,7 @@ impl Receiver {
             policy: Policy::default(),
             profile: None,
             now,
+            purpose: Purpose::default(),
         }
     }
 }

@@ -86,6 +86,7 @@ pub(super) fn judge(checked: &Checked<AnyWork>, receiver: &Receiver) -> Report {
         verdict,
         format: checked.format,
         valid,
+        reviewed: false,
         first_failure,
         checks,
         counts: None,

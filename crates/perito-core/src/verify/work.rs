@@ -5,6 +5,7 @@ use crate::formats::dsse::OpaqueStatement;
 use crate::formats::dunstan::CheckedRecord;
 use crate::formats::proctor::RecordedRun;
 use crate::formats::testigo::Session;
+use crate::formats::transcript::Transcript;
 use crate::formats::work::{Work, WorkSummary};
 use crate::report::story::Outline;
 
@@ -13,6 +14,7 @@ pub(super) enum AnyWork {
     Proctor(Box<RecordedRun>),
     Dunstan(Box<CheckedRecord>),
     Dsse(Box<OpaqueStatement>),
+    Transcript(Box<Transcript>),
 }
 
 impl From<Session> for AnyWork {
@@ -39,6 +41,12 @@ impl From<OpaqueStatement> for AnyWork {
     }
 }
 
+impl From<Transcript> for AnyWork {
+    fn from(transcript: Transcript) -> Self {
+        Self::Transcript(Box::new(transcript))
+    }
+}
+
 impl Work for AnyWork {
     fn summarise(&self) -> WorkSummary {
         match self {
@@ -46,6 +54,7 @@ impl Work for AnyWork {
             Self::Proctor(work) => work.summarise(),
             Self::Dunstan(work) => work.summarise(),
             Self::Dsse(work) => work.summarise(),
+            Self::Transcript(work) => work.summarise(),
         }
     }
 
@@ -55,6 +64,7 @@ impl Work for AnyWork {
             Self::Proctor(work) => work.into_outline(),
             Self::Dunstan(work) => work.into_outline(),
             Self::Dsse(work) => work.into_outline(),
+            Self::Transcript(work) => work.into_outline(),
         }
     }
 
@@ -64,6 +74,7 @@ impl Work for AnyWork {
             Self::Proctor(work) => work.changes(),
             Self::Dunstan(work) => work.changes(),
             Self::Dsse(work) => work.changes(),
+            Self::Transcript(work) => work.changes(),
         }
     }
 }

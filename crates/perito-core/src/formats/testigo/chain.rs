@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::event::Event;
 use super::event_summary::{EventKind, EventSummary};
@@ -29,6 +32,16 @@ impl Chain {
             events,
             disclosed: HashMap::new(),
         }
+    }
+
+    /// The events that were read from a transcript, each of which is the line at one span of `text`.
+    pub fn of_transcript(text: Vec<u8>, spans: Vec<Range<usize>>) -> Self {
+        let source = TextBuffer::new(text);
+        let events = spans
+            .into_par_iter()
+            .map(|span| Event::from_transcript(&source.text_at(span.clone()), span))
+            .collect();
+        Self::new(source, 0, events)
     }
 
     /// The start of every hash that the chain holds or links to. Two chains of one ledger share one.

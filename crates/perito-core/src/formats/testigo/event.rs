@@ -77,9 +77,23 @@ impl Event {
         event
     }
 
-    /// Whether its whole content is known to be what was hashed.
+    /// Reads a line that Perito wrote from a transcript. It has no hash and no link.
+    pub fn from_transcript(line: &str, span: Range<usize>) -> Self {
+        let mut event = Self::blank(span, Assurance::Transcript);
+        match Document::parse(line) {
+            Ok(document) => event.summary = EventSummary::of(&EventFields::of(document.root())),
+            Err(_) => event.assurance = Assurance::Broken,
+        }
+        event
+    }
+
+    /// Whether its whole content is known to be what was recorded: it matches its hash, or it was read
+    /// from a transcript, which withholds nothing.
     pub fn is_proven(&self) -> bool {
-        matches!(self.assurance, Assurance::Recomputed | Assurance::Disclosed)
+        matches!(
+            self.assurance,
+            Assurance::Recomputed | Assurance::Disclosed | Assurance::Transcript
+        )
     }
 
     fn blank(span: Range<usize>, assurance: Assurance) -> Self {

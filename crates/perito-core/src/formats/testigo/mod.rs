@@ -1,5 +1,6 @@
 //! Testigo proof packets and ledgers (github.com/cyl-castillo/testigo, specification v0.2).
 
+pub(crate) mod agent_event;
 mod chain;
 mod crosscheck;
 mod error;

@@ -109,6 +109,8 @@ impl Markdown {
                 "- **Time:** {}",
                 self.code(&report.timestamp.message)
             ));
+        }
+        if report.is_judged() {
             lines.push(format!("- **Work:** {}", self.code(&answers.work.text)));
             for fact in &report.summary {
                 lines.push(format!("  - {}: {}", fact.label, self.code(&fact.value)));

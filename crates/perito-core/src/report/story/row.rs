@@ -30,6 +30,8 @@ pub enum Assurance {
     Disclosed,
     /// It is the sender's word, and cannot be recomputed from the evidence.
     Stated,
+    /// It was read from a transcript, which nobody signed.
+    Transcript,
     /// It comes from a file that did not pass its checks.
     Unverified,
     /// Only its place in the chain is given.
@@ -52,6 +54,7 @@ impl Assurance {
             Self::Recomputed => "recomputed",
             Self::Disclosed => "disclosed by another file",
             Self::Stated => "the sender's word",
+            Self::Transcript => "the transcript's word",
             Self::Unverified => "unverified",
             Self::Stub => "withheld",
             Self::Redacted => "redacted: the signer's word only",

@@ -89,7 +89,7 @@ impl Entry {
             (AnyWork::Testigo(session), _) => session.compare_file(&self.file),
             (AnyWork::Dunstan(record), _) => record.compare(&self.file, self.handback.as_ref()),
             (AnyWork::Dsse(statement), _) => statement.compare(&self.file),
-            (AnyWork::Proctor(_), _) => Comparison::Unrelated,
+            (AnyWork::Proctor(_) | AnyWork::Transcript(_), _) => Comparison::Unrelated,
         }
     }
 

@@ -272,7 +272,7 @@ fn compare_digests(
         AnyWork::Testigo(session) => session.lookup_keys(),
         AnyWork::Dunstan(record) => record.lookup_keys(),
         AnyWork::Dsse(statement) => statement.lookup_keys(),
-        AnyWork::Proctor(_) => Vec::new(),
+        AnyWork::Proctor(_) | AnyWork::Transcript(_) => Vec::new(),
     };
     let found = keys.iter().filter_map(|key| by_key.get(key)).flatten();
     let candidates: BTreeSet<usize> = found.chain(named).copied().collect();

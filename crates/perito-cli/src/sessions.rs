@@ -1,0 +1,162 @@
+//! Finds this project's newest session among the transcripts that the agents keep.
+
+use std::cmp::Reverse;
+use std::env;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail};
+use perito_core::{Agent, TranscriptHeader};
+use walkdir::WalkDir;
+
+/// How much of a file is read to find its header: a little at first, and more if its first lines are long.
+const HEADER_BYTES: [u64; 2] = [64 << 10, 32 << 20];
+
+/// Where an agent keeps its transcripts.
+struct Store {
+    /// The environment variable that names the agent's folder.
+    variable: &'static str,
+    /// The agent's folder under the home folder, where the variable is not set.
+    default_folder: &'static str,
+    subfolder: &'static str,
+    /// How far under the subfolder a session's file lies. Claude Code keeps subagents' files deeper.
+    depth: usize,
+}
+
+const STORES: [Store; 2] = [
+    Store {
+        variable: "CLAUDE_CONFIG_DIR",
+        default_folder: ".claude",
+        subfolder: "projects",
+        depth: 2,
+    },
+    Store {
+        variable: "CODEX_HOME",
+        default_folder: ".codex",
+        subfolder: "sessions",
+        depth: 4,
+    },
+];
+
+pub struct Session {
+    pub agent: Agent,
+    pub path: PathBuf,
+}
+
+pub fn newest() -> Result<Session> {
+    let current = env::current_dir()
+        .and_then(|folder| folder.canonicalize())
+        .context("cannot tell which folder this is")?;
+    let mut searched = Vec::new();
+    let mut transcripts = Vec::new();
+    for store in &STORES {
+        if let Some(folder) = store.folder() {
+            transcripts.extend(list_transcripts(&folder, store.depth));
+            searched.push(folder.display().to_string());
+        }
+    }
+    if searched.is_empty() {
+        bail!("there is no home folder to look for sessions in. Give a transcript's path.");
+    }
+    transcripts.sort_by_cached_key(|transcript| Reverse(transcript.clone()));
+
+    // Outside git, the project is the nearest folder from here upwards in which a session started.
+    let work_tree = work_tree_of(&current);
+    let mut nearest: Option<(PathBuf, Session)> = None;
+    for (_, path) in transcripts {
+        let Some(header) = read_header(&path) else {
+            continue;
+        };
+        if header.is_subagent || !Path::new(&header.folder).is_absolute() {
+            continue;
+        }
+        let folder = PathBuf::from(header.folder);
+        let folder = folder.canonicalize().unwrap_or(folder);
+        let session = Session {
+            agent: header.agent,
+            path,
+        };
+        if let Some(work_tree) = work_tree {
+            if folder.starts_with(work_tree) && work_tree_of(&folder) == Some(work_tree) {
+                return Ok(session);
+            }
+        } else if folder == current {
+            return Ok(session);
+        } else if current.starts_with(&folder)
+            && !holds_home(&folder)
+            && nearest
+                .as_ref()
+                .is_none_or(|(best, _)| !best.starts_with(&folder))
+        {
+            nearest = Some((folder, session));
+        }
+    }
+    match nearest {
+        Some((_, session)) => Ok(session),
+        None => bail!(
+            "found no session of Claude Code or Codex for {} in {}. Run this in the project that the \
+             agent worked on, or give a transcript's path.",
+            work_tree.unwrap_or(&current).display(),
+            searched.join(" or ")
+        ),
+    }
+}
+
+impl Store {
+    fn folder(&self) -> Option<PathBuf> {
+        let folder = match env::var_os(self.variable) {
+            Some(folder) if !folder.is_empty() => PathBuf::from(folder),
+            _ => env::home_dir()?.join(self.default_folder),
+        };
+        Some(folder.join(self.subfolder))
+    }
+}
+
+/// Each `.jsonl` file with the time of its last change.
+fn list_transcripts(folder: &Path, depth: usize) -> Vec<(SystemTime, PathBuf)> {
+    let mut transcripts = Vec::new();
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .max_depth(depth)
+        .into_iter()
+        .flatten()
+    {
+        if entry.file_type().is_file()
+            && entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension == "jsonl")
+            && let Ok(metadata) = entry.metadata()
+            && let Ok(time) = metadata.modified()
+        {
+            transcripts.push((time, entry.into_path()));
+        }
+    }
+    transcripts
+}
+
+fn read_header(path: &Path) -> Option<TranscriptHeader> {
+    let mut file = File::open(path).ok()?;
+    let mut start = Vec::new();
+    for length in HEADER_BYTES {
+        file.by_ref().take(length).read_to_end(&mut start).ok()?;
+        if let Some(header) = TranscriptHeader::of_file(&start) {
+            return Some(header);
+        }
+    }
+    None
+}
+
+/// The root of the git work tree that holds a folder. A repository of dotfiles in the home folder is
+/// not the project of every folder under it.
+fn work_tree_of(folder: &Path) -> Option<&Path> {
+    folder
+        .ancestors()
+        .find(|folder| folder.join(".git").exists() && !holds_home(folder))
+}
+
+fn holds_home(folder: &Path) -> bool {
+    env::home_dir().is_some_and(|home| home.canonicalize().unwrap_or(home).starts_with(folder))
+}

@@ -1,0 +1,222 @@
+//! Follows commands that run in the background to their recorded end.
+
+use std::collections::HashMap;
+
+use super::result::{RecordedResult, both_streams};
+use super::tags::tagged;
+use crate::encoding::json::Json;
+use crate::encoding::text::file_name;
+use crate::formats::testigo::agent_event::{AgentEvent, BackgroundResult, Excerpt};
+use crate::formats::transcript::event_log::EventLog;
+use crate::formats::transcript::lines::exit_code_of;
+
+/// A call that asks about a background task.
+pub(super) struct TaskQuery {
+    task_id: String,
+    kind: QueryKind,
+}
+
+enum QueryKind {
+    Status,
+    Stop,
+    /// The task's output file is read with the `Read` tool.
+    ReadFile,
+    /// The file is printed whole.
+    Cat,
+    /// The file's last lines are printed.
+    Tail,
+}
+
+impl TaskQuery {
+    pub fn of(tool: &str, input: Json<'_>) -> Option<Self> {
+        let named_task = || {
+            let [task, bash, shell] = input.pick(["task_id", "bash_id", "shell_id"]);
+            task.or(bash).or(shell).as_str().map(String::from)
+        };
+        let (task_id, kind) = match tool {
+            "TaskOutput" | "BashOutput" => (named_task()?, QueryKind::Status),
+            "TaskStop" | "KillShell" | "KillBash" => (named_task()?, QueryKind::Stop),
+            "Read" => (
+                task_of_file(&input.get("file_path").text())?,
+                QueryKind::ReadFile,
+            ),
+            "Bash" => return Self::of_command(&input.get("command").text()),
+            _ => return None,
+        };
+        Some(Self { task_id, kind })
+    }
+
+    /// The task's id, if this result shows that the task has ended.
+    pub fn ended_task(&self, result: &RecordedResult<'_>) -> Option<&str> {
+        let has_ended = match self.kind {
+            QueryKind::Status => read_status(result).is_some(),
+            QueryKind::Stop => !result.is_error,
+            QueryKind::ReadFile | QueryKind::Cat | QueryKind::Tail => false,
+        };
+        has_ended.then_some(&self.task_id)
+    }
+
+    /// Only `cat FILE`, `tail -N FILE` and `cat FILE | tail -N` are known to print nothing but the file.
+    fn of_command(command: &str) -> Option<Self> {
+        if !command.contains(".output") || command.trim().contains(['\n', ';', '$', '`']) {
+            return None;
+        }
+        let is_count = |word: &&str| {
+            word.trim_start_matches(['-', 'n', 'c'])
+                .bytes()
+                .all(|byte| byte.is_ascii_digit())
+        };
+        let words: Vec<&str> = command
+            .split_whitespace()
+            .filter(|word| !is_count(word) && !matches!(*word, "2>&1" | "2>/dev/null"))
+            .collect();
+        let (path, kind) = match *words.as_slice() {
+            ["cat", path] => (path, QueryKind::Cat),
+            ["tail", path] | ["cat", path, "|", "tail"] => (path, QueryKind::Tail),
+            _ => return None,
+        };
+        Some(Self {
+            task_id: task_of_file(path.trim_matches(['"', '\'']))?,
+            kind,
+        })
+    }
+}
+
+fn task_of_file(path: &str) -> Option<String> {
+    file_name(path).strip_suffix(".output").map(str::to_owned)
+}
+
+#[derive(Clone, Copy)]
+struct End {
+    exit_code: Option<i64>,
+    killed: bool,
+}
+
+impl End {
+    /// `None` while the task is running.
+    fn of(status: &str, exit_code: Option<i64>) -> Option<Self> {
+        let killed = matches!(status, "killed" | "stopped");
+        (killed || matches!(status, "completed" | "failed")).then_some(Self { exit_code, killed })
+    }
+}
+
+struct Task {
+    tool_use_id: String,
+    end: Option<End>,
+}
+
+/// The background commands of a session, by their task ids.
+#[derive(Default)]
+pub(super) struct BackgroundTasks(HashMap<String, Task>);
+
+impl BackgroundTasks {
+    pub fn start(&mut self, task_id: &str, tool_use_id: &str) {
+        let task = Task {
+            tool_use_id: tool_use_id.to_owned(),
+            end: None,
+        };
+        self.0.insert(task_id.to_owned(), task);
+    }
+
+    /// Reads the inside of one `<task-notification>`.
+    pub fn notify(&mut self, notification: &str, log: &mut EventLog) {
+        // The summary quotes the command's description first, so the code is the last one in it.
+        let exit_code = tagged(notification, "summary")
+            .and_then(|summary| summary.rsplit_once("exit code "))
+            .and_then(|(_, code)| code.trim_end_matches([')', '.']).parse().ok());
+        if let Some(task_id) = tagged(notification, "task-id")
+            && let Some(end) = End::of(
+                tagged(notification, "status").unwrap_or_default(),
+                exit_code,
+            )
+        {
+            self.record(task_id, Some(end), None, log);
+        }
+    }
+
+    pub fn answer(&mut self, query: &TaskQuery, result: &RecordedResult<'_>, log: &mut EventLog) {
+        if result.is_error {
+            return;
+        }
+        let (end, output) = match query.kind {
+            QueryKind::Status => match read_status(result) {
+                Some((end, output)) => (Some(end), output),
+                None => return,
+            },
+            QueryKind::Stop => (End::of("killed", None), None),
+            QueryKind::ReadFile => (None, read_file(result.details.get("file"))),
+            QueryKind::Cat | QueryKind::Tail
+                if result.content.starts_with("<persisted-output>") =>
+            {
+                return;
+            }
+            QueryKind::Cat => (None, Some(Excerpt::of_command(&result.content))),
+            QueryKind::Tail => (None, Some(Excerpt::of_end(&result.content))),
+        };
+        self.record(&query.task_id, end, output, log);
+    }
+
+    /// Writes an event if the task has ended and there is something new to say about it.
+    fn record(
+        &mut self,
+        task_id: &str,
+        end: Option<End>,
+        output: Option<Excerpt>,
+        log: &mut EventLog,
+    ) {
+        let Some(task) = self.0.get_mut(task_id) else {
+            return;
+        };
+        if task.end.is_some() && output.is_none() {
+            return;
+        }
+        task.end = match (task.end, end) {
+            (Some(known), _) if known.killed || known.exit_code.is_some() => Some(known),
+            (known, new) => new.or(known),
+        };
+        if let Some(end) = task.end {
+            log.add(&AgentEvent::BackgroundResult(&BackgroundResult {
+                tool_use_id: task.tool_use_id.clone(),
+                exit_code: end.exit_code,
+                killed: end.killed,
+                output,
+            }));
+        }
+    }
+}
+
+fn read_status(result: &RecordedResult<'_>) -> Option<(End, Option<Excerpt>)> {
+    let task = result.details.get("task").or(result.details);
+    let [status, exit_code, output, stdout, stderr] =
+        task.pick(["status", "exitCode", "output", "stdout", "stderr"]);
+    if let Some(status) = status.as_str() {
+        let end = End::of(&status, exit_code_of(exit_code))?;
+        let output = Excerpt::of_command(&both_streams(&output.or(stdout).text(), &stderr.text()));
+        return Some((end, Some(output)));
+    }
+    let (header, _) = result
+        .content
+        .split_once("<output>")
+        .unwrap_or((&result.content, ""));
+    let exit_code = tagged(header, "exit_code").and_then(|code| code.parse().ok());
+    let end = End::of(tagged(header, "status")?, exit_code)?;
+    Some((
+        end,
+        tagged(&result.content, "output").map(Excerpt::of_command),
+    ))
+}
+
+/// `None` if the read has neither the file's start nor its end.
+fn read_file(file: Json<'_>) -> Option<Excerpt> {
+    let [content, first, count, total] =
+        file.pick(["content", "startLine", "numLines", "totalLines"]);
+    let content = content.as_str()?;
+    let first = first.as_count()?.max(1);
+    let has_end = first + count.as_count()? > total.as_count()?;
+    match (first == 1, has_end) {
+        (true, true) => Some(Excerpt::of_command(&content)),
+        (true, false) => Some(Excerpt::of_start(&content)),
+        (false, true) => Some(Excerpt::of_end(&content)),
+        (false, false) => None,
+    }
+}

@@ -1,0 +1,61 @@
+//! A shell call's command line and folder, from any of the forms that Codex has recorded.
+
+use crate::encoding::json::Json;
+use crate::encoding::text::file_name;
+
+/// The command line of a string or an argument list. `bash -lc X` and its like give `X`.
+pub(super) fn command_line(command: Json<'_>) -> Option<String> {
+    if let Some(line) = command.as_str() {
+        return Some(line.into());
+    }
+    let words: Vec<String> = command
+        .items()
+        .map(|word| word.as_str().map(String::from))
+        .collect::<Option<_>>()?;
+    if let [shell, .., flag, script] = words.as_slice()
+        && matches!(
+            file_name(shell).trim_end_matches(".exe"),
+            "bash" | "zsh" | "sh" | "dash" | "pwsh" | "powershell" | "cmd"
+        )
+        && matches!(flag.as_str(), "-lc" | "-c" | "-Command" | "/c")
+    {
+        return Some(script.clone());
+    }
+    if words.is_empty() {
+        return None;
+    }
+    shlex::try_join(words.iter().map(String::as_str)).ok()
+}
+
+/// The patch in the argument list `["apply_patch", PATCH]`, which early versions ran as a command.
+pub(super) fn patch_argument(command: Json<'_>) -> Option<String> {
+    let mut words = command.items();
+    if !words.next()?.is("apply_patch") {
+        return None;
+    }
+    words.next()?.as_str().map(String::from)
+}
+
+/// The folder of a call. `workdir` may be missing, relative to the turn's folder, or a `file:` URL.
+pub(super) fn folder(workdir: &str, turn_folder: &str) -> Option<String> {
+    if let Some(path) = workdir.strip_prefix("file://") {
+        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+        // On Windows the URL is `file:///C:/…`.
+        return Some(match path.strip_prefix('/') {
+            Some(rest) if has_drive(rest) => rest.to_owned(),
+            _ => path.into(),
+        });
+    }
+    if workdir.starts_with(['/', '\\']) || has_drive(workdir) {
+        return Some(workdir.to_owned());
+    }
+    match (turn_folder, workdir) {
+        ("", _) => None,
+        (_, "" | ".") => Some(turn_folder.to_owned()),
+        _ => Some(format!("{turn_folder}/{workdir}")),
+    }
+}
+
+fn has_drive(path: &str) -> bool {
+    path.as_bytes().get(1) == Some(&b':')
+}
