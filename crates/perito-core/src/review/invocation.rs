@@ -13,7 +13,7 @@ pub(crate) struct Invocation<'a> {
     pub arguments: &'a [String],
     /// The folder that a launcher runs the program in, as with `env -C`.
     pub directory: Option<&'a str>,
-    /// Whether it follows the `--` of an unknown program, whose exit code may not be the runner's.
+    /// Whether the exit code may not be the runner's, as when it follows the `--` of an unknown program.
     pub is_wrapped: bool,
     /// Whether `xargs` adds arguments that the command line does not show.
     pub has_hidden_arguments: bool,
@@ -167,6 +167,8 @@ impl<'a> Invocation<'a> {
             } else if let Some((command, directory)) = launched(program, rest) {
                 self.directory = directory.or(self.directory);
                 self.has_hidden_arguments |= program == "xargs";
+                // rtk has been seen to exit with 0 after a failure.
+                self.is_wrapped |= program == "rtk";
                 words = command;
             } else if let Some(module) = python_module(program, rest) {
                 words = module;
@@ -234,6 +236,12 @@ impl<'a> Invocation<'a> {
 fn launched<'a>(program: &str, arguments: &'a [String]) -> Option<(&'a [String], Option<&'a str>)> {
     // `command -v` only looks a program up.
     if program == "command" && arguments.first()?.eq_ignore_ascii_case("-v") {
+        return None;
+    }
+    // These options choose packages, so the command is read as a whole by pnpm's row.
+    let chooses_packages =
+        |word: &String| word.starts_with("--filter") || word == "-r" || word == "--recursive";
+    if program == "pnpm" && arguments.first().is_some_and(chooses_packages) {
         return None;
     }
     LAUNCHERS

@@ -30,13 +30,24 @@ pub(super) struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     pub fn read(runner: &Runner, words: &'a [String]) -> Self {
         let mut arguments = Self::default();
+        let script = runner.for_script();
         let mut words = words.iter().map(String::as_str).enumerate().peekable();
         let (mut may_be_value, mut follows_dashes) = (false, false);
         while let Some((position, word)) = words.next() {
             if word == "--" {
                 follows_dashes = true;
             } else if word.starts_with('-') {
-                let awaits_value = arguments.add_option(runner, word);
+                // just and mise need no `--` before a script's options.
+                let follows_target = matches!(runner.name(), "just" | "mise")
+                    && arguments
+                        .operands
+                        .last()
+                        .is_some_and(|last| !matches!(last.word, "run" | "r"));
+                let owner = match &script {
+                    Some(script) if follows_dashes || follows_target => script,
+                    _ => runner,
+                };
+                let awaits_value = arguments.add_option(owner, word);
                 if let Some(option) = arguments.options.last_mut()
                     && awaits_value == Some(true)
                     && let Some((_, value)) = words.next_if(|(_, next)| !next.starts_with('-'))

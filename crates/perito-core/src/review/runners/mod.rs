@@ -3,12 +3,17 @@
 
 mod arguments;
 mod check;
+#[cfg(test)]
+#[cfg(not(target_arch = "wasm32"))]
+mod fixture_tests;
 mod names;
 mod output;
 mod recognise;
 mod runner;
 mod summaries;
 pub(super) mod table;
+#[cfg(test)]
+mod tests;
 
 #[allow(unused_imports)]
 pub(crate) use self::{

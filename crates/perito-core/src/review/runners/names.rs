@@ -26,8 +26,10 @@ const KINDS: [(CheckKind, &str); 6] = [
         "check checks ci verify validate precommit",
     ),
 ];
-const NEVER_ENDS: &str = "watch dev serve ui open";
-const PREPARES: &str = "setup install clean seed prepare init reset teardown up down start stop deploy publish release list report";
+const NEVER_ENDS: &str = "watch serve";
+/// `test:ui` waits for a person, but `lint:ui` and `build:dev` do not.
+const INTERACTIVE: &str = "dev ui open";
+const PREPARES: &str = "setup install clean seed prepare init reset teardown up down start stop deploy publish list report";
 const GENERATES: &str = "gen generate codegen";
 const FIXES: &str = "fix write apply update autocorrect";
 /// Beside `test`, these words say how the tests are run, and leave none out.
@@ -77,10 +79,11 @@ impl Name {
         if self.0.first().is_some_and(|word| word == "build") {
             return Some(CheckKind::Build);
         }
-        KINDS
-            .iter()
-            .find(|(_, words)| self.has(words))
-            .map(|(kind, _)| *kind)
+        let (kind, _) = KINDS.iter().find(|(_, words)| self.has(words))?;
+        if *kind == CheckKind::Test && self.has(INTERACTIVE) {
+            return None;
+        }
+        Some(*kind)
     }
 
     pub fn purpose(&self) -> Purpose {
@@ -101,7 +104,9 @@ impl Name {
     /// How many of the tests a script of this name runs.
     pub fn scope(&self) -> TestScope {
         let is_plain = |word: &String| {
-            is_listed(WHOLE, word) || KINDS.iter().any(|(_, words)| is_listed(words, word))
+            is_listed(WHOLE, word)
+                || is_listed(FIXES, word)
+                || KINDS.iter().any(|(_, words)| is_listed(words, word))
         };
         if self.has(PARTS) {
             TestScope::Part

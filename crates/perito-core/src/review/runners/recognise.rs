@@ -195,7 +195,11 @@ fn of_installed_tool(manager: &Runner, tool: Operand<'_>, words: &[String]) -> O
 
 fn of_targets(runner: &Runner, mut arguments: Arguments<'_>) -> Recognised {
     let program = runner.name();
-    let mut targets = Vec::new();
+    // Nx can name its targets in an option.
+    let named = arguments
+        .options
+        .extract_if(.., |option| option.meaning == Meaning::Names);
+    let mut targets: Vec<&str> = named.flat_map(|option| option.value.split(',')).collect();
     let mut expects_target = true;
     let mut is_affected_only = false;
     arguments.operands.retain(|operand| {
@@ -244,7 +248,7 @@ fn is_plain_check(word: &str) -> bool {
 fn of_environments(runner: &Runner, mut arguments: Arguments<'_>) -> Recognised {
     let named = arguments
         .options
-        .extract_if(.., |option| option.meaning == Meaning::Part);
+        .extract_if(.., |option| option.meaning == Meaning::Names);
     let mut names: Vec<&str> = named.flat_map(|option| option.value.split(',')).collect();
     let more = arguments
         .operands

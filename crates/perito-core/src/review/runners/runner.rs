@@ -12,6 +12,8 @@ pub(super) enum Meaning {
     Part,
     /// It chooses a class of tests, which may well be all of them.
     Subset,
+    /// Its value names the targets or the environments to run.
+    Names,
     Directory,
     Widens,
     /// It has no bearing on what is checked.
@@ -138,6 +140,18 @@ impl Runner {
             always_exits_zero: true,
             ..self
         }
+    }
+
+    /// The row by which to read the words that this runner hands on to a script.
+    pub fn for_script(&self) -> Option<Self> {
+        let runs_scripts = matches!(
+            self.operands,
+            Operands::Script | Operands::Targets | Operands::Environments
+        );
+        runs_scripts.then_some(Self {
+            options: [&[], self.options[1]],
+            ..*self
+        })
     }
 
     pub fn name(&self) -> &'static str {

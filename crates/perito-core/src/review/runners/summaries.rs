@@ -57,7 +57,11 @@ fn of_any_runner(check: Option<&CheckCommand>, lines: &[Line<'_>]) -> Vec<Runner
         };
         found.extend(read(format, check, expected, lines));
     }
-    found.extend(steps::summaries(check, lines));
+    let has_passed = found.iter().any(|summary| {
+        summary.outcome == SummaryOutcome::Passed
+            && check.is_some_and(|check| check.kind == summary.kind)
+    });
+    found.extend(steps::summaries(check, lines, has_passed));
     found
 }
 

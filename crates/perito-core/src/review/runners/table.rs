@@ -4,8 +4,8 @@ use super::check::CheckKind::{Build, Format, Lint, Other, Test, Typecheck};
 use super::check::Ecosystem::{Any, Go, Java, JavaScript, Python, Ruby, Rust};
 use super::output::{go, java, javascript, python, ruby, rust};
 use super::runner::Meaning::{
-    Checks, Directory, Filter, HidesFailure, MaySelect, Part, Rewrites, RunsNothing, Setting,
-    SkipsTests, Subset, Threshold, Watches, Widens,
+    Checks, Directory, Filter, HidesFailure, MaySelect, Names, Part, Rewrites, RunsNothing,
+    Setting, SkipsTests, Subset, Threshold, Watches, Widens,
 };
 use super::runner::{Operands, Options, Plain, Runner};
 
@@ -105,15 +105,18 @@ const FORMATTER: Options = &[
     (Setting, "--config= --line-length= --ignore-path="),
 ];
 
-/// What is assumed of the options of a script that is run by its path.
-pub(super) const LOCAL_SCRIPT: Runner = Runner::new(&[], Other, Any).options(&[
+/// What is assumed of the options that a script of unknown content is given.
+const SCRIPT: Options = &[
     (Filter, "-k= -run= --filter="),
     (RunsNothing, "--list --dry-run --collect-only"),
     (Watches, "--watch"),
     (Rewrites, "--fix"),
     (Checks, "--check"),
-    (Setting, "-v -q"),
-]);
+    (Setting, "-v -q -x -s"),
+];
+
+/// A script that is run by its path.
+pub(super) const LOCAL_SCRIPT: Runner = Runner::new(&["script"], Other, Any).sharing(SCRIPT);
 
 pub(super) static RUNNERS: &[Runner] = &[
     // Subcommands that check nothing, of programs that otherwise do.
@@ -145,11 +148,11 @@ pub(super) static RUNNERS: &[Runner] = &[
         .options(&[(Filter, "-k= --tag= --exclude-tag="), (Subset, "-p= --pattern="), (Setting, "-v= --verbosity= --settings= --parallel= --keepdb --noinput --no-input --failfast --buffer")])
         .printing(&[python::UNITTEST]),
     Runner::new(&["tox", "tox run", "tox r", "tox run-parallel", "tox p"], Test, Python)
-        .taking(Operands::Environments)
-        .options(&[(Part, "-e="), (RunsNothing, "-l -a --listenvs --listenvs-all --showconfig --notest"), (Filter, "-k="), (Setting, "-q -v -r -p --recreate --parallel")]),
+        .taking(Operands::Environments).sharing(SCRIPT)
+        .options(&[(Names, "-e="), (RunsNothing, "-l -a --listenvs --listenvs-all --showconfig --notest"), (Setting, "-q -v -r -p --recreate --parallel")]),
     Runner::new(&["nox"], Test, Python)
-        .taking(Operands::Environments)
-        .options(&[(Part, "-s= -e= --session= --sessions="), (RunsNothing, "-l --list --list-sessions --install-only"), (Filter, "-k="), (Setting, "-r -R -v -x")]),
+        .taking(Operands::Environments).sharing(SCRIPT)
+        .options(&[(Names, "-s= -e= --session= --sessions="), (RunsNothing, "-l --list --list-sessions --install-only"), (Filter, "-k="), (Setting, "-r -R -v -x")]),
     Runner::new(&["ruff format"], Format, Python)
         .by_default(Plain::Rewrites)
         .options(&[(Checks, "--diff")])
@@ -339,7 +342,7 @@ pub(super) static RUNNERS: &[Runner] = &[
         .sharing(JAVASCRIPT_TESTS),
     Runner::new(&["nx", "nx run", "nx run-many"], Other, JavaScript)
         .taking(Operands::Targets)
-        .options(&[(Part, "-p= --projects="), (Setting, "-t --target --targets --all --skip-nx-cache --parallel= --output-style=")])
+        .options(&[(Names, "-t= --target= --targets="), (Part, "-p= --projects="), (Setting, "--all --skip-nx-cache --parallel= --output-style=")])
         .sharing(JAVASCRIPT_TESTS),
     Runner::new(&["make", "gmake"], Other, Any)
         .taking(Operands::Targets)
@@ -347,15 +350,15 @@ pub(super) static RUNNERS: &[Runner] = &[
     Runner::new(&["just"], Other, Any)
         .taking(Operands::Targets)
         .options(&[(Directory, "-d= --working-directory="), (RunsNothing, "-n -l -s --dry-run --list --show --summary --dump"), (Setting, "-q -f= --justfile=")])
-        .sharing(LOCAL_SCRIPT.options[0]),
+        .sharing(SCRIPT),
     Runner::new(&["task"], Other, Any)
         .taking(Operands::Targets)
         .options(&[(Directory, "-d= --dir="), (RunsNothing, "-n -l -a --dry --list-all --summary --status"), (Watches, "-w"), (Setting, "-s -f -p -t= --force --parallel --taskfile=")])
-        .sharing(LOCAL_SCRIPT.options[0]),
+        .sharing(SCRIPT),
     Runner::new(&["mise", "mise run", "mise r"], Other, Any)
         .taking(Operands::Targets)
         .options(&[(Directory, "-C= --cd="), (RunsNothing, "-n"), (Setting, "-f -j= -E= --force --raw --jobs= --output=")])
-        .sharing(LOCAL_SCRIPT.options[0]),
+        .sharing(SCRIPT),
     Runner::new(&["rake"], Other, Ruby)
         .taking(Operands::Targets)
         .options(&[(Directory, "-C="), (RunsNothing, "-n -T -D -P -W -V --dry-run --tasks"), (Setting, "-t -s -q -f= --trace")]),

@@ -18,7 +18,7 @@ fn test(lines: &[Line<'_>], tally: &mut Tally) {
     // What `-v` has shown of the current package's tests.
     let (mut shows_pass, mut shows_skip) = (false, false);
     let mut has_package_result = false;
-    for line in lines {
+    for (index, line) in lines.iter().enumerate() {
         let text = line.text;
         if let Some(test) = text.strip_prefix("--- FAIL: ") {
             tally.suspect_test(before(first_word(test), "/"));
@@ -47,7 +47,9 @@ fn test(lines: &[Line<'_>], tally: &mut Tally) {
         } else if package_result(text, "?").is_some() || text == "testing: warning: no tests to run"
         {
             tally.ran_nothing();
-        } else if text == "FAIL" && (tally.is_expected() || has_package_result) {
+        } else if text == "FAIL"
+            && (tally.is_certain() || has_package_result || (tally.is_expected() && index == 0))
+        {
             tally.suspect();
         } else if text.starts_with("{\"Time\":") && !text.contains("\"Test\":") {
             if text.contains("\"Action\":\"fail\"") {
@@ -138,7 +140,13 @@ fn golangci_lint(lines: &[Line<'_>], tally: &mut Tally) {
             Some((0, "issues.")) => tally.pass(),
             Some((1.., "issues:")) => tally.fail(),
             _ if !tally.is_expected() => {}
-            _ if line.text.starts_with("level=error msg=") => tally.fail(),
+            _ if line.text.starts_with("level=error msg=")
+                || line
+                    .text
+                    .starts_with("The command is terminated due to an error") =>
+            {
+                tally.fail()
+            }
             _ => {
                 let is_issue = diagnostic(line, ".go")
                     .is_some_and(|(_, message)| named_linter(message).is_some());

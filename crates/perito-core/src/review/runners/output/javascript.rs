@@ -1,7 +1,8 @@
 //! The summaries of JavaScript's tools.
 
 use super::lines::{
-    Counts, Line, after_last, before, count_after, first_word, is_duration, leading_count,
+    Counts, Line, after_last, before, count_after, ends_with_echo_of, first_word, is_duration,
+    leading_count,
 };
 use super::tally::{Format, Tally};
 use crate::review::runners::check::{CheckKind, Ecosystem::JavaScript};
@@ -126,6 +127,8 @@ fn mocha(lines: &[Line<'_>], tally: &mut Tally) {
                     && number.parse::<u32>().is_ok()
                 {
                     numbered.push(name);
+                } else if line.text.starts_with("Exception during run: ") {
+                    tally.fail();
                 } else if line.text.starts_with("Error: No test files found") {
                     tally.ran_nothing();
                 }
@@ -141,6 +144,13 @@ fn ava(lines: &[Line<'_>], tally: &mut Tally) {
         let text = line.text;
         if let Some(name) = text.strip_prefix("✘ [fail]: ") {
             tally.fail();
+            // The reason follows the name, with nothing between them.
+            let reasons = [
+                " Error thrown in test",
+                " Test failed via ",
+                " Rejected promise returned by test",
+            ];
+            let name = reasons.into_iter().fold(name, before);
             tally.name_failed_test(after_last(name, " › "));
         } else if text.starts_with("✘ Couldn’t find any files to test")
             || text.starts_with("✘ No tests found in ")
@@ -305,6 +315,13 @@ fn playwright(lines: &[Line<'_>], tally: &mut Tally) {
         let Some((count, label)) = leading_count(text) else {
             if lists_failures && text.contains(" › ") {
                 tally.name_failed_test(after_last(text, " › ").trim_end_matches(['─', ' ']));
+            } else if index == 0
+                && tally.is_certain()
+                && text.starts_with("Error: ")
+                && text != "Error: No tests found"
+            {
+                // A file that cannot be loaded ends the run before any test starts.
+                tally.suspect();
             } else if text == "Error: No tests found" {
                 tally.ran_nothing();
             }
@@ -330,6 +347,9 @@ fn playwright(lines: &[Line<'_>], tally: &mut Tally) {
 }
 
 fn eslint(lines: &[Line<'_>], tally: &mut Tally) {
+    if tally.is_expected() && ends_with_echo_of(lines, "eslint") {
+        tally.pass();
+    }
     for line in lines {
         let text = line.text;
         if let Some((_, rest)) = count_after(text, "✖ ", "problem")
@@ -411,7 +431,7 @@ fn markdownlint(lines: &[Line<'_>], tally: &mut Tally) {
         {
             tally.errors(issues);
         } else if tally.is_certain()
-            && first_word(line.text).contains(".md:")
+            && first_word(line.text).contains(".md")
             && line.text.contains(" MD0")
         {
             tally.fail();
@@ -437,6 +457,9 @@ fn prettier(lines: &[Line<'_>], tally: &mut Tally) {
 }
 
 fn tsc(lines: &[Line<'_>], tally: &mut Tally) {
+    if tally.is_expected() && ends_with_echo_of(lines, "tsc") {
+        tally.pass();
+    }
     let marker = memchr::memmem::Finder::new("error TS");
     for line in lines {
         let text = line.text;

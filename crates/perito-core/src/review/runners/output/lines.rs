@@ -26,6 +26,11 @@ pub(crate) fn lines_of(output: &str) -> Vec<Line<'_>> {
         let line = line.rsplit('\r').next().unwrap_or(line);
         let line = without_line_number(line);
         let (label, rest) = split_label(line).unwrap_or(("", line));
+        // Maven's own label can follow a task runner's.
+        let (label, rest) = match split_label(rest) {
+            Some(inner) if rest.starts_with('[') => inner,
+            _ => (label, rest),
+        };
         let text = rest.trim_start();
         if !text.is_empty() {
             lines.push(Line {
@@ -73,6 +78,19 @@ fn split_label(line: &str) -> Option<(&str, &str)> {
         .then(|| (task, after(first.len() + 1 + second.len())))
 }
 
+/// Whether the output ends where a package manager echoed a script that only runs this tool. The tool
+/// then printed nothing, and the package manager reported no failure.
+pub(super) fn ends_with_echo_of(lines: &[Line<'_>], tool: &str) -> bool {
+    let Some(command) = lines.last().and_then(|last| last.text.strip_prefix("$ ")) else {
+        return false;
+    };
+    let command = command.strip_prefix("bun ").unwrap_or(command);
+    first_word(command) == tool
+        && !command.contains(['|', ';', '&', '>'])
+        && !command.contains(" -w")
+        && !command.contains(" --watch")
+}
+
 /// The number that the text starts with, and the words after it.
 pub(super) fn leading_count(text: &str) -> Option<(u64, &str)> {
     if !text.as_bytes().first()?.is_ascii_digit() {
@@ -82,7 +100,7 @@ pub(super) fn leading_count(text: &str) -> Option<(u64, &str)> {
     Some((number.parse().ok()?, rest))
 }
 
-/// The number between this start and one of these nouns, and what follows the noun.
+/// The number between this start and this noun or its plural, and what follows the noun.
 pub(super) fn count_after<'a>(text: &'a str, start: &str, noun: &str) -> Option<(u64, &'a str)> {
     let (count, rest) = leading_count(text.strip_prefix(start)?)?;
     let rest = rest.strip_prefix(noun)?;

@@ -82,6 +82,33 @@ fn pytest(lines: &[Line<'_>], tally: &mut Tally) {
     if has_bare_failure {
         tally.fail();
     }
+    if tally.is_expected() {
+        progress_only(lines, tally);
+    }
+}
+
+/// With `-qq`, a passing run ends at its row of dots. A failing one goes on to list the failures.
+fn progress_only(lines: &[Line<'_>], tally: &mut Tally) {
+    if !lines
+        .last()
+        .is_some_and(|last| last.text.ends_with("[100%]"))
+    {
+        return;
+    }
+    let rows = lines.iter().filter(|line| line.text.ends_with("%]"));
+    let marks: String = rows.map(|row| before(row.text, "[").trim_end()).collect();
+    if !marks.chars().all(|mark| ".sxXFE".contains(mark)) {
+        return;
+    }
+    if marks.contains(['F', 'E']) {
+        tally.fail();
+    } else if !marks.contains('.') {
+        tally.ran_nothing();
+    } else if tally.has_threshold {
+        tally.pass_in_part();
+    } else {
+        tally.pass();
+    }
 }
 
 fn unittest(lines: &[Line<'_>], tally: &mut Tally) {

@@ -19,8 +19,12 @@ enum Ending {
 /// How a step ended. The name is empty where the line speaks of the command as a whole.
 type Step<'a> = (&'a str, Ending);
 
-/// One summary for each kind of step.
-pub(crate) fn summaries(check: Option<&CheckCommand>, lines: &[Line<'_>]) -> Vec<RunnerSummary> {
+/// One summary for each kind of step. `has_passed` says whether a tool of the check's kind printed a pass.
+pub(crate) fn summaries(
+    check: Option<&CheckCommand>,
+    lines: &[Line<'_>],
+    has_passed: bool,
+) -> Vec<RunnerSummary> {
     let mut tallies = BTreeMap::new();
     let mut script = "";
     let mut is_in_lefthook_summary = false;
@@ -34,7 +38,10 @@ pub(crate) fn summaries(check: Option<&CheckCommand>, lines: &[Line<'_>]) -> Vec
         {
             script = first_word(rest);
         }
-        is_in_lefthook_summary |= text.starts_with("summary: (done in ");
+        is_in_lefthook_summary |= text.starts_with("summary: (done in ")
+            || (text.ends_with('s')
+                && (text.starts_with("✓ ") || text.starts_with("✗ "))
+                && (text.contains(" passed · ") || text.contains(" failed · ")));
         let step = of_package_manager(line, script)
             .or_else(|| of_task_runner(line))
             .or_else(|| of_environment(text))
@@ -46,12 +53,13 @@ pub(crate) fn summaries(check: Option<&CheckCommand>, lines: &[Line<'_>]) -> Vec
         let name = Name::new(written);
         let own_kind = check.map(|check| check.kind);
         // These runners stop the command for a step of any name, such as `py312` or `cart.o`.
-        let is_own_step = check.is_some_and(|check| {
-            matches!(
-                first_word(&check.runner),
-                "tox" | "nox" | "make" | "pre-commit" | "lefthook"
-            )
-        });
+        let is_own_step = of_environment(text).is_some()
+            || check.is_some_and(|check| {
+                matches!(
+                    first_word(&check.runner),
+                    "tox" | "nox" | "make" | "pre-commit" | "lefthook"
+                )
+            });
         let kind = match name.kind() {
             None if written.is_empty() || is_own_step => own_kind,
             // A hook such as "check yaml" or "tests naming" is no run of the project's checks.
@@ -71,6 +79,10 @@ pub(crate) fn summaries(check: Option<&CheckCommand>, lines: &[Line<'_>]) -> Vec
         match ending {
             Ending::ExitedZero if matches!(kind, CheckKind::Test | CheckKind::Other) => {}
             Ending::Passed | Ending::ExitedZero => tally.pass(),
+            // A failure without a name may be that of a later command on the same line.
+            Ending::Failed if written.is_empty() && has_passed && !is_own_step => {
+                tally.pass_in_part()
+            }
             Ending::Failed => tally.fail(),
             Ending::Skipped => tally.ran_nothing(),
         }
@@ -127,6 +139,12 @@ fn of_task_runner<'a>(line: &Line<'a>) -> Option<Step<'a>> {
     let name = if text.starts_with("make") || text.starts_with("gmake") {
         let (target, _) = text.split_once(": *** [")?.1.split_once("] Error ")?;
         after_last(target, ": ")
+    } else if text.starts_with("Finished in ")
+        && !line.label.is_empty()
+        && !line.label.contains(':')
+    {
+        // mise says this of each task. One such as `lint:go` is only a part of the check.
+        return Some((line.label, Ending::ExitedZero));
     } else if text == "ERROR task failed" {
         line.label
     } else if let Some(rest) = text
@@ -213,5 +231,8 @@ fn of_lefthook(text: &str, is_in_summary: bool) -> Option<Step<'_>> {
         "🥊" | "✗" => Ending::Failed,
         _ => return None,
     };
-    Some((before(before(name, " ("), ": ").trim(), ending))
+    Some((
+        [" (", ": ", " · "].into_iter().fold(name, before).trim(),
+        ending,
+    ))
 }
