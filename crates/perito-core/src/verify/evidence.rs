@@ -21,7 +21,8 @@ use crate::report::{Check, CheckCode, Format, Report, UnmetCode, Verdict};
 pub enum Part {
     /// The signed statement or other payload.
     Statement,
-    /// The event lines, each followed by a line feed. A stub has no line.
+    /// The event lines, each followed by a line feed. A stub has no line. For a transcript, these are
+    /// the events that Perito read from it, which have no hashes.
     Ledger,
     /// The 32 bytes of the key under which the signature holds.
     Key,
@@ -178,6 +179,7 @@ impl Evidence {
                 .as_ref()
                 .map(|payload| payload.bytes().to_vec()),
             (Part::Ledger, Some(AnyWork::Testigo(session))) => Some(session.ledger().into_bytes()),
+            (Part::Ledger, Some(AnyWork::Transcript(transcript))) => Some(transcript.events().into_bytes()),
             (Part::Ledger, _) => None,
             (Part::Key, _) => Some(
                 verdict::reported_signature(&self.checked, receiver)?

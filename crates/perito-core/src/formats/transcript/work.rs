@@ -21,6 +21,11 @@ impl Transcript {
     pub(super) fn new(session: Session, places: Vec<Place>) -> Self {
         Self { session, places }
     }
+
+    /// The events' lines, each followed by a line feed.
+    pub fn events(&self) -> String {
+        self.session.ledger()
+    }
 }
 
 impl Work for Transcript {

@@ -105,6 +105,9 @@ fn read_chain(
     let Some(checked) = evidence.map(Evidence::into_checked) else {
         return Ok(Err(ChainState::None));
     };
+    if checked.format.is_some_and(Format::is_transcript) {
+        return Ok(Err(ChainState::None));
+    }
     let is_testigo = matches!(
         checked.format,
         Some(Format::TestigoPacket | Format::TestigoLedger)
