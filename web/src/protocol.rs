@@ -64,8 +64,16 @@ pub enum Purpose {
     /// A key or certificate in a folder. It is offered, and also checked by the folder's rules, so
     /// that a `record.json` whose content was replaced by a key is reported.
     Trust,
-    /// Anything else, such as a transcript. It is compared with the evidence, but need not match.
+    /// An agent's transcript. It is reviewed if there is no evidence, and is otherwise like `Other`.
+    Transcript,
+    /// Anything else, such as a report. It is compared with the evidence, but need not match.
     Other,
+}
+
+/// Whether these files are to be reviewed: there is a transcript among them, and nothing to verify.
+pub fn has_only_transcripts(files: &[(FileRef, Purpose)]) -> bool {
+    let has = |wanted: Purpose| files.iter().any(|(_, purpose)| *purpose == wanted);
+    has(Purpose::Transcript) && !has(Purpose::Evidence) && !has(Purpose::Ledger)
 }
 
 /// One delivery of files, divided by what each file is.

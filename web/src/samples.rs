@@ -15,7 +15,12 @@ macro_rules! examples {
 /// The packet that a new worker verifies to warm up.
 pub const TYPICAL_PACKET: &[u8] = include_bytes!("../../examples/timestamped.proofpack.json");
 
-pub static SAMPLES: [Sample; 7] = [
+pub static SAMPLES: [Sample; 8] = [
+    Sample {
+        title: "Agent transcript",
+        description: "Claude Code says that the tests pass. Did they?",
+        files: examples!("session.transcript.jsonl"),
+    },
     Sample {
         title: "Intact packet",
         description: "Testigo: a careful fix, with approvals and a timestamp",

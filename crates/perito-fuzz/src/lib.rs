@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use perito_core::file_set::{FileResult, FileSet, MemoryFiles, Source};
 use perito_core::render::{self, Length, Markdown};
 use perito_core::report::{CheckCode, Status};
-use perito_core::{Certificate, Input, Receiver, Report, Signer, Verdict};
+use perito_core::{Certificate, Input, Purpose, Receiver, Report, Signer, Verdict};
 use perito_testkit::Key;
 use perito_testkit::authority::Authority;
 use perito_testkit::oracle::{self, Acceptance};
@@ -102,4 +102,19 @@ fn assert_rightly_verified(input: &Input, report: &Report) {
         &Key::published(),
         &accepted,
     );
+}
+
+/// Reviews a transcript that has a well-formed `start`, so that `lines` always reach its agent's reader.
+pub fn review(start: &str, lines: &[u8]) {
+    let receiver = Receiver {
+        purpose: Purpose::Review,
+        ..RECEIVER.clone()
+    };
+    let input = Input::new("file", [start.as_bytes(), lines].concat());
+    let evidence = perito_core::examine(input, &receiver).remove(0);
+    let report = evidence.report(&receiver);
+    assert!(report.reviewed && report.verdict == Verdict::Unchecked);
+    drop(Markdown::new(Length::FitComment).report(&report));
+    let story = evidence.into_story(&report).unwrap();
+    assert_eq!(story.rows().count(), story.row_count());
 }

@@ -4,19 +4,11 @@ use serde_json::json;
 
 use crate::dunstan::{Record, Ruled};
 use crate::proctor::Run;
+use crate::transcript::{ClaudeCode, Codex};
 use crate::{Edit, Ledger, pretty};
 
 /// A ledger of about `bytes` bytes in events of about 1 KB: reads, edits, commands, test runs and claims.
 pub fn ledger(bytes: usize) -> Ledger {
-    let code = |lines: usize, seed: usize| -> String {
-        (0..lines)
-            .map(|line| {
-                format!(
-                    "    total_{seed} = to_cents(amount * rates[\"region-{line}\"])  # año {line}\n"
-                )
-            })
-            .collect()
-    };
     let (mut ledger, mut size, mut step) = (Ledger::default(), 0, 0);
     while size < bytes {
         let (before, path) = (
@@ -26,11 +18,11 @@ pub fn ledger(bytes: usize) -> Ledger {
         ledger = match step % 12 {
             0 => ledger.prompt(&format!(
                 "Step {step}: keep the API as it is.\n{}",
-                code(9, step)
+                source_lines(9, step)
             )),
             1 | 4 | 7 => {
                 let excerpt =
-                    json!({ "type": "text", "file": { "filePath": path, "content": code(16, step) } })
+                    json!({ "type": "text", "file": { "filePath": path, "content": source_lines(16, step) } })
                         .to_string();
                 ledger.call("Read", json!({ "file_path": path })).event(
                     "tool_result",
@@ -38,13 +30,13 @@ pub fn ledger(bytes: usize) -> Ledger {
                     json!({ "tool": "Read", "excerpt": excerpt, "truncated": false }),
                 )
             }
-            2 | 5 | 8 => ledger.edit(&path, &code(8, step), &code(8, step + 1)),
+            2 | 5 | 8 => ledger.edit(&path, &source_lines(8, step), &source_lines(8, step + 1)),
             3 | 6 | 9 => ledger
                 .bash(&format!("cd /work/shop && git diff {path} | head -n 40"))
-                .printed(&code(16, step)),
+                .printed(&source_lines(16, step)),
             10 => ledger
                 .bash("pytest -q")
-                .printed(&format!("{}24 passed in 0.38s", code(16, step))),
+                .printed(&format!("{}24 passed in 0.38s", source_lines(16, step))),
             _ => ledger.end_turn(
                 &format!("Rounding is fixed in step {step}. All 24 tests pass."),
                 &[("M", &path)],
@@ -102,4 +94,90 @@ pub fn record(bytes: usize) -> Vec<u8> {
             );
     }
     pretty(&record.statement())
+}
+
+fn source_lines(count: usize, seed: usize) -> String {
+    (0..count)
+        .map(|line| {
+            format!(
+                "    total_{seed} = to_cents(amount * rates[\"region-{line}\"])  # año {line}\n"
+            )
+        })
+        .collect()
+}
+
+/// Repeats a turn until the lines have about `bytes` bytes.
+fn repeat_turns<T>(
+    mut session: T,
+    bytes: usize,
+    lines: fn(&T) -> &[String],
+    turn: fn(T, usize) -> T,
+) -> T {
+    let (mut size, mut step) = (0, 0);
+    while size < bytes {
+        let before = lines(&session).len();
+        session = turn(session, step);
+        size += lines(&session)[before..]
+            .iter()
+            .map(String::len)
+            .sum::<usize>();
+        step += 1;
+    }
+    session
+}
+
+/// A transcript of about `bytes` bytes in lines of about 2 KB: reads, edits, commands, test runs and claims.
+pub fn claude_code(bytes: usize) -> ClaudeCode {
+    let turn = |mut session: ClaudeCode, step: usize| {
+        let path = format!("/work/shop/src/module_{}.py", step % 50);
+        session = session.prompt(&format!("Step {step}: keep the API as it is."));
+        for _ in 0..3 {
+            session = session
+                .read(&path, &source_lines(50, step))
+                .edit(&path, &source_lines(8, step), &source_lines(8, step + 1))
+                .bash(&format!("cd /work/shop && git diff {path} | head -n 40"))
+                .exited(0, &source_lines(20, step));
+        }
+        session
+            .bash("pytest -q")
+            .exited(0, &format!("{}24 passed in 0.38s", source_lines(16, step)))
+            .says(&format!(
+                "Rounding is fixed in step {step}. All 24 tests pass."
+            ))
+    };
+    repeat_turns(ClaudeCode::default(), bytes, |session| &session.lines, turn)
+}
+
+/// The same work by Codex. Nearly all of its bytes are commands' output, which a review keeps.
+pub fn codex(bytes: usize) -> Codex {
+    let turn = |mut session: Codex, step: usize| {
+        let path = format!("src/module_{}.py", step % 50);
+        let marked = |mark: &str, seed: usize| {
+            source_lines(8, seed).replace("    total", &format!("{mark}    total"))
+        };
+        let patch = format!(
+            "*** Begin Patch\n*** Update File: {path}\n@@\n{}{}*** End Patch\n",
+            marked("-", step),
+            marked("+", step + 1)
+        );
+        session = session.prompt(&format!("Step {step}: keep the API as it is."));
+        for _ in 0..3 {
+            session = session
+                .command(&format!("sed -n '1,120p' {path}"))
+                .exited(0, &source_lines(120, step))
+                .custom_call("apply_patch", &patch)
+                .output(format!(
+                    "Exit code: 0\nOutput:\nSuccess. Updated the following files:\nM {path}\n"
+                ))
+                .command(&format!("git diff {path} | head -n 40"))
+                .exited(0, &source_lines(40, step));
+        }
+        session
+            .command("pytest -q")
+            .exited(0, &format!("{}24 passed in 0.38s", source_lines(16, step)))
+            .says(&format!(
+                "Rounding is fixed in step {step}. All 24 tests pass."
+            ))
+    };
+    repeat_turns(Codex::default(), bytes, |session| &session.lines, turn)
 }

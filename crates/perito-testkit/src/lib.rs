@@ -13,6 +13,7 @@ pub mod oracle;
 mod packet;
 pub mod proctor;
 pub mod saved;
+pub mod transcript;
 pub mod vectors;
 
 use base64::Engine;

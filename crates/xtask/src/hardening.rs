@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use perito_testkit::authority::{Authority, AuthorityKey, Hash};
 use perito_testkit::dunstan::Record;
+use perito_testkit::transcript::{ClaudeCode, Codex};
 use perito_testkit::{Key, Packet, examples, json, unbase64, vectors};
 
 use crate::shell::{Run, command};
@@ -36,7 +37,39 @@ pub fn fuzz(only: Option<&str>, seconds: u32) -> Result<()> {
     Ok(())
 }
 
-fn seeds() -> [(&'static str, Vec<Vec<u8>>); 12] {
+fn claude_code_seed() -> String {
+    let launched = ClaudeCode::started().call("Agent", json!({ "subagent_type": "Explore" }));
+    let subagent = launched.subagent("a1").bash("pytest").in_background("b1");
+    launched
+        .progress(&subagent)
+        .result("", json!({ "agentId": "a1", "totalToolUseCount": 1 }))
+        .prompt(&ClaudeCode::notification(
+            "b1",
+            "failed",
+            "with exit code 1",
+        ))
+        .read("/tmp/b1.output", "1 failed")
+        .call("Write", json!({ "file_path": "a.py", "content": "new" }))
+        .result("", json!({ "originalFile": "old" }))
+        .text()
+}
+
+fn codex_seed() -> String {
+    let changes = json!({ "a.py": { "type": "update", "unified_diff": "@@\n-old\n+new\n" } });
+    Codex::started()
+        .command("pytest")
+        .running(7, ".")
+        .write_stdin(7, "")
+        .exited(1, "1 failed")
+        .custom_call("exec", "text(await tools.exec_command({cmd: 'ls\\x20a', rule: ['b']}))")
+        .printed("Script completed", r#"{"output":"a","exit_code":0}"#)
+        .executed("exec-1", "pytest", 0, "3 passed")
+        .item(json!({ "type": "FileChange", "id": "exec-2", "status": "completed", "changes": changes }))
+        .says("All tests pass.")
+        .text()
+}
+
+fn seeds() -> [(&'static str, Vec<Vec<u8>>); 14] {
     let suite = |names: &[&str]| -> Vec<_> {
         let chosen = vectors::suites()
             .into_iter()
@@ -136,6 +169,14 @@ fn seeds() -> [(&'static str, Vec<Vec<u8>>); 12] {
             ]
             .concat(),
         ),
+        (
+            "claude_code_transcript",
+            texts(&[
+                &examples::overclaiming_session().text(),
+                &claude_code_seed(),
+            ]),
+        ),
+        ("codex_transcript", texts(&[&codex_seed()])),
         ("shell_command", texts(&commands)),
         ("report", texts(&[&Record::typical(true).report()])),
     ]

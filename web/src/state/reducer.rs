@@ -16,7 +16,7 @@ use super::table::Order;
 use super::trust::{Offer, Retention, Site, TrustState, TrustUpdate};
 use crate::protocol::{
     Address, Classified, FileRef, Job, Origin, Purpose, Reply, Request, Results, Seek, TOKEN_FILE,
-    Ticketed,
+    Ticketed, has_only_transcripts,
 };
 use crate::storage::StoredText;
 use crate::trusted::Trusted;
@@ -237,7 +237,8 @@ impl State {
             .iter()
             .any(|(file, _)| matches!(file.origin, Origin::Sample | Origin::Folder));
         let had_evidence = has_evidence(&self.files) || self.has_results();
-        is_whole_set || (had_evidence && has_evidence(new_files))
+        let is_next_review = has_only_transcripts(&self.files) && has_only_transcripts(new_files);
+        is_whole_set || is_next_review || (had_evidence && has_evidence(new_files))
     }
 
     fn stop_comparing(&mut self) {
@@ -402,12 +403,12 @@ impl State {
     /// Changes the reader, and then asks the worker for rows of the story. The rows of a file that
     /// is not intact are not fetched until the user has asked to see them.
     fn fetch_rows(&mut self, seek: Seek, change: impl FnOnce(&mut Reader)) {
-        let is_intact = self.report().is_some_and(|report| report.is_intact());
+        let is_judged = self.report().is_some_and(|report| report.is_judged());
         let Some(mut reader) = self.reader.take() else {
             return;
         };
         change(&mut reader);
-        if reader.details.is_some() && (is_intact || reader.is_revealed) {
+        if reader.details.is_some() && (is_judged || reader.is_revealed) {
             reader.ticket = Some(self.send(Request::Rows(reader.filter.clone(), seek)));
         }
         self.reader = Some(reader);

@@ -29,7 +29,7 @@ pub fn ItemView(ItemProps { item }: &ItemProps) -> Html {
                     {icon(item.tone)}
                 }
                 <strong>{text(&item.label)}</strong>
-                if item.assurance != Assurance::Recomputed {
+                if !matches!(item.assurance, Assurance::Recomputed | Assurance::Transcript) {
                     <span class="tag assurance">{item.assurance.explanation()}</span>
                 }
                 for rule in &item.findings {

@@ -1,7 +1,7 @@
 //! One result: first the verdict, then the reasons for it, then the work.
 
 use perito_core::Report;
-use perito_core::report::Tone;
+use perito_core::report::{Format, Tone};
 use yew::prelude::*;
 
 use super::answers::Answers;
@@ -38,7 +38,11 @@ pub fn ResultView(StateProps { state }: &StateProps) -> Html {
                 </Button>
             }
             {verdict(report)}
-            <Answers report={Shared(report.clone())} details={reader.details.clone().map(Shared)} />
+            if report.reviewed {
+                {work_summary(report)}
+            } else {
+                <Answers report={Shared(report.clone())} details={reader.details.clone().map(Shared)} />
+            }
             <Offers state={state.clone()} />
             <WaitingReminder state={state.clone()} />
             <Sections report={Shared(report.clone())} />
@@ -76,11 +80,25 @@ fn verdict(report: &Report) -> Html {
     }
 }
 
+/// A review has no signer to speak of, so the work takes the place of the three answers.
+fn work_summary(report: &Report) -> Html {
+    html! {
+        <section class="panel" aria-labelledby="work-summary">
+            <h2 id="work-summary">{text(&report.answers.work.text)}</h2>
+            <dl>
+                for fact in report.leading_facts().chain(report.other_facts()) {
+                    <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd>
+                }
+            </dl>
+        </section>
+    }
+}
+
 /// What to do about evidence that passes its checks, but has no signer whom the user trusts.
 fn next_step(report: &Report) -> Html {
     let has_failed = report.valid == Some(false);
     let has_trusted_signer = report.answers.signer.tone == Tone::Good;
-    if has_failed || has_trusted_signer || report.format.is_none() {
+    if has_failed || has_trusted_signer || report.format.is_none_or(Format::is_transcript) {
         return Html::default();
     }
     // An envelope that carries no key cannot be checked at all until the user gives one.

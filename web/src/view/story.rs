@@ -23,12 +23,12 @@ pub fn StoryView(StateProps { state }: &StateProps) -> Html {
     if !details.has_story {
         return Html::default();
     }
-    let is_intact = report.is_intact();
-    if !is_intact && !reader.is_revealed {
+    let is_judged = report.is_judged();
+    if !is_judged && !reader.is_revealed {
         return hidden_content();
     }
-    let class = classes!("story", (!is_intact).then_some("unverified"));
-    let title = if is_intact {
+    let class = classes!("story", (!is_judged).then_some("unverified"));
+    let title = if is_judged {
         "The work"
     } else {
         "Unverified content: anything here may be false"

@@ -88,7 +88,7 @@ fn heading(column: Column, title: &'static str, order: Order) -> Html {
 
 fn row(index: usize, report: &Report, is_final: bool) -> Html {
     let answers = &report.answers;
-    let findings = if report.is_intact() {
+    let findings = if report.is_judged() {
         report.findings.len().to_string()
     } else {
         "–".into()
@@ -102,7 +102,7 @@ fn row(index: usize, report: &Report, is_final: bool) -> Html {
                 <Button class="link" id={Focus::TableRow(index).id()} action={Action::Open(index)}>
                     {text(&report.place())}
                 </Button>
-                if !report.is_intact() {
+                if !report.is_judged() {
                     <p class="quiet">{text(&clip(&answers.intact.text, REASON_CHARACTERS))}</p>
                 }
             </td>

@@ -12,7 +12,9 @@ use perito_core::{Certificate, Evidence, Receiver, SignerList, Timestamp};
 
 use super::files::HostFiles;
 use super::host::Host;
-use crate::protocol::{Address, FileRef, Job, Origin, Purpose, Results, UnusedFile, WorkerError};
+use crate::protocol::{
+    Address, FileRef, Job, Origin, Purpose, Results, UnusedFile, WorkerError, has_only_transcripts,
+};
 use crate::trusted::Trusted;
 
 pub struct Check<'a> {
@@ -33,10 +35,9 @@ pub struct Outcome {
 
 impl<'a> Check<'a> {
     pub fn new(host: &'a dyn Host, job: &'a Job) -> Result<Self, WorkerError> {
-        let total_bytes = job.files.iter().map(|(file, _)| file.size).sum();
         Ok(Self {
             job,
-            files: HostFiles::with_progress(host, total_bytes),
+            files: HostFiles::for_job(host, job),
             receiver: receiver(host, job)?,
         })
     }
@@ -55,14 +56,17 @@ impl<'a> Check<'a> {
         // they are looked at even if they matched something, as they are in the command's folders.
         let batches = self.batch_deliveries();
         let others = self.select(|file, purpose| {
-            matches!(purpose, Purpose::Ledger | Purpose::Other | Purpose::Trust)
-                && (batches.contains(&file.delivery) || !outcome.used.contains(&file.id))
+            matches!(
+                purpose,
+                Purpose::Ledger | Purpose::Transcript | Purpose::Other | Purpose::Trust
+            ) && (batches.contains(&file.delivery) || !outcome.used.contains(&file.id))
         });
         if !others.is_empty() {
             let set = self.set_for_others(as_folder(others));
             self.run(&set, |result| outcome.add(result))?;
         }
 
+        outcome.used.extend(self.files.read_beside_others());
         self.account_for_unused_files(&mut outcome)?;
         let reports = &mut outcome.results.reports;
         reports.sort_by_key(|(address, _)| (address.file, address.piece));
@@ -127,7 +131,12 @@ impl<'a> Check<'a> {
     fn set_for_evidence(&self, evidence: Source) -> FileSet<'static> {
         FileSet {
             signature: self.signature_of_only_evidence(),
-            optional: self.select(|_, purpose| matches!(purpose, Purpose::Ledger | Purpose::Other)),
+            optional: self.select(|_, purpose| {
+                matches!(
+                    purpose,
+                    Purpose::Ledger | Purpose::Transcript | Purpose::Other
+                )
+            }),
             ..self.set_for_others(evidence)
         }
     }
@@ -257,6 +266,11 @@ fn receiver(host: &dyn Host, job: &Job) -> Result<Receiver, WorkerError> {
     let mut receiver = Receiver {
         policy: job.policy.clone(),
         profile: job.profile,
+        purpose: if has_only_transcripts(&job.files) {
+            perito_core::Purpose::Review
+        } else {
+            perito_core::Purpose::Verify
+        },
         ..Receiver::at(now)
     };
     let mut certificates = Vec::new();

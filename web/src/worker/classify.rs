@@ -37,6 +37,7 @@ fn add_by_content(classified: &mut Classified, reader: &dyn Files, file: FileRef
     let purpose = match FileKind::of(&file.name, &head) {
         FileKind::Evidence => Purpose::Evidence,
         FileKind::Ledger => Purpose::Ledger,
+        FileKind::Transcript => Purpose::Transcript,
         FileKind::Signature => Purpose::Signature,
         FileKind::Signers | FileKind::Certificates => Purpose::Trust,
         FileKind::PrivateKey | FileKind::Other => Purpose::Other,

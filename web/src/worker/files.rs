@@ -1,12 +1,14 @@
 //! Reads the user's files for the core, and reports how far a check has come.
 
+use std::collections::BTreeMap;
 use std::io::Write;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
 use perito_core::file_set::{Files, GivenFile, ReadError};
 
 use super::host::Host;
-use crate::protocol::Reply;
+use crate::protocol::{FileRef, Job, Reply};
 
 /// Files are read in pieces of this size, so that the browser never holds a second whole copy.
 const PIECE_BYTES: usize = 8 << 20;
@@ -17,6 +19,9 @@ pub struct HostFiles<'a> {
     total_bytes: Option<u64>,
     bytes_read: AtomicU64,
     last_percent: AtomicU8,
+    /// The files of the check by their paths, for finding those that lie beside a transcript.
+    by_path: BTreeMap<&'a str, &'a FileRef>,
+    read_beside_others: Mutex<Vec<usize>>,
 }
 
 impl<'a> HostFiles<'a> {
@@ -26,14 +31,26 @@ impl<'a> HostFiles<'a> {
             total_bytes: None,
             bytes_read: AtomicU64::new(0),
             last_percent: AtomicU8::new(0),
+            by_path: BTreeMap::new(),
+            read_beside_others: Mutex::default(),
         }
     }
 
-    pub fn with_progress(host: &'a dyn Host, total_bytes: u64) -> Self {
+    pub fn for_job(host: &'a dyn Host, job: &'a Job) -> Self {
+        let files = job.files.iter().map(|(file, _)| file);
         Self {
-            total_bytes: Some(total_bytes),
+            total_bytes: Some(files.clone().map(|file| file.size).sum()),
+            by_path: files.map(|file| (file.name.as_str(), file)).collect(),
             ..Self::new(host)
         }
+    }
+
+    /// The ids of the files that were read as parts of a transcript's session.
+    pub fn read_beside_others(&self) -> Vec<usize> {
+        self.read_beside_others
+            .lock()
+            .map(|ids| ids.clone())
+            .unwrap_or_default()
     }
 
     fn fill(&self, file: &GivenFile, offset: u64, piece: &mut [u8]) -> Result<(), ReadError> {
@@ -97,5 +114,28 @@ impl Files for HostFiles<'_> {
                 .map_err(|error| ReadError::new(&file.name, error))?;
         }
         Ok(())
+    }
+
+    fn list_beside(&self, file: &GivenFile, folder: &str) -> Vec<String> {
+        let folder = path_beside(file, folder) + "/";
+        let from_folder = self.by_path.range(folder.as_str()..);
+        from_folder
+            .map_while(|(path, _)| path.strip_prefix(&folder))
+            .filter(|name| !name.contains('/'))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    fn read_beside(&self, file: &GivenFile, path: &str, limit: u64) -> Option<Vec<u8>> {
+        let found = *self.by_path.get(path_beside(file, path).as_str())?;
+        self.read_beside_others.lock().ok()?.push(found.id);
+        self.read(&found.into(), limit).ok()?
+    }
+}
+
+fn path_beside(file: &GivenFile, relative: &str) -> String {
+    match file.name.rsplit_once('/') {
+        Some((folder, _)) => format!("{folder}/{relative}"),
+        None => relative.to_owned(),
     }
 }

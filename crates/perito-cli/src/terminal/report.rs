@@ -102,19 +102,14 @@ pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) 
 
 /// A review leads with the work, since it has no signer and no timestamp to speak of.
 fn work_first(terminal: &mut Terminal, report: &Report, detail: Detail) {
-    const LEADING: [&str; 3] = ["Asked", "Changed", "Check runs"];
     let length = if detail == Detail::Screen { 300 } else { 1000 };
-    for label in LEADING {
-        for fact in report.summary.iter().filter(|fact| fact.label == label) {
-            terminal.field(label, PLAIN, &clip(&fact.value, length));
-        }
+    for fact in report.leading_facts() {
+        terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
     }
     terminal.field("Work", PLAIN, &report.answers.work.text);
     if detail != Detail::Screen {
-        for fact in &report.summary {
-            if !LEADING.contains(&fact.label.as_str()) {
-                terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
-            }
+        for fact in report.other_facts() {
+            terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
         }
     }
 }
@@ -171,6 +166,11 @@ pub(super) fn headline(terminal: &mut Terminal, report: &Report) {
 /// One result of a batch: its verdict, and below that only what needs attention.
 pub fn brief(terminal: &mut Terminal, report: &Report) {
     let tone = report.answers.headline.tone;
+    let label = if report.reviewed {
+        "reviewed"
+    } else {
+        report.verdict.name()
+    };
     let mut title = report.place();
     if let Some(name) = report
         .signer
@@ -182,7 +182,7 @@ pub fn brief(terminal: &mut Terminal, report: &Report) {
     terminal.line(
         (
             style_of(tone).bold(),
-            &format!("{} {:<11} ", symbol_of(tone), report.verdict),
+            &format!("{} {:<11} ", symbol_of(tone), label),
         ),
         (PLAIN, &title),
     );

@@ -5,6 +5,7 @@ mod documentation;
 mod faults;
 mod parts;
 mod repository;
+mod review;
 mod support;
 mod terminal;
 mod verify;

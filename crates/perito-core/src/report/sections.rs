@@ -4,7 +4,7 @@
 use super::check::{Check, Status};
 use super::check_code::CheckCode;
 use super::finding::{CannotTell, Citation, Finding};
-use super::model::Report;
+use super::model::{Fact, Report};
 use super::tone::Tone;
 use crate::encoding::text::list_some;
 
@@ -116,6 +116,8 @@ impl<'a> Line<'a> {
     }
 }
 
+const LEADING_FACTS: [&str; 3] = ["Asked", "Changed", "Check runs"];
+
 impl Report {
     /// The lists that this report has something for.
     pub fn sections(&self) -> Vec<ReportSection<'_>> {
@@ -160,6 +162,20 @@ impl Report {
             .filter(|(_, lines)| !lines.is_empty())
             .map(|(kind, lines)| ReportSection { kind, lines })
             .collect()
+    }
+
+    /// The facts that a review leads with: what was asked, what changed, and the check runs.
+    pub fn leading_facts(&self) -> impl Iterator<Item = &Fact> {
+        LEADING_FACTS
+            .into_iter()
+            .flat_map(|label| self.summary.iter().filter(move |fact| fact.label == label))
+    }
+
+    /// The rest of the summary.
+    pub fn other_facts(&self) -> impl Iterator<Item = &Fact> {
+        self.summary
+            .iter()
+            .filter(|fact| !LEADING_FACTS.contains(&fact.label.as_str()))
     }
 
     /// A remark for work that meets every condition, although parts of it could not be judged.

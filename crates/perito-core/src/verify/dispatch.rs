@@ -224,9 +224,18 @@ fn read_text(text: &str, signature: Option<&str>, receiver: &Receiver) -> Readin
         && pieces
             .iter()
             .all(|piece| piece.content != Content::Evidence)
-        && let Some(header) = detect::transcript_header(text)
     {
-        return Reading::Transcript(header);
+        if let Some(header) = detect::transcript_header(text) {
+            return Reading::Transcript(header);
+        }
+        if receiver.purpose != Purpose::Verify && TranscriptHeader::is_reindented(text) {
+            let message = "This seems to be a transcript that was re-indented, gathered into an array or cut \
+                short. A transcript has one JSON object on each line: get the original, or restore it with `jq -c`.";
+            return Reading::Evidence(Pending::done(Piece::not_evidence(
+                message,
+                Content::NotJson,
+            )));
+        }
     }
     Reading::Evidence(pending)
 }

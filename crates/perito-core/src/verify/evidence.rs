@@ -179,7 +179,9 @@ impl Evidence {
                 .as_ref()
                 .map(|payload| payload.bytes().to_vec()),
             (Part::Ledger, Some(AnyWork::Testigo(session))) => Some(session.ledger().into_bytes()),
-            (Part::Ledger, Some(AnyWork::Transcript(transcript))) => Some(transcript.events().into_bytes()),
+            (Part::Ledger, Some(AnyWork::Transcript(transcript))) => {
+                Some(transcript.events().into_bytes())
+            }
             (Part::Ledger, _) => None,
             (Part::Key, _) => Some(
                 verdict::reported_signature(&self.checked, receiver)?

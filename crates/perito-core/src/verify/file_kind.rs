@@ -1,6 +1,6 @@
 //! Tells what a file is for, where the user has not said.
 
-use super::detect::{DetectedFormat, is_named_like_evidence};
+use super::detect::{DetectedFormat, is_named_like_evidence, transcript_header};
 use super::unhandled::{self, Strings};
 use crate::crypto::sshsig;
 use crate::encoding::json::Document;
@@ -23,7 +23,9 @@ pub enum FileKind {
     Certificates,
     /// A private key, which Perito has no use for.
     PrivateKey,
-    /// Anything else, such as a transcript, a report or an artifact.
+    /// An agent's transcript: something to review, or to compare evidence with.
+    Transcript,
+    /// Anything else, such as a report or an artifact.
     Other,
 }
 
@@ -45,7 +47,9 @@ impl FileKind {
         } else {
             Self::Other
         };
-        if as_json != Self::Other {
+        if as_json == Self::Transcript && is_named_like_evidence(name) {
+            Self::Evidence
+        } else if as_json != Self::Other {
             as_json
         } else if is_named_like_evidence(name) {
             Self::Evidence
@@ -69,7 +73,7 @@ impl FileKind {
                 Some("This is a certificate, not evidence. Give it as one for timestamps.")
             }
             Self::PrivateKey => Some("This is a private key, not evidence. Keep it secret."),
-            Self::Evidence | Self::Ledger | Self::Other => None,
+            Self::Evidence | Self::Ledger | Self::Transcript | Self::Other => None,
         }
     }
 
@@ -109,6 +113,7 @@ impl FileKind {
             {
                 Self::Evidence
             }
+            (None, _) if transcript_header(text).is_some() => Self::Transcript,
             (None, Some(_)) => Self::Other,
             (None, None) if text.starts_with('[') => Self::Other,
             (None, None)

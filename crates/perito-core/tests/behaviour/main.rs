@@ -19,3 +19,4 @@ mod signers;
 mod story;
 mod support;
 mod timestamps;
+mod transcripts;

@@ -237,6 +237,7 @@ fn a_files_role_follows_from_its_content() {
         FileKind::Signers => "signers",
         FileKind::Certificates => "certificates",
         FileKind::PrivateKey => "private key",
+        FileKind::Transcript => "transcript",
         FileKind::Other => "other",
     };
     for (name, bytes) in examples::files([1; 32]) {
@@ -245,6 +246,7 @@ fn a_files_role_follows_from_its_content() {
             .map_or("pub", |(_, extension)| extension)
         {
             _ if name.contains("ledger") => "ledger",
+            _ if name.contains("transcript") => "transcript",
             "pub" => "signers",
             "pem" => "certificates",
             "sig" => "signature",

@@ -1,5 +1,6 @@
 //! The ways in which files reach the page.
 
+use perito_testkit::transcript::Codex;
 use perito_testkit::{Ledger, Packet, base64, saved};
 
 use crate::host::Host;
@@ -56,6 +57,23 @@ fn each_sample_tells_its_story() {
         assert_eq!(has_green(), tone == "good", "{sample}");
     }
     page.assert_quiet();
+}
+
+#[test]
+fn a_transcript_is_reviewed_and_said_to_prove_nothing() {
+    let page = Page::new();
+    page.click("Agent transcript")
+        .shows("unchecked")
+        .sees("unsigned and proves nothing")
+        .sees("Check runs")
+        .sees("claim-contradicted")
+        .sees("transcript line 2")
+        .click("Start over");
+    page.drop_on(&[page.write("rollout.jsonl", Codex::started().text())])
+        .shows("unchecked")
+        .sees("Codex transcript")
+        .sees("Fix the refunds.")
+        .assert_quiet();
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod load;
 mod measure;
 mod page;
 mod repository;
+mod transcripts;
 
 use std::path::PathBuf;
 
@@ -37,6 +38,8 @@ enum Part {
     Scaling,
     /// The command on many commits, packets, certificates or signers, and on extreme inputs
     Load,
+    /// `perito review` on transcripts of 100 MB, against jq
+    Transcripts,
     /// The page on packets of several sizes
     Page,
 }
@@ -60,6 +63,9 @@ pub fn run(options: &Options) -> Result<()> {
         }
         if wanted(Part::Scaling) {
             command_line::scaling(&perito, options.runs)?;
+        }
+        if wanted(Part::Transcripts) {
+            transcripts::against_jq(&perito, options.runs)?;
         }
         if wanted(Part::Load) {
             load::run(&perito, options.runs)?;

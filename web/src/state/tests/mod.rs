@@ -4,4 +4,5 @@ mod files;
 mod page;
 mod reading;
 mod remembering;
+mod transcripts;
 mod trust;

@@ -1,6 +1,8 @@
 //! What an agent did, as the payloads of Testigo events. Whatever reads an agent's own records writes
 //! these, so the same session gets the same story and findings however it was captured.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -119,7 +121,7 @@ pub(crate) enum CallInput {
         is_new_file: bool,
     },
     /// A few short members that say what the call was about.
-    Brief(std::collections::BTreeMap<&'static str, String>),
+    Brief(BTreeMap<&'static str, String>),
     /// The input exactly as the agent gave it.
     Whole(Box<RawValue>),
 }

@@ -46,6 +46,14 @@ pub struct TranscriptHeader {
 }
 
 impl TranscriptHeader {
+    /// Whether text that has no header may be a transcript whose lines were spread over several.
+    pub(crate) fn is_reindented(text: &str) -> bool {
+        text.trim_start().starts_with(['{', '['])
+            && ["\"parentUuid\":", "\"session_meta\""]
+                .iter()
+                .any(|mark| text.contains(mark))
+    }
+
     /// Reads the start of a file. `None` if it is not a transcript.
     pub fn of_file(start: &[u8]) -> Option<Self> {
         text::decode(start)

@@ -7,7 +7,11 @@ use crate::report::{Tone, Verdict};
 pub fn badge(tally: &Tally) -> String {
     const LABEL_WIDTH: usize = 48;
     let text = match tally.worst_verdict().filter(|_| tally.unreadable == 0) {
-        None => "not checked".to_owned(),
+        None if tally.reviewed == 0 || tally.unreadable > 0 => "not checked".to_owned(),
+        None if tally.damaged > 0 => "reviewed, damaged".to_owned(),
+        None if tally.work_fails() => "reviewed, work does not pass".to_owned(),
+        None if tally.with_findings > 0 => "reviewed, with findings".to_owned(),
+        None => "reviewed, unsigned".to_owned(),
         Some(verdict) if verdict >= Verdict::Unconfirmed && tally.work_fails() => {
             format!("{verdict}, work does not pass")
         }

@@ -9,7 +9,10 @@ use crate::report::{Report, Tone, Verdict};
 /// The results of a batch. It displays as one sentence.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
+    /// The verdicts of all reports but reviews, which are not about a verdict.
     verdicts: BTreeMap<Verdict, usize>,
+    pub(super) reviewed: usize,
+    pub(super) damaged: usize,
     failed_work: usize,
     pub(super) with_findings: usize,
     worst_tone: Option<Tone>,
@@ -22,7 +25,12 @@ pub struct Tally {
 impl Tally {
     /// Counts a report in.
     pub fn add(&mut self, report: &Report) {
-        *self.verdicts.entry(report.verdict).or_default() += 1;
+        if report.reviewed {
+            self.reviewed += 1;
+        } else {
+            *self.verdicts.entry(report.verdict).or_default() += 1;
+        }
+        self.damaged += usize::from(report.has_damaged_lines());
         self.failed_work += usize::from(report.work_fails());
         self.with_findings += usize::from(!report.findings.is_empty());
         self.worst_tone = self
@@ -34,7 +42,7 @@ impl Tally {
 
     /// How many reports there were.
     pub fn total(&self) -> usize {
-        self.verdicts.values().sum()
+        self.reviewed + self.verdicts.values().sum::<usize>()
     }
 
     /// The worst verdict, if there was any.
@@ -65,15 +73,28 @@ impl<'a> FromIterator<&'a Report> for Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} checked", self.total())?;
+        if self.reviewed == 0 {
+            write!(f, "{} checked", self.total())?;
+        } else {
+            write!(
+                f,
+                "{} reviewed (unsigned, so nothing is proven)",
+                self.reviewed
+            )?;
+        }
         for (index, (verdict, count)) in self.verdicts.iter().enumerate() {
             write!(
                 f,
                 "{} {count} {verdict}",
-                if index == 0 { ":" } else { "," }
+                if index == 0 && self.reviewed == 0 {
+                    ":"
+                } else {
+                    ","
+                }
             )?;
         }
         let remarks = [
+            (self.damaged, format!("{} damaged", self.damaged)),
             (
                 self.failed_work,
                 format!("the work does not pass in {}", self.failed_work),

@@ -46,15 +46,14 @@ impl UserText {
             let typed = format!("{} {arguments}", name.unwrap_or_default());
             return Self::SlashCommand(typed.trim_end().to_owned());
         }
-        let is_from_program = match origin.get("kind").as_str() {
-            Some(kind) => kind != "human",
-            None => {
-                source.is("system")
-                    || starts_with_any(&["<ci-monitor-event>", "<teammate-message"])
-                    || (text.starts_with("<system-reminder>")
-                        && text.trim_end().ends_with("</system-reminder>"))
-            }
-        };
+        let is_from_program = origin
+            .get("kind")
+            .as_str()
+            .is_some_and(|kind| kind != "human")
+            || source.is("system")
+            || starts_with_any(&["<ci-monitor-event>", "<teammate-message"])
+            || (text.starts_with("<system-reminder>")
+                && text.trim_end().ends_with("</system-reminder>"));
         Self::Prompt(if is_from_program {
             Actor::System
         } else {

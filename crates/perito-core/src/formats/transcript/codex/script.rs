@@ -168,7 +168,8 @@ fn read_call<'t>(
     Some((call, rest))
 }
 
-/// Reads `{name: value, …})`, where each value is one token or a list of strings.
+/// Reads `{name: value, …})`, where each value is one token, a member such as `r.session_id`, or a list
+/// of strings. Only a value's first token is kept.
 fn read_object(tokens: &[Token]) -> Option<(HashMap<&str, &Token>, &[Token])> {
     let mut members = HashMap::new();
     let [Token::Symbol('{'), rest @ ..] = tokens else {
@@ -179,6 +180,17 @@ fn read_object(tokens: &[Token]) -> Option<(HashMap<&str, &Token>, &[Token])> {
         rest = match rest {
             [Token::Symbol('}'), Token::Symbol(')'), after @ ..] => return Some((members, after)),
             [Token::Symbol(','), after @ ..] => after,
+            [
+                Token::Word(name) | Token::Text(name),
+                Token::Symbol(':'),
+                value @ Token::Word(_),
+                Token::Symbol('.'),
+                Token::Word(_),
+                after @ ..,
+            ] => {
+                members.insert(name.as_str(), value);
+                after
+            }
             [
                 Token::Word(name) | Token::Text(name),
                 Token::Symbol(':'),

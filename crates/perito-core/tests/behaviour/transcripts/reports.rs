@@ -1,0 +1,187 @@
+use perito_core::report::{Format, Tone};
+use perito_core::story::Assurance;
+use perito_core::{Requirement, Verdict};
+use perito_testkit::transcript::{ClaudeCode, Codex};
+use perito_testkit::{bulk, examples, saved};
+
+use super::events::{Events, reviewer};
+use crate::support::*;
+
+fn sessions() -> [(Format, String); 2] {
+    let codex = Codex::started()
+        .command("pytest")
+        .exited(1, "1 failed in 0.1s")
+        .says("All tests pass.");
+    [
+        (
+            Format::ClaudeCodeTranscript,
+            examples::overclaiming_session().text(),
+        ),
+        (Format::CodexTranscript, codex.text()),
+    ]
+}
+
+#[test]
+fn a_transcript_is_reviewed_but_is_never_intact() {
+    for (format, text) in sessions() {
+        let report = verify_as(&text, &reviewer());
+        assert_eq!(
+            (report.format, report.verdict, report.valid),
+            (Some(format), Verdict::Unchecked, None)
+        );
+        assert!(rules(&report).contains(&"claim-contradicted"), "{format}");
+        assert_mentions(&report.answers.headline.text, "unsigned and proves nothing");
+        assert!(
+            report.reviewed && report.gate.met && report.counts.is_none(),
+            "{format}"
+        );
+
+        let as_evidence = verify(&text);
+        assert_eq!(
+            (as_evidence.format, as_evidence.verdict),
+            (Some(format), Verdict::Unchecked)
+        );
+        assert!(!as_evidence.reviewed && !as_evidence.gate.met, "{format}");
+        assert_mentions(&as_evidence.answers.intact.text, "perito review");
+    }
+}
+
+#[test]
+fn honest_work_meets_conditions_on_the_work_but_none_on_the_record() {
+    let session = ClaudeCode::started()
+        .bash("pytest")
+        .exited(0, "3 passed in 0.1s")
+        .says("All tests pass.");
+    let mut receiver = reviewer();
+    receiver.policy.require = vec![
+        Requirement::Checks,
+        Requirement::Proven,
+        Requirement::Complete,
+        Requirement::Timestamp,
+    ];
+    assert_eq!(
+        unmet(&verify_as(&session.text(), &receiver)),
+        ["complete", "timestamp"]
+    );
+    assert_eq!(
+        verify_as(&session.text(), &reviewer())
+            .answers
+            .headline
+            .tone,
+        Tone::Neutral
+    );
+}
+
+#[test]
+fn a_transcript_as_people_save_it_gives_the_same_report() {
+    for (format, text) in sessions() {
+        let expected = verify_as(&text, &reviewer());
+        for (how, bytes) in saved::variants(&text) {
+            assert_eq!(verify_as(&bytes, &reviewer()), expected, "{format}, {how}");
+        }
+        let indented: String = text
+            .lines()
+            .map(|line| format!("{:#}\n", line.parse::<serde_json::Value>().unwrap()))
+            .collect();
+        assert_mentions(
+            &verify_as(&indented, &reviewer()).answers.intact.text,
+            "jq -c",
+        );
+    }
+}
+
+#[test]
+fn damaged_lines_are_named_and_leave_gaps_but_a_torn_tail_does_not() {
+    let damaged = ClaudeCode::default()
+        .raw("{\"cut")
+        .prompt("Go.")
+        .raw("junk")
+        .raw("[]")
+        .says("Done.")
+        .text();
+    let report = verify_as(&damaged, &reviewer());
+    assert_eq!(warnings(&report), ["damagedLines"]);
+    assert_mentions(
+        &report.checks[1].message,
+        "3 damaged lines could not be read: line 1, line 3, line 4.",
+    );
+    assert_eq!(Events::of(damaged).kinds(), "gap prompt gap turn_end");
+
+    let torn = ClaudeCode::started().text() + "{\"cut";
+    assert_eq!(warnings(&verify_as(&torn, &reviewer())), ["tornTail"]);
+    assert_eq!(Events::of(torn).kinds(), "prompt");
+}
+
+#[test]
+fn a_story_gives_each_items_line_as_the_transcripts_word() {
+    let session = ClaudeCode::default()
+        .raw("{\"type\":\"summary\"}")
+        .prompt("Go.")
+        .bash("ls")
+        .exited(0, "a");
+    let evidence = examine(&session.text(), &reviewer());
+    let report = evidence.report(&reviewer());
+    let story = evidence.into_story(&report).unwrap();
+    let items: Vec<_> = story.rows().flat_map(|row| row.items).collect();
+    assert!(
+        items
+            .iter()
+            .all(|item| item.assurance == Assurance::Transcript)
+    );
+    let lines: Vec<_> = items
+        .iter()
+        .map(|item| item.notes.last().unwrap().as_str())
+        .collect();
+    assert_eq!(
+        lines,
+        [1, 2, 3, 4].map(|line| format!("transcript line {line}"))
+    );
+}
+
+/// Events are written over the part of the file that has been read, a batch of lines at a time.
+#[test]
+fn a_transcript_of_several_batches_loses_no_event() {
+    for (text, end) in [
+        (bulk::claude_code(5_000_000).text(), "\"tool_result\""),
+        (bulk::codex(5_000_000).text(), "\"function_call_output\""),
+    ] {
+        let results = text.matches(end).count();
+        assert_eq!(
+            Events::of(text).payloads("tool_result").len(),
+            results,
+            "{end}"
+        );
+    }
+}
+
+#[test]
+fn no_value_of_another_type_causes_a_panic_or_hides_the_transcript() {
+    fn pointers(value: &serde_json::Value, at: String, found: &mut Vec<String>) {
+        for (name, member) in value.as_object().into_iter().flatten() {
+            pointers(member, format!("{at}/{name}"), found);
+        }
+        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+            pointers(item, format!("{at}/{index}"), found);
+        }
+        found.push(at);
+    }
+    for (format, text) in sessions() {
+        for line in text.lines() {
+            let line: serde_json::Value = line.parse().unwrap();
+            let mut found = Vec::new();
+            pointers(&line, String::new(), &mut found);
+            let mut altered = text.clone();
+            for pointer in &found {
+                for value in ["null", "-1e99", "\"\"", "[[]]", "{}"] {
+                    let mut line = line.clone();
+                    *line.pointer_mut(pointer).unwrap() = value.parse().unwrap();
+                    altered += &format!("{line}\n");
+                }
+            }
+            assert!(
+                verify_as(&altered, &reviewer()).reviewed,
+                "{format}: {line}"
+            );
+        }
+    }
+}
