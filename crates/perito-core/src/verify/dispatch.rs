@@ -229,8 +229,8 @@ fn read_text(text: &str, signature: Option<&str>, receiver: &Receiver) -> Readin
             return Reading::Transcript(header);
         }
         if receiver.purpose != Purpose::Verify && TranscriptHeader::is_reindented(text) {
-            let message = "This seems to be a transcript that was re-indented, gathered into an array or cut \
-                short. A transcript has one JSON object on each line: get the original, or restore it with `jq -c`.";
+            let message = "This seems to be a transcript that was re-indented, gathered into an array, cut short \
+                or given other line ends. A transcript has one JSON object on each line: get the original, or restore it with `jq -c`.";
             return Reading::Evidence(Pending::done(Piece::not_evidence(
                 message,
                 Content::NotJson,

@@ -134,6 +134,10 @@ impl EventLog {
         id
     }
 
+    pub fn has_call(&self, recorded_id: &str) -> bool {
+        self.call_ids.contains(&*clip(recorded_id, 100))
+    }
+
     pub fn note_model(&mut self, model: &str) {
         let model = &*clip(model, 100);
         match self.model.replace(model.to_owned()) {
@@ -228,6 +232,14 @@ impl EventLog {
         self.add(&AgentEvent::Gap {
             reason: GapReason::Subagent,
             detail,
+        });
+    }
+
+    /// Records that the current line answers a call that the file does not hold.
+    pub fn missing_call(&mut self) {
+        self.add(&AgentEvent::Gap {
+            reason: GapReason::Damaged,
+            detail: "A result is recorded, but its call is not.",
         });
     }
 

@@ -185,3 +185,13 @@ fn no_value_of_another_type_causes_a_panic_or_hides_the_transcript() {
         }
     }
 }
+
+#[test]
+fn a_result_whose_call_is_missing_leaves_a_gap() {
+    for (agent, text) in [
+        ("Claude Code", ClaudeCode::started().exited(0, "").text()),
+        ("Codex", Codex::started().exited(0, "").text()),
+    ] {
+        assert_eq!(Events::of(text).kinds(), "prompt gap", "{agent}");
+    }
+}

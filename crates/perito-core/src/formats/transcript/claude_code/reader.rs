@@ -316,8 +316,12 @@ impl<'a> Reader<'a> {
         };
         for block in &blocks {
             let id = block.get("tool_use_id").text();
-            if let Some(open) = self.take_open_call(&id) {
-                self.read_result(&id, open, &RecordedResult::of(*block, details), log);
+            match self.take_open_call(&id) {
+                Some(open) => {
+                    self.read_result(&id, open, &RecordedResult::of(*block, details), log)
+                }
+                None if !log.has_call(&id) => log.missing_call(),
+                None => {}
             }
         }
         !blocks.is_empty()

@@ -27,6 +27,8 @@ enum Expected {
     /// What the script that this call id started has printed.
     Script(String),
     Tool(ToolCall),
+    /// Nothing that bears on the work.
+    Nothing,
 }
 
 pub(in crate::formats::transcript) struct Reader {
@@ -186,13 +188,13 @@ impl Reader {
                     let call = self.other_call(&name, &id, input::whole(arguments), log);
                     log.add(&call.answered_by(&ToolResult::default()));
                 }
-                let Some(key) = self.calls.of_session(session) else {
-                    return;
-                };
-                if typed.contains(CTRL_C) {
+                let key = self.calls.of_session(session);
+                if let Some(key) = key
+                    && typed.contains(CTRL_C)
+                {
                     self.calls.note_interrupt(key);
                 }
-                Some(Expected::Poll(key))
+                Some(key.map_or(Expected::Nothing, Expected::Poll))
             }
             "exec" => text
                 .as_str()
@@ -281,7 +283,11 @@ impl Reader {
     }
 
     fn read_output(&mut self, payload: Json<'_>, log: &mut EventLog) {
-        let Some(expected) = self.expected.remove(&*payload.get("call_id").text()) else {
+        let id = payload.get("call_id").text();
+        let Some(expected) = self.expected.remove(&*id) else {
+            if !log.has_call(&id) {
+                log.missing_call();
+            }
             return;
         };
         let shown = content_text(payload.get("output"));
@@ -296,6 +302,7 @@ impl Reader {
             }
             Expected::Script(id) => self.read_script_output(id, &shown, log),
             Expected::Tool(call) => self.read_tool_output(&call, &shown, log),
+            Expected::Nothing => {}
         }
     }
 
