@@ -163,10 +163,12 @@ fn a_folder_gives_a_table_with_failures_first_and_damage_hides_nothing() {
     // The ledger is unsigned, so it is untrusted once a signer is named.
     let failures_first = [vec![Invalid; 2], vec![Untrusted], vec![Verified; 7]].concat();
     assert_eq!(page.verdicts(), failures_first);
-    let [unused] = &page.state.results.unused[..] else {
-        panic!("{:?}", page.state.results.unused)
-    };
-    assert_eq!((&*unused.name, &unused.reason), ("package.json", &None));
+    let unused = page.state.results.unused.iter();
+    let unused: Vec<_> = unused.map(|file| (&*file.name, &file.reason)).collect();
+    assert_eq!(
+        unused,
+        [("session.transcript.jsonl", &None), ("package.json", &None)]
+    );
 
     page.act(Action::SortBy(Column::Result));
     assert_eq!(page.verdicts()[0], Verified);
