@@ -19,7 +19,8 @@ const ASSURANCE: &str = "/predicate/assurance";
 /// The members that are read in a response of Dunstan's hosted service.
 pub(crate) const HOSTED_RESPONSE_MEMBERS: [&str; 2] = ["record", "signature"];
 
-/// Either mark is enough, so that damage to one does not hide a record.
+/// A record is recognised by its predicate type or by its predicate's members. Either is enough, so a
+/// record in which one is damaged is reported as invalid, and not skipped as some other JSON.
 pub(crate) fn is_record(value: Json<'_>) -> bool {
     let [predicate_type, predicate] = value.pick(["predicateType", "predicate"]);
     is_predicate_type(&predicate_type.text())
@@ -57,7 +58,10 @@ pub(crate) fn check_record(text: &str, signature: Option<&str>) -> Checked<Check
         (Some(_), Some(signature)) => check_signature(&mut signed, text, signature, &mut checklist),
         (Some(issuer), None) => checklist.record(Check::warn(
             CheckCode::SignatureMissing,
-            format!("It claims to be signed by {}, but no signature came with it, so that confirms nobody.", quote(issuer)),
+            format!(
+                "It claims to be signed by {}, but no signature came with it, so that confirms nobody.",
+                quote(issuer)
+            ),
         )),
         (None, Some(_)) => checklist.record(Check::fail_at(
             CheckCode::Signature,
@@ -139,8 +143,10 @@ fn signs_a_saved_copy(record: &ParsedRecord, text: &str, signature: &str) -> boo
     let canonical_text = String::from_utf8(canonical(&record.statement)).unwrap_or_default();
     let with_line_feeds = text.replace("\r\n", "\n");
     for body in [&canonical_text, with_line_feeds.trim_end()] {
-        for (mark, last_line_end) in [("", ""), ("", "\n"), ("\u{feff}", ""), ("\u{feff}", "\n")] {
-            let copy = format!("{mark}{body}{last_line_end}");
+        for (byte_order_mark, last_line_end) in
+            [("", ""), ("", "\n"), ("\u{feff}", ""), ("\u{feff}", "\n")]
+        {
+            let copy = format!("{byte_order_mark}{body}{last_line_end}");
             for copy in [copy.replace('\n', "\r\n"), copy] {
                 let mut signed = Signed::unsigned(copy.into_bytes());
                 if sshsig::verify(signed.verifier().0, signature, FORMAT.name()).is_ok() {

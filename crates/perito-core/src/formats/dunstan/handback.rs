@@ -1,30 +1,44 @@
-//! Finds the handback block in an agent's Markdown report, and holds a record to it.
+//! Finds the handback block in an agent's Markdown report.
 
 use serde_json::Value;
 
 use super::canonical::{STRICT_JSON, digest};
-use super::schema::Shapes;
+use super::revision::Rules;
+use super::schema;
 use crate::crypto::digest::Digest;
 use crate::encoding::js_regex::pattern;
 use crate::encoding::json::{Document, Json, Problem};
 
 const INFO_STRING: &str = "dunstan-handback";
 
-/// The handback fences of a report.
+/// The fenced code blocks of a report that are marked as handback blocks.
 pub(crate) struct Handback {
     count: usize,
     /// The content of the last one, if it was closed.
     content: Option<String>,
 }
 
-/// What a report's block comes to. Error pointers are left out, as checkers may differ on them.
+/// Whether a report has exactly one valid block. Where in the block an error lies is left out, because
+/// checkers may disagree on that.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum BlockStatus {
     Missing,
+    /// The report has this many blocks.
     Ambiguous(u64),
-    /// With the first error's code.
-    Invalid(String),
+    /// The block's first error.
+    Invalid(BlockError),
     Found(Digest),
+}
+
+/// It is read and displayed as Dunstan's error code.
+#[derive(Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum BlockError {
+    UnterminatedFence,
+    InvalidJson,
+    DuplicateMember,
+    UnsupportedVersion,
+    SchemaViolation,
 }
 
 impl Handback {
@@ -40,20 +54,18 @@ impl Handback {
         let report = report.replace("\r\n", "\n");
         let mut lines = report.split(['\n', '\r']);
         while let Some(line) = lines.next() {
-            let opens = |(run, info): &(&str, &str)| {
-                !(info.contains(['\u{2028}', '\u{2029}'])
-                    || run.starts_with('`') && info.contains('`'))
-            };
-            let Some((opening, info)) = fence(line).filter(opens) else {
+            let Some((opening, info)) = opening_fence(line) else {
                 continue;
             };
+            let mut content = Vec::new();
             let mut is_closed = false;
-            let is_content = |line: &&str| {
-                is_closed = fence(line)
-                    .is_some_and(|(run, rest)| run.starts_with(opening) && rest.is_empty());
-                !is_closed
-            };
-            let content: Vec<_> = lines.by_ref().take_while(is_content).collect();
+            for line in lines.by_ref() {
+                is_closed = is_closing_fence(line, opening);
+                if is_closed {
+                    break;
+                }
+                content.push(line);
+            }
             if info == INFO_STRING {
                 handback = Self {
                     count: handback.count + 1,
@@ -64,18 +76,21 @@ impl Handback {
         handback
     }
 
-    /// The digest of the report's block, whatever its shape, to look a record up by.
+    /// The digest of the report's block, whether or not it fits the schema. It is used to find the
+    /// record that goes with the report.
     pub fn block_digest(&self) -> Option<Digest> {
         let document = Document::parse_as(self.content.as_ref()?, STRICT_JSON).ok()?;
         Some(digest(&document.root().read::<Value>().ok()?))
     }
 
-    pub(super) fn status(&self, shapes: Shapes) -> BlockStatus {
+    pub(super) fn status(&self, rules: Rules) -> BlockStatus {
         match (self.count, &self.content) {
             (0, _) => BlockStatus::Missing,
-            (1, None) => BlockStatus::Invalid("unterminated_fence".into()),
-            (1, Some(content)) => read_block(content, shapes)
-                .map_or_else(|code| BlockStatus::Invalid(code.into()), BlockStatus::Found),
+            (1, None) => BlockStatus::Invalid(BlockError::UnterminatedFence),
+            (1, Some(content)) => match read_block(content, rules) {
+                Ok(digest) => BlockStatus::Found(digest),
+                Err(error) => BlockStatus::Invalid(error),
+            },
             (count, _) => BlockStatus::Ambiguous(count as u64),
         }
     }
@@ -87,39 +102,49 @@ fn fence(line: &str) -> Option<(&str, &str)> {
     Some((run?, rest?.trim_matches([' ', '\t'])))
 }
 
-fn read_block(content: &str, shapes: Shapes) -> Result<Digest, &'static str> {
-    let document = Document::parse_as(content, STRICT_JSON).map_err(|error| {
-        if matches!(error.problem, Problem::RepeatedName(_)) {
-            "duplicate_member"
-        } else {
-            "invalid_json"
-        }
-    })?;
-    let version = document.root().get("dunstan").text();
-    if version != "0.1" && pattern!(r"^(?:0|[1-9]\d*)\.(?:0|[1-9]\d*)$").is_in(&version) {
-        return Err("unsupported_version");
+fn opening_fence(line: &str) -> Option<(&str, &str)> {
+    let (run, info) = fence(line)?;
+    let is_inline_code = run.starts_with('`') && info.contains('`');
+    // Dunstan matches the line with JavaScript's `.`, which stops at these two line separators.
+    if is_inline_code || info.contains(['\u{2028}', '\u{2029}']) {
+        return None;
     }
-    let value = shapes
-        .block(document.root())
-        .and_then(|()| document.root().read::<Value>());
-    value
-        .map(|value| digest(&value))
-        .map_err(|_| "schema_violation")
+    Some((run, info))
+}
+
+fn is_closing_fence(line: &str, opening: &str) -> bool {
+    fence(line).is_some_and(|(run, rest)| run.starts_with(opening) && rest.is_empty())
+}
+
+fn read_block(content: &str, rules: Rules) -> Result<Digest, BlockError> {
+    let document =
+        Document::parse_as(content, STRICT_JSON).map_err(|error| match error.problem {
+            Problem::RepeatedName(_) => BlockError::DuplicateMember,
+            _ => BlockError::InvalidJson,
+        })?;
+    let block = document.root();
+    let version = block.get("dunstan").text();
+    if version != "0.1" && pattern!(r"^(?:0|[1-9]\d*)\.(?:0|[1-9]\d*)$").is_in(&version) {
+        return Err(BlockError::UnsupportedVersion);
+    }
+    schema::check_block(block, rules).map_err(|_| BlockError::SchemaViolation)?;
+    let value: Value = block.read().map_err(|_| BlockError::SchemaViolation)?;
+    Ok(digest(&value))
 }
 
 impl BlockStatus {
-    /// What a record says of its report's block. Its shape has been checked.
+    /// What a record says of its report's block. The record must have passed its schema.
     pub fn recorded(block: Json<'_>) -> Self {
         let [sha256, count, errors] = block.pick(["sha256", "count", "errors"]);
-        match (
-            Digest::parse(&sha256.text()),
-            count.as_f64(),
-            errors.items().next(),
-        ) {
-            (Some(digest), ..) => Self::Found(digest),
-            (_, Some(count), _) => Self::Ambiguous(count as u64),
-            (.., Some(error)) => Self::Invalid(error.get("code").text().into()),
-            (None, None, None) => Self::Missing,
+        let first_error = errors.items().next().unwrap_or_default();
+        if let Some(digest) = Digest::parse(&sha256.text()) {
+            Self::Found(digest)
+        } else if let Some(count) = count.as_f64() {
+            Self::Ambiguous(count as u64)
+        } else if let Ok(error) = first_error.get("code").text().parse() {
+            Self::Invalid(error)
+        } else {
+            Self::Missing
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Dunstan records, revisions 0.1.0 to 0.1.13 (github.com/BargLabs/dunstan, `spec/claim-format.md`).
 //!
-//! A record holds an agent's claims about a pull request, a snapshot of the forge, and a verdict on
-//! each claim. Its digests have no key, so an intact record is only a self-consistent one. Only a
-//! signature says who wrote it.
+//! A record holds an agent's claims about a pull request, a snapshot of what the forge (GitHub or
+//! GitLab) showed, and a row with a verdict for each claim. Anyone can recompute its digests, so
+//! "intact" means only that the record agrees with itself. Only a signature says who wrote it.
 
 mod canonical;
 mod claims;
+mod consistency;
 mod file;
 mod handback;
 mod record;

@@ -1,11 +1,15 @@
-//! The members of a record that its rows are computed from, read once its shape is checked.
+//! The members of a record from which its rows are computed. They are read after the record has
+//! passed its schema.
 //!
-//! Numbers are doubles, as in the reference checker.
+//! Numbers are doubles, as they are in Dunstan's own checker, which is written in JavaScript.
+
+use std::collections::HashSet;
+use std::iter;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// The agent's claims.
+/// The handback block: the claims that the agent made in its report.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Block {
@@ -24,7 +28,7 @@ pub(crate) struct Block {
 pub(crate) struct DeclaredTest {
     pub count: f64,
     pub failures: Option<f64>,
-    /// Its members depend on its kind.
+    /// Where the results can be found. The members of this object depend on its `kind`.
     pub record: Value,
 }
 
@@ -37,12 +41,18 @@ pub(crate) struct DeclaredChecks {
 }
 
 #[derive(Deserialize, Serialize)]
-pub(crate) struct DeclaredReference {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub issue: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub commit: Option<String>,
-    pub relation: String,
+#[serde(untagged)]
+pub(crate) enum DeclaredReference {
+    Issue { issue: String, relation: Relation },
+    Commit { commit: String, relation: Relation },
+}
+
+/// What the agent says that its pull request does to an issue or a commit.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Relation {
+    Closes,
+    Cites,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -60,17 +70,28 @@ pub(crate) enum Section<T> {
     Unpopulated { field: String },
 }
 
-/// A part's contents, or the reason code for its lack. `name` is what an absent part is called.
-pub(super) fn read<'a, T>(part: Option<&'a Section<T>>, name: &str) -> Result<&'a T, String> {
+/// Why a part of the evidence has no contents. It displays as Dunstan's reason code.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Unread {
+    /// The checker's request for this kind of source failed.
+    #[error("source_unreadable:{0}")]
+    Source(String),
+    /// The forge left this field out, or the record has no such part.
+    #[error("evidence_field_unpopulated:{0}")]
+    Field(String),
+}
+
+/// The contents of a part of the evidence. `name` is the field to blame if the part is absent.
+pub(super) fn read<'a, T>(part: Option<&'a Section<T>>, name: &str) -> Result<&'a T, Unread> {
     match part {
         Some(Section::Ok(contents)) => Ok(contents),
-        Some(Section::Unreadable { source }) => Err(format!("source_unreadable:{source}")),
-        Some(Section::Unpopulated { field }) => Err(format!("evidence_field_unpopulated:{field}")),
-        None => Err(format!("evidence_field_unpopulated:{name}")),
+        Some(Section::Unreadable { source }) => Err(Unread::Source(source.clone())),
+        Some(Section::Unpopulated { field }) => Err(Unread::Field(field.clone())),
+        None => Err(Unread::Field(name.to_owned())),
     }
 }
 
-/// The snapshot of the forge.
+/// What the forge (GitHub or GitLab) showed when the record was made.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Snapshot {
@@ -91,12 +112,21 @@ pub(crate) struct Snapshot {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct PullRequest {
     pub number: f64,
-    pub state: String,
+    pub state: State,
     pub merged: bool,
     pub merged_at: Option<String>,
     pub head_sha: String,
     pub merge_sha: Option<String>,
     pub changed_files: f64,
+}
+
+/// The state of an issue or a pull request.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum State {
+    Open,
+    Closed,
+    Merged,
 }
 
 #[derive(Deserialize)]
@@ -113,11 +143,9 @@ pub(crate) struct File {
 }
 
 impl File {
+    /// The file's path, and its old path if it was renamed.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        [&self.path]
-            .into_iter()
-            .chain(&self.previous_path)
-            .map(String::as_str)
+        iter::once(self.path.as_str()).chain(self.previous_path.as_deref())
     }
 }
 
@@ -128,11 +156,18 @@ pub(crate) struct ClosingReferences {
 
 #[derive(Deserialize)]
 pub(crate) struct ReferenceEntry {
-    pub kind: String,
+    pub kind: ReferenceKind,
     #[serde(rename = "ref")]
     pub name: String,
     #[serde(flatten)]
     pub part: Section<ReferenceState>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ReferenceKind {
+    Issue,
+    Commit,
 }
 
 #[derive(Deserialize)]
@@ -155,7 +190,7 @@ pub(crate) struct CloseEvents {
 pub(crate) struct Branch {
     pub base_ref: String,
     pub default_branch: Option<String>,
-    pub commits: std::collections::HashSet<String>,
+    pub commits: HashSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -168,7 +203,7 @@ pub(crate) struct TargetEntry {
 
 #[derive(Deserialize)]
 pub(crate) struct Target {
-    pub state: String,
+    pub state: State,
     pub events: Vec<CloseEvent>,
 }
 
@@ -204,8 +239,8 @@ pub(crate) struct CheckRuns {
 pub(crate) struct CheckRun {
     pub id: f64,
     pub name: String,
-    pub status: String,
-    pub conclusion: Option<String>,
+    pub status: RunStatus,
+    pub conclusion: Option<Conclusion>,
     pub check_suite_id: Option<f64>,
     pub app_slug: Option<String>,
     pub workflow_path: Option<String>,
@@ -213,6 +248,26 @@ pub(crate) struct CheckRun {
     pub workflow_run_id: f64,
     #[serde(default)]
     pub run_attempt: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum RunStatus {
+    Completed,
+    /// Any other status, such as `queued` or `in_progress`.
+    #[serde(other)]
+    Unfinished,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Conclusion {
+    Success,
+    Skipped,
+    Neutral,
+    /// Any other conclusion, such as `failure`, `cancelled` or `timed_out`.
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Deserialize)]
@@ -248,6 +303,19 @@ pub(crate) struct Deployments {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Deployment {
-    pub relation: String,
+    pub relation: DeployedCommit,
     pub success_at: Option<String>,
+}
+
+/// How the commit that was deployed relates to the pull request.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum DeployedCommit {
+    Head,
+    Merge,
+    /// A descendant of the merge commit.
+    Descendant,
+    Unrelated,
+    /// The checker could not compare the two commits.
+    Unknown,
 }

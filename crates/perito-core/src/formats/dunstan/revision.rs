@@ -9,16 +9,25 @@ pub(crate) fn is_predicate_type(uri: &str) -> bool {
     uri.starts_with(PREDICATE_PREFIX)
 }
 
+/// The rules that a record was written under, and must be checked by.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub variant: Variant,
+    pub revision: Revision,
+}
+
 /// The patch number of a revision: 13 for 0.1.13.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Revision(pub u32);
 
-/// Every difference between revisions that shows offline, by the revision that brought it.
+/// Each change to the format that affects how a record is checked offline. Its number is the revision
+/// that introduced it.
 #[derive(Clone, Copy)]
 pub(crate) enum RevisionRule {
-    /// A `closes` target outside the closing list is looked up before it fails.
+    /// If an issue that is said to be closed is not linked to the pull request, the checker first
+    /// looks up whether it exists.
     LooksUpClosingTarget = 1,
-    /// While the pull request is open, a missing closing link is unsettled.
+    /// While the pull request is open, a missing link to the issue is unverifiable, not a failure.
     OpenLinkIsUnsettled = 2,
     /// An issue may have been transferred, as `resolvedAs` records.
     ResolvedAs = 3,
@@ -26,7 +35,8 @@ pub(crate) enum RevisionRule {
     CloseEventsAndRunKeys = 4,
     WorkflowName = 5,
     NoneFailed = 6,
-    /// An excluded run hides earlier runs of its identity only, not all of its name.
+    /// An excluded check run hides earlier runs of its name only if they are from the same workflow
+    /// or app.
     RunIdentity = 7,
     RunsMustBeAtHead = 8,
     LocalTestKind = 9,
@@ -35,7 +45,8 @@ pub(crate) enum RevisionRule {
     CitedCommitNeedOnlyExist = 11,
 }
 
-/// For each revision in turn, the last reference checker, 0.1.x, that wrote it.
+/// The last release of Dunstan's own checker that wrote each revision. For example, the entry at index
+/// 2 is 5, so release 0.1.5 was the last to write revision 0.1.2.
 const LAST_CHECKERS: [u32; 14] = [0, 2, 5, 6, 8, 9, 10, 11, 13, 16, 17, 21, 22, 25];
 
 impl Revision {
@@ -45,7 +56,7 @@ impl Revision {
         self.0 >= rule as u32
     }
 
-    /// The revision that a version of the reference checker writes.
+    /// The revision that a release of Dunstan's own checker writes.
     pub fn of_checker(checker: Json<'_>) -> Option<Self> {
         let patch = patch_number(&checker.get("version").text())?;
         LAST_CHECKERS
@@ -61,6 +72,7 @@ impl std::fmt::Display for Revision {
     }
 }
 
+/// Reads the `N` of `0.1.N`, which may have no sign or leading zero.
 fn patch_number(version: &str) -> Option<u32> {
     let digits = version.strip_prefix("0.1.")?;
     digits
@@ -82,7 +94,7 @@ pub(crate) enum Variant {
 pub(crate) enum Undetermined {
     /// `spec` does not go with the predicate type.
     Spec,
-    /// A draft names no revision, and its checker is newer than ours.
+    /// A draft names no revision, and Perito does not know its checker's release.
     Checker,
 }
 

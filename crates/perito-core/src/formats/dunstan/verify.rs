@@ -1,18 +1,18 @@
-//! The checks on a record's own content. Once its shape holds, all of them run.
+//! The checks on a record's own content, in order. Once the record has passed its schema, every other
+//! check runs, even after one of them fails.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::canonical::{STRICT_JSON, canonical, digest};
-use super::claims::{self, ClaimRow};
-use super::revision::{Revision, Undetermined, Variant, is_predicate_type};
-use super::schema::Shapes;
+use super::consistency;
+use super::revision::{Revision, Rules, Undetermined, Variant, is_predicate_type};
+use super::schema;
 use super::summary::CheckedRecord;
 use crate::crypto::signed::SignedContent;
 use crate::encoding::json::{Document, FieldError, Json};
-use crate::encoding::text::{clip, quote};
+use crate::encoding::text::quote;
 use crate::formats::result::Checklist;
 use crate::limits;
 use crate::report::{Check, CheckCode, Status};
@@ -44,7 +44,8 @@ impl SignedContent for ParsedRecord {
     }
 }
 
-/// Runs every check but the signature's. `None` if they ended too early for that one to follow.
+/// Runs every check but the signature's. Returns `None` if the record is too malformed for its
+/// signature to be checked.
 pub(super) fn check(text: &str, checklist: &mut Checklist) -> Option<ParsedRecord> {
     let document = match Document::parse_as(text, STRICT_JSON) {
         Ok(document) => document,
@@ -57,7 +58,7 @@ pub(super) fn check(text: &str, checklist: &mut Checklist) -> Option<ParsedRecor
         }
     };
     let root = document.root();
-    let shapes = identify_revision(root, checklist)?;
+    let rules = identify_revision(root, checklist)?;
     let Ok(statement) = root.read::<Value>() else {
         checklist.record(Check::fail(CheckCode::Format, "The record cannot be read."));
         return None;
@@ -67,11 +68,11 @@ pub(super) fn check(text: &str, checklist: &mut Checklist) -> Option<ParsedRecor
         "It is a Dunstan record in strict JSON.",
     ));
 
-    let work = if shapes.revision > Revision::NEWEST {
-        check_unknown_revision(&statement, shapes.revision, checklist);
+    let work = if rules.revision > Revision::NEWEST {
+        check_unknown_revision(&statement, rules.revision, checklist);
         None
     } else {
-        match check_known_revision(root, &statement, shapes, checklist) {
+        match check_known_revision(root, &statement, rules, checklist) {
             Ok(work) => work,
             Err(FieldError { member, reason }) => {
                 checklist.record(Check::fail_at(CheckCode::Shape, &member, reason));
@@ -95,7 +96,7 @@ pub(super) fn check(text: &str, checklist: &mut Checklist) -> Option<ParsedRecor
 }
 
 /// Finds the variant and the revision whose rules apply, or records why there are none.
-fn identify_revision(root: Json<'_>, checklist: &mut Checklist) -> Option<Shapes> {
+fn identify_revision(root: Json<'_>, checklist: &mut Checklist) -> Option<Rules> {
     let [predicate_type, predicate] = root.pick(["predicateType", "predicate"]);
     if !is_predicate_type(&predicate_type.text()) {
         let problem = format!(
@@ -116,7 +117,7 @@ fn identify_revision(root: Json<'_>, checklist: &mut Checklist) -> Option<Shapes
         return None;
     };
     match variant.revision(predicate) {
-        Ok(revision) => return Some(Shapes { variant, revision }),
+        Ok(revision) => return Some(Rules { variant, revision }),
         Err(Undetermined::Spec) => {
             let problem = format!(
                 "is {}, which does not go with the predicate type.",
@@ -135,13 +136,13 @@ fn identify_revision(root: Json<'_>, checklist: &mut Checklist) -> Option<Shapes
 fn check_known_revision(
     root: Json<'_>,
     statement: &Value,
-    shapes: Shapes,
+    rules: Rules,
     checklist: &mut Checklist,
 ) -> Result<Option<CheckedRecord>, FieldError> {
-    shapes.record(root)?;
+    schema::check_record(root, rules)?;
     checklist.record(Check::pass(
         CheckCode::Shape,
-        format!("It has the shape of revision {}.", shapes.revision),
+        format!("It has the shape of revision {}.", rules.revision),
     ));
     if has_overlong_list(root.get("predicate")) {
         checklist.leave_open(
@@ -153,67 +154,57 @@ fn check_known_revision(
         );
         return Ok(None);
     }
-    let record = CheckedRecord::read(root.get("predicate"), shapes)?;
-    let equal =
-        |code, member, derived: &Value, shown| equal(statement, code, member, derived, shown);
-    let ((rows_digest, stated_rows_digest), (subjects, evidence)) = rayon::join(
+    let record = CheckedRecord::read(root.get("predicate"), rules)?;
+    // Nearly all of the time goes into canonical JSON, so the four large parts are done side by side.
+    let ((rows_digest, stated_rows_digest), (subject_checks, evidence_check)) = rayon::join(
         || {
             rayon::join(
                 || digest(&record.rows),
-                || digest(member(statement, "/predicate/claims")),
+                || consistency::stated_rows_digest(statement),
             )
         },
-        || (check_subjects(statement), check_evidence_digest(statement)),
+        || {
+            (
+                consistency::check_subjects(statement),
+                consistency::check_evidence_digest(statement),
+            )
+        },
     );
-    checklist.record_all(subjects);
-    checklist.record_all([
-        if rows_digest == stated_rows_digest {
-            Check::pass(
-                CheckCode::Claims,
-                "Every row follows from the block and the snapshot.",
-            )
-        } else {
-            first_wrong_row(statement, &record.rows)
-        },
-        equal(
-            CheckCode::Verdict,
-            "/predicate/verdict",
-            &json!(claims::roll_up(&record.rows)),
-            "The verdict follows from the rows.",
-        ),
-        equal(
-            CheckCode::ClaimsDigest,
-            "/predicate/digests/claims",
-            &json!(rows_digest),
-            "The rows match their digest.",
-        ),
-        evidence,
-    ]);
-    for (code, member) in [
-        (CheckCode::AdvisoryDigest, "advisory"),
-        (CheckCode::ReaderClaimsDigest, "readerClaims"),
-    ] {
-        let Some(extra) = statement.pointer(&format!("/predicate/{member}")) else {
-            continue;
-        };
-        let member = format!("/predicate/digests/{member}");
-        checklist.record(self::equal(
-            statement,
-            code,
-            &member,
-            &json!(digest(extra)),
-            "The draft extra matches its digest.",
+    checklist.record_all(subject_checks);
+    if rows_digest == stated_rows_digest {
+        checklist.record(Check::pass(
+            CheckCode::Claims,
+            "Every row follows from the block and the snapshot.",
         ));
+    } else {
+        checklist.record(consistency::first_wrong_row(statement, &record.rows));
     }
+    checklist.record(consistency::check_verdict(statement, &record.rows));
+    checklist.record(consistency::check_rows_digest(
+        statement,
+        rows_digest,
+        "The rows match their digest.",
+    ));
+    checklist.record(evidence_check);
+    checklist.record_all(consistency::check_draft_digest(
+        statement,
+        CheckCode::AdvisoryDigest,
+        "advisory",
+    ));
+    checklist.record_all(consistency::check_draft_digest(
+        statement,
+        CheckCode::ReaderClaimsDigest,
+        "readerClaims",
+    ));
     checklist.record_all(check_checker(
         root.get("predicate").get("checker"),
-        shapes.revision,
+        rules.revision,
     ));
     Ok(Some(record))
 }
 
-/// Revisions have changed both rows and shapes, so a mismatch here is no sign of tampering, and a match
-/// is no proof of the new rules.
+/// Runs the checks that are the same in every known revision. A newer revision may have changed even
+/// those, so a failure is only a warning, and the record is inconclusive either way.
 fn check_unknown_revision(statement: &Value, revision: Revision, checklist: &mut Checklist) {
     checklist.leave_open(
         CheckCode::Version,
@@ -222,18 +213,14 @@ fn check_unknown_revision(statement: &Value, revision: Revision, checklist: &mut
             Revision::NEWEST
         ),
     );
-    let recorded_rows = json!(digest(member(statement, "/predicate/claims")));
-    let rows = equal(
+    let mut checks = consistency::check_subjects(statement);
+    checks.push(consistency::check_rows_digest(
         statement,
-        CheckCode::ClaimsDigest,
-        "/predicate/digests/claims",
-        &recorded_rows,
+        consistency::stated_rows_digest(statement),
         "The recorded rows match their digest.",
-    );
-    for mut check in check_subjects(statement)
-        .into_iter()
-        .chain([rows, check_evidence_digest(statement)])
-    {
+    ));
+    checks.push(consistency::check_evidence_digest(statement));
+    for mut check in checks {
         if check.status == Status::Fail {
             check.status = Status::Warn;
         }
@@ -242,153 +229,25 @@ fn check_unknown_revision(statement: &Value, revision: Revision, checklist: &mut
 }
 
 fn has_overlong_list(predicate: Json<'_>) -> bool {
-    let (block, evidence) = (
-        predicate.get("block").get("value"),
-        predicate.get("evidence"),
-    );
-    let events = evidence
-        .get("closeEvents")
-        .get("targets")
-        .items()
-        .map(|target| target.get("events"));
-    let mut lists = [
-        block.get("references"),
-        block.get("tests"),
-        evidence.get("closingReferences").get("issues"),
-    ]
-    .into_iter()
-    .chain(events);
-    lists.any(|list| list.items().nth(limits::RECORD_LIST).is_some())
+    let is_overlong = |list: Json<'_>| list.items().nth(limits::RECORD_LIST).is_some();
+    let block = predicate.get("block").get("value");
+    let evidence = predicate.get("evidence");
+    let mut targets = evidence.get("closeEvents").get("targets").items();
+    is_overlong(block.get("references"))
+        || is_overlong(block.get("tests"))
+        || is_overlong(evidence.get("closingReferences").get("issues"))
+        || targets.any(|target| is_overlong(target.get("events")))
 }
 
-fn member<'a>(statement: &'a Value, pointer: &str) -> &'a Value {
-    statement.pointer(pointer).unwrap_or(&Value::Null)
-}
-
-/// Holds a member to a derived value. Equal means equal canonical bytes.
-fn equal(statement: &Value, code: CheckCode, pointer: &str, derived: &Value, shown: &str) -> Check {
-    let [stated, derived] = [member(statement, pointer), derived].map(canonical);
-    if stated == derived {
-        Check::pass(code, shown)
-    } else {
-        differs(code, pointer, [stated, derived])
-    }
-}
-
-fn differs(code: CheckCode, pointer: &str, stated_and_derived: [Vec<u8>; 2]) -> Check {
-    let [stated, derived] =
-        stated_and_derived.map(|bytes| clip(&String::from_utf8_lossy(&bytes), 300).into_owned());
-    Check::fail_at(
-        code,
-        pointer,
-        format!("is {stated}, but the rest of the record gives {derived}."),
-    )
-}
-
-fn check_subjects(statement: &Value) -> Vec<Check> {
-    let get = |pointer| member(statement, pointer);
-    let text = |pointer| get(pointer).as_str().unwrap_or_default();
-    let (head, host) = (
-        text("/predicate/subject/headSha"),
-        get("/predicate/subject/forge/host")
-            .as_str()
-            .unwrap_or("github.com"),
-    );
-    let name = format!(
-        "git+https://{host}/{}@{head}",
-        text("/predicate/subject/repository")
-    );
-    let mut subjects = vec![json!({ "name": name, "digest": { "gitCommit": head } })];
-
-    let mut checks = Vec::new();
-    if text("/predicate/block/status") == "found" {
-        subjects.push(
-            json!({ "name": "handback-block", "digest": { "sha256": get("/predicate/block/sha256") } }),
-        );
-        let block = json!(digest(get("/predicate/block/value")));
-        checks.push(equal(
-            statement,
-            CheckCode::BlockDigest,
-            "/predicate/block/sha256",
-            &block,
-            "The block matches its digest.",
-        ));
-    }
-    let pull_request = [
-        ("pullRequest", "number"),
-        ("headSha", "headSha"),
-        ("mergeSha", "mergeSha"),
-    ]
-    .map(|(stated, observed)| {
-        let observed = member(
-            statement,
-            &format!("/predicate/evidence/pullRequest/{observed}"),
-        );
-        equal(
-            statement,
-            CheckCode::PullRequest,
-            &format!("/predicate/subject/{stated}"),
-            observed,
-            "The snapshot is of the pull request that is named.",
-        )
-    });
-    checks.extend(
-        pull_request
-            .into_iter()
-            .min_by_key(|check| check.member.is_none()),
-    );
-    checks.push(equal(
-        statement,
-        CheckCode::Subject,
-        "/subject",
-        &json!(subjects),
-        "The subjects are the head commit and the block.",
-    ));
-    checks
-}
-
-fn first_wrong_row(statement: &Value, rows: &[ClaimRow]) -> Check {
-    let stated = member(statement, "/predicate/claims")
-        .as_array()
-        .map_or(&[][..], Vec::as_slice);
-    let index = rows
-        .iter()
-        .zip(stated)
-        .take_while(|(row, stated)| canonical(row) == canonical(stated))
-        .count();
-    differs(
-        CheckCode::Claims,
-        &format!("/predicate/claims/{index}"),
-        [canonical(&stated.get(index)), canonical(&rows.get(index))],
-    )
-}
-
-/// `sources` holds times and tags that differ between two readings of the same facts, so it is left out.
-fn check_evidence_digest(statement: &Value) -> Check {
-    let members = member(statement, "/predicate/evidence")
-        .as_object()
-        .into_iter()
-        .flatten();
-    let covered: BTreeMap<_, _> = members.filter(|(name, _)| *name != "sources").collect();
-    equal(
-        statement,
-        CheckCode::EvidenceDigest,
-        "/predicate/digests/evidence",
-        &json!(digest(&covered)),
-        "The snapshot matches its digest.",
-    )
-}
-
+/// Warns unless the record names a release of Dunstan that writes this revision.
 fn check_checker(checker: Json<'_>, revision: Revision) -> Option<Check> {
-    let is_reference =
-        checker.get("name").is("dunstan") && Revision::of_checker(checker) == Some(revision);
-    let name = quote(&format!(
-        "{} {}",
-        checker.get("name").text(),
-        checker.get("version").text()
-    ));
+    let [name, version] = checker.pick(["name", "version"]);
+    if name.is("dunstan") && Revision::of_checker(checker) == Some(revision) {
+        return None;
+    }
+    let name = quote(&format!("{} {}", name.text(), version.text()));
     let message = format!(
         "Its checker, {name}, is not a Dunstan release known to write revision {revision}."
     );
-    (!is_reference).then(|| Check::warn(CheckCode::Checker, message))
+    Some(Check::warn(CheckCode::Checker, message))
 }

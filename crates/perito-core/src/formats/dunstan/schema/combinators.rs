@@ -1,4 +1,4 @@
-//! The pieces from which the shapes of a block and a record are built.
+//! The pieces from which the schemas of a block and a record are built.
 
 use std::collections::HashSet;
 
@@ -8,12 +8,12 @@ use crate::encoding::json::{FieldError, Json, Kind};
 
 pub(crate) type SchemaResult = Result<(), FieldError>;
 
-/// A test of one value.
+/// A function that checks one JSON value against a part of a schema.
 pub(crate) trait Shape: Fn(Json<'_>) -> SchemaResult {}
 impl<F: Fn(Json<'_>) -> SchemaResult> Shape for F {}
 
-pub(crate) fn require(holds: bool, value: Json<'_>, expected: &str) -> SchemaResult {
-    if holds {
+pub(crate) fn require(is_met: bool, value: Json<'_>, expected: &str) -> SchemaResult {
+    if is_met {
         return Ok(());
     }
     Err(FieldError {
@@ -22,8 +22,9 @@ pub(crate) fn require(holds: bool, value: Json<'_>, expected: &str) -> SchemaRes
     })
 }
 
-fn within(segment: impl std::fmt::Display, fit: SchemaResult) -> SchemaResult {
-    fit.map_err(|error| FieldError {
+/// Puts a member's name or an item's index in front of the path in an error.
+fn within(segment: impl std::fmt::Display, result: SchemaResult) -> SchemaResult {
+    result.map_err(|error| FieldError {
         member: format!("/{segment}{}", error.member),
         ..error
     })
@@ -36,46 +37,48 @@ pub(crate) struct Object<'a> {
 }
 
 pub(crate) fn object(value: Json<'_>) -> Result<Object<'_>, FieldError> {
-    require(value.is_object(), value, "an object").map(|()| Object {
+    require(value.is_object(), value, "an object")?;
+    Ok(Object {
         value,
         known: Vec::new(),
     })
 }
 
 impl Object<'_> {
-    pub fn need(mut self, name: &'static str, shape: impl Shape) -> Result<Self, FieldError> {
+    pub fn required(mut self, name: &'static str, shape: impl Shape) -> Result<Self, FieldError> {
         self.known.push(name);
-        within(name, shape(self.value.get(name))).map(|()| self)
+        within(name, shape(self.value.get(name)))?;
+        Ok(self)
     }
 
-    pub fn may(self, name: &'static str, shape: impl Shape) -> Result<Self, FieldError> {
+    pub fn optional(self, name: &'static str, shape: impl Shape) -> Result<Self, FieldError> {
         let is_present = self.value.get(name).exists();
-        self.need_if(is_present, name, shape)
+        self.required_if(is_present, name, shape)
     }
 
     /// The member is required if `condition` holds, and illegal otherwise.
-    pub fn need_if(
+    pub fn required_if(
         self,
         condition: bool,
         name: &'static str,
         shape: impl Shape,
     ) -> Result<Self, FieldError> {
         if condition {
-            self.need(name, shape)
+            self.required(name, shape)
         } else {
             Ok(self)
         }
     }
 
     /// The member is optional if `condition` holds, and illegal otherwise.
-    pub fn may_if(
+    pub fn optional_if(
         self,
         condition: bool,
         name: &'static str,
         shape: impl Shape,
     ) -> Result<Self, FieldError> {
         if condition {
-            self.may(name, shape)
+            self.optional(name, shape)
         } else {
             Ok(self)
         }
@@ -83,18 +86,16 @@ impl Object<'_> {
 
     /// No other member may be present.
     pub fn closed(self) -> SchemaResult {
-        match self
-            .value
-            .members()
-            .map(|(name, _)| name.text())
-            .find(|name| !self.known.contains(&&**name))
-        {
-            Some(name) => Err(FieldError {
-                member: format!("/{name}"),
-                reason: "is not allowed here, in this revision.".into(),
-            }),
-            None => Ok(()),
+        for (name, _) in self.value.members() {
+            let name = name.text();
+            if !self.known.contains(&name.as_ref()) {
+                return Err(FieldError {
+                    member: format!("/{name}"),
+                    reason: "is not allowed here, in this revision.".into(),
+                });
+            }
         }
+        Ok(())
     }
 
     /// Other members may be present.
@@ -106,17 +107,17 @@ impl Object<'_> {
 pub(crate) fn list(item: impl Shape) -> impl Shape {
     move |value: Json<'_>| {
         require(value.is_array(), value, "an array")?;
-        value
-            .items()
-            .enumerate()
-            .try_for_each(|(index, value)| within(index, item(value)))
+        for (index, value) in value.items().enumerate() {
+            within(index, item(value))?;
+        }
+        Ok(())
     }
 }
 
-pub(crate) fn filled_list(item: impl Shape) -> impl Shape {
+pub(crate) fn non_empty_list(item: impl Shape) -> impl Shape {
     move |value: Json<'_>| {
-        list(&item)(value)
-            .and_then(|()| require(value.items().next().is_some(), value, "not empty"))
+        list(&item)(value)?;
+        require(value.items().next().is_some(), value, "not empty")
     }
 }
 
@@ -165,17 +166,17 @@ pub(crate) fn matching(pattern: &'static Pattern, expected: &'static str) -> imp
 
 pub(crate) fn text_up_to(most: usize) -> impl Shape {
     move |value: Json<'_>| {
-        text(value)
-            .and_then(|()| require(value.text().chars().nth(most).is_none(), value, "shorter"))
+        text(value)?;
+        require(value.text().chars().nth(most).is_none(), value, "shorter")
     }
 }
 
 pub(crate) fn at_least(least: u8) -> impl Shape {
     move |value: Json<'_>| {
-        let holds = value
+        let is_met = value
             .as_integer()
             .is_some_and(|number| number >= least.into());
-        if holds {
+        if is_met {
             Ok(())
         } else {
             require(false, value, &format!("a whole number from {least}"))
