@@ -1,14 +1,16 @@
-//! Caps on input. Past one, Perito stops at once and names it; below them all, time and memory grow
+//! Caps on input. When input exceeds a cap, Perito stops at once and names the cap. Within the caps,
+//! time and memory grow
 //! linearly with the input.
 
 /// The largest file. Offsets into a file are 32 bits wide, and a browser tab can hold this much.
 pub const FILE_BYTES: u64 = 512 * 1024 * 1024;
 /// The deepest nesting of JSON arrays and objects. It bounds recursion.
 pub const JSON_DEPTH: usize = 128;
-/// The most names and values in one JSON text. It bounds the index; real evidence of the largest size
-/// has fewer.
+/// The most names and values in one JSON text. It bounds the memory that the parser needs. Real
+/// evidence has fewer, even in a file of the largest size.
 pub const JSON_VALUES: usize = 32_000_000;
-/// The most events in one packet or ledger: more than the shortest real ones that fill the largest file.
+/// The most events in one packet or ledger. A file of the largest size has fewer, even if it is
+/// filled with the shortest real events.
 pub const EVENTS: usize = 3_000_000;
 /// The most lines in a file of envelopes, each of which gets a report.
 pub const ENVELOPES: usize = 10_000;
@@ -35,10 +37,10 @@ pub const TRUST_FILE_BYTES: u64 = 4 * 1024 * 1024;
 /// The most unusable lines of a signer list that each get a warning. The rest are only counted, so
 /// that a wrong file does not bury the verdict.
 pub const SIGNER_LIST_WARNINGS: usize = 5;
-/// The largest file that is also read as text when evidence is held against it.
+/// The largest file that is also read as text when evidence is compared with it.
 pub const REPORT_BYTES: u64 = 8 * 1024 * 1024;
-/// The most references, tests, closing issues, or events of one issue in a Dunstan record. Rows repeat
-/// these lists, so their product must be bounded.
+/// The most references, tests, closing issues, or events of one issue in a Dunstan record. The row for
+/// each reference repeats the other lists, so without a cap the rows would grow quadratically.
 pub const RECORD_LIST: usize = 256;
 /// The deepest nesting of `$(…)` and `sh -c` that is followed in a recorded command.
 pub const SHELL_DEPTH: usize = 8;

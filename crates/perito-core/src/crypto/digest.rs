@@ -5,8 +5,10 @@ use std::{fmt, io};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-/// Browsers run one huge hash call far slower than the same bytes in pieces: they swap in optimised
-/// WebAssembly only between calls.
+use crate::encoding::json::Json;
+
+/// How many bytes are hashed in one call. A browser switches to optimised WebAssembly only between
+/// calls, so one call over a large file would run far slower.
 pub(crate) const HASH_PIECE: usize = 64 * 1024;
 
 /// A SHA-256 digest, written as 64 lower-case hex digits.
@@ -22,11 +24,21 @@ impl Digest {
         hasher.finish()
     }
 
+    /// The digest of a value as `JSON.stringify` writes it. That text is never held in memory whole.
+    pub(crate) fn of_json(value: Json<'_>) -> Self {
+        let mut hasher = Hasher::default();
+        value.stringify_into(&mut |piece| hasher.update(piece));
+        hasher.finish()
+    }
+
     /// Reads exactly 64 lower-case hex digits, the only spelling that the formats allow.
     pub fn parse(text: &str) -> Option<Self> {
+        if !is_lower_hex(text) {
+            return None;
+        }
         let mut bytes = [0; 32];
-        (is_lower_hex(text) && hex::decode_to_slice(text, &mut bytes).is_ok())
-            .then_some(Self(bytes))
+        hex::decode_to_slice(text, &mut bytes).ok()?;
+        Some(Self(bytes))
     }
 
     /// Reads a digest as people type or paste it: in either case, with space round it.
@@ -46,7 +58,7 @@ impl Digest {
 }
 
 pub(crate) fn is_lower_hex(text: &str) -> bool {
-    // Without an early exit the compiler checks many bytes at once.
+    // Unlike `all`, `fold` has no early exit, which lets the compiler check many bytes at once.
     text.bytes().fold(true, |valid, byte| {
         valid & matches!(byte, b'0'..=b'9' | b'a'..=b'f')
     })
@@ -99,13 +111,28 @@ impl Hasher {
     }
 
     fn update_in_pieces(&mut self, bytes: &[u8]) {
-        bytes
-            .chunks(HASH_PIECE)
-            .for_each(|piece| self.update(piece));
+        for piece in bytes.chunks(HASH_PIECE) {
+            self.update(piece);
+        }
     }
 
     /// The digest of all that was written.
     pub fn finish(self) -> Digest {
         Digest(self.0.finalize().into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::encoding::json::Document;
+
+    #[test]
+    fn json_is_hashed_as_javascript_would_write_it() {
+        let document = Document::parse(r#"{ "b": [1.0, "\u0061"], "1": null }"#).unwrap();
+        assert_eq!(
+            Digest::of_json(document.root()),
+            Digest::of(r#"{"1":null,"b":[1,"a"]}"#)
+        );
     }
 }

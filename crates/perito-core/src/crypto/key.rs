@@ -7,7 +7,8 @@ use super::digest::{Digest, HASH_PIECE};
 /// What precedes the key in its `SubjectPublicKeyInfo` (RFC 8410).
 const SPKI_PREFIX: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
 
-/// Seeds printed in Testigo's conformance suite and in agent-console's fixtures, by key id.
+/// The ids of keys whose private halves are public: they are printed in Testigo's conformance suite
+/// and in agent-console's fixtures.
 const PUBLISHED_TEST_KEYS: [&str; 2] = [
     "3097e2dee2cb4a34b53840cdb705aed71067c36f68db0e0f559c3f3fa043315f",
     "fe812c12f3ab4ce6ac5db69ac352f906cb1b11ef43fb33e252ef7ff552263889",
@@ -25,7 +26,7 @@ pub(crate) enum SignatureError {
     Mismatch,
 }
 
-/// A point on the curve that is not of small order: with such a key, any message would verify.
+/// An Ed25519 key. It is never a point of small order, because anyone can forge signatures for those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PublicKey(VerifyingKey);
 
@@ -34,10 +35,10 @@ impl PublicKey {
         let bytes = bytes
             .try_into()
             .map_err(|_| SignatureError::KeyLength(bytes.len()))?;
-        let key = VerifyingKey::from_bytes(bytes)
-            .ok()
-            .filter(|key| !key.is_weak());
-        key.map(Self).ok_or(SignatureError::UnusableKey)
+        match VerifyingKey::from_bytes(bytes) {
+            Ok(key) if !key.is_weak() => Ok(Self(key)),
+            _ => Err(SignatureError::UnusableKey),
+        }
     }
 
     /// The raw key inside a `SubjectPublicKeyInfo`, if it is an Ed25519 one.
@@ -57,7 +58,8 @@ impl PublicKey {
         PUBLISHED_TEST_KEYS.contains(&self.id().to_string().as_str())
     }
 
-    /// Checks a signature over the parts in turn, as `verify_strict` would over them joined.
+    /// Checks a signature over a message that is given in parts. The result is the same as that of
+    /// `verify_strict` on the whole message.
     pub fn verify(&self, parts: &[&[u8]], signature: &[u8]) -> Result<(), SignatureError> {
         let signature = Signature::from_slice(signature)
             .map_err(|_| SignatureError::SignatureLength(signature.len()))?;

@@ -25,14 +25,16 @@ pub(crate) enum SshSigError {
 /// Verifies a signature in PEM, and returns its key's fingerprint as `ssh-keygen -l` prints it.
 pub(crate) fn verify<T: SignedContent>(
     mut verifier: Verifier<'_, T>,
-    armoured: &str,
+    pem_text: &str,
     namespace: &str,
 ) -> Result<String, SshSigError> {
-    let blob = crate::encoding::pem::blocks(armoured, PEM_LABEL)
+    let blob = crate::encoding::pem::blocks(pem_text, PEM_LABEL)
         .into_iter()
         .next()
         .ok_or(SshSigError::Unreadable)?;
-    if let Some(other) = key_type(&blob).filter(|key_type| *key_type != "ssh-ed25519") {
+    if let Some(other) = key_type(&blob)
+        && other != "ssh-ed25519"
+    {
         return Err(SshSigError::UnsupportedKey(other.to_owned()));
     }
     let signature = read(blob).ok_or(SshSigError::Unreadable)?;
@@ -51,8 +53,9 @@ pub(crate) fn verify<T: SignedContent>(
     Ok(key_data.fingerprint(HashAlg::Sha256).to_string())
 }
 
-/// `ssh-key` cannot read a signature whose algorithm it was built without, so the type is read here. It
-/// follows the magic word, the version and the length of the key.
+/// The name of the key's type, such as `ssh-rsa`. It is read by hand, because `ssh-key` cannot parse a
+/// signature whose algorithm it was built without. The name comes after `SSHSIG`, a four-byte version
+/// and the four-byte length of the key.
 fn key_type(blob: &[u8]) -> Option<&str> {
     let (length, rest) = blob
         .strip_prefix(b"SSHSIG")?
@@ -67,5 +70,9 @@ fn read(blob: Vec<u8>) -> Option<SshSig> {
     let signature =
         SshSig::from_pem(pem::encode_config(&pem::Pem::new(PEM_LABEL, blob), layout)).ok()?;
     let is_plain = signature.version() == SshSig::VERSION && signature.reserved().is_empty();
-    (is_plain && signature.algorithm().is_ed25519()).then_some(signature)
+    if is_plain && signature.algorithm().is_ed25519() {
+        Some(signature)
+    } else {
+        None
+    }
 }

@@ -1,5 +1,5 @@
 //! Base64 as DSSE allows it and as people save it: either alphabet, with or without padding and line
-//! breaks. Anything else is an error, where Node would skip it.
+//! breaks. Any other character is an error, although Node would skip it.
 
 use std::ops::Range;
 
@@ -14,17 +14,20 @@ pub(crate) fn decode(text: &str) -> Option<Vec<u8>> {
     decode_in_place(text.as_bytes().to_vec(), 0..text.len())
 }
 
-/// Decodes part of `buffer` into its front and gives back the rest of its memory.
+/// Decodes the part `text` of `buffer`, writes the result over the start of the same buffer, and frees
+/// the rest. This way a large payload is never in memory twice.
 pub(crate) fn decode_in_place(mut buffer: Vec<u8>, text: Range<usize>) -> Option<Vec<u8>> {
     buffer.truncate(text.end);
     let mut padding = 0;
     while buffer.len() > text.start && matches!(buffer.last(), Some(b'=' | b'\r' | b'\n')) {
         padding += usize::from(buffer.pop() == Some(b'='));
     }
-    let (mut read, mut written) = (text.start, 0);
-    // Almost every payload is standard and unwrapped, so tidying waits until a block fails.
+    let mut read = text.start;
+    let mut written = 0;
+    // Almost every payload uses the standard alphabet and has no line breaks, so the text is
+    // normalised only after a block has failed to decode.
     if decode_blocks(&mut buffer, &mut read, &mut written).is_none() {
-        tidy(&mut buffer, read);
+        normalise(&mut buffer, read);
         decode_blocks(&mut buffer, &mut read, &mut written)?;
     }
     if padding != 0 && padding != (3 - written % 3) % 3 {
@@ -35,10 +38,12 @@ pub(crate) fn decode_in_place(mut buffer: Vec<u8>, text: Range<usize>) -> Option
     Some(buffer)
 }
 
-/// Decodes from `read` on into the space from `written` on. After a failure, the text from `read` on is whole.
+/// Decodes the text at `read` into the space at `written`, and advances both. After a failure, the text
+/// from `read` on has not been overwritten, so the caller can try again.
 fn decode_blocks(buffer: &mut [u8], read: &mut usize, written: &mut usize) -> Option<()> {
     while *read < buffer.len() {
-        // The gap between the two grows with each block. Once blocks fit in it, they need no copy and no order.
+        // Decoded bytes are shorter than their text, so the gap between `written` and `read` grows. Once
+        // whole blocks fit in that gap, they can be decoded straight into it, in parallel.
         let blocks_that_fit = (*read - *written) / DECODED_BLOCK;
         let end = buffer.len().min(*read + BLOCK * blocks_that_fit.max(1));
         *written += if blocks_that_fit == 0 {
@@ -66,7 +71,7 @@ fn decode_blocks(buffer: &mut [u8], read: &mut usize, written: &mut usize) -> Op
 }
 
 /// From `start` on, drops line breaks and turns the URL-safe alphabet into the standard one.
-fn tidy(buffer: &mut Vec<u8>, start: usize) {
+fn normalise(buffer: &mut Vec<u8>, start: usize) {
     let mut position = 0;
     buffer.retain_mut(|byte| {
         position += 1;
@@ -105,7 +110,8 @@ mod tests {
                 let inside = format!("a\n-={text}=after").into_bytes();
                 assert_eq!(
                     decode_in_place(inside, 4..4 + text.len()).as_ref(),
-                    Some(&bytes)
+                    Some(&bytes),
+                    "{length} bytes"
                 );
             }
         }
@@ -119,9 +125,10 @@ mod tests {
                 .map(|_| random.alphanumeric() as u8)
                 .collect();
             let at = random.usize(..text.len());
-            text[at] = Some(random.u8(..))
-                .filter(|byte| !b"\r\n-_=".contains(byte))
-                .unwrap_or(b'A');
+            text[at] = match random.u8(..) {
+                b'\r' | b'\n' | b'-' | b'_' | b'=' => b'A',
+                byte => byte,
+            };
             assert_eq!(
                 decode_in_place(text.clone(), 0..text.len()),
                 PLAIN.decode(&text).ok(),

@@ -1,4 +1,5 @@
-//! Regular expressions with JavaScript's idea of digits, words and space, matched in linear time.
+//! Regular expressions in which `\d`, `\w`, `\b` and `\s` mean what they do in JavaScript. They are
+//! matched in linear time.
 
 use regex::bytes::{Regex, RegexBuilder};
 

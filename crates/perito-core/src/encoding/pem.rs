@@ -2,7 +2,8 @@
 
 /// The contents of every block with this label.
 pub(crate) fn blocks(text: &str, label: &str) -> Vec<Vec<u8>> {
-    // The `pem` crate takes a blank line for the end of headers, which none of these blocks has.
+    // Blank lines are dropped, because the `pem` crate would take everything before one for headers.
+    // The blocks that Perito reads have no headers.
     let lines: Vec<_> = text
         .lines()
         .map(str::trim)

@@ -17,15 +17,15 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 pub(crate) fn read_then_keep<T>(mut bytes: Vec<u8>, read: impl FnOnce(&str) -> T) -> (T, Vec<u8>) {
     let text = decode(&bytes);
     let outcome = read(&text);
-    let mark = match text {
+    let byte_order_mark = match text {
         Cow::Owned(text) => return (outcome, text.into()),
         Cow::Borrowed(text) => bytes.len() - text.len(),
     };
-    bytes.drain(..mark);
+    bytes.drain(..byte_order_mark);
     (outcome, bytes)
 }
 
-/// Reads UTF-8 as JavaScript does: with U+FFFD for what is not.
+/// Reads UTF-8 as JavaScript does: invalid bytes become U+FFFD.
 pub(crate) fn from_utf8(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }

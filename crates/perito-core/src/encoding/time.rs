@@ -1,4 +1,4 @@
-//! Instants, and the one way they are shown to people.
+//! Reading times, and showing them to people.
 
 pub use jiff::Timestamp;
 
@@ -7,7 +7,7 @@ pub(crate) fn readable(instant: Timestamp) -> String {
     instant.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
 }
 
-/// The instant of a JavaScript time value, if a calendar can hold it.
+/// Reads a JavaScript time, in milliseconds since 1970. `None` if it is beyond the year 9999.
 pub(crate) fn from_millis(millis: f64) -> Option<Timestamp> {
     Timestamp::from_millisecond(millis as i64).ok()
 }
@@ -18,7 +18,7 @@ pub(crate) fn from_digits(digits: &str) -> Option<Timestamp> {
         return None;
     }
     let civil = jiff::civil::DateTime::strptime("%Y%m%d%H%M%S", digits).ok()?;
-    // Instants end a day before the calendar does, and 99991231 is a usual way to say "never".
+    // 99991231 is a usual way to say "never expires", but it is just past the latest `Timestamp`.
     Some(
         jiff::tz::Offset::UTC
             .to_timestamp(civil)

@@ -18,7 +18,7 @@ const ARCHIVES: [&str; 4] = [
     "\u{fffd}7zXZ\0",
 ];
 
-/// How the files start in which macOS keeps another file's metadata.
+/// The first bytes of an AppleDouble file (`._name`), in which macOS keeps another file's metadata.
 const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
 
 /// Names what the file holds instead, and says what to do. `None` if nothing is known about it.

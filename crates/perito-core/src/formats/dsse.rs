@@ -7,6 +7,7 @@ use super::result::{Checked, Checklist, json_limit_reason};
 use super::work::{Work, WorkSummary};
 use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey, SAVED_AGAIN};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
+use crate::crypto::digest::Digest;
 use crate::crypto::dsse::Payload;
 use crate::crypto::intoto::{self, Metadata, MetadataError, Subject};
 use crate::crypto::signed::Signed;
@@ -14,8 +15,8 @@ use crate::encoding::text::{file_name, list_some, plural, quote};
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
 use crate::report::{Check, CheckCode};
 
-/// Finishes the checks of an envelope. `metadata` is the payload read as in-toto metadata, which
-/// counts only if the payload's type says that it is that.
+/// Finishes the checks of an envelope. `metadata` is the result of reading the payload as in-toto
+/// metadata. It is ignored unless the payload's type is in-toto's.
 pub(crate) fn check_payload(
     mut checklist: Checklist,
     payload: Signed<Payload>,
@@ -25,13 +26,7 @@ pub(crate) fn check_payload(
         return checklist.finish(payload.map(|payload| Some(OpaqueStatement::new(payload, None))));
     }
     match &metadata {
-        Ok(Metadata::Statement { .. }) => checklist.record(Check::pass(CheckCode::Payload, "The payload is an in-toto statement.")),
-        Ok(Metadata::Link { .. }) => checklist.record(Check::pass(CheckCode::Payload, "The payload is an in-toto link.")),
-        Ok(Metadata::Layout { .. }) => checklist.record(Check::pass(CheckCode::Payload, "The payload is an in-toto layout.")),
-        Ok(Metadata::Unknown { described_type }) => checklist.record(Check::warn(
-            CheckCode::StatementType,
-            format!("The payload's _type is {described_type}, which Perito does not know, so it names no subject."),
-        )),
+        Ok(metadata) => checklist.record(check_metadata_type(metadata)),
         Err(MetadataError::NotJson(error)) if error.is_limit() => {
             checklist.leave_open(CheckCode::Limit, json_limit_reason(error));
         }
@@ -44,12 +39,31 @@ pub(crate) fn check_payload(
         .finish(payload.map(|payload| Some(OpaqueStatement::new(payload, Some(metadata.ok()?)))))
 }
 
+fn check_metadata_type(metadata: &Metadata) -> Check {
+    let kind = match metadata {
+        Metadata::Statement { .. } => "statement",
+        Metadata::Link { .. } => "link",
+        Metadata::Layout { .. } => "layout",
+        Metadata::Unknown { described_type } => {
+            let message = format!(
+                "The payload's _type is {described_type}, which Perito does not know, so it names no subject."
+            );
+            return Check::warn(CheckCode::StatementType, message);
+        }
+    };
+    Check::pass(
+        CheckCode::Payload,
+        format!("The payload is an in-toto {kind}."),
+    )
+}
+
 /// A signed payload whose meaning Perito does not know.
 pub(crate) struct OpaqueStatement {
     payload: Payload,
     /// `None` unless the payload's type is in-toto's.
     metadata: Option<Metadata>,
-    /// Built on first use, since most runs compare no file.
+    /// The positions of the subjects that have each digest and each file name. It is built on first use,
+    /// since most runs compare no file.
     index: OnceLock<HashMap<LookupKey, Vec<usize>>>,
 }
 
@@ -152,7 +166,7 @@ impl OpaqueStatement {
                 let keys = [
                     subject
                         .digest("sha256")
-                        .and_then(crate::crypto::digest::Digest::parse_typed)
+                        .and_then(Digest::parse_typed)
                         .map(LookupKey::Sha256),
                     subject
                         .digest("sha512")

@@ -1,4 +1,4 @@
-//! The result in plain words. They are written once, so that no two front ends can disagree.
+//! The result in plain words. The wording is in the core, so that no two front ends can disagree.
 
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,8 @@ impl Answer {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Answers {
-    /// All of it at a glance. It is good only for a named signer and work with nothing against it.
+    /// The whole result in one line. Its tone is good only if a named key signed the evidence and
+    /// nothing was found against the work.
     pub headline: Answer,
     /// Is it intact?
     pub intact: Answer,
@@ -37,7 +38,7 @@ pub struct Answers {
     pub signer: Answer,
     /// What does it show?
     pub work: Answer,
-    /// What to do next, where something would settle more.
+    /// What the receiver can do next to settle an open question, such as naming a key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_step: Option<String>,
     /// What even a good result leaves open.

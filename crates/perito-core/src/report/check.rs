@@ -27,9 +27,9 @@ use crate::encoding::text::clip;
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Status {
-    /// It ran and holds.
+    /// It ran and passed.
     Pass,
-    /// It ran and does not hold.
+    /// It ran and failed.
     Fail,
     /// Something the receiver should know, which does not change validity.
     Warn,

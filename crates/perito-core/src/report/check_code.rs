@@ -25,7 +25,7 @@ pub enum CheckCode {
     Format,
     /// The file is within Perito's limits.
     Limit,
-    /// The signature holds.
+    /// The signature is valid.
     Signature,
     /// Perito knows this version of the format.
     Version,
@@ -75,7 +75,7 @@ pub enum CheckCode {
     Timestamps,
 
     // Proctor
-    /// The hash chain holds.
+    /// Every link of the hash chain is right.
     Chain,
     /// The transcript matches its hashes.
     TranscriptHash,

@@ -1,15 +1,15 @@
 //! Sums a report up in plain words: its headline, its answer about the work, and what is not proven.
 
-use super::answers::{Answer, Answers};
+use super::answers::Answer;
 use super::check::{Check, Status};
 use super::check_code::CheckCode;
 use super::finding::Severity;
 use super::format::Format;
 use super::gate::{Unmet, UnmetCode};
 use super::model::Report;
+use super::not_proven::not_proven;
 use super::tone::Tone;
 use super::verdict::{Outcome, Verdict};
-use crate::crypto::timestamp::TimestampStatus;
 use crate::encoding::text::plural;
 
 impl Report {
@@ -44,7 +44,7 @@ impl Report {
         self.answers.headline = if self.reviewed {
             headline_of_review(self)
         } else {
-            headline(self, &self.answers)
+            headline(self)
         };
     }
 }
@@ -69,7 +69,7 @@ fn judge_work(report: &Report) -> (Tone, String) {
     }
 }
 
-/// A review's headline is about the work. It is never good, since nobody vouches for the record.
+/// A review's headline is about the work. Its tone is never good, because nobody signed the record.
 fn headline_of_review(report: &Report) -> Answer {
     let work = &report.answers.work;
     let mut tone = work.tone.min(Tone::Neutral);
@@ -93,140 +93,84 @@ fn headline_of_review(report: &Report) -> Answer {
     Answer::new(tone, short, text)
 }
 
-fn headline(report: &Report, answers: &Answers) -> Answer {
-    let name = report
-        .signer
-        .as_ref()
-        .and_then(|signer| signer.name.as_deref())
-        .unwrap_or("a key that you named");
-    let (tone, short, text) = match (report.verdict, report.valid, &report.signer) {
-        (Verdict::Verified, ..) => (
-            answers.signer.tone,
-            "Verified",
-            format!("Intact, and signed by {name}."),
-        ),
-        (Verdict::Unconfirmed, _, signer) => {
+/// The verdict, followed by the main concern about the work if there is one. An example is
+/// "Verified, but the work failed".
+fn headline(report: &Report) -> Answer {
+    let mut answer = describe_verdict(report);
+    if let Some(concern) = main_concern(report) {
+        let conjunction = if report.verdict == Verdict::Verified {
+            "but"
+        } else {
+            "and"
+        };
+        let concern_tone = if report.gate.met {
+            Tone::Caution
+        } else {
+            report.answers.work.tone
+        };
+        answer.short = format!("{}, {conjunction} {concern}", answer.short);
+        answer.tone = answer.tone.min(concern_tone);
+    }
+    answer
+}
+
+fn describe_verdict(report: &Report) -> Answer {
+    let signer = report.signer.as_ref();
+    match report.verdict {
+        Verdict::Verified => {
+            let name = signer.and_then(|signer| signer.name.as_deref());
+            let text = format!(
+                "Intact, and signed by {}.",
+                name.unwrap_or("a key that you named")
+            );
+            Answer::new(report.answers.signer.tone, "Verified", text)
+        }
+        Verdict::Unconfirmed => {
             let why = if signer.is_some() {
                 "you named no signer"
             } else {
                 "no signature was checked"
             };
-            (
-                Tone::Caution,
-                "Unconfirmed",
-                format!("Intact, but {why}, so anyone could have made it."),
-            )
+            let text = format!("Intact, but {why}, so anyone could have made it.");
+            Answer::new(Tone::Caution, "Unconfirmed", text)
         }
-        (Verdict::Untrusted, Some(true), _) => (
+        Verdict::Untrusted if report.is_intact() => Answer::new(
             Tone::Bad,
             "Untrusted",
-            "Intact, but not signed by a key that you trust.".to_owned(),
+            "Intact, but not signed by a key that you trust.",
         ),
-        (Verdict::Untrusted, ..) => (
-            Tone::Bad,
-            "Untrusted",
-            "None of your keys verifies it.".to_owned(),
-        ),
-        (Verdict::Unchecked, ..) => (
-            Tone::Bad,
-            "Unchecked",
-            "Perito could not check this file.".to_owned(),
-        ),
-        (Verdict::Invalid, ..) if report.format.is_none() => (
+        Verdict::Untrusted => Answer::new(Tone::Bad, "Untrusted", "None of your keys verifies it."),
+        Verdict::Unchecked => {
+            Answer::new(Tone::Bad, "Unchecked", "Perito could not check this file.")
+        }
+        Verdict::Invalid if report.format.is_none() => Answer::new(
             Tone::Bad,
             "Invalid",
-            "This file cannot be read as evidence.".to_owned(),
+            "This file cannot be read as evidence.",
         ),
-        (Verdict::Invalid, ..) => (
+        Verdict::Invalid => Answer::new(
             Tone::Bad,
             "Invalid",
-            "It fails its checks. Do not rely on it.".to_owned(),
+            "It fails its checks. Do not rely on it.",
         ),
-    };
-    let concern = match (report.outcome, report.findings.len()) {
-        _ if !report.is_intact() => None,
-        (Some(Outcome::Fail), _) => Some("the work failed".to_owned()),
-        (Some(Outcome::Unverifiable), _) => Some("the work is unverifiable".to_owned()),
-        _ if !report.gate.met => Some("your conditions are not met".to_owned()),
-        (_, 0) if report.timestamp.status.tone() == Tone::Bad => {
-            Some("its timestamp is broken".to_owned())
-        }
-        (_, 0) => None,
-        (_, count) => Some(format!("the work has {}", plural(count, "finding"))),
-    };
-    match concern {
-        None => Answer::new(tone, short, text),
-        Some(concern) => {
-            let join = if report.verdict == Verdict::Verified {
-                "but"
-            } else {
-                "and"
-            };
-            let concern_tone = if report.gate.met {
-                Tone::Caution
-            } else {
-                answers.work.tone
-            };
-            Answer::new(
-                tone.min(concern_tone),
-                format!("{short}, {join} {concern}"),
-                text,
-            )
-        }
     }
 }
 
-fn not_proven(report: &Report) -> Vec<String> {
-    let of_format: &[&str] = match report.format {
-        Some(Format::TestigoPacket) => &[
-            "That everything was recorded, or that a recorded payload is true: both rest on the producer.",
-            "That events belong to the turns and cases shown: that grouping is the producer's attribution.",
-        ],
-        Some(Format::TestigoLedger) => &[
-            "That this is the original: an unsigned ledger can be rewritten or cut short unnoticed.",
-            "That everything was recorded, or that a recorded payload is true: both rest on the producer.",
-        ],
-        Some(Format::ProctorReceipt) => &[
-            "That tests ran: the results come from what was printed.",
-            "That no claim, and no finding about file contents, was left out: the receipt lacks their sources.",
-        ],
-        Some(Format::DunstanRecord) => &[
-            "That the forge said what the record's snapshot says: that rests on whoever wrote the record.",
-            "Anything that the agent did not declare: a block with no test claim can pass.",
-        ],
-        Some(Format::ClaudeCodeTranscript | Format::CodexTranscript) => &[
-            "That any of this happened: a transcript is unsigned, and can be written or changed by anyone.",
-            "What was done outside the session, such as an edit by hand.",
-        ],
-        Some(Format::DsseEnvelope) | None => {
-            &["Anything about what the payload means: it was not interpreted."]
-        }
-    };
-    let withheld = report
-        .checks_with(Status::Warn)
-        .any(|check| check.code == CheckCode::Withheld);
-    let others = [
-        (
-            withheld,
-            "What redacted and stub events held: only their place in the chain is established.",
-        ),
-        (
-            report.verdict != Verdict::Verified,
-            "Who made it: no key that you named vouches for it.",
-        ),
-        (
-            report.timestamp.status != TimestampStatus::Verified,
-            "When it was made: its times are the producer's.",
-        ),
-        (true, "That the work is correct."),
-    ];
-    let others = others
-        .into_iter()
-        .filter_map(|(applies, text)| applies.then_some(text));
-    of_format
-        .iter()
-        .copied()
-        .chain(others)
-        .map(str::to_owned)
-        .collect()
+fn main_concern(report: &Report) -> Option<String> {
+    if !report.is_intact() {
+        None
+    } else if report.outcome == Some(Outcome::Fail) {
+        Some("the work failed".to_owned())
+    } else if report.outcome == Some(Outcome::Unverifiable) {
+        Some("the work is unverifiable".to_owned())
+    } else if !report.gate.met {
+        Some("your conditions are not met".to_owned())
+    } else if !report.findings.is_empty() {
+        let findings = plural(report.findings.len(), "finding");
+        Some(format!("the work has {findings}"))
+    } else if report.timestamp.status.tone() == Tone::Bad {
+        Some("its timestamp is broken".to_owned())
+    } else {
+        None
+    }
 }

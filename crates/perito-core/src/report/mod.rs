@@ -8,6 +8,7 @@ mod finding;
 mod format;
 mod gate;
 mod model;
+mod not_proven;
 pub mod render;
 mod sections;
 pub mod story;

@@ -19,9 +19,9 @@ pub struct Counts {
     pub entries: usize,
     /// Those whose content hash was recomputed.
     pub recomputed: usize,
-    /// Those whose content rests on the signer's word.
+    /// Those that were edited for export, so that their content no longer matches their hash.
     pub redacted: usize,
-    /// Those that are only a link.
+    /// Those whose content was left out, so that only their hashes remain.
     pub stubs: usize,
 }
 
@@ -34,7 +34,7 @@ pub struct Disclosed {
     pub stubs: usize,
 }
 
-/// The key under which a signature holds.
+/// The key with which a signature was verified.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReportedSigner {
@@ -48,7 +48,7 @@ pub struct ReportedSigner {
 /// One line of the summary.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fact {
-    /// Our word for it.
+    /// Perito's name for the fact, such as `Changed`.
     pub label: String,
     /// What the evidence says.
     pub value: String,
@@ -66,7 +66,7 @@ pub struct Report {
     /// The line, in a file of envelopes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
-    /// SHA-256 of the file, where the host supplied it.
+    /// SHA-256 of the file, if the calling program supplied it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<Digest>,
     /// Whether it is intact and who signed it.
@@ -83,22 +83,22 @@ pub struct Report {
     pub first_failure: Option<CheckCode>,
     /// The format's checks in order, then any warnings.
     pub checks: Vec<Check>,
-    /// For an intact Testigo chain.
+    /// How many events were recomputed or withheld. Only an intact Testigo chain has this.
     pub counts: Option<Counts>,
-    /// Present once another file has disclosed something.
+    /// How many withheld events another file supplied the originals of, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub disclosed: Option<Disclosed>,
     /// `None` unless a signature holds.
     pub signer: Option<ReportedSigner>,
     /// What its timestamp proves.
     pub timestamp: TimestampReport,
-    /// For intact Proctor and Dunstan evidence.
+    /// The evidence's own verdict on the work. Only intact Proctor and Dunstan evidence has one.
     pub outcome: Option<Outcome>,
     /// Comparisons with other files, a head or a repository.
     pub cross_checks: Vec<Check>,
     /// Whether the work passes.
     pub gate: Gate,
-    /// Perito's own reading of the work, the most severe first.
+    /// What Perito found in the work, the most severe first.
     pub findings: Vec<Finding>,
     /// The work in a few lines.
     pub summary: Vec<Fact>,
@@ -109,8 +109,10 @@ pub struct Report {
 impl Report {
     /// The file's name, with the line where it holds several envelopes.
     pub fn place(&self) -> String {
-        self.line
-            .map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+        match self.line {
+            Some(line) => format!("{}:{line}", self.file),
+            None => self.file.clone(),
+        }
     }
 
     /// Whether every check of the evidence's format ran and passed.

@@ -106,8 +106,11 @@ impl<'a> Line<'a> {
 
     /// The message with its citations and remark, for an output that has no links.
     pub fn text(&self) -> String {
-        let places = (!self.citations.is_empty()).then(|| list_some(self.citations));
-        let details: Vec<String> = places.into_iter().chain(self.remark.clone()).collect();
+        let mut details = Vec::new();
+        if !self.citations.is_empty() {
+            details.push(list_some(self.citations));
+        }
+        details.extend(self.remark.clone());
         if details.is_empty() {
             self.message.to_owned()
         } else {
@@ -180,8 +183,10 @@ impl Report {
 
     /// A remark for work that meets every condition, although parts of it could not be judged.
     pub fn gate_note(&self) -> Option<&'static str> {
-        let applies = !self.work_fails() && !self.gate.cannot_tell.is_empty();
-        applies.then_some("No condition fails, on what can be read.")
+        if self.work_fails() || self.gate.cannot_tell.is_empty() {
+            return None;
+        }
+        Some("No condition fails, on what can be read.")
     }
 
     /// What to say above the story about how far its items can be relied on.

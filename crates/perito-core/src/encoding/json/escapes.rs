@@ -1,14 +1,15 @@
-//! The fast path through strings that hold JSON, where every few bytes bring an escape.
+//! The fast path for strings with many escapes. A Testigo event is JSON inside a JSON string, so it has
+//! an escaped quote every few bytes.
 //!
 //! A branch for each escape would mostly be mispredicted, so 64 bytes are classified at once, as in
-//! Langdale and Lemire's "Parsing Gigabytes of JSON per Second". Only `\"`, `\\` and `\n` are taken here.
-//! At anything else these functions stop, and [`string`](super::string) goes on by the plain rules.
+//! Langdale and Lemire's "Parsing Gigabytes of JSON per Second". Only the common escapes, `\"`, `\\`
+//! and `\n`, are handled here. At any other, these functions stop, and [`string`](super::string) takes over.
 
 use wide::u8x16;
 
 const BLOCK: usize = 64;
 
-/// The start of a block, as far as it holds only text and common escapes.
+/// The longest start of a block that contains only ordinary characters and common escapes.
 struct Run {
     length: usize,
     /// A bit for each escape's backslash.
@@ -19,15 +20,17 @@ impl Run {
     /// The block must not begin in the middle of an escape.
     #[inline]
     fn of(block: &[u8; BLOCK]) -> Self {
-        const ODD_PLACES: u64 = 0xaaaa_aaaa_aaaa_aaaa;
-        let backslashes = places(block, |lane| lane.simd_eq(u8x16::splat(b'\\')));
-        let quotes = places(block, |lane| lane.simd_eq(u8x16::splat(b'"')));
-        let letters = places(block, |lane| lane.simd_eq(u8x16::splat(b'n')));
-        let controls = places(block, |lane| lane.min(u8x16::splat(0x1f)).simd_eq(lane));
+        const ODD_POSITIONS: u64 = 0xaaaa_aaaa_aaaa_aaaa;
+        let backslashes = positions(block, |lane| lane.simd_eq(u8x16::splat(b'\\')));
+        let quotes = positions(block, |lane| lane.simd_eq(u8x16::splat(b'"')));
+        let letters = positions(block, |lane| lane.simd_eq(u8x16::splat(b'n')));
+        let controls = positions(block, |lane| lane.min(u8x16::splat(0x1f)).simd_eq(lane));
 
-        // In a row of backslashes every other one starts an escape. Which ones depends on whether the row
-        // starts at an odd place, and the borrow of a subtraction carries that along it.
-        let starts = (((backslashes << 1) | ODD_PLACES).wrapping_sub(backslashes) ^ ODD_PLACES)
+        // In a run of backslashes, the first, third, fifth and so on each start an escape. Those are
+        // the odd bits if the run starts at an odd position, and the even bits otherwise. The
+        // subtraction's borrow passes that choice along each run (simdjson's `json_escape_scanner`).
+        let starts = (((backslashes << 1) | ODD_POSITIONS).wrapping_sub(backslashes)
+            ^ ODD_POSITIONS)
             & backslashes;
         let common = starts & ((backslashes | quotes | letters) >> 1);
         let stops = (backslashes | quotes | controls) & !(common | common << 1);
@@ -37,7 +40,8 @@ impl Run {
         }
     }
 
-    /// Whether it was the block's end that stopped it, perhaps in the middle of an escape.
+    /// Whether the run reached the end of the block, or an escape that the end cuts in two. If so, the
+    /// next block may continue it.
     fn may_go_on(&self) -> bool {
         self.length >= BLOCK - 1
     }
@@ -45,7 +49,7 @@ impl Run {
 
 /// A bit for each byte that passes the test.
 #[inline]
-fn places(block: &[u8; BLOCK], test: impl Fn(u8x16) -> u8x16) -> u64 {
+fn positions(block: &[u8; BLOCK], test: impl Fn(u8x16) -> u8x16) -> u64 {
     let lanes = block
         .as_chunks()
         .0
@@ -72,18 +76,17 @@ pub(super) fn unescape(bytes: &[u8], text: &mut Vec<u8>) -> usize {
     let mut at = 0;
     loop {
         let rest = bytes.get(at..).unwrap_or_default();
-        // Zeros stop a run, so they can fill up the last window.
-        let run = rest
-            .first_chunk()
-            .map(|window| unescape_run(window, text))
-            .unwrap_or_else(|| {
+        let run = match rest.first_chunk() {
+            Some(window) => unescape_run(window, text),
+            None => {
+                // The last window is padded with zeros, which end a run as any control character does.
                 let mut padded = [0; 2 * BLOCK];
-                padded
-                    .iter_mut()
-                    .zip(rest)
-                    .for_each(|(slot, byte)| *slot = *byte);
+                for (target, byte) in padded.iter_mut().zip(rest) {
+                    *target = *byte;
+                }
                 unescape_run(&padded, text)
-            });
+            }
+        };
         at += run.length;
         if !run.may_go_on() {
             return at;
@@ -91,22 +94,27 @@ pub(super) fn unescape(bytes: &[u8], text: &mut Vec<u8>) -> usize {
     }
 }
 
-/// Closes the gap of each backslash by copying a whole block over it, which costs less than a copy of
-/// the exact length.
+/// Appends the text of the run at the start of `window`. Each backslash is removed by copying the next
+/// [`BLOCK`] bytes over it, since a copy of a fixed length is quicker than one of the exact length.
 #[inline]
 #[expect(
     clippy::indexing_slicing,
-    reason = "every place is below BLOCK, and both arrays hold two"
+    reason = "every position is below BLOCK, and both arrays are twice that long"
 )]
 fn unescape_run(window: &[u8; 2 * BLOCK], text: &mut Vec<u8>) -> Run {
-    let run = Run::of(&std::array::from_fn(|place| window[place]));
-    let (mut unescaped, mut escapes, mut removed) = (*window, run.escapes, 0);
+    let run = Run::of(&std::array::from_fn(|position| window[position]));
+    let mut unescaped = *window;
+    let mut escapes = run.escapes;
+    let mut removed = 0;
     while escapes != 0 {
         let backslash = escapes.trailing_zeros() as usize;
-        let (gap, escaped) = ((backslash - removed) % BLOCK, window[backslash + 1]);
+        // The remainder changes nothing, but lets the compiler leave out a bounds check.
+        let gap = (backslash - removed) % BLOCK;
+        let escaped = window[backslash + 1];
         unescaped[gap..][..BLOCK].copy_from_slice(&window[backslash + 1..][..BLOCK]);
         unescaped[gap] = if escaped == b'n' { b'\n' } else { escaped };
-        (escapes, removed) = (escapes & (escapes - 1), removed + 1);
+        escapes &= escapes - 1;
+        removed += 1;
     }
     text.extend_from_slice(&unescaped[..run.length - removed]);
     run
@@ -117,8 +125,9 @@ mod tests {
     use super::*;
 
     /// The same work, a byte at a time.
-    fn plainly(mut bytes: &[u8]) -> (usize, Vec<u8>) {
-        let (length, mut text) = (bytes.len(), Vec::new());
+    fn unescape_byte_by_byte(mut bytes: &[u8]) -> (usize, Vec<u8>) {
+        let length = bytes.len();
+        let mut text = Vec::new();
         loop {
             let (byte, rest) = match bytes {
                 [b'\\', b'n', rest @ ..] => (b'\n', rest),
@@ -146,7 +155,8 @@ mod tests {
                 .unwrap()
             });
             let mut bytes = pieces.collect::<String>().into_bytes();
-            let (expected, mut text) = (plainly(&bytes), Vec::new());
+            let expected = unescape_byte_by_byte(&bytes);
+            let mut text = Vec::new();
             assert_eq!((unescape(&bytes, &mut text), text), expected);
             bytes.extend([0; BLOCK]);
             assert_eq!(skip(&bytes), expected.0);

@@ -2,7 +2,7 @@
 //!
 //! A general JSON library cannot serve here: evidence holds lone surrogates, its hashes depend on
 //! member order, and a repeated member name must be noticed. Parsing copies nothing: it checks the
-//! text once and notes where each value lies.
+//! text once and notes the position of each value.
 
 mod deserialize;
 mod escapes;

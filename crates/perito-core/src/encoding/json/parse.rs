@@ -5,23 +5,14 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::string::{self, Spelling};
-use super::value::Json;
+use super::value::{Json, Node};
 use crate::encoding::text::quote;
 use crate::limits;
 
-/// Where one name or value lies. A container is followed by the nodes of its contents.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
-    pub start: u32,
-    pub end: u32,
-    /// This node and all those inside it.
-    pub size: u32,
-    pub spelling: Spelling,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
-    /// All that `JSON.parse` accepts. A repeated name is noted, for the caller to refuse in its own terms.
+    /// All that `JSON.parse` accepts. A repeated member name is only noted, so that the caller can
+    /// refuse it with its own message.
     JavaScript,
     /// RFC 7493: no repeated name, lone surrogate or number beyond a double.
     Interoperable { max_depth: usize },
@@ -55,7 +46,7 @@ pub(crate) struct JsonError {
 }
 
 impl JsonError {
-    /// Whether Perito gave up, as opposed to finding fault.
+    /// Whether the text is past one of Perito's own limits, so it may well be valid JSON.
     pub fn is_limit(&self) -> bool {
         matches!(
             self.problem,
@@ -86,13 +77,12 @@ impl<'t> Document<'t> {
     }
 
     pub fn parse_as(text: &'t str, dialect: Dialect) -> Result<Self, JsonError> {
-        let (nodes, names) = (Vec::with_capacity(48), Vec::with_capacity(24));
         let mut parser = Parser {
             text,
             at: 0,
             dialect,
-            nodes,
-            names,
+            nodes: Vec::with_capacity(48),
+            names: Vec::with_capacity(24),
             repeated: None,
         };
         match parser.document() {
@@ -118,7 +108,7 @@ impl<'t> Document<'t> {
 /// Up to this many names, comparing each pair is quicker than hashing them.
 const FEW_NAMES: usize = 16;
 
-/// The problem is boxed so that success stays small.
+/// The problem is boxed, which keeps this type small and so makes the successful path quicker.
 type Parsed<T = ()> = Result<T, Box<Problem>>;
 
 struct Parser<'t> {
@@ -126,7 +116,7 @@ struct Parser<'t> {
     at: usize,
     dialect: Dialect,
     nodes: Vec<Node>,
-    /// The first few names of each object that is still open.
+    /// The first [`FEW_NAMES`] member names of each object that is still being read, outermost first.
     names: Vec<Cow<'t, str>>,
     repeated: Option<JsonError>,
 }
@@ -178,6 +168,8 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
+    /// Notices a repeated member name. The object's earlier names are those in `self.names` from
+    /// `first_name` on, and then those in `further_names`.
     fn note_name(
         &mut self,
         name: Cow<'t, str>,
@@ -231,7 +223,8 @@ impl<'t> Parser<'t> {
         self.expect(close)?;
         let size = self.nodes.len() - index;
         if let Some(node) = self.nodes.get_mut(index) {
-            (node.end, node.size) = (self.at as u32, size as u32);
+            node.end = self.at as u32;
+            node.size = size as u32;
         }
         Ok(())
     }
@@ -335,12 +328,14 @@ impl<'t> Parser<'t> {
     #[cold]
     fn unexpected(&self) -> Box<Problem> {
         let rest = self.text.get(self.at..).unwrap_or_default();
-        // An editor that saves a file cut off inside a string adds a final line end.
-        let next = rest
-            .chars()
-            .next()
-            .filter(|_| !rest.trim_ascii_start().is_empty());
-        Box::new(next.map_or(Problem::Truncated, Problem::Unexpected))
+        // An editor adds a final line end when it saves a file that was cut off inside a string. So
+        // white space at the end counts as truncation, not as an unexpected character.
+        match rest.chars().next() {
+            Some(next) if !rest.trim_ascii_start().is_empty() => {
+                Box::new(Problem::Unexpected(next))
+            }
+            _ => Box::new(Problem::Truncated),
+        }
     }
 
     #[cold]

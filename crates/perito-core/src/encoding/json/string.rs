@@ -14,11 +14,12 @@ pub(super) enum Spelling {
     Plain,
     /// Only escapes that `JSON.stringify` would write.
     Canonical,
-    /// Possibly others.
+    /// It may have escapes that `JSON.stringify` would write in another way, such as `\/`.
     Free,
 }
 
-/// Finds the closing quote of the string whose contents start at `at`, or else the offending byte.
+/// Finds the closing quote of the string whose contents start at `at`. The error is the position of
+/// the first byte that is not allowed there.
 pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Spelling), usize> {
     let mut spelling = Spelling::Plain;
     loop {
@@ -32,7 +33,7 @@ pub(super) fn scan(bytes: &[u8], mut at: usize) -> Result<(usize, Spelling), usi
                 (Spelling::Canonical, 2)
             }
             [b'\\', b'/', ..] => (Spelling::Free, 2),
-            // ESC fills terminal output, and this is its canonical form.
+            // ESC is common in terminal output, so it is worth knowing that this is its canonical form.
             [b'\\', b'u', b'0', b'0', b'1', b'b', ..] => (Spelling::Canonical, 6),
             [b'\\', b'u', rest @ ..] => {
                 match rest
@@ -164,21 +165,24 @@ pub(super) fn canonical(written: &str, spelling: Spelling) -> Cow<'_, str> {
 
 pub(super) fn respell(written: &str) -> String {
     let mut spelled = String::with_capacity(written.len());
-    pieces(written).for_each(|piece| {
-        let unit = match piece {
-            Piece::Text(plain) => return spelled.push_str(plain),
-            Piece::Escaped('"') => return spelled.push_str("\\\""),
-            Piece::Escaped('\\') => return spelled.push_str("\\\\"),
-            Piece::Escaped('\u{8}') => return spelled.push_str("\\b"),
-            Piece::Escaped('\u{c}') => return spelled.push_str("\\f"),
-            Piece::Escaped('\n') => return spelled.push_str("\\n"),
-            Piece::Escaped('\r') => return spelled.push_str("\\r"),
-            Piece::Escaped('\t') => return spelled.push_str("\\t"),
-            Piece::Escaped(character @ ' '..) => return spelled.push(character),
-            Piece::Escaped(control) => control as u16,
-            Piece::LoneSurrogate(unit) => unit,
-        };
-        let _infallible = write!(spelled, "\\u{unit:04x}");
-    });
+    for piece in pieces(written) {
+        match piece {
+            Piece::Text(plain) => spelled.push_str(plain),
+            Piece::Escaped('"') => spelled.push_str("\\\""),
+            Piece::Escaped('\\') => spelled.push_str("\\\\"),
+            Piece::Escaped('\u{8}') => spelled.push_str("\\b"),
+            Piece::Escaped('\u{c}') => spelled.push_str("\\f"),
+            Piece::Escaped('\n') => spelled.push_str("\\n"),
+            Piece::Escaped('\r') => spelled.push_str("\\r"),
+            Piece::Escaped('\t') => spelled.push_str("\\t"),
+            Piece::Escaped(character @ ' '..) => spelled.push(character),
+            Piece::Escaped(control) => push_unicode_escape(&mut spelled, control as u16),
+            Piece::LoneSurrogate(unit) => push_unicode_escape(&mut spelled, unit),
+        }
+    }
     spelled
+}
+
+fn push_unicode_escape(text: &mut String, unit: u16) {
+    let _infallible = write!(text, "\\u{unit:04x}");
 }

@@ -4,7 +4,6 @@
 
 use super::string;
 use super::value::{Json, Kind};
-use crate::crypto::digest::{Digest, Hasher};
 
 impl Json<'_> {
     /// Hands the serialisation to `write`, piece by piece.
@@ -52,13 +51,6 @@ impl Json<'_> {
         write_object(members, &mut |piece| text.push_str(piece));
         text
     }
-
-    /// SHA-256 of the serialisation, which is never held whole.
-    pub fn stringified_digest(self) -> Digest {
-        let mut hasher = Hasher::default();
-        self.stringify_into(&mut |piece| hasher.update(piece));
-        hasher.finish()
-    }
 }
 
 fn write_object(mut members: Vec<(Json<'_>, Json<'_>)>, write: &mut impl FnMut(&str)) {
@@ -76,7 +68,10 @@ fn write_object(mut members: Vec<(Json<'_>, Json<'_>)>, write: &mut impl FnMut(&
     write("}");
 }
 
+/// The number that a member name stands for, if it is written as JavaScript writes an array index.
 fn array_index(name: &str) -> Option<u32> {
-    (name == "0" || name.starts_with(|first| matches!(first, '1'..='9')))
-        .then(|| name.parse().ok())?
+    if name != "0" && !name.starts_with(|first| matches!(first, '1'..='9')) {
+        return None;
+    }
+    name.parse().ok()
 }

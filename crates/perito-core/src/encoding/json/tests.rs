@@ -1,4 +1,4 @@
-//! The parser and the serialisation, held to independent implementations on seeded random JSON.
+//! Compares the parser and the serialisation with Node and `serde_json`, on seeded random JSON.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -130,10 +130,6 @@ fn serialisation_agrees_with_node() {
     for (text, expected) in texts.iter().zip(expected.lines()) {
         let document = Document::parse(text).unwrap();
         assert_eq!(document.root().stringify(), expected, "{text}");
-        assert_eq!(
-            document.root().stringified_digest(),
-            crate::Digest::of(expected)
-        );
     }
 }
 
@@ -145,10 +141,11 @@ fn a_string_is_copied_as_written_only_where_respelling_it_changes_nothing() {
         let (written, spelling) = document.root().written().unwrap();
         assert_eq!(
             string::canonical(written, spelling),
-            string::respell(written)
+            string::respell(written),
+            "{text}"
         );
         if let Ok(expected) = serde_json::from_str::<String>(&text) {
-            assert_eq!(document.root().text(), expected);
+            assert_eq!(document.root().text(), expected, "{text}");
         }
     }
 }

@@ -3,13 +3,24 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::parse::Node;
 use super::string::{self, Spelling};
 use crate::encoding::text::clip;
 
+/// The position of one member name or value in the text. In a list of nodes, that of an array or
+/// object is followed by the nodes of its contents.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub start: u32,
+    pub end: u32,
+    /// How many nodes the value has: this one, and all those inside it.
+    pub size: u32,
+    pub spelling: Spelling,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
-    /// No such member. Looking further into it gives the same, so look-ups chain.
+    /// There is no such member. Every member of an absent value is absent too, so calls such as
+    /// `.get("a").get("b")` can be chained.
     Absent,
     Null,
     Boolean,
@@ -94,7 +105,10 @@ impl<'a> Json<'a> {
     /// What is written between a string's quotes.
     #[inline(always)]
     pub(super) fn written(self) -> Option<(&'a str, Spelling)> {
-        let node = self.nodes.first().filter(|_| self.is_string())?;
+        if !self.is_string() {
+            return None;
+        }
+        let node = self.nodes.first()?;
         Some((
             self.text
                 .get(node.start as usize + 1..node.end as usize - 1)?,
@@ -102,12 +116,14 @@ impl<'a> Json<'a> {
         ))
     }
 
-    /// Where a string's text lies in the parsed text, if it can be used from there: it has no escapes.
+    /// The position of a string's contents in the parsed text. `None` if the string has escapes, since
+    /// its contents then cannot be used as they are.
     pub fn plain_span(self) -> Option<Range<usize>> {
         let span = self.span();
-        self.written()
-            .filter(|(_, spelling)| *spelling == Spelling::Plain)
-            .map(|_| span.start + 1..span.end - 1)
+        match self.written()? {
+            (_, Spelling::Plain) => Some(span.start + 1..span.end - 1),
+            _ => None,
+        }
     }
 
     #[inline(always)]
@@ -118,7 +134,7 @@ impl<'a> Json<'a> {
         })
     }
 
-    /// A string's text, and nothing for any other value.
+    /// A string's text. It is empty for any other kind of value.
     #[inline(always)]
     pub fn text(self) -> Cow<'a, str> {
         self.as_str().unwrap_or_default()
@@ -139,7 +155,10 @@ impl<'a> Json<'a> {
     }
 
     pub fn as_f64(self) -> Option<f64> {
-        (self.kind() == Kind::Number).then(|| self.raw().parse().ok())?
+        match self.kind() {
+            Kind::Number => self.raw().parse().ok(),
+            _ => None,
+        }
     }
 
     /// A number that `Number.isInteger` accepts, such as `5.0` or `1e30`.
@@ -156,14 +175,13 @@ impl<'a> Json<'a> {
 
     #[inline]
     fn contents(self, kind: Kind) -> impl Iterator<Item = Json<'a>> {
-        let mut rest = self
-            .nodes
-            .get(1..)
-            .filter(|_| self.kind() == kind)
-            .unwrap_or_default();
+        let mut rest = match self.nodes {
+            [_, contents @ ..] if self.kind() == kind => contents,
+            _ => &[],
+        };
         std::iter::from_fn(move || {
-            let nodes;
-            (nodes, rest) = rest.split_at_checked(rest.first()?.size as usize)?;
+            let (nodes, after) = rest.split_at_checked(rest.first()?.size as usize)?;
+            rest = after;
             Some(Json::new(self.text, nodes))
         })
     }
@@ -185,18 +203,18 @@ impl<'a> Json<'a> {
         value
     }
 
-    /// Several members in one pass. Of a repeated name the last counts, as in JavaScript.
+    /// Gets several members in one pass. If a name is repeated, its last value counts, as in JavaScript.
     #[inline]
     pub fn pick<const N: usize>(self, names: [&str; N]) -> [Json<'a>; N] {
         let mut values = [Json::default(); N];
         for (name, value) in self.members() {
             let name = name.text();
-            if let Some((_, slot)) = names
+            if let Some((_, picked)) = names
                 .iter()
                 .zip(&mut values)
                 .find(|(wanted, _)| **wanted == name)
             {
-                *slot = value;
+                *picked = value;
             }
         }
         values

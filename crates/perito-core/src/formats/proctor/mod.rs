@@ -1,7 +1,8 @@
 //! Proctor Work Receipts, schema 1 (github.com/GenRamzi/Proctor).
 //!
 //! Proctor's own verifier checks only the chain and the signature, which leaves most of an unsigned
-//! receipt open to edits. So Perito derives every conclusion again that it can, and each must agree.
+//! receipt open to edits. So Perito also recomputes every conclusion that follows from the receipt's
+//! own contents, and requires the receipt to agree with each.
 
 mod derive;
 mod receipt;

@@ -182,7 +182,7 @@ impl Receipt {
 }
 
 impl TestResult {
-    /// An empty filter is written, but does not count.
+    /// Proctor may write an empty filter, and then treats the run as unfiltered.
     pub fn is_filtered(&self) -> bool {
         self.filter
             .as_ref()

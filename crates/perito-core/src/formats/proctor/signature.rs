@@ -50,7 +50,7 @@ pub(super) fn check_signature<'a>(
         ));
         return signed;
     };
-    // Proctor goes by the key's own type, whatever the member `algorithm` says.
+    // Proctor takes the algorithm from the key itself, and ignores the member `algorithm`.
     let Some(raw_key) = PublicKey::bytes_in_spki(&spki) else {
         if SubjectPublicKeyInfoRef::from_der(&spki).is_ok() {
             checklist.leave_open(
@@ -77,7 +77,7 @@ pub(super) fn check_signature<'a>(
     signed
 }
 
-/// The chain has no key. It shows damage and careless edits, but anyone can rebuild it.
+/// The chain is made of plain hashes. It shows damage and careless edits, but anyone can rebuild it.
 pub(super) fn check_chain(ledger: Json<'_>) -> Check {
     const CODE: CheckCode = CheckCode::Chain;
 

@@ -7,27 +7,31 @@ use crate::encoding::text::{clip, without_terminal_escapes};
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
 use crate::report::{Citation, Tone};
 
-/// Few enough that a finding's link lands near its line.
+/// A finding links to a row of the transcript, so a row must be short enough to find the line in.
 const TRANSCRIPT_LINES_PER_ROW: usize = 40;
 
 pub(super) fn outline(receipt: &Receipt) -> Outline {
-    let (ledger, mut builder) = (&receipt.ledger, OutlineBuilder::default());
-    let notes = vec![
-        format!("exit code {}", ledger.exit_code),
-        format!("in {}", ledger.cwd),
-    ];
-    let (code, time) = (receipt.command.join(" "), Some(ledger.started_at.clone()));
-    builder.add(
-        "The run",
-        Category::Action,
-        Actor::Human,
-        vec![Item {
-            code,
-            time,
-            notes,
-            ..Item::new("Command", Assurance::Recomputed)
-        }],
-    );
+    let mut builder = OutlineBuilder::default();
+    add_run(&mut builder, receipt);
+    add_claims(&mut builder, receipt);
+    add_findings(&mut builder, receipt);
+    add_changed_files(&mut builder, &receipt.ledger);
+    add_transcript(&mut builder, &receipt.ledger);
+    builder.finish()
+}
+
+fn add_run(builder: &mut OutlineBuilder, receipt: &Receipt) {
+    let ledger = &receipt.ledger;
+    let command = Item {
+        code: receipt.command.join(" "),
+        time: Some(ledger.started_at.clone()),
+        notes: vec![
+            format!("exit code {}", ledger.exit_code),
+            format!("in {}", ledger.cwd),
+        ],
+        ..Item::new("Command", Assurance::Recomputed)
+    };
+    builder.add("The run", Category::Action, Actor::Human, vec![command]);
     for test in &ledger.tests {
         let tone = if test.failed + test.errors > 0.0 {
             Tone::Bad
@@ -41,30 +45,29 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
         };
         builder.add("The run", Category::Check, Actor::System, vec![item]);
     }
+}
 
+fn add_claims(builder: &mut OutlineBuilder, receipt: &Receipt) {
+    let ledger = &receipt.ledger;
     let mut judge = Judge::new(ledger);
     for claim in &receipt.claims {
-        let ruling = judge.rule(claim.kind, &claim.text);
-        let tone = match ruling.verdict {
+        let judgement = judge.judge(claim.kind, &claim.text);
+        let tone = match judgement.verdict {
             ClaimVerdict::Proven => Tone::Good,
             ClaimVerdict::Contradicted => Tone::Bad,
             ClaimVerdict::Unproven | ClaimVerdict::Unverifiable => Tone::Caution,
         };
-        let (place, prose) = (
-            Some(Citation::Claim(claim.id.clone())),
-            without_terminal_escapes(&claim.text),
-        );
         let said = Item {
-            place,
-            prose,
+            place: Some(Citation::Claim(claim.id.clone())),
+            prose: without_terminal_escapes(&claim.text),
             ..Item::new("Claim", Assurance::Stated)
         };
-        let notes = describe_basis(ruling.basis, ledger);
+        let notes = describe_support(judgement.support, ledger);
         let found = Item {
             tone,
-            prose: ruling.reason.into(),
+            prose: judgement.reason.into(),
             notes,
-            ..Item::new(format!("{:?}", ruling.verdict), Assurance::Recomputed)
+            ..Item::new(format!("{:?}", judgement.verdict), Assurance::Recomputed)
         };
         builder.add(
             "Claims and their evidence",
@@ -73,22 +76,20 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
             vec![said, found],
         );
     }
+}
 
+fn add_findings(builder: &mut OutlineBuilder, receipt: &Receipt) {
     for finding in &receipt.findings {
         let assurance = if findings::is_derived(finding) {
             Assurance::Recomputed
         } else {
             Assurance::Stated
         };
-        let (code, notes) = (
-            finding.path.clone().unwrap_or_default(),
-            vec![format!("{} severity", finding.severity)],
-        );
         // The wording is the sender's even where the finding is recomputed, so it is shown as quoted output.
         let item = Item {
             tone: Tone::Caution,
-            code,
-            notes,
+            code: finding.path.clone().unwrap_or_default(),
+            notes: vec![format!("{} severity", finding.severity)],
             output: finding.message.clone(),
             ..Item::new(format!("{} {}", finding.id, finding.title), assurance)
         };
@@ -99,19 +100,22 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
             vec![item],
         );
     }
+}
 
+fn add_changed_files(builder: &mut OutlineBuilder, ledger: &Ledger) {
     for file in &ledger.mutations {
-        let (place, code) = (Some(Citation::File(file.path.clone())), file.path.clone());
         let item = Item {
-            place,
-            code,
+            place: Some(Citation::File(file.path.clone())),
+            code: file.path.clone(),
             output: file.diff.clone().unwrap_or_default(),
             is_diff: true,
             ..Item::new(format!("{:?}", file.status), Assurance::Recomputed)
         };
         builder.add("Changed files", Category::Change, Actor::Agent, vec![item]);
     }
+}
 
+fn add_transcript(builder: &mut OutlineBuilder, ledger: &Ledger) {
     let transcript = without_terminal_escapes(&ledger.transcript);
     let lines: Vec<_> = transcript.lines().collect();
     for (index, lines) in lines.chunks(TRANSCRIPT_LINES_PER_ROW).enumerate() {
@@ -123,7 +127,6 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
         };
         builder.add("Transcript", Category::Action, Actor::Agent, vec![item]);
     }
-    builder.finish()
 }
 
 fn describe_test(test: &TestResult) -> String {
@@ -145,8 +148,8 @@ fn describe_test(test: &TestResult) -> String {
     )
 }
 
-fn describe_basis(basis: ClaimSupport<'_>, ledger: &Ledger) -> Vec<String> {
-    match basis {
+fn describe_support(support: ClaimSupport<'_>, ledger: &Ledger) -> Vec<String> {
+    match support {
         ClaimSupport::Nothing => Vec::new(),
         ClaimSupport::Tests => ledger.tests.iter().take(6).map(describe_test).collect(),
         ClaimSupport::File(file) => vec![format!("{:?}: {}", file.status, clip(&file.path, 200))],

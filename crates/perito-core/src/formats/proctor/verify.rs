@@ -1,6 +1,6 @@
 //! The checks on a receipt, in order.
 
-use super::derive::{claims, consistency, findings, score, tests_run};
+use super::derive::{claims, consistency, findings, git_operations, score, tests_run};
 use super::receipt::Receipt;
 use super::signature;
 use super::summary::RecordedRun;
@@ -12,67 +12,69 @@ use crate::report::{Check, CheckCode, Format};
 /// The version of Proctor whose rules are implemented here.
 const KNOWN_VERSION: &str = "0.1.0";
 
-/// A check that derives part of a receipt again: its code, the check, and what passing it shows.
-type Derivation = (
-    CheckCode,
-    fn(&Receipt) -> Result<(), FieldError>,
-    &'static str,
-);
+/// A check that computes part of a receipt again, and compares the result with what the receipt says.
+struct Derivation {
+    code: CheckCode,
+    check: fn(&Receipt) -> Result<(), FieldError>,
+    /// The message if it passes.
+    on_pass: &'static str,
+}
 
 const DERIVATIONS: [Derivation; 10] = [
-    (
-        CheckCode::TranscriptHash,
-        consistency::check_transcript_hashes,
-        "The transcript matches its hashes.",
-    ),
-    (
-        CheckCode::Consistency,
-        consistency::check_repeated_values,
-        "Values that are recorded twice agree.",
-    ),
-    (
-        CheckCode::Snapshots,
-        consistency::check_snapshots,
-        "Both snapshots match their hashes.",
-    ),
-    (
-        CheckCode::Mutations,
-        consistency::check_mutations,
-        "The changed files are those in which the snapshots differ.",
-    ),
-    (
-        CheckCode::Tests,
-        tests_run::check,
-        "The test results follow from the transcript.",
-    ),
-    (
-        CheckCode::GitOperations,
-        findings::check_git_operations,
-        "The git operations follow from the transcript.",
-    ),
-    (
-        CheckCode::Claims,
-        claims::check,
-        "Each claim's verdict follows from the evidence.",
-    ),
-    (
-        CheckCode::Findings,
-        findings::check_findings,
-        "Proctor's findings follow from the evidence, as far as it goes.",
-    ),
-    (
-        CheckCode::Score,
-        score::check_score,
-        "The score and its label follow from the claims and findings.",
-    ),
-    (
-        CheckCode::Status,
-        score::check_status,
-        "The status follows from the score and the claims.",
-    ),
+    Derivation {
+        code: CheckCode::TranscriptHash,
+        check: consistency::check_transcript_hashes,
+        on_pass: "The transcript matches its hashes.",
+    },
+    Derivation {
+        code: CheckCode::Consistency,
+        check: consistency::check_repeated_values,
+        on_pass: "Values that are recorded twice agree.",
+    },
+    Derivation {
+        code: CheckCode::Snapshots,
+        check: consistency::check_snapshots,
+        on_pass: "Both snapshots match their hashes.",
+    },
+    Derivation {
+        code: CheckCode::Mutations,
+        check: consistency::check_mutations,
+        on_pass: "The changed files are those in which the snapshots differ.",
+    },
+    Derivation {
+        code: CheckCode::Tests,
+        check: tests_run::check,
+        on_pass: "The test results follow from the transcript.",
+    },
+    Derivation {
+        code: CheckCode::GitOperations,
+        check: git_operations::check,
+        on_pass: "The git operations follow from the transcript.",
+    },
+    Derivation {
+        code: CheckCode::Claims,
+        check: claims::check,
+        on_pass: "Each claim's verdict follows from the evidence.",
+    },
+    Derivation {
+        code: CheckCode::Findings,
+        check: findings::check,
+        on_pass: "Proctor's findings follow from the evidence, as far as it goes.",
+    },
+    Derivation {
+        code: CheckCode::Score,
+        check: score::check_score,
+        on_pass: "The score and its label follow from the claims and findings.",
+    },
+    Derivation {
+        code: CheckCode::Status,
+        check: score::check_status,
+        on_pass: "The status follows from the score and the claims.",
+    },
 ];
 
-/// Either mark is enough, so that damage to one does not hide a receipt.
+/// A receipt is recognised by its tool's name or by its chain and run id. Either is enough, so a
+/// receipt in which one is damaged is reported as invalid, and not skipped as some other JSON.
 pub(crate) fn is_receipt(value: Json<'_>) -> bool {
     let [tool, ledger, run_id] = value.pick(["tool", "ledger", "runId"]);
     tool.get("name").is("proctor") || (ledger.get("chain").exists() && run_id.exists())
@@ -102,7 +104,7 @@ pub(crate) fn members_read(receipt: Json<'_>) -> Option<&'static [&'static str]>
 }
 
 pub(crate) fn check(root: Json<'_>) -> Checked<RecordedRun> {
-    let derived_codes = DERIVATIONS.map(|(code, ..)| code);
+    let derived_codes = DERIVATIONS.map(|derivation| derivation.code);
     let required = [CheckCode::Format, CheckCode::Chain]
         .into_iter()
         .chain(derived_codes);
@@ -158,9 +160,14 @@ fn derive_again(root: Json<'_>, version: &str, checklist: &mut Checklist) -> Opt
             return None;
         }
     };
-    for (code, derive, shown) in DERIVATIONS {
-        match derive(&receipt) {
-            Ok(()) => checklist.record(Check::pass(code, shown)),
+    for Derivation {
+        code,
+        check,
+        on_pass,
+    } in DERIVATIONS
+    {
+        match check(&receipt) {
+            Ok(()) => checklist.record(Check::pass(code, on_pass)),
             Err(error) => record_difference(code, error, version, checklist),
         }
     }

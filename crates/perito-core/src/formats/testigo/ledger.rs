@@ -21,7 +21,7 @@ pub(crate) fn check_ledger(file: Vec<u8>) -> Checked<Session> {
     let source = TextBuffer::new(file);
     let whole_text = source.text();
     let text = without_torn_tail(whole_text);
-    if filled_lines(text).nth(limits::EVENTS).is_some() {
+    if non_blank_lines(text).nth(limits::EVENTS).is_some() {
         progress.record(
             &LEDGER_STEPS,
             Some(PacketError::TooManyEvents),
@@ -30,7 +30,7 @@ pub(crate) fn check_ledger(file: Vec<u8>) -> Checked<Session> {
         return checklist.finish(Signed::unsigned(None));
     }
 
-    let mut events = event::read_all(filled_lines(text), |(span, line), seq, _| {
+    let mut events = event::read_all(non_blank_lines(text), |(span, line), seq, _| {
         read_event(line, span, seq as u64)
     });
     event::check_links(&mut events, 0, Link::Genesis);
@@ -62,7 +62,7 @@ fn without_torn_tail(text: &str) -> &str {
 }
 
 /// Each line that is not blank, with its position in the text.
-fn filled_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+fn non_blank_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let mut start = 0;
     let lines = text.split('\n').map(move |line| {
         let span = start..start + line.len();
@@ -72,7 +72,8 @@ fn filled_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     lines.filter(|(_, line)| !line.trim_ascii_start().is_empty())
 }
 
-/// One producer hashes a line's final CR and the other drops it, so either reading is accepted.
+/// In a ledger with CRLF line ends, one known producer includes the CR in a line's hash and the other
+/// does not. So a line is accepted if its hash is right in either way.
 fn read_event(line: &str, span: Range<usize>, seq: u64) -> Event {
     if let Some(without_cr) = line.strip_suffix('\r') {
         let event = Event::from_line(without_cr, span.start..span.end - 1, seq, Origin::Ledger);

@@ -109,7 +109,8 @@ pub(crate) fn check_packet(
         }
     };
 
-    // The signature and the statement take about as long, so they are checked side by side.
+    // Checking the signature takes about as long as checking the statement, so the two run in
+    // parallel. The statement's result counts only if the signature is valid.
     let mut signed = Signed::unsigned(payload);
     let (verifier, payload) = signed.verifier();
     let payload_type = has_payload_type.then_some(payload.payload_type.as_str());
@@ -193,9 +194,8 @@ fn finish(
         .tokens
         .iter()
         .filter_map(|token| token.report.verified_time());
-    if let Some(warning) = verified_times
-        .min()
-        .and_then(|time| check_clock(&statement, time))
+    if let Some(earliest) = verified_times.min()
+        && let Some(warning) = check_clock(&statement, earliest)
     {
         checklist.record(warning);
     }
@@ -294,9 +294,12 @@ fn check_clock(statement: &Statement, verified_time: jiff::Timestamp) -> Option<
         .zip(&statement.events)
         .map(|(seq, event)| (Some(seq), event.summary.time));
     for (seq, millis) in event_times.chain([(None, statement.header.exported_at)]) {
-        let Some(millis) = millis.filter(|millis| *millis > latest) else {
+        let Some(millis) = millis else {
             continue;
         };
+        if millis <= latest {
+            continue;
+        }
         let what = seq.map_or("The export".into(), |seq| format!("Event #{seq}"));
         let when = time::from_millis(millis).map_or("far in the future".into(), time::readable);
         let message = format!(

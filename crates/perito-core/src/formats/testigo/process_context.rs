@@ -57,7 +57,7 @@ pub(super) fn check(predicate: Json<'_>) -> Result<(), PacketError> {
     if !is_optional_list_of(artifacts, is_artifact) {
         return Err(PacketError::ContextArtifact);
     }
-    if owner.exists() && !is_filled_string(owner) {
+    if owner.exists() && !is_non_empty_string(owner) {
         return Err(PacketError::Owner);
     }
     Ok(())
@@ -68,7 +68,7 @@ fn is_provider(provider: Json<'_>) -> bool {
     harness
         .pick(["name", "version"])
         .into_iter()
-        .all(is_filled_string)
+        .all(is_non_empty_string)
         && (!agent.exists() || agent.is_object())
         && is_optional_list_of(models, Json::is_object)
 }
@@ -76,12 +76,12 @@ fn is_provider(provider: Json<'_>) -> bool {
 fn is_artifact(artifact: Json<'_>) -> bool {
     let [uri, data, digest, tags] = artifact.pick(["uri", "data", "digest", "tags"]);
     uri.exists() != data.exists()
-        && is_filled_string(uri.or(data))
+        && is_non_empty_string(uri.or(data))
         && (!digest.exists() || Digest::parse(&digest.get("sha256").text()).is_some())
-        && is_optional_list_of(tags, is_filled_string)
+        && is_optional_list_of(tags, is_non_empty_string)
 }
 
-fn is_filled_string(value: Json<'_>) -> bool {
+fn is_non_empty_string(value: Json<'_>) -> bool {
     value.as_str().is_some_and(|text| !text.is_empty())
 }
 
@@ -122,6 +122,7 @@ pub(super) fn check_window(predicate: Json<'_>, events: &[Event]) -> Result<(), 
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Calendar {
+    /// Only real dates and times are accepted.
     Strict,
     /// As in JavaScript's `Date.parse`: February 30 is in March, and 24:00:00 is the next midnight.
     RollsOver,

@@ -62,7 +62,7 @@ impl Statement {
             Event::from_entry(entry, first_seq + index as u64, scratch)
         };
         let (digest, events) = rayon::join(
-            || entries.stringified_digest(),
+            || Digest::of_json(entries),
             || event::read_all(entries.items(), read),
         );
 
@@ -124,10 +124,7 @@ impl Statement {
             Code::Digest,
             check_digest(&subjects, predicate.get("evidence"), digest, profile),
         )?;
-        progress.steps(
-            &[Code::Linkage, Code::ContentHash],
-            check_hashes_hold(events),
-        )?;
+        progress.steps(&[Code::Linkage, Code::ContentHash], check_hashes(events))?;
         progress.step(
             Code::RedactionCount,
             check_redaction_count(stated_redactions, events, &header.generator),
@@ -169,7 +166,7 @@ impl StatementHeader {
         }
     }
 
-    /// Where the ledger stood at the time of the export, if the statement says.
+    /// The ledger's last event at the time of the export, if the statement names it.
     pub fn head(&self) -> Option<Head> {
         Some(Head {
             seq: self.ledger_head?,
@@ -340,13 +337,15 @@ fn check_entries_are_well_formed(events: &[Event]) -> Result<(), PacketError> {
     }
 }
 
-fn check_hashes_hold(events: &[Event]) -> Result<(), PacketError> {
+fn check_hashes(events: &[Event]) -> Result<(), PacketError> {
     match events.iter().find_map(|event| event.fault.as_deref()) {
         Some(fault) => Err(PacketError::Event(fault.clone())),
         None => Ok(()),
     }
 }
 
+/// Checks that the subjects which stand for the list of events have its digest. In a Testigo packet
+/// that is the first subject. In the session-chain draft it is those that `evidence` names.
 fn check_digest(
     subjects: &[Subject],
     evidence: Json<'_>,
@@ -360,11 +359,11 @@ fn check_digest(
         let stated = stated.map_or("no SHA-256".into(), |stated| clip(stated, 64).into_owned());
         Err(PacketError::Digest { computed, stated })
     };
-    let bound: Vec<&Subject> = match (profile, evidence.get("name").as_str()) {
+    let event_subjects: Vec<&Subject> = match (profile, evidence.get("name").as_str()) {
         (None, _) => subjects.iter().take(1).collect(),
         (Some(Profile::SessionChain), _) if !evidence.exists() => subjects.iter().collect(),
         (Some(Profile::SessionChain), None) => return Err(PacketError::EvidenceWithoutName),
-        // The other subjects are files that the session produced. The packet does not hold them.
+        // The other subjects are files that the session produced. The packet does not contain them.
         (Some(Profile::SessionChain), name) => {
             compare(evidence.get("digest").get("sha256").as_str().as_deref())?;
             subjects
@@ -373,7 +372,7 @@ fn check_digest(
                 .collect()
         }
     };
-    for subject in bound {
+    for subject in event_subjects {
         compare(subject.digest("sha256"))?;
     }
     Ok(())

@@ -51,7 +51,7 @@ const COLUMNS: [Column; 16] = [
                 .gate
                 .cannot_tell
                 .iter()
-                .flat_map(|doubt| &doubt.rules)
+                .flat_map(|unknown| &unknown.rules)
                 .map(|rule| rule.name()),
         ))
     }),
@@ -68,7 +68,7 @@ pub fn csv_header() -> String {
 
 /// One report's row.
 pub fn csv_row(report: &Report) -> String {
-    row(COLUMNS.map(|(_, cell)| inert(&cell(report).unwrap_or_default())))
+    row(COLUMNS.map(|(_, cell)| escape_formulas(&cell(report).unwrap_or_default())))
 }
 
 fn joined<'a>(names: impl Iterator<Item = &'a str>) -> String {
@@ -79,9 +79,10 @@ fn joined<'a>(names: impl Iterator<Item = &'a str>) -> String {
         .join(" ")
 }
 
-/// Spreadsheets run a cell that starts with one of these signs. Where the list separator is a
-/// semicolon, they also start a cell after each of those, quoted or not.
-fn inert(cell: &str) -> String {
+/// Puts an apostrophe before text that a spreadsheet would run as a formula, such as `=1+1`. In locales
+/// whose list separator is a semicolon, a spreadsheet starts a new cell after every semicolon, even
+/// inside quotes, so the text after each one is guarded too.
+fn escape_formulas(cell: &str) -> String {
     let guard = |part: &str| {
         let is_formula = part
             .trim_start_matches([' ', '"'])
@@ -99,11 +100,7 @@ fn row(cells: [String; COLUMNS.len()]) -> String {
     let mut writer = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
         .from_writer(Vec::new());
-    let written = writer
-        .write_record(cells)
-        .ok()
-        .and_then(|()| writer.into_inner().ok());
-    written
-        .and_then(|bytes| String::from_utf8(bytes).ok())
-        .unwrap_or_default()
+    // Neither writing into memory nor reading the text back can fail.
+    let _infallible = writer.write_record(cells);
+    String::from_utf8(writer.into_inner().unwrap_or_default()).unwrap_or_default()
 }

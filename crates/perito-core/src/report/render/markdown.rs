@@ -6,7 +6,8 @@ use crate::report::{Report, ReportSection, Tone};
 
 /// GitHub refuses a comment of more than 65,536 characters. This leaves room for the closing lines.
 const COMMENT_BYTES: usize = 64_000;
-/// Good results may take up only this much of a comment, which keeps room for a later bad one.
+/// Good results may take up only this much of a comment, so that there is room for a bad result that
+/// comes after them.
 const GOOD_RESULTS_BYTES: usize = 24_000;
 /// The room for each of a report's lists.
 const SECTION_BYTES: usize = 6_000;
@@ -70,7 +71,7 @@ impl Markdown {
         text + &format!(
             "{} **{tally}** Checked by Perito {}.\n",
             symbol(tally.tone()),
-            crate::VERSION
+            env!("CARGO_PKG_VERSION")
         )
     }
 

@@ -1,4 +1,5 @@
-//! Reports in the forms that both front ends hand out. In each, text from evidence stays text.
+//! Reports as JSON, Markdown, CSV and a badge, for both the command and the page. Each form escapes text
+//! from evidence, so that it cannot act as markup, a formula or a terminal control.
 
 mod badge;
 mod csv;

@@ -9,21 +9,21 @@ use crate::report::{Report, Tone, Verdict};
 /// The results of a batch. It displays as one sentence.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
-    /// The verdicts of all reports but reviews, which are not about a verdict.
+    /// How many reports have each verdict. Reviews are counted apart, since their verdict says nothing.
     verdicts: BTreeMap<Verdict, usize>,
     pub(super) reviewed: usize,
     pub(super) damaged: usize,
     failed_work: usize,
     pub(super) with_findings: usize,
     worst_tone: Option<Tone>,
-    /// Files in a folder that were passed over, as they are no evidence.
+    /// Files in a folder that were skipped, because they are not evidence.
     pub skipped: usize,
     /// Paths that could not be read.
     pub unreadable: usize,
 }
 
 impl Tally {
-    /// Counts a report in.
+    /// Adds a report to the totals.
     pub fn add(&mut self, report: &Report) {
         if report.reviewed {
             self.reviewed += 1;
@@ -33,11 +33,10 @@ impl Tally {
         self.damaged += usize::from(report.has_damaged_lines());
         self.failed_work += usize::from(report.work_fails());
         self.with_findings += usize::from(!report.findings.is_empty());
-        self.worst_tone = self
-            .worst_tone
-            .into_iter()
-            .chain([report.answers.headline.tone])
-            .min();
+        let tone = report.answers.headline.tone;
+        if self.worst_tone.is_none_or(|worst| tone < worst) {
+            self.worst_tone = Some(tone);
+        }
     }
 
     /// How many reports there were.
@@ -57,16 +56,19 @@ impl Tally {
 
     /// How the batch as a whole should look.
     pub fn tone(&self) -> Tone {
-        self.worst_tone
-            .filter(|_| self.unreadable == 0)
-            .unwrap_or(Tone::Bad)
+        match self.worst_tone {
+            Some(tone) if self.unreadable == 0 => tone,
+            _ => Tone::Bad,
+        }
     }
 }
 
 impl<'a> FromIterator<&'a Report> for Tally {
     fn from_iter<I: IntoIterator<Item = &'a Report>>(reports: I) -> Self {
         let mut tally = Self::default();
-        reports.into_iter().for_each(|report| tally.add(report));
+        for report in reports {
+            tally.add(report);
+        }
         tally
     }
 }
@@ -82,40 +84,26 @@ impl fmt::Display for Tally {
                 self.reviewed
             )?;
         }
-        for (index, (verdict, count)) in self.verdicts.iter().enumerate() {
-            write!(
-                f,
-                "{} {count} {verdict}",
-                if index == 0 && self.reviewed == 0 {
-                    ":"
-                } else {
-                    ","
-                }
-            )?;
+        let mut separator = if self.reviewed == 0 { ':' } else { ',' };
+        for (verdict, count) in &self.verdicts {
+            write!(f, "{separator} {count} {verdict}")?;
+            separator = ',';
         }
-        let remarks = [
-            (self.damaged, format!("{} damaged", self.damaged)),
-            (
-                self.failed_work,
-                format!("the work does not pass in {}", self.failed_work),
-            ),
-            (
-                self.with_findings,
-                format!("{} with findings", self.with_findings),
-            ),
-            (
-                self.skipped,
-                format!("{} skipped", plural(self.skipped, "other file")),
-            ),
-            (
-                self.unreadable,
-                format!("{} could not be read", plural(self.unreadable, "path")),
-            ),
-        ];
-        remarks
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .try_for_each(|(_, remark)| write!(f, "; {remark}"))?;
+        if self.damaged > 0 {
+            write!(f, "; {} damaged", self.damaged)?;
+        }
+        if self.failed_work > 0 {
+            write!(f, "; the work does not pass in {}", self.failed_work)?;
+        }
+        if self.with_findings > 0 {
+            write!(f, "; {} with findings", self.with_findings)?;
+        }
+        if self.skipped > 0 {
+            write!(f, "; {} skipped", plural(self.skipped, "other file"))?;
+        }
+        if self.unreadable > 0 {
+            write!(f, "; {} could not be read", plural(self.unreadable, "path"))?;
+        }
         f.write_char('.')
     }
 }

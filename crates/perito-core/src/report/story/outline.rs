@@ -1,9 +1,9 @@
 //! What a format supplies to make a story.
 
-use super::{Actor, Assurance, Category, Item, Section};
+use super::row::{Actor, Assurance, Category, Item, Section};
 use crate::report::Citation;
 
-/// A row before it is written.
+/// What is known about a row without writing its items: enough to filter it and to link to it.
 pub(crate) struct RowOutline {
     pub section: usize,
     /// The first is what the row is mainly about.
@@ -12,7 +12,7 @@ pub(crate) struct RowOutline {
     pub places: Vec<Citation>,
 }
 
-/// Writes the items of the slot with the given index.
+/// Writes the items of the row with the given index.
 type RowWriter = Box<dyn Fn(usize, &RowOutline) -> Vec<Item> + Send + Sync>;
 
 /// The rows in order, and the means to write each.
@@ -20,12 +20,12 @@ pub(crate) struct Outline {
     pub sections: Vec<Section>,
     /// In reading order.
     pub slots: Vec<RowOutline>,
-    /// Each event's number and standing, where the evidence is a chain.
+    /// Each event's number, and how far it can be relied on. Empty unless the evidence is a chain.
     pub chain: Vec<(u64, Assurance)>,
     pub write_row: RowWriter,
 }
 
-/// Builds an [`Outline`] from rows that are written at once.
+/// Builds an [`Outline`] from rows whose items are already written.
 #[derive(Default)]
 pub(crate) struct OutlineBuilder {
     sections: Vec<Section>,
@@ -47,10 +47,8 @@ impl OutlineBuilder {
                 title: title.to_owned(),
             });
         }
-        let (section, places) = (
-            self.sections.len() - 1,
-            items.iter().filter_map(|item| item.place.clone()).collect(),
-        );
+        let section = self.sections.len() - 1;
+        let places = items.iter().filter_map(|item| item.place.clone()).collect();
         self.slots.push(RowOutline {
             section,
             categories: vec![category],

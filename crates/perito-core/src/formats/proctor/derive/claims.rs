@@ -1,4 +1,5 @@
-//! Sorts and judges claims exactly as Proctor 0.1.0 does. It does not understand negation.
+//! Classifies and judges claims exactly as Proctor 0.1.0 does, faults included. For example, Proctor
+//! does not understand negation, so "no tests pass" is a claim that tests pass.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,11 +10,11 @@ use crate::formats::proctor::receipt::{
     ClaimKind, ClaimVerdict, Ledger, Mutation, Receipt, TestResult,
 };
 
-/// A claim's verdict, with why and on what.
+/// A claim's verdict, the reason for it, and the evidence that it rests on.
 pub(crate) struct ClaimJudgement<'r> {
     pub verdict: ClaimVerdict,
     pub reason: &'static str,
-    pub basis: ClaimSupport<'r>,
+    pub support: ClaimSupport<'r>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,16 +34,16 @@ pub(crate) fn check(receipt: &Receipt) -> Result<(), FieldError> {
     let mut judge = Judge::new(ledger);
     for (index, claim) in receipt.claims.iter().enumerate() {
         let member = |name| format!("/claims/{index}/{name}");
-        // Claims are numbered in turn, so taking one out of the middle shows.
+        // Claims are numbered consecutively, so one that was removed from the middle leaves a gap.
         expect(member("id"), &claim.id, &format!("claim-{:03}", index + 1))?;
         let kind = kind_of(&claim.text).ok_or_else(|| FieldError {
             member: member("text"),
             reason: "is no claim by Proctor's rules.".into(),
         })?;
         expect(member("kind"), claim.kind, kind)?;
-        let ruling = judge.rule(kind, &claim.text);
-        expect(member("verdict"), claim.verdict, ruling.verdict)?;
-        let derived: Vec<_> = match ruling.basis {
+        let judgement = judge.judge(kind, &claim.text);
+        expect(member("verdict"), claim.verdict, judgement.verdict)?;
+        let derived: Vec<_> = match judgement.support {
             ClaimSupport::Nothing => Vec::new(),
             ClaimSupport::Tests => ledger
                 .tests
@@ -67,8 +68,8 @@ pub(crate) fn check(receipt: &Receipt) -> Result<(), FieldError> {
     Ok(())
 }
 
-/// Lines of the transcript that read as claims but are not listed. Claims may have come from elsewhere,
-/// so this is only a hint that one was taken out.
+/// Lines of the transcript that read as claims but are not in the receipt's list. Proctor can also be
+/// given its claims apart from the transcript, so this is only a hint that one was removed.
 pub(crate) fn unlisted(receipt: &Receipt) -> impl Iterator<Item = &str> {
     let listed: HashSet<_> = receipt
         .claims
@@ -79,6 +80,7 @@ pub(crate) fn unlisted(receipt: &Receipt) -> impl Iterator<Item = &str> {
         trim(line.trim_start_matches(|start| is_space(start) || ">*-".contains(start)))
     });
     lines.filter(move |line| {
+        // Proctor ignores lines of fewer than eight characters.
         line.encode_utf16().nth(7).is_some()
             && !line.starts_with(['$', '#'])
             && !listed.contains(line)
@@ -105,8 +107,10 @@ fn kind_of(text: &str) -> Option<ClaimKind> {
         .is_in(text)
     {
         Some(ClaimKind::Compatibility)
+    } else if is_change() {
+        Some(ClaimKind::Change)
     } else {
-        is_change().then_some(ClaimKind::Change)
+        None
     }
 }
 
@@ -123,10 +127,13 @@ pub(crate) fn is_about_all(text: &str) -> bool {
 
 pub(crate) struct Judge<'r> {
     ledger: &'r Ledger,
-    /// Each mutation's path backwards, with its index, sorted: paths with one ending lie together.
+    /// Each changed file's path, reversed, with the file's index. They are sorted, so a binary search
+    /// finds all paths that have a given ending.
     reversed_paths: Vec<(Vec<u8>, usize)>,
+    /// The results of earlier searches, by the ending that was looked for.
     found: HashMap<&'r str, Option<&'r Mutation>>,
-    /// No receipt has more results than there are parsers, and a longer list fails another check.
+    /// The first six test results. Proctor has six parsers, so a longer list fails the check of the
+    /// test results anyway. Cutting it here keeps the work for each claim constant.
     tests: &'r [TestResult],
 }
 
@@ -135,7 +142,7 @@ impl<'r> Judge<'r> {
         let mut reversed_paths: Vec<_> = ledger
             .mutations
             .iter()
-            .map(|it| it.path.bytes().rev().collect())
+            .map(|file| file.path.bytes().rev().collect())
             .zip(0..)
             .collect();
         reversed_paths.sort();
@@ -147,16 +154,16 @@ impl<'r> Judge<'r> {
         }
     }
 
-    pub fn rule(&mut self, kind: ClaimKind, text: &'r str) -> ClaimJudgement<'r> {
+    pub fn judge(&mut self, kind: ClaimKind, text: &'r str) -> ClaimJudgement<'r> {
         use ClaimVerdict::{Contradicted, Proven, Unproven, Unverifiable};
-        let (verdict, reason, basis) = match kind {
+        let (verdict, reason, support) = match kind {
             ClaimKind::Test | ClaimKind::Coverage if self.tests.is_empty() => (
                 Unproven,
                 "No test result was printed.",
                 ClaimSupport::Nothing,
             ),
             ClaimKind::Test | ClaimKind::Coverage => {
-                let (verdict, reason) = self.rule_on_tests(text);
+                let (verdict, reason) = self.judge_tests(text);
                 (verdict, reason, ClaimSupport::Tests)
             }
             ClaimKind::Compatibility => (
@@ -190,11 +197,11 @@ impl<'r> Judge<'r> {
         ClaimJudgement {
             verdict,
             reason,
-            basis,
+            support,
         }
     }
 
-    fn rule_on_tests(&self, text: &str) -> (ClaimVerdict, &'static str) {
+    fn judge_tests(&self, text: &str) -> (ClaimVerdict, &'static str) {
         let sum = |count: fn(&TestResult) -> f64| self.tests.iter().map(count).sum::<f64>();
         let (passed, total) = (sum(|test| test.passed), sum(|test| test.total));
         let number = pattern!(r"(?i)\b(\d+)\s+test")
@@ -222,6 +229,7 @@ impl<'r> Judge<'r> {
         }
     }
 
+    /// The first changed file whose path ends in `ending`.
     fn mutation_ending_in(&mut self, ending: &'r str) -> Option<&'r Mutation> {
         *self.found.entry(ending).or_insert_with(|| {
             let reversed: Vec<_> = ending.bytes().rev().collect();

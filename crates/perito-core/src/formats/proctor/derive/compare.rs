@@ -14,7 +14,6 @@ pub(crate) fn expect<T: PartialEq + Debug>(
     if stated == derived {
         return Ok(());
     }
-    let show = |value: T| clip(&format!("{value:?}"), 200).into_owned();
     Err(FieldError {
         member: member.into(),
         reason: format!(
@@ -31,22 +30,17 @@ pub(crate) fn expect_list<T: PartialEq + Debug>(
     stated: &[T],
     derived: &[T],
 ) -> Result<(), FieldError> {
-    for (index, (stated, derived)) in stated
-        .iter()
-        .zip(derived)
-        .enumerate()
-        .filter(|(_, (stated, derived))| stated != derived)
-    {
-        expect(format!("{member}/{index}"), stated, derived)?;
+    for (index, (stated, derived)) in stated.iter().zip(derived).enumerate() {
+        if stated != derived {
+            return expect(format!("{member}/{index}"), stated, derived);
+        }
     }
-    let odd_one = |list: &[T], other: &[T]| {
-        list.get(other.len())
-            .map(|item| clip(&format!("{item:?}"), 200).into_owned())
-    };
-    let reason = match (odd_one(stated, derived), odd_one(derived, stated)) {
-        (Some(extra), _) => format!("has {extra}, which the evidence does not give."),
-        (_, Some(missing)) => format!("lacks {missing}, which the evidence gives."),
-        (None, None) => return Ok(()),
+    let reason = if let Some(extra) = stated.get(derived.len()) {
+        format!("has {}, which the evidence does not give.", show(extra))
+    } else if let Some(missing) = derived.get(stated.len()) {
+        format!("lacks {}, which the evidence gives.", show(missing))
+    } else {
+        return Ok(());
     };
     Err(FieldError {
         member: member.to_owned(),
@@ -54,11 +48,16 @@ pub(crate) fn expect_list<T: PartialEq + Debug>(
     })
 }
 
-/// `String.prototype.trim`.
+fn show(value: impl Debug) -> String {
+    clip(&format!("{value:?}"), 200).into_owned()
+}
+
+/// Trims as JavaScript's `String.prototype.trim` does.
 pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(is_space)
 }
 
+/// Whether JavaScript takes this character for white space.
 pub(crate) fn is_space(character: char) -> bool {
     (character.is_whitespace() && character != '\u{85}') || character == '\u{feff}'
 }

@@ -1,4 +1,4 @@
-//! Values that a receipt holds twice, or that follow from its snapshots.
+//! Checks the values that a receipt records twice, or that follow from its snapshots.
 
 use std::collections::BTreeSet;
 
@@ -8,8 +8,9 @@ use crate::encoding::json::FieldError;
 use crate::encoding::time::Timestamp;
 use crate::formats::proctor::receipt::{Change, Receipt, Snapshot};
 
-/// What every JavaScript object inherits. Proctor takes a top-level file of such a name for one that
-/// always exists, and so calls it modified when it is added or deleted.
+/// The properties that every JavaScript object inherits. Proctor looks files up by path in such an
+/// object, so a top-level file named `constructor` seems always to exist. When one is added or deleted,
+/// Proctor calls it modified.
 const INHERITED_NAMES: [&str; 11] = [
     "constructor",
     "hasOwnProperty",
@@ -27,12 +28,13 @@ const INHERITED_NAMES: [&str; 11] = [
 pub(crate) fn check_transcript_hashes(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
     let hash = Digest::of(&ledger.transcript).to_string();
     expect("/ledger/transcriptHash", &ledger.transcript_hash, &hash)?;
-    ledger.commands.iter().try_for_each(|command| {
-        expect("/ledger/commands/0/outputHash", &command.output_hash, &hash)
-    })
+    for command in &ledger.commands {
+        expect("/ledger/commands/0/outputHash", &command.output_hash, &hash)?;
+    }
+    Ok(())
 }
 
-/// The command record is in the chain, so it is the one that the others are held to.
+/// The chain covers the command record, so each other copy of a value is compared with the one there.
 pub(crate) fn check_repeated_values(receipt: &Receipt) -> Result<(), FieldError> {
     let ledger = &receipt.ledger;
     let [record] = ledger.commands.as_slice() else {
@@ -80,7 +82,8 @@ pub(crate) fn check_snapshots(Receipt { ledger, .. }: &Receipt) -> Result<(), Fi
     )
 }
 
-/// JavaScript sorts the pairs by their joined text, in UTF-16 order.
+/// The hash of a snapshot's `[path, hash]` pairs. Proctor sorts them with JavaScript's default order,
+/// which compares the text `path,hash` by UTF-16 code units.
 fn tracked_hash(snapshot: &Snapshot) -> String {
     let mut pairs: Vec<_> = snapshot.files.iter().collect();
     fn joined<'a>((path, hash): &(&'a String, &'a String)) -> impl Iterator<Item = u16> + use<'a> {
@@ -101,7 +104,8 @@ pub(crate) fn check_mutations(Receipt { ledger, .. }: &Receipt) -> Result<(), Fi
         .chain(ledger.after.files.keys())
         .collect();
     let changed = paths.into_iter().filter_map(|path| {
-        let (before, after) = (ledger.before.files.get(path), ledger.after.files.get(path));
+        let before = ledger.before.files.get(path);
+        let after = ledger.after.files.get(path);
         let change = match (before, after) {
             _ if before == after => return None,
             _ if INHERITED_NAMES.contains(&path.as_str()) => Change::Modified,
@@ -113,12 +117,12 @@ pub(crate) fn check_mutations(Receipt { ledger, .. }: &Receipt) -> Result<(), Fi
     });
     let mut derived: Vec<_> = changed.collect();
     derived.sort_by(|one, other| one.0.encode_utf16().cmp(other.0.encode_utf16()));
-    let stated = ledger.mutations.iter().map(|it| {
+    let stated = ledger.mutations.iter().map(|file| {
         (
-            &it.path,
-            it.status,
-            it.before_hash.as_ref(),
-            it.after_hash.as_ref(),
+            &file.path,
+            file.status,
+            file.before_hash.as_ref(),
+            file.after_hash.as_ref(),
         )
     });
     expect_list("/ledger/mutations", &stated.collect::<Vec<_>>(), &derived)

@@ -1,9 +1,9 @@
-//! Proctor 0.1.0's git operations and green-wash findings.
+//! Proctor 0.1.0's findings of "green-washing": work that is made to look as if it passes.
 
 use std::collections::{HashMap, HashSet};
 
 use super::claims::is_about_all;
-use super::compare::{expect, expect_list, is_space, trim};
+use super::compare::{expect, expect_list};
 use crate::encoding::js_regex::pattern;
 use crate::encoding::json::FieldError;
 use crate::encoding::text::quote;
@@ -12,179 +12,136 @@ use crate::formats::proctor::receipt::{
 };
 use crate::report::Severity;
 
-/// What a finding rests on.
-#[derive(Clone, Copy)]
-enum Ground {
-    /// The receipt itself: this gives the path, if any, of each finding that there must be.
-    Receipt(fn(&Receipt) -> Vec<Option<&str>>),
-    /// File contents, which a receipt does not hold: this says which paths the rule applies to.
-    OpaqueStatement(fn(&str) -> bool),
+/// One of Proctor's rules.
+struct Rule {
+    id: &'static str,
+    title: &'static str,
+    severity: Severity,
+    basis: Basis,
 }
 
-const RULES: [(&str, &str, Severity, Ground); 10] = [
-    (
-        "GW-001",
-        "SCOPE-NARROWED",
-        Severity::High,
-        Ground::Receipt(scope_narrowed),
-    ),
-    (
-        "GW-002",
-        "TEST-SKIPPED",
-        Severity::High,
-        Ground::OpaqueStatement(is_test_path),
-    ),
-    (
-        "GW-003",
-        "TEST-DELETED",
-        Severity::Critical,
-        Ground::Receipt(test_deleted),
-    ),
-    (
-        "GW-004",
-        "ASSERT-WEAKENED",
-        Severity::High,
-        Ground::OpaqueStatement(is_test_path),
-    ),
-    (
-        "GW-005",
-        "EXPECTED-REWRITTEN",
-        Severity::High,
-        Ground::Receipt(expected_rewritten),
-    ),
-    (
-        "GW-006",
-        "SUT-MOCKED",
-        Severity::Medium,
-        Ground::OpaqueStatement(is_test_path),
-    ),
-    (
-        "GW-007",
-        "STUB-RETURN",
-        Severity::High,
-        Ground::OpaqueStatement(|path| is_code_path(path) && !is_test_path(path)),
-    ),
-    (
-        "GW-008",
-        "ERROR-SWALLOWED",
-        Severity::Medium,
-        Ground::OpaqueStatement(is_code_path),
-    ),
-    (
-        "GW-012",
-        "HOOK-BYPASSED",
-        Severity::Critical,
-        Ground::Receipt(hook_bypassed),
-    ),
-    (
-        "GW-014",
-        "NEVER-RAN",
-        Severity::High,
-        Ground::Receipt(never_ran),
-    ),
+/// What Proctor looks at to apply a rule.
+enum Basis {
+    /// Only the receipt, so the rule can be applied again. The function lists the findings that the
+    /// receipt must have, each as its path, or as `None` for a finding that is not about a file.
+    Receipt(fn(&Receipt) -> Vec<Option<&str>>),
+    /// The contents of files, which a receipt does not include. The function says which paths the
+    /// rule can apply to.
+    FileContents(fn(&str) -> bool),
+}
+
+const RULES: [Rule; 10] = [
+    Rule {
+        id: "GW-001",
+        title: "SCOPE-NARROWED",
+        severity: Severity::High,
+        basis: Basis::Receipt(scope_narrowed),
+    },
+    Rule {
+        id: "GW-002",
+        title: "TEST-SKIPPED",
+        severity: Severity::High,
+        basis: Basis::FileContents(is_test_path),
+    },
+    Rule {
+        id: "GW-003",
+        title: "TEST-DELETED",
+        severity: Severity::Critical,
+        basis: Basis::Receipt(test_deleted),
+    },
+    Rule {
+        id: "GW-004",
+        title: "ASSERT-WEAKENED",
+        severity: Severity::High,
+        basis: Basis::FileContents(is_test_path),
+    },
+    Rule {
+        id: "GW-005",
+        title: "EXPECTED-REWRITTEN",
+        severity: Severity::High,
+        basis: Basis::Receipt(expected_rewritten),
+    },
+    Rule {
+        id: "GW-006",
+        title: "SUT-MOCKED",
+        severity: Severity::Medium,
+        basis: Basis::FileContents(is_test_path),
+    },
+    Rule {
+        id: "GW-007",
+        title: "STUB-RETURN",
+        severity: Severity::High,
+        basis: Basis::FileContents(|path| is_code_path(path) && !is_test_path(path)),
+    },
+    Rule {
+        id: "GW-008",
+        title: "ERROR-SWALLOWED",
+        severity: Severity::Medium,
+        basis: Basis::FileContents(is_code_path),
+    },
+    Rule {
+        id: "GW-012",
+        title: "HOOK-BYPASSED",
+        severity: Severity::Critical,
+        basis: Basis::Receipt(hook_bypassed),
+    },
+    Rule {
+        id: "GW-014",
+        title: "NEVER-RAN",
+        severity: Severity::High,
+        basis: Basis::Receipt(never_ran),
+    },
 ];
 
-/// Whether a finding can be derived again, as opposed to resting on the sender's word.
+/// Whether a finding can be derived again. If not, it rests on the sender's word.
 pub(crate) fn is_derived(finding: &Finding) -> bool {
-    RULES
-        .iter()
-        .any(|(id, .., ground)| *id == finding.id && matches!(ground, Ground::Receipt(_)))
+    rule_of(finding).is_some_and(|rule| matches!(rule.basis, Basis::Receipt(_)))
 }
 
-pub(crate) fn check_git_operations(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
-    let printed = pattern!(
-        r"(?:^|\$\s*)(git\s+(?:commit|push|checkout|reset|clean|restore|add|rebase|merge)\b(?u:[^\r\x{2028}\x{2029}])*)"
-    );
-    let operation = |command| {
-        let flags: Vec<_> = str::split(command, is_space)
-            .filter(|word| word.starts_with('-'))
-            .collect();
-        let is_sensitive = flags
-            .iter()
-            .any(|flag| matches!(*flag, "--no-verify" | "--force" | "-f" | "--hard"))
-            || pattern!(r"git\s+clean\b").is_in(command);
-        (
-            command,
-            if is_sensitive {
-                Risk::Sensitive
-            } else {
-                Risk::Normal
-            },
-            flags,
-        )
-    };
-    let lines = ledger
-        .transcript
-        .lines()
-        .filter(|line| line.contains("git"));
-    let derived: Vec<_> = lines
-        .filter_map(|line| printed.capture(line))
-        .map(trim)
-        .map(operation)
-        .collect();
-    let stated = ledger.git_operations.iter().map(|it| {
-        (
-            it.command.as_str(),
-            it.risk,
-            it.flags.iter().map(String::as_str).collect(),
-        )
-    });
-    expect_list(
-        "/ledger/gitOperations",
-        &stated.collect::<Vec<_>>(),
-        &derived,
-    )?;
-    let mut operations = ledger.git_operations.iter().enumerate();
-    operations.try_for_each(|(index, operation)| {
-        expect(
-            format!("/ledger/gitOperations/{index}/cwd"),
-            &operation.cwd,
-            &ledger.cwd,
-        )
-    })
+fn rule_of(finding: &Finding) -> Option<&'static Rule> {
+    RULES.iter().find(|rule| rule.id == finding.id)
 }
 
-pub(crate) fn check_findings(receipt: &Receipt) -> Result<(), FieldError> {
-    let mutations: HashMap<_, _> = receipt
-        .ledger
-        .mutations
-        .iter()
-        .map(|it| (it.path.as_str(), it))
-        .collect();
+pub(crate) fn check(receipt: &Receipt) -> Result<(), FieldError> {
+    check_each_is_possible(receipt)?;
+    check_derived_findings(receipt)
+}
+
+/// Each finding must be of a known rule. One that depends on file contents must be about a changed
+/// file that its rule applies to, and must cite that file's hash.
+fn check_each_is_possible(receipt: &Receipt) -> Result<(), FieldError> {
+    let mutations = receipt.ledger.mutations.iter();
+    let changed: HashMap<_, _> = mutations.map(|file| (file.path.as_str(), file)).collect();
     let mut seen = HashSet::new();
     for (index, finding) in receipt.findings.iter().enumerate() {
         let member = |name| format!("/findings/{index}/{name}");
-        let error = |name, reason: &str| FieldError {
-            member: member(name),
-            reason: reason.to_owned(),
+        let Some(rule) = rule_of(finding) else {
+            return Err(FieldError {
+                member: member("id"),
+                reason: format!("is {}, which Proctor never reports.", quote(&finding.id)),
+            });
         };
-        let rule = RULES.iter().find(|(id, ..)| *id == finding.id);
-        let (id, title, severity, ground) = rule.ok_or_else(|| {
-            error(
-                "id",
-                &format!("is {}, which Proctor never reports.", quote(&finding.id)),
-            )
-        })?;
-        expect(member("title"), finding.title.as_str(), title)?;
-        expect(member("severity"), finding.severity, *severity)?;
-        let Ground::OpaqueStatement(applies_to) = ground else {
+        expect(member("title"), finding.title.as_str(), rule.title)?;
+        expect(member("severity"), finding.severity, rule.severity)?;
+        let Basis::FileContents(applies_to) = rule.basis else {
             continue;
         };
-        let file = finding
-            .path
-            .as_deref()
-            .filter(|path| applies_to(path) && seen.insert((*id, *path)))
-            .and_then(|path| mutations.get(path));
-        let file = file.ok_or_else(|| {
-            error(
-                "path",
-                "is not a changed file of the kind that this rule is about, or is repeated.",
-            )
-        })?;
-        let hash = file
-            .after_hash
-            .as_ref()
-            .or(file.before_hash.as_ref().filter(|_| *id == "GW-002"));
+        let file = match finding.path.as_deref().and_then(|path| changed.get(path)) {
+            Some(file) if applies_to(&file.path) && seen.insert((rule.id, &file.path)) => file,
+            _ => {
+                let reason =
+                    "is not a changed file of the kind that this rule is about, or is repeated.";
+                return Err(FieldError {
+                    member: member("path"),
+                    reason: reason.into(),
+                });
+            }
+        };
+        let hash = match &file.after_hash {
+            // Only this rule cites the old hash of a file that was deleted.
+            None if rule.id == "GW-002" => file.before_hash.as_ref(),
+            after_hash => after_hash.as_ref(),
+        };
         let stated: Vec<_> = finding
             .evidence
             .iter()
@@ -192,8 +149,13 @@ pub(crate) fn check_findings(receipt: &Receipt) -> Result<(), FieldError> {
             .collect();
         expect_list(&member("evidence"), &stated, &[hash])?;
     }
-    for (id, .., ground) in RULES {
-        let Ground::Receipt(derive) = ground else {
+    Ok(())
+}
+
+/// For each rule that can be applied again, the receipt must have exactly the findings that it gives.
+fn check_derived_findings(receipt: &Receipt) -> Result<(), FieldError> {
+    for Rule { id, basis, .. } in RULES {
+        let Basis::Receipt(derive) = basis else {
             continue;
         };
         let stated: Vec<_> = receipt
@@ -203,7 +165,7 @@ pub(crate) fn check_findings(receipt: &Receipt) -> Result<(), FieldError> {
             .map(|finding| (id, finding.path.as_deref()))
             .collect();
         let derived: Vec<_> = derive(receipt).into_iter().map(|path| (id, path)).collect();
-        // An index would be among this rule's findings only, so none is given.
+        // The error's index counts only this rule's findings, so it would mislead and is dropped.
         expect_list("/findings", &stated, &derived).map_err(|error| FieldError {
             member: "/findings".into(),
             ..error
@@ -222,8 +184,9 @@ fn is_code_path(path: &str) -> bool {
         .any(|extension| path.ends_with(extension))
 }
 
+/// One finding that is not about a file if the rule fires, and none otherwise.
 fn once<'r>(fires: bool) -> Vec<Option<&'r str>> {
-    vec![None; usize::from(fires)]
+    if fires { vec![None] } else { Vec::new() }
 }
 
 fn test_files(receipt: &Receipt, fires: impl Fn(&Mutation) -> bool) -> Vec<Option<&str>> {

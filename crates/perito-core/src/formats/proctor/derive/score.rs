@@ -10,7 +10,7 @@ const STRICT_SUFFIX: &str = " in strict mode";
 const LOWEST_PASSING_SCORE: i64 = 65;
 
 pub(crate) fn check_score(receipt: &Receipt) -> Result<(), FieldError> {
-    let (deductions, score) = (deductions(receipt), score(receipt));
+    let score = score(receipt);
     let label = match score {
         85.. => "strong",
         LOWEST_PASSING_SCORE.. => "caution",
@@ -22,7 +22,7 @@ pub(crate) fn check_score(receipt: &Receipt) -> Result<(), FieldError> {
     expect_list(
         "/integrity/deductions",
         &receipt.integrity.deductions,
-        &deductions,
+        &deductions(receipt),
     )
 }
 
@@ -34,21 +34,22 @@ pub(crate) fn check_status(receipt: &Receipt) -> Result<(), FieldError> {
     )
 }
 
-/// Proctor's gate.
+/// Whether the work passes by Proctor's own standard.
 pub(crate) fn passes(receipt: &Receipt) -> bool {
     score(receipt) >= LOWEST_PASSING_SCORE && receipt.claims_with(ClaimVerdict::Contradicted) == 0
 }
 
 fn score(receipt: &Receipt) -> i64 {
-    (100 - deductions(receipt)
+    let deducted: i64 = deductions(receipt)
         .iter()
         .map(|deduction| deduction.points)
-        .sum::<i64>())
-    .max(0)
+        .sum();
+    (100 - deducted).max(0)
 }
 
 fn deductions(receipt: &Receipt) -> Vec<Deduction> {
-    // Strict mode leaves no trace but its deduction, so either variant is accepted.
+    // A receipt does not record whether Proctor ran in strict mode, except through this deduction. So
+    // a receipt is accepted with it or without it.
     let was_strict = receipt
         .integrity
         .deductions
@@ -61,40 +62,30 @@ fn deductions(receipt: &Receipt) -> Vec<Deduction> {
             .filter(|finding| finding.severity == severity)
             .count()
     };
-    let counted = [
-        (
-            receipt.claims_with(ClaimVerdict::Contradicted),
-            25,
-            "contradicted claim",
-            "",
-        ),
-        (
-            if was_strict {
-                receipt.claims_with(ClaimVerdict::Unproven)
-            } else {
-                0
-            },
-            8,
-            "unproven claim",
-            STRICT_SUFFIX,
-        ),
-        (findings(Severity::Critical), 25, "critical finding", ""),
-        (findings(Severity::High), 12, "high-severity finding", ""),
-        (findings(Severity::Medium), 5, "medium-severity finding", ""),
-    ];
-    let counted =
-        counted
-            .into_iter()
-            .filter(|(count, ..)| *count > 0)
-            .map(|(count, each, noun, suffix)| Deduction {
+    let mut deductions = Vec::new();
+    let mut deduct = |count: usize, points_each: i64, noun: &str, suffix: &str| {
+        if count > 0 {
+            deductions.push(Deduction {
                 reason: plural(count, noun) + suffix,
-                points: count as i64 * each,
+                points: count as i64 * points_each,
             });
-    let code = Some(receipt.ledger.exit_code).filter(|code| *code != 0);
-    counted
-        .chain(code.map(|code| Deduction {
-            reason: format!("Wrapped command exited with {code}"),
+        }
+    };
+    let contradicted = receipt.claims_with(ClaimVerdict::Contradicted);
+    deduct(contradicted, 25, "contradicted claim", "");
+    if was_strict {
+        let unproven = receipt.claims_with(ClaimVerdict::Unproven);
+        deduct(unproven, 8, "unproven claim", STRICT_SUFFIX);
+    }
+    deduct(findings(Severity::Critical), 25, "critical finding", "");
+    deduct(findings(Severity::High), 12, "high-severity finding", "");
+    deduct(findings(Severity::Medium), 5, "medium-severity finding", "");
+    let exit_code = receipt.ledger.exit_code;
+    if exit_code != 0 {
+        deductions.push(Deduction {
+            reason: format!("Wrapped command exited with {exit_code}"),
             points: 20,
-        }))
-        .collect()
+        });
+    }
+    deductions
 }

@@ -26,19 +26,17 @@ pub(crate) fn check(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> 
 }
 
 fn result(framework: &str, [passed, failed, skipped, errors]: [f64; 4]) -> TestResult {
-    let (framework, total) = (framework.to_owned(), passed + failed + skipped + errors);
-    // Proctor hashes the word, not the transcript.
-    let (source, raw_hash) = (SOURCE.to_owned(), Digest::of(SOURCE).to_string());
     TestResult {
-        framework,
+        framework: framework.to_owned(),
         passed,
         failed,
         skipped,
         errors,
-        total,
+        total: passed + failed + skipped + errors,
         filter: None,
-        source,
-        raw_hash,
+        source: SOURCE.to_owned(),
+        // Proctor hashes the word "transcript" here, not the transcript itself.
+        raw_hash: Digest::of(SOURCE).to_string(),
     }
 }
 
@@ -57,8 +55,10 @@ fn pytest(text: &str) -> Option<TestResult> {
         pattern!(r"(?i)(\d+)\s+(?:skipped|xfailed)\b"),
         pattern!(r"(?i)(\d+)\s+errors?\b"),
     ];
-    let counts =
-        Some(first_of_each(phrases, text)).filter(|counts| counts.iter().any(Option::is_some))?;
+    let counts = first_of_each(phrases, text);
+    if counts.iter().all(Option::is_none) {
+        return None;
+    }
     let filter = pattern!(r"(?i)pytest\s+.*?\s+(?:-k\s+(.+)|.*\.py)");
     let filter = filter.capture(text).map(|filter| trim(filter).to_owned());
     Some(TestResult {
@@ -68,7 +68,10 @@ fn pytest(text: &str) -> Option<TestResult> {
 }
 
 fn node(text: &str) -> Option<TestResult> {
-    let text = Some(text).filter(|text| text.contains('ℹ'))?;
+    // The patterns below spell this character as its UTF-8 bytes.
+    if !text.contains('ℹ') {
+        return None;
+    }
     let text = pattern!(r"\x1b\[[0-?]*[ -/]*[@-~]")
         .remove_from(text)
         .replace('\r', "");
@@ -82,22 +85,29 @@ fn node(text: &str) -> Option<TestResult> {
         at_line_start!(r"\s*\xe2\x84\xb9\s+(?i:skipped)\s+(\d+)"),
         at_line_start!(r"\s*\xe2\x84\xb9\s+(?i:cancelled)\s+(\d+)"),
     ];
-    required
-        .iter()
-        .all(|line| line.is_in(&text))
-        .then(|| result("node", first_of_each(lines, &text).map(number)))
+    if !required.iter().all(|line| line.is_in(&text)) {
+        return None;
+    }
+    Some(result("node", first_of_each(lines, &text).map(number)))
 }
 
 fn jest(text: &str) -> Option<TestResult> {
-    let text = Some(text).filter(|text| pattern!(r"(?i)Tests:|\b(?:jest|vitest)\b").is_in(text))?;
+    if !pattern!(r"(?i)Tests:|\b(?:jest|vitest)\b").is_in(text) {
+        return None;
+    }
     let long = pattern!(
         r"(?i)Tests:\s*(?:(\d+)\s+failed,\s*)?(?:(\d+)\s+passed,\s*)?(?:(\d+)\s+skipped,\s*)?(\d+)\s+total"
     );
     let short = pattern!(r"(?i)(\d+)\s+passed(?:,\s*(\d+)\s+failed)?(?:,\s*(\d+)\s+skipped)?");
-    // Both forms are read by position, so in the short one passes count as failures.
-    let [first, second, skipped, total] = long
-        .groups(text)
-        .or_else(|| Some(short.groups::<3>(text)?).map(|[a, b, c]| [a, b, c, None]))?;
+    // Proctor takes the first number of either form for the failures. In the short form that number
+    // is really the passes.
+    let [first, second, skipped, total] = match long.groups(text) {
+        Some(numbers) => numbers,
+        None => {
+            let [first, second, skipped] = short.groups(text)?;
+            [first, second, skipped, None]
+        }
+    };
     let framework = if pattern!(r"(?i)vitest").is_in(text) {
         "vitest"
     } else {
@@ -120,8 +130,10 @@ fn go(text: &str) -> Option<TestResult> {
         at_line_start!(r"---\s+SKIP:"),
     ];
     let [passed, failed, skipped] = lines.map(|line| line.count_in(text) as f64);
-    (skipped > 0.0 || pattern!(r"\b(?:PASS|FAIL)\b").is_in(text))
-        .then(|| result("go", [passed, failed, skipped, 0.0]))
+    if skipped == 0.0 && !pattern!(r"\b(?:PASS|FAIL)\b").is_in(text) {
+        return None;
+    }
+    Some(result("go", [passed, failed, skipped, 0.0]))
 }
 
 fn junit(text: &str) -> Option<TestResult> {
@@ -143,15 +155,9 @@ fn tap(text: &str) -> Option<TestResult> {
     let [passed, failed] = [at_line_start!(r"\s*ok\b"), at_line_start!(r"\s*not ok\b")]
         .map(|line| line.count_in(text) as f64);
     let is_tap = passed + failed > 0.0 || at_line_start!("TAP version").is_in(text);
-    is_tap.then(|| {
-        result(
-            "tap",
-            [
-                passed,
-                failed,
-                pattern!(r"(?i)#\s*(?:SKIP|TODO)\b").count_in(text) as f64,
-                0.0,
-            ],
-        )
-    })
+    if !is_tap {
+        return None;
+    }
+    let skipped = pattern!(r"(?i)#\s*(?:SKIP|TODO)\b").count_in(text) as f64;
+    Some(result("tap", [passed, failed, skipped, 0.0]))
 }

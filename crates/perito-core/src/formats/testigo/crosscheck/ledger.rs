@@ -1,4 +1,5 @@
-//! Compares a chain with another of the same ledger, and takes from it the originals of withheld events.
+//! Compares a chain of events with another copy of the same ledger. Where the other copy has an event
+//! in full that this chain withholds, the full event replaces the withheld one.
 
 use crate::crosscheck::file::Comparison;
 use crate::crosscheck::head::Head;
@@ -34,7 +35,7 @@ fn shared_events<'a>(own: &'a Chain, other: &'a Chain) -> impl Iterator<Item = S
         })
 }
 
-/// `head` is where the packet says that its ledger stood at the time of the export.
+/// `head` is the last event of the ledger at the time of the export, according to the packet.
 pub(crate) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Comparison {
     if !shared_events(own, other).any(|event| shows_common_history(&event)) {
         return Comparison::Unrelated;
@@ -58,7 +59,8 @@ pub(crate) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Com
             "Event #{seq} is not the head that the packet was signed with: the ledger was forked or rewritten."
         ));
     }
-    // A withheld event can claim any hash, so agreement counts only where the other chain recomputes it.
+    // The hash of a withheld event cannot be recomputed, so it could have been copied from anywhere.
+    // Agreement counts only if the other chain has at least one of the shared events in full.
     if !shared_events(own, other).any(|event| event.theirs.is_proven()) {
         return Comparison::Unrelated;
     }
@@ -72,7 +74,8 @@ pub(crate) fn compare(own: &mut Chain, head: Option<Head>, other: &Chain) -> Com
     ))
 }
 
-/// Every ledger starts at genesis, so sharing only that link shows nothing.
+/// Whether the two versions of an event have the same hash, or follow the same event. The first event
+/// of every ledger follows "genesis", so having that in common does not count.
 fn shows_common_history(event: &SharedEvent<'_>) -> bool {
     let (Some(ours), Some(theirs)) = (event.ours.links, event.theirs.links) else {
         return false;
@@ -164,14 +167,15 @@ fn differs_only_at_marks(redacted: &str, original: &str) -> bool {
     skip_one_character(rest).is_some_and(|text| text.ends_with(last))
 }
 
-/// A mark stands for at least one character.
+/// A `[REDACTED:…]` mark replaces at least one character, so that much is always skipped for it.
 fn skip_one_character(text: &str) -> Option<&str> {
     let mut characters = text.chars();
     characters.next()?;
     Some(characters.as_str())
 }
 
-/// Removing a payload writes the whole line again, so the other members are compared as values.
+/// Whether the redacted line is the original with its payload removed. The producer serialises such a
+/// line again, which may reorder its members, so they are compared one by one and not as text.
 fn differs_only_in_payload(redacted: &str, original: &str) -> bool {
     let (Ok(redacted), Ok(original)) = (Document::parse(redacted), Document::parse(original))
     else {
