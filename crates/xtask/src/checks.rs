@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 
-use crate::page;
 use crate::shell::{self, Run, command};
 use crate::tools::{self, WASM};
+use crate::{layers, page};
 
 pub fn all() -> Result<()> {
-    // Set-up comes first, so that a missing tool stops the run in its first minutes.
+    layers::check()?;
+
+    // Set-up comes before the slow checks, so that a missing tool stops the run in its first minutes.
     tools::rust_components()?;
     tools::wasm_target()?;
     tools::peers()?;

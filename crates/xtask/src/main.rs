@@ -4,6 +4,7 @@ mod bench;
 mod checks;
 mod fixtures;
 mod hardening;
+mod layers;
 mod page;
 mod shell;
 mod tools;
@@ -22,9 +23,11 @@ enum Task {
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
-    /// Run every check: formatting, lints, docs, and the native, WebAssembly and browser tests
+    /// Run every check: layers, formatting, lints, docs, and the native, WebAssembly and browser tests
     Test,
-    /// Run the browser tests alone, or those whose names hold FILTER
+    /// Check that the core's imports point down its layers
+    Layers,
+    /// Run the browser tests alone, or those whose names contain FILTER
     E2e { filter: Option<String> },
     /// Measure time and peak memory, beside upstream Testigo if a checkout of it is given
     Bench(bench::Options),
@@ -51,6 +54,7 @@ fn main() -> Result<()> {
         Task::Page => page::build().map(drop),
         Task::Serve { port } => page::serve(port),
         Task::Test => checks::all(),
+        Task::Layers => layers::check(),
         Task::E2e { filter } => checks::in_browsers(filter.as_deref()),
         Task::Fuzz { target, seconds } => hardening::fuzz(target.as_deref(), seconds),
         Task::Bench(options) => bench::run(&options),
