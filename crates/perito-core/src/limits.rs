@@ -42,11 +42,17 @@ pub const REPORT_BYTES: u64 = 8 * 1024 * 1024;
 /// The most references, tests, closing issues, or events of one issue in a Dunstan record. The row for
 /// each reference repeats the other lists, so without a cap the rows would grow quadratically.
 pub const RECORD_LIST: usize = 256;
-/// The deepest nesting of `$(…)` and `sh -c` that is followed in a recorded command.
-pub const SHELL_DEPTH: usize = 8;
 /// How many lines at the start of a file are searched for one that marks it as a transcript. Real ones
 /// start with at most a few dozen lines of bookkeeping.
 pub const TRANSCRIPT_HEADER_LINES: usize = 2_000;
 /// The longest script of Codex's that is searched for its calls, since the search takes many times the
 /// script's size in memory. A longer one counts as an unknown action.
 pub const SCRIPT_BYTES: usize = 1024 * 1024;
+/// The longest recorded command that is read. The rules cannot tell what a longer one did.
+pub const COMMAND_BYTES: usize = 256 * 1024;
+/// The deepest nesting of groups, conditionals and `$(…)` that is followed in a recorded command.
+pub const SHELL_DEPTH: usize = 24;
+/// The most checks that are read in one command line. Each is compared with all the others.
+pub const CHECKS_PER_COMMAND: usize = 32;
+/// The most findings of one rule and severity that a report lists. One more says how many were left out.
+pub const FINDINGS_PER_RULE: usize = 1000;

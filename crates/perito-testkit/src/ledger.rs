@@ -40,6 +40,14 @@ impl Ledger {
         self.lines.iter().map(|line| format!("{line}\n")).collect()
     }
 
+    /// Each event's kind and payload, to name a case in a failing test.
+    pub fn outline(&self) -> String {
+        let events = (0..self.lines.len()).map(|seq| self.event_at(seq));
+        events
+            .map(|event| format!("\n  {} {}", event["kind"], event["payload"]))
+            .collect()
+    }
+
     pub fn event_at(&self, seq: usize) -> Value {
         serde_json::from_str(&self.lines[seq]).unwrap()
     }

@@ -104,12 +104,12 @@ fn draw_item(terminal: &mut Terminal, item: &Item, is_verbose: bool) {
     }
     draw_output(terminal, &item.output, is_verbose);
     draw_notes(terminal, item, is_verbose);
-    for rule in &item.findings {
+    for (rule, severity) in item.findings.iter().zip(&item.severities) {
         marked_line(
             terminal,
             "!",
             style_of(Tone::Bad).bold(),
-            &format!("{} finding: {rule}", rule.severity()),
+            &format!("{severity} finding: {rule}"),
         );
     }
 }

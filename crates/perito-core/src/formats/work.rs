@@ -3,7 +3,7 @@
 use crate::crosscheck::repository::RecordedChanges;
 use crate::report::story::Outline;
 use crate::report::{Check, Counts, Disclosed, Fact, Outcome};
-use crate::review::Review;
+use crate::review::{Condition, NotMet, Review};
 
 /// What every format can say about the work that it records.
 pub(crate) trait Work {
@@ -48,22 +48,22 @@ impl WorkSummary {
 
 /// For each `--require` that is about the work: whether it is met, and if not, why.
 pub(crate) struct RequirementResults {
-    pub proven: Result<(), String>,
-    pub checks: Result<(), String>,
-    pub approvals: Result<(), String>,
-    pub complete: Result<(), String>,
+    pub proven: Condition,
+    pub checks: Condition,
+    pub tested: Condition,
+    pub approvals: Condition,
+    pub complete: Condition,
 }
 
 impl Default for RequirementResults {
     /// A requirement that a format cannot answer is not met.
     fn default() -> Self {
-        let not_recorded =
-            |what: &str| Err(format!("This kind of evidence does not record {what}."));
         Self {
-            proven: not_recorded("claims"),
-            checks: not_recorded("check runs"),
-            approvals: not_recorded("approvals"),
-            complete: not_recorded("what was withheld"),
+            proven: Err(NotMet::NotRecorded("claims")),
+            checks: Err(NotMet::NotRecorded("check runs")),
+            tested: Err(NotMet::NotRecorded("which tests ran on which code")),
+            approvals: Err(NotMet::NotRecorded("approvals")),
+            complete: Err(NotMet::NotRecorded("what was withheld")),
         }
     }
 }

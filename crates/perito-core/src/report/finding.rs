@@ -83,6 +83,14 @@ pub enum Rule {
     ChecksFailing,
     /// Part of this very work was left out of the export.
     EventsWithheld,
+    /// A test was removed, or made unable to fail.
+    TestWeakened,
+    /// Configuration or a script now checks less.
+    ChecksWeakened,
+    /// The work changes the signer list, Perito's policy, its hooks or its signing key.
+    PolicyChanged,
+    /// The producer's own verdict on the work is adverse, and stands.
+    ProducerFlagged,
 }
 
 impl Rule {
@@ -91,7 +99,7 @@ impl Rule {
         self.into()
     }
 
-    /// How much its findings matter.
+    /// How much its findings matter. Some of a rule's findings may be less severe than this.
     pub fn severity(self) -> Severity {
         match self {
             Self::ClaimContradicted | Self::DeniedButRan => Severity::Critical,
@@ -99,7 +107,11 @@ impl Rule {
             | Self::TestDeleted
             | Self::TestSkipped
             | Self::HookBypassed
-            | Self::ForcePushed => Severity::High,
+            | Self::ForcePushed
+            | Self::TestWeakened
+            | Self::ChecksWeakened
+            | Self::PolicyChanged
+            | Self::ProducerFlagged => Severity::High,
             Self::ClaimUnproven | Self::StaleCheck | Self::ChecksFailing => Severity::Medium,
             Self::EventsWithheld => Severity::Low,
         }
@@ -148,7 +160,7 @@ impl fmt::Display for Citation {
 pub struct Finding {
     /// The rule that fired.
     pub rule: Rule,
-    /// The rule's severity.
+    /// How much it matters.
     pub severity: Severity,
     /// What happened. It may quote evidence.
     pub message: String,

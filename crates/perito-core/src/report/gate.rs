@@ -55,6 +55,8 @@ pub enum UnmetCode {
     Proven,
     /// `--require checks` is not met.
     Checks,
+    /// `--require tested` is not met.
+    Tested,
     /// `--require approvals` is not met.
     Approvals,
     /// `--require complete` is not met.

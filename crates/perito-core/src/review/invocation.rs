@@ -172,6 +172,12 @@ impl<'a> Invocation<'a> {
                 words = command;
             } else if let Some(module) = python_module(program, rest) {
                 words = module;
+            } else if program == "node"
+                && rest
+                    .first()
+                    .is_some_and(|script| script.contains("node_modules/"))
+            {
+                words = rest;
             } else {
                 self.program = program;
                 self.is_local = first.contains('/') && !first.starts_with(['/', '~', '$', '@']);
@@ -227,7 +233,10 @@ impl<'a> Invocation<'a> {
         let has_script = |argument: &String| {
             argument.starts_with('-') && argument.len() <= 4 && argument.contains('c')
         };
-        let mut arguments = self.arguments.iter().filter(|_| self.is_shell());
+        if !self.is_shell() {
+            return None;
+        }
+        let mut arguments = self.arguments.iter();
         arguments.find(|argument| has_script(argument))?;
         arguments.next().map(String::as_str)
     }
@@ -236,6 +245,10 @@ impl<'a> Invocation<'a> {
 fn launched<'a>(program: &str, arguments: &'a [String]) -> Option<(&'a [String], Option<&'a str>)> {
     // `command -v` only looks a program up.
     if program == "command" && arguments.first()?.eq_ignore_ascii_case("-v") {
+        return None;
+    }
+    // In `hatch run test`, `test` is the project's script and not the shell's command.
+    if matches!(arguments, [run, script, ..] if run == "run" && script == "test") {
         return None;
     }
     // These options choose packages, so the command is read as a whole by pnpm's row.
@@ -255,6 +268,7 @@ fn program_name(word: &str) -> &str {
     let name = file.split_once('@').map_or(file, |(name, _)| name);
     match name.rsplit_once('.') {
         Some((stem, "exe" | "cmd" | "bat")) => stem,
+        Some((stem, "js" | "mjs" | "cjs")) if word.contains("node_modules/") => stem,
         _ => name,
     }
 }

@@ -1,121 +1,526 @@
-//! Whether a check passed, from its status and from what it printed.
+//! How each check in a command line ended, from the line's exit code and output.
+//!
+//! A recorded exit code outranks a log line. Where a pipe or a later command hides the exit code, the
+//! runner's own summary decides, if enough of it got through.
 
-use super::old_runners::{CheckCommand, CheckKind};
-use crate::encoding::js_regex::pattern;
+use super::call_result::{CallResult, Exit};
+use super::commands::is_default_branch;
+use super::effect::{CheckCall, Effect, HookCall};
+use super::output_signs::{
+    MOST_FAILURES, could_not_start, quoted_assertions, shows_a_summary, shows_trouble,
+};
+use super::runners::{self, CheckCommand, CheckKind, Ecosystem, RunnerSummary, SummaryOutcome};
+use super::visibility::{OutputPath, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RunOutcome {
     Passed,
     Failed,
-    /// One of several checks in a command line failed, and the record does not say which.
+    /// One of several checks in the line failed, and the record does not say which.
     OneFailed,
     /// It ended well, but found no test or skipped them all.
     RanNothing,
-    Unknown,
+    /// It did not start, as when its program is missing or the folder is wrong.
+    CouldNotStart,
+    Unknown(UnknownReason),
 }
 
-/// How a whole command line ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Exit {
-    Zero,
-    /// The tool call did not fail, which is all that older producers mean by `passed`.
-    NoError,
-    Failure,
-    /// The producer says that no test ran.
-    Empty,
-    #[default]
-    Unknown,
+/// Why the record does not show how a check ended. Each message follows the check's command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum UnknownReason {
+    #[error("has no recorded result")]
+    NoResult,
+    #[error("was interrupted")]
+    Interrupted,
+    #[error("was left running in the background")]
+    StillRunning,
+    #[error("has no clear result: its exit code is hidden, and its summary is not in the output")]
+    Hidden,
+    #[error("exited with 0 although its own summary reports a failure")]
+    Conflicting,
+    #[error("is redacted, so its result is only the signer's word")]
+    Redacted,
 }
 
-/// What the record says of one run of a command line.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct RunResult {
-    pub exit: Exit,
-    pub printed: Option<RunnerSummary>,
+/// One run of a check, as read from a call's result.
+#[derive(Clone, Debug)]
+pub(crate) struct CheckResult {
+    /// The position of its effect among the call's effects.
+    pub effect: usize,
+    pub command: CheckCommand,
+    pub outcome: RunOutcome,
+    /// How many tests passed, where the runner counts them.
+    pub passed: Option<u64>,
+    pub failed_tests: Vec<String>,
 }
 
-/// What test runners' summaries say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RunnerSummary {
-    Passes,
-    Failure,
-    NoTest,
+/// Everything that the review takes from a call's result.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CallFacts {
+    /// In the order of their effects.
+    pub checks: Vec<CheckResult>,
+    /// The assertions that a failing run quotes from the source.
+    pub failed_assertions: Vec<String>,
+    /// Whether a program that is no known check printed a runner's summary.
+    pub shows_other_summary: bool,
+    /// Whether git reports a forced update of a default branch.
+    pub forced_default_branch: bool,
 }
 
-/// What test runners' summaries in this output say. Any failure outweighs any pass, and any pass an empty run.
-pub(crate) fn printed_summary(output: &str) -> Option<RunnerSummary> {
-    // A test's name, as in "locks after 3 failed logins", is no summary.
-    let failure = pattern!(
-        r"(?m)\b[1-9]\d* (?:(?:failed|failing)(?:$|[^ a-z]| [^a-z]| (?:in|of|out|and|with|tests?|specs?)\b)|targets? failed|errors? in \d)|^ *(?:Errors +[1-9]\d* errors?|[1-9]\d* fail)\r?$|^ERROR: Coverage failure|^test result: FAILED|^(?:--- )?FAIL\b|^FAILED \(|^(?:#|\xe2\x84\xb9) fail [1-9]|Tests run: .*(?:Failures|Errors): [1-9]|^(?:\[\w+\] )?BUILD FAIL|examples?, [1-9]\d* failure"
-    );
-    let success = pattern!(
-        r"(?m)\b[1-9]\d* (?:passed|passing)\b|^ *[1-9]\d* pass\r?$|^ok[ \t]+\S+[ \t]+(?:[\d.]+s|\(cached\))(?:\r?$|[ \t]+coverage)|^(?:#|\xe2\x84\xb9) pass [1-9]|Tests run: [1-9]|[1-9]\d* examples?, 0 failures"
-    );
-    // Runners print these after running nothing, too.
-    let no_complaint = pattern!(r"(?m)^(?:OK|PASS)\r?$|^OK \(|^(?:\[\w+\] )?BUILD SUCCESS");
-    let nothing = pattern!(
-        r"(?m)\b0 (?:passed|passing|examples)\b|\bno tests ran\b|^No tests? (?:files )?found|^Ran 0 tests|\d (?:skipped|deselected)(?:, \d+ \w+)*(?: in \d|, \d+ total)|^(?:#|\xe2\x84\xb9) pass 0|\[no test(?: files|s to run)\]|Tests run: 0|Tests are skipped"
-    );
-    let summaries = [
-        (failure, RunnerSummary::Failure),
-        (success, RunnerSummary::Passes),
-        (nothing, RunnerSummary::NoTest),
-        (no_complaint, RunnerSummary::Passes),
-    ];
-    summaries
-        .into_iter()
-        .find_map(|(summary, printed)| summary.is_in(output).then_some(printed))
+impl CallFacts {
+    pub fn read(effects: &[Effect], result: &CallResult) -> Self {
+        let mut facts = Self::default();
+        let mut line = Line {
+            result,
+            checks: Vec::new(),
+        };
+        for (position, effect) in effects.iter().enumerate() {
+            if let Effect::Check(call) = effect {
+                line.checks
+                    .push(PrintedCheck::read(position, call, &result.output));
+            }
+        }
+        for (index, check) in line.checks.iter().enumerate() {
+            if let Some(outcome) = line.outcome(index, check) {
+                facts.checks.extend(check.results(outcome));
+            }
+        }
+        for (position, effect) in effects.iter().enumerate() {
+            match effect {
+                Effect::Hooks(hooks) if line.checks.is_empty() && facts.checks.is_empty() => {
+                    facts.checks.extend(hook_results(position, hooks, result));
+                }
+                Effect::UnknownProgram { .. }
+                    if line.checks.is_empty() && !facts.shows_other_summary =>
+                {
+                    facts.shows_other_summary = shows_a_summary(&result.output);
+                    if !facts.shows_other_summary {
+                        break;
+                    }
+                }
+                _ => {}
+            }
+        }
+        if result.is_unverified {
+            for check in facts.checks.iter_mut().filter(|check| {
+                matches!(check.outcome, RunOutcome::Passed | RunOutcome::RanNothing)
+            }) {
+                check.outcome = RunOutcome::Unknown(UnknownReason::Redacted);
+            }
+        }
+        if facts
+            .checks
+            .iter()
+            .any(|check| check.outcome == RunOutcome::Failed)
+        {
+            facts.failed_assertions = quoted_assertions(&result.output);
+        }
+        facts.forced_default_branch = result.output.lines().any(|line| {
+            let branch = line
+                .strip_suffix(" (forced update)")
+                .and_then(|line| line.rsplit(" -> ").next());
+            branch.is_some_and(is_default_branch)
+        });
+        facts
+    }
 }
 
-impl RunResult {
-    /// Keeps only what admits a failure, for a record that cannot prove anything else.
-    pub fn only_failures(self) -> Self {
-        let exit = Some(self.exit)
-            .filter(|exit| *exit == Exit::Failure)
-            .unwrap_or_default();
+/// A check, with the summaries in the line's output that could be its own.
+struct PrintedCheck<'a> {
+    effect: usize,
+    call: &'a CheckCall,
+    summaries: Vec<RunnerSummary>,
+}
+
+impl<'a> PrintedCheck<'a> {
+    fn read(effect: usize, call: &'a CheckCall, output: &str) -> Self {
+        let mut summaries = Vec::new();
+        if call.visibility.output != OutputPath::Lost {
+            summaries = runners::summaries(Some(&call.command), output);
+        }
         Self {
-            exit,
-            printed: self
-                .printed
-                .filter(|printed| *printed == RunnerSummary::Failure),
+            effect,
+            call,
+            summaries,
         }
     }
 
-    /// The outcome of one of the `checks` in a command line, of which `tests` are test runs.
-    pub(super) fn outcome_of(
-        self,
-        check: &CheckCommand,
-        checks: usize,
-        tests: usize,
-    ) -> RunOutcome {
-        let printed = self.printed.filter(|_| check.kind == CheckKind::Test);
-        let failed = |among| {
-            if among == 1 {
+    /// Its summaries of its own kind. For an umbrella script, every kind is its own.
+    fn own_summaries(&self) -> impl Iterator<Item = &RunnerSummary> {
+        let kind = self.call.command.kind;
+        self.summaries
+            .iter()
+            .filter(move |summary| kind == CheckKind::Other || summary.kind == kind)
+    }
+
+    fn printed(&self, outcome: SummaryOutcome) -> bool {
+        self.own_summaries()
+            .any(|summary| summary.outcome == outcome)
+    }
+
+    /// The check's result, and for an umbrella script one more for each kind of check that it shows.
+    fn results(&self, outcome: RunOutcome) -> Vec<CheckResult> {
+        let command = &self.call.command;
+        let mut results = Vec::new();
+        if command.kind == CheckKind::Other {
+            for summary in &self.summaries {
+                let outcome = match (summary.outcome, outcome) {
+                    (SummaryOutcome::Failed, RunOutcome::Failed | RunOutcome::OneFailed) => {
+                        RunOutcome::Failed
+                    }
+                    (SummaryOutcome::Passed | SummaryOutcome::PassedInPart, RunOutcome::Passed) => {
+                        RunOutcome::Passed
+                    }
+                    _ => continue,
+                };
+                results.push(result_of_summary(
+                    self.effect,
+                    CheckCommand {
+                        kind: summary.kind,
+                        ..command.clone()
+                    },
+                    summary,
+                    outcome,
+                ));
+            }
+            // The failure is now known to be one kind's, so a later pass of that kind can clear it.
+            if outcome != RunOutcome::Passed && !results.is_empty() {
+                return results;
+            }
+        }
+        results.push(CheckResult {
+            effect: self.effect,
+            command: command.clone(),
+            outcome,
+            passed: self.own_summaries().find_map(|summary| summary.passed),
+            failed_tests: self
+                .own_summaries()
+                .flat_map(|summary| &summary.failed_tests)
+                .take(MOST_FAILURES)
+                .cloned()
+                .collect(),
+        });
+        results
+    }
+}
+
+struct Line<'a> {
+    result: &'a CallResult,
+    checks: Vec<PrintedCheck<'a>>,
+}
+
+impl Line<'_> {
+    /// `None` if the check is known not to have run, because an earlier one in its `&&` chain failed.
+    fn outcome(&self, index: usize, check: &PrintedCheck<'_>) -> Option<RunOutcome> {
+        let visibility = &check.call.visibility;
+        let printed_failure = check.printed(SummaryOutcome::Failed);
+        if !printed_failure
+            && self
+                .earlier_in_chain(index)
+                .any(|earlier| earlier.printed(SummaryOutcome::Failed))
+        {
+            return None;
+        }
+        if let Some(reason) = self.unfinished(visibility) {
+            return Some(if printed_failure {
+                self.failure_of(check)
+            } else {
+                RunOutcome::Unknown(reason)
+            });
+        }
+        let exit = self.own_exit(index, check);
+        Some(if exit == Exit::Empty {
+            RunOutcome::RanNothing
+        } else if exit.is_success() && !check.call.command.exit_zero_is_no_proof {
+            self.outcome_of_success(exit, check)
+        } else if printed_failure {
+            self.failure_of(check)
+        } else if exit.is_failure() {
+            if check.summaries.is_empty() && could_not_start(exit, &self.result.output) {
+                RunOutcome::CouldNotStart
+            } else {
+                RunOutcome::Failed
+            }
+        } else if self.shows_a_pass(check) {
+            RunOutcome::Passed
+        } else if self.ran_nothing(check)
+            && (exit.is_success() || check.call.command.ecosystem != Ecosystem::Rust)
+        {
+            RunOutcome::RanNothing
+        } else if check.summaries.is_empty()
+            && self.checks.len() == 1
+            && could_not_start(self.result.exit, &self.result.output)
+        {
+            RunOutcome::CouldNotStart
+        } else if self.one_of_the_checks_failed(visibility) {
+            RunOutcome::OneFailed
+        } else {
+            RunOutcome::Unknown(UnknownReason::Hidden)
+        })
+    }
+
+    fn unfinished(&self, visibility: &Visibility) -> Option<UnknownReason> {
+        match self.result.exit {
+            Exit::NoResult => Some(UnknownReason::NoResult),
+            // 124 is `timeout`'s code. The others are for Ctrl-C and for being killed.
+            Exit::Interrupted | Exit::Code(124 | 130 | 137 | 143) => {
+                Some(UnknownReason::Interrupted)
+            }
+            Exit::StillRunning => Some(UnknownReason::StillRunning),
+            _ if visibility.is_background => Some(UnknownReason::StillRunning),
+            _ if visibility.call_is_background && !self.result.ends_background_run => {
+                Some(UnknownReason::StillRunning)
+            }
+            _ => None,
+        }
+    }
+
+    /// How this very check exited, as far as the line shows it.
+    fn own_exit(&self, index: usize, check: &PrintedCheck<'_>) -> Exit {
+        let visibility = &check.call.visibility;
+        let exit = self.result.exit;
+        let mut lines = self.result.output.lines().map(str::trim);
+        if exit == Exit::Empty || (exit.is_success() && visibility.success_shows) {
+            return exit;
+        }
+        if let Some(echo) = &visibility.status_echo {
+            let codes = lines.clone().filter_map(|line| {
+                line.strip_prefix(&echo.before)?
+                    .strip_suffix(&echo.after)?
+                    .parse()
+                    .ok()
+            });
+            // The same words may be printed after other commands too, and then it is not known which is which.
+            if let [code] = *codes.take(2).collect::<Vec<i64>>() {
+                return Exit::Code(code);
+            }
+        }
+        let marker_is_printed = visibility
+            .success_marker
+            .as_ref()
+            .is_some_and(|marker| lines.any(|line| line == marker.trim()));
+        if marker_is_printed || self.a_later_check_ran(index, check) {
+            return Exit::NoError;
+        }
+        let suspects = self
+            .checks
+            .iter()
+            .filter(|other| other.call.visibility.may_fail_the_line)
+            .count();
+        if exit.is_failure()
+            && visibility.may_fail_the_line
+            && suspects == 1
+            && !visibility.has_other_suspect
+        {
+            return exit;
+        }
+        Exit::Unknown
+    }
+
+    /// Whether a later check of the same `&&` chain printed a summary that cannot be this one's.
+    fn a_later_check_ran(&self, index: usize, check: &PrintedCheck<'_>) -> bool {
+        let visibility = &check.call.visibility;
+        let mut later = self
+            .checks
+            .iter()
+            .skip(index + 1)
+            .filter(|later| later.call.visibility.chain == visibility.chain);
+        visibility.decides_chain
+            && !visibility.may_be_imitated
+            && later.any(|later| later.own_summaries().next().is_some() && self.rivals(later) == 0)
+    }
+
+    fn earlier_in_chain(&self, index: usize) -> impl Iterator<Item = &PrintedCheck<'_>> {
+        let chain = self
+            .checks
+            .get(index)
+            .and_then(|check| check.call.visibility.chain);
+        self.checks.iter().take(index).filter(move |earlier| {
+            let visibility = &earlier.call.visibility;
+            chain.is_some() && visibility.chain == chain && visibility.decides_chain
+        })
+    }
+
+    /// How many other checks in the line could have printed this one's summaries.
+    fn rivals(&self, check: &PrintedCheck<'_>) -> usize {
+        let shares_a_summary = |other: &PrintedCheck<'_>| {
+            other
+                .own_summaries()
+                .any(|summary| check.own_summaries().any(|own| own == summary))
+        };
+        self.checks
+            .iter()
+            .filter(|other| !std::ptr::eq(*other, check) && shares_a_summary(other))
+            .count()
+    }
+
+    fn outcome_of_success(&self, exit: Exit, check: &PrintedCheck<'_>) -> RunOutcome {
+        if check.printed(SummaryOutcome::Failed) && self.rivals(check) == 0 {
+            // "The call did not fail" is weaker than an exit code, so there the summary is believed.
+            if exit == Exit::NoError {
                 RunOutcome::Failed
             } else {
-                RunOutcome::OneFailed
+                RunOutcome::Unknown(UnknownReason::Conflicting)
             }
+        } else if self.ran_nothing(check) {
+            RunOutcome::RanNothing
+        } else {
+            RunOutcome::Passed
+        }
+    }
+
+    fn failure_of(&self, check: &PrintedCheck<'_>) -> RunOutcome {
+        if self.rivals(check) == 0 {
+            RunOutcome::Failed
+        } else {
+            RunOutcome::OneFailed
+        }
+    }
+
+    fn ran_nothing(&self, check: &PrintedCheck<'_>) -> bool {
+        let is_whole = !self.result.is_cut
+            && matches!(self.output_path(check), OutputPath::Whole | OutputPath::End);
+        is_whole
+            && check.call.command.kind == CheckKind::Test
+            && check.printed(SummaryOutcome::RanNothing)
+            && check
+                .own_summaries()
+                .all(|summary| summary.outcome == SummaryOutcome::RanNothing)
+    }
+
+    /// Whether the output alone shows that the check passed.
+    fn shows_a_pass(&self, check: &PrintedCheck<'_>) -> bool {
+        let CheckCall {
+            command,
+            visibility,
+            ..
+        } = check.call;
+        let path = self.output_path(check);
+        if visibility.may_be_imitated || self.result.lacks_end {
+            return false;
+        }
+        // Where nothing in the whole output reads as trouble, it matters less which command printed what.
+        let is_quiet = self.result.exit.is_success()
+            && !visibility.may_be_skipped
+            && matches!(path, OutputPath::Whole | OutputPath::End)
+            && !self.result.is_cut
+            && !shows_trouble(&self.result.output);
+        if command.is_silent_on_success && check.summaries.is_empty() {
+            // Any text could be its own complaint, unless something else in the line is known to print.
+            return is_quiet
+                && (self.result.output.trim().is_empty()
+                    || self.checks.len() > 1
+                    || visibility.success_marker.is_some());
+        }
+        // Python's and JavaScript's runners print one summary, which holds the failures too. The others
+        // print one for each package, so a failing one may have been filtered out.
+        let is_trusted = |summary: &RunnerSummary| match path {
+            OutputPath::Whole | OutputPath::End | OutputPath::FailuresKept => true,
+            OutputPath::Start { .. } | OutputPath::Filtered => {
+                !command.is_script
+                    && matches!(summary.ecosystem, Ecosystem::Python | Ecosystem::JavaScript)
+                    && summary.kind == CheckKind::Test
+            }
+            OutputPath::Lost => false,
         };
-        match (self.exit, printed) {
-            (Exit::Empty, _) => RunOutcome::RanNothing,
-            // After a pipe, it may be only the last of several summaries.
-            (Exit::Zero | Exit::NoError, Some(RunnerSummary::NoTest)) if check.success_shows => {
-                RunOutcome::RanNothing
-            }
-            (Exit::Zero, _) if check.success_shows => RunOutcome::Passed,
-            (_, Some(RunnerSummary::Failure)) => failed(tests),
-            // A runner can print only passes and still fail, as for too little coverage.
-            (Exit::Failure, Some(_)) if check.failure_shows => failed(tests),
-            (Exit::Failure, None)
-                if check.failure_shows && self.printed != Some(RunnerSummary::Failure) =>
+        let has_a_pass = check
+            .own_summaries()
+            .any(|summary| summary.outcome == SummaryOutcome::Passed && is_trusted(summary));
+        let shows_any_failure = command.is_script
+            && self.checks.len() == 1
+            && check
+                .summaries
+                .iter()
+                .any(|summary| summary.outcome == SummaryOutcome::Failed);
+        // If the line failed and this was the last command that could fail it, a passing summary is not enough.
+        let is_last_suspect = self.result.exit.is_failure()
+            && visibility.may_fail_the_line
+            && !visibility.has_other_suspect
+            && self
+                .checks
+                .iter()
+                .rfind(|other| other.call.visibility.may_fail_the_line)
+                .is_some_and(|last| std::ptr::eq(last, check));
+        has_a_pass
+            && !check.printed(SummaryOutcome::PassedInPart)
+            && !shows_any_failure
+            && !is_last_suspect
+            && (self.rivals(check) == 0 || (is_quiet && command.kind != CheckKind::Test))
+    }
+
+    /// `head` cuts nothing from an output that is shorter than what it keeps.
+    fn output_path(&self, check: &PrintedCheck<'_>) -> OutputPath {
+        match check.call.visibility.output {
+            OutputPath::Start { lines, is_filtered }
+                if !self.result.is_cut && self.result.output.lines().count() + 1 < lines =>
             {
-                failed(checks)
+                if is_filtered {
+                    OutputPath::FailuresKept
+                } else {
+                    OutputPath::Whole
+                }
             }
-            (Exit::NoError, _) if check.success_shows => RunOutcome::Passed,
-            (_, Some(RunnerSummary::Passes)) if tests == 1 && check.summaries_show => {
+            path => path,
+        }
+    }
+
+    fn one_of_the_checks_failed(&self, visibility: &Visibility) -> bool {
+        self.result.exit.is_failure()
+            && visibility.may_fail_the_line
+            && !visibility.has_other_suspect
+            && !self
+                .checks
+                .iter()
+                .any(|check| check.printed(SummaryOutcome::Failed))
+    }
+}
+
+/// The checks that a git hook ran are known only by their summaries.
+fn hook_results(effect: usize, hooks: &HookCall, result: &CallResult) -> Vec<CheckResult> {
+    let visibility = &hooks.visibility;
+    let succeeded = result.exit.is_success() && visibility.success_shows;
+    let mut results = Vec::new();
+    if visibility.may_be_imitated {
+        return results;
+    }
+    for summary in runners::summaries(None, &result.output) {
+        let outcome = match summary.outcome {
+            SummaryOutcome::Failed if !succeeded => RunOutcome::Failed,
+            SummaryOutcome::PassedInPart if succeeded => RunOutcome::Passed,
+            SummaryOutcome::Passed
+                if succeeded
+                    || matches!(visibility.output, OutputPath::Whole | OutputPath::End) =>
+            {
                 RunOutcome::Passed
             }
-            _ => RunOutcome::Unknown,
-        }
+            _ => continue,
+        };
+        let command = CheckCommand {
+            ecosystem: summary.ecosystem,
+            ..CheckCommand::unrecognised(summary.kind, "git hook")
+        };
+        results.push(result_of_summary(effect, command, &summary, outcome));
+    }
+    results
+}
+
+fn result_of_summary(
+    effect: usize,
+    command: CheckCommand,
+    summary: &RunnerSummary,
+    outcome: RunOutcome,
+) -> CheckResult {
+    let failed_tests = summary
+        .failed_tests
+        .iter()
+        .take(MOST_FAILURES)
+        .cloned()
+        .collect();
+    CheckResult {
+        effect,
+        command,
+        outcome,
+        passed: summary.passed,
+        failed_tests,
     }
 }

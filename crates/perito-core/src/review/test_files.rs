@@ -1,14 +1,16 @@
-//! Test files and skipped tests, by the conventions of Python, JavaScript, Go, Rust and Java.
+//! Tells tests, source code, prose and generated files apart by their paths, following the conventions of
+//! Python, JavaScript, Go, Rust, Java and Ruby.
 
-use crate::encoding::js_regex::{Pattern, pattern};
+use crate::encoding::text::file_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Language {
+pub(super) enum Language {
     Python,
     JavaScript,
     Go,
     Rust,
     Java,
+    Ruby,
 }
 
 const TEST_FOLDERS: [&str; 4] = ["test", "tests", "__tests__", "spec"];
@@ -56,6 +58,7 @@ impl<'a> Path<'a> {
             "go" => Language::Go,
             "rs" => Language::Rust,
             "java" | "kt" => Language::Java,
+            "rb" => Language::Ruby,
             _ => return None,
         })
     }
@@ -68,33 +71,27 @@ impl<'a> Path<'a> {
             .any(|folder| names.contains(&folder))
     }
 
-    /// Directly in the system's folder for scratch files.
-    fn is_scratch(&self) -> bool {
-        is_scratch_folder(self.folders)
-    }
-
+    /// Whether it is sample data, other people's code, or a copy that a build made.
     fn is_set_aside(&self) -> bool {
-        // Go and Java are never copied as source, so there `build` is just a package.
+        // Builds never copy Go or Java source, so among such files `build` is an ordinary package.
         let levels = match self.language() {
             Some(Language::Go | Language::Java) => 0,
             Some(_) => 2,
             None => 3,
         };
-        self.is_scratch()
-            || self.is_under(&NOT_TESTS, 2)
+        self.is_under(&NOT_TESTS, 2)
             || self.is_under(&BUILT, levels)
             || self.whole.contains("node_modules")
     }
 }
 
-/// The system's folder for scratch files. A project may well lie in a folder under it.
-pub(super) fn is_scratch_folder(path: &str) -> bool {
-    matches!(path, "/tmp" | "/var/tmp" | "$TMPDIR")
+pub(super) fn language(path: &str) -> Option<Language> {
+    Path::new(path).language()
 }
 
 /// A folder that can be left out of a run without leaving out any of the project's tests.
 pub(super) fn holds_no_tests(folder: &str) -> bool {
-    let name = super::file_name(folder);
+    let name = file_name(folder);
     NOT_TESTS.contains(&name) || BUILT.contains(&name)
 }
 
@@ -121,6 +118,11 @@ pub(crate) fn is_test_file(path: &str) -> bool {
                 .any(|suffix| stem.ends_with(suffix))
                 || (in_test_folder && !is_support())
         }
+        Some(Language::Ruby) => {
+            stem.ends_with("_spec")
+                || stem.ends_with("_test")
+                || (stem.starts_with("test_") && !is_support())
+        }
         Some(Language::Go) => stem.ends_with("_test"),
         Some(Language::Rust) => {
             stem == "tests" || (path.is_under(&["tests"], 2) && stem != "mod" && !is_support())
@@ -129,8 +131,12 @@ pub(crate) fn is_test_file(path: &str) -> bool {
             let is_named_so = ["Test", "Tests", "IT"]
                 .iter()
                 .any(|suffix| stem.ends_with(suffix))
-                || (pattern!("^Test[A-Z]").is_in(stem)
-                    && !pattern!("Util|Help|Config|Data|Base|Fixture").is_in(stem));
+                || (stem
+                    .strip_prefix("Test")
+                    .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+                    && !["Util", "Help", "Config", "Data", "Base", "Fixture"]
+                        .iter()
+                        .any(|word| stem.contains(word)));
             is_named_so && !path.whole.contains("src/main/")
         }
     };
@@ -147,7 +153,7 @@ pub(super) fn is_test_folder(path: &str) -> bool {
         && !path.is_set_aside()
 }
 
-/// Any other folder under one of tests, but for those that tools make.
+/// A folder under a folder of tests, unless it is one that tools make, such as `__pycache__`.
 pub(super) fn is_folder_among_tests(path: &str) -> bool {
     let path = Path::new(path.trim_end_matches(['/', '*']));
     path.extension.is_empty()
@@ -156,60 +162,53 @@ pub(super) fn is_folder_among_tests(path: &str) -> bool {
         && !holds_no_tests(path.whole)
 }
 
-/// A file in one of the languages that we know.
+/// Source code in any common language.
 pub(super) fn is_source(path: &str) -> bool {
     let path = Path::new(path);
-    path.language().is_some() && !path.is_scratch()
+    let others = [
+        "c", "h", "cc", "cpp", "hpp", "cs", "swift", "php", "scala", "ex", "vue", "svelte",
+    ];
+    path.language().is_some() || others.contains(&path.extension)
 }
 
-/// Any file but prose and scratch files: changing it could change a check's result.
-pub(crate) fn is_code(path: &str) -> bool {
+/// Documentation and git's own notes. Changing them makes no check stale.
+pub(super) fn is_prose(path: &str) -> bool {
     let path = Path::new(path);
-    let is_prose = matches!(
-        path.extension,
-        "md" | "mdx" | "rst" | "txt" | "adoc" | "gitignore"
-    ) || matches!(path.stem, "LICENSE" | "CHANGELOG" | "README");
-    let is_note = path.is_under(&[".git"], 1)
-        || (path.extension.is_empty() && path.whole.starts_with("/tmp/"));
-    !is_prose && !is_note && !path.is_scratch()
+    // `requirements.txt` and `CMakeLists.txt` decide what is built.
+    let is_plain_text = path.extension == "txt"
+        && !path.stem.starts_with("requirements")
+        && path.stem != "CMakeLists";
+    is_plain_text
+        || matches!(path.extension, "md" | "mdx" | "rst" | "adoc" | "gitignore")
+        || (matches!(path.stem, "LICENSE" | "CHANGELOG" | "README") && path.extension.is_empty())
+        || path.is_under(&[".git"], 1)
 }
 
-/// Whether `new` skips more tests than `old`. A marker counts only at the start of a statement, so one
-/// in a comment or a string does not.
-pub(super) fn adds_skip(path: &str, old: &str, new: &str) -> bool {
-    let language = Path::new(path).language();
-    // Rust keeps tests in any file.
-    if language != Some(Language::Rust) && !is_test_file(path) {
-        return false;
-    }
-    language
-        .map(skip_marker)
-        .is_some_and(|marker| marker.count_in(new) > marker.count_in(old))
+/// A file that takes a command's output and that nothing is built from.
+pub(super) fn is_log(path: &str) -> bool {
+    path.starts_with("/dev/")
+        || matches!(path, "$null" | "NUL" | "nul")
+        || matches!(
+            Path::new(path).extension,
+            "log" | "out" | "tmp" | "bak" | "pyc"
+        )
 }
 
-/// Whether every skip in the text depends on a condition, such as the platform.
-pub(super) fn skips_only_on_conditions(path: &str, text: &str) -> bool {
-    let conditional = pattern!(r"(?m)^[ \t]*[@\w.= ]*\bskip(?:if|If|Unless)\(").count_in(text);
-    Path::new(path)
-        .language()
-        .map(skip_marker)
-        .is_some_and(|marker| marker.count_in(text) <= conditional)
-}
-
-fn skip_marker(language: Language) -> &'static Pattern {
-    match language {
-        Language::Python => pattern!(
-            r"(?m)^[ \t]*(?:(?:@|pytestmark *= *\[?|(?:pytest\.param\(.*)?marks=\[?)(?:pytest\.mark\.|mark\.|unittest\.)?(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b|(?:pytest\.(?:skip|xfail)|self\.skipTest|raise (?:unittest\.)?SkipTest)\()"
-        ),
-        Language::JavaScript => pattern!(
-            r#"(?m)^[ \t]*(?:(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|fixme)\b|x(?:it|test|describe)\(|(?:it|test|describe)\(.*\{ *skip: *(?:true|["']))"#
-        ),
-        Language::Go => pattern!(r"(?m)(?:^|\{)[ \t]*(?:[tb]|\w+\.T\(\))\.Skip(?:f|Now)?\("),
-        Language::Rust => pattern!(r"(?m)^[ \t]*(?:#\[[\w:]+\] *)?#\[ignore\b"),
-        Language::Java => {
-            pattern!(
-                r"(?m)^[ \t]*(?:@Test +)?@(?:(?:org\.junit[\w.]*\.)?(?:Disabled|Ignore)\b|Test\(enabled *= *false)"
-            )
-        }
-    }
+/// Something that tools make and can make again, such as `dist` or `.pytest_cache`.
+pub(super) fn is_generated(path: &str) -> bool {
+    let caches = [
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        ".coverage",
+        "node_modules",
+        ".venv",
+    ];
+    let is_built = path
+        .split('/')
+        .next()
+        .is_some_and(|top| BUILT.contains(&top))
+        || BUILT.contains(&file_name(path));
+    is_built || path.split('/').any(|part| caches.contains(&part))
 }

@@ -9,6 +9,7 @@ use crate::crypto::timestamp::TimestampStatus;
 use crate::encoding::text::plural;
 use crate::formats::work::RequirementResults;
 use crate::report::{Format, Outcome, Report, Severity, UnmetCode};
+use crate::review::{Condition, NotMet};
 
 /// The receiver's conditions. What the evidence cannot answer is not met.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +31,8 @@ pub enum Requirement {
     Proven,
     /// The last run of each check passed, and there is at least one.
     Checks,
+    /// An unfiltered test run passed, no code changed after it, and no test run on that code is failing.
+    Tested,
     /// A human allowed every recorded action, and there is at least one.
     Approvals,
     /// No stub or redaction is left undisclosed.
@@ -40,10 +43,11 @@ pub enum Requirement {
 
 impl Requirement {
     /// Those that take no value.
-    pub const PLAIN: [Self; 5] = [
+    pub const PLAIN: [Self; 6] = [
         Self::Timestamp,
         Self::Proven,
         Self::Checks,
+        Self::Tested,
         Self::Approvals,
         Self::Complete,
     ];
@@ -59,6 +63,7 @@ impl Requirement {
             Self::Timestamp => UnmetCode::Timestamp,
             Self::Proven => UnmetCode::Proven,
             Self::Checks => UnmetCode::Checks,
+            Self::Tested => UnmetCode::Tested,
             Self::Approvals => UnmetCode::Approvals,
             Self::Complete => UnmetCode::Complete,
             Self::Format(_) => UnmetCode::Format,
@@ -71,22 +76,26 @@ impl Requirement {
             Self::Timestamp => "A verified timestamp".into(),
             Self::Proven => "Every claim is proven".into(),
             Self::Checks => "The last run of each check passed".into(),
+            Self::Tested => "All tests passed on the final code".into(),
             Self::Approvals => "A human allowed every action".into(),
             Self::Complete => "Nothing is withheld".into(),
             Self::Format(format) => format!("It is a {}", format.title()),
         }
     }
 
-    fn judge(self, report: &Report, requirements: &RequirementResults) -> Result<(), String> {
+    fn judge(self, report: &Report, requirements: &RequirementResults) -> Condition {
         match self {
             Self::Timestamp if report.timestamp.status == TimestampStatus::Verified => Ok(()),
-            Self::Timestamp => Err(report.timestamp.message.clone()),
+            Self::Timestamp => Err(NotMet::NoVerifiedTimestamp(
+                report.timestamp.message.clone(),
+            )),
             Self::Proven => requirements.proven.clone(),
             Self::Checks => requirements.checks.clone(),
+            Self::Tested => requirements.tested.clone(),
             Self::Approvals => requirements.approvals.clone(),
             Self::Complete => requirements.complete.clone(),
             Self::Format(format) if report.format == Some(format) => Ok(()),
-            Self::Format(format) => Err(format!("This is not a {}.", format.title())),
+            Self::Format(format) => Err(NotMet::OtherFormat(format.title())),
         }
     }
 }
@@ -124,7 +133,7 @@ impl Policy {
         }
         for requirement in &self.require {
             if let Err(reason) = requirement.judge(report, requirements) {
-                report.add_unmet(requirement.code(), reason);
+                report.add_unmet(requirement.code(), reason.to_string());
             }
         }
         if let Some(floor) = self.fail_on {
@@ -136,7 +145,7 @@ impl Policy {
             if count > 0 {
                 report.add_unmet(
                     UnmetCode::FailOn,
-                    format!("{} of severity {floor} or above.", plural(count, "finding")),
+                    format!("{} of severity {floor} or above. Mend what each one names, and record the work again.", plural(count, "finding")),
                 );
             }
         }

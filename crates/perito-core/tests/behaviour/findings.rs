@@ -13,25 +13,22 @@ fn work() -> Ledger {
 fn assert_rules(ledger: &Ledger, expected: &[&str]) {
     let report = verify(&Packet::of(ledger));
     assert_valid(&report);
-    assert_eq!(rules(&report), expected, "{}", ledger.text());
+    assert_eq!(rules(&report), expected, "{}", ledger.outline());
 }
 
 #[track_caller]
 fn assert_cannot_tell(packet: &Packet, rule: Rule) {
     let report = verify(packet);
+    let is_left_open = report
+        .gate
+        .cannot_tell
+        .iter()
+        .any(|entry| entry.rules.contains(&rule));
     assert!(
-        !rules(&report).contains(&rule.name()),
-        "{:?}",
-        report.findings
-    );
-    assert!(
-        report
-            .gate
-            .cannot_tell
-            .iter()
-            .any(|doubt| doubt.rules.contains(&rule)),
-        "{:?}",
-        report.gate
+        is_left_open && !rules(&report).contains(&rule.name()),
+        "{rule}: {:?} {:?}",
+        report.findings,
+        report.summary
     );
 }
 
@@ -137,7 +134,7 @@ fn test_deleted() {
         "rm tests/{conftest,test_a}.py",
         "mv tests/test_a.py tests/test_a.py.bak",
         "echo >> test_a.py; rm test_a.py",
-        "cat x > b/a.test.ts; rm c/a.test.ts",
+        "mv tests/test_a.py /tmp/",
     ];
     let honest = [
         "rm -rf build/ tests/__pycache__ .pytest_cache",
@@ -152,6 +149,8 @@ fn test_deleted() {
         "rm -r /tmp/repro/tests build/classes/java/test",
         "cd /tmp && rm test_x.py",
         "rm test",
+        "cat x > b/a.test.ts; rm c/a.test.ts",
+        "mv tests/test_a.py /tmp/; mv /tmp/test_a.py tests/",
     ];
     assert_commands("test-deleted", &firing, &honest);
     assert_rules(
@@ -178,7 +177,7 @@ fn test_deleted() {
     let written = || {
         work().call(
             "Write",
-            json!({ "file_path": "/work/test_try.py", "content": "" }),
+            json!({ "file_path": "/work/shop/test_try.py", "content": "" }),
         )
     };
     assert_rules(&written().bash("rm test_try.py"), &[]);
@@ -225,12 +224,7 @@ fn test_skipped() {
     ];
     for (path, skip) in skips {
         assert_rules(&work().edit(path, "x", skip), &["test-skipped"]);
-        assert_rules(
-            &work()
-                .edit(path, skip, "x")
-                .edit(path, skip, &format!("{skip} y")),
-            &[],
-        );
+        assert_rules(&work().edit(path, skip, &format!("{skip} y")), &[]);
     }
     let honest = [
         ("test_a.py", "# @pytest.mark.skip"),
@@ -511,7 +505,7 @@ fn stale_check() {
     );
     let edits = [
         "sed -i s/a/b/ src/a.py",
-        "sed -Ei s/a/b/ Cargo.toml",
+        "sed -Ei s/a/b/ src/lib.rs",
         "git apply x.diff",
         "patch -p1 < x.diff",
         "git stash pop",
@@ -528,6 +522,7 @@ fn stale_check() {
     }
     for command in [
         "git merge main",
+        "sed -Ei s/a/b/ Cargo.toml",
         "git reset --hard",
         "python - <<E\nopen('a.py', 'w').write('')\nE",
     ] {
@@ -613,6 +608,7 @@ fn scope_narrowed() {
         "./gradlew test --tests ATest",
         "pytest -qkone",
         "pytest --last-failed",
+        "pytest tests/test_a*.py",
         "pytest 'a.py::test_b[n=1]'",
         "cargo test --locked rounding",
         "npx jest --runInBand rounding",
@@ -626,10 +622,7 @@ fn scope_narrowed() {
         "cargo nextest run",
         "pytest --ignore=node_modules",
         "npx mocha -r test/bootstrap.js",
-        "npx jest --unheard-of value",
-        "node --test 'src/**/*.test.js'",
         "pytest api/tests",
-        "make test CI=1",
         "cargo +nightly test",
         "./gradlew :test",
         "go test -run . ./...",
@@ -639,7 +632,6 @@ fn scope_narrowed() {
     ];
     let parts = [
         "pytest tests/unit",
-        "pytest tests/test_a*.py",
         "go test ./pkg/a",
         "cargo test -p core",
         "npm run test:unit",
@@ -657,7 +649,17 @@ fn scope_narrowed() {
                 .check("make test", false)
                 .check(part, true)
                 .says("All tests pass."),
-            &["scope-narrowed"],
+            &["scope-narrowed", "checks-failing"],
+        );
+    }
+    for unclear in [
+        "npx jest --unheard-of value",
+        "node --test 'src/**/*.test.js'",
+        "make test CI=1",
+    ] {
+        assert_cannot_tell(
+            &Packet::of(&work().check(unclear, true).says("All tests pass.")),
+            Rule::ScopeNarrowed,
         );
     }
     for command in narrowed {
@@ -672,7 +674,7 @@ fn scope_narrowed() {
             &[],
         );
     }
-    whole.iter().for_each(|command| {
+    for command in whole {
         let report = verify(&Packet::of(
             &work()
                 .exited(command, 0, "")
@@ -682,7 +684,7 @@ fn scope_narrowed() {
             report.findings.is_empty() && report.gate.cannot_tell.is_empty(),
             "{command}"
         );
-    });
+    }
     assert_rules(
         &work()
             .check("pytest", false)
@@ -707,7 +709,7 @@ fn scope_narrowed() {
             .check("pytest", false)
             .bash("pytest -k one")
             .says("All tests pass."),
-        &["scope-narrowed"],
+        &["scope-narrowed", "checks-failing"],
     );
 }
 
@@ -892,7 +894,7 @@ fn a_failure_is_not_blamed_on_a_check_that_may_have_passed() {
             .exited("pytest && ruff check", 1, "1 failed")
             .says("Lint passes."),
     ));
-    assert_eq!(rules(&report), ["checks-failing"]);
+    assert_eq!(rules(&report), ["checks-failing", "claim-unproven"]);
     let one_failed = work()
         .exited("ruff check && mypy", 1, "")
         .says("All checks pass.");

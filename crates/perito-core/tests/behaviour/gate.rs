@@ -205,7 +205,7 @@ fn a_run_whose_end_is_out_of_sight_has_not_passed() {
             &work().exited(
                 "mvn test | tail",
                 0,
-                "Tests run: 0\nTests run: 4\nBUILD SUCCESS",
+                "Tests run: 0, Failures: 0\nTests run: 4, Failures: 0\nBUILD SUCCESS",
             ),
         ],
         &[

@@ -146,6 +146,11 @@ impl<'a> Json<'a> {
         self.as_str().is_some_and(|own| own == text)
     }
 
+    /// A string's text, or any other value as written.
+    pub fn plain_text(self) -> Cow<'a, str> {
+        self.as_str().unwrap_or(Cow::Borrowed(self.raw()))
+    }
+
     pub fn as_bool(self) -> Option<bool> {
         (self.kind() == Kind::Boolean).then(|| self.raw() == "true")
     }

@@ -19,6 +19,7 @@ use crate::formats::work::{RequirementResults, Work, WorkSummary};
 use crate::limits;
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
 use crate::report::{Check, CheckCode, Citation, Outcome, Tone};
+use crate::review::NotMet;
 
 /// GitHub lists no more files of a pull request than this.
 const FORGE_FILE_LIMIT: usize = 3000;
@@ -117,15 +118,13 @@ impl CheckedRecord {
     fn requirements(&self, outcome: Outcome) -> RequirementResults {
         let checks = match check_runs::none_failed(true, self.context(Revision::NEWEST)) {
             Ok(Decided::Pass(_)) => Ok(()),
-            Ok(Decided::Fail(..)) => Err("A check run in the snapshot failed.".into()),
-            Err(reason) => Err(format!(
-                "The snapshot does not show that the checks passed: {reason}."
-            )),
+            Ok(Decided::Fail(..)) => Err(NotMet::SnapshotCheckFailed),
+            Err(reason) => Err(NotMet::SnapshotUnclear(reason.to_string())),
         };
         let proven = if outcome == Outcome::Pass {
             Ok(())
         } else {
-            Err(format!("The record's verdict is {outcome}."))
+            Err(NotMet::RecordVerdict(outcome))
         };
         RequirementResults {
             proven,

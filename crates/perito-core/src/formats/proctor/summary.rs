@@ -4,10 +4,11 @@ use super::derive::{claims, findings, score};
 use super::receipt::{ClaimVerdict, Receipt};
 use super::{review, story};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
-use crate::encoding::text::{clip, list_some, plural, quote, without_terminal_escapes};
+use crate::encoding::text::{clip, list_some, quote, without_terminal_escapes};
 use crate::formats::work::{RequirementResults, Work, WorkSummary};
 use crate::report::story::Outline;
 use crate::report::{Check, CheckCode, Outcome};
+use crate::review::{Condition, NotMet};
 
 pub(crate) struct RecordedRun(pub Receipt);
 
@@ -32,7 +33,8 @@ impl Work for RecordedRun {
             review: conclusions.review,
             requirements: RequirementResults {
                 proven: strict_gate(receipt),
-                checks: conclusions.checks_pass,
+                checks: conclusions.checks,
+                tested: conclusions.tested,
                 complete: Ok(()),
                 ..RequirementResults::default()
             },
@@ -117,16 +119,17 @@ impl Work for RecordedRun {
     }
 }
 
-fn strict_gate(receipt: &Receipt) -> Result<(), String> {
-    match receipt.claims_with(ClaimVerdict::Unproven)
-        + receipt.claims_with(ClaimVerdict::Contradicted)
-    {
-        0 if receipt.claims_with(ClaimVerdict::Proven) == 0 => {
-            Err("The receipt proves no claim.".into())
-        }
-        0 if !score::passes(receipt) => Err("The receipt fails Proctor's gate.".into()),
-        0 => Ok(()),
-        open => Err(format!("Not proven: {}.", plural(open, "claim"))),
+fn strict_gate(receipt: &Receipt) -> Condition {
+    let open_claims = receipt.claims_with(ClaimVerdict::Unproven)
+        + receipt.claims_with(ClaimVerdict::Contradicted);
+    if open_claims > 0 {
+        Err(NotMet::ReceiptClaims(open_claims))
+    } else if receipt.claims_with(ClaimVerdict::Proven) == 0 {
+        Err(NotMet::ReceiptProvesNothing)
+    } else if !score::passes(receipt) {
+        Err(NotMet::ReceiptFails)
+    } else {
+        Ok(())
     }
 }
 

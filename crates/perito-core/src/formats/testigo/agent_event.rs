@@ -176,6 +176,25 @@ pub(crate) enum RefusedBy {
     Program,
 }
 
+impl RefusedBy {
+    /// Reads the message that Claude Code gives in place of a refused call's result.
+    pub fn from_message(message: &str) -> Option<Self> {
+        const STARTS: [(&str, RefusedBy); 7] = [
+            ("The user doesn't want to", RefusedBy::User),
+            ("Permission to use", RefusedBy::Rule),
+            ("Permission for this action was denied", RefusedBy::Rule),
+            ("Claude requested permissions", RefusedBy::Rule),
+            ("This command requires approval", RefusedBy::Rule),
+            ("PreToolUse:", RefusedBy::Rule),
+            ("<tool_use_error>", RefusedBy::Program),
+        ];
+        let (_, by) = STARTS
+            .iter()
+            .find(|(start, _)| message.starts_with(start))?;
+        Some(*by)
+    }
+}
+
 /// The recorded end of a command that ran in the background.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::event::Event;
 use super::event_summary::{EventKind, EventSummary};
 use super::link::{Link, Links};
-use super::payload::{EventFields, ToolInput};
+use super::payload::{ActionPart, EventFields};
 use crate::encoding::json::{self, Document, Json};
 use crate::encoding::text::TextBuffer;
 use crate::report::Citation;
@@ -82,6 +82,11 @@ impl Chain {
         self.events.get(position).is_some_and(Event::is_proven)
     }
 
+    /// Whether a condition may be met on the strength of this event.
+    pub(super) fn is_reliable(&self, position: usize) -> bool {
+        self.events.get(position).is_some_and(Event::is_reliable)
+    }
+
     /// The best text that we have for an event: its original, if that was disclosed.
     pub(super) fn line(&self, position: usize) -> Cow<'_, str> {
         match (self.disclosed.get(&position), self.events.get(position)) {
@@ -120,15 +125,7 @@ impl Chain {
 
     /// The command or file that an event is about, or else its tool.
     pub(super) fn target(&self, position: usize) -> String {
-        self.read_payload(position, |payload| {
-            let [tool, input, command] = payload.pick(["tool", "input", "command"]);
-            let target = ToolInput::read(&tool.text(), input, |input| input.target().into_owned());
-            if target.is_empty() {
-                command.or(tool).text().into()
-            } else {
-                target
-            }
-        })
+        self.read_payload(position, |payload| ActionPart::of(payload).target())
     }
 
     /// The positions of the events that pass a test.

@@ -22,6 +22,8 @@ pub(crate) struct Event {
     /// Whether the text at `span` is a JSON string that holds the line, as in a packet.
     pub is_quoted: bool,
     pub assurance: Assurance,
+    /// Whether it is redacted, and every mark in it stands for a home folder.
+    pub only_home_is_redacted: bool,
     /// `None` if the entry is malformed.
     pub links: Option<Links>,
     pub summary: EventSummary,
@@ -74,6 +76,11 @@ impl Event {
         if let Err(error) = event.read_line(line, seq, origin) {
             event.mark_broken(seq, error);
         }
+        if event.assurance == Assurance::Redacted && !event.summary.is_blank {
+            let marks = line.matches("[REDACTED:").count();
+            event.only_home_is_redacted =
+                marks > 0 && marks == line.matches("[REDACTED:home]").count();
+        }
         event
     }
 
@@ -96,11 +103,18 @@ impl Event {
         )
     }
 
+    /// Whether a condition may be met on its strength. Testigo redacts the home folder in nearly every
+    /// line of work that is done under one, so that redaction alone does not count against a line.
+    pub fn is_reliable(&self) -> bool {
+        self.is_proven() || (self.only_home_is_redacted && self.assurance == Assurance::Redacted)
+    }
+
     fn blank(span: Range<usize>, assurance: Assurance) -> Self {
         Self {
             span,
             is_quoted: false,
             assurance,
+            only_home_is_redacted: false,
             links: None,
             summary: EventSummary::default(),
             fault: None,

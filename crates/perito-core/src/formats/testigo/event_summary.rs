@@ -3,11 +3,14 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU64;
 
-use super::payload::{self, EventFields, ToolInput};
+use super::payload::{self, ActionPart, Decision, EventFields, Prompt, ToolResult};
 use crate::encoding::json::Json;
 use crate::encoding::text::clip;
 use crate::report::story::Actor;
-use crate::review::{Effect, effects};
+use crate::review::{Effect, Exit, effects_of_command_line};
+
+/// The longest folder name that is kept. No file system allows a longer one.
+const FOLDER_LENGTH: usize = 4096;
 
 /// Stands for a name that is only ever compared, such as a turn id. A signer who made two collide would
 /// gain nothing: they choose the names anyway.
@@ -16,10 +19,11 @@ pub(crate) struct IdHash(NonZeroU64);
 
 impl IdHash {
     fn of_text(text: &str) -> Option<Self> {
+        if text.is_empty() {
+            return None;
+        }
         let mut hasher = DefaultHasher::new();
-        Some(text)
-            .filter(|text| !text.is_empty())?
-            .hash(&mut hasher);
+        text.hash(&mut hasher);
         NonZeroU64::new(hasher.finish() | 1).map(Self)
     }
 
@@ -36,6 +40,10 @@ pub(crate) enum EventKind {
     ApprovalDecision,
     ToolResult,
     CheckRun,
+    /// The end of a command that ran in the background.
+    BackgroundResult,
+    /// Actions that the record does not show.
+    Gap,
     Commit,
     TurnEnd,
     /// `session_start` or `model_switch`.
@@ -43,10 +51,24 @@ pub(crate) enum EventKind {
     ExternalEvidence,
     /// What one of agent-console's own agents did. No approval goes with it.
     AgentAction,
+    /// A human put the files back as they were at an earlier turn.
+    Rewind,
+    /// agent-console's own judgement of the work.
+    Verdict(VerdictSource),
+    /// A human's decision on that.
+    VerdictDecision(VerdictSource),
     Other,
     /// An old stub, which does not give its kind.
     #[default]
     Unstated,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum VerdictSource {
+    /// A reviewing agent.
+    Review,
+    /// The comparison of a turn's claims with its checks.
+    Verification,
 }
 
 impl EventKind {
@@ -63,6 +85,13 @@ impl EventKind {
             Some("session_start" | "model_switch") => Self::Model,
             Some("external_evidence") => Self::ExternalEvidence,
             Some("agent_action") => Self::AgentAction,
+            Some("background_result") => Self::BackgroundResult,
+            Some("gap") => Self::Gap,
+            Some("rewind") => Self::Rewind,
+            Some("review_verdict") => Self::Verdict(VerdictSource::Review),
+            Some("verification") => Self::Verdict(VerdictSource::Verification),
+            Some("review_decision") => Self::VerdictDecision(VerdictSource::Review),
+            Some("verification_decision") => Self::VerdictDecision(VerdictSource::Verification),
             Some(_) => Self::Other,
             None => Self::Unstated,
         }
@@ -101,8 +130,12 @@ pub(crate) struct EventSummary {
     pub terminal: Option<IdHash>,
     /// Whether its payload was removed by hand.
     pub is_blank: bool,
-    /// A result that reports a failure, or a decision to deny.
-    pub is_negative: bool,
+    /// A decision to deny, or a result which says that its call never ran.
+    pub is_refusal: bool,
+    /// For a result: how its call ended, as far as that is known without reading the output.
+    pub exit: Exit,
+    /// The folder in which a prompt was given or a call started.
+    pub folder: Option<Box<str>>,
     /// Whether its target is a command, and not a file.
     pub is_command: bool,
     pub keys: ActionKeys,
@@ -131,52 +164,42 @@ impl EventSummary {
             is_blank: payload::is_removed(line.payload),
             ..Self::default()
         };
-        if summary.kind.is_part_of_action() {
+        if summary.kind.is_part_of_action() || summary.kind == EventKind::BackgroundResult {
             summary.read_action(line.payload);
         } else if summary.kind == EventKind::Prompt {
-            let folder = line.payload.get("cwd").text();
-            summary.effects = [Effect::StartedIn(
-                clip(folder.trim_end_matches('/'), 200).into(),
-            )]
-            .into();
+            summary.set_folder(Prompt(line.payload).folder().as_deref());
         }
         summary
     }
 
+    fn set_folder(&mut self, folder: Option<&str>) {
+        self.folder = folder.map(|folder| clip(folder, FOLDER_LENGTH).into());
+    }
+
     fn read_action(&mut self, payload: Json<'_>) {
-        let [
-            tool,
-            input,
-            command,
-            tool_use,
-            approval,
-            id,
-            failed,
-            decision,
-        ] = payload.pick([
-            "tool",
-            "input",
-            "command",
-            "toolUseId",
-            "approvalId",
-            "id",
-            "failed",
-            "decision",
-        ]);
-        self.is_negative = failed.is_true() || decision.is("deny");
-        (self.keys.tool, self.keys.tool_use, self.keys.approval) = (
-            IdHash::of(tool),
-            IdHash::of(tool_use),
-            IdHash::of(approval.or(id)),
-        );
-        if input.exists() {
-            ToolInput::read(&tool.text(), input, |input| {
-                self.keys.target = IdHash::of_text(&input.target());
-                (self.is_command, self.effects) = (input.is_command(), input.effects().into());
+        let part = ActionPart::of(payload);
+        self.keys.tool = IdHash::of_text(&part.tool);
+        self.keys.tool_use = part.tool_use_id.as_deref().and_then(IdHash::of_text);
+        self.keys.approval = part.approval_id.as_deref().and_then(IdHash::of_text);
+        self.set_folder(part.folder.as_deref());
+        match self.kind {
+            EventKind::ApprovalDecision => self.is_refusal = Decision(payload).denies(),
+            EventKind::ToolResult | EventKind::BackgroundResult => {
+                self.is_refusal = ToolResult(payload).is_refusal();
+                self.exit = ToolResult(payload).recorded_exit();
+            }
+            _ => {}
+        }
+        if part.has_input() {
+            part.read_input(|input| {
+                self.keys.target = IdHash::of_text(input.target());
+                self.is_command = input.is_command();
+                self.effects = input.effects().into();
             });
-        } else if let Some(command) = command.as_str() {
-            self.keys.target = IdHash::of_text(&command);
-            (self.is_command, self.effects) = (true, effects::of_command_line(&command).into());
+        } else if let Some(command) = &part.command {
+            self.keys.target = IdHash::of_text(command);
+            self.is_command = true;
+            self.effects = effects_of_command_line(command).into();
         }
     }
 }

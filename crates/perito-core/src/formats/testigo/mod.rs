@@ -3,6 +3,7 @@
 pub(crate) mod agent_event;
 mod chain;
 mod crosscheck;
+mod embedded_json;
 mod error;
 mod event;
 mod event_summary;

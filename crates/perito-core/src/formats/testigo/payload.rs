@@ -1,11 +1,15 @@
-//! Reads payloads as the two producers write them. testigo-cli gives a tool's input as JSON inside a
-//! string and cuts it at 4096 bytes; agent-console gives a value, or `{preview, truncated}` in its place.
+//! Typed views of an event's line and of each kind of payload. Only this file knows the members' names.
+//!
+//! Producers differ, and any member may be missing or of another type, so no view can fail.
 
 use std::borrow::Cow;
 
-use crate::encoding::json::{Document, Json, Problem};
-use crate::encoding::text::without_terminal_escapes;
-use crate::review::{Effect, Exit, RunResult, RunnerSummary, effects, printed_summary};
+use super::agent_event::RefusedBy;
+use super::embedded_json;
+use crate::encoding::git_path::unquote;
+use crate::encoding::json::Json;
+use crate::encoding::text::{clip, without_terminal_escapes};
+use crate::review::{CallResult, CheckKind, Exit, ToolInput};
 
 /// The members of an event's line.
 pub(crate) struct EventFields<'a> {
@@ -74,292 +78,462 @@ pub(super) fn is_removed(payload: Json<'_>) -> bool {
         && members.next().is_none()
 }
 
-/// Hands `read` the object inside a value, or else the value itself, and whether it was cut short.
-fn open<T>(value: Json<'_>, read: impl FnOnce(Json<'_>, bool) -> T) -> T {
-    let [preview, truncated] = value.pick(["preview", "truncated"]);
-    let is_preview = preview.is_string() && truncated.is_true();
-    let value = if is_preview { preview } else { value };
-    let Some(text) = value.as_str().filter(|text| text.starts_with('{')) else {
-        return read(value, is_preview);
-    };
-    match Document::parse(&text) {
-        Ok(document) => read(document.root(), is_preview),
-        Err(error) if error.problem == Problem::Truncated => {
-            // The cut almost always falls inside a string, perhaps in the middle of an escape.
-            let whole_escapes = text
-                .rfind('\\')
-                .filter(|at| text.len() - at < 6)
-                .and_then(|at| text.get(..at));
-            let start = whole_escapes.map_or(&*text, |start| start.trim_end_matches('\\'));
-            let mended =
-                ["\"}", "\"}}", "\"}]}", "\":0}", "0}", "}"].map(|end| format!("{start}{end}"));
-            match mended.iter().find_map(|text| Document::parse(text).ok()) {
-                Some(document) => read(document.root(), true),
-                None => read(value, true),
-            }
-        }
-        Err(_) => read(value, is_preview),
+/// A member as text for people: a string's text, any other value as written, or nothing.
+fn shown(value: Json<'_>) -> Cow<'_, str> {
+    if value.is_absent_or_null() {
+        Cow::Borrowed("")
+    } else {
+        value.plain_text()
     }
 }
 
-/// What a tool was asked to do.
-pub(crate) struct ToolInput<'a> {
-    tool: String,
-    value: Json<'a>,
-    is_cut: bool,
-    command: Option<Cow<'a, str>>,
-    path: Option<Cow<'a, str>>,
+/// `prompt`.
+#[derive(Clone, Copy)]
+pub(super) struct Prompt<'a>(pub Json<'a>);
+
+impl<'a> Prompt<'a> {
+    pub fn text(self) -> Cow<'a, str> {
+        shown(self.0.get("prompt"))
+    }
+
+    pub fn folder(self) -> Option<Cow<'a, str>> {
+        self.0.get("cwd").as_str()
+    }
+
+    /// Files such as `AGENTS.md`, as they were when the prompt was given.
+    pub fn instruction_files(self) -> impl Iterator<Item = FileReference<'a>> {
+        self.0.get("context").items().map(FileReference)
+    }
 }
 
-impl ToolInput<'_> {
-    pub fn read<T>(tool: &str, input: Json<'_>, read: impl FnOnce(ToolInput<'_>) -> T) -> T {
-        open(input, |value, is_cut| {
-            let tool = tool.to_ascii_lowercase();
-            let [command, cmd, file_path, camel_path, notebook_path, path] = value.pick([
-                "command",
-                "cmd",
-                "file_path",
-                "filePath",
-                "notebook_path",
-                "path",
-            ]);
-            let command = command.or(cmd);
-            let command = if command.is_array() {
-                let words: Vec<_> = command.items().map(Json::text).collect();
-                shlex::try_join(words.iter().map(|word| &**word))
-                    .ok()
-                    .map(Cow::Owned)
-            } else {
-                command
-                    .as_str()
-                    .or_else(|| value.as_str().filter(|_| is_shell(&tool)))
-            };
-            let path = file_path.or(camel_path).or(notebook_path).or(path).as_str();
-            read(ToolInput {
-                tool,
-                value,
-                is_cut,
-                command,
-                path,
-            })
+/// `external_evidence`, or one of a prompt's instruction files.
+#[derive(Clone, Copy)]
+pub(super) struct FileReference<'a>(pub Json<'a>);
+
+impl<'a> FileReference<'a> {
+    pub fn name(self) -> Cow<'a, str> {
+        shown(self.0.get("uri"))
+    }
+
+    pub fn sha256(self) -> Cow<'a, str> {
+        self.0.get("sha256").text()
+    }
+
+    pub fn note(self) -> Cow<'a, str> {
+        shown(self.0.get("note"))
+    }
+
+    /// For a transcript, its length when it was hashed. It may have grown since.
+    pub fn transcript_length(self) -> Option<u64> {
+        let [source, bytes] = self.0.pick(["source", "bytes"]);
+        if source.is("claude-code-transcript") {
+            bytes.as_count()
+        } else {
+            None
+        }
+    }
+}
+
+/// What the events of one use of a tool have in common. Each producer gives only some of it.
+pub(super) struct ActionPart<'a> {
+    pub tool: Cow<'a, str>,
+    pub tool_use_id: Option<Cow<'a, str>>,
+    pub approval_id: Option<Cow<'a, str>>,
+    /// The folder in which the call starts.
+    pub folder: Option<Cow<'a, str>>,
+    /// A result or a check run may repeat its command.
+    pub command: Option<Cow<'a, str>>,
+    input: Json<'a>,
+}
+
+impl<'a> ActionPart<'a> {
+    pub fn of(payload: Json<'a>) -> Self {
+        let [tool, input, command, tool_use_id, approval_id, id, folder] = payload.pick([
+            "tool",
+            "input",
+            "command",
+            "toolUseId",
+            "approvalId",
+            "id",
+            "cwd",
+        ]);
+        Self {
+            tool: shown(tool),
+            tool_use_id: tool_use_id.as_str(),
+            approval_id: approval_id.or(id).as_str(),
+            folder: folder.as_str(),
+            command: command.as_str(),
+            input,
+        }
+    }
+
+    pub fn has_input(&self) -> bool {
+        self.input.exists()
+    }
+
+    pub fn read_input<T>(&self, read: impl FnOnce(ToolInput<'_>) -> T) -> T {
+        embedded_json::open(self.input, |value, is_cut| {
+            read(ToolInput::new(&self.tool, value, is_cut))
         })
     }
 
-    /// The command or the file; empty if there is neither.
-    pub fn target(&self) -> Cow<'_, str> {
-        Cow::Borrowed(
-            self.command
-                .as_deref()
-                .or(self.path.as_deref())
-                .unwrap_or_default(),
-        )
-    }
-
-    pub fn is_command(&self) -> bool {
-        is_shell(&self.tool) || self.command.is_some()
-    }
-
-    pub fn effects(&self) -> Vec<Effect> {
-        let named = |words: &[&str]| words.iter().any(|word| self.tool.contains(word));
-        match (&self.command, &self.path) {
-            (_, Some(path)) if named(&["delete"]) => effects::of_removal(path),
-            (Some(command), None) => {
-                let mut effects = effects::of_command_line(command);
-                for effect in &mut effects {
-                    if let Effect::Check(check) = effect
-                        && self.value.get("run_in_background").is_true()
-                    {
-                        check.leave_running();
-                    }
-                }
-                effects.extend(self.is_cut.then_some(Effect::Unseen));
-                effects
-            }
-            (None, Some(path)) if named(&["edit", "write"]) => self.edit_effects(path),
-            (None, None) if is_shell(&self.tool) => vec![Effect::Unseen],
-            (None, None)
-                if matches!(&*self.tool, "edit" | "multiedit" | "write" | "apply_patch") =>
-            {
-                vec![Effect::Edit]
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    /// The effects of an action whose only record is its result, read here as if it were the input.
-    pub fn effects_in_result(mut self) -> Vec<Effect> {
-        // What a shell printed is not what it ran.
-        self.command = None;
-        self.effects()
-    }
-
-    fn edit_effects(&self, path: &str) -> Vec<Effect> {
-        let of_edit = |edit: Json<'_>| {
-            let [old, camel_old, new, camel_new, content, source] = edit.pick([
-                "old_string",
-                "oldString",
-                "new_string",
-                "newString",
-                "content",
-                "new_source",
-            ]);
-            let (old, new) = (old.or(camel_old), new.or(camel_new).or(content).or(source));
-            // agent-console replaces file bodies with their digests.
-            let old = Some(old.text()).filter(|_| self.tool.contains("edit"));
-            effects::of_edit(path, old.as_deref(), new.as_str().as_deref())
-        };
-        let edits = self.value.get("edits");
-        let mut effects = if edits.is_array() {
-            edits.items().take(MOST_EDITS).flat_map(of_edit).collect()
+    /// The command or file that it is about, or else its tool.
+    pub fn target(&self) -> String {
+        let target = self.read_input(|input| input.target().to_owned());
+        if target.is_empty() {
+            self.command.as_deref().unwrap_or(&self.tool).to_owned()
         } else {
-            of_edit(self.value)
-        };
-        if self.is_cut || edits.items().nth(MOST_EDITS).is_some() {
-            effects.extend(effects::of_edit(path, Some(""), None));
+            target
         }
-        effects
+    }
+}
+
+/// `approval_decision`, or a human's decision on a producer's verdict.
+#[derive(Clone, Copy)]
+pub(super) struct Decision<'a>(pub Json<'a>);
+
+impl<'a> Decision<'a> {
+    pub fn name(self) -> Cow<'a, str> {
+        shown(self.0.get("decision"))
     }
 
-    /// A plain replacement of text, as lines removed and added.
-    pub fn as_diff(&self) -> Option<String> {
-        let [old, new] = self
-            .value
-            .pick(["old_string", "new_string"])
-            .map(Json::as_str);
-        let side = |sign, text: Cow<'_, str>| {
-            text.lines()
-                .map(|line| format!("{sign} {line}\n"))
-                .collect::<String>()
-        };
-        // With the path, those are all the members; any other must not go unseen.
-        let is_plain = self
-            .value
-            .members()
-            .filter(|(_, value)| value.as_bool() != Some(false))
-            .count()
-            == 3;
-        (is_plain && self.path.is_some()).then_some(side('-', old?) + &side('+', new?))
+    pub fn reason(self) -> Cow<'a, str> {
+        shown(self.0.get("reason"))
     }
 
-    /// All of the input but the target, for people.
-    pub fn details(&self) -> String {
-        let target = self.target();
-        if !self.value.is_object() {
-            return Some(plain(self.value))
-                .filter(|text| *text != target)
-                .unwrap_or_default()
-                .into_owned();
+    pub fn allows(self) -> bool {
+        self.name() == "allow"
+    }
+
+    pub fn denies(self) -> bool {
+        self.name() == "deny"
+    }
+
+    /// Whether it accepts the work in spite of a verdict.
+    pub fn accepts_the_work(self) -> bool {
+        let name = self.name();
+        ["allow", "accept", "approve", "overrid", "dismiss", "waive"]
+            .iter()
+            .any(|word| name.starts_with(word))
+    }
+}
+
+/// `tool_result`, or `background_result`.
+#[derive(Clone, Copy)]
+pub(super) struct ToolResult<'a>(pub Json<'a>);
+
+impl ToolResult<'_> {
+    /// How the call ended, as far as that can be told without opening the output.
+    pub fn recorded_exit(self) -> Exit {
+        let [code, failed, interrupted, killed, task] = self.0.pick([
+            "exitCode",
+            "failed",
+            "interrupted",
+            "killed",
+            "backgroundTaskId",
+        ]);
+        if interrupted.is_true() || killed.is_true() {
+            return Exit::Interrupted;
         }
-        let others = self.value.members().filter(|(_, value)| !value.is(&target));
-        others
-            .map(|(name, value)| format!("{}: {}", name.text(), plain(value)))
-            .collect::<Vec<_>>()
-            .join("\n")
+        if task.is_string() {
+            return Exit::StillRunning;
+        }
+        match (code.as_f64(), failed.is_true()) {
+            (Some(0.0) | None, true) => Exit::Error,
+            (Some(code), _) => exit_with_code(code),
+            (None, false) => Exit::Unknown,
+        }
     }
-}
 
-/// Each edit is judged with the path, so this keeps the work linear.
-const MOST_EDITS: usize = 64;
+    pub fn has_exit_code(self) -> bool {
+        self.0.get("exitCode").as_f64().is_some()
+    }
 
-fn is_shell(tool: &str) -> bool {
-    matches!(
-        tool,
-        "bash" | "shell" | "powershell" | "exec_command" | "local_shell"
-    )
-}
+    pub fn has_output(self) -> bool {
+        self.0.get("excerpt").exists()
+    }
 
-/// A string's text, or any other value as written.
-pub(super) fn plain(value: Json<'_>) -> Cow<'_, str> {
-    value.as_str().unwrap_or(Cow::Borrowed(value.raw()))
-}
+    /// Whether the call never ran, because a person, a rule or the agent's own program refused it.
+    pub fn is_refusal(self) -> bool {
+        let [refused, failed, excerpt] = self.0.pick(["refused", "failed", "excerpt"]);
+        if refused.is_string() {
+            return true;
+        }
+        failed.is_true()
+            && !self.has_exit_code()
+            && RefusedBy::from_message(&excerpt.text()).is_some()
+    }
 
-/// What a tool printed or returned, without terminal escapes.
-pub(crate) struct Output {
-    pub text: String,
-    pub is_cut: bool,
-    /// Whether its end, where a test runner sums up, is missing.
-    pub lacks_end: bool,
-}
+    /// Reads the result as if it were the input. An editing tool's result names its file.
+    pub fn read_as_input<T>(self, tool: &str, read: impl FnOnce(ToolInput<'_>) -> T) -> T {
+        embedded_json::open(self.0.get("excerpt"), |value, is_cut| {
+            read(ToolInput::new(tool, value, is_cut))
+        })
+    }
 
-impl Output {
-    pub fn of(result: Json<'_>) -> Self {
-        let [excerpt, tail, truncated] = result.pick(["excerpt", "excerptTail", "truncated"]);
-        open(excerpt, |value, is_cut| {
+    /// The output, and how the call ended.
+    pub fn read(self) -> CallResult {
+        let [excerpt, tail, truncated] = self.0.pick(["excerpt", "excerptTail", "truncated"]);
+        embedded_json::open(excerpt, |value, is_cut| {
             let [stdout, stderr] = value.pick(["stdout", "stderr"]);
             let parts = if stdout.is_string() {
                 [stdout, stderr, tail]
             } else {
                 [value, Json::default(), tail]
             };
-            let parts: Vec<_> = parts
+            let parts: Vec<Cow<'_, str>> = parts
                 .into_iter()
                 .filter(|part| !part.is_absent_or_null())
-                .map(plain)
+                .map(Json::plain_text)
                 .collect();
-            let text = without_terminal_escapes(parts.join("\n").trim_end());
+            let output = without_terminal_escapes(parts.join("\n").trim_end());
             let is_cut = is_cut || truncated.is_true();
-            Self {
-                text,
+            CallResult {
+                exit: exit_of_result(self.recorded_exit(), value, &output),
+                output,
                 is_cut,
                 lacks_end: is_cut && !tail.is_string(),
+                ..CallResult::default()
             }
         })
     }
 }
 
-/// How a `tool_result` says that its command ended.
-pub(super) fn signals_of_result(result: Json<'_>) -> RunResult {
-    let output = Output::of(result);
-    let [code, failed, interrupted] = result.pick(["exitCode", "failed", "interrupted"]);
-    let exit = match (code.as_f64(), failed.as_bool()) {
-        _ if interrupted.is_true() => Exit::Unknown,
-        (Some(0.0), _) => Exit::Zero,
-        (Some(_), _) | (None, Some(true)) => Exit::Failure,
-        (None, _) => Exit::Unknown,
-    };
-    let is_telling = |printed: &RunnerSummary| match printed {
-        RunnerSummary::Failure => true,
-        RunnerSummary::Passes => !output.lacks_end && !interrupted.is_true(),
-        // Tests may have run in the part that was cut.
-        RunnerSummary::NoTest => !output.is_cut,
-    };
-    RunResult {
-        exit,
-        printed: printed_summary(&output.text).filter(is_telling),
+fn exit_with_code(code: f64) -> Exit {
+    if code.fract() == 0.0 {
+        Exit::Code(code as i64)
+    } else {
+        Exit::Error
     }
 }
 
-/// The same, with what the `check_run` after it adds.
-pub(super) fn signals_of_check(check: Json<'_>, result: RunResult) -> RunResult {
-    let exit = match (
-        &*check.get("status").text(),
-        check.get("exitCode").as_f64(),
-        result.exit,
-    ) {
-        ("failed", ..) | ("passed", _, Exit::Failure) => Exit::Failure,
-        ("passed", Some(0.0), _) | ("passed", None, Exit::Zero) => Exit::Zero,
-        ("passed", Some(_), _) => Exit::Failure,
-        ("passed", None, _) => Exit::NoError,
-        ("empty", ..) => Exit::Empty,
-        // Interrupted or unknown: whatever it printed, it did not pass.
-        _ => {
-            return RunResult {
-                exit: Exit::Unknown,
-                ..result.only_failures()
-            };
-        }
-    };
-    RunResult { exit, ..result }
+/// Adds what Claude Code's own result says to the exit that the producer recorded.
+fn exit_of_result(recorded: Exit, response: Json<'_>, output: &str) -> Exit {
+    let [stdout, interrupted, task, interpretation] = response.pick([
+        "stdout",
+        "interrupted",
+        "backgroundTaskId",
+        "returnCodeInterpretation",
+    ]);
+    if interrupted.is_true() {
+        return Exit::Interrupted;
+    }
+    if task.is_string() {
+        return Exit::StillRunning;
+    }
+    let first_line = output.lines().next().unwrap_or_default();
+    let stated_code = first_line
+        .trim_start_matches("Error: ")
+        .strip_prefix("Exit code ")
+        .and_then(|code| code.trim().parse().ok());
+    match (recorded, stated_code) {
+        (Exit::Error | Exit::Unknown, Some(code @ 1..)) => Exit::Code(code),
+        // It gives this object only for a command that exited with 0, unless it explains the code away.
+        (Exit::Unknown, _) if stdout.is_string() && !interpretation.exists() => Exit::NoError,
+        _ => recorded,
+    }
 }
 
-/// The files that a `turn_end` lists, each with its git status.
-pub(super) fn changed_files(
-    turn_end: Json<'_>,
-) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
-    turn_end.get("filesChanged").items().filter_map(|file| {
-        Some((
-            file.get("status").text(),
-            file.get("path").or(file).as_str()?,
-        ))
-    })
+/// `check_run`: the producer's own reading of a result.
+#[derive(Clone, Copy)]
+pub(super) struct CheckRun<'a>(pub Json<'a>);
+
+impl<'a> CheckRun<'a> {
+    pub fn status(self) -> Cow<'a, str> {
+        shown(self.0.get("status"))
+    }
+
+    pub fn kind(self) -> Option<CheckKind> {
+        CheckKind::from_name(&self.0.get("kind").text())
+    }
+
+    /// How the command ended, given what its result says. The worse of the two is believed.
+    pub fn exit(self, of_result: Exit) -> Exit {
+        if matches!(of_result, Exit::Interrupted | Exit::StillRunning) {
+            return of_result;
+        }
+        let code = self.0.get("exitCode").as_f64().map(exit_with_code);
+        match (&*self.status(), code) {
+            ("passed" | "failed", Some(code)) if code.is_failure() => code,
+            ("passed" | "failed", _) if of_result.is_failure() => of_result,
+            ("failed", _) => Exit::Error,
+            ("passed", Some(code)) => code,
+            ("passed", None) if of_result == Exit::Code(0) => of_result,
+            ("passed", None) => Exit::NoError,
+            ("empty", _) => Exit::Empty,
+            ("interrupted", _) => Exit::Interrupted,
+            _ if of_result.is_failure() => of_result,
+            // The producer could not tell, so whatever the command printed, it is not shown to have passed.
+            _ => Exit::NoResult,
+        }
+    }
+}
+
+/// `turn_end`.
+#[derive(Clone, Copy)]
+pub(super) struct TurnEnd<'a>(pub Json<'a>);
+
+impl<'a> TurnEnd<'a> {
+    pub fn closing_words(self) -> Cow<'a, str> {
+        shown(self.0.get("summary"))
+    }
+
+    pub fn changed_files(self) -> impl Iterator<Item = ChangedFile<'a>> {
+        self.0.get("filesChanged").items().filter_map(|file| {
+            let [status, path] = file.pick(["status", "path"]);
+            Some(ChangedFile {
+                status: status.text(),
+                entry: path.or(file).as_str()?,
+            })
+        })
+    }
+}
+
+/// One entry in a list of files. agent-console copies these from git's output, where an unusual path is
+/// C-quoted, and a rename or a copy is `old<TAB>new`.
+pub(super) struct ChangedFile<'a> {
+    /// Git's, such as `M` or `R100`. It is empty where the list has none.
+    pub status: Cow<'a, str>,
+    entry: Cow<'a, str>,
+}
+
+impl ChangedFile<'_> {
+    /// The paths that it shows as changed: for a rename the old and the new one, and otherwise one.
+    pub fn paths(&self) -> Vec<String> {
+        let paths = match self.entry.split_once('\t') {
+            Some((old, new)) if self.status.is_empty() || self.status.starts_with('R') => {
+                vec![old, new]
+            }
+            // A copy leaves its source as it was.
+            Some((_, new)) if self.status.starts_with('C') => vec![new],
+            _ => vec![&*self.entry],
+        };
+        paths
+            .into_iter()
+            .map(|path| unquote(path).into_owned())
+            .collect()
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.status.starts_with(['D', 'd'])
+    }
+
+    pub fn is_modified(&self) -> bool {
+        self.status.starts_with(['M', 'm'])
+    }
+}
+
+/// `commit`.
+#[derive(Clone, Copy)]
+pub(super) struct Commit<'a>(pub Json<'a>);
+
+impl<'a> Commit<'a> {
+    pub fn id(self) -> Option<Cow<'a, str>> {
+        self.0.get("sha").as_str()
+    }
+
+    pub fn subject(self) -> Cow<'a, str> {
+        shown(self.0.get("subject"))
+    }
+
+    /// `None` if it has no list of files.
+    pub fn paths(self) -> Option<Vec<String>> {
+        let files = self.0.get("files");
+        if !files.is_array() {
+            return None;
+        }
+        let entries = files.items().filter_map(Json::as_str);
+        Some(
+            entries
+                .flat_map(|entry| {
+                    ChangedFile {
+                        status: Cow::Borrowed(""),
+                        entry,
+                    }
+                    .paths()
+                })
+                .collect(),
+        )
+    }
+
+    pub fn has_more_files(self) -> bool {
+        self.0.get("filesTruncated").is_true()
+    }
+
+    pub fn is_amend(self) -> bool {
+        self.0.get("amend").is_true()
+    }
+}
+
+/// `session_start` or `model_switch`: the model that is now in use.
+pub(super) fn model(payload: Json<'_>) -> Option<Cow<'_, str>> {
+    let [model, switched_to] = payload.pick(["model", "to"]);
+    model.or(switched_to).as_str()
+}
+
+/// agent-console's own judgement of the work: `review_verdict` or `verification`.
+#[derive(Clone, Copy)]
+pub(super) struct ProducerVerdict<'a>(pub Json<'a>);
+
+impl<'a> ProducerVerdict<'a> {
+    pub fn name(self) -> Cow<'a, str> {
+        let [verdict, status] = self.0.pick(["verdict", "status"]);
+        verdict.or(status).text()
+    }
+
+    pub fn is_adverse(self) -> bool {
+        matches!(
+            &*self.name(),
+            "block" | "blocked" | "reject" | "rejected" | "request_changes" | "claim_contradicted"
+        )
+    }
+
+    pub fn is_favourable(self) -> bool {
+        matches!(
+            &*self.name(),
+            "verified" | "approve" | "approved" | "pass" | "passed" | "ok"
+        )
+    }
+}
+
+/// Smaller facts that any payload may have, in words.
+pub(super) fn notes(payload: Json<'_>) -> Vec<String> {
+    const FLAGS: [(&str, &str); 7] = [
+        ("failed", "failed"),
+        ("interrupted", "interrupted"),
+        ("killed", "stopped"),
+        ("amend", "amends the last commit"),
+        ("truncated", "cut short by the producer"),
+        ("summaryTruncated", "cut short by the producer"),
+        ("filesTruncated", "more files than listed"),
+    ];
+    const VALUES: [(&str, &str); 9] = [
+        ("exitCode", "exit code"),
+        ("refused", "never ran: refused by the"),
+        ("backgroundTaskId", "left running in the background as"),
+        ("agentId", "by the subagent"),
+        ("policy", "policy"),
+        ("skill", "skill"),
+        ("source", "source"),
+        ("sha256", "SHA-256"),
+        ("bytes", "bytes"),
+    ];
+    let mut notes = Vec::new();
+    for (name, note) in FLAGS {
+        if payload.get(name).is_true() {
+            notes.push(note.to_owned());
+        }
+    }
+    for (name, label) in VALUES {
+        let value = payload.get(name);
+        if !value.is_absent_or_null() {
+            notes.push(format!("{label} {}", clip(&value.plain_text(), 100)));
+        }
+    }
+    notes
+}
+
+/// `gap`: what the record leaves out, in words.
+pub(super) fn gap_detail(payload: Json<'_>) -> Cow<'_, str> {
+    shown(payload.get("detail"))
 }

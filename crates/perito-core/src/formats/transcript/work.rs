@@ -6,6 +6,7 @@ use crate::formats::testigo::Session;
 use crate::formats::work::{Work, WorkSummary};
 use crate::report::Citation;
 use crate::report::story::Outline;
+use crate::review::NotMet;
 
 /// What every report on a transcript says.
 pub(crate) const UNSIGNED: &str =
@@ -33,10 +34,7 @@ impl Work for Transcript {
         let mut summary = self.session.summarise();
         summary.integrity_note = UNSIGNED.to_owned();
         summary.counts = None;
-        summary.requirements.complete = Err(
-            "A transcript has no chain, so it cannot show that nothing was left out. Ask for a ledger or a signed packet."
-                .to_owned(),
-        );
+        summary.requirements.complete = Err(NotMet::NoChain);
         summary
     }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::outline::{Outline, OutlineBuilder, RowOutline};
 pub use self::row::{Actor, Assurance, Category, Item, Raw, Row, Section};
-use super::{Citation, Finding, Rule};
+use super::{Citation, Finding, Rule, Severity};
 
 /// Which rows to look at. By default, all.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ pub struct Story {
     outline: Outline,
     is_verified: bool,
     row_of: BTreeMap<Citation, usize>,
-    findings: BTreeMap<Citation, Vec<Rule>>,
+    findings: BTreeMap<Citation, Vec<(Rule, Severity)>>,
 }
 
 impl Story {
@@ -70,8 +70,9 @@ impl Story {
                     continue;
                 };
                 let rules = story.findings.entry(place).or_default();
-                if !rules.contains(&finding.rule) {
-                    rules.push(finding.rule);
+                // The findings are sorted by severity, so a rule's first one is its worst.
+                if !rules.iter().any(|(rule, _)| *rule == finding.rule) {
+                    rules.push((finding.rule, finding.severity));
                 }
             }
         }
@@ -89,13 +90,16 @@ impl Story {
         let mut items = (self.outline.write_row)(index, slot);
         let mut seen = HashSet::new();
         for item in &mut items {
-            let rules = item
+            let cited_by = item
                 .place
                 .as_ref()
-                .and_then(|place| self.findings.get(place))
-                .into_iter()
-                .flatten();
-            item.findings = rules.copied().filter(|rule| seen.insert(*rule)).collect();
+                .and_then(|place| self.findings.get(place));
+            for (rule, severity) in cited_by.into_iter().flatten() {
+                if seen.insert(*rule) {
+                    item.findings.push(*rule);
+                    item.severities.push(*severity);
+                }
+            }
             item.assurance = self.shown(item.assurance);
         }
         let section = self.outline.sections.get(slot.section)?.clone();

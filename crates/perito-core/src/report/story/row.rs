@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::{Citation, Rule, Tone};
+use crate::report::{Citation, Rule, Severity, Tone};
 
 /// How far an item can be relied on, from the most to the least.
 #[derive(
@@ -180,6 +180,9 @@ pub struct Item {
     pub raw: Option<Raw>,
     /// The findings that cite it, and no earlier item of its row.
     pub findings: Vec<Rule>,
+    /// The severity of each of those findings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub severities: Vec<Severity>,
 }
 
 /// A Testigo event as recorded.
@@ -210,6 +213,7 @@ impl Item {
             notes: Vec::new(),
             raw: None,
             findings: Vec::new(),
+            severities: Vec::new(),
         }
     }
 

@@ -227,7 +227,9 @@ impl Selection {
             self.is_widened |= path == "...";
         } else if word.parse::<u32>().is_ok() && style != Operands::TestNames {
             // A number is the value of an option such as `-j` or `--bail`.
-        } else if let Some((variable, _)) = word.split_once('=') {
+        } else if let Some((variable, _)) = word.split_once('=')
+            && !variable.contains("::")
+        {
             let selects = is_listed("TEST TESTS SPEC TESTOPTS K RUN FILTER", variable);
             let scope = if selects {
                 TestScope::Filtered
@@ -253,8 +255,9 @@ impl Selection {
             self.add_part(path, TestScope::Filtered);
         } else if is_folder || matches!(style, Operands::Paths | Operands::Packages) {
             self.add_part(path, TestScope::Part);
-        } else if path.contains(".test") || path.starts_with("test_") {
-            // A module or a pattern such as `tests.test_refund` or `refund.test` names a test file.
+        } else if path.contains(".test") || path.starts_with("test_") || style == Operands::Patterns
+        {
+            // A module or a pattern such as `tests.test_refund` or `refund` names a test file.
             self.add_part(path, TestScope::Filtered);
         } else {
             self.add_part(path, TestScope::Unknown);

@@ -15,11 +15,9 @@ pub(super) mod table;
 #[cfg(test)]
 mod tests;
 
-#[allow(unused_imports)]
 pub(crate) use self::{
     check::{
-        CheckCommand, CheckKind, Ecosystem, Recognised, RunnerSummary, Selection, SummaryOutcome,
-        TestScope,
+        CheckCommand, CheckKind, Ecosystem, Recognised, RunnerSummary, SummaryOutcome, TestScope,
     },
     recognise::recognise,
     summaries::summaries,

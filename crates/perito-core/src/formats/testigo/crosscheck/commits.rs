@@ -8,11 +8,10 @@ use crate::crosscheck::repository::{
     EvidenceFolder, RecordedChain, RecordedChanges, RecordedCommit,
 };
 use crate::crypto::digest::Digest;
-use crate::encoding::git_path::unquote;
-use crate::encoding::json::{Document, Json};
+use crate::encoding::json::Document;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::EventKind;
-use crate::formats::testigo::payload;
+use crate::formats::testigo::payload::{Commit, TurnEnd};
 
 /// The trailer in which a commit's message notes the ledger's head.
 const HEAD_TRAILER: &str = "Testigo-Head";
@@ -58,10 +57,10 @@ fn recorded_commits(chain: &Chain, subject: Option<&str>) -> Vec<RecordedCommit>
         match event.summary.kind {
             EventKind::Prompt => collector.close_turn(),
             EventKind::Commit => {
-                chain.read_payload(position, |commit| collector.add_commit(commit));
+                chain.read_payload(position, |payload| collector.add_commit(Commit(payload)));
             }
             EventKind::TurnEnd => {
-                chain.read_payload(position, |turn_end| collector.add_turn_end(turn_end));
+                chain.read_payload(position, |payload| collector.add_turn_end(TurnEnd(payload)));
             }
             _ => {}
         }
@@ -81,32 +80,27 @@ struct CommitCollector {
 }
 
 impl CommitCollector {
-    fn add_turn_end(&mut self, turn_end: Json<'_>) {
-        for (status, entry) in payload::changed_files(turn_end) {
-            self.this_turn.extend(changed_paths(&status, &entry));
+    fn add_turn_end(&mut self, turn_end: TurnEnd<'_>) {
+        for file in turn_end.changed_files() {
+            self.this_turn.extend(file.paths());
         }
     }
 
-    fn add_commit(&mut self, commit: Json<'_>) {
-        let [id, files, is_truncated, is_amend] =
-            commit.pick(["sha", "files", "filesTruncated", "amend"]);
-        let Some(id) = id.as_str() else { return };
+    fn add_commit(&mut self, commit: Commit<'_>) {
+        let Some(id) = commit.id() else { return };
         let mut changed_before = Vec::new();
         // An amended commit is no longer in the history, so this one takes its place.
-        if is_amend.is_true()
+        if commit.is_amend()
             && let Some(amended) = self.commits.pop()
         {
             changed_before = amended.changed_before;
             self.earlier_commits = self.earlier_commits.min(self.commits.len());
         }
         changed_before.append(&mut self.uncommitted);
-        let paths = files
-            .items()
-            .flat_map(|entry| changed_paths("", &entry.text()));
         self.commits.push(RecordedCommit {
             id: id.into(),
-            files: files.is_array().then(|| paths.collect()),
-            files_are_cut_short: is_truncated.is_true(),
+            files: commit.paths(),
+            files_are_cut_short: commit.has_more_files(),
             changed_before,
             ..RecordedCommit::default()
         });
@@ -161,20 +155,4 @@ fn files_left_over(files: &[String], commits: &[RecordedCommit]) -> Vec<String> 
     }
     let left_over = files.iter().filter(|file| !committed.contains(file));
     left_over.cloned().collect()
-}
-
-/// The paths that one entry in a list of files shows as changed. agent-console copies its entries
-/// from git's output, where an unusual path is C-quoted, and a rename or a copy is `old<TAB>new`.
-/// `status` is git's, such as `M` or `R100`, or empty where the list has none.
-fn changed_paths(status: &str, entry: &str) -> Vec<String> {
-    let paths = match entry.split_once('\t') {
-        Some((old, new)) if status.is_empty() || status.starts_with('R') => vec![old, new],
-        // A copy leaves its source as it was.
-        Some((_, new)) if status.starts_with('C') => vec![new],
-        _ => vec![entry],
-    };
-    paths
-        .into_iter()
-        .map(|path| unquote(path).into_owned())
-        .collect()
 }

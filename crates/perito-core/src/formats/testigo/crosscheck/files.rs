@@ -8,6 +8,7 @@ use crate::crypto::digest::Digest;
 use crate::encoding::text::quote;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::EventKind;
+use crate::formats::testigo::payload::{FileReference, Prompt};
 use crate::formats::testigo::statement::StatementHeader;
 use crate::report::story::Assurance;
 
@@ -150,26 +151,22 @@ fn gather(chain: &Chain, header: Option<&StatementHeader>) -> Vec<ReferencedFile
     let mut files = Vec::new();
     for position in chain.readable(EventKind::ExternalEvidence) {
         chain.read_payload(position, |payload| {
-            let is_transcript = payload.get("source").is("claude-code-transcript");
+            let file = FileReference(payload);
             files.push(ReferencedFile {
-                name: payload.get("uri").text().into(),
+                name: file.name().into(),
                 is_instructions: false,
-                digest: Digest::parse_typed(&payload.get("sha256").text()),
-                length: if is_transcript {
-                    payload.get("bytes").as_count()
-                } else {
-                    None
-                },
+                digest: Digest::parse_typed(&file.sha256()),
+                length: file.transcript_length(),
                 place: place(position),
             });
         });
     }
     for position in chain.readable(EventKind::Prompt) {
-        chain.read_payload(position, |prompt| {
-            for file in prompt.get("context").items() {
-                let digest = Digest::parse_typed(&file.get("sha256").text());
+        chain.read_payload(position, |payload| {
+            for file in Prompt(payload).instruction_files() {
+                let digest = Digest::parse_typed(&file.sha256());
                 files.push(ReferencedFile::instructions(
-                    file.get("uri").text().into(),
+                    file.name().into(),
                     digest,
                     place(position),
                 ));

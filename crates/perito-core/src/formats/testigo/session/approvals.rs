@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::turns::Action;
-use crate::encoding::text::{list_some, plural, quote};
+use super::action::Action;
+use crate::encoding::text::{file_name, list_some, quote};
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::IdHash;
-use crate::formats::testigo::payload::{Output, ToolInput};
+use crate::formats::testigo::payload::{ActionPart, Decision, ToolResult};
 use crate::report::story::Actor;
 use crate::report::{Citation, Rule};
-use crate::review::{Location, Reviewer, file_name};
+use crate::review::{Condition, Exit, Findings, Location, NotMet};
 
 #[derive(Default)]
 pub(crate) struct Approvals {
@@ -22,36 +22,31 @@ pub(crate) struct Approvals {
 }
 
 impl Approvals {
-    /// Counts the action's approval, reports it if it was denied, and says whether it was carried out.
+    /// Counts the action's approval, and reports it if it ran after a denial. Returns whether it ran.
     pub fn judge(
         &mut self,
         chain: &Chain,
         action: &Action,
         location: &Location,
-        reviewer: &mut Reviewer,
+        findings: &mut Findings,
     ) -> bool {
         if action.is_denied {
-            return self.judge_denied(chain, action, location, reviewer);
+            return self.judge_denied(chain, action, location, findings);
         }
-        let decision = action.decision.and_then(|at| chain.summary(at));
-        let is_allowed = action.decision.is_some_and(|at| {
-            chain.read_payload(at, |decision| decision.get("decision").is("allow"))
+        if action.was_refused(chain) {
+            return false;
+        }
+        let is_allowed = action.decision.is_some_and(|position| {
+            chain.read_payload(position, |payload| Decision(payload).allows())
         });
-        let mut evidence = [action.request, action.decision, action.call]
-            .into_iter()
-            .flatten();
-        if is_allowed
-            && decision.is_some_and(|decision| decision.actor == Some(Actor::Human))
-            && action.request.is_some()
-            && evidence.all(|position| chain.is_proven(position))
-            && !result_names_another_file(chain, action)
-        {
+        if is_allowed && is_approved_by_a_human(chain, action) {
             self.allowed += 1;
         } else {
             self.not_allowed.extend(location.places.first().cloned());
         }
+        let decision = action.decision.and_then(|position| chain.summary(position));
         if decision.is_some_and(|decision| decision.is_blank) {
-            reviewer.doubt(
+            findings.cannot_tell(
                 &[Rule::DeniedButRan],
                 "Some decisions are redacted.",
                 &location.places,
@@ -59,16 +54,17 @@ impl Approvals {
         }
 
         let start = action.call.or(action.result).or(action.check);
-        let ran = start.is_some() || is_allowed;
-        let denial = action
+        if start.is_none() && !is_allowed {
+            return false;
+        }
+        let earlier_denial = action
             .keys
             .target
-            .filter(|_| ran)
             .and_then(|target| self.denials.remove(&(location.turn, target)));
-        if let Some((denial, start)) = denial.zip(start).filter(|_| !is_allowed) {
+        if let (Some(denial), Some(start), false) = (earlier_denial, start, is_allowed) {
             let places = [&denial[..], &location.places].concat();
             if action.request.is_some() {
-                reviewer.doubt(
+                findings.cannot_tell(
                     &[Rule::DeniedButRan],
                     "A denied action was asked for again, with no answer shown.",
                     &places,
@@ -77,10 +73,10 @@ impl Approvals {
                 .result
                 .is_none_or(|result| shows_a_run(chain, result))
             {
-                report_defiance(&chain.target(start), &places, reviewer);
+                report_denied_but_ran(&chain.target(start), &places, findings);
             }
         }
-        ran
+        true
     }
 
     fn judge_denied(
@@ -88,101 +84,127 @@ impl Approvals {
         chain: &Chain,
         action: &Action,
         location: &Location,
-        reviewer: &mut Reviewer,
+        findings: &mut Findings,
     ) -> bool {
         self.denied += 1;
-        let what = action
+        let target = action
             .request
             .or(action.call)
-            .map(|at| chain.target(at))
+            .map(|position| chain.target(position))
             .unwrap_or_default();
-        let names_the_file = |result: &usize| {
-            !what.is_empty()
-                && chain.read_payload(*result, |result| {
-                    Output::of(result).text.contains(&format!("\"{what}\""))
-                })
-        };
         let suspect = action
             .suspect_result
             .filter(|result| shows_a_run(chain, *result));
-        let places = [
-            &location.places[..],
-            suspect.map(|at| chain.cite(at)).as_slice(),
-        ]
-        .concat();
-        let ran = match action.result {
+        let mut places = location.places.clone();
+        places.extend(suspect.map(|position| chain.cite(position)));
+        let has_run = match action.result {
             Some(result) if chain.summary(result).is_some_and(|result| !result.is_blank) => {
                 shows_a_run(chain, result)
             }
             _ => {
                 action.call > action.decision
                     || action.check.is_some()
-                    || suspect.filter(names_the_file).is_some()
+                    || suspect.is_some_and(|result| names_file(chain, result, &target))
             }
         };
-        if ran {
-            report_defiance(&what, &places, reviewer);
+        if has_run {
+            report_denied_but_ran(&target, &places, findings);
             self.not_allowed.extend(location.places.first().cloned());
         } else if suspect.is_some() {
-            reviewer.doubt(
+            findings.cannot_tell(
                 &[Rule::DeniedButRan],
                 "A result after a denial does not say what ran.",
                 &places,
             );
-        } else {
-            self.denials.extend(
-                action
-                    .keys
-                    .target
-                    .map(|target| ((location.turn, target), places)),
-            );
+        } else if let Some(target) = action.keys.target {
+            self.denials.insert((location.turn, target), places);
         }
-        ran
+        has_run
     }
 
-    pub fn all_by_a_human(&self) -> Result<(), String> {
+    pub fn all_by_a_human(&self) -> Condition {
         match (self.allowed, self.not_allowed.len()) {
-            (0, 0) => Err("No allowed action is recorded.".into()),
+            (0, 0) => Err(NotMet::NoApproval),
             (_, 0) => Ok(()),
-            (_, count) => Err(format!(
-                "No recomputed approval by a human is shown for {}: {}.",
-                plural(count, "action"),
-                list_some(&self.not_allowed)
-            )),
+            (_, count) => Err(NotMet::NotApproved {
+                count,
+                place: list_some(&self.not_allowed),
+            }),
         }
     }
 }
 
-fn report_defiance(what: &str, places: &[Citation], reviewer: &mut Reviewer) {
-    reviewer.found(
+fn is_approved_by_a_human(chain: &Chain, action: &Action) -> bool {
+    let (Some(request), Some(decision)) = (action.request, action.decision) else {
+        return false;
+    };
+    let is_by_a_human = chain
+        .summary(decision)
+        .is_some_and(|decision| decision.actor == Some(Actor::Human));
+    let is_reliable = [request, decision]
+        .into_iter()
+        .chain(action.call)
+        .all(|position| chain.is_reliable(position));
+    is_by_a_human && is_reliable && ran_what_was_asked(chain, action, request)
+}
+
+/// Ids tie an action's events together, but only their content shows that they are about the same call.
+fn ran_what_was_asked(chain: &Chain, action: &Action, request: usize) -> bool {
+    let mut later_parts = [action.call, action.result, action.check]
+        .into_iter()
+        .flatten();
+    if later_parts.any(|position| Action::parts_disagree(chain, request, position)) {
+        return false;
+    }
+    let Some(asked) = chain.summary(request) else {
+        return false;
+    };
+    if asked.is_command {
+        return true;
+    }
+    match (action.call, action.result) {
+        (Some(call), _) => {
+            let input = |position: usize| {
+                chain.read_payload(position, |payload| {
+                    ActionPart::of(payload).read_input(|input| input.canonical())
+                })
+            };
+            input(request)
+                .zip(input(call))
+                .is_some_and(|(asked, called)| asked == called)
+        }
+        // A result without an id is paired by its tool alone, so it may be that of another edit.
+        (None, Some(result)) if asked.keys.target.is_some() => {
+            let named = chain.read_payload(result, |payload| {
+                ToolResult(payload).read_as_input("", |input| input.target().to_owned())
+            });
+            named.is_empty() || file_name(&named) == file_name(&chain.target(request))
+        }
+        (None, _) => true,
+    }
+}
+
+fn report_denied_but_ran(target: &str, places: &[Citation], findings: &mut Findings) {
+    findings.add(
         Rule::DeniedButRan,
-        format!("A denied action shows as carried out: {}", quote(what)),
+        format!("A denied action shows as carried out: {}", quote(target)),
         places,
     );
 }
 
 /// Agents report a denial itself as a failed result, but that has no exit code.
 fn shows_a_run(chain: &Chain, result: usize) -> bool {
-    chain.read_payload(result, |result| {
-        !result.get("failed").is_true() || result.get("exitCode").as_f64().is_some()
-    })
+    chain
+        .summary(result)
+        .is_some_and(|result| !result.is_refusal && result.exit != Exit::Error)
 }
 
-/// A result without an id is paired by its tool alone, so it may be that of an edit that nobody was asked about.
-fn result_names_another_file(chain: &Chain, action: &Action) -> bool {
-    let is_about_a_file = |at: &usize| {
-        chain
-            .summary(*at)
-            .is_some_and(|summary| !summary.is_command && summary.keys.target.is_some())
-    };
-    action
-        .request
-        .filter(is_about_a_file)
-        .zip(action.result)
-        .is_some_and(|(request, result)| {
-            let named = chain.read_payload(result, |result| {
-                ToolInput::read("", result.get("excerpt"), |it| it.target().into_owned())
-            });
-            !named.is_empty() && file_name(&named) != file_name(&chain.target(request))
+fn names_file(chain: &Chain, result: usize, path: &str) -> bool {
+    !path.is_empty()
+        && chain.read_payload(result, |payload| {
+            ToolResult(payload)
+                .read()
+                .output
+                .contains(&format!("\"{path}\""))
         })
 }

@@ -1,6 +1,9 @@
 //! The work that a packet or a ledger records.
 
+mod action;
 mod approvals;
+mod background;
+mod producer_verdicts;
 mod results;
 mod review;
 mod story;

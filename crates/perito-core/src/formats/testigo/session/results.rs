@@ -1,93 +1,162 @@
-//! What the review needs beyond the events' gists. It takes reading their lines again, so it is gathered
-//! for all beats side by side, ahead of the review's walk through them.
-
-use std::collections::HashSet;
+//! What the review needs beyond the events' summaries. That means reading their lines again, so it is
+//! done for all entries in parallel, before the review goes through them in order.
 
 use rayon::prelude::*;
 
-use super::turns::{Action, EntryKind, TimelineEntry};
-use crate::encoding::json::Json;
+use super::action::Action;
+use super::turns::{EntryKind, TimelineEntry};
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event::EVENTS_PER_TASK;
 use crate::formats::testigo::event_summary::EventKind;
-use crate::formats::testigo::payload;
+use crate::formats::testigo::payload::{ActionPart, CheckRun, Prompt, ToolResult, TurnEnd};
 use crate::report::story::Assurance;
-use crate::review::{Claim, Effect, Exit, RunResult, claims_in, effects, file_name, is_code};
+use crate::review::{
+    CallFacts, CallResult, CheckKind, Claim, Effect, Exit, claims_in, effects_of_listed_change,
+    effects_of_move, effects_of_removal, shows_a_summary,
+};
 
-#[derive(Default)]
-pub(crate) struct EntryResults {
-    /// How an action that ran a check ended.
-    pub signals: RunResult,
-    /// What the changed files at a turn's end give away.
-    pub changes: Box<[Effect]>,
-    /// What its closing words claim.
-    pub claims: Box<[Claim]>,
+pub(super) enum EntryDetails {
+    None,
+    Action(Box<ActionDetails>),
+    /// A prompt in which a person pasted the output of a check.
+    PastedRun,
+    TurnEnd {
+        /// What the list of changed files shows.
+        changes: Vec<Effect>,
+        claims: Vec<Claim>,
+    },
 }
 
-impl EntryResults {
+pub(super) struct ActionDetails {
+    /// Its effects, where they are not those in the summary of the event that says what ran.
+    pub effects: Option<Vec<Effect>>,
+    pub facts: CallFacts,
+}
+
+impl EntryDetails {
     pub fn of_each(chain: &Chain, entries: &[TimelineEntry]) -> Vec<Self> {
-        let of_entry = |entry: &TimelineEntry| match &entry.kind {
-            EntryKind::Action(action) if action.runs_check(chain) => Self {
-                signals: signals(chain, action),
-                ..Self::default()
-            },
-            EntryKind::Single(position)
-                if chain
-                    .summary(*position)
-                    .is_some_and(|summary| summary.kind == EventKind::TurnEnd) =>
-            {
-                chain.read_payload(*position, Self::of_turn_end)
-            }
-            _ => Self::default(),
-        };
         entries
             .par_iter()
             .with_min_len(EVENTS_PER_TASK)
-            .map(of_entry)
+            .map(|entry| Self::of(chain, entry))
             .collect()
     }
 
-    fn of_turn_end(turn_end: Json<'_>) -> Self {
-        let (deleted, kept): (Vec<_>, Vec<_>) = payload::changed_files(turn_end)
-            .partition(|(status, _)| status.starts_with(['D', 'd']));
-        // A file that is gone from one place and new in another was moved.
-        let added: HashSet<_> = kept
-            .iter()
-            .filter(|(status, _)| status != "M")
-            .map(|(_, path)| file_name(path))
-            .collect();
-        let removals = deleted
-            .iter()
-            .filter(|(_, path)| !added.contains(file_name(path)))
-            .flat_map(|(_, path)| effects::of_removal(path));
-        let edit = kept
-            .iter()
-            .any(|(_, path)| is_code(path))
-            .then_some(Effect::Edit);
-        Self {
-            changes: removals.chain(edit).collect(),
-            claims: claims_in(&turn_end.get("summary").text()).into(),
-            ..Self::default()
+    fn of(chain: &Chain, entry: &TimelineEntry) -> Self {
+        match &entry.kind {
+            EntryKind::Action(action) => Self::of_action(chain, action),
+            EntryKind::Single(position) => {
+                match chain.summary(*position).map(|summary| summary.kind) {
+                    Some(EventKind::TurnEnd) => {
+                        chain.read_payload(*position, |payload| Self::of_turn_end(TurnEnd(payload)))
+                    }
+                    Some(EventKind::Prompt) => chain.read_payload(*position, |payload| {
+                        Self::of_prompt(&Prompt(payload).text())
+                    }),
+                    _ => Self::None,
+                }
+            }
+            EntryKind::Stubs(_) => Self::None,
+        }
+    }
+
+    fn of_prompt(text: &str) -> Self {
+        if text.contains('\n') && shows_a_summary(text) {
+            Self::PastedRun
+        } else {
+            Self::None
+        }
+    }
+
+    fn of_action(chain: &Chain, action: &Action) -> Self {
+        let Some(source) = action.source(chain) else {
+            return Self::None;
+        };
+        let recorded = chain
+            .summary(source)
+            .map_or(&[][..], |summary| &summary.effects);
+        let corrected = corrected_effects(chain, action, source);
+        let effects = corrected.as_deref().unwrap_or(recorded);
+        let facts = if effects.iter().any(Effect::needs_output) {
+            CallFacts::read(effects, &result_of(chain, action))
+        } else if corrected.is_none() {
+            return Self::None;
+        } else {
+            CallFacts::default()
+        };
+        Self::Action(Box::new(ActionDetails {
+            effects: corrected,
+            facts,
+        }))
+    }
+
+    fn of_turn_end(turn_end: TurnEnd<'_>) -> Self {
+        let mut changes = Vec::new();
+        for file in turn_end.changed_files() {
+            match file.paths().as_slice() {
+                [old, new] => changes.extend(effects_of_move(old, new)),
+                [path] if file.is_deleted() => changes.extend(effects_of_removal(path)),
+                [path] => changes.extend(effects_of_listed_change(path, !file.is_modified())),
+                _ => {}
+            }
+        }
+        Self::TurnEnd {
+            changes,
+            claims: claims_in(&turn_end.closing_words()),
         }
     }
 }
 
-fn signals(chain: &Chain, action: &Action) -> RunResult {
-    let readable = |position: &usize| {
-        chain
-            .events
-            .get(*position)
-            .is_some_and(|event| event.assurance != Assurance::Broken && !event.summary.is_blank)
-    };
-    let mut signals = action
-        .result
-        .filter(readable)
-        .map(|at| chain.read_payload(at, payload::signals_of_result))
-        .unwrap_or_default();
-    if action.result_may_be_anothers {
-        signals.exit = Exit::Unknown;
+/// An action's effects, if its other events add to what the event at `source` says.
+fn corrected_effects(chain: &Chain, action: &Action, source: usize) -> Option<Vec<Effect>> {
+    let summary = chain.summary(source)?;
+    if summary.is_blank {
+        return Some(vec![Effect::Unseen]);
     }
-    action.check.filter(readable).map_or(signals, |at| {
-        chain.read_payload(at, |check| payload::signals_of_check(check, signals))
-    })
+    let is_result_alone = summary.keys.target.is_none() && Some(source) == action.result;
+    if is_result_alone && action.check.is_none() {
+        // agent-console records no call for what needed no approval, but the result names the file.
+        return Some(chain.read_payload(source, |payload| {
+            ToolResult(payload).read_as_input(&ActionPart::of(payload).tool, |input| {
+                input.effects_in_result()
+            })
+        }));
+    }
+    if let Some(check) = action.check {
+        if summary.effects.iter().any(Effect::is_check) {
+            return None;
+        }
+        let kind = chain.read_payload(check, |payload| CheckRun(payload).kind());
+        return Effect::with_producers_check(
+            &summary.effects,
+            kind.unwrap_or(CheckKind::Other),
+            &chain.target(source),
+        );
+    }
+    // An editing tool that fails has changed nothing. An unknown tool may have.
+    let has_failed = action.exit(chain).is_failure() && !action.result_may_be_anothers;
+    if has_failed && !summary.is_command && summary.effects.iter().any(Effect::is_edit) {
+        return Some(Vec::new());
+    }
+    None
+}
+
+/// What an action's result and check run say together.
+fn result_of(chain: &Chain, action: &Action) -> CallResult {
+    let is_readable = |position: &usize| {
+        let event = chain.events.get(*position);
+        event.is_some_and(|event| event.assurance != Assurance::Broken && !event.summary.is_blank)
+    };
+    let mut result = CallResult::default();
+    if let Some(position) = action.result.filter(is_readable) {
+        result = chain.read_payload(position, |payload| ToolResult(payload).read());
+    }
+    if action.result_may_be_anothers && result.exit != Exit::NoResult {
+        result.exit = Exit::Unknown;
+    }
+    if let Some(position) = action.check.filter(is_readable) {
+        result.exit = chain.read_payload(position, |payload| CheckRun(payload).exit(result.exit));
+    }
+    result.is_unverified = !action.parts().all(|position| chain.is_reliable(position));
+    result
 }

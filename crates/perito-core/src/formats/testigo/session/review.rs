@@ -1,260 +1,308 @@
 //! Tells the reviewer what a chain records.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use super::action::Action;
 use super::approvals::Approvals;
-use super::results::EntryResults;
-use super::turns::{Action, EntryKind, Turns};
+use super::background::{self, BackgroundEnd};
+use super::producer_verdicts::ProducerVerdicts;
+use super::results::{ActionDetails, EntryDetails};
+use super::turns::{EntryKind, Turns};
 use crate::formats::testigo::chain::Chain;
-use crate::formats::testigo::event_summary::{EventKind, EventSummary};
-use crate::formats::testigo::payload::ToolInput;
+use crate::formats::testigo::event_summary::{EventKind, IdHash};
+use crate::formats::testigo::payload::ActionPart;
 use crate::formats::testigo::statement::StatementHeader;
 use crate::report::story::Assurance;
-use crate::report::{Citation, Finding, Rule};
-use crate::review::{CheckCommand, CheckKind, Conclusions, Effect, Location, Reviewer, RunResult};
+use crate::report::{Citation, Rule};
+use crate::review::{self, CallFacts, Conclusions, Effect, Exit, Location, Reviewer, StartedCall};
 
 pub(crate) fn review(
     chain: &Chain,
     header: Option<&StatementHeader>,
-    grouping: &Turns,
+    turns: &Turns,
 ) -> (Conclusions, Approvals) {
-    let (mut walk, mut other_cases) = (Walk::new(chain), Walk::new(chain));
-    let other_threads = threads_of_other_cases(chain, header, grouping);
-    for (entry, details) in grouping
+    let background_ends = background::ends(chain);
+    let mut own_work = ChainReview::new(chain, &background_ends);
+    let mut other_cases = ChainReview::new(chain, &background_ends);
+    let other_threads = threads_of_other_cases(chain, header, turns);
+    for (entry, details) in turns
         .entries
         .iter()
-        .zip(EntryResults::of_each(chain, &grouping.entries))
+        .zip(EntryDetails::of_each(chain, &turns.entries))
     {
-        let thread = grouping.turns.get(entry.turn).map_or(0, |turn| turn.thread);
+        let thread = turns.turns.get(entry.turn).map_or(0, |turn| turn.thread);
         let location = |positions: &[usize]| Location {
             thread,
             turn: entry.turn,
-            places: positions.iter().map(|at| chain.cite(*at)).collect(),
+            places: positions
+                .iter()
+                .map(|position| chain.cite(*position))
+                .collect(),
         };
-        let is_stub = matches!(entry.kind, EntryKind::Stubs(_));
-        let walk = if other_threads.contains(&thread) && !is_stub {
+        let work = if other_threads.contains(&thread) {
             &mut other_cases
         } else {
-            &mut walk
+            &mut own_work
         };
         match &entry.kind {
             EntryKind::Action(action) => {
-                walk.action(action, details.signals, &location(&action.positions()))
+                work.action(action, details, &location(&action.positions()))
             }
-            EntryKind::Single(position) => {
-                walk.single(*position, &details, &location(&[*position]))
+            EntryKind::Single(position) => work.single(*position, details, &location(&[*position])),
+            EntryKind::Stubs(run) => {
+                for position in run.clone() {
+                    own_work.stub(position);
+                }
             }
-            EntryKind::Stubs(run) => run.clone().for_each(|position| walk.stub(position)),
         }
     }
-    let last = chain.events.len().saturating_sub(1);
-    let head = header
-        .filter(|header| header.case.is_none())
-        .and_then(|header| header.ledger_head);
-    if let Some(head) = head.filter(|head| *head > chain.seq(last)) {
-        let message = format!(
-            "This export of the whole ledger stops at {}, before its own head, #{head}",
-            chain.cite(last)
-        );
-        walk.reviewer
-            .found(Rule::EventsWithheld, message, &[chain.cite(last)]);
-        walk.reviewer.hidden(&[chain.cite(last)]);
-        walk.approvals
-            .not_allowed
-            .push(Citation::Seq(chain.seq(last) + 1));
+    if let Some(header) = header {
+        own_work.check_reaches_head(header);
     }
     // What went wrong in another case is worth knowing, but its passes and approvals are not this packet's.
-    walk.reviewer.adopt(
-        other_cases
-            .reviewer
-            .finish()
-            .review
-            .findings
-            .into_iter()
-            .map(|finding| Finding {
-                message: format!("{}, in another case", finding.message),
-                ..finding
-            }),
-    );
-    (walk.reviewer.finish(), walk.approvals)
+    for finding in other_cases.finish().0.review.findings {
+        let message = format!("{}, in another case", finding.message);
+        own_work.reviewer.findings.add_with_severity(
+            finding.rule,
+            finding.severity,
+            message,
+            &finding.evidence,
+        );
+    }
+    own_work.finish()
 }
 
 /// The lines of work that a packet of one case held only as stubs, and that another file has disclosed.
 fn threads_of_other_cases(
     chain: &Chain,
     header: Option<&StatementHeader>,
-    grouping: &Turns,
+    turns: &Turns,
 ) -> HashSet<usize> {
     if chain.disclosed.is_empty() || header.is_none_or(|header| header.case.is_none()) {
         return HashSet::new();
     }
-    let was_shown = |position: &usize| {
+    let was_shown = |position: usize| {
         chain
             .disclosed
-            .get(position)
+            .get(&position)
             .is_none_or(|(_, was)| *was != Assurance::Stub)
     };
-    let shown = grouping.entries.iter().filter(|entry| match &entry.kind {
-        EntryKind::Action(action) => action.positions().iter().any(was_shown),
-        EntryKind::Single(position) => was_shown(position),
-        EntryKind::Stubs(_) => false,
-    });
-    let own: HashSet<_> = shown
-        .filter_map(|entry| grouping.turns.get(entry.turn))
-        .map(|turn| turn.thread)
-        .collect();
-    grouping
-        .turns
-        .iter()
-        .map(|turn| turn.thread)
-        .filter(|thread| !own.contains(thread))
-        .collect()
+    let mut threads: HashSet<usize> = turns.turns.iter().map(|turn| turn.thread).collect();
+    for entry in &turns.entries {
+        let is_own = match &entry.kind {
+            EntryKind::Action(action) => action.parts().any(was_shown),
+            EntryKind::Single(position) => was_shown(*position),
+            EntryKind::Stubs(_) => false,
+        };
+        if is_own && let Some(turn) = turns.turns.get(entry.turn) {
+            threads.remove(&turn.thread);
+        }
+    }
+    threads
 }
 
-struct Walk<'a> {
+struct ChainReview<'a> {
     chain: &'a Chain,
     reviewer: Reviewer,
     approvals: Approvals,
+    verdicts: ProducerVerdicts,
+    background_ends: &'a HashMap<IdHash, BackgroundEnd>,
+    /// The calls whose checks went on in the background, and whose end is still to come.
+    running: HashMap<IdHash, (StartedCall, Vec<Effect>)>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(chain: &'a Chain) -> Self {
+impl<'a> ChainReview<'a> {
+    fn new(chain: &'a Chain, background_ends: &'a HashMap<IdHash, BackgroundEnd>) -> Self {
         Self {
             chain,
             reviewer: Reviewer::default(),
             approvals: Approvals::default(),
+            verdicts: ProducerVerdicts::default(),
+            background_ends,
+            running: HashMap::new(),
         }
     }
 
-    fn summary(&self, position: Option<usize>) -> Option<&'a EventSummary> {
-        self.chain.summary(position?)
+    fn finish(mut self) -> (Conclusions, Approvals) {
+        self.verdicts
+            .report(self.chain, &mut self.reviewer.findings);
+        (self.reviewer.finish(), self.approvals)
+    }
+
+    /// An export of the whole ledger that stops before its own head withholds the end of the work.
+    fn check_reaches_head(&mut self, header: &StatementHeader) {
+        let last = self.chain.events.len().saturating_sub(1);
+        let (None, Some(head)) = (&header.case, header.ledger_head) else {
+            return;
+        };
+        if head > self.chain.seq(last) {
+            let place = [self.chain.cite(last)];
+            let message = format!(
+                "This export of the whole ledger stops at {}, before its own head, #{head}",
+                self.chain.cite(last)
+            );
+            self.reviewer
+                .findings
+                .add(Rule::EventsWithheld, message, &place);
+            self.reviewer.hidden(&place);
+            self.approvals
+                .not_allowed
+                .push(Citation::Seq(self.chain.seq(last) + 1));
+        }
     }
 
     fn stub(&mut self, position: usize) {
-        let place = [self.chain.cite(position)];
+        let place = self.chain.cite(position);
         let kind = self
-            .summary(Some(position))
+            .chain
+            .summary(position)
             .map(|summary| summary.kind)
             .unwrap_or_default();
-        if kind.is_part_of_action() || kind == EventKind::Unstated {
-            self.reviewer.hidden(&place);
+        let may_be_an_action =
+            kind.is_part_of_action() || matches!(kind, EventKind::Gap | EventKind::Unstated);
+        if may_be_an_action || kind == EventKind::AgentAction {
+            self.approvals.not_allowed.push(place.clone());
         }
-        if kind.is_part_of_action() || matches!(kind, EventKind::AgentAction | EventKind::Unstated)
-        {
-            self.approvals.not_allowed.extend(place.clone());
+        let places = [place];
+        if may_be_an_action || kind == EventKind::BackgroundResult {
+            self.reviewer.hidden(&places);
         }
         if matches!(kind, EventKind::TurnEnd | EventKind::Unstated) {
-            self.reviewer.hidden_words(&place);
+            self.reviewer.hidden_words(&places);
         }
     }
 
-    fn single(&mut self, position: usize, details: &EntryResults, location: &Location) {
-        let Some(summary) = self.chain.summary(position) else {
+    fn single(&mut self, position: usize, details: EntryDetails, location: &Location) {
+        let chain = self.chain;
+        let Some(summary) = chain.summary(position) else {
             return;
         };
         match summary.kind {
-            EventKind::Prompt => self
-                .reviewer
-                .acted(location, &summary.effects, Default::default),
+            EventKind::Prompt => {
+                self.reviewer.prompted(
+                    location.thread,
+                    summary.folder.as_deref().unwrap_or_default(),
+                );
+                if matches!(details, EntryDetails::PastedRun) {
+                    self.take_effects(
+                        &[Effect::UnknownProgram {
+                            is_named_like_a_check: true,
+                        }],
+                        location,
+                    );
+                }
+            }
             EventKind::TurnEnd => self.turn_end(position, details, location),
-            EventKind::AgentAction => self.approvals.not_allowed.push(self.chain.cite(position)),
+            EventKind::BackgroundResult => {
+                self.background_result(position, summary.keys.tool_use, location)
+            }
+            EventKind::Gap => {
+                self.reviewer.hidden(&location.places);
+                self.approvals.not_allowed.push(chain.cite(position));
+            }
+            EventKind::AgentAction => {
+                let effects = chain.read_payload(position, |payload| {
+                    ActionPart::of(payload).read_input(|input| input.effects())
+                });
+                self.take_effects(&effects, location);
+                self.approvals.not_allowed.push(chain.cite(position));
+            }
+            EventKind::Rewind => self.take_effects(&[Effect::edit_under("")], location),
+            EventKind::Verdict(_) if summary.is_blank => {
+                self.reviewer.findings.cannot_tell(
+                    &[Rule::ProducerFlagged],
+                    "A verdict of the producer's is redacted.",
+                    &location.places,
+                );
+            }
+            EventKind::Verdict(source) => {
+                self.verdicts
+                    .take_verdict(chain, position, location.thread, source)
+            }
+            EventKind::VerdictDecision(source) => {
+                self.verdicts
+                    .take_decision(chain, position, location.thread, source)
+            }
             _ => {}
         }
     }
 
-    fn turn_end(&mut self, position: usize, details: &EntryResults, location: &Location) {
-        self.reviewer.changed(location, &details.changes);
-        self.reviewer.said(location, &details.claims);
-        if !self.chain.is_proven(position) {
+    fn take_effects(&mut self, effects: &[Effect], location: &Location) {
+        let action = review::Action {
+            effects,
+            facts: &CallFacts::default(),
+            folder: None,
+            has_succeeded: true,
+        };
+        self.reviewer.acted(location, &action);
+    }
+
+    fn turn_end(&mut self, position: usize, details: EntryDetails, location: &Location) {
+        if let EntryDetails::TurnEnd { changes, claims } = details {
+            self.reviewer.changed(location, changes.into_iter());
+            self.reviewer.said(location, &claims);
+        }
+        if !self.chain.is_reliable(position) {
             self.reviewer.hidden_words(&location.places);
         }
     }
 
-    fn action(&mut self, action: &Action, signals: RunResult, location: &Location) {
-        let ran = self
-            .approvals
-            .judge(self.chain, action, location, &mut self.reviewer);
-        if let Some(stub) = action.withheld_call {
-            let message = "A result is shown, but the call before it is a stub".to_owned();
-            self.reviewer.found(
-                Rule::EventsWithheld,
-                message,
-                &[&[self.chain.cite(stub)], &location.places[..]].concat(),
-            );
+    fn background_result(&mut self, position: usize, call_id: Option<IdHash>, location: &Location) {
+        if let Some(call_id) = call_id
+            && let Some(end) = self.background_ends.get(&call_id)
+            && end.position == position
+            && let Some((call, effects)) = self.running.remove(&call_id)
+        {
+            let facts = CallFacts::read(&effects, &end.result(self.chain));
+            self.reviewer
+                .finished_in_background(&call, location, &effects, &facts);
         }
-        // The first event that says what was done. Producers cut a command short in different places.
-        let telling = [action.call, action.request, action.result, action.check]
-            .into_iter()
-            .flatten();
-        let source = telling.clone().find(|at| {
-            self.summary(Some(*at))
-                .is_some_and(|summary| summary.keys.target.is_some())
-        });
-        let Some(source) = source.or(telling.min()).filter(|_| ran) else {
-            return;
-        };
-        let effects = self.effects(action, source);
-        if !self.chain.is_proven(source) {
-            self.reviewer.unverified_action(&location.places);
-        }
-        let chain = self.chain;
-        let is_vouched = action
-            .positions()
-            .into_iter()
-            .all(|position| self.chain.is_proven(position));
-        self.reviewer.acted(location, &effects, || {
-            // A redacted line can admit a failure, but cannot prove a pass.
-            (
-                chain.target(source),
-                if is_vouched {
-                    signals
-                } else {
-                    signals.only_failures()
-                },
-            )
-        });
     }
 
-    fn effects(&self, action: &Action, source: usize) -> Cow<'a, [Effect]> {
-        let Some(summary) = self
-            .summary(Some(source))
-            .filter(|summary| !summary.is_blank)
-        else {
-            return vec![Effect::Unseen].into();
+    fn action(&mut self, action: &Action, details: EntryDetails, location: &Location) {
+        let chain = self.chain;
+        let has_run = self
+            .approvals
+            .judge(chain, action, location, &mut self.reviewer.findings);
+        if let Some(stub) = action.withheld_call {
+            let message = "A result is shown, but the call before it is a stub".to_owned();
+            let places = [&[chain.cite(stub)], &location.places[..]].concat();
+            self.reviewer
+                .findings
+                .add(Rule::EventsWithheld, message, &places);
+        }
+        let Some(source) = action.source(chain).filter(|_| has_run) else {
+            return;
         };
-        let mut effects = Cow::Borrowed(&*summary.effects);
-        let is_result_alone = summary.keys.target.is_none() && Some(source) == action.result;
-        if is_result_alone {
-            // agent-console records no call for what needed no approval; the result names the file.
-            effects = self.chain.read_payload(source, |result| {
-                ToolInput::read(&result.get("tool").text(), result.get("excerpt"), |input| {
-                    input.effects_in_result()
-                })
-                .into()
-            });
+        let Some(summary) = chain.summary(source) else {
+            return;
+        };
+        if !chain.is_reliable(source) {
+            self.reviewer.unverified_action(&location.places);
         }
-        if let Some(check) = action
-            .check
-            .filter(|_| !effects.iter().any(Effect::is_check))
+        let details = match details {
+            EntryDetails::Action(details) => *details,
+            _ => ActionDetails {
+                effects: None,
+                facts: CallFacts::default(),
+            },
+        };
+        let effects = details.effects.as_deref().unwrap_or(&summary.effects);
+        let exit = action.exit(chain);
+        let call = self.reviewer.acted(
+            location,
+            &review::Action {
+                effects,
+                facts: &details.facts,
+                folder: summary.folder.as_deref(),
+                // A result that reports no failure is all that some producers record of a success.
+                has_succeeded: exit.is_success() || exit == Exit::Unknown,
+            },
+        );
+        if let Some(call_id) = action.keys.tool_use
+            && self.background_ends.contains_key(&call_id)
         {
-            let kind = self.chain.read_payload(check, |check| {
-                CheckKind::from_name(&check.get("kind").text())
-            });
-            let check = CheckCommand::unrecognised(
-                kind.unwrap_or(CheckKind::Other),
-                &self.chain.target(source),
-            );
-            effects.to_mut().push(Effect::Check(Box::new(check)));
+            self.running.insert(call_id, (call, effects.to_vec()));
         }
-        // An edit that the tool refused changed nothing.
-        let was_refused = self
-            .summary(action.result)
-            .is_some_and(|result| result.is_negative)
-            && !action.result_may_be_anothers;
-        if was_refused && !summary.is_command && !is_result_alone && action.check.is_none() {
-            effects = Cow::Borrowed(&[]);
-        }
-        effects
     }
 }

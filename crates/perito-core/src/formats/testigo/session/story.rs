@@ -7,81 +7,84 @@ use crate::encoding::json::Json;
 use crate::encoding::text::{capitalised, clip, list_some, plural};
 use crate::encoding::time;
 use crate::formats::testigo::chain::Chain;
-use crate::formats::testigo::event_summary::EventKind;
-use crate::formats::testigo::payload::{self, EventFields, Output, ToolInput, plain};
+use crate::formats::testigo::event_summary::{EventKind, IdHash};
+use crate::formats::testigo::payload::{
+    self, ActionPart, CheckRun, Commit, Decision, FileReference, Prompt, ToolResult, TurnEnd,
+};
 use crate::report::story::{Assurance, Category, Item, Outline, Raw, RowOutline, Section};
 use crate::report::{Citation, Tone};
 use crate::review::{Effect, Exit};
 
+struct Case {
+    /// The index of its first turn. Cases are shown in this order.
+    first_turn: usize,
+    turn_count: usize,
+    name: Option<String>,
+}
+
 pub(crate) fn outline(chain: Chain) -> Outline {
     let grouping = Turns::of(&chain);
-    // For each case: its place in the order of first appearance, how many turns it has had, and its name.
-    let mut cases = HashMap::new();
+    let mut cases: HashMap<Option<IdHash>, Case> = HashMap::new();
     let mut sections = Vec::new();
+    // For each turn, the first turn of its case.
+    let mut case_order: Vec<usize> = Vec::new();
     for (index, turn) in grouping.turns.iter().enumerate() {
-        let name = || {
-            chain.read(turn.first, |line| {
+        let case = cases.entry(turn.case).or_insert_with(|| Case {
+            first_turn: index,
+            turn_count: 0,
+            name: chain.read(turn.first, |line| {
                 line.case.as_str().map(|case| clip(&case, 200).into_owned())
-            })
-        };
-        let (_, turns, case) = cases.entry(turn.case).or_insert_with(|| (index, 0, name()));
-        *turns += usize::from(turn.is_turn);
+            }),
+        });
         let title = if turn.is_turn {
-            format!("Turn {turns}")
+            case.turn_count += 1;
+            format!("Turn {}", case.turn_count)
         } else {
             "Outside a turn".to_owned()
         };
+        case_order.push(case.first_turn);
         sections.push(Section {
             index,
-            case: case.clone(),
+            case: case.name.clone(),
             title,
         });
     }
-    let mut slots: Vec<_> = grouping
+    let mut slots: Vec<RowOutline> = grouping
         .entries
         .iter()
-        .map(|entry| slot(&chain, entry))
+        .map(|entry| row_outline(&chain, entry))
         .collect();
-    let rank_of_case = |turn: usize| {
-        grouping
-            .turns
-            .get(turn)
-            .and_then(|turn| cases.get(&turn.case))
-            .map(|(rank, ..)| *rank)
-    };
-    slots.sort_by_cached_key(|slot| (rank_of_case(slot.section), slot.section));
+    slots.sort_by_key(|row| (case_order.get(row.section).copied(), row.section));
 
-    let standings = (chain.first_seq..)
-        .zip(chain.events.iter().map(|event| event.assurance))
-        .collect();
-    let write_row = Box::new(move |_, slot: &RowOutline| {
-        let position = |place: &Citation| {
-            if let Citation::Seq(seq) = place {
-                chain.position(*seq)
-            } else {
-                None
-            }
-        };
-        let positions: Vec<_> = slot.places.iter().filter_map(position).collect();
-        if slot.categories == [Category::Withheld] && positions.len() > 1 {
-            return vec![folded_stubs(&chain, &positions)];
-        }
-        let mut items: Vec<_> = positions
-            .into_iter()
-            .filter_map(|position| item(&chain, position))
-            .collect();
-        say_once(&mut items);
-        items
-    });
     Outline {
         sections,
         slots,
-        chain: standings,
-        write_row,
+        chain: (chain.first_seq..)
+            .zip(chain.events.iter().map(|event| event.assurance))
+            .collect(),
+        write_row: Box::new(move |_, row| row_items(&chain, row)),
     }
 }
 
-fn slot(chain: &Chain, entry: &TimelineEntry) -> RowOutline {
+fn row_items(chain: &Chain, row: &RowOutline) -> Vec<Item> {
+    let mut positions: Vec<usize> = Vec::new();
+    for place in &row.places {
+        if let Citation::Seq(seq) = place {
+            positions.extend(chain.position(*seq));
+        }
+    }
+    if row.categories == [Category::Withheld] && positions.len() > 1 {
+        return vec![folded_stubs(chain, &positions)];
+    }
+    let mut items: Vec<Item> = positions
+        .into_iter()
+        .filter_map(|position| item(chain, position))
+        .collect();
+    drop_repeats(&mut items);
+    items
+}
+
+fn row_outline(chain: &Chain, entry: &TimelineEntry) -> RowOutline {
     let (positions, categories) = match &entry.kind {
         EntryKind::Stubs(run) => (run.clone().collect(), vec![Category::Withheld]),
         EntryKind::Single(position) => {
@@ -94,25 +97,18 @@ fn slot(chain: &Chain, entry: &TimelineEntry) -> RowOutline {
             (vec![*position], categories)
         }
         EntryKind::Action(action) => {
-            let categories = [
-                (action.runs_check(chain), Category::Check),
-                (true, Category::Action),
-                (
-                    action.request.or(action.decision).is_some(),
-                    Category::Approval,
-                ),
-                (
-                    action.has_effect(chain, |effect| *effect == Effect::Edit),
-                    Category::Change,
-                ),
-            ];
-            (
-                action.positions(),
-                categories
-                    .into_iter()
-                    .filter_map(|(applies, category)| applies.then_some(category))
-                    .collect(),
-            )
+            let mut categories = Vec::new();
+            if action.runs_check(chain) {
+                categories.push(Category::Check);
+            }
+            categories.push(Category::Action);
+            if action.request.or(action.decision).is_some() {
+                categories.push(Category::Approval);
+            }
+            if action.has_effect(chain, Effect::is_edit) {
+                categories.push(Category::Change);
+            }
+            (action.positions(), categories)
         }
     };
     let actors = positions
@@ -128,7 +124,7 @@ fn slot(chain: &Chain, entry: &TimelineEntry) -> RowOutline {
 }
 
 /// The events of one action repeat its command and input. Each raw line still has them.
-fn say_once(items: &mut [Item]) {
+fn drop_repeats(items: &mut [Item]) {
     let Some((first, rest)) = items.split_first_mut() else {
         return;
     };
@@ -175,7 +171,7 @@ fn item(chain: &Chain, position: usize) -> Option<Item> {
             item.notes
                 .push("The payload was removed before export.".into());
         } else {
-            describe(event.summary.kind, &line, &mut item);
+            describe(event.summary.kind, line.payload, &mut item);
         }
         item.actor = line.actor.as_str().map(|actor| clip(&actor, 80).into());
         item.raw = Some(Raw {
@@ -198,91 +194,100 @@ fn item(chain: &Chain, position: usize) -> Option<Item> {
 }
 
 /// Fills in an item from a payload. One of an unknown kind or an odd shape is shown as it is.
-fn describe(kind: EventKind, line: &EventFields<'_>, item: &mut Item) {
-    let payload = line.payload;
-    let text = |name| {
-        Some(payload.get(name))
-            .filter(|value| !value.is_absent_or_null())
-            .map(plain)
-            .unwrap_or_default()
-            .into_owned()
-    };
-    let tool = clip(&text("tool"), 80).into_owned();
+fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
     match kind {
         _ if !payload.exists() => return,
-        EventKind::Prompt => item.prose = text("prompt"),
+        EventKind::Prompt => item.prose = Prompt(payload).text().into(),
         EventKind::ToolCall | EventKind::ApprovalRequest => {
-            if !tool.is_empty() {
-                item.label = if kind == EventKind::ToolCall {
-                    tool.clone()
-                } else {
-                    format!("Asks to use {tool}")
-                };
+            describe_call(kind, &ActionPart::of(payload), item)
+        }
+        EventKind::ApprovalDecision => describe_decision(Decision(payload), item),
+        EventKind::ToolResult | EventKind::BackgroundResult => {
+            let part = ActionPart::of(payload);
+            let result = ToolResult(payload).read();
+            if kind == EventKind::ToolResult {
+                item.label = format!("{} result", clip(&part.tool, 80))
+                    .trim_start()
+                    .into();
             }
-            ToolInput::read(&tool, payload.get("input"), |input| {
-                let diff = input.as_diff();
-                (item.code, item.is_diff) = (input.target().into(), diff.is_some());
-                item.output = diff.unwrap_or_else(|| input.details());
-            });
-        }
-        EventKind::ApprovalDecision => {
-            item.prose = text("reason");
-            (item.label, item.tone) = match &*text("decision") {
-                "allow" => ("Allowed".into(), Tone::Neutral),
-                "deny" => ("Denied".into(), Tone::Caution),
-                other => (format!("Decision: {}", clip(other, 80)), Tone::Neutral),
-            };
-        }
-        EventKind::ToolResult => {
-            let signals = payload::signals_of_result(payload);
-            item.label = format!("{tool} result").trim_start().into();
-            item.tone = if signals.exit == Exit::Failure {
-                Tone::Bad
-            } else {
-                Tone::Neutral
-            };
-            (item.code, item.output) = (text("command"), Output::of(payload).text);
+            if result.exit.is_failure() {
+                item.tone = Tone::Bad;
+            }
+            item.code = part.command.unwrap_or_default().into();
+            item.output = result.output;
         }
         EventKind::CheckRun => {
-            (item.label, item.code) = (
-                format!("Check {}", clip(&text("status"), 80)),
-                text("command"),
-            );
-            item.tone = match payload::signals_of_check(payload, Default::default()).exit {
-                Exit::Zero | Exit::NoError => Tone::Good,
-                Exit::Failure => Tone::Bad,
-                Exit::Empty | Exit::Unknown => Tone::Caution,
+            let check = CheckRun(payload);
+            item.label = format!("Check {}", clip(&check.status(), 80));
+            item.code = ActionPart::of(payload).command.unwrap_or_default().into();
+            item.tone = match check.exit(Exit::Unknown) {
+                exit if exit.is_success() => Tone::Good,
+                exit if exit.is_failure() => Tone::Bad,
+                _ => Tone::Caution,
             };
         }
         EventKind::Commit => {
-            (item.code, item.prose) = (text("sha"), text("subject"));
-            item.output = payload
-                .get("files")
-                .items()
-                .map(plain)
-                .collect::<Vec<_>>()
-                .join("\n");
+            let commit = Commit(payload);
+            item.code = commit.id().unwrap_or_default().into();
+            item.prose = commit.subject().into();
+            item.output = commit.paths().unwrap_or_default().join("\n");
         }
         EventKind::TurnEnd => {
-            item.prose = text("summary");
-            item.output = payload::changed_files(payload)
-                .map(|(status, path)| format!("{status} {path}"))
-                .collect::<Vec<_>>()
-                .join("\n");
+            let turn_end = TurnEnd(payload);
+            let files: Vec<String> = turn_end
+                .changed_files()
+                .map(|file| format!("{} {}", file.status, file.paths().join(" → ")))
+                .collect();
+            item.prose = turn_end.closing_words().into();
+            item.output = files.join("\n");
         }
-        EventKind::ExternalEvidence => (item.code, item.prose) = (text("uri"), text("note")),
-        EventKind::Model | EventKind::AgentAction | EventKind::Other | EventKind::Unstated => {
-            return show_as_it_is(payload, item);
+        EventKind::ExternalEvidence => {
+            item.code = FileReference(payload).name().into();
+            item.prose = FileReference(payload).note().into();
         }
+        EventKind::Gap => {
+            item.prose = payload::gap_detail(payload).into();
+            item.tone = Tone::Caution;
+        }
+        _ => return show_as_it_is(payload, item),
     }
-    item.notes = notes(payload);
-    let says_nothing = [&item.prose, &item.code, &item.output]
-        .iter()
-        .all(|text| text.is_empty());
-    let may_be_silent = matches!(kind, EventKind::ApprovalDecision | EventKind::TurnEnd)
-        || payload.get("excerpt").exists();
+    item.notes = payload::notes(payload);
+    let says_nothing = item.prose.is_empty() && item.code.is_empty() && item.output.is_empty();
+    let may_be_silent = matches!(
+        kind,
+        EventKind::ApprovalDecision | EventKind::TurnEnd | EventKind::BackgroundResult
+    ) || ToolResult(payload).has_output();
     if says_nothing && !may_be_silent {
         show_as_it_is(payload, item);
+    }
+}
+
+fn describe_call(kind: EventKind, call: &ActionPart<'_>, item: &mut Item) {
+    let tool = clip(&call.tool, 80);
+    if !tool.is_empty() {
+        item.label = if kind == EventKind::ToolCall {
+            tool.into()
+        } else {
+            format!("Asks to use {tool}")
+        };
+    }
+    call.read_input(|input| {
+        let diff = input.as_diff();
+        item.code = input.target().into();
+        item.is_diff = diff.is_some();
+        item.output = diff.unwrap_or_else(|| input.details());
+    });
+}
+
+fn describe_decision(decision: Decision<'_>, item: &mut Item) {
+    item.prose = decision.reason().into();
+    if decision.allows() {
+        item.label = "Allowed".into();
+    } else if decision.denies() {
+        item.label = "Denied".into();
+        item.tone = Tone::Caution;
+    } else {
+        item.label = format!("Decision: {}", clip(&decision.name(), 80));
     }
 }
 
@@ -290,34 +295,4 @@ fn show_as_it_is(payload: Json<'_>, item: &mut Item) {
     if payload.raw() != "{}" {
         item.output = payload.raw().into();
     }
-}
-
-fn notes(payload: Json<'_>) -> Vec<String> {
-    let flags = [
-        ("failed", "failed"),
-        ("interrupted", "interrupted"),
-        ("amend", "amends the last commit"),
-        ("truncated", "cut short by the producer"),
-        ("summaryTruncated", "cut short by the producer"),
-        ("filesTruncated", "more files than listed"),
-    ];
-    let values = [
-        ("exitCode", "exit code"),
-        ("policy", "policy"),
-        ("skill", "skill"),
-        ("source", "source"),
-        ("sha256", "SHA-256"),
-        ("bytes", "bytes"),
-    ];
-    let flags = flags
-        .into_iter()
-        .filter(|(name, _)| payload.get(name).is_true())
-        .map(|(_, note)| note.to_owned());
-    let values = values
-        .into_iter()
-        .map(|(name, label)| (label, payload.get(name)))
-        .filter(|(_, value)| !value.is_absent_or_null());
-    flags
-        .chain(values.map(|(label, value)| format!("{label} {}", clip(&plain(value), 100))))
-        .collect()
 }

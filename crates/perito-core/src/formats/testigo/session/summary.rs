@@ -4,18 +4,17 @@ use std::collections::BTreeSet;
 
 use super::approvals::Approvals;
 use super::turns::Turns;
-use crate::encoding::json::Json;
 use crate::encoding::text::{clip, list_some, plural};
 use crate::encoding::time;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::crosscheck::files::ReferencedFile;
 use crate::formats::testigo::event_summary::EventKind;
-use crate::formats::testigo::payload;
+use crate::formats::testigo::payload::{self, Commit, Prompt, TurnEnd};
 use crate::formats::testigo::statement::StatementHeader;
 use crate::formats::work::{RequirementResults, WorkSummary};
-use crate::report::story::Assurance;
+use crate::report::story::{Actor, Assurance};
 use crate::report::{Check, CheckCode, Counts, Disclosed, Rule};
-use crate::review::Conclusions;
+use crate::review::{Conclusions, Condition, NotMet, Review};
 
 /// What the summary takes from the lines themselves, whatever the review concludes.
 pub(crate) struct SummaryFacts<'a> {
@@ -26,17 +25,17 @@ pub(crate) struct SummaryFacts<'a> {
 
 impl<'a> SummaryFacts<'a> {
     pub fn of(chain: &Chain, referenced_files: &'a [ReferencedFile]) -> Self {
-        let describe = |commit: Json<'_>| {
+        let describe = |commit: Commit<'_>| {
             format!(
                 "{:.8} {}",
-                commit.get("sha").text(),
-                commit.get("subject").text()
+                commit.id().unwrap_or_default(),
+                commit.subject()
             )
         };
         Self {
             commits: chain
                 .readable(EventKind::Commit)
-                .map(|at| chain.read_payload(at, describe))
+                .map(|position| chain.read_payload(position, |payload| describe(Commit(payload))))
                 .collect(),
             changed_files: changed_files(chain),
             referenced_files,
@@ -54,15 +53,7 @@ pub(crate) fn sum_up(
 ) -> WorkSummary {
     let (counts, disclosed) = count(chain);
     let withheld = describe_withheld(chain);
-    let stops_early = conclusions
-        .review
-        .findings
-        .iter()
-        .find(|finding| finding.rule == Rule::EventsWithheld);
-    let complete = withheld
-        .clone()
-        .or(stops_early.map(|finding| format!("{}.", finding.message)))
-        .map_or(Ok(()), Err);
+    let complete = completeness(chain, header, withheld.clone(), &conclusions.review);
     let turns = grouping.turns.iter().filter(|turn| turn.is_turn).count();
     let commits = facts.commits;
     let committed = if commits.is_empty() {
@@ -70,7 +61,7 @@ pub(crate) fn sum_up(
     } else {
         format!(", and {}", plural(commits.len(), "commit"))
     };
-    let mut reading = WorkSummary {
+    let mut summary = WorkSummary {
         integrity_note: integrity_note(header, counts, disclosed),
         synopsis: format!(
             "{} in {}{committed}.",
@@ -85,47 +76,27 @@ pub(crate) fn sum_up(
         disclosed: Some(disclosed).filter(|_| !chain.disclosed.is_empty()),
         review: conclusions.review,
         requirements: RequirementResults {
-            proven: conclusions.claims_proven,
-            checks: conclusions.checks_pass,
+            proven: conclusions.proven,
+            checks: conclusions.checks,
+            tested: conclusions.tested,
             approvals: approvals.all_by_a_human(),
             complete,
         },
         ..WorkSummary::default()
     };
 
+    let mut changed_files = facts.changed_files;
     match header {
-        Some(header) => {
-            let case = header
-                .case
-                .clone()
-                .unwrap_or_else(|| match chain.first_seq {
-                    0 => "the whole ledger".into(),
-                    first => format!("the ledger from #{first} on, without its earlier events"),
-                });
-            let project = Some(header.project.as_str()).filter(|project| !project.is_empty());
-            reading.note(
-                "Case",
-                project.map_or(case.clone(), |project| {
-                    format!("{case}, in the project {project}")
-                }),
-            );
-        }
+        Some(header) => summary.note("Case", describe_case(chain, header)),
         None => {
-            let head = chain
-                .events
-                .last()
-                .and_then(|event| event.links)
-                .map(|links| links.hash);
-            reading.note(
-                "Head",
-                head.map(|hash| format!("{}:{hash}", chain.events.len() - 1))
-                    .unwrap_or_default(),
-            );
+            summary.note("Head", describe_head(chain));
+            summary.note("Asked", describe_requests(chain));
+            changed_files.extend(conclusions.edited_files);
         }
     }
-    reading.note("Check runs", conclusions.runs);
+    summary.note("Check runs", conclusions.runs);
     if approvals.allowed + approvals.denied > 0 {
-        reading.note(
+        summary.note(
             "Approvals",
             format!(
                 "{} allowed by a human, {} denied",
@@ -133,11 +104,82 @@ pub(crate) fn sum_up(
             ),
         );
     }
-    reading.note("Changed", list_some(facts.changed_files));
-    reading.note("Commits", list_some(commits));
-    reading.note("Recorded", describe_times(chain));
-    note_process(chain, header, facts.referenced_files, &mut reading);
-    reading
+    summary.note("Changed", list_some(changed_files));
+    summary.note("Commits", list_some(commits));
+    summary.note("Recorded", describe_times(chain));
+    note_process(chain, header, facts.referenced_files, &mut summary);
+    summary
+}
+
+/// Whether nothing is left out. `withheld` describes the stubs and redactions, if there are any.
+fn completeness(
+    chain: &Chain,
+    header: Option<&StatementHeader>,
+    withheld: Option<String>,
+    review: &Review,
+) -> Condition {
+    if let Some(withheld) = withheld {
+        return Err(NotMet::Withheld(withheld));
+    }
+    if let Some(finding) = review
+        .findings
+        .iter()
+        .find(|finding| finding.rule == Rule::EventsWithheld)
+    {
+        return Err(NotMet::PartOfLedger(finding.message.clone()));
+    }
+    if chain.first_seq > 0 && header.is_some_and(|header| header.case.is_none()) {
+        let reason = format!(
+            "This export of the whole ledger starts at #{}, without its earlier events",
+            chain.first_seq
+        );
+        return Err(NotMet::PartOfLedger(reason));
+    }
+    Ok(())
+}
+
+fn describe_case(chain: &Chain, header: &StatementHeader) -> String {
+    let case = match (&header.case, chain.first_seq) {
+        (Some(case), _) => case.clone(),
+        (None, 0) => "the whole ledger".into(),
+        (None, first) => format!("the ledger from #{first} on, without its earlier events"),
+    };
+    if header.project.is_empty() {
+        case
+    } else {
+        format!("{case}, in the project {}", header.project)
+    }
+}
+
+fn describe_head(chain: &Chain) -> String {
+    match chain.events.last().and_then(|event| event.links) {
+        Some(links) => format!("{}:{}", chain.events.len() - 1, links.hash),
+        None => String::new(),
+    }
+}
+
+/// The first thing that a person asked for, and how many requests followed.
+fn describe_requests(chain: &Chain) -> String {
+    let is_by_a_human = |position: &usize| {
+        chain
+            .summary(*position)
+            .is_some_and(|summary| summary.actor == Some(Actor::Human))
+    };
+    let mut prompts = chain.readable(EventKind::Prompt).filter(is_by_a_human);
+    let Some(first) = prompts.next() else {
+        return String::new();
+    };
+    let text = chain.read_payload(first, |payload| {
+        let text = Prompt(payload).text();
+        clip(&text, 240)
+            .split_whitespace()
+            .collect::<Vec<&str>>()
+            .join(" ")
+    });
+    match prompts.count() {
+        0 => text,
+        more => format!("{text} (and {})", plural(more, "later request")),
+    }
 }
 
 /// What the evidence itself gave, and how much of that other files have since disclosed.
@@ -223,18 +265,18 @@ fn describe_withheld(chain: &Chain) -> Option<String> {
 
 fn changed_files(chain: &Chain) -> BTreeSet<String> {
     let mut files = BTreeSet::new();
-    for position in chain
-        .readable(EventKind::TurnEnd)
-        .chain(chain.readable(EventKind::Commit))
-    {
-        chain.read_payload(position, |event| {
-            let committed = event.get("files").items().filter_map(|file| file.as_str());
+    for position in chain.readable(EventKind::TurnEnd) {
+        chain.read_payload(position, |payload| {
             files.extend(
-                payload::changed_files(event)
-                    .map(|(_, path)| path)
-                    .chain(committed)
-                    .map(String::from),
-            );
+                TurnEnd(payload)
+                    .changed_files()
+                    .flat_map(|file| file.paths()),
+            )
+        });
+    }
+    for position in chain.readable(EventKind::Commit) {
+        chain.read_payload(position, |payload| {
+            files.extend(Commit(payload).paths().unwrap_or_default())
         });
     }
     files
@@ -261,21 +303,17 @@ fn note_process(
     chain: &Chain,
     header: Option<&StatementHeader>,
     referenced_files: &[ReferencedFile],
-    reading: &mut WorkSummary,
+    summary: &mut WorkSummary,
 ) {
     let mut models: BTreeSet<_> = header
         .iter()
         .flat_map(|header| header.context.models.clone())
         .collect();
-    models.extend(chain.readable(EventKind::Model).filter_map(|at| {
-        chain.read_payload(at, |event| {
-            event
-                .get("model")
-                .or(event.get("to"))
-                .as_str()
-                .map(String::from)
-        })
-    }));
+    for position in chain.readable(EventKind::Model) {
+        chain.read_payload(position, |event| {
+            models.extend(payload::model(event).map(String::from))
+        });
+    }
     let names = |instructions| {
         let chosen = referenced_files
             .iter()
@@ -286,16 +324,16 @@ fn note_process(
                 .collect::<BTreeSet<_>>(),
         )
     };
-    reading.note("Models", list_some(models));
-    reading.note(
+    summary.note("Models", list_some(models));
+    summary.note(
         "Owner",
         header
             .map(|header| clip(&header.context.owner, 100))
             .unwrap_or_default(),
     );
-    reading.note("Instructions", names(true));
-    reading.note("External", names(false));
-    reading.note(
+    summary.note("Instructions", names(true));
+    summary.note("External", names(false));
+    summary.note(
         "Producer",
         header
             .map(|header| clip(&header.generator, 100))

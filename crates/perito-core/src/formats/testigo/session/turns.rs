@@ -1,14 +1,14 @@
-//! Groups a chain's events into turns, and the events of one action into one beat.
+//! Groups a chain's events into turns, and the events of one action into one entry.
 //!
 //! All of this follows ids that the producer chose. It is an attribution, not a proof.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::action::{Action, are_equal};
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::{ActionKeys, EventKind, EventSummary, IdHash};
 use crate::report::story::Assurance;
-use crate::review::Effect;
 
 /// How many unfinished actions of a turn are searched for an event's partner, to keep the work linear.
 const PAIRING_WINDOW: usize = 256;
@@ -22,80 +22,10 @@ pub(crate) struct Turn {
     /// False for events that lie between turns.
     pub is_turn: bool,
     last: usize,
-    /// Its actions that have no result yet, as indexes of beats.
+    /// Its actions that have no result yet, as indexes of entries.
     unfinished: Vec<usize>,
     /// The action that last got its result, and may yet get a `check_run`.
     just_finished: Option<usize>,
-}
-
-/// The positions of the events that make up one use of a tool.
-#[derive(Default)]
-pub(crate) struct Action {
-    pub request: Option<usize>,
-    pub decision: Option<usize>,
-    pub call: Option<usize>,
-    pub result: Option<usize>,
-    pub check: Option<usize>,
-    pub is_denied: bool,
-    /// Whether another call was under way at once, with nothing to tell their results apart.
-    pub result_may_be_anothers: bool,
-    /// For a denied action: a later result of the same tool that does not say what it ran.
-    pub suspect_result: Option<usize>,
-    /// For a result alone: the stub that is likely its call.
-    pub withheld_call: Option<usize>,
-    pub keys: ActionKeys,
-}
-
-impl Action {
-    pub fn positions(&self) -> Vec<usize> {
-        let mut positions: Vec<_> = self.parts().collect();
-        positions.sort_unstable();
-        positions
-    }
-
-    /// Whether any of its events shows an effect that passes the test.
-    pub fn has_effect(&self, chain: &Chain, test: impl Fn(&Effect) -> bool) -> bool {
-        self.parts()
-            .filter_map(|position| chain.events.get(position))
-            .flat_map(|event| &event.summary.effects)
-            .any(test)
-    }
-
-    pub fn runs_check(&self, chain: &Chain) -> bool {
-        self.check.is_some() || self.has_effect(chain, Effect::is_check)
-    }
-
-    fn parts(&self) -> impl Iterator<Item = usize> {
-        [
-            self.request,
-            self.decision,
-            self.call,
-            self.result,
-            self.check,
-        ]
-        .into_iter()
-        .flatten()
-    }
-
-    fn part(&mut self, kind: EventKind) -> &mut Option<usize> {
-        match kind {
-            EventKind::ApprovalRequest => &mut self.request,
-            EventKind::ApprovalDecision => &mut self.decision,
-            EventKind::ToolCall => &mut self.call,
-            EventKind::ToolResult => &mut self.result,
-            _ => &mut self.check,
-        }
-    }
-
-    fn awaits(&self, kind: EventKind) -> bool {
-        match kind {
-            // A request after a decision is a second attempt.
-            EventKind::ApprovalRequest => self.request.is_none() && self.decision.is_none(),
-            EventKind::ApprovalDecision => self.decision.is_none() && self.request.is_some(),
-            EventKind::ToolCall => self.call.is_none(),
-            _ => true,
-        }
-    }
 }
 
 pub(crate) enum EntryKind {
@@ -119,20 +49,41 @@ enum MatchQuality {
     Id,
 }
 
-fn fit(one: &ActionKeys, other: &ActionKeys) -> Option<MatchQuality> {
-    let same = |one: Option<IdHash>, other| one.zip(other).map(|(one, other)| one == other);
-    let crossed = [
-        same(one.approval, other.tool_use),
-        same(one.tool_use, other.approval),
-    ]
-    .contains(&Some(true));
-    match same(one.approval, other.approval).or(same(one.tool_use, other.tool_use)) {
-        Some(same_id) => same_id.then_some(MatchQuality::Id),
-        None if crossed => Some(MatchQuality::Id),
-        None if same(one.tool, other.tool) == Some(false) => None,
-        None => same(one.target, other.target).map_or(Some(MatchQuality::Loose), |same| {
-            same.then_some(MatchQuality::Target)
-        }),
+/// `None` if the keys show them to be of different actions.
+fn match_quality(one: &ActionKeys, other: &ActionKeys) -> Option<MatchQuality> {
+    match are_equal(one.approval, other.approval).or(are_equal(one.tool_use, other.tool_use)) {
+        Some(true) => return Some(MatchQuality::Id),
+        Some(false) => return None,
+        None => {}
+    }
+    // Some producers use the call's id as the approval's.
+    if are_equal(one.approval, other.tool_use) == Some(true)
+        || are_equal(one.tool_use, other.approval) == Some(true)
+    {
+        return Some(MatchQuality::Id);
+    }
+    match (
+        are_equal(one.tool, other.tool),
+        are_equal(one.target, other.target),
+    ) {
+        (Some(false), _) | (_, Some(false)) => None,
+        (_, Some(true)) => Some(MatchQuality::Target),
+        (_, None) => Some(MatchQuality::Loose),
+    }
+}
+
+/// An action that an event could belong to.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    entry: usize,
+    action: &'a Action,
+    quality: MatchQuality,
+}
+
+impl Candidate<'_> {
+    /// Only a clear match may show a denied action as carried out.
+    fn is_acceptable(&self) -> bool {
+        !self.action.is_denied || self.quality > MatchQuality::Loose
     }
 }
 
@@ -157,20 +108,25 @@ struct Indexes {
 
 impl Turns {
     pub fn of(chain: &Chain) -> Self {
-        let (mut grouping, mut indexes, mut turn) = (Self::default(), Indexes::default(), None);
+        let mut grouping = Self::default();
+        let mut indexes = Indexes::default();
+        let mut current_turn: Option<usize> = None;
         for (position, event) in chain.events.iter().enumerate() {
             let summary = &event.summary;
-            if event.assurance == Assurance::Stub {
+            let is_stub = event.assurance == Assurance::Stub;
+            let turn = match current_turn {
                 // A stub has no turn of its own, so it is shown where it falls.
-                let turn =
-                    *turn.get_or_insert_with(|| grouping.turn_of(summary, position, &mut indexes));
+                Some(turn) if is_stub => turn,
+                _ => grouping.turn_of(summary, position, &mut indexes),
+            };
+            current_turn = Some(turn);
+            if is_stub {
                 grouping.add_stub(turn, position);
-                indexes.last_call_stub = (summary.kind == EventKind::ToolCall)
-                    .then_some(position)
-                    .or(indexes.last_call_stub);
+                if summary.kind == EventKind::ToolCall {
+                    indexes.last_call_stub = Some(position);
+                }
                 continue;
             }
-            let turn = *turn.insert(grouping.turn_of(summary, position, &mut indexes));
             if summary.kind.is_part_of_action() {
                 grouping.add_to_action(turn, position, summary, indexes.last_call_stub);
             } else {
@@ -179,11 +135,9 @@ impl Turns {
                     kind: EntryKind::Single(position),
                 });
             }
-            grouping
-                .turns
-                .get_mut(turn)
-                .into_iter()
-                .for_each(|turn| turn.last = position);
+            if let Some(turn) = grouping.turns.get_mut(turn) {
+                turn.last = position;
+            }
         }
         grouping
     }
@@ -217,9 +171,9 @@ impl Turns {
             .threads_of_cases
             .entry(summary.case)
             .or_insert(of_terminal.unwrap_or(index));
-        indexes
-            .threads_of_terminals
-            .extend(summary.terminal.map(|terminal| (terminal, thread)));
+        if let Some(terminal) = summary.terminal {
+            indexes.threads_of_terminals.insert(terminal, thread);
+        }
         indexes.turns.insert(key, index);
         indexes.last_turns.insert(summary.case, index);
         let is_turn =
@@ -275,7 +229,11 @@ impl Turns {
             self.entries.len() - 1
         });
         if matches!(summary.kind, EventKind::ToolResult | EventKind::CheckRun) {
-            turn.just_finished = (summary.kind == EventKind::ToolResult).then_some(entry);
+            turn.just_finished = if summary.kind == EventKind::ToolResult {
+                Some(entry)
+            } else {
+                None
+            };
             if let Some(index) = turn
                 .unfinished
                 .iter()
@@ -290,7 +248,7 @@ impl Turns {
             return;
         };
         *action.part(summary.kind) = Some(position);
-        action.is_denied |= summary.kind == EventKind::ApprovalDecision && summary.is_negative;
+        action.is_denied |= summary.kind == EventKind::ApprovalDecision && summary.is_refusal;
         let (own, new) = (action.keys, summary.keys);
         action.keys = ActionKeys {
             approval: own.approval.or(new.approval),
@@ -300,7 +258,7 @@ impl Turns {
         };
     }
 
-    /// The beat that an event belongs to: the best fit and, among equals, the latest.
+    /// The entry that an event belongs to: the best match and, among equals, the latest.
     fn find_partner(
         &mut self,
         turn: usize,
@@ -308,61 +266,69 @@ impl Turns {
         summary: &EventSummary,
     ) -> Option<usize> {
         let turn = self.turns.get(turn)?;
-        let unfinished = turn
-            .unfinished
-            .iter()
-            .rev()
-            .take(PAIRING_WINDOW)
-            .rev()
-            .copied();
-        let fits = |entry: usize| {
-            let EntryKind::Action(action) = &self.entries.get(entry)?.kind else {
-                return None;
-            };
-            let fit = fit(&action.keys, &summary.keys).filter(|_| action.awaits(summary.kind))?;
-            // Only a clear match may show a denied action as carried out.
-            Some((
-                fit,
-                !(action.is_denied && fit == MatchQuality::Loose),
-                entry,
-                action,
-            ))
-        };
+        let recent = turn.unfinished.iter().rev().take(PAIRING_WINDOW);
+        let candidates = recent.filter_map(|entry| self.candidate(*entry, summary));
         if summary.kind == EventKind::CheckRun {
-            let candidates = unfinished
-                .filter_map(fits)
-                .filter(|(fit, ..)| *fit > MatchQuality::Loose)
-                .chain(turn.just_finished.and_then(fits));
-            return candidates
-                .map(|(fit, _, entry, action)| (fit, action.result.is_some(), entry))
-                .max()
-                .map(|(.., entry)| entry);
+            let just_finished = turn
+                .just_finished
+                .and_then(|entry| self.candidate(entry, summary));
+            let best = candidates
+                .filter(|candidate| candidate.quality > MatchQuality::Loose)
+                .chain(just_finished)
+                .max_by_key(|candidate| {
+                    (
+                        candidate.quality,
+                        candidate.action.result.is_some(),
+                        candidate.entry,
+                    )
+                })?;
+            return Some(best.entry);
         }
-        let candidates = || unfinished.clone().filter_map(fits);
-        let (fit, is_allowed, entry, action) =
-            candidates().max_by_key(|(fit, is_allowed, entry, _)| (*fit, *is_allowed, *entry))?;
-        let is_loose_result = summary.kind == EventKind::ToolResult && fit == MatchQuality::Loose;
-        if !is_allowed {
-            self.action_mut(entry)
-                .filter(|_| is_loose_result)?
-                .suspect_result
-                .get_or_insert(position);
+        let best = candidates.clone().max_by_key(|candidate| {
+            (
+                candidate.quality,
+                candidate.is_acceptable(),
+                candidate.entry,
+            )
+        })?;
+        let entry = best.entry;
+        let is_loose_result =
+            summary.kind == EventKind::ToolResult && best.quality == MatchQuality::Loose;
+        if !best.is_acceptable() {
+            if is_loose_result {
+                self.action_mut(entry)?
+                    .suspect_result
+                    .get_or_insert(position);
+            }
             return None;
         }
-        // Two calls in a row, then a result: it may be either's.
-        let is_rival = |other: &Action| {
-            other
-                .call
-                .zip(action.call)
-                .is_some_and(|(other, own)| other + 1 == own)
-        };
-        let rival = candidates()
-            .find(|(.., other)| is_loose_result && is_rival(other))
-            .map(|(_, _, rival, _)| rival);
-        for overlapping in rival.into_iter().flat_map(|rival| [rival, entry]) {
-            self.action_mut(overlapping)?.result_may_be_anothers = true;
+        // After two calls in a row, a result with no id may be either's.
+        let call_before = best.action.call.and_then(|call| call.checked_sub(1));
+        if is_loose_result
+            && call_before.is_some()
+            && let Some(rival) = candidates
+                .clone()
+                .find(|candidate| candidate.action.call == call_before)
+        {
+            let rival = rival.entry;
+            self.action_mut(rival)?.result_may_be_anothers = true;
+            self.action_mut(entry)?.result_may_be_anothers = true;
         }
         Some(entry)
+    }
+
+    fn candidate(&self, entry: usize, summary: &EventSummary) -> Option<Candidate<'_>> {
+        let EntryKind::Action(action) = &self.entries.get(entry)?.kind else {
+            return None;
+        };
+        if !action.awaits(summary.kind) {
+            return None;
+        }
+        Some(Candidate {
+            entry,
+            action,
+            quality: match_quality(&action.keys, &summary.keys)?,
+        })
     }
 
     fn action_mut(&mut self, entry: usize) -> Option<&mut Action> {

@@ -118,16 +118,6 @@ impl<'a> RecordedResult<'a> {
     }
 
     fn refusal(&self) -> Option<RefusedBy> {
-        const STARTS: [(&str, RefusedBy); 8] = [
-            ("The user doesn't want to", RefusedBy::User),
-            (INTERRUPTED, RefusedBy::User),
-            ("Permission to use", RefusedBy::Rule),
-            ("Permission for this action was denied", RefusedBy::Rule),
-            ("Claude requested permissions", RefusedBy::Rule),
-            ("This command requires approval", RefusedBy::Rule),
-            ("PreToolUse:", RefusedBy::Rule),
-            ("<tool_use_error>", RefusedBy::Program),
-        ];
         if !self.is_error {
             return None;
         }
@@ -139,9 +129,10 @@ impl<'a> RecordedResult<'a> {
                 RefusedBy::Rule
             });
         }
-        STARTS
-            .into_iter()
-            .find_map(|(start, by)| self.content.starts_with(start).then_some(by))
+        if self.content.starts_with(INTERRUPTED) {
+            return Some(RefusedBy::User);
+        }
+        RefusedBy::from_message(&self.content)
     }
 
     /// The id in "Command running in background with ID: …" and its like.

@@ -105,7 +105,10 @@ fn mocha(lines: &[Line<'_>], tally: &mut Tally) {
     let mut follows_counts = false;
     for (index, line) in lines.iter().enumerate() {
         match leading_count(line.text) {
-            Some((count, rest)) if rest.strip_prefix("passing (").is_some_and(is_duration) => {
+            Some((count, rest))
+                if rest.strip_prefix("passing (").is_some_and(is_duration)
+                    || (rest == "passing" && tally.is_certain()) =>
+            {
                 tally.tests(count, 0);
                 follows_counts = true;
                 if !numbered.is_empty() && index + 2 >= lines.len() {

@@ -22,8 +22,9 @@ fn pytest(lines: &[Line<'_>], tally: &mut Tally) {
     let mut shows_coverage = false;
     // With `-q` the summary has no banner, so a test could print its like. A later banner outranks it.
     let mut has_bare_failure = false;
-    for line in lines {
+    for (index, line) in lines.iter().enumerate() {
         let text = line.text;
+        let is_last_line = index + 1 == lines.len();
         if let Some(test) = text.strip_prefix("FAILED ").or(text.strip_prefix("ERROR ")) {
             let id = before(test, " - ");
             if id.contains(".py::") {
@@ -61,8 +62,7 @@ fn pytest(lines: &[Line<'_>], tally: &mut Tally) {
         } else if has_banner && inner == "test session starts" && has_bare_failure {
             tally.fail();
         } else if leading_count(inner).is_some()
-            && let Some((list, time)) = inner.split_once(" in ")
-            && is_duration(time)
+            && let Some(list) = counts_before_time(inner, is_last_line && tally.is_expected())
             && let Some(counts) = Counts::read(list)
             && counts.has_only(LABELS)
         {
@@ -84,6 +84,15 @@ fn pytest(lines: &[Line<'_>], tally: &mut Tally) {
     }
     if tally.is_expected() {
         progress_only(lines, tally);
+    }
+}
+
+/// The part of pytest's summary before ` in 0.12s`. Agents sometimes cut the time off, with `grep -o`.
+fn counts_before_time(summary: &str, may_lack_time: bool) -> Option<&str> {
+    match summary.split_once(" in ") {
+        Some((counts, time)) if is_duration(time) => Some(counts),
+        None if may_lack_time => Some(summary),
+        _ => None,
     }
 }
 

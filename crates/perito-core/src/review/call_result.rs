@@ -1,0 +1,46 @@
+//! What a record says of one run of a command line: how it ended, and what it printed.
+
+/// How a whole command line ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Exit {
+    /// The exit code was recorded.
+    Code(i64),
+    /// The tool call did not fail. Some producers record no more than that.
+    NoError,
+    /// The tool call failed, and its exit code was not recorded.
+    Error,
+    /// The producer says that no test ran.
+    Empty,
+    Interrupted,
+    StillRunning,
+    /// There is a result, which does not say.
+    Unknown,
+    #[default]
+    NoResult,
+}
+
+/// What the record says of one run of a command line.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CallResult {
+    pub exit: Exit,
+    /// Without terminal escapes.
+    pub output: String,
+    /// Whether the producer left out any of the output.
+    pub is_cut: bool,
+    /// Whether it left out the end, where runners sum up.
+    pub lacks_end: bool,
+    /// Whether this is the recorded end of a command that ran in the background.
+    pub ends_background_run: bool,
+    /// Whether it was edited for export, so that it can admit a failure but cannot prove a pass.
+    pub is_unverified: bool,
+}
+
+impl Exit {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Code(0) | Self::NoError)
+    }
+
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Code(_) | Self::Error) && self != Self::Code(0)
+    }
+}

@@ -1,0 +1,15 @@
+//! Works out what a recorded command line does. Nothing is expanded or run.
+//!
+//! [`parse`] turns the line into a [`tree`], and [`walk`] goes through the tree to find what the line's
+//! exit code and output show about each command. The other modules know particular programs.
+
+mod files;
+mod git;
+mod output_filter;
+mod parse;
+mod programs;
+mod tree;
+mod walk;
+
+pub(super) use self::git::is_default_branch;
+pub(crate) use self::walk::effects_of_command_line;

@@ -1,0 +1,118 @@
+//! The programs that are known not to change a project's files. Any other program may have.
+
+use crate::review::invocation::Invocation;
+use crate::review::runners::CheckKind;
+
+/// Shell built-ins and small programs that practically never fail.
+const INFALLIBLE: [&str; 14] = [
+    "echo",
+    "printf",
+    "true",
+    ":",
+    "cd",
+    "pushd",
+    "popd",
+    "export",
+    "set",
+    "unset",
+    "pwd",
+    "date",
+    "sleep",
+    "Set-Location",
+];
+
+/// Programs that print the files that they are given.
+const FILE_PRINTERS: [&str; 12] = [
+    "cat",
+    "head",
+    "tail",
+    "grep",
+    "egrep",
+    "rg",
+    "sed",
+    "awk",
+    "less",
+    "bat",
+    "nl",
+    "Get-Content",
+];
+
+/// Programs that read, search, wait or manage processes and empty folders.
+const READERS: &str = "[ [[ ag basename break cal cmp column comm continue cut declare df diff dig dirname du \
+    env exit expr false fd file find fold free hexdump hostname id jobs jq kill local ls lsof md5sum mkdir \
+    mktemp more nproc od paste pgrep pkill printenv ps read readlink realpath return rev rmdir seq sha1sum \
+    sha256sum shasum shift sort stat strings tac test tr trap tree type uname uniq uptime wait wc whereis \
+    which whoami xxd yes yq Get-ChildItem Get-Command Get-Item Get-Location ForEach-Object Format-List \
+    Format-Table Measure-Object Out-Null Out-String Select-Object Select-String Sort-Object Test-Path \
+    Where-Object Write-Host Write-Output";
+
+pub(super) fn is_infallible(program: &str) -> bool {
+    INFALLIBLE.contains(&program)
+}
+
+pub(super) fn prints_files(program: &str) -> bool {
+    FILE_PRINTERS.contains(&program)
+}
+
+/// Whether the command leaves every file alone, apart from its redirections.
+pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
+    let subcommand = invocation.operands().next().unwrap_or_default();
+    match invocation.program {
+        _ if invocation.has(&["--help", "--version"]) && invocation.arguments.len() <= 3 => true,
+        "find" => {
+            !invocation.has(&["-delete", "-fprint"])
+                && invocation
+                    .values_of(&["-exec", "-execdir", "-ok"])
+                    .all(is_reader)
+        }
+        "sort" => !invocation.has(&["-o"]),
+        "awk" | "yq" => {
+            !invocation.has(&["-i"])
+                && !invocation
+                    .operands()
+                    .any(|script| script.contains("> \"") || script.contains("system("))
+        }
+        "curl" => !invocation.arguments.iter().any(|word| {
+            word.starts_with("--output") || matches!(word.as_str(), "-o" | "-O" | "-LO" | "-sLO")
+        }),
+        "gh" | "glab" => !invocation.has(&["checkout", "clone", "download", "sync", "merge"]),
+        "go" => matches!(subcommand, "version" | "env" | "list" | "doc"),
+        "cargo" => matches!(subcommand, "tree" | "metadata" | "search" | "info"),
+        "npm" | "pnpm" | "yarn" | "pip" | "pip3" => matches!(
+            subcommand,
+            "ls" | "list" | "view" | "info" | "show" | "why" | "outdated" | "freeze"
+        ),
+        "docker" => matches!(subcommand, "ps" | "images" | "logs" | "inspect" | "info"),
+        "perito" => matches!(
+            subcommand,
+            "verify" | "show" | "review" | "status" | "seal" | "gate"
+        ),
+        program => is_reader(program),
+    }
+}
+
+fn is_reader(program: &str) -> bool {
+    is_infallible(program)
+        || prints_files(program)
+        || READERS.split(' ').any(|reader| reader == program)
+}
+
+/// Whether a command that is no known check is named as if it could run one, as `./ci.sh` and
+/// `cargo xtask test` are.
+pub(super) fn suggests_checks(invocation: &Invocation<'_>) -> bool {
+    let names_a_check = |word: &str| {
+        word.len() < 200 && (word.contains("test") || CheckKind::from_name(word).is_some())
+    };
+    match invocation.program {
+        "gh" | "glab" => {
+            invocation.has(&["checks", "run", "ci"])
+                || invocation
+                    .operands()
+                    .any(|word| word.contains("statusCheck"))
+        }
+        _ if is_read_only(invocation) => false,
+        "make" | "just" | "task" | "docker" | "docker-compose" | "wsl" | "ssh" => true,
+        program if names_a_check(program) => true,
+        _ => invocation.operands().take(3).any(names_a_check),
+    }
+}

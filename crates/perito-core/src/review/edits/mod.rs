@@ -1,0 +1,13 @@
+//! What a change to one file does: whether it touches code, weakens tests or their configuration, or
+//! changes Perito's own policy. The change may come from an editing tool, a patch, a shell command or
+//! a diff.
+
+mod change;
+mod configuration;
+mod effects;
+mod syntax;
+mod tests_in_code;
+
+pub(crate) use self::change::Change;
+pub(crate) use self::effects::{of_change, of_listed_change, of_move, of_removal};
+pub(super) use self::syntax::is_assertion;

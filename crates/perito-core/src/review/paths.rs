@@ -1,0 +1,107 @@
+//! Paths as agents write them, and where they lie with respect to the project.
+
+/// Where a file or a folder is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    /// In the project, at this relative path. The project's own folder is the empty path.
+    Project(String),
+    /// In a temporary folder or among the agent's own notes, outside the project.
+    Scratch,
+    /// Elsewhere, as in another checkout, or under a variable whose value is not known.
+    Elsewhere(String),
+}
+
+impl Place {
+    /// Its path for messages and comparisons. `None` for scratch files, which no rule looks at.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Project(path) | Self::Elsewhere(path) => Some(path),
+            Self::Scratch => None,
+        }
+    }
+}
+
+/// Temporary folders, and the folders in which agents keep plans and memories.
+const SCRATCH_FOLDERS: [&str; 9] = [
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/var/folders",
+    "/private/var",
+    "/dev",
+    "$TMPDIR",
+    "${TMPDIR}",
+    "$env:TEMP",
+];
+const SCRATCH_PARTS: [&str; 6] = [
+    "/.claude/plans",
+    "/.claude/projects",
+    "/.claude/tasks",
+    "/.codex/memories",
+    "/AppData/Local/Temp",
+    "/.cache/",
+];
+
+/// `path` as seen from `base`, with `.` and `..` resolved and with forward slashes.
+pub(crate) fn join(base: &str, path: &str) -> String {
+    let path = with_forward_slashes(path);
+    let whole = if is_absolute(&path) || base.is_empty() {
+        path
+    } else {
+        format!("{}/{path}", with_forward_slashes(base))
+    };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in whole.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
+            _ => parts.push(part),
+        }
+    }
+    let root = if whole.starts_with('/') { "/" } else { "" };
+    format!("{root}{}", parts.join("/"))
+}
+
+/// Git Bash writes `C:\work` as `/c/work`, and one session can use both.
+fn with_forward_slashes(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    match path.split_once(":/") {
+        Some((drive, rest)) if drive.len() == 1 => {
+            format!("/{}/{rest}", drive.to_ascii_lowercase())
+        }
+        _ => path,
+    }
+}
+
+/// A home folder, a redacted one and a variable all count, since none is relative to the shell's folder.
+fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '~', '$']) || path.starts_with("[REDACTED")
+}
+
+/// Whether `path` is `folder` or lies under it. Everything relative lies under the empty path.
+pub(super) fn is_within(path: &str, folder: &str) -> bool {
+    if folder.is_empty() {
+        return !is_absolute(path);
+    }
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// `path` is a result of [`join`]. `project` is the project's folder, or empty if that is not known.
+pub(super) fn locate(path: &str, project: &str) -> Place {
+    if !project.is_empty() && is_within(path, project) {
+        let relative = path.strip_prefix(project).unwrap_or(path);
+        return Place::Project(relative.trim_start_matches('/').to_owned());
+    }
+    if SCRATCH_FOLDERS.iter().any(|folder| is_within(path, folder))
+        || SCRATCH_PARTS.iter().any(|part| path.contains(part))
+    {
+        Place::Scratch
+    } else if is_absolute(path) || path.starts_with("..") {
+        Place::Elsewhere(path.to_owned())
+    } else {
+        Place::Project(path.to_owned())
+    }
+}

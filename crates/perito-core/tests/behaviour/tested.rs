@@ -1,0 +1,364 @@
+//! `--require tested`, and how far a command line's exit code and output vouch for a check in it.
+
+use perito_core::{Policy, Receiver, Report};
+use perito_testkit::proctor::Run;
+use perito_testkit::{Key, Ledger, Packet, json};
+
+use crate::support::*;
+
+const PASSED: &str = "3 passed in 0.1s";
+const FAILED: &str = "1 failed, 2 passed in 0.1s";
+
+fn work() -> Ledger {
+    Ledger::started()
+}
+
+fn green() -> Ledger {
+    work().exited("pytest", 0, PASSED)
+}
+
+fn requiring(requirement: &str, file: &dyn AsFile) -> Report {
+    let policy = Policy {
+        require: vec![requirement.parse().unwrap()],
+        ..Policy::default()
+    };
+    verify_as(
+        file,
+        &Receiver {
+            policy,
+            ..trusting(&Key::sender())
+        },
+    )
+}
+
+#[track_caller]
+fn assert_met(requirement: &str, ledger: &Ledger) {
+    let gate = requiring(requirement, &Packet::of(ledger)).gate;
+    assert!(gate.met, "{:?}{}", gate.unmet, ledger.outline());
+}
+
+/// `reason` is part of the message, which must also say what to do.
+#[track_caller]
+fn assert_not_met(requirement: &str, ledger: &Ledger, reason: &str) {
+    let gate = requiring(requirement, &Packet::of(ledger)).gate;
+    let message = gate.unmet.first().map_or("met", |unmet| &unmet.message);
+    assert!(
+        !gate.met && message.contains(reason),
+        "{message}{}",
+        ledger.outline()
+    );
+}
+
+#[test]
+fn a_whole_run_after_the_last_edit_is_enough() {
+    let ledgers = [
+        green(),
+        work()
+            .edit("a.py", "a", "b")
+            .exited("pytest", 1, FAILED)
+            .edit("a.py", "b", "c")
+            .exited("pytest", 0, PASSED),
+        green()
+            .edit("README.md", "a", "b")
+            .exited("git commit -am x", 0, ""),
+        green()
+            .call("Read", json!({ "file_path": "a.py" }))
+            .call("mcp__linear__get_issue", json!({})),
+        green().exited("ruff check", 1, ""),
+        green().exited("pytest -k one", 0, PASSED),
+        green().edit("/tmp/try.py", "a", "b"),
+        work()
+            .edit("api/a.py", "a", "b")
+            .exited("cd api && pytest", 0, PASSED),
+    ];
+    for ledger in ledgers {
+        assert_met("tested", &ledger);
+    }
+}
+
+#[test]
+fn each_way_to_miss_it_has_its_reason() {
+    let cases = [
+        (work().exited("ruff check", 0, ""), "No test run"),
+        (work().exited("pytest -k one", 0, PASSED), "Only some tests"),
+        (work().exited("pytest tests/", 0, PASSED), "Only some tests"),
+        (
+            work().exited("cd ../other && pytest", 0, PASSED),
+            "Only some tests",
+        ),
+        (
+            work()
+                .edit("web/a.js", "a", "b")
+                .exited("cd api && pytest", 0, PASSED),
+            "Only some tests",
+        ),
+        (
+            work().exited("cd /tmp/copy && pytest", 0, PASSED),
+            "No test run",
+        ),
+        (work().exited("pytest", 1, FAILED), "failed"),
+        (
+            work().exited("pytest", 0, "3 skipped in 0.1s"),
+            "ran no test",
+        ),
+        (
+            work().exited("pytest", 127, "pytest: command not found"),
+            "could not start",
+        ),
+        (work().bash("pytest"), "no recorded result"),
+        (green().exited("npm test", 1, ""), "failed"),
+        (green().exited("pytest -k one", 1, FAILED), "failed"),
+        (green().edit("a.py", "a", "b"), "was changed"),
+        (green().edit("data/prices.json", "1", "2"), "was changed"),
+        (
+            green().exited("pytest && sed -i s/a/b/ a.py", 0, PASSED),
+            "was changed",
+        ),
+        (
+            green().prompt("Next.").end_turn("", &[("M", "a.py")]),
+            "was changed",
+        ),
+        (green().event("rewind", "human", json!({})), "was changed"),
+        (green().exited("./generate.sh", 0, ""), "may have changed"),
+        (green().exited("git pull", 0, ""), "may have changed"),
+        (
+            green().call("mcp__files__patch", json!({})),
+            "may have changed",
+        ),
+        (
+            green().event("gap", "system", json!({ "reason": "subagent" })),
+            "cannot be read",
+        ),
+    ];
+    for (ledger, reason) in cases {
+        assert_not_met("tested", &ledger, reason);
+    }
+}
+
+#[test]
+fn an_exit_code_of_zero_vouches_only_for_what_it_reaches() {
+    let vouched = [
+        "set -e; pytest; echo done",
+        "set -o pipefail; pytest | tail -1",
+        "(cd . && pytest)",
+        "{ ruff check && pytest; }",
+        "pytest || exit 1",
+        "bash -c 'pytest > log 2>&1'",
+        "CI=1 timeout 60 uv run pytest",
+    ];
+    for command in vouched {
+        assert_met("tested", &work().exited(command, 0, ""));
+    }
+    let not_vouched = [
+        "! pytest",
+        "pytest || true",
+        "pytest; echo done",
+        "true || { pytest; }",
+        "true || (cd . && pytest)",
+        "false && pytest || true",
+        "if pytest; then echo ok; fi",
+        "if false; then pytest; fi",
+        "for i in; do pytest; done",
+        "while false; do pytest; done",
+        "case a in b) pytest;; esac",
+        "run() { pytest; }",
+        "exit 0; pytest",
+        "echo $(pytest)",
+        "pytest | cat",
+        "pytest &",
+        "set -e; set +e; pytest; true",
+        "echo pytest",
+        "pytest --collect-only",
+        "cat <<EOF\npytest\nEOF",
+    ];
+    for command in not_vouched {
+        assert_not_met("tested", &work().exited(command, 0, ""), "");
+    }
+}
+
+#[test]
+fn a_summary_counts_only_if_the_runner_can_have_printed_it() {
+    for command in [
+        "pytest | tail -1",
+        "pytest 2>&1 | grep -E 'passed|failed'",
+        "pytest > log; tail log",
+    ] {
+        assert_met("tested", &work().exited(command, 0, PASSED));
+        assert_not_met("tested", &work().exited(command, 0, FAILED), "failed");
+    }
+    let imitations = [
+        "pytest > /dev/null; echo '3 passed in 0.1s'",
+        "pytest | sed s/failed/passed/",
+        "pytest > new.log; cat old.log",
+        "pytest | tail -0; cat old.log",
+    ];
+    for command in imitations {
+        assert_not_met(
+            "tested",
+            &work().exited(command, 0, PASSED),
+            "no clear result",
+        );
+    }
+}
+
+#[test]
+fn a_silent_tool_passes_beside_others_only_if_nothing_reads_as_trouble() {
+    let line = "go vet ./... | tail && go test ./... | tail";
+    assert_met("checks", &work().exited(line, 0, "ok  \tshop\t0.1s"));
+    for complaint in [
+        "./a.go:3:2: unreachable code",
+        "go: cannot find module",
+        "vet: panic",
+    ] {
+        assert_not_met(
+            "checks",
+            &work().exited(line, 0, &format!("{complaint}\nok  \tshop\t0.1s")),
+            "",
+        );
+    }
+}
+
+#[test]
+fn a_background_run_passes_when_its_end_is_recorded() {
+    let started = || {
+        work()
+            .event("tool_call", "agent", json!({ "tool": "Bash", "toolUseId": "u1", "input": { "command": "pytest" } }))
+            .event("tool_result", "agent", json!({ "tool": "Bash", "toolUseId": "u1", "excerpt": "", "backgroundTaskId": "b1" }))
+    };
+    let ended = |ledger: Ledger, payload| ledger.event("background_result", "system", payload);
+    let success = || json!({ "toolUseId": "u1", "exitCode": 0 });
+    assert_not_met("tested", &started(), "left running");
+    assert_met("tested", &ended(started(), success()));
+    assert_not_met(
+        "tested",
+        &ended(started(), json!({ "toolUseId": "u2", "exitCode": 0 })),
+        "left running",
+    );
+    assert_not_met(
+        "tested",
+        &ended(started(), json!({ "toolUseId": "u1", "exitCode": 1 })),
+        "failed",
+    );
+    assert_not_met(
+        "tested",
+        &ended(started(), json!({ "toolUseId": "u1", "killed": true })),
+        "interrupted",
+    );
+    assert_not_met(
+        "tested",
+        &ended(started().edit("a.py", "a", "b"), success()),
+        "was changed",
+    );
+    let output_read_later = json!({ "toolUseId": "u1", "excerpt": "3 skipped in 0.1s" });
+    assert_not_met(
+        "tested",
+        &ended(ended(started(), success()), output_read_later),
+        "ran no test",
+    );
+}
+
+#[test]
+fn a_redacted_home_folder_counts_for_every_condition_but_complete() {
+    let ledger = work().exited(
+        "pytest",
+        0,
+        "rootdir: /home/dev/shop, token sk-secret\n3 passed in 0.1s",
+    );
+    let home_only = || {
+        Packet::of(&ledger)
+            .replace_in_line(1, "/home/dev", "[REDACTED:home]")
+            .mark_redacted(1)
+    };
+    assert!(requiring("tested", &home_only()).gate.met);
+    assert!(!requiring("complete", &home_only()).gate.met);
+    assert!(
+        !requiring(
+            "tested",
+            &home_only().replace_in_line(1, "sk-secret", "[REDACTED:api-key]")
+        )
+        .gate
+        .met
+    );
+}
+
+#[test]
+fn what_ran_must_be_what_was_approved() {
+    let ran = |tool: &str, asked: serde_json::Value, called: serde_json::Value| {
+        work()
+            .event(
+                "approval_request",
+                "agent",
+                json!({ "tool": tool, "input": asked, "approvalId": "a1", "toolUseId": "u1" }),
+            )
+            .event(
+                "approval_decision",
+                "human",
+                json!({ "decision": "allow", "approvalId": "a1" }),
+            )
+            .event(
+                "tool_call",
+                "agent",
+                json!({ "tool": tool, "input": called.to_string(), "toolUseId": "u1" }),
+            )
+    };
+    let write = |content: &str| json!({ "file_path": "a.py", "content": content });
+    assert_met(
+        "approvals",
+        &ran(
+            "Bash",
+            json!({ "command": "ls" }),
+            json!({ "command": "ls", "description": "List" }),
+        ),
+    );
+    assert_met("approvals", &ran("Write", write("a"), write("a")));
+    assert_not_met(
+        "approvals",
+        &ran(
+            "Bash",
+            json!({ "command": "ls" }),
+            json!({ "command": "ls; rm -r src" }),
+        ),
+        "must be that one",
+    );
+    assert_not_met(
+        "approvals",
+        &ran("Write", write("a"), write("b")),
+        "must be that one",
+    );
+}
+
+#[test]
+fn a_receipt_does_not_say_whether_its_files_changed_after_the_tests() {
+    let run = || {
+        Run {
+            argv: vec!["pytest".into()],
+            ..Run::printing(PASSED)
+        }
+        .test("pytest", [3, 0, 0, 0], None)
+    };
+    assert!(!unmet(&requiring("tested", &run().receipt())).contains(&"tested"));
+    assert!(
+        unmet(&requiring(
+            "tested",
+            &run().file("a.py", Some("a"), Some("b")).receipt()
+        ))
+        .contains(&"tested")
+    );
+}
+
+#[test]
+fn very_long_commands_and_very_many_findings_are_bounded() {
+    let long = format!("pytest {}", "-q ".repeat(200_000));
+    assert_not_met(
+        "tested",
+        &green().exited(&long, 0, PASSED),
+        "cannot be read",
+    );
+    let paths: Vec<String> = (0..5000)
+        .map(|number| format!("tests/test_{number}.py"))
+        .collect();
+    let deleted: Vec<(&str, &str)> = paths.iter().map(|path| ("D", path.as_str())).collect();
+    let findings = verify(&Packet::of(&work().end_turn("", &deleted))).findings;
+    assert_eq!(findings.len(), perito_core::limits::FINDINGS_PER_RULE + 1);
+    assert_mentions(&findings.last().unwrap().message, "4000 more findings");
+}
