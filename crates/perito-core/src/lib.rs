@@ -45,6 +45,7 @@ pub use strum::VariantArray;
 
 pub use crate::crosscheck::head::Head;
 pub use crate::crosscheck::repository;
+pub use crate::crosscheck::work_tree;
 pub use crate::crypto::digest::{Digest, Hasher};
 pub use crate::crypto::timestamp::{Imprint, ImprintDigestError, TimestampReport, TimestampStatus};
 pub use crate::crypto::x509::certificate::{Certificate, CertificateFileError};

@@ -3,3 +3,5 @@
 pub(crate) mod file;
 pub(crate) mod head;
 pub mod repository;
+#[allow(dead_code)]
+pub mod work_tree;

@@ -1,6 +1,7 @@
 //! The work that a piece of evidence records, and its summary.
 
 use crate::crosscheck::repository::RecordedChanges;
+use crate::crosscheck::work_tree::RecordedContent;
 use crate::report::story::Outline;
 use crate::report::{Check, Counts, Disclosed, Fact, Outcome};
 use crate::review::{Condition, NotMet, Review};
@@ -31,6 +32,9 @@ pub(crate) struct WorkSummary {
     pub outcome: Option<Outcome>,
     pub review: Review,
     pub requirements: RequirementResults,
+    /// For a packet from Perito's recorder: what was sealed and what was tested, by content.
+    #[allow(dead_code)]
+    pub content: Option<RecordedContent>,
 }
 
 impl WorkSummary {
