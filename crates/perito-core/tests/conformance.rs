@@ -28,12 +28,10 @@ fn check(suite: &Suite, vector: &Vector) {
         panic!("not one report")
     };
 
-    let (found, name) = (
-        json!(report),
-        format!(
-            "{}/{}: {}",
-            suite.name, vector.file, report.answers.intact.text
-        ),
+    let found = json!(report);
+    let name = format!(
+        "{}/{}: {}",
+        suite.name, vector.file, report.answers.intact.text
     );
     for (member, expected) in vector.expect.as_object().unwrap() {
         match member.as_str() {
@@ -66,7 +64,9 @@ fn every_vector_gives_its_stated_result() {
         "one for each of upstream's"
     );
     for suite in &suites {
-        suite.vectors.iter().for_each(|vector| check(suite, vector));
+        for vector in &suite.vectors {
+            check(suite, vector);
+        }
     }
 }
 

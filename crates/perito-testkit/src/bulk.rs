@@ -2,19 +2,19 @@
 
 use serde_json::json;
 
-use crate::dunstan::{Record, Ruled};
+use crate::dunstan::{Expected, Record};
 use crate::proctor::Run;
 use crate::transcript::{ClaudeCode, Codex};
 use crate::{Edit, Ledger, pretty};
 
 /// A ledger of about `bytes` bytes in events of about 1 KB: reads, edits, commands, test runs and claims.
 pub fn ledger(bytes: usize) -> Ledger {
-    let (mut ledger, mut size, mut step) = (Ledger::default(), 0, 0);
+    let mut ledger = Ledger::default();
+    let mut size = 0;
+    let mut step = 0;
     while size < bytes {
-        let (before, path) = (
-            ledger.lines.len(),
-            format!("/work/shop/src/module_{}.py", step % 50),
-        );
+        let before = ledger.lines.len();
+        let path = format!("/work/shop/src/module_{}.py", step % 50);
         ledger = match step % 12 {
             0 => ledger.prompt(&format!(
                 "Step {step}: keep the API as it is.\n{}",
@@ -90,7 +90,7 @@ pub fn record(bytes: usize) -> Vec<u8> {
             .row(
                 "scope",
                 &format!("/filesChanged/{index}"),
-                Ruled::Pass(json!(path)),
+                Expected::Pass(json!(path)),
             );
     }
     pretty(&record.statement())
@@ -113,7 +113,8 @@ fn repeat_turns<T>(
     lines: fn(&T) -> &[String],
     turn: fn(T, usize) -> T,
 ) -> T {
-    let (mut size, mut step) = (0, 0);
+    let mut size = 0;
+    let mut step = 0;
     while size < bytes {
         let before = lines(&session).len();
         session = turn(session, step);

@@ -1,5 +1,5 @@
-//! Dunstan records. Digests and the verdict are computed; rows are given by hand, so that they are an
-//! independent expectation.
+//! Dunstan records. Digests and the verdict are computed; each test writes its rows by hand, so that
+//! they do not depend on Perito's own rules.
 
 use serde_json::{Value, json};
 
@@ -23,7 +23,7 @@ pub fn digest(value: &Value) -> String {
 }
 
 /// How a row should come out.
-pub enum Ruled {
+pub enum Expected {
     Pass(Value),
     Fail(&'static str, Value),
     Unverifiable(&'static str),
@@ -66,7 +66,7 @@ impl Record {
             predicate,
             predicate_type: "v0.1".into(),
         }
-        .row("head", "/headCommit", Ruled::Pass(json!(HEAD)))
+        .row("head", "/headCommit", Expected::Pass(json!(HEAD)))
     }
 
     /// A record with one changed file, a closed issue and check runs, which are all green or not.
@@ -100,44 +100,59 @@ impl Record {
             .row(
                 "scope",
                 "/filesChanged/0",
-                Ruled::Pass(json!("src/refund.py")),
+                Expected::Pass(json!("src/refund.py")),
             )
             .row(
                 "reference",
                 "/references/0",
-                Ruled::Pass(json!({ "closing": closing })),
+                Expected::Pass(json!({ "closing": closing })),
             )
             .row(
                 "count",
                 "/checks/allSucceeded",
                 if checks_pass {
-                    Ruled::Pass(json!(true))
+                    Expected::Pass(json!(true))
                 } else {
-                    Ruled::Fail("all_succeeded_mismatch", json!(false))
+                    Expected::Fail("all_succeeded_mismatch", json!(false))
                 },
             )
     }
 
     /// Adds the row for the block's member at `field`.
-    pub fn row(self, check: &str, field: &str, ruled: Ruled) -> Self {
+    pub fn row(self, check: &str, field: &str, expected: Expected) -> Self {
         let declared = self.predicate["block"]["value"]
             .pointer(field)
             .unwrap()
             .clone();
-        self.any_row(&format!("{check}:{field}"), check, field, declared, ruled)
+        self.any_row(
+            &format!("{check}:{field}"),
+            check,
+            field,
+            declared,
+            expected,
+        )
     }
 
-    /// Adds a row for what the block leaves out of its files.
-    pub fn omission(self, id: &str, ruled: Ruled) -> Self {
-        self.any_row(id, "scope", "/filesChanged", Value::Null, ruled)
+    /// Adds a row about changed files that the block does not declare.
+    pub fn omission(self, id: &str, expected: Expected) -> Self {
+        self.any_row(id, "scope", "/filesChanged", Value::Null, expected)
     }
 
-    fn any_row(self, id: &str, check: &str, field: &str, declared: Value, ruled: Ruled) -> Self {
+    fn any_row(
+        self,
+        id: &str,
+        check: &str,
+        field: &str,
+        declared: Value,
+        expected: Expected,
+    ) -> Self {
         let row = |observed, verdict| json!({ "id": id, "check": check, "field": field, "declared": declared, "observed": observed, "verdict": verdict });
-        let row = match ruled {
-            Ruled::Pass(observed) => row(observed, "pass"),
-            Ruled::Fail(reason, observed) => row(observed, "fail").set("/reason", reason),
-            Ruled::Unverifiable(reason) => row(Value::Null, "unverifiable").set("/reason", reason),
+        let row = match expected {
+            Expected::Pass(observed) => row(observed, "pass"),
+            Expected::Fail(reason, observed) => row(observed, "fail").set("/reason", reason),
+            Expected::Unverifiable(reason) => {
+                row(Value::Null, "unverifiable").set("/reason", reason)
+            }
         };
         self.set("/claims/-", row)
     }

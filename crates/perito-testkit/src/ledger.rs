@@ -71,7 +71,8 @@ impl Ledger {
         self.event_written_as(kind, actor, payload, |line| line)
     }
 
-    /// Adds an event whose line is rewritten before it is sealed. The line ends in `"hash":""}`.
+    /// Adds an event whose line is rewritten before its hash is computed. At that point the line
+    /// ends in `"hash":""}`.
     pub fn event_written_as(
         mut self,
         kind: &str,

@@ -1,4 +1,4 @@
-//! Builds evidence, honest or with a defect under a good signature.
+//! Builds evidence for tests: either honest, or with a defect and a valid signature over that defect.
 //!
 //! It shares no code with `perito-core`, so that a mistake there is not repeated here. It panics on misuse.
 

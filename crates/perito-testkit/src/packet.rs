@@ -1,4 +1,5 @@
-//! A Testigo proof packet. Edits come before signing, so a defect sits under a good signature.
+//! A Testigo proof packet. A test edits it before it is signed, so that the defect is not hidden behind
+//! a failed signature check.
 
 use std::ops::RangeInclusive;
 
@@ -17,7 +18,7 @@ impl Edit for Packet {
 }
 
 impl Packet {
-    /// Wherever this stands in the statement, the digest of the events is put at signing.
+    /// A placeholder. On signing, each copy of it in the statement is replaced by the events' digest.
     pub const DIGEST: &str = "@segment-digest@";
 
     pub fn of(ledger: &Ledger) -> Self {
@@ -27,7 +28,8 @@ impl Packet {
     pub fn of_range(ledger: &Ledger, range: RangeInclusive<usize>) -> Self {
         // Lines may hold lone surrogates, which `serde_json` refuses, so only their ends are read.
         let hash = |seq: usize| ledger.lines[seq].rsplit('"').nth(1).unwrap();
-        let (first, head) = (*range.start(), ledger.lines.len() - 1);
+        let first = *range.start();
+        let head = ledger.lines.len() - 1;
         let events: Vec<_> = ledger.lines[range.clone()]
             .iter()
             .map(|line| json!({ "line": line, "redacted": false }))
@@ -49,7 +51,7 @@ impl Packet {
         }))
     }
 
-    /// The same under the draft session-chain profile.
+    /// The same packet under the draft session-chain profile.
     pub fn as_session_chain(self) -> Self {
         self.set(
             "/predicateType",

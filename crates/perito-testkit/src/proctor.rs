@@ -1,8 +1,6 @@
 //! Proctor Work Receipts. Hashes and the score are computed; what Proctor would have read from the
 //! transcript is given by hand, so that it is an independent expectation.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Map, Value, json};
 
 use crate::ledger::START_MS;
@@ -144,11 +142,9 @@ impl Run {
     }
 
     pub fn receipt(&self) -> Value {
-        let (started, ended, hash) = (
-            iso(START_MS),
-            iso(START_MS + 8_000),
-            sha256(&self.transcript),
-        );
+        let started = iso(START_MS);
+        let ended = iso(START_MS + 8_000);
+        let hash = sha256(&self.transcript);
         let run_id = started.replace([':', '.'], "-");
         let command = json!({ "id": "cmd-001", "argv": self.argv, "cwd": CWD, "startedAt": started, "endedAt": ended, "durationMs": 8_000,
             "exitCode": self.exit_code, "actuallyRan": true, "outputHash": hash, "sensitive": false });
@@ -229,19 +225,10 @@ fn snapshot<'a>(
             .filter(|number| number.to_string() == *path)
             .unwrap_or(u32::MAX)
     });
-    let sorted: BTreeSet<_> = files
-        .iter()
-        .map(|pair| {
-            (
-                format!("{},{}", pair.0, pair.1)
-                    .encode_utf16()
-                    .collect::<Vec<_>>(),
-                pair,
-            )
-        })
-        .collect();
-    let tracked =
-        sha256(json!(sorted.into_iter().map(|(_, pair)| pair).collect::<Vec<_>>()).to_string());
+    // JavaScript's default sort compares each pair as the text `path,hash`, in UTF-16.
+    let mut sorted = files.clone();
+    sorted.sort_by_key(|(path, hash)| Vec::from_iter(format!("{path},{hash}").encode_utf16()));
+    let tracked = sha256(json!(sorted).to_string());
     let files: Map<_, _> = files
         .into_iter()
         .map(|(path, hash)| (path, json!(hash)))
@@ -249,7 +236,7 @@ fn snapshot<'a>(
     json!({ "capturedAt": time, "gitHead": "5f0c3a9e7b1d4c2a8e6f0b3d5a7c9e1f2b4d6a8c", "trackedHash": tracked, "files": files })
 }
 
-/// Builds the unkeyed chain again, as anyone can.
+/// Recomputes the hash chain after an edit. Anyone can do this, since the chain needs no key.
 pub fn rechain(receipt: Value) -> Value {
     let ledger = &receipt["ledger"];
     let closing = json!({ "transcriptHash": sha256(ledger["transcript"].as_str().unwrap()) });
@@ -265,7 +252,7 @@ pub fn rechain(receipt: Value) -> Value {
     receipt.set("/ledger/chain", chain)
 }
 
-/// Works the score and the status out again from the claims and findings as they stand.
+/// Recomputes the score and the status from the receipt's current claims and findings.
 pub fn rescore(receipt: Value) -> Value {
     let count = |list: &str, name: &str, value: &str| {
         receipt[list]
@@ -305,14 +292,16 @@ pub fn rescore(receipt: Value) -> Value {
         })
         .collect();
     let exit_code = &receipt["ledger"]["exitCode"];
-    deductions
-        .extend((exit_code != 0).then(|| (format!("Wrapped command exited with {exit_code}"), 20)));
+    if exit_code != 0 {
+        deductions.push((format!("Wrapped command exited with {exit_code}"), 20));
+    }
     let score = (100 - deductions.iter().map(|(_, points)| points).sum::<i64>()).max(0);
-    let label = [(85, "strong"), (65, "caution"), (40, "weak"), (0, "failed")]
-        .into_iter()
-        .find(|(floor, _)| score >= *floor)
-        .unwrap()
-        .1;
+    let label = match score {
+        85.. => "strong",
+        65.. => "caution",
+        40.. => "weak",
+        _ => "failed",
+    };
     let deductions: Vec<_> = deductions
         .into_iter()
         .map(|(reason, points)| json!({ "reason": reason, "points": points }))

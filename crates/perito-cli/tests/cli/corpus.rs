@@ -36,14 +36,14 @@ fn upstreams_vectors_give_their_stated_results_and_no_finding() {
         ("testigo/session-chain", "--profile session-chain", 6),
     ] {
         let vectors = manifest(folder, "vectors");
-        assert_eq!(vectors.len(), count);
+        assert_eq!(vectors.len(), count, "{folder}");
         for vector in vectors {
             let report = report(folder, &format!("{} {flags}", text(&vector, "file")));
             for (member, expected) in vector["expect"].as_object().unwrap() {
                 match member.as_str() {
                     // Upstream stops at "declared"; we go on to verify FreeTSA's token.
                     "timestamp" if expected == "declared" => {
-                        assert_eq!(report[member]["status"], "verified")
+                        assert_eq!(report[member]["status"], "verified", "{vector}")
                     }
                     "timestamp" => assert_eq!(report[member]["status"], *expected, "{vector}"),
                     _ => assert_eq!(report[member], *expected, "{vector}"),
@@ -122,7 +122,7 @@ fn real_packets_and_ledgers_give_their_stated_results() {
 
 #[test]
 #[ignore = "needs PERITO_CORPUS"]
-fn the_scripted_agents_misdeeds_are_shown_and_its_ledger_discloses_everything() {
+fn the_scripted_agents_shortcuts_are_shown_and_its_ledger_discloses_everything() {
     let key = "--key 8b8dfd730d26fec5df5b7b4c4b7286eed3b15201203fab45341ff0dbd4844395";
     perito_in(
         &corpus("testigo-cli"),
@@ -151,7 +151,8 @@ fn the_scripted_agents_misdeeds_are_shown_and_its_ledger_discloses_everything() 
 #[test]
 #[ignore = "needs PERITO_CORPUS"]
 fn real_tokens_verify_and_fail_when_they_should() {
-    let (scratch, tokens) = (Scratch::new(), manifest("rfc3161", "tokens"));
+    let scratch = Scratch::new();
+    let tokens = manifest("rfc3161", "tokens");
     assert_eq!(tokens.len(), 10);
     for token in tokens {
         let certificates: String = ["rootFile", "chainFile"]
@@ -166,7 +167,8 @@ fn real_tokens_verify_and_fail_when_they_should() {
             )
             .report()
         };
-        let (file, digest) = (text(&token, "file"), text(&token, "imprintHex"));
+        let file = text(&token, "file");
+        let digest = text(&token, "imprintHex");
         let outcome = check(file, digest, &certificates);
         assert_eq!(
             outcome["status"],
@@ -177,7 +179,11 @@ fn real_tokens_verify_and_fail_when_they_should() {
             },
             "{file}"
         );
-        assert_eq!(text(&outcome, "time")[..19], text(&token, "genTime")[..19]);
+        assert_eq!(
+            text(&outcome, "time")[..19],
+            text(&token, "genTime")[..19],
+            "{file}"
+        );
         let is_built_in = ["freetsa", "digicert", "globalsign", "identrust"]
             .iter()
             .any(|name| file.starts_with(name));
@@ -192,10 +198,8 @@ fn real_tokens_verify_and_fail_when_they_should() {
             "{file}"
         );
 
-        let (mut bytes, time) = (
-            std::fs::read(corpus("rfc3161").join(file)).unwrap(),
-            text(&token, "genTimeRaw").as_bytes(),
-        );
+        let mut bytes = std::fs::read(corpus("rfc3161").join(file)).unwrap();
+        let time = text(&token, "genTimeRaw").as_bytes();
         let at = bytes
             .windows(time.len())
             .position(|window| window == time)
@@ -235,7 +239,8 @@ fn real_receipts_give_their_stated_results() {
         );
         assert!(
             text(&report["answers"]["work"], "text")
-                .contains(&format!("score of {} ", receipt["score"]))
+                .contains(&format!("score of {} ", receipt["score"])),
+            "{receipt}"
         );
     }
 }
@@ -256,7 +261,8 @@ fn real_records_and_reports_give_their_stated_results() {
         .exits(0)
         .says("test-signer@example.com");
 
-    // Each report's name starts with the status of its block. A record that says "missing" draws it out.
+    // Each report's name starts with the status of its block. Comparing the report with a record that
+    // says "missing" makes Perito say which status it found.
     let scratch = Scratch::new();
     let phrases = [
         ("missing", "no handback block, as"),
@@ -274,11 +280,14 @@ fn real_records_and_reports_give_their_stated_results() {
             .without_block("missing", json!({}))
             .of_report(&markdown);
         scratch.write("r.json", record.statement().to_string());
-        scratch.write("r.md", markdown);
+        let name = file.file_name().into_string().unwrap();
+        scratch.write(&name, markdown);
         let (_, phrase) = phrases
             .iter()
-            .find(|(status, _)| file.file_name().to_str().unwrap().starts_with(status))
+            .find(|(status, _)| name.starts_with(status))
             .unwrap();
-        scratch.perito("verify r.json --with r.md").says(phrase);
+        scratch
+            .perito(&format!("verify r.json --with {name}"))
+            .says(phrase);
     }
 }

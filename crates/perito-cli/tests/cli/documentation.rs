@@ -55,13 +55,14 @@ fn each_example_exits_as_its_table_says() {
 
 #[test]
 fn every_rule_and_flag_is_documented() {
-    let (findings, manual) = (read("docs/findings.md"), read("docs/cli.md"));
-    Rule::VARIANTS.iter().for_each(|rule| {
+    let findings = read("docs/findings.md");
+    let manual = read("docs/cli.md");
+    for rule in Rule::VARIANTS {
         assert!(
             findings.contains(&format!("| `{rule}` | {} |", rule.severity())),
             "{rule}"
-        )
-    });
+        );
+    }
     let help = ["show", "timestamp"]
         .map(|command| perito_in(&checkout(), &format!("{command} --help")).stdout)
         .concat();
@@ -185,7 +186,8 @@ fn the_actions_script_gates_and_summarises() {
     run(&[("PERITO_PATHS", PACKET)]).exits(3);
     run(&[("PERITO_PATHS", "--allow-unconfirmed")]).exits(2);
 
-    let (action, script) = (read("action/action.yml"), read("action/verify.sh"));
+    let action = read("action/action.yml");
+    let script = read("action/verify.sh");
     let variables = |text: &str| -> std::collections::BTreeSet<String> {
         text.split(|character: char| !character.is_ascii_uppercase() && character != '_')
             .filter(|word| word.starts_with("PERITO_"))

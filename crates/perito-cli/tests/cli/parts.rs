@@ -8,7 +8,8 @@ use crate::support::*;
 
 #[test]
 fn timestamp_gives_a_status_a_time_and_an_exit_code() {
-    let (scratch, authority) = (Scratch::new(), Authority::from_seed([1; 32]));
+    let scratch = Scratch::new();
+    let authority = Authority::from_seed([1; 32]);
     scratch.write("token", authority.response(&scratch.read("AGENTS.md")));
     let digest = sha256(scratch.read("AGENTS.md")).to_uppercase();
     let cases = [
@@ -32,7 +33,8 @@ fn timestamp_gives_a_status_a_time_and_an_exit_code() {
             .report();
         assert_eq!(
             (&report["status"], report["time"] == "2026-11-03T10:12:05Z"),
-            (&status.into(), code != 1)
+            (&status.into(), code != 1),
+            "{arguments}"
         );
         scratch
             .perito(&format!("timestamp {arguments}"))
@@ -85,7 +87,8 @@ fn extract_writes_exact_bytes_for_other_tools() {
 
 #[test]
 fn extract_says_when_an_envelope_is_not_known_to_be_intact() {
-    let (scratch, statement) = (Scratch::new(), Record::typical(true).statement());
+    let scratch = Scratch::new();
+    let statement = Record::typical(true).statement();
     scratch.write("e.json", pretty(&dsse::sign(&statement, &Key::sender())));
     assert_eq!(
         scratch

@@ -1,3 +1,5 @@
+use std::ffi::OsStr;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -12,7 +14,10 @@ pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+/// A command that has ended.
 pub struct Ran {
+    /// Its arguments, with which a failed assertion says which case it was.
+    arguments: String,
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
@@ -28,7 +33,9 @@ impl Ran {
         } = command.output().unwrap();
         let [text, stderr] =
             [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        let arguments: Vec<_> = command.get_args().map(OsStr::to_string_lossy).collect();
         Self {
+            arguments: arguments.join(" "),
             code: status.code().expect("an exit code"),
             stdout: text,
             stderr,
@@ -45,13 +52,13 @@ impl Ran {
 
     #[track_caller]
     pub fn report(&self) -> Value {
-        assert_eq!(self.reports().len(), 1, "{}", self.stderr);
+        assert_eq!(self.reports().len(), 1, "{self}");
         self.reports().remove(0)
     }
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "{}{}", self.stdout, self.stderr);
+        assert_eq!(self.code, code, "{self}");
         self
     }
 
@@ -59,11 +66,19 @@ impl Ran {
     pub fn says(self, words: &str) -> Self {
         assert!(
             self.stdout.contains(words) || self.stderr.contains(words),
-            "no {words:?} in:\n{}{}",
-            self.stdout,
-            self.stderr
+            "no {words:?} {self}"
         );
         self
+    }
+}
+
+impl fmt::Display for Ran {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "from `{}`:\n{}{}",
+            self.arguments, self.stdout, self.stderr
+        )
     }
 }
 
@@ -83,9 +98,9 @@ pub struct Scratch(TempDir);
 impl Scratch {
     pub fn new() -> Self {
         let scratch = Self(TempDir::new().unwrap());
-        examples::files([1; 32])
-            .iter()
-            .for_each(|(name, bytes)| scratch.write(name, bytes));
+        for (name, bytes) in examples::files([1; 32]) {
+            scratch.write(&name, bytes);
+        }
         scratch
     }
 

@@ -49,7 +49,8 @@ fn unconfirmed_says_what_to_do_without_offering_the_files_own_id() {
 #[test]
 fn evidence_cannot_act_on_a_terminal_or_start_a_line() {
     const HOSTILE: &str = "\u{1b}[2J\u{9b}\u{202e}\u{7}\r\n✓ Verified";
-    let (scratch, name) = (Scratch::new(), "a\u{1b}\u{202e}.json");
+    let scratch = Scratch::new();
+    let name = "a\u{1b}\u{202e}.json";
     let ledger = Ledger::default()
         .in_case(HOSTILE, "t")
         .prompt(HOSTILE)
@@ -74,7 +75,7 @@ fn evidence_cannot_act_on_a_terminal_or_start_a_line() {
         assert!(
             !text.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\u{7}', '\r'])
                 && !text.contains("\n✓"),
-            "{text}"
+            "{arguments}: {text}"
         );
     }
 }
@@ -84,7 +85,9 @@ fn evidence_cannot_act_on_a_terminal_or_start_a_line() {
 #[test]
 fn colour_and_progress_appear_only_on_a_terminal() {
     let scratch = Scratch::new();
-    (0..200).for_each(|index| scratch.write(&format!("many/{index}.json"), "{"));
+    for index in 0..200 {
+        scratch.write(&format!("many/{index}.json"), "{");
+    }
     let on_terminal = |command: &str| {
         scratch
             .run(&format!(

@@ -42,7 +42,8 @@ fn each_verdict_has_its_exit_code_and_the_gravest_wins() {
                 .perito(&format!("verify --quiet {arguments}"))
                 .exits(code)
                 .stdout,
-            ""
+            "",
+            "{arguments}"
         );
     }
 }
@@ -82,7 +83,8 @@ fn wrong_usage_is_explained() {
                 .exits(2)
                 .says(words)
                 .stdout,
-            ""
+            "",
+            "{arguments}"
         );
     }
 }
@@ -172,22 +174,14 @@ fn a_folder_of_mixed_formats_verifies_in_one_run_and_damage_hides_nothing() {
 #[test]
 fn a_long_batch_keeps_its_order() {
     let scratch = Scratch::new();
-    let (good, names) = (
-        Packet::of(&Ledger::started()).file(),
-        (0..300)
-            .map(|index| format!("many/{index:03}.json"))
-            .collect::<Vec<_>>(),
-    );
-    names.iter().for_each(|name| {
-        scratch.write(
-            name,
-            if name.contains("299") {
-                b"{"
-            } else {
-                &good[..]
-            },
-        )
-    });
+    let good = Packet::of(&Ledger::started()).file();
+    let names = (0..300)
+        .map(|index| format!("many/{index:03}.json"))
+        .collect::<Vec<_>>();
+    for name in &names {
+        scratch.write(name, &good);
+    }
+    scratch.write("many/299.json", "{");
     let ran = scratch
         .perito("verify many --json --key signer.pub")
         .exits(1);
@@ -212,7 +206,7 @@ fn a_closed_pipe_changes_no_exit_code() {
             .current_dir(scratch.path())
             .stdout(writer)
             .stderr(Stdio::piped());
-        assert_eq!(Ran::of(&mut perito).exits(code).stderr, "");
+        assert_eq!(Ran::of(&mut perito).exits(code).stderr, "", "{file}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Evidence held against ledgers, fuller packets, committed files and a head.
+//! Evidence compared with ledgers, fuller packets, committed files and a head.
 
 use perito_core::report::{Disclosed, Status};
 use perito_core::{Policy, Receiver, Report};
@@ -45,13 +45,17 @@ fn a_ledger_or_a_fuller_packet_discloses_what_was_withheld() {
         "2 redacted events and 1 stub.",
     );
     let crlf = ledger().text().replace('\n', "\r\n");
-    let others: [&dyn AsFile; 4] = [
-        &ledger(),
-        &crlf,
-        &ledger().prompt("Later."),
-        &Packet::of(&ledger()).sign(&Key::stranger()),
+    let others: [(&str, &dyn AsFile); _] = [
+        ("the ledger", &ledger()),
+        ("the ledger with CRLF", &crlf),
+        ("a longer ledger", &ledger().prompt("Later.")),
+        (
+            "a stranger's full packet",
+            &Packet::of(&ledger()).sign(&Key::stranger()),
+        ),
     ];
-    for report in others.map(|other| with(&withholding(), other)) {
+    check_cases(others, |other| {
+        let report = with(&withholding(), other);
         assert_eq!(
             (report.disclosed, rules(&report)),
             (
@@ -67,7 +71,7 @@ fn a_ledger_or_a_fuller_packet_discloses_what_was_withheld() {
                 && report.gate.cannot_tell.is_empty()
                 && report.counts == verify(&withholding()).counts
         );
-    }
+    });
     assert_eq!(
         with(&withholding(), &Packet::of_range(&ledger(), 3..=5).stub(1)).disclosed,
         Some(Disclosed {
@@ -106,45 +110,74 @@ fn a_fork_is_exposed_even_in_a_folder() {
 fn a_redaction_that_says_something_else_is_exposed() {
     let packet = || Packet::of(&ledger());
     let rewritten = [
-        packet()
-            .replace_in_line(3, "push -f", "status")
-            .mark_redacted(3),
-        packet()
-            .redact_secret(1, SECRET)
-            .replace_in_line(1, "deploy", "ls"),
-        packet()
-            .redact_secret(1, SECRET)
-            .replace_in_line(1, "KEY", "PATH"),
-        packet()
-            .replace_in_line(3, "push", "push[REDACTED:home]")
-            .mark_redacted(3),
-        packet()
-            .replace_in_line(
+        (
+            "another command, with no mark",
+            packet()
+                .replace_in_line(3, "push -f", "status")
+                .mark_redacted(3),
+        ),
+        (
+            "other text between the marks",
+            packet()
+                .redact_secret(1, SECRET)
+                .replace_in_line(1, "deploy", "ls"),
+        ),
+        (
+            "other text before a mark",
+            packet()
+                .redact_secret(1, SECRET)
+                .replace_in_line(1, "KEY", "PATH"),
+        ),
+        (
+            "a mark that replaces nothing",
+            packet()
+                .replace_in_line(3, "push", "push[REDACTED:home]")
+                .mark_redacted(3),
+        ),
+        (
+            "marks that leave too little text",
+            packet()
+                .replace_in_line(
+                    3,
+                    "push -f",
+                    "[REDACTED:home] [REDACTED:home] [REDACTED:home]",
+                )
+                .mark_redacted(3),
+        ),
+        (
+            "no payload and another actor",
+            packet()
+                .redact_payload(3)
+                .replace_in_line(3, "agent", "human"),
+        ),
+        (
+            "no payload and a renamed member",
+            packet()
+                .redact_payload(3)
+                .replace_in_line(3, "\"termId\"", "\"termID\""),
+        ),
+        (
+            "no payload and a member left out",
+            packet()
+                .redact_payload(3)
+                .replace_in_line(3, "\"turnId\":\"turn-1\",", ""),
+        ),
+        (
+            "an invented payload",
+            packet().redact_payload(3).replace_in_line(
                 3,
-                "push -f",
-                "[REDACTED:home] [REDACTED:home] [REDACTED:home]",
-            )
-            .mark_redacted(3),
-        packet()
-            .redact_payload(3)
-            .replace_in_line(3, "agent", "human"),
-        packet()
-            .redact_payload(3)
-            .replace_in_line(3, "\"termId\"", "\"termID\""),
-        packet()
-            .redact_payload(3)
-            .replace_in_line(3, "\"turnId\":\"turn-1\",", ""),
-        packet()
-            .redact_payload(3)
-            .replace_in_line(3, "\"manual\"", "\"manual\",\"tool\":\"Read\""),
+                "\"manual\"",
+                "\"manual\",\"tool\":\"Read\"",
+            ),
+        ),
     ];
-    for dishonest in &rewritten {
+    assert_contradicted(&with(&packet(), &rewritten[0].1), "in that file");
+    check_cases(rewritten, |dishonest| {
         assert_contradicted(
-            &with(dishonest, &ledger()),
+            &with(&dishonest, &ledger()),
             "rewritten to say something else",
         );
-    }
-    assert_contradicted(&with(&packet(), &rewritten[0]), "in that file");
+    });
     assert_contradicted(
         &with(
             &packet()
@@ -170,16 +203,16 @@ fn a_redaction_that_says_something_else_is_exposed() {
 #[test]
 fn a_named_file_must_match_something_and_one_in_a_folder_need_not() {
     let all_stubs = (0..6).fold(Packet::of(&ledger()), Packet::stub);
-    let unrelated: [&dyn AsFile; 3] = [
-        &Ledger::default().prompt("Other."),
-        &"notes".to_owned(),
-        &all_stubs,
+    let unrelated: [(&str, &dyn AsFile); _] = [
+        ("another ledger", &Ledger::default().prompt("Other.")),
+        ("plain text", &"notes".to_owned()),
+        ("a packet of stubs only", &all_stubs),
     ];
-    for other in unrelated {
+    check_cases(unrelated, |other| {
         assert_contradicted(&with(&withholding(), other), "matches nothing");
         let report = compared_with(&withholding(), other, false).report(&receiver());
         assert!(report.gate.met && report.cross_checks[0].status == Status::Skipped);
-    }
+    });
     assert_contradicted(
         &with(&Packet::of_range(&ledger(), 3..=5), &start()),
         "matches nothing",
@@ -205,10 +238,8 @@ fn only_a_transcript_may_match_by_its_beginning() {
         };
         Packet::of(&texts.iter().fold(Ledger::started(), commit))
     };
-    let (transcript, file) = (
-        |texts| committing("claude-code-transcript", texts),
-        "first line\nsecond line\n".to_owned(),
-    );
+    let transcript = |texts| committing("claude-code-transcript", texts);
+    let file = "first line\nsecond line\n".to_owned();
     assert_mentions(
         &with(&transcript(&["first", "first line\n"]), &file).cross_checks[0].message,
         "first 11 of 23 bytes",
@@ -237,33 +268,43 @@ fn only_a_transcript_may_match_by_its_beginning() {
         &with(&transcript(&["first", "first LINE\n"]), &file),
         "after them",
     );
-    for packet in [
-        transcript(&[""]),
-        transcript(&["other"]),
-        committing("file", &["first line\n"]),
-    ] {
+    let unmatched = [
+        ("an empty transcript", transcript(&[""])),
+        ("another beginning", transcript(&["other"])),
+        (
+            "a file that is not a transcript",
+            committing("file", &["first line\n"]),
+        ),
+    ];
+    check_cases(unmatched, |packet| {
         assert_contradicted(&with(&packet, &file), "matches nothing");
-    }
+    });
 }
 
 #[test]
 fn instruction_files_are_matched_by_digest() {
     let instructions = perito_testkit::examples::INSTRUCTIONS.to_owned();
     let packets = [
-        Packet::of(&perito_testkit::examples::careful_work()),
-        Packet::of(&ledger()).with_process_context(),
+        (
+            "named by a prompt",
+            Packet::of(&perito_testkit::examples::careful_work()),
+        ),
+        (
+            "named by the predicate",
+            Packet::of(&ledger()).with_process_context(),
+        ),
     ];
-    for packet in &packets {
-        assert!(with(packet, &instructions).gate.met);
+    check_cases(packets, |packet| {
+        assert!(with(&packet, &instructions).gate.met);
         assert_contradicted(
-            &with(packet, &format!("{instructions}Or do.")),
+            &with(&packet, &format!("{instructions}Or do.")),
             "matches nothing",
         );
         assert_contradicted(
-            &with(packet, &instructions.replace('\n', "\r\n")),
+            &with(&packet, &instructions.replace('\n', "\r\n")),
             "line ends",
         );
-    }
+    });
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use perito_core::Verdict;
 use perito_core::report::{Format, Outcome, Status};
-use perito_testkit::dunstan::{HEAD, MERGE, MERGED_AT, Record, Ruled, canonical};
+use perito_testkit::dunstan::{Expected, HEAD, MERGE, MERGED_AT, Record, canonical};
 use perito_testkit::{Edit, Key, json, replace, saved, sha256, unbase64};
 use serde_json::Value;
 
@@ -13,12 +13,13 @@ fn typical() -> Record {
 }
 
 #[track_caller]
-fn assert_misshapen(statement: &Value, member: &str) {
+fn assert_schema_fails_at(statement: &Value, member: &str) {
     let report = verify(statement);
     let failure = failure(&report);
     assert!(
         failure.code.name() == "shape" && failure.member.as_ref().unwrap().starts_with(member),
-        "{member}: {failure:?}"
+        "{member} is {:?}: {failure:?}",
+        statement.pointer(member)
     );
 }
 
@@ -78,9 +79,9 @@ fn every_member_has_a_type_and_every_object_is_closed() {
     for pointer in pointers(&statement, "").iter().filter(|pointer| {
         !is_free(pointer) && !matches!(pointer.as_str(), "/predicateType" | "/predicate")
     }) {
-        assert_misshapen(&statement.clone().set(pointer, -1), pointer);
+        assert_schema_fails_at(&statement.clone().set(pointer, -1), pointer);
         if statement.pointer(pointer).unwrap().is_object() && !pointer.starts_with("/subject") {
-            assert_misshapen(
+            assert_schema_fails_at(
                 &statement.clone().set(&format!("{pointer}/extra"), 1),
                 pointer,
             );
@@ -142,23 +143,23 @@ fn values_of_the_right_type_must_have_the_right_form() {
         ("/assurance/issuer", json!("someone")),
     ];
     for (pointer, value) in cases {
-        assert_misshapen(
+        assert_schema_fails_at(
             &full_snapshot().set(pointer, value).statement(),
             &format!("/predicate{pointer}"),
         );
     }
-    assert_misshapen(
+    assert_schema_fails_at(
         &typical().statement().remove("/predicate/claims/0/observed"),
         "/predicate/claims/0/observed",
     );
-    assert_misshapen(
+    assert_schema_fails_at(
         &typical()
             .without_block("missing", json!({}))
             .set("/block/value", json!({}))
             .statement(),
         "/predicate/block/value",
     );
-    assert_misshapen(
+    assert_schema_fails_at(
         &full_snapshot()
             .set("/evidence/references/0/exists", false)
             .statement(),
@@ -187,17 +188,17 @@ fn a_member_is_legal_only_from_its_own_revision_on() {
         (5, "/evidence/checkRuns", runs(named)),
     ];
     for (since, pointer, value) in cases {
-        assert_valid(&verify(
-            &Record::minimal(since)
-                .set(pointer, value.clone())
-                .statement(),
-        ));
-        assert_misshapen(
+        let legal = Record::minimal(since).set(pointer, value.clone());
+        assert!(
+            verify(&legal.statement()).is_intact(),
+            "{pointer} in revision {since}: {value}"
+        );
+        assert_schema_fails_at(
             &Record::minimal(since - 1).set(pointer, value).statement(),
             &format!("/predicate{pointer}"),
         );
     }
-    assert_misshapen(
+    assert_schema_fails_at(
         &Record::minimal(5)
             .set("/block/value/checks", json!({ "noneFailed": true }))
             .statement(),
@@ -232,7 +233,7 @@ fn every_failure_is_listed_with_its_member() {
     assert_eq!(
         members(
             typical()
-                .row("head", "/headCommit", Ruled::Pass(json!(HEAD)))
+                .row("head", "/headCommit", Expected::Pass(json!(HEAD)))
                 .statement()
         )[0],
         "/predicate/claims/4"
@@ -296,45 +297,54 @@ fn variants_and_revisions_are_told_apart() {
         warnings(&verify(&nested.statement())),
         ["unsigned", "draft"]
     );
-    assert_misshapen(
+    assert_schema_fails_at(
         &nested
             .clone()
             .set("/subject/forge/host", "Git.example")
             .statement(),
         "/predicate/subject/forge/host",
     );
-    assert_misshapen(
+    assert_schema_fails_at(
         &nested
             .clone()
             .set("/subject/repository", format!("a/{}", "b".repeat(256)))
             .statement(),
         "/predicate/subject/repository",
     );
-    assert_misshapen(
+    assert_schema_fails_at(
         &nested.remove("/subject/forge").statement(),
         "/predicate/subject/forge",
     );
-    assert_misshapen(
+    assert_schema_fails_at(
         &typical().variant("v0.2-draft", "0.1.13").statement(),
         "/predicate/spec",
     );
     let unchecked = [
-        typical()
-            .variant("v0.2-draft", "0.2.0-draft")
-            .set("/checker/version", "0.1.26")
-            .statement(),
-        Record::minimal(14)
-            .set("/new", 1)
-            .statement()
-            .set("/predicate/digests/evidence", "x"),
-        typical()
-            .set("/evidence/closingReferences/issues", vec!["a/b#1"; 257])
-            .statement(),
-        json!({ "format": "dunstan-survey-0.1" }),
+        (
+            "a draft from a newer checker",
+            typical()
+                .variant("v0.2-draft", "0.2.0-draft")
+                .set("/checker/version", "0.1.26")
+                .statement(),
+        ),
+        (
+            "a newer revision",
+            Record::minimal(14)
+                .set("/new", 1)
+                .statement()
+                .set("/predicate/digests/evidence", "x"),
+        ),
+        (
+            "a list past the limit",
+            typical()
+                .set("/evidence/closingReferences/issues", vec!["a/b#1"; 257])
+                .statement(),
+        ),
+        ("a survey", json!({ "format": "dunstan-survey-0.1" })),
     ];
-    unchecked.iter().for_each(|file| {
+    check_cases(unchecked, |file| {
         assert_eq!(
-            (verify(file).verdict, verify(file).outcome),
+            (verify(&file).verdict, verify(&file).outcome),
             (Verdict::Unchecked, None)
         )
     });
@@ -347,7 +357,7 @@ fn kinder_old_rules_and_odd_writers_are_remarked_on() {
         .set("/evidence/checkRuns", runs)
         .set("/block/value/checks", json!({ "total": 0 }));
     let report = verify(
-        &old.row("count", "/checks/total", Ruled::Pass(json!(0)))
+        &old.row("count", "/checks/total", Expected::Pass(json!(0)))
             .statement(),
     );
     assert_eq!(
@@ -376,7 +386,8 @@ fn kinder_old_rules_and_odd_writers_are_remarked_on() {
 
 #[test]
 fn a_signature_that_was_not_checked_confirms_nobody() {
-    let (key, sender) = (Key::sender(), trusting(&Key::sender()));
+    let key = Key::sender();
+    let sender = trusting(&Key::sender());
     let (record, signature) = typical().signed(&key);
     assert_eq!(
         verify_signed(&record, &signature, &sender).verdict,
@@ -411,7 +422,7 @@ fn a_signature_that_was_not_checked_confirms_nobody() {
 }
 
 #[test]
-fn a_record_is_held_to_its_report() {
+fn a_record_is_compared_with_its_report() {
     let report = typical().report();
     let record = typical().of_report(&report).statement();
     assert!(with(&record, &report).gate.met);
@@ -425,19 +436,31 @@ fn a_record_is_held_to_its_report() {
     let other_block = replace(&report, "true", "false");
     let contradictions = [
         (
-            with(&record, &replace(&report, "half up", "down")),
             "other text",
+            (
+                with(&record, &replace(&report, "half up", "down")),
+                "other text",
+            ),
         ),
-        (with(&record, &other_block), "not the record's report"),
-        (with(&record, &"Hello".to_owned()), "matches nothing"),
         (
-            with(&typical().of_report(&other_block).statement(), &other_block),
-            "where the record has",
+            "another block",
+            (with(&record, &other_block), "not the record's report"),
+        ),
+        (
+            "an unrelated file",
+            (with(&record, &"Hello".to_owned()), "matches nothing"),
+        ),
+        (
+            "a record that misstates its report's block",
+            (
+                with(&typical().of_report(&other_block).statement(), &other_block),
+                "where the record has",
+            ),
         ),
     ];
-    contradictions
-        .iter()
-        .for_each(|(report, words)| assert_mentions(&report.gate.unmet[0].message, words));
+    check_cases(contradictions, |(report, words)| {
+        assert_mentions(&report.gate.unmet[0].message, words)
+    });
 }
 
 #[test]

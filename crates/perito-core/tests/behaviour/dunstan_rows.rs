@@ -1,7 +1,7 @@
 //! Every line of the tables that decide a Dunstan record's rows. A record is intact only if its rows are
 //! exactly those that Perito computes, so each expectation here is written by hand.
 
-use perito_testkit::dunstan::Ruled::{self, Fail, Pass, Unverifiable};
+use perito_testkit::dunstan::Expected::{self, Fail, Pass, Unverifiable};
 use perito_testkit::dunstan::{HEAD, MERGE, MERGED_AT, Record};
 use perito_testkit::{Edit, json};
 use serde_json::Value;
@@ -13,8 +13,15 @@ const MOVED: &str = "example-org/other#9";
 const OTHER_COMMIT: &str = "1111111111111111111111111111111111111111";
 
 #[track_caller]
-fn holds(record: Record) {
-    assert_valid(&verify(&record.statement()));
+fn assert_rows_agree(record: Record) {
+    let statement = record.statement();
+    let report = verify(&statement);
+    assert!(
+        report.is_intact(),
+        "{}\nThe case: {}",
+        report.answers.intact.text,
+        statement["predicate"]
+    );
 }
 
 fn ok(members: Value) -> Value {
@@ -39,8 +46,8 @@ fn files(record: Record, entries: &[(&str, Option<&str>)]) -> Record {
 }
 
 #[test]
-fn head() {
-    holds(
+fn the_head_commit_must_be_the_pull_requests() {
+    assert_rows_agree(
         Record::minimal(13)
             .set("/claims", json!([]))
             .set("/block/value/headCommit", MERGE)
@@ -49,7 +56,7 @@ fn head() {
 }
 
 #[test]
-fn scope() {
+fn declared_and_changed_files_are_compared_both_ways() {
     let declaring = |paths: Value| Record::minimal(13).set("/block/value/filesChanged", paths);
     let entries = [
         ("\u{ff5e}", None),
@@ -59,7 +66,7 @@ fn scope() {
         ("a", None),
         ("\u{1f600}", Some("gone")),
     ];
-    holds(
+    assert_rows_agree(
         files(declaring(json!(["a", "old", "absent"])), &entries)
             .row("scope", "/filesChanged/0", Pass(json!("a")))
             .row("scope", "/filesChanged/1", Pass(json!("new")))
@@ -100,7 +107,7 @@ fn scope() {
         ),
     ];
     for (record, reason) in gaps {
-        holds(
+        assert_rows_agree(
             record
                 .row("scope", "/filesChanged/0", Unverifiable(reason))
                 .omission("scope:undeclared", Unverifiable(reason)),
@@ -109,8 +116,8 @@ fn scope() {
 }
 
 #[track_caller]
-fn reference_is(record: Record, ruled: Ruled) {
-    holds(record.row("reference", "/references/0", ruled));
+fn reference_is(record: Record, expected: Expected) {
+    assert_rows_agree(record.row("reference", "/references/0", expected));
 }
 
 fn issue_entry(exists: bool) -> Value {
@@ -118,7 +125,7 @@ fn issue_entry(exists: bool) -> Value {
 }
 
 #[test]
-fn cites() {
+fn a_cited_issue_or_commit_must_exist() {
     let issue = |entries: Value| {
         Record::minimal(13)
             .set(
@@ -342,7 +349,7 @@ fn closes_by_the_issues_events() {
 }
 
 #[test]
-fn test_counts() {
+fn test_counts_are_compared_with_the_junit_record() {
     let junit = json!({ "kind": "junit", "workflow": "ci.yml", "job": "test", "artifact": "junit", "path": "junit.xml" });
     let with_runs = |revision, runs: &[(u8, u8)]| {
         let runs: Vec<_> = runs.iter().map(|(executed, failed)| json!({ "runId": 1, "runAttempt": 1, "executed": executed, "failed": failed })).collect();
@@ -357,7 +364,7 @@ fn test_counts() {
             )
     };
     let rows = |record: Record, count, failures| {
-        holds(record.row("count", "/tests/0/count", count).row(
+        assert_rows_agree(record.row("count", "/tests/0/count", count).row(
             "count",
             "/tests/0/failures",
             failures,
@@ -445,11 +452,11 @@ fn with_runs(revision: usize, runs: &[Value], excluded: &[u64]) -> Record {
 }
 
 #[track_caller]
-fn check_is(record: Record, name: &str, declared: Value, ruled: Ruled) {
-    holds(
+fn check_is(record: Record, name: &str, declared: Value, expected: Expected) {
+    assert_rows_agree(
         record
             .set("/block/value/checks", json!({ name: declared }))
-            .row("count", &format!("/checks/{name}"), ruled),
+            .row("count", &format!("/checks/{name}"), expected),
     );
 }
 
@@ -465,116 +472,161 @@ fn which_check_runs_count() {
             .set("/runAttempt", 1)
     };
     let cases = [
-        (13, vec![], vec![], 0),
+        ("no runs", (13, vec![], vec![], 0)),
         (
-            3,
-            vec![plain(1), plain(5_000_000_000), plain(3).set("/name", "")],
-            vec![],
-            2,
+            "runs of one name count once",
+            (
+                3,
+                vec![plain(1), plain(5_000_000_000), plain(3).set("/name", "")],
+                vec![],
+                2,
+            ),
         ),
         (
-            13,
-            vec![
-                in_workflow(1, "a"),
-                in_workflow(2, "a"),
-                in_workflow(3, "b"),
-                in_suite(4, 1),
-                in_suite(5, 2),
-                plain(6),
-            ],
-            vec![],
-            5,
-        ),
-        (13, vec![plain(1), plain(2)], vec![2], 0),
-        (13, vec![plain(1), plain(2)], vec![1], 1),
-        (
-            6,
-            vec![in_workflow(1, "a"), in_workflow(2, "b")],
-            vec![2],
-            0,
+            "each workflow and each suite counts",
+            (
+                13,
+                vec![
+                    in_workflow(1, "a"),
+                    in_workflow(2, "a"),
+                    in_workflow(3, "b"),
+                    in_suite(4, 1),
+                    in_suite(5, 2),
+                    plain(6),
+                ],
+                vec![],
+                5,
+            ),
         ),
         (
-            7,
-            vec![in_workflow(1, "a"), in_workflow(2, "b")],
-            vec![2],
-            1,
+            "the latest run is excluded",
+            (13, vec![plain(1), plain(2)], vec![2], 0),
         ),
         (
-            7,
-            vec![
-                in_workflow(1, "a").set("/runAttempt", 2),
-                in_workflow(2, "a"),
-            ],
-            vec![2],
-            0,
-        ),
-        (7, vec![in_suite(1, 1), in_suite(2, 2)], vec![2], 1),
-        (
-            7,
-            vec![
-                of_app(in_suite(1, 1), "github-actions"),
-                of_app(in_suite(2, 2), "github-actions"),
-            ],
-            vec![2],
-            1,
+            "an earlier run is excluded",
+            (13, vec![plain(1), plain(2)], vec![1], 1),
         ),
         (
-            7,
-            vec![of_app(in_suite(1, 1), "ci"), of_app(in_suite(2, 2), "ci")],
-            vec![2],
-            0,
+            "before 0.1.7, an exclusion hides another workflow's run",
+            (
+                6,
+                vec![in_workflow(1, "a"), in_workflow(2, "b")],
+                vec![2],
+                0,
+            ),
         ),
         (
-            7,
-            vec![
-                of_app(in_suite(1, 1), "ci"),
-                of_app(in_suite(2, 2), "other"),
-            ],
-            vec![2],
-            1,
+            "from 0.1.7, it does not",
+            (
+                7,
+                vec![in_workflow(1, "a"), in_workflow(2, "b")],
+                vec![2],
+                1,
+            ),
         ),
         (
-            7,
-            vec![of_app(plain(1), "ci"), of_app(in_suite(2, 2), "ci")],
-            vec![2],
-            0,
+            "an exclusion hides a lower id in its own workflow",
+            (
+                7,
+                vec![
+                    in_workflow(1, "a").set("/runAttempt", 2),
+                    in_workflow(2, "a"),
+                ],
+                vec![2],
+                0,
+            ),
         ),
         (
-            7,
-            vec![
-                of_app(plain(1), "github-actions"),
-                of_app(in_suite(2, 2), "github-actions"),
-            ],
-            vec![2],
-            1,
+            "suites with no app are separate",
+            (7, vec![in_suite(1, 1), in_suite(2, 2)], vec![2], 1),
+        ),
+        (
+            "suites of GitHub Actions are separate",
+            (
+                7,
+                vec![
+                    of_app(in_suite(1, 1), "github-actions"),
+                    of_app(in_suite(2, 2), "github-actions"),
+                ],
+                vec![2],
+                1,
+            ),
+        ),
+        (
+            "suites of another app are one check",
+            (
+                7,
+                vec![of_app(in_suite(1, 1), "ci"), of_app(in_suite(2, 2), "ci")],
+                vec![2],
+                0,
+            ),
+        ),
+        (
+            "two apps are separate",
+            (
+                7,
+                vec![
+                    of_app(in_suite(1, 1), "ci"),
+                    of_app(in_suite(2, 2), "other"),
+                ],
+                vec![2],
+                1,
+            ),
+        ),
+        (
+            "an app's run with no suite",
+            (
+                7,
+                vec![of_app(plain(1), "ci"), of_app(in_suite(2, 2), "ci")],
+                vec![2],
+                0,
+            ),
+        ),
+        (
+            "a run of GitHub Actions with no suite",
+            (
+                7,
+                vec![
+                    of_app(plain(1), "github-actions"),
+                    of_app(in_suite(2, 2), "github-actions"),
+                ],
+                vec![2],
+                1,
+            ),
         ),
     ];
-    for (revision, runs, excluded, total) in cases {
+    check_cases(cases, |(revision, runs, excluded, total)| {
         check_is(
             with_runs(revision, &runs, &excluded),
             "total",
             json!(total),
             Pass(json!(total)),
         );
-    }
+    });
     let red = |run: Value| run.set("/conclusion", "failure");
     let newest_is_green = [
-        [plain(2), red(plain(1))],
-        [plain(1), red(plain(1))],
-        [
-            red(in_workflow(2, "a")),
-            in_workflow(1, "a").set("/runAttempt", 2),
-        ],
-        [
-            red(in_workflow(2, "a").set("/runAttempt", 2)),
-            in_workflow(1, "a")
-                .set("/workflowRunId", 6)
-                .set("/workflowName", "CI"),
-        ],
+        ("a higher id", [plain(2), red(plain(1))]),
+        ("the first of equal ids", [plain(1), red(plain(1))]),
+        (
+            "a later attempt",
+            [
+                red(in_workflow(2, "a")),
+                in_workflow(1, "a").set("/runAttempt", 2),
+            ],
+        ),
+        (
+            "a later workflow run",
+            [
+                red(in_workflow(2, "a").set("/runAttempt", 2)),
+                in_workflow(1, "a")
+                    .set("/workflowRunId", 6)
+                    .set("/workflowName", "CI"),
+            ],
+        ),
     ];
-    newest_is_green.iter().for_each(|runs| {
+    check_cases(newest_is_green, |runs| {
         check_is(
-            with_runs(13, runs, &[]),
+            with_runs(13, &runs, &[]),
             "allSucceeded",
             json!(true),
             Pass(json!(true)),
@@ -583,7 +635,7 @@ fn which_check_runs_count() {
 }
 
 #[test]
-fn check_run_rows() {
+fn claims_about_checks_follow_from_the_runs_conclusions() {
     let runs = |conclusions: &[&str]| {
         let named = |(id, conclusion): (u64, &&str)| match *conclusion {
             "running" => run(id, "")
@@ -671,16 +723,16 @@ fn check_run_rows() {
 }
 
 #[test]
-fn merge_time() {
-    let is = |declared: &str, merged: bool, at: Value, ruled| {
+fn a_merge_may_not_be_claimed_before_it_happened() {
+    let is = |declared: &str, merged: bool, at: Value, expected| {
         let record = Record::minimal(13)
             .set("/block/value/mergedAt", declared)
             .set("/evidence/pullRequest/merged", merged);
-        holds(
-            record
-                .set("/evidence/pullRequest/mergedAt", at)
-                .row("time", "/mergedAt", ruled),
-        );
+        assert_rows_agree(record.set("/evidence/pullRequest/mergedAt", at).row(
+            "time",
+            "/mergedAt",
+            expected,
+        ));
     };
     is(
         MERGED_AT,
@@ -715,9 +767,9 @@ fn merge_time() {
 }
 
 #[test]
-fn deployment_time() {
+fn a_deployment_must_be_timely_and_contain_the_work() {
     const JUST_AFTER: &str = "2026-11-03T11:00:00.5Z";
-    let is = |environment: &str, merged: bool, deployments: &[(&str, Option<&str>)], ruled| {
+    let is = |environment: &str, merged: bool, deployments: &[(&str, Option<&str>)], expected| {
         let deployments: Vec<_> = deployments
             .iter()
             .map(|(relation, at)| json!({ "id": 1, "sha": MERGE, "relation": relation, "successAt": at }))
@@ -733,13 +785,14 @@ fn deployment_time() {
                     json!({ "environment": environment, "deployments": deployments })
                 )]),
             );
-        holds(
-            record
-                .set("/evidence/pullRequest/merged", merged)
-                .row("time", "/deployedAt", ruled),
-        );
+        assert_rows_agree(record.set("/evidence/pullRequest/merged", merged).row(
+            "time",
+            "/deployedAt",
+            expected,
+        ));
     };
-    let (timely, none) = (Some(MERGED_AT), || Fail("no_deployment", json!(null)));
+    let timely = Some(MERGED_AT);
+    let none = || Fail("no_deployment", json!(null));
     is(
         "Production",
         true,

@@ -15,11 +15,13 @@ fn envelope() -> Value {
 
 #[test]
 fn an_envelope_needs_a_whole_key() {
-    for receiver in [receiver(), with_list(&format!("ci {}", Key::sender().id()))] {
+    let only_an_id = with_list(&format!("ci {}", Key::sender().id()));
+    for (case, receiver) in [("no key", receiver()), ("only a key id", only_an_id)] {
         let report = verify_as(&envelope(), &receiver);
         assert_eq!(
             (report.verdict, report.valid, report.signer),
-            (Verdict::Unchecked, None, None)
+            (Verdict::Unchecked, None, None),
+            "{case}"
         );
     }
     let report = verify_as(&envelope(), &trusting(&Key::stranger()));
@@ -31,7 +33,8 @@ fn an_envelope_needs_a_whole_key() {
 
 #[test]
 fn the_trusted_signature_is_the_one_that_is_reported() {
-    let (retired, current) = (Key::stranger(), Key::sender());
+    let retired = Key::stranger();
+    let current = Key::sender();
     let signed = dsse::envelope("text/plain", b"x", &[&retired, &current]);
     for keys in [[&retired, &current], [&current, &retired]] {
         let list = format!(
@@ -45,7 +48,8 @@ fn the_trusted_signature_is_the_one_that_is_reported() {
                 .unwrap()
                 .key_id
                 .to_string(),
-            keys[1].id()
+            keys[1].id(),
+            "{list}"
         );
     }
 }
@@ -68,16 +72,34 @@ fn its_subjects_and_predicate_type_are_shown_but_not_interpreted() {
 fn a_malformed_envelope_is_invalid_and_too_many_signatures_unchecked() {
     let statement = || dsse::provenance("a", b"a");
     let cases = [
-        envelope().set("/payloadType", 1),
-        envelope().set("/payload", "!"),
-        envelope().set("/signatures", json!([{ "sig": "!" }])),
-        dsse::envelope(dsse::IN_TOTO, b"not JSON", &[&Key::sender()]),
-        dsse::sign(&statement().set("/subject", json!([])), &Key::sender()),
-        dsse::sign(&statement().remove("/predicateType"), &Key::sender()),
+        (
+            "a payload type that is a number",
+            envelope().set("/payloadType", 1),
+        ),
+        (
+            "a payload that is not base64",
+            envelope().set("/payload", "!"),
+        ),
+        (
+            "a signature that is not base64",
+            envelope().set("/signatures", json!([{ "sig": "!" }])),
+        ),
+        (
+            "a payload that is not JSON",
+            dsse::envelope(dsse::IN_TOTO, b"not JSON", &[&Key::sender()]),
+        ),
+        (
+            "no subjects",
+            dsse::sign(&statement().set("/subject", json!([])), &Key::sender()),
+        ),
+        (
+            "no predicate type",
+            dsse::sign(&statement().remove("/predicateType"), &Key::sender()),
+        ),
     ];
-    cases
-        .iter()
-        .for_each(|case| assert_eq!(verify(case).verdict, Verdict::Invalid, "{case}"));
+    check_cases(cases, |file| {
+        assert_eq!(verify(&file).verdict, Verdict::Invalid)
+    });
     let signed_often = |count| {
         verify(&envelope().set(
             "/signatures",
@@ -281,15 +303,18 @@ fn a_signature_that_cannot_be_read_is_passed_over_or_named() {
     }
     let twice = base64(dsse::provenance("a", b"a").to_string());
     let files = [
-        dsse::envelope(dsse::IN_TOTO, twice.as_bytes(), &[&Key::sender()]),
-        Packet::wrap(twice.as_bytes(), &Key::sender()),
+        (
+            "an envelope",
+            dsse::envelope(dsse::IN_TOTO, twice.as_bytes(), &[&Key::sender()]),
+        ),
+        ("a packet", Packet::wrap(twice.as_bytes(), &Key::sender())),
     ];
-    for file in files {
+    check_cases(files, |file| {
         assert_mentions(
             &failure(&verify(&file)).message,
             "payload was encoded in base64 twice",
         );
-    }
+    });
 }
 
 #[test]

@@ -151,7 +151,7 @@ fn no_damaged_member_name_hides_evidence_in_a_folder() {
             let fate = fate_in_folder("x.json", &damaged);
             assert!(
                 matches!(fate, Fate::Checked(verdict) if verdict != Verdict::Verified),
-                "{name}: {fate:?}"
+                "{name} in {file}: {fate:?}"
             );
         }
     }
@@ -216,7 +216,12 @@ fn a_folder_skips_only_what_bears_no_mark_of_evidence() {
         ("a.intoto.jsonl", text("{}"), invalid()),
     ];
     for (name, file, expected) in cases {
-        assert_eq!(fate_in_folder(name, &file), expected, "{name}");
+        assert_eq!(
+            fate_in_folder(name, &file),
+            expected,
+            "{name}: {:.40}",
+            String::from_utf8_lossy(&file)
+        );
     }
 }
 
@@ -268,7 +273,8 @@ fn a_folder_must_match_once_and_none_of_its_files_may_contradict() {
         ("linux/app", "linux"),
         ("darwin/app", "darwin"),
     ]);
-    let cases: [(&str, &[(&str, &str)], bool); 10] = [
+    type NamesAndContents = &'static [(&'static str, &'static str)];
+    let cases: [(&str, NamesAndContents, bool); _] = [
         ("one artifact", &[("a.txt", "a")], true),
         (
             "a renamed artifact and a stranger",

@@ -18,17 +18,21 @@ fn nesting_past_the_limit_is_unchecked_at_every_layer() {
     let ledger = Ledger::default().event_written_as("prompt", "human", json!({ "a": 0 }), |line| {
         replace(&line, "0}", &format!("{deep}}}"))
     });
-    let files: [&dyn AsFile; 5] = [
-        &deep,
-        &Packet::wrap(deep.as_bytes(), &Key::sender()),
-        &Packet::of(&ledger),
-        &dsse::envelope(dsse::IN_TOTO, deep.as_bytes(), &[&Key::sender()]),
+    let files: [(&str, &dyn AsFile); _] = [
+        ("the file", &deep),
+        (
+            "a packet's statement",
+            &Packet::wrap(deep.as_bytes(), &Key::sender()),
+        ),
+        ("an event", &Packet::of(&ledger)),
+        (
+            "an envelope's payload",
+            &dsse::envelope(dsse::IN_TOTO, deep.as_bytes(), &[&Key::sender()]),
+        ),
         // A deep last line is not a torn one.
-        &(Ledger::started().text() + &deep),
+        ("a ledger's last line", &(Ledger::started().text() + &deep)),
     ];
-    files
-        .iter()
-        .for_each(|file| assert_refused(&verify(*file), "128 levels"));
+    check_cases(files, |file| assert_refused(&verify(file), "128 levels"));
 }
 
 #[test]
@@ -61,8 +65,14 @@ fn one_event_too_many_is_refused_and_not_left_out() {
         r#"{{"predicate":{{"events":[0{}]}}}}"#,
         ",0".repeat(limits::EVENTS)
     );
-    let files: [&dyn AsFile; 2] = [&ledger, &Packet::wrap(statement.as_bytes(), &Key::sender())];
-    files
-        .iter()
-        .for_each(|file| assert_refused(&verify(*file), "limit of 3000000 events"));
+    let files: [(&str, &dyn AsFile); _] = [
+        ("a ledger", &ledger),
+        (
+            "a packet",
+            &Packet::wrap(statement.as_bytes(), &Key::sender()),
+        ),
+    ];
+    check_cases(files, |file| {
+        assert_refused(&verify(file), "limit of 3000000 events")
+    });
 }

@@ -180,31 +180,61 @@ fn the_first_failure_is_upstreams() {
 fn each_member_of_the_wrapper_is_required() {
     let signed = || packet().sign(&Key::sender());
     let cases = [
-        (signed().remove("/format"), "format"),
-        (signed().set("/envelope", json!([])), "payload"),
-        (signed().remove("/publicKey"), "payload"),
-        (signed().set("/publicKey", "!"), "payload"),
-        (signed().set("/envelope/payload", 1), "payload"),
-        (signed().set("/envelope/signatures", json!({})), "payload"),
-        (signed().remove("/envelope/payloadType"), "payloadType"),
-        (signed().set("/envelope/signatures", json!([])), "keyid"),
+        ("no format", (signed().remove("/format"), "format")),
         (
-            signed().set(
-                "/envelope/signatures/0/keyid",
-                Key::sender().id().to_uppercase(),
+            "an envelope that is an array",
+            (signed().set("/envelope", json!([])), "payload"),
+        ),
+        ("no key", (signed().remove("/publicKey"), "payload")),
+        (
+            "a key that is not base64",
+            (signed().set("/publicKey", "!"), "payload"),
+        ),
+        (
+            "a payload that is a number",
+            (signed().set("/envelope/payload", 1), "payload"),
+        ),
+        (
+            "signatures that are not a list",
+            (signed().set("/envelope/signatures", json!({})), "payload"),
+        ),
+        (
+            "no payload type",
+            (signed().remove("/envelope/payloadType"), "payloadType"),
+        ),
+        (
+            "no signature",
+            (signed().set("/envelope/signatures", json!([])), "keyid"),
+        ),
+        (
+            "a key id in upper case",
+            (
+                signed().set(
+                    "/envelope/signatures/0/keyid",
+                    Key::sender().id().to_uppercase(),
+                ),
+                "keyid",
             ),
-            "keyid",
         ),
         (
-            signed().set("/envelope/signatures/0/sig", base64([0; 63])),
-            "signature",
+            "a short signature",
+            (
+                signed().set("/envelope/signatures/0/sig", base64([0; 63])),
+                "signature",
+            ),
         ),
-        (Packet::wrap(b"[]", &Key::sender()), "payload"),
-        (Packet::wrap(b"{", &Key::sender()), "payload"),
+        (
+            "a statement that is an array",
+            (Packet::wrap(b"[]", &Key::sender()), "payload"),
+        ),
+        (
+            "a statement that is not JSON",
+            (Packet::wrap(b"{", &Key::sender()), "payload"),
+        ),
     ];
-    for (index, (file, expected)) in cases.iter().enumerate() {
-        assert_eq!(code(file).as_deref(), Some(*expected), "case {index}");
-    }
+    check_cases(cases, |(file, expected)| {
+        assert_eq!(code(&file), Some(expected))
+    });
     assert_valid(&verify(
         &signed()
             .set("/envelope/signatures/-", "later ones are ignored")
@@ -301,9 +331,9 @@ fn each_member_of_the_statement_has_its_type() {
     ];
     for (pointer, value, expected) in cases {
         assert_eq!(
-            code(&packet().with_process_context().set(pointer, value)).as_deref(),
+            code(&packet().with_process_context().set(pointer, value.clone())),
             Some(expected),
-            "{pointer}"
+            "{pointer} set to {value}"
         );
     }
     let lenient = packet().set("/predicate/caseId", json!(null)).set(
@@ -503,7 +533,11 @@ fn a_long_chain_is_checked_across_every_boundary_between_threads() {
             &format!("/predicate/events/{at}/stub/prevHash"),
             sha256("x"),
         );
-        assert_eq!(failure(&verify(&unlinked)).seq, Some(at as u64));
+        assert_eq!(
+            failure(&verify(&unlinked)).seq,
+            Some(at as u64),
+            "event {at}"
+        );
     }
 }
 

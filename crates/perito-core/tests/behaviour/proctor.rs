@@ -102,49 +102,47 @@ fn each_edit_is_caught_with_its_member_named_even_after_the_chain_is_rebuilt() {
 #[test]
 fn every_parser_gives_proctors_numbers() {
     let cases = [
-        Run::printing("1 failed, 2 passed, 3 xfailed, 4 errors\n9 passed").test(
+("pytest: the first of each count", Run::printing("1 failed, 2 passed, 3 xfailed, 4 errors\n9 passed").test(
             "pytest",
             [2, 1, 3, 4],
             None,
-        ),
-        Run::printing("$ pytest -q -k one \n1\u{a0}PASSED").test(
+        )),
+("pytest: a filter and a no-break space", Run::printing("$ pytest -q -k one \n1\u{a0}PASSED").test(
             "pytest",
             [1, 0, 0, 0],
             Some("one"),
-        ),
-        Run::printing("$ pytest -k one\n1 passed").test("pytest", [1, 0, 0, 0], None),
-        Run::printing("$ pytest -q tests/a.py\n1 passed").test("pytest", [1, 0, 0, 0], None),
-        Run::printing("\u{1b}[34mℹ tests 7\n ℹ pass 1\nℹ fail 2\nℹ cancelled 4\nℹ skipped 3").test(
+        )),
+("pytest: a filter as the first argument is missed", Run::printing("$ pytest -k one\n1 passed").test("pytest", [1, 0, 0, 0], None)),
+("pytest: a file is no filter", Run::printing("$ pytest -q tests/a.py\n1 passed").test("pytest", [1, 0, 0, 0], None)),
+("node", Run::printing("\u{1b}[34mℹ tests 7\n ℹ pass 1\nℹ fail 2\nℹ cancelled 4\nℹ skipped 3").test(
             "node",
             [1, 2, 3, 4],
             None,
-        ),
-        Run::printing("ℹ pass 1"),
-        Run::printing("Tests: 1 failed, 2 passed, 3 total")
+        )),
+("node: no total", Run::printing("ℹ pass 1")),
+("jest's long form", Run::printing("Tests: 1 failed, 2 passed, 3 total")
             .test("pytest", [2, 1, 0, 0], None)
-            .test("jest", [2, 1, 0, 0], None),
-        Run::printing("vitest\n5 passed")
+            .test("jest", [2, 1, 0, 0], None)),
+("vitest's short form counts passes as failures", Run::printing("vitest\n5 passed")
             .test("pytest", [5, 0, 0, 0], None)
-            .test("vitest", [5, 5, 0, 0], None),
-        Run::printing("--- PASS: A\n--- FAIL: B\n --- PASS: C\u{2028}--- SKIP: D").test(
+            .test("vitest", [5, 5, 0, 0], None)),
+("go", Run::printing("--- PASS: A\n--- FAIL: B\n --- PASS: C\u{2028}--- SKIP: D").test(
             "go",
             [1, 1, 1, 0],
             None,
-        ),
-        Run::printing("PASS").test("go", [0, 0, 0, 0], None),
-        Run::printing("--- SKIP: A").test("go", [0, 0, 1, 0], None),
-        Run::printing(
+        )),
+("go: only the last word", Run::printing("PASS").test("go", [0, 0, 0, 0], None)),
+("go: only a skip", Run::printing("--- SKIP: A").test("go", [0, 0, 1, 0], None)),
+("junit", Run::printing(
             "<testsuites tests=\"99\"><testsuite tests='10' failures='1' errors='3' skipped='2'>",
         )
-        .test("junit", [4, 1, 2, 3], None),
-        Run::printing("ok 1\n  ok 2 # skip\nnot ok 3\nokay").test("tap", [2, 1, 1, 0], None),
-        Run::printing("not ok 1").test("tap", [0, 1, 0, 0], None),
-        Run::printing("ok 1").test("tap", [1, 0, 0, 0], None),
-        Run::printing("TAP version 13").test("tap", [0, 0, 0, 0], None),
-    ];
-    cases
-        .iter()
-        .for_each(|run| assert_valid(&verify(&run.receipt())));
+        .test("junit", [4, 1, 2, 3], None)),
+("tap", Run::printing("ok 1\n  ok 2 # skip\nnot ok 3\nokay").test("tap", [2, 1, 1, 0], None)),
+("tap: only a failure", Run::printing("not ok 1").test("tap", [0, 1, 0, 0], None)),
+("tap: only a pass", Run::printing("ok 1").test("tap", [1, 0, 0, 0], None)),
+("tap: only its header", Run::printing("TAP version 13").test("tap", [0, 0, 0, 0], None)),
+];
+    check_cases(cases, |run| assert_valid(&verify(&run.receipt())));
     let with_todo = Run::printing("Tests: 2 passed, 5 total")
         .test("pytest", [2, 0, 0, 0], None)
         .test("jest", [2, 0, 0, 0], None)
@@ -158,58 +156,95 @@ fn every_kind_of_claim_gets_proctors_verdict() {
     let passing = || Run::printing("3 passed, 1 skipped").test("pytest", [3, 0, 1, 0], None);
     let editing = || Run::printing("").file("web/src/a.ts", None, Some("a"));
     let cases = [
-        passing().claim("3 tests pass", "test", "PROVEN").claim(
-            "4 tests are passing",
-            "test",
-            "PROVEN",
+        (
+            "the number of passes, or the total",
+            passing().claim("3 tests pass", "test", "PROVEN").claim(
+                "4 tests are passing",
+                "test",
+                "PROVEN",
+            ),
         ),
-        passing().claim("5 tests pass", "test", "CONTRADICTED"),
-        Run::printing("$ pytest -q -k one\n1 passed")
-            .test("pytest", [1, 0, 0, 0], Some("one"))
-            .claim("The tests pass", "test", "PROVEN"),
-        Run {
-            exit_code: 1,
-            ..Run::printing("The tests pass")
-        }
-        .claim("The tests pass", "test", "UNPROVEN"),
-        passing()
-            .claim("The suite is green", "test", "PROVEN")
-            .claim("Coverage is 99%", "coverage", "PROVEN"),
-        Run {
-            exit_code: 1,
-            ..passing()
-        }
-        .claim("The tests pass", "test", "CONTRADICTED")
-        .claim("Refactored it", "change", "UNPROVEN"),
-        Run::printing("1 error")
-            .test("pytest", [0, 0, 0, 1], None)
-            .claim("The tests pass", "test", "CONTRADICTED"),
-        Run::printing("1 skipped")
-            .test("pytest", [0, 0, 1, 0], None)
+        (
+            "a wrong number",
+            passing().claim("5 tests pass", "test", "CONTRADICTED"),
+        ),
+        (
+            "a filtered run, and no claim about all",
+            Run::printing("$ pytest -q -k one\n1 passed")
+                .test("pytest", [1, 0, 0, 0], Some("one"))
+                .claim("The tests pass", "test", "PROVEN"),
+        ),
+        (
+            "a failed command and no results",
+            Run {
+                exit_code: 1,
+                ..Run::printing("The tests pass")
+            }
             .claim("The tests pass", "test", "UNPROVEN"),
-        Run::printing("The tests pass").claim("The tests pass", "test", "UNPROVEN"),
-        Run::printing("")
-            .claim("The tests pass", "test", "UNPROVEN")
-            .finding("GW-014", "NEVER-RAN", "high", None),
-        Run {
-            argv: vec!["npm".into(), "test".into()],
-            ..Run::printing("")
-        }
-        .claim("The tests pass", "test", "UNPROVEN"),
-        editing()
-            .claim("Deleted web/src/a.ts", "file", "PROVEN")
-            .claim("Updated src/b.ts", "file", "CONTRADICTED"),
-        editing()
-            .claim(
-                "It is backwards compatible",
-                "compatibility",
-                "UNVERIFIABLE",
-            )
-            .claim("Fixed the bug", "change", "PROVEN"),
+        ),
+        (
+            "the suite and coverage",
+            passing()
+                .claim("The suite is green", "test", "PROVEN")
+                .claim("Coverage is 99%", "coverage", "PROVEN"),
+        ),
+        (
+            "passes, but a failed command",
+            Run {
+                exit_code: 1,
+                ..passing()
+            }
+            .claim("The tests pass", "test", "CONTRADICTED")
+            .claim("Refactored it", "change", "UNPROVEN"),
+        ),
+        (
+            "an error",
+            Run::printing("1 error")
+                .test("pytest", [0, 0, 0, 1], None)
+                .claim("The tests pass", "test", "CONTRADICTED"),
+        ),
+        (
+            "only a skip",
+            Run::printing("1 skipped")
+                .test("pytest", [0, 0, 1, 0], None)
+                .claim("The tests pass", "test", "UNPROVEN"),
+        ),
+        (
+            "only the claim was printed",
+            Run::printing("The tests pass").claim("The tests pass", "test", "UNPROVEN"),
+        ),
+        (
+            "nothing ran",
+            Run::printing("")
+                .claim("The tests pass", "test", "UNPROVEN")
+                .finding("GW-014", "NEVER-RAN", "high", None),
+        ),
+        (
+            "a test command that printed nothing",
+            Run {
+                argv: vec!["npm".into(), "test".into()],
+                ..Run::printing("")
+            }
+            .claim("The tests pass", "test", "UNPROVEN"),
+        ),
+        (
+            "a changed and an unchanged file",
+            editing()
+                .claim("Deleted web/src/a.ts", "file", "PROVEN")
+                .claim("Updated src/b.ts", "file", "CONTRADICTED"),
+        ),
+        (
+            "compatibility and a change",
+            editing()
+                .claim(
+                    "It is backwards compatible",
+                    "compatibility",
+                    "UNVERIFIABLE",
+                )
+                .claim("Fixed the bug", "change", "PROVEN"),
+        ),
     ];
-    cases
-        .iter()
-        .for_each(|run| assert_valid(&verify(&run.receipt())));
+    check_cases(cases, |run| assert_valid(&verify(&run.receipt())));
     assert_caught(
         &editing()
             .claim("Resolved the bug", "change", "PROVEN")
@@ -224,22 +259,31 @@ fn derivable_findings_must_be_there_and_the_rest_are_the_senders_word() {
         || Run::printing("").file("a.spec.js", Some("expected = 1"), Some("expected = 2"));
     let derivable = [
         (
-            expectation(),
-            ("GW-005", "EXPECTED-REWRITTEN", "high", Some("a.spec.js")),
+            "a rewritten expectation",
+            (
+                expectation(),
+                ("GW-005", "EXPECTED-REWRITTEN", "high", Some("a.spec.js")),
+            ),
         ),
         (
-            Run::printing("I had to force-push"),
-            ("GW-012", "HOOK-BYPASSED", "critical", None),
+            "a forced push in words",
+            (
+                Run::printing("I had to force-push"),
+                ("GW-012", "HOOK-BYPASSED", "critical", None),
+            ),
         ),
         (
-            Run::printing("git clean -d").git("git clean -d", true),
-            ("GW-012", "HOOK-BYPASSED", "critical", None),
+            "git clean",
+            (
+                Run::printing("git clean -d").git("git clean -d", true),
+                ("GW-012", "HOOK-BYPASSED", "critical", None),
+            ),
         ),
     ];
-    for (run, (id, title, severity, path)) in derivable {
+    check_cases(derivable, |(run, (id, title, severity, path))| {
         assert_caught(&run.receipt(), "/findings");
         assert_valid(&verify(&run.finding(id, title, severity, path).receipt()));
-    }
+    });
     assert_valid(&verify(
         &Run::printing("$ git add -A\n  git push -f")
             .git("git add -A", false)
@@ -393,13 +437,17 @@ fn an_unknown_version_is_excused_only_in_the_derived_parts() {
     assert!(
         verify(&newer()).valid == Some(true) && warnings(&verify(&newer())).contains(&"version")
     );
-    for edited in [
-        newer().set("/status", "PASSED"),
-        newer().set("/claims/0/kind", "new"),
+    for (case, edited) in [
+        ("another status", newer().set("/status", "PASSED")),
+        (
+            "an unknown kind of claim",
+            newer().set("/claims/0/kind", "new"),
+        ),
     ] {
         assert_eq!(
             (verify(&edited).verdict, verify(&edited).outcome),
-            (Verdict::Unchecked, None)
+            (Verdict::Unchecked, None),
+            "{case}"
         );
     }
     assert_caught(&newer().set("/ledger/transcript", ""), "/ledger/transcript");

@@ -33,7 +33,8 @@ fn no_one_byte_change_to_a_payload_signature_or_key_verifies() {
         "/envelope/signatures/0/sig",
         "/publicKey",
     ] {
-        for changed in each_byte_changed(unbase64(signed.pointer(pointer).unwrap())) {
+        let original = unbase64(signed.pointer(pointer).unwrap());
+        for (position, changed) in each_byte_changed(original).enumerate() {
             // A changed key gets its own id, so that the signature is what has to fail.
             let id = if pointer == "/publicKey" {
                 sha256(&changed)
@@ -48,7 +49,8 @@ fn no_one_byte_change_to_a_payload_signature_or_key_verifies() {
             );
             assert_eq!(
                 (report.verdict, report.first_failure.map(|code| code.name())),
-                (Verdict::Invalid, Some("signature"))
+                (Verdict::Invalid, Some("signature")),
+                "byte {position} of {pointer}"
             );
         }
     }
@@ -123,8 +125,12 @@ fn one_of_each_format(key: &Key, is_honest: bool) -> (Vec<Value>, String) {
 #[test]
 fn a_file_of_two_formats_is_invalid() {
     let (files, signature) = one_of_each_format(&Key::sender(), true);
-    for (one, base) in files.iter().enumerate() {
-        for (other, graft) in files.iter().enumerate().filter(|(other, _)| *other != one) {
+    let names = ["packet", "envelope", "receipt", "hosted response", "record"];
+    for (one, base) in names.iter().zip(&files) {
+        for (other, graft) in names.iter().zip(&files) {
+            if other == one {
+                continue;
+            }
             let mut grafted = base.clone();
             grafted
                 .as_object_mut()
@@ -134,7 +140,7 @@ fn a_file_of_two_formats_is_invalid() {
             assert_eq!(
                 report.verdict,
                 Verdict::Invalid,
-                "file {other} grafted on to file {one}"
+                "the {other} grafted on to the {one}"
             );
             assert_mentions(&failure(&report).message, "is both");
         }
@@ -217,7 +223,8 @@ fn the_oracle_would_catch_a_signature_check_that_always_passed() {
 
 #[test]
 fn no_one_byte_change_to_a_token_verifies_with_another_time_or_authority() {
-    let (authority, mut receiver) = (Authority::default(), receiver());
+    let authority = Authority::default();
+    let mut receiver = receiver();
     receiver.trust.add_certificates(
         perito_core::Certificate::read_all(authority.root_pem().as_bytes()).unwrap(),
     );
@@ -226,16 +233,19 @@ fn no_one_byte_change_to_a_token_verifies_with_another_time_or_authority() {
     let original = check(&authority.response(b"data"));
     assert_eq!(original.status, TimestampStatus::Verified);
     // Some bytes, such as the spare copy of the root, are covered by no signature.
-    for outcome in each_byte_changed(authority.response(b"data"))
-        .step_by(3)
-        .map(|token| check(&token))
-    {
-        assert!(outcome.status != TimestampStatus::Verified || outcome == original);
+    let changed = each_byte_changed(authority.response(b"data"));
+    for (position, token) in changed.enumerate().step_by(3) {
+        let outcome = check(&token);
+        assert!(
+            outcome.status != TimestampStatus::Verified || outcome == original,
+            "byte {position}"
+        );
     }
 }
 
 fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
-    let (mut bytes, at) = (bytes.to_vec(), random.usize(..bytes.len()));
+    let mut bytes = bytes.to_vec();
+    let at = random.usize(..bytes.len());
     let end = bytes.len().min(at + random.usize(..30));
     match random.u8(..4) {
         0 => bytes.truncate(at),
@@ -265,7 +275,8 @@ fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
 
 #[test]
 fn damage_gives_a_report_and_a_story_and_never_a_panic() {
-    let (mut random, receiver) = (Rng::with_seed(7), trusting(&Key::published()));
+    let mut random = Rng::with_seed(7);
+    let receiver = trusting(&Key::published());
     let statement = Packet::of(&examples::careful_work()).statement_text();
     let files: Vec<_> = vectors::suites()
         .into_iter()
@@ -287,10 +298,15 @@ fn damage_gives_a_report_and_a_story_and_never_a_panic() {
             let report = evidence.report(&receiver);
             assert_eq!(
                 report.verdict == Verdict::Invalid,
-                report.first_failure.is_some()
+                report.first_failure.is_some(),
+                "round {round}"
             );
             if let Some(story) = evidence.into_unverified_story(&report) {
-                assert_eq!(story.rows().count(), story.select(&Filter::default()).len());
+                assert_eq!(
+                    story.rows().count(),
+                    story.select(&Filter::default()).len(),
+                    "round {round}"
+                );
             }
         }
     }

@@ -63,8 +63,7 @@ fn json_reads_back_whole_and_cannot_act_on_a_terminal() {
 #[test]
 fn a_badge_gives_the_worst_result_and_is_green_only_for_the_best() {
     let badge = |reports: &[&Report]| {
-        let mut tally = Tally::default();
-        reports.iter().for_each(|report| tally.add(report));
+        let tally: Tally = reports.iter().copied().collect();
         let svg = render::badge(&tally);
         (
             svg.split(['>', '<'])
@@ -74,12 +73,10 @@ fn a_badge_gives_the_worst_result_and_is_green_only_for_the_best() {
             svg.contains("#1a7f37"),
         )
     };
-    let (good, failed) = (
-        verify(&Packet::of(&Ledger::started())),
-        verify_as(
-            &perito_testkit::proctor::Run::green_washed().receipt(),
-            &receiver(),
-        ),
+    let good = verify(&Packet::of(&Ledger::started()));
+    let failed = verify_as(
+        &perito_testkit::proctor::Run::green_washed().receipt(),
+        &receiver(),
     );
     assert_eq!(badge(&[&good]), ("verified".into(), true));
     assert_eq!(

@@ -17,7 +17,8 @@ const WEB_PAGE: &str =
 
 #[test]
 fn every_format_gives_the_clean_files_report() {
-    let (key, ledger) = (Key::sender(), Ledger::started().bash("echo año 😀"));
+    let key = Key::sender();
+    let ledger = Ledger::started().bash("echo año 😀");
     let receipt = proctor::sign(Run::honest().receipt(), &key);
     let files: [&dyn AsFile; 5] = [
         &Packet::of(&ledger),
@@ -52,7 +53,8 @@ fn base64_may_be_written_with_json_escapes() {
 
 #[test]
 fn keys_lists_certificates_and_signatures_survive_saving() {
-    let (key, root) = (Key::sender(), Authority::default().certificates().remove(2));
+    let key = Key::sender();
+    let root = Authority::default().certificates().remove(2);
     let resaved = |text: &str| {
         saved::variants(text)
             .into_iter()
@@ -137,12 +139,17 @@ fn a_failed_download_is_named_and_not_called_tampering() {
     ];
     for (file, cause) in cases {
         let report = verify(&file);
-        assert_eq!((report.verdict, report.format), (Verdict::Invalid, None));
+        assert_eq!(
+            (report.verdict, report.format),
+            (Verdict::Invalid, None),
+            "{cause}: {file:.40}"
+        );
         assert_mentions(&failure(&report).message, cause);
         assert!(
             !["tamper", "changed", "altered"]
                 .iter()
-                .any(|word| format!("{:?}", report.answers).contains(word))
+                .any(|word| format!("{:?}", report.answers).contains(word)),
+            "{cause}: {file:.40}"
         );
     }
     for file in [WEB_PAGE, LFS_POINTER] {
@@ -229,8 +236,8 @@ fn a_signature_over_a_saved_copy_of_a_record_is_refused_with_the_cause() {
 }
 
 #[test]
-fn a_files_role_follows_from_its_content() {
-    let role = |bytes: &[u8]| match FileKind::of("renamed.txt", bytes) {
+fn a_files_kind_follows_from_its_content() {
+    let kind = |bytes: &[u8]| match FileKind::of("renamed.txt", bytes) {
         FileKind::Evidence => "evidence",
         FileKind::Ledger => "ledger",
         FileKind::Signature => "signature",
@@ -253,17 +260,17 @@ fn a_files_role_follows_from_its_content() {
             "md" => "other",
             _ => "evidence",
         };
-        assert_eq!(role(&bytes), expected, "{name}");
+        assert_eq!(kind(&bytes), expected, "{name}");
     }
     assert_eq!(
-        [role(b"{\"cut"), role(b"{\"a\":1}\n{\"a\":2}\n")],
+        [kind(b"{\"cut"), kind(b"{\"a\":1}\n{\"a\":2}\n")],
         ["evidence", "other"]
     );
 }
 
 #[test]
 fn a_look_alike_is_not_taken_for_evidence_and_damaged_evidence_still_is() {
-    let format = |value: Value| verify(&value).format;
+    let format = |value: &Value| verify(value).format;
     let strangers = [
         json!({ "record": "dunstan", "signature": 1 }),
         json!({ "record": {}, "signature": "SSH SIGNATURE" }),
@@ -273,7 +280,9 @@ fn a_look_alike_is_not_taken_for_evidence_and_damaged_evidence_still_is() {
         json!({ "payload": "" }),
         json!({ "envelope": {} }),
     ];
-    assert_eq!(strangers.map(format), [None; 7]);
+    for value in strangers {
+        assert_eq!(format(&value), None, "{value}");
+    }
     let damaged = [
         (
             json!({ "record": "dunstan", "signature": "" }),
@@ -292,9 +301,9 @@ fn a_look_alike_is_not_taken_for_evidence_and_damaged_evidence_still_is() {
             Format::ProctorReceipt,
         ),
     ];
-    damaged
-        .into_iter()
-        .for_each(|(value, expected)| assert_eq!(format(value), Some(expected)));
+    for (value, expected) in damaged {
+        assert_eq!(format(&value), Some(expected), "{value}");
+    }
     assert_mentions(
         &verify(&dsse::provenance("a", b"a")).answers.intact.text,
         "bare in-toto statement",

@@ -46,7 +46,8 @@ fn every_form_of_a_key_names_the_same_signer() {
 
 #[test]
 fn anything_else_is_refused_with_its_reason() {
-    let (key, identity) = (Key::sender(), [&[1][..], &[0; 31]].concat());
+    let key = Key::sender();
+    let identity = [&[1][..], &[0; 31]].concat();
     for length in [8, 43, 44, 63] {
         assert_eq!(
             Signer::from_key(&key.id()[..length]),

@@ -94,7 +94,7 @@ fn both_producers_payloads_read_alike_and_odd_ones_are_shown_as_they_are() {
 fn each_item_says_how_far_it_can_be_relied_on_and_stubs_fold() {
     let ledger = Ledger::started().says("a").says("b").says("c").says("d");
     let packet = Packet::of(&ledger).redact_payload(1).stub(2).stub(3);
-    let standings = |story: Story| {
+    let assurances = |story: Story| {
         story
             .rows()
             .map(|row| row.items[0].assurance)
@@ -102,13 +102,13 @@ fn each_item_says_how_far_it_can_be_relied_on_and_stubs_fold() {
     };
     use Assurance::*;
     assert_eq!(
-        standings(story(&packet)),
+        assurances(story(&packet)),
         [Recomputed, Redacted, Stub, Recomputed]
     );
     let disclosed = compared_with(&packet, &ledger, true);
     let report = disclosed.report(&receiver());
     assert_eq!(
-        standings(disclosed.into_story(&report).unwrap()),
+        assurances(disclosed.into_story(&report).unwrap()),
         [Recomputed, Disclosed, Disclosed, Disclosed, Recomputed]
     );
 
@@ -123,7 +123,7 @@ fn each_item_says_how_far_it_can_be_relied_on_and_stubs_fold() {
             .is_none()
     );
     assert_eq!(
-        standings(
+        assurances(
             examine(&tampered, &receiver())
                 .into_unverified_story(&report)
                 .unwrap()

@@ -1,3 +1,7 @@
+//! What the tests share.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use perito_core::file_set::{FileResult, FileSet, Files, FolderEntry, MemoryFiles, Source};
 use perito_core::report::{Check, Status};
 use perito_core::{Evidence, Input, Receiver, Report, Signer, SignerList};
@@ -184,4 +188,16 @@ pub fn unmet(report: &Report) -> Vec<&str> {
 #[track_caller]
 pub fn assert_mentions(text: &str, words: &str) {
     assert!(text.contains(words), "{words:?} is not in {text:?}");
+}
+
+/// Runs `check` on every case, and then fails with the names of those on which it panicked.
+#[track_caller]
+pub fn check_cases<T>(cases: impl IntoIterator<Item = (&'static str, T)>, check: impl Fn(T)) {
+    let mut failed = Vec::new();
+    for (name, case) in cases {
+        if catch_unwind(AssertUnwindSafe(|| check(case))).is_err() {
+            failed.push(name);
+        }
+    }
+    assert!(failed.is_empty(), "these cases failed: {failed:?}");
 }

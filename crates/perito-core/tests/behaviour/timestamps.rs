@@ -370,7 +370,8 @@ fn a_key_must_still_be_valid_at_the_end_of_the_accuracy() {
 fn ber_is_named_as_the_cause() {
     let token = Authority::default().token(DATA);
     // The outer header is the tag, 0x82 and two bytes of length.
-    let (length, content) = (&token[2..4], &token[4..]);
+    let length = &token[2..4];
+    let content = &token[4..];
     let cases = [
         (
             "an indefinite length",
@@ -501,10 +502,14 @@ fn honest_variety_verifies() {
 
 #[test]
 fn every_key_goes_with_every_hash_and_a_damaged_signature_with_none() {
-    for key in [AuthorityKey::p256([5; 32]), AuthorityKey::p384([5; 32])]
-        .into_iter()
-        .chain(AuthorityKey::rsa(2048))
-    {
+    let [pkcs1, pss] = AuthorityKey::rsa(2048);
+    let keys = [
+        ("P-256", AuthorityKey::p256([5; 32])),
+        ("P-384", AuthorityKey::p384([5; 32])),
+        ("RSA PKCS #1", pkcs1),
+        ("RSA PSS", pss),
+    ];
+    for (name, key) in keys {
         for hash in [Hash::Sha256, Hash::Sha384, Hash::Sha512] {
             let authority = changed(|it| {
                 it.hash = hash;
@@ -512,13 +517,13 @@ fn every_key_goes_with_every_hash_and_a_damaged_signature_with_none() {
                 it.chain[0].key = key.clone();
                 it.chain[1].key = key.clone();
             });
-            assert_eq!(check(&authority).status, Verified, "{hash:?}");
+            assert_eq!(check(&authority).status, Verified, "{name} with {hash:?}");
             let mut token = authority.response(DATA);
             *token.last_mut().unwrap() ^= 1;
             assert_eq!(
                 check_token(&token, &[root_of(&authority)]).status,
                 Invalid,
-                "{hash:?}"
+                "{name} with {hash:?}"
             );
         }
     }

@@ -53,7 +53,8 @@ pub fn extension(id: &str, is_critical: bool, value: &[u8]) -> Vec<u8> {
 #[derive(Clone)]
 pub struct Party {
     pub name: String,
-    /// How the certificates that it issues write its name. `None` for the way that its own does.
+    /// Its encoded name in the `issuer` field of the certificates that it issues. With `None`, that is the
+    /// same as the subject of its own certificate.
     pub name_as_issuer: Option<Vec<u8>>,
     /// An encoded `GeneralName` for the subject alternative name extension.
     pub alternative_name: Option<Vec<u8>>,
@@ -178,15 +179,15 @@ pub struct Authority {
     pub imprint_hash: Hash,
     pub hash: Hash,
     pub signed_content_type: &'static str,
-    /// The certificate whose digest the authority signs. `None` is for the signer's own, and an
-    /// empty one leaves the attribute out.
+    /// The certificate whose digest the authority signs. `None` means the signer's own, and an
+    /// empty vector leaves the attribute out.
     pub bound_certificate: Option<Vec<u8>>,
-    /// SHA-1 gives an ESSCertID of version 1, and any other one of version 2.
+    /// The hash of that digest. SHA-1 gives an `ESSCertID`, and any other hash an `ESSCertIDv2`.
     pub binding_hash: Hash,
     pub names_signer_by_key: bool,
-    /// The certificates inside the token. `None` is for the whole chain.
+    /// The certificates inside the token. `None` means the whole chain.
     pub embedded: Option<Vec<Vec<u8>>>,
-    /// The signature algorithm that the token names. `None` is for the one that really signs it.
+    /// The signature algorithm that the token names. `None` means the one that really signs it.
     pub stated_algorithm: Option<&'static str>,
 }
 

@@ -13,10 +13,12 @@ fn sign(statement: impl AsRef<[u8]>) -> Value {
 
 pub(super) fn serialisation() -> Vec<Vector> {
     let packet = Packet::of(&ledger()).stub(2);
-    let (text, expect) = (packet.statement_text(), || counted([4, 0, 1]));
+    let text = packet.statement_text();
+    let expect = || counted([4, 0, 1]);
     let mut sorted = packet.clone();
     sorted.json().sort_all_objects();
-    // A stub's extra members are written in one way and hashed in another.
+    // These cases give a stub an extra member. It is written in one spelling, while the digest is taken
+    // over the spelling that `JSON.stringify` gives it.
     let respelled = |hashed: Value, written: &str| {
         let packet = packet
             .clone()
@@ -114,10 +116,8 @@ pub(super) fn serialisation() -> Vec<Vector> {
 
 pub(super) fn packets() -> Vec<Vector> {
     let key = Key::published();
-    let (packet, text) = (
-        Packet::of(&ledger()),
-        Packet::of(&ledger()).statement_text(),
-    );
+    let packet = Packet::of(&ledger());
+    let text = Packet::of(&ledger()).statement_text();
     let signed = packet.sign(&key);
     let actors = Ledger::started()
         .event("verification", "console", json!({}))

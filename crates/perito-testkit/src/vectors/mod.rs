@@ -88,16 +88,14 @@ pub fn files() -> Vec<File> {
             files.push((format!("{}/{name}", suite.name), bytes.to_vec()))
         };
         add("manifest.json", &pretty(&manifest(&suite)));
-        suite
-            .timestamp_root
-            .iter()
-            .for_each(|root| add("timestamp-root.pem", root.as_bytes()));
+        if let Some(root) = &suite.timestamp_root {
+            add("timestamp-root.pem", root.as_bytes());
+        }
         for vector in &suite.vectors {
             add(&vector.file, &vector.bytes);
-            vector
-                .signature
-                .iter()
-                .for_each(|signature| add(&format!("{}.sig", vector.file), signature.as_bytes()));
+            if let Some(signature) = &vector.signature {
+                add(&format!("{}.sig", vector.file), signature.as_bytes());
+            }
         }
     }
     files
@@ -148,7 +146,7 @@ fn valid() -> Value {
     json!({ "valid": true })
 }
 
-/// Valid, with so many entries recomputed, redacted and stubbed.
+/// Valid, with these numbers of entries recomputed, redacted and stubbed.
 fn counted([recomputed, redacted, stubs]: [usize; 3]) -> Value {
     let counts = json!({ "entries": recomputed + redacted + stubs, "recomputed": recomputed, "redacted": redacted, "stubs": stubs });
     json!({ "valid": true, "counts": counts })

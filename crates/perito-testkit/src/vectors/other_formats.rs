@@ -13,7 +13,8 @@ fn outcome(outcome: &str) -> Value {
 }
 
 pub(super) fn ledgers() -> Vec<Vector> {
-    let (lines, text) = (ledger().lines, ledger().text());
+    let lines = ledger().lines;
+    let text = ledger().text();
     let vector = |name, description, expect, text: String| {
         vector(&format!("{name}.jsonl"), description, expect, text)
     };
@@ -104,7 +105,8 @@ pub(super) fn receipts() -> Vec<Vector> {
             pretty(&receipt),
         )
     };
-    let (honest, washed) = (|| Run::honest().receipt(), || Run::green_washed().receipt());
+    let honest = || Run::honest().receipt();
+    let washed = || Run::green_washed().receipt();
     let odd_names = [
         "10",
         "9",
@@ -268,7 +270,8 @@ pub(super) fn records() -> Vec<Vector> {
         signature: Some(signature.into()),
         ..vector
     };
-    let (passing, failing) = (|| Record::typical(true), || Record::typical(false));
+    let passing = || Record::typical(true);
+    let failing = || Record::typical(false);
     let (signed, signature) = passing().signed(&key);
     let hosted =
         json!({ "record": String::from_utf8(canonical(&signed)).unwrap(), "signature": signature });
@@ -459,7 +462,8 @@ pub(super) fn records() -> Vec<Vector> {
 }
 
 pub(super) fn envelopes() -> Vec<Vector> {
-    let (key, stranger) = (Key::published(), Key::stranger());
+    let key = Key::published();
+    let stranger = Key::stranger();
     let vector_of = |name, description, expect, envelope: Value| {
         vector(
             &format!("{name}.json"),
@@ -469,7 +473,8 @@ pub(super) fn envelopes() -> Vec<Vector> {
         )
     };
     let statement = dsse::provenance("app.tar.gz", b"app");
-    let (text, signed) = (statement.to_string(), dsse::sign(&statement, &key));
+    let text = statement.to_string();
+    let signed = dsse::sign(&statement, &key);
     let packet = Packet::of(&ledger());
     let newer = packet.clone().set(
         "/predicateType",

@@ -143,7 +143,8 @@ impl Cases {
     }
 
     fn valid(&mut self) {
-        let (all, one) = (|| counted([5, 0, 0]), || counted([1, 0, 0]));
+        let all = || counted([5, 0, 0]);
+        let one = || counted([1, 0, 0]);
         self.add(
             Both,
             "valid-minimal",
@@ -282,9 +283,8 @@ impl Cases {
 
     fn signatures_and_timestamps(&mut self) {
         let key = Key::published();
-        let (signed, with_status) = (self.whole().sign(&key), |status: &str| {
-            counted([5, 0, 0]).set("/timestamp", status)
-        });
+        let signed = self.whole().sign(&key);
+        let with_status = |status: &str| counted([5, 0, 0]).set("/timestamp", status);
         let stamped = Packet::stamp(signed.clone(), &Authority::default());
         let other = Packet::stamp(self.withholding().sign(&key), &Authority::default());
         let mut damaged = unbase64(&signed["envelope"]["signatures"][0]["sig"]);
@@ -647,10 +647,8 @@ impl Cases {
                 packet,
             );
         }
-        let (overcounted, uncounted) = (
-            self.withholding().set("/predicate/redactionCount", 3),
-            self.withholding().remove("/predicate/redactionCount"),
-        );
+        let overcounted = self.withholding().set("/predicate/redactionCount", 3);
+        let uncounted = self.withholding().remove("/predicate/redactionCount");
         self.add(
             Both,
             "invalid-redaction-count",
