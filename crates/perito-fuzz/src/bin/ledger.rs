@@ -1,4 +1,4 @@
-//! Any bytes as a file, and as the ledger that a packet is held against.
+//! Any bytes as a file, and as the ledger that a packet is compared with.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! Any bytes as the Markdown report that a Dunstan record is held to.
+//! Any bytes as the Markdown report that a Dunstan record is compared with.
 
 #![no_main]
 

@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(|token: &[u8]| {
         TimestampReport::check_file(token, Imprint::Data(b"data"), &perito_fuzz::RECEIVER.trust);
     assert!(
         outcome.status != TimestampStatus::Verified
-            || outcome.time.unwrap() == "2026-11-03T10:12:05Z"
+            || outcome.time.unwrap().to_string() == "2026-11-03T10:12:05Z"
     );
 });
