@@ -25,9 +25,9 @@ inputs:
   fail-on:
     description: Fail on a finding of this severity or above (low, medium, high or critical)
   with:
-    description: Files and folders to hold the evidence against, one on each line
+    description: Files and folders to compare the evidence with, one on each line
   repo:
-    description: A repository that must hold the recorded commits
+    description: A repository that must contain the recorded commits
   base:
     description: The evidence must account for every file changed from this revision to HEAD
 
@@ -41,7 +41,7 @@ runs:
   steps:
     - name: Build Perito
       shell: bash
-      # Away from the checkout, whose cargo settings a pull request could change.
+      # The build runs outside the checkout, because a pull request could change cargo's settings there.
       working-directory: ${{ github.action_path }}/..
       run: |
         cargo install --locked --path crates/perito-cli --root "$RUNNER_TEMP/perito"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The body of the GitHub Action. Inputs arrive as variables and are only ever single arguments, so
-# nothing in them is run.
+# The body of the GitHub Action. The inputs arrive as environment variables. Each line of one becomes
+# a single argument, and is never run by the shell.
 set -euo pipefail
 
 arguments=()
@@ -27,7 +27,8 @@ arguments+=(--)
 first_path=${#arguments[@]}
 add "" "${PERITO_PATHS:-}"
 
-# Evidence of earlier changes may name commits that were since squashed away.
+# Keep only the evidence that this branch adds or changes. Older evidence may name commits that a
+# squash merge has since removed.
 if [[ ${PERITO_CHANGED_ONLY:-} == true ]]; then
   paths=("${arguments[@]:first_path}")
   arguments=("${arguments[@]:0:first_path}")
@@ -37,7 +38,8 @@ if [[ ${PERITO_CHANGED_ONLY:-} == true ]]; then
   if ((${#arguments[@]} == first_path)); then echo "No evidence was added or changed since the base." >&2; fi
 fi
 
-# The runner acts on lines that look like its own commands, and a report quotes evidence.
+# The runner obeys output lines such as `::add-mask::`, and a report quotes text from evidence. So
+# workflow commands are turned off while the report is printed.
 token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "::stop-commands::$token"
 code=0

@@ -107,7 +107,7 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// A file's digest costs a pass over it, so only the forms that are kept as records have it.
+    /// Hashing a file takes time, so only the two output formats that people archive include its SHA-256.
     pub fn wants_sha256(&self) -> bool {
         matches!(self.format(), OutputFormat::Markdown | OutputFormat::Csv)
     }
@@ -130,7 +130,7 @@ pub enum OutputFormat {
     Badge,
 }
 
-/// Offers the names of the core's own cases, so that help and completions list them.
+/// A parser for one of the core's enums. It is given the names, so that help and completions list them.
 pub fn choice<T>(names: impl IntoIterator<Item = impl ToString>) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err: std::error::Error + Send + Sync> + Clone + Send + Sync + 'static,

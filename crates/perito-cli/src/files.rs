@@ -58,7 +58,7 @@ impl DiskFiles {
         Ok(Source::File(self.add(path.to_owned(), metadata.len())))
     }
 
-    /// A file that cannot be looked at gets the size 0. The error is reported when it is read.
+    /// A file whose metadata cannot be read gets the size 0. The error is reported when it is read.
     pub fn add_file(&mut self, path: &Path) -> GivenFile {
         let size = match path.metadata() {
             Ok(metadata) if metadata.is_file() && !is_stdin(path) => metadata.len(),
@@ -96,7 +96,10 @@ impl DiskFiles {
 
     fn path_beside(&self, file: &GivenFile, relative: &str) -> Option<PathBuf> {
         let path = self.0.get(file.id)?;
-        (!is_stdin(path)).then(|| path.with_file_name(relative))
+        if is_stdin(path) {
+            return None;
+        }
+        Some(path.with_file_name(relative))
     }
 
     fn with_path<T>(
@@ -197,10 +200,12 @@ fn read_path(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-/// Most of the time goes on the kernel handing out new memory, and threads can share that work.
+/// Most of the time to read a large file is spent on page faults in the new buffer. Several threads
+/// can take those at once.
 fn read_in_parallel(file: &File, size: u64) -> io::Result<Vec<u8>> {
     let size = usize::try_from(size).map_err(io::Error::other)?;
-    // `vec!` aborts the process when memory is short, so the same amount is first asked for politely.
+    // `vec!` aborts the process when memory is short, so the same amount is first reserved by a
+    // call that returns an error instead.
     Vec::<u8>::new().try_reserve_exact(size)?;
     let mut bytes = vec![0; size];
     let pieces = bytes.par_chunks_mut(PIECE_BYTES as usize).enumerate();

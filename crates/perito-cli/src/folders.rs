@@ -46,7 +46,7 @@ pub fn list(folder: &Path) -> Vec<Found> {
     {
         match entry.and_then(describe) {
             Ok(entry) => found.extend(entry),
-            // A link to a folder above it leads to nothing new.
+            // A link to one of its own parent folders leads only to files that are listed anyway.
             Err(error) if error.loop_ancestor().is_some() => {}
             Err(error) => found.push(describe_error(&error, folder)),
         }

@@ -1,4 +1,5 @@
-//! The `perito` command. It reads files, asks git and prints the core's reports. It holds no rule.
+//! The `perito` command. It reads files, asks git and prints the core's reports. Every rule
+//! about evidence is in `perito-core`.
 
 #![warn(
     clippy::unwrap_used,

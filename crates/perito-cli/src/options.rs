@@ -73,8 +73,9 @@ pub fn add_certificates(trust: &mut Trust, paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// A key wins over a file of the same name, so that a sender's file cannot stand in for a key id.
-/// The argument is never echoed: it could be a secret.
+/// Reads a value of `--key`, which is a key, a key id or a path. It is tried as a path last. Otherwise a
+/// sender could supply their own key in a file that is named after the key id which the receiver trusts.
+/// Unless the value is a path, no message repeats it, since it could be a private key.
 fn read_key(flag: &str, argument: &OsStr) -> Result<Signer> {
     let path = Path::new(argument);
     match Signer::from_key(&argument.to_string_lossy()) {

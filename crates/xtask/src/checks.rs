@@ -53,7 +53,7 @@ pub fn all() -> Result<()> {
 pub fn in_browsers(filter: Option<&str>) -> Result<()> {
     let settings = [tools::chromium()?, tools::firefox()?, tools::axe_core()?].concat();
     page::build()?;
-    // The page's reports are held to those of the real command line.
+    // The page's reports are compared with those of the real command line.
     command("cargo build --locked --workspace --bin perito").run()?;
     let perito =
         shell::target_folder()?.join(format!("debug/perito{}", std::env::consts::EXE_SUFFIX));
@@ -70,7 +70,7 @@ fn corpus_tests() -> Option<&'static str> {
     std::env::var_os("PERITO_CORPUS").map(|_| "--include-ignored")
 }
 
-/// Has `wasm-bindgen-test` start Chromium as the browser tests do.
+/// Writes the settings with which `wasm-bindgen-test` starts Chromium. They are the browser tests' own.
 fn webdriver_settings() -> Result<std::path::PathBuf> {
     let path = shell::tools_folder().join("webdriver.json");
     let browser = tools::chromium()?.remove(0).1;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use perito_testkit::{File, examples, vectors};
 
 pub fn vectors() -> Result<()> {
-    // A vector that is gone from the kit must not linger.
+    // The old files are removed first, in case the kit no longer makes one of them.
     for suite in vectors::suites()
         .iter()
         .map(|suite| Path::new("conformance").join(suite.name))

@@ -3,6 +3,7 @@
 mod bench;
 mod checks;
 mod fixtures;
+mod fuzz_seeds;
 mod hardening;
 mod layers;
 mod page;

@@ -16,14 +16,15 @@ use crate::tools;
 /// Small enough to attach to an e-mail.
 const MOST_BYTES: usize = 3_000_000;
 
-/// Where `Trunk.toml` has Trunk leave the parts.
+/// The folder into which Trunk writes the HTML, script and module. `Trunk.toml` sets it.
 const PARTS: &str = "target/trunk";
 
 pub fn build() -> Result<PathBuf> {
     tools::wasm_target()?;
     tools::trunk()?;
     tools::wasm_bindgen()?;
-    // Offline, Trunk cannot fetch tools of its own, but nor can it fetch crates.
+    // `--offline` stops Trunk from downloading tools of its own. It also stops cargo from downloading
+    // crates, so those are fetched first.
     command("cargo fetch --locked").run()?;
     command("trunk build --release --offline --locked")
         .env("CARGO_ENCODED_RUSTFLAGS", compiler_flags()?)
@@ -46,7 +47,8 @@ pub fn build() -> Result<PathBuf> {
     Ok(root().join("dist/index.html"))
 }
 
-/// Paths end up in panic messages. With them mapped away, every folder builds the same bytes.
+/// Source paths end up in the module's panic messages. They are replaced with fixed ones, so that the
+/// page has the same bytes wherever it is built.
 fn compiler_flags() -> Result<String> {
     let home = std::env::var_os("CARGO_HOME")
         .map(PathBuf::from)
@@ -81,7 +83,7 @@ fn compiler_flags() -> Result<String> {
 
 fn assemble() -> Result<String> {
     let html = fs::read_to_string(format!("{PARTS}/index.html"))?;
-    // With no script to put in its place, Trunk leaves its own marker behind.
+    // Trunk is told to add no script, so it leaves its `<link data-trunk>` line in the page.
     let html: String = html
         .split_inclusive('\n')
         .filter(|line| !line.starts_with("<link data-trunk"))

@@ -41,13 +41,14 @@ pub fn find(program: &str) -> Option<PathBuf> {
     which::which_in(program, Some(search_path()), root()).ok()
 }
 
-/// A command from words that hold no spaces of their own. Add any others with `arg`.
+/// Builds a command by splitting `line` at spaces. Add an argument that may contain a space with `arg`.
 pub fn command(line: &str) -> Command {
     let mut words = line.split_whitespace();
     let program = words.next().unwrap_or_default();
     let mut command = Command::new(find(program).as_deref().unwrap_or(Path::new(program)));
     command.args(words).env("PATH", search_path());
-    // Cargo sets these for this program. Build scripts that watch them would otherwise run again.
+    // Cargo sets these variables when it runs xtask. If a nested cargo inherited them, the build
+    // scripts that watch them would run again.
     for (name, _) in std::env::vars_os() {
         if name.to_str().is_some_and(|name| {
             name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
@@ -60,9 +61,9 @@ pub fn command(line: &str) -> Command {
 
 pub trait Run {
     fn line(&self) -> String;
-    /// Shows the command and runs it to success.
+    /// Prints the command and runs it. It is an error if the command fails.
     fn run(&mut self) -> Result<()>;
-    /// What it prints, if it succeeds.
+    /// Runs the command, and returns what it printed.
     fn read(&mut self) -> Result<String>;
 }
 

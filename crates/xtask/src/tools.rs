@@ -1,4 +1,4 @@
-//! Finds or installs each tool. One that cannot be had stops the task with the line to run.
+//! Finds or installs each tool. If a tool cannot be installed, the error gives the command to run.
 
 use std::path::{Path, PathBuf};
 
@@ -114,7 +114,7 @@ pub fn trunk() -> Result<()> {
     Ok(())
 }
 
-/// Its version must be exactly that of the library.
+/// The `wasm-bindgen` program must have exactly the version of the crate in `Cargo.lock`.
 pub fn wasm_bindgen() -> Result<()> {
     let id = command("cargo pkgid wasm-bindgen").read()?;
     let version = id.rsplit('@').next().unwrap_or_default();
@@ -159,7 +159,7 @@ pub fn gnu_time() -> Result<PathBuf> {
     with_apt(&["gtime", "time"], "time")
 }
 
-/// A variable for each program, by which the browser tests find it.
+/// Environment variables that tell the browser tests where each program is.
 pub type Settings = Vec<(&'static str, PathBuf)>;
 
 pub fn chromium() -> Result<Settings> {

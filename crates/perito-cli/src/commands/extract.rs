@@ -55,7 +55,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             .and_then(|evidence| evidence.unverified_part(part, &receiver));
         if !report.is_intact() {
             output::remark(&describe_verdict(report));
-            // An envelope is unchecked until its key is known, and its statement may be wanted first.
+            // An envelope is unchecked until its key is named. People may want to read its statement
+            // before they have that key, so this is not a failure.
             if report.verdict != Verdict::Unchecked || bytes.is_none() {
                 exit = Exit::Refused;
             }

@@ -200,7 +200,7 @@ impl Repository for GitRepository {
     }
 }
 
-/// Git's answers by question, since many pieces of evidence can ask the same one.
+/// Remembers git's answers, since many pieces of evidence can be about the same commit.
 #[derive(Default)]
 struct Cache<T>(Mutex<HashMap<String, T>>);
 

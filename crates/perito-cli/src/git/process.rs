@@ -107,10 +107,10 @@ impl Batch {
         request: &str,
         read_reply: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
     ) -> Result<T, RepositoryError> {
-        let mut slot = self.process.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = self.process.lock().unwrap_or_else(PoisonError::into_inner);
         // The process is put back only after a whole reply. Otherwise the rest of this reply could be
         // taken for the next one.
-        let mut process = match slot.take() {
+        let mut process = match idle.take() {
             Some(process) => process,
             None => self.start().map_err(cannot_run)?,
         };
@@ -121,7 +121,7 @@ impl Batch {
             command: self.name,
             reason: format!("{error}. The repository may be damaged, or be a partial clone."),
         })?;
-        *slot = Some(process);
+        *idle = Some(process);
         Ok(reply)
     }
 

@@ -266,7 +266,7 @@ pub fn timestamp(terminal: &mut Terminal, timestamp: &TimestampReport) {
     }
 }
 
-/// Only trouble is coloured, so that a green detail never draws the eye from a red headline.
+/// Colours only warnings and failures, so that a green detail never distracts from a red headline.
 fn style_of_trouble(tone: Tone) -> Style {
     style_of(tone.min(Tone::Neutral))
 }
@@ -280,7 +280,7 @@ fn failed_checks(terminal: &mut Terminal, report: &Report, most: usize) {
         codes.join(", ")
     };
     terminal.field("Failed", style_of(Tone::Bad), &codes(Status::Fail));
-    // The first failure is the answer to "Intact?" already.
+    // The first failure has already been printed, as the answer to "Intact?".
     for check in report.checks_with(Status::Fail).skip(1).take(most) {
         terminal.field("Also", PLAIN, &check.message);
     }

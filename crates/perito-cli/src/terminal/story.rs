@@ -82,7 +82,7 @@ fn draw_item(terminal: &mut Terminal, item: &Item, is_verbose: bool) {
     if let Some(first_line) = code.next() {
         title += &format!(": {first_line}");
     }
-    // Every item of a transcript has the same standing, which the note above the story gives.
+    // The note above the story covers these two cases, so they are not repeated on every item.
     if !matches!(
         item.assurance,
         Assurance::Recomputed | Assurance::Transcript
@@ -135,8 +135,8 @@ fn draw_output(terminal: &mut Terminal, output: &str, is_verbose: bool) {
     }
 }
 
-/// The actor and the time are shown for prompts, claims and people's decisions. On every tool call
-/// they would drown the story.
+/// The actor and the time are shown for prompts, claims and people's decisions. Showing them
+/// for every tool call as well would make the story hard to read.
 fn draw_notes(terminal: &mut Terminal, item: &Item, is_verbose: bool) {
     let is_by_a_person = item
         .actor

@@ -1,4 +1,4 @@
-//! Standard output, with layout. All text passes through here, and is made safe on the way.
+//! Standard output, with layout. Control characters in the text are escaped here.
 
 use std::io::{self, IsTerminal, Write};
 
@@ -67,7 +67,7 @@ impl Terminal {
         }
     }
 
-    /// Text that the core has already made safe.
+    /// Prints text as it is. Use it only for text that the core has already escaped.
     pub fn raw(&mut self, text: &str) {
         self.buffer.push_str(text);
         if self.buffer.len() >= BUFFER_BYTES {
@@ -82,7 +82,8 @@ impl Terminal {
     /// Prints a label and then one line of text. Wrapped lines are indented under the text, so that
     /// text from evidence can never start a line and pass for Perito's own.
     pub fn line(&mut self, (lead_style, lead): (Style, &str), (style, text): (Style, &str)) {
-        let (lead, text) = (visible(lead), visible(text));
+        let lead = visible(lead);
+        let text = visible(text);
         let indent = textwrap::core::display_width(&lead);
         let lines = match self.width {
             Some(width) => textwrap::wrap(

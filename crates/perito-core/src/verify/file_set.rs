@@ -221,7 +221,9 @@ impl FileSet<'_> {
             }
             // A base, and a folder that has not matched yet, are judged over all the evidence together.
             if !has_base && !compared.has_unmatched_folder() {
-                results.drain(..).for_each(&mut *on_result);
+                for result in results.drain(..) {
+                    on_result(result);
+                }
             }
         }
 

@@ -140,7 +140,8 @@ pub fn scaling(perito: &Path, runs: u8) -> Result<()> {
             ours(perito, arguments(100 * MB)?, is_signed),
         ];
         let figures = take_turns(&subjects, runs)?;
-        let (small, large) = (figures[0], figures[1]);
+        let small = figures[0];
+        let large = figures[1];
         println!(
             "| {name} | {:.0} ms | {:.0} ms | {:.1} | {:.0} MiB |",
             small.millis,

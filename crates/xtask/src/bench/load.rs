@@ -106,7 +106,8 @@ pub fn run(perito: &Path, runs: u8) -> Result<()> {
             measure::program(perito, arguments(many)?, SUCCESS),
         ];
         let figures = take_turns(&subjects, runs)?;
-        let (small, large) = (figures[0], figures[1]);
+        let small = figures[0];
+        let large = figures[1];
         println!(
             "| {name} | {few}, {many} | {:.0} ms, {:.0} ms | {:.1} | {:.0} MiB, {:.0} MiB |",
             small.millis,
