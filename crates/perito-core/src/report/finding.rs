@@ -1,4 +1,5 @@
-//! Findings: Perito's reading of the work, apart from validity and from the sender's own verdict.
+//! Findings: what Perito's rules notice in the recorded work. They are separate from whether the
+//! evidence is intact, and from the sender's own verdict.
 
 use std::fmt;
 
@@ -174,7 +175,7 @@ pub struct Finding {
 /// Rules that could not be applied, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CannotTell {
-    /// The rules left open.
+    /// The rules that could not be applied.
     pub rules: Vec<Rule>,
     /// What hides the answer.
     pub message: String,

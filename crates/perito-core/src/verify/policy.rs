@@ -11,7 +11,7 @@ use crate::formats::work::RequirementResults;
 use crate::report::{Format, Outcome, Report, Severity, UnmetCode};
 use crate::review::{Condition, NotMet};
 
-/// The receiver's conditions. What the evidence cannot answer is not met.
+/// The receiver's conditions. A condition is not met if the evidence cannot show whether it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Policy {
     /// Each must be met.
@@ -123,9 +123,11 @@ impl FromStr for Requirement {
 }
 
 impl Policy {
-    /// Closes the gate of an intact piece of evidence for each condition that it does not meet.
+    /// Adds each condition that the work does not meet to the report's gate.
     pub(crate) fn apply(&self, report: &mut Report, requirements: &RequirementResults) {
-        if let Some(outcome) = report.outcome.filter(|outcome| *outcome != Outcome::Pass) {
+        if let Some(outcome) = report.outcome
+            && outcome != Outcome::Pass
+        {
             report.add_unmet(
                 UnmetCode::Outcome,
                 format!("The evidence's own verdict on the work is {outcome}."),

@@ -1,8 +1,8 @@
 //! The files that a record comes in, and the record's detached signature.
 
 use super::canonical::canonical;
+use super::checked::CheckedRecord;
 use super::revision::is_predicate_type;
-use super::summary::CheckedRecord;
 use super::verify::{self, ParsedRecord, REQUIRED_CHECKS};
 use crate::crypto::dsse::Payload;
 use crate::crypto::key::SignatureError;

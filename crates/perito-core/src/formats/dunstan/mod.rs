@@ -5,8 +5,10 @@
 //! "intact" means only that the record agrees with itself. Only a signature says who wrote it.
 
 mod canonical;
+mod checked;
 mod claims;
 mod consistency;
+mod crosscheck;
 mod file;
 mod handback;
 mod record;
@@ -15,10 +17,10 @@ mod schema;
 mod summary;
 mod verify;
 
+pub(crate) use self::checked::CheckedRecord;
 pub(crate) use self::file::{
     HOSTED_RESPONSE_MEMBERS, check_hosted_response, check_record, check_statement,
     is_hosted_response, is_record, is_survey,
 };
 pub(crate) use self::handback::Handback;
 pub(crate) use self::revision::is_predicate_type;
-pub(crate) use self::summary::CheckedRecord;

@@ -6,10 +6,10 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::canonical::{STRICT_JSON, canonical, digest};
+use super::checked::CheckedRecord;
 use super::consistency;
 use super::revision::{Revision, Rules, Undetermined, Variant, is_predicate_type};
 use super::schema;
-use super::summary::CheckedRecord;
 use crate::crypto::signed::SignedContent;
 use crate::encoding::json::{Document, FieldError, Json};
 use crate::encoding::text::quote;

@@ -21,7 +21,8 @@ struct Passage<'t> {
 
 pub(super) fn review(receipt: &Receipt) -> Conclusions {
     let mut reviewer = Reviewer::default();
-    // When files changed is not recorded, so they come first and make no check stale.
+    // A receipt does not say when each file changed. The changes are given to the reviewer before
+    // any command, so that they never make a test run look stale.
     for (path, effects) in file_effects(&receipt.ledger) {
         tell(
             &mut reviewer,
@@ -76,7 +77,7 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
 
 fn review_passage(reviewer: &mut Reviewer, passage: Passage<'_>, exit: Exit) {
     let mut effects = effects_of_command_line(passage.command);
-    // The snapshots say what really happened to files.
+    // A command's effects on files are dropped, since the snapshots show what really changed.
     effects.retain(|effect| effect.is_check() || effect.is_git_violation());
     let mut result = CallResult {
         exit,
@@ -149,7 +150,8 @@ fn file_effects(ledger: &Ledger) -> impl Iterator<Item = (&str, Vec<Effect>)> {
     })
 }
 
-/// What comes before the first printed command is the wrapped command's own.
+/// Splits a transcript at each line that looks like a command. Any output before the first such line
+/// belongs to `wrapped`, the command that Proctor ran.
 fn passages<'t>(transcript: &'t str, wrapped: &'t str) -> Vec<Passage<'t>> {
     let prompt = pattern!(r"^(?:(?:\S+@\S+| *)\$ +|(?:git [a-z-]|pytest -))");
     let mut passages = vec![Passage {

@@ -15,14 +15,14 @@ pub(crate) struct RecordedRun(pub Receipt);
 impl Work for RecordedRun {
     fn summarise(&self) -> WorkSummary {
         let Self(receipt) = self;
-        let (ledger, integrity) = (&receipt.ledger, &receipt.integrity);
+        let ledger = &receipt.ledger;
         let conclusions = review::review(receipt);
-        let mut reading = WorkSummary {
+        let mut summary = WorkSummary {
             integrity_note:
                 "The chain holds, and every conclusion that can be derived again agrees.".into(),
             synopsis: format!(
                 "Proctor's status is {}, with a score of {} out of 100.",
-                receipt.status, integrity.score
+                receipt.status, receipt.integrity.score
             ),
             warnings: warnings(receipt),
             outcome: Some(if score::passes(receipt) {
@@ -58,15 +58,15 @@ impl Work for RecordedRun {
             .map(|verdict| (receipt.claims_with(verdict), verdict))
             .into_iter()
             .filter(|(count, _)| *count > 0);
-        reading.note(
+        summary.note(
             "Command",
             format!("{} {ending}", quote(&receipt.command.join(" "))),
         );
-        reading.note(
+        summary.note(
             "Claims",
             list_some(tally.map(|(count, verdict)| format!("{count} {verdict:?}").to_lowercase())),
         );
-        reading.note(
+        summary.note(
             "Proctor found",
             list_some(
                 receipt
@@ -75,19 +75,19 @@ impl Work for RecordedRun {
                     .map(|finding| format!("{} {}", finding.id, finding.title)),
             ),
         );
-        reading.note("Check runs", conclusions.runs);
-        reading.note(
+        summary.note("Check runs", conclusions.runs);
+        summary.note(
             "Changed",
             list_some(ledger.mutations.iter().map(|file| &file.path)),
         );
-        reading.note(
+        summary.note(
             "Recorded",
             format!(
                 "{} to {}, by the producer's clock",
                 ledger.started_at, ledger.ended_at
             ),
         );
-        reading
+        summary
     }
 
     fn into_outline(self) -> Outline {
@@ -97,25 +97,21 @@ impl Work for RecordedRun {
     /// A run that left HEAD where it was records no commit of its own.
     fn changes(&self) -> RecordedChanges {
         let ledger = &self.0.ledger;
-        let head = ledger
-            .after
-            .git_head
-            .clone()
-            .filter(|_| ledger.after.git_head != ledger.before.git_head);
-        let changed_before = ledger
-            .mutations
-            .iter()
-            .map(|file| file.path.clone())
-            .collect();
-        let commit = head.map(|id| RecordedCommit {
-            id,
-            changed_before,
-            ..RecordedCommit::default()
-        });
-        RecordedChanges {
-            commits: commit.into_iter().collect(),
-            ..RecordedChanges::default()
+        let mut changes = RecordedChanges::default();
+        if let Some(head) = &ledger.after.git_head
+            && ledger.after.git_head != ledger.before.git_head
+        {
+            changes.commits.push(RecordedCommit {
+                id: head.clone(),
+                changed_before: ledger
+                    .mutations
+                    .iter()
+                    .map(|file| file.path.clone())
+                    .collect(),
+                ..RecordedCommit::default()
+            });
         }
+        changes
     }
 }
 
@@ -139,17 +135,20 @@ fn warnings(receipt: &Receipt) -> Vec<Check> {
         .iter()
         .filter(|finding| !findings::is_derived(finding))
         .map(|finding| &finding.id);
-    let on_trust = Some(list_some(on_trust)).filter(|ids| !ids.is_empty()).map(|ids| {
-        Check::warn(CheckCode::SendersWord, format!("These findings need file contents that a receipt lacks, so they rest on the sender's word: {ids}."))
-    });
-    let unlisted = claims::unlisted(receipt).next().map(|line| {
+    let ids = list_some(on_trust);
+    let mut warnings = Vec::new();
+    if !ids.is_empty() {
+        let message = format!(
+            "These findings need file contents that a receipt lacks, so they rest on the sender's word: {ids}."
+        );
+        warnings.push(Check::warn(CheckCode::SendersWord, message));
+    }
+    if let Some(line) = claims::unlisted(receipt).next() {
         let line = quote(&without_terminal_escapes(line));
-        Check::warn(
-            CheckCode::UnlistedClaim,
-            format!(
-                "The transcript says {line}, which is not among the claims. They may have been given apart."
-            ),
-        )
-    });
-    on_trust.into_iter().chain(unlisted).collect()
+        let message = format!(
+            "The transcript says {line}, which is not among the claims. They may have been given apart."
+        );
+        warnings.push(Check::warn(CheckCode::UnlistedClaim, message));
+    }
+    warnings
 }

@@ -141,7 +141,7 @@ pub enum Actor {
 /// A group of rows: a turn, or a part of a receipt or record.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
-    /// Tells it from the story's other sections.
+    /// Its position among the story's sections.
     pub index: usize,
     /// The case that it belongs to.
     pub case: Option<String>,
@@ -178,7 +178,7 @@ pub struct Item {
     pub notes: Vec<String>,
     /// The event as recorded.
     pub raw: Option<Raw>,
-    /// The findings that cite it, and no earlier item of its row.
+    /// The rules of the findings that cite it. A rule is listed only on the first item of a row that it cites.
     pub findings: Vec<Rule>,
     /// The severity of each of those findings.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -8,4 +8,3 @@ mod record;
 
 pub(super) use self::block::check_block;
 pub(super) use self::record::check_record;
-pub(super) use super::revision::Rules as Shapes;
