@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::dunstan::{Expected, Record};
+use crate::dunstan::{ExpectedRow, Record};
 use crate::proctor::Run;
 use crate::transcript::{ClaudeCode, Codex};
 use crate::{Edit, Ledger, pretty};
@@ -90,7 +90,7 @@ pub fn record(bytes: usize) -> Vec<u8> {
             .row(
                 "scope",
                 &format!("/filesChanged/{index}"),
-                Expected::Pass(json!(path)),
+                ExpectedRow::Pass(json!(path)),
             );
     }
     pretty(&record.statement())

@@ -23,7 +23,7 @@ pub fn digest(value: &Value) -> String {
 }
 
 /// How a row should come out.
-pub enum Expected {
+pub enum ExpectedRow {
     Pass(Value),
     Fail(&'static str, Value),
     Unverifiable(&'static str),
@@ -66,7 +66,7 @@ impl Record {
             predicate,
             predicate_type: "v0.1".into(),
         }
-        .row("head", "/headCommit", Expected::Pass(json!(HEAD)))
+        .row("head", "/headCommit", ExpectedRow::Pass(json!(HEAD)))
     }
 
     /// A record with one changed file, a closed issue and check runs, which are all green or not.
@@ -100,26 +100,26 @@ impl Record {
             .row(
                 "scope",
                 "/filesChanged/0",
-                Expected::Pass(json!("src/refund.py")),
+                ExpectedRow::Pass(json!("src/refund.py")),
             )
             .row(
                 "reference",
                 "/references/0",
-                Expected::Pass(json!({ "closing": closing })),
+                ExpectedRow::Pass(json!({ "closing": closing })),
             )
             .row(
                 "count",
                 "/checks/allSucceeded",
                 if checks_pass {
-                    Expected::Pass(json!(true))
+                    ExpectedRow::Pass(json!(true))
                 } else {
-                    Expected::Fail("all_succeeded_mismatch", json!(false))
+                    ExpectedRow::Fail("all_succeeded_mismatch", json!(false))
                 },
             )
     }
 
     /// Adds the row for the block's member at `field`.
-    pub fn row(self, check: &str, field: &str, expected: Expected) -> Self {
+    pub fn row(self, check: &str, field: &str, expected: ExpectedRow) -> Self {
         let declared = self.predicate["block"]["value"]
             .pointer(field)
             .unwrap()
@@ -134,7 +134,7 @@ impl Record {
     }
 
     /// Adds a row about changed files that the block does not declare.
-    pub fn omission(self, id: &str, expected: Expected) -> Self {
+    pub fn omission(self, id: &str, expected: ExpectedRow) -> Self {
         self.any_row(id, "scope", "/filesChanged", Value::Null, expected)
     }
 
@@ -144,13 +144,13 @@ impl Record {
         check: &str,
         field: &str,
         declared: Value,
-        expected: Expected,
+        expected: ExpectedRow,
     ) -> Self {
         let row = |observed, verdict| json!({ "id": id, "check": check, "field": field, "declared": declared, "observed": observed, "verdict": verdict });
         let row = match expected {
-            Expected::Pass(observed) => row(observed, "pass"),
-            Expected::Fail(reason, observed) => row(observed, "fail").set("/reason", reason),
-            Expected::Unverifiable(reason) => {
+            ExpectedRow::Pass(observed) => row(observed, "pass"),
+            ExpectedRow::Fail(reason, observed) => row(observed, "fail").set("/reason", reason),
+            ExpectedRow::Unverifiable(reason) => {
                 row(Value::Null, "unverifiable").set("/reason", reason)
             }
         };

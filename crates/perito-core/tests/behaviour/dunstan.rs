@@ -2,7 +2,7 @@
 
 use perito_core::Verdict;
 use perito_core::report::{Format, Outcome, Status};
-use perito_testkit::dunstan::{Expected, HEAD, MERGE, MERGED_AT, Record, canonical};
+use perito_testkit::dunstan::{ExpectedRow, HEAD, MERGE, MERGED_AT, Record, canonical};
 use perito_testkit::{Edit, Key, json, replace, saved, sha256, unbase64};
 use serde_json::Value;
 
@@ -233,7 +233,7 @@ fn every_failure_is_listed_with_its_member() {
     assert_eq!(
         members(
             typical()
-                .row("head", "/headCommit", Expected::Pass(json!(HEAD)))
+                .row("head", "/headCommit", ExpectedRow::Pass(json!(HEAD)))
                 .statement()
         )[0],
         "/predicate/claims/4"
@@ -357,7 +357,7 @@ fn kinder_old_rules_and_odd_writers_are_remarked_on() {
         .set("/evidence/checkRuns", runs)
         .set("/block/value/checks", json!({ "total": 0 }));
     let report = verify(
-        &old.row("count", "/checks/total", Expected::Pass(json!(0)))
+        &old.row("count", "/checks/total", ExpectedRow::Pass(json!(0)))
             .statement(),
     );
     assert_eq!(

@@ -1,7 +1,7 @@
 //! Every line of the tables that decide a Dunstan record's rows. A record is intact only if its rows are
 //! exactly those that Perito computes, so each expectation here is written by hand.
 
-use perito_testkit::dunstan::Expected::{self, Fail, Pass, Unverifiable};
+use perito_testkit::dunstan::ExpectedRow::{self, Fail, Pass, Unverifiable};
 use perito_testkit::dunstan::{HEAD, MERGE, MERGED_AT, Record};
 use perito_testkit::{Edit, json};
 use serde_json::Value;
@@ -116,7 +116,7 @@ fn declared_and_changed_files_are_compared_both_ways() {
 }
 
 #[track_caller]
-fn reference_is(record: Record, expected: Expected) {
+fn reference_is(record: Record, expected: ExpectedRow) {
     assert_rows_agree(record.row("reference", "/references/0", expected));
 }
 
@@ -452,7 +452,7 @@ fn with_runs(revision: usize, runs: &[Value], excluded: &[u64]) -> Record {
 }
 
 #[track_caller]
-fn check_is(record: Record, name: &str, declared: Value, expected: Expected) {
+fn check_is(record: Record, name: &str, declared: Value, expected: ExpectedRow) {
     assert_rows_agree(
         record
             .set("/block/value/checks", json!({ name: declared }))

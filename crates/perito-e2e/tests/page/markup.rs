@@ -1,6 +1,6 @@
 //! Text from evidence stays text: markup in it never becomes an element.
 
-use perito_testkit::dunstan::{Expected, Record};
+use perito_testkit::dunstan::{ExpectedRow, Record};
 use perito_testkit::proctor::Run;
 use perito_testkit::{Edit, Key, Ledger, Packet, dsse, examples, pretty};
 use serde_json::{Value, json};
@@ -89,12 +89,12 @@ fn record() -> Value {
     let record = record.row(
         "scope",
         "/filesChanged/0",
-        Expected::Fail("declared_not_changed", Value::Null),
+        ExpectedRow::Fail("declared_not_changed", Value::Null),
     );
     record
         .omission(
             &format!("scope:undeclared:{MARKUP}"),
-            Expected::Fail("undeclared_file", MARKUP.into()),
+            ExpectedRow::Fail("undeclared_file", MARKUP.into()),
         )
         .statement()
 }
