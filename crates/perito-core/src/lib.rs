@@ -58,6 +58,8 @@ pub use crate::trust::{Signer, SignerList, Trust, TrustError, TrustFile};
 pub use crate::verify::evidence::{Evidence, Part, examine, verify};
 pub use crate::verify::file_kind::FileKind;
 pub use crate::verify::file_set;
+#[cfg(feature = "gate")]
+pub use crate::verify::gate::{self, PolicyError, ProjectPolicy};
 pub use crate::verify::options::{Input, Purpose, Receiver};
 pub use crate::verify::policy::{Policy, Requirement, UnknownRequirement};
 

@@ -56,3 +56,5 @@ pub const SHELL_DEPTH: usize = 24;
 pub const CHECKS_PER_COMMAND: usize = 32;
 /// The most findings of one rule and severity that a report lists. One more says how many were left out.
 pub const FINDINGS_PER_RULE: usize = 1000;
+/// The largest policy file. Its patterns are compiled, which takes many times their size in memory.
+pub const POLICY_BYTES: usize = 256 * 1024;

@@ -12,6 +12,8 @@ pub(crate) mod evidence;
 pub(crate) mod file_kind;
 pub mod file_set;
 mod files;
+#[cfg(feature = "gate")]
+pub mod gate;
 pub(crate) mod options;
 pub(crate) mod policy;
 mod unhandled;

@@ -1,0 +1,236 @@
+//! A project's policy file, `.perito/policy.toml`.
+
+use std::collections::BTreeMap;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Deserialize;
+use strum::VariantArray;
+
+use crate::encoding::text::{self, file_name, quote};
+use crate::limits;
+use crate::report::{Rule, Severity};
+use crate::verify::policy::{Requirement, UnknownRequirement};
+
+/// The version of the file's format that this release reads.
+const VERSION: i64 = 1;
+const DEFAULT_EXEMPT: &str = "**/*.md";
+/// These files steer the next agent, so they count as code whatever the policy exempts.
+const INSTRUCTION_FILES: [&str; 4] = [
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+];
+
+/// What a project asks of every change.
+#[derive(Clone, Debug)]
+pub struct ProjectPolicy {
+    /// Each must be met.
+    pub require: Vec<Requirement>,
+    /// No finding may be this severe, or more. `None` lets every finding pass.
+    pub fail_on: Option<Severity>,
+    /// Commands that must each have passed on the final code, by name.
+    pub checks: BTreeMap<String, String>,
+    /// Another severity for a rule's findings. `None` turns the rule off.
+    pub rules: BTreeMap<Rule, Option<Severity>>,
+    exempt: GlobSet,
+}
+
+/// Why a policy file cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum PolicyError {
+    #[error("it is larger than {} bytes", limits::POLICY_BYTES)]
+    TooLarge,
+    #[error("line {line}: {message}")]
+    Malformed { line: usize, message: String },
+    #[error("it has version {0}, and this Perito reads version {VERSION}. Upgrade Perito")]
+    LaterVersion(i64),
+    #[error("there is no version {0}. Write `version = {VERSION}`")]
+    UnknownVersion(i64),
+    #[error("`require` has the unknown condition {}: {UnknownRequirement}", quote(.0))]
+    UnknownRequirement(String),
+    #[error("`{key}` has the unknown severity {}: expected low, medium, high, critical or off", quote(.value))]
+    UnknownSeverity { key: String, value: String },
+    #[error("[rules] has the unknown rule {}: expected one of: {}", quote(.0), rule_names())]
+    UnknownRule(String),
+    #[error("`exempt` has a pattern that cannot be used: {0}")]
+    BadPattern(String),
+    #[error("[checks] gives no command for {}", quote(.0))]
+    EmptyCheck(String),
+}
+
+#[derive(Deserialize)]
+struct VersionOnly {
+    version: Option<i64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct PolicyFile {
+    #[serde(rename = "version")]
+    _version: Option<i64>,
+    require: Option<Vec<String>>,
+    fail_on: Option<String>,
+    exempt: Option<Vec<String>>,
+    #[serde(default)]
+    checks: BTreeMap<String, String>,
+    #[serde(default)]
+    rules: BTreeMap<String, String>,
+}
+
+impl Default for ProjectPolicy {
+    fn default() -> Self {
+        Self {
+            require: vec![Requirement::Tested],
+            fail_on: Some(Severity::High),
+            checks: BTreeMap::new(),
+            rules: BTreeMap::new(),
+            exempt: glob_set(&[DEFAULT_EXEMPT.to_owned()]).unwrap_or_default(),
+        }
+    }
+}
+
+impl ProjectPolicy {
+    /// Where the policy is, from the top of the work tree.
+    pub const PATH: &str = ".perito/policy.toml";
+    /// Where the signer list is, from the top of the work tree.
+    pub const SIGNERS_PATH: &str = ".perito/allowed_signers";
+
+    /// The default policy, as a file with comments.
+    pub const DEFAULT_TEXT: &str = r#"# What `perito gate` asks of a branch. The gate reads this file from the base, never from the branch.
+version = 1
+
+# Conditions that the evidence must meet, as for `perito verify --require`.
+require = ["tested"]
+
+# A finding of this severity or above fails the gate: low, medium, high, critical or off.
+fail-on = "high"
+
+# These paths need no evidence, and changing them makes no test run stale.
+# Agents' instruction files, the signer list and this file are never exempt.
+exempt = ["**/*.md"]
+
+# Commands that must each have passed on the final code.
+[checks]
+# test = "pytest"
+
+# Another severity for a rule, or "off".
+[rules]
+# force-pushed = "low"
+"#;
+
+    /// Reads a policy file. What it leaves out keeps its default.
+    pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
+        if bytes.len() > limits::POLICY_BYTES {
+            return Err(PolicyError::TooLarge);
+        }
+        let text = text::decode(bytes);
+        // The version is read first, since a later version may have keys that this one refuses.
+        match from_toml::<VersionOnly>(&text)?.version {
+            None | Some(VERSION) => {}
+            Some(later) if later > VERSION => return Err(PolicyError::LaterVersion(later)),
+            Some(other) => return Err(PolicyError::UnknownVersion(other)),
+        }
+        let file: PolicyFile = from_toml(&text)?;
+
+        let mut policy = Self::default();
+        if let Some(names) = file.require {
+            policy.require.clear();
+            for name in names {
+                let Ok(requirement) = name.parse() else {
+                    return Err(PolicyError::UnknownRequirement(name));
+                };
+                policy.require.push(requirement);
+            }
+        }
+        if let Some(value) = file.fail_on {
+            policy.fail_on = severity_or_off("fail-on", &value)?;
+        }
+        if let Some(patterns) = file.exempt {
+            policy.exempt = glob_set(&patterns)?;
+        }
+        for (name, command) in file.checks {
+            if command.trim().is_empty() {
+                return Err(PolicyError::EmptyCheck(name));
+            }
+            policy.checks.insert(name, command);
+        }
+        for (name, value) in file.rules {
+            let Ok(rule) = name.parse() else {
+                return Err(PolicyError::UnknownRule(name));
+            };
+            policy.rules.insert(rule, severity_or_off(&name, &value)?);
+        }
+        Ok(policy)
+    }
+
+    /// Whether a path, from the top of the work tree, needs no evidence and makes no test run stale.
+    pub fn is_exempt(&self, path: &str) -> bool {
+        // Agents also find their instruction files on file systems that ignore case.
+        let is_instructions = INSTRUCTION_FILES
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(file_name(path)));
+        !is_instructions && !Self::is_policy_or_signers(path) && self.exempt.is_match(path)
+    }
+
+    /// Whether a path is the policy or the signer list.
+    pub fn is_policy_or_signers(path: &str) -> bool {
+        path == Self::PATH || path == Self::SIGNERS_PATH
+    }
+}
+
+fn from_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, PolicyError> {
+    toml::from_str(text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let before = text.get(..offset).unwrap_or_default();
+        PolicyError::Malformed {
+            line: before.matches('\n').count() + 1,
+            message: error.message().to_owned(),
+        }
+    })
+}
+
+fn severity_or_off(key: &str, value: &str) -> Result<Option<Severity>, PolicyError> {
+    match value.parse() {
+        Ok(severity) => Ok(Some(severity)),
+        Err(_) if value == "off" => Ok(None),
+        Err(_) => Err(PolicyError::UnknownSeverity {
+            key: key.to_owned(),
+            value: value.to_owned(),
+        }),
+    }
+}
+
+/// A pattern is matched against the whole path. One that ends in `/` takes in everything under that folder.
+fn glob_set(patterns: &[String]) -> Result<GlobSet, PolicyError> {
+    let bad = |error: globset::Error| PolicyError::BadPattern(error.to_string());
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        // Read as an ordinary character, `!` would leave exempt what its writer meant to take out.
+        if pattern.starts_with('!') {
+            return Err(PolicyError::BadPattern(format!(
+                "{} is a negation, which is not supported",
+                quote(pattern)
+            )));
+        }
+        let mut whole = pattern
+            .trim_start_matches("./")
+            .trim_start_matches('/')
+            .to_owned();
+        if whole.ends_with('/') {
+            whole.push_str("**");
+        }
+        let glob = GlobBuilder::new(&whole)
+            .literal_separator(true)
+            .backslash_escape(true)
+            .build();
+        set.add(glob.map_err(bad)?);
+    }
+    set.build().map_err(bad)
+}
+
+fn rule_names() -> String {
+    let names: Vec<_> = Rule::VARIANTS.iter().map(|rule| rule.name()).collect();
+    names.join(", ")
+}
