@@ -22,17 +22,18 @@ fn first_code_block(page: &str) -> String {
 }
 
 #[test]
-fn the_readmes_first_command_verifies_the_example() {
+fn the_readmes_commands_verify_and_review_the_examples() {
     let block = first_code_block("README.md");
-    let arguments = block
+    let commands: Vec<&str> = block
         .lines()
-        .next()
-        .unwrap()
-        .strip_prefix("cargo run -- ")
-        .unwrap();
-    perito_in(&checkout(), arguments)
+        .filter_map(|line| line.strip_prefix("cargo run -- "))
+        .collect();
+    perito_in(&checkout(), commands[0])
         .exits(0)
         .says("✓ Verified");
+    perito_in(&checkout(), commands[1])
+        .exits(0)
+        .says("claim-contradicted");
 }
 
 #[test]
@@ -54,23 +55,55 @@ fn each_example_exits_as_its_table_says() {
 }
 
 #[test]
-fn every_rule_and_flag_is_documented() {
+fn every_rule_is_documented() {
     let findings = read("docs/findings.md");
-    let manual = read("docs/cli.md");
     for rule in Rule::VARIANTS {
-        assert!(
-            findings.contains(&format!("| `{rule}` | {} |", rule.severity())),
-            "{rule}"
-        );
+        let row = format!("| `{rule}` | {} |", rule.severity());
+        assert!(findings.contains(&row), "docs/findings.md lacks {row}");
     }
-    let help = ["show", "timestamp"]
-        .map(|command| perito_in(&checkout(), &format!("{command} --help")).stdout)
-        .concat();
-    for flag in help
-        .split_whitespace()
+}
+
+/// The commands that a help text lists, other than `help`.
+fn commands_in(help: &str) -> Vec<&str> {
+    help.lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty())
+        // A description that wraps goes on in a line that is indented further.
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|command| *command != "help")
+        .collect()
+}
+
+/// Whole flags, so that `--format` in the manual cannot stand in for `--for`.
+fn flags_in(text: &str) -> Vec<&str> {
+    text.split(|character: char| !character.is_ascii_alphanumeric() && character != '-')
         .filter(|word| word.starts_with("--") && *word != "--help")
-    {
-        assert!(manual.contains(flag), "{flag}");
+        .collect()
+}
+
+#[test]
+fn every_command_and_flag_is_documented() {
+    let manual = read("docs/cli.md");
+    let documented = flags_in(&manual);
+    let overview = perito_in(&checkout(), "--help").exits(0).stdout;
+    let commands = commands_in(&overview);
+    assert!(commands.contains(&"verify"), "{overview}");
+    for command in commands {
+        assert!(
+            manual.contains(&format!("| `perito {command}")),
+            "docs/cli.md lacks the command {command}"
+        );
+        let help = perito_in(&checkout(), &format!("{command} --help"))
+            .exits(0)
+            .stdout;
+        for flag in flags_in(&help) {
+            assert!(
+                documented.contains(&flag),
+                "docs/cli.md lacks {flag}, of {command}"
+            );
+        }
     }
 }
 
