@@ -8,3 +8,6 @@
     clippy::indexing_slicing,
     clippy::string_slice
 )]
+
+pub mod secrets;
+pub mod wrap;

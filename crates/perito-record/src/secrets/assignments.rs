@@ -1,0 +1,231 @@
+//! Finds the values given to secret-named variables, members, headers and flags.
+
+use std::ops::Range;
+
+use super::names::{self, Secrecy};
+use super::scan::{
+    Secret, byte, byte_before, is_one_of, next_word, rest, skip, skip_blanks, slice,
+};
+use super::values::{self, Value};
+
+/// A value that is no secret is searched for further assignments only up to this length, which
+/// keeps the time linear for `key=key=key=…`.
+const MAX_SEARCHED_VALUE: usize = 256;
+
+/// What stands between a name and its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Separator {
+    /// `name=value`
+    Equals,
+    /// `name = value`, `name := value` or `name => value`
+    SpacedEquals,
+    /// `name: value`
+    Colon,
+    /// `name value`
+    Space,
+    /// `<name>value</name>`
+    Tag,
+}
+
+struct Assignment {
+    name: Range<usize>,
+    separator: Separator,
+    value: Value,
+}
+
+pub fn find(text: &[u8], found: &mut Vec<Secret>) {
+    let mut at = 0;
+    while let Some(name) = next_word(text, at, is_name_part) {
+        at = name.end;
+        let Some((separator, start)) = separator_after(text, &name) else {
+            continue;
+        };
+        let word = slice(text, name.clone());
+        if separator == Separator::Space {
+            if is_one_of(word, &["bearer", "basic"]) {
+                let value = start..skip(text, start, is_credential_part);
+                at = at.max(find_credentials(text, &name, value, found));
+                continue;
+            }
+            // Most words are followed by a space, so they are ruled out as cheaply as possible.
+            let next = slice(text, start..start + 16);
+            let is_long = next.len() == 16 && next.iter().all(|&b| is_credential_part(b));
+            if !is_long && !word.starts_with(b"--") {
+                continue;
+            }
+        }
+        let Some(secrecy) = names::secrecy(word) else {
+            continue;
+        };
+        let assignment = Assignment {
+            name,
+            separator,
+            value: values::read(text, skip_string_prefix(text, start)),
+        };
+        let range = assignment.value.range.clone();
+        if assignment.holds_secret(text, secrecy) {
+            at = range.end;
+            found.push(Secret::new(range, "secret"));
+        } else if range.len() > MAX_SEARCHED_VALUE && !assignment.value.is_quoted {
+            at = range.end;
+        }
+    }
+}
+
+fn is_name_part(b: u8) -> bool {
+    b.is_ascii_alphanumeric() || b == b'_' || b == b'-'
+}
+
+fn is_credential_part(b: u8) -> bool {
+    b.is_ascii_alphanumeric() || b"._~+/=-".contains(&b)
+}
+
+/// Handles what follows `Bearer` or `Basic`, and returns where the search goes on.
+fn find_credentials(
+    text: &[u8],
+    scheme: &Range<usize>,
+    value: Range<usize>,
+    found: &mut Vec<Secret>,
+) -> usize {
+    let before = slice(text, scheme.start.saturating_sub(20)..scheme.start);
+    let is_header = before
+        .split(|b| !b.is_ascii_alphabetic())
+        .any(|word| is_one_of(word, &["authorization"]));
+    let credentials = slice(text, value.clone());
+    let is_long_token =
+        is_one_of(slice(text, scheme.clone()), &["bearer"]) && credentials.len() >= 20;
+    let is_secret = is_header || is_long_token || values::looks_random(credentials);
+    if !is_secret || values::is_placeholder(credentials) {
+        return scheme.end;
+    }
+    found.push(Secret::new(value.clone(), "credentials"));
+    value.end
+}
+
+/// The separator after a name, and where the value starts.
+fn separator_after(text: &[u8], name: &Range<usize>) -> Option<(Separator, usize)> {
+    let mut end = name.end;
+    if byte(text, end) == b'>' && byte_before(text, name.start) == b'<' {
+        return Some((Separator::Tag, end + 1));
+    }
+    for closing in [&b"\"]"[..], b"']", b"\\\"", b"\"", b"'"] {
+        if byte(text, end) == byte(closing, 0) && rest(text, end).starts_with(closing) {
+            end += closing.len();
+            break;
+        }
+    }
+    let at = skip_blanks(text, end);
+    match rest(text, at) {
+        [b'=', b'=', ..] | [b':', b':', ..] => None,
+        [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => {
+            Some((Separator::SpacedEquals, skip_blanks(text, at + 2)))
+        }
+        // In `PASSWORD= make test`, the value is empty.
+        [b'=', ..] if at == end => Some((Separator::Equals, at + 1)),
+        [b'=', ..] => Some((Separator::SpacedEquals, skip_blanks(text, at + 1))),
+        [b':', b' ' | b'\t' | b'"' | b'\'' | b'\\', ..] => {
+            let start = skip_blanks(text, at + 1);
+            Some(after_type(text, start).unwrap_or((Separator::Colon, start)))
+        }
+        // A colon without a space is part of a name such as `test:token:unit`, except in a header
+        // or after a quoted member name.
+        [b':', ..] if end > name.end || b"\"'".contains(&byte_before(text, name.start)) => {
+            Some((Separator::Colon, at + 1))
+        }
+        _ if at > end && end == name.end => Some((Separator::Space, at)),
+        _ => None,
+    }
+}
+
+/// Passes over the type in `password: &str = "…"`.
+fn after_type(text: &[u8], start: usize) -> Option<(Separator, usize)> {
+    let end = skip(text, start, |b| {
+        b.is_ascii_alphanumeric() || b"&[]<>?_".contains(&b)
+    });
+    if rest(text, end).starts_with(b" = ") {
+        return Some((Separator::SpacedEquals, end + 3));
+    }
+    None
+}
+
+/// Passes over the letter in `b"…"` or `r'…'`.
+fn skip_string_prefix(text: &[u8], at: usize) -> usize {
+    match rest(text, at) {
+        [b'b' | b'r' | b'u', b'"' | b'\'', ..] => at + 1,
+        _ => at,
+    }
+}
+
+impl Assignment {
+    fn holds_secret(&self, text: &[u8], secrecy: Secrecy) -> bool {
+        let name = slice(text, self.name.clone());
+        let value = slice(text, self.value.range.clone());
+        let next = byte(text, self.value.range.end);
+        if values::is_placeholder(value) || values::is_path(value) {
+            return false;
+        }
+        if self.separator == Separator::Tag && next != b'<' {
+            return false;
+        }
+        let is_flag = name.starts_with(b"--");
+        if self.separator == Separator::Space {
+            if is_flag {
+                let is_help = names::is_upper_case(value) && names::secrecy(value).is_some();
+                if is_help || value.starts_with(b"-") {
+                    return false;
+                }
+            } else {
+                // As in `npm config set _authToken VALUE`. A commit id may follow any word.
+                let is_named = secrecy == Secrecy::Certain || is_one_of(name, &["token"]);
+                let is_commit = value.len() == 40 && value.iter().all(u8::is_ascii_hexdigit);
+                return is_named && !is_commit && values::looks_random(value);
+            }
+        }
+        let is_call = !self.value.is_quoted && next == b'(';
+        if secrecy == Secrecy::Possible {
+            return !is_call && values::looks_random(value);
+        }
+        if self.value.is_quoted || is_flag || self.separator == Separator::Tag {
+            return true;
+        }
+        let is_variable = names::is_upper_case(name) && self.separator == Separator::Equals;
+        is_variable || (!is_call && !self.is_code(text))
+    }
+
+    /// Whether a bare value is an expression or a type, as in `password = form.password`.
+    fn is_code(&self, text: &[u8]) -> bool {
+        let value = slice(text, self.value.range.clone());
+        let next = byte(text, self.value.range.end);
+        let is_expression = value
+            .iter()
+            .all(|b| b.is_ascii_alphanumeric() || b"_.:[]?*".contains(b));
+        if next == b'<' || value.contains(&b'[') {
+            return true;
+        }
+        if !is_expression || values::looks_random(value) {
+            return false;
+        }
+        let ends_expression = next == b',' || next == b')';
+        let has_digit = value.iter().any(u8::is_ascii_digit);
+        if value.iter().any(|b| b".:".contains(b)) || ends_expression {
+            return true;
+        }
+        if has_digit {
+            return false;
+        }
+        if names::secrecy(value).is_some() {
+            return true;
+        }
+        match self.separator {
+            Separator::Equals => false,
+            // YAML has the value alone on the rest of the line. A type starts with a capital.
+            Separator::Colon => {
+                let after = byte(text, skip_blanks(text, self.value.range.end));
+                let is_type = byte(value, 0).is_ascii_uppercase()
+                    && (value.ends_with(b"Str") || value.ends_with(b"String"));
+                is_type || !b"\n\r#\"'\\".contains(&after)
+            }
+            Separator::SpacedEquals | Separator::Space | Separator::Tag => true,
+        }
+    }
+}
