@@ -9,5 +9,7 @@
     clippy::string_slice
 )]
 
+pub mod http;
 pub mod secrets;
+pub mod timestamp;
 pub mod wrap;
