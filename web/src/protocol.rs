@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use perito_core::file_set::{GivenFile, ReadError};
-use perito_core::report::Citation;
+use perito_core::report::{Citation, Settings};
 use perito_core::story::{ChainSegment, Filter, Row};
 use perito_core::{Digest, Policy, Profile, Report};
 use serde::{Deserialize, Serialize};
@@ -130,6 +130,7 @@ pub struct Results {
     pub reports: Vec<(Address, Rc<Report>)>,
     pub unused: Vec<UnusedFile>,
     pub unreadable: Vec<WorkerError>,
+    pub settings: Settings,
 }
 
 /// A file that is not evidence, and matched none.

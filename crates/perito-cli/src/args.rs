@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use perito_core::VariantArray;
 use perito_core::report::{Format, Severity};
-use perito_core::{Head, Profile, Requirement};
+use perito_core::{Head, Profile, Requirement, Timestamp};
 
 #[derive(Args)]
 pub struct TrustArgs {
@@ -48,6 +48,9 @@ pub struct VerifyArgs {
     /// Certificates for timestamps, in PEM or DER. Self-signed ones become anchors
     #[arg(long, value_name = "FILE", help_heading = "Trust")]
     pub tsa_certs: Vec<PathBuf>,
+    /// Judge keys as of this time, such as 2026-12-31T09:00:00Z, where no timestamp is verified [default: now]
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Trust")]
+    pub at: Option<Timestamp>,
     /// A ledger, fuller packet, transcript, report or artifact to compare the evidence with, or a folder of them
     #[arg(long, value_name = "PATH", help_heading = "Cross-checks")]
     pub with: Vec<PathBuf>,
@@ -107,9 +110,9 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// Hashing a file takes time, so only the two output formats that people archive include its SHA-256.
+    /// Hashing a file takes time, so only the output formats that people archive include its SHA-256.
     pub fn wants_sha256(&self) -> bool {
-        matches!(self.format(), OutputFormat::Markdown | OutputFormat::Csv)
+        !self.quiet && !matches!(self.format(), OutputFormat::Text | OutputFormat::Badge)
     }
 
     pub fn format(&self) -> OutputFormat {
@@ -148,4 +151,11 @@ fn requirement() -> impl TypedValueParser<Value = Requirement> {
                 .map(|format| format!("format={format}")),
         ),
     )
+}
+
+/// A date alone means the start of that day in UTC.
+fn time(text: &str) -> Result<Timestamp, &'static str> {
+    text.parse()
+        .or_else(|_| format!("{text}T00:00:00Z").parse())
+        .map_err(|_| "expected a time such as 2026-12-31T09:00:00Z, or a date")
 }

@@ -59,6 +59,9 @@ pub fn receiver_with_policy(args: &VerifyArgs) -> Result<Receiver> {
         policy,
         ..receiver(&args.trust)?
     };
+    if let Some(time) = args.at {
+        receiver.now = time;
+    }
     add_certificates(&mut receiver.trust, &args.tsa_certs)?;
     Ok(receiver)
 }

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use perito_core::Report;
-use perito_core::file_set::{CheckedPiece, FileResult, SkipReason};
+use perito_core::file_set::{CheckedPiece, FileResult, FileSet, Files};
 use perito_core::render::{self, Length, Markdown, Tally};
-use perito_core::story::Story;
+use perito_core::report::{Batch, FileStatus, NotChecked, Settings};
+use perito_core::story::{Excerpt, SHORT_STORY_ROWS, Story};
 use perito_core::text::visible;
+use perito_core::{Receiver, Report};
 
 use crate::args::{OutputArgs, OutputFormat};
 use crate::exit::Exit;
@@ -17,12 +18,12 @@ use crate::terminal::{self, Terminal};
 /// A batch with fewer files than this is over before a progress bar could be read.
 const FILES_WORTH_A_BAR: usize = 200;
 
-/// When the story of the work is printed after a report.
+/// When the story of the work is printed after a report, and which part of it if not all.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum StoryMode {
     Never,
-    IfIntact,
-    Always,
+    IfIntact(Option<Excerpt>),
+    Always(Option<Excerpt>),
 }
 
 /// Writes a line to standard error.
@@ -61,10 +62,10 @@ pub struct Output {
     story_mode: StoryMode,
     terminal: Terminal,
     progress: ProgressBar,
-    markdown: Markdown,
-    tally: Tally,
-    /// The first report that has a next step. A batch gives that advice once, at its end.
-    report_with_advice: Option<Report>,
+    settings: Settings,
+    /// The reports that are printed at the end, when the totals are known.
+    reports: Vec<Report>,
+    not_checked: Vec<NotChecked>,
     exit: Exit,
 }
 
@@ -75,6 +76,7 @@ impl Output {
         file_count: usize,
         story_mode: StoryMode,
         allow_unconfirmed: bool,
+        settings: Settings,
     ) -> Self {
         let format = if args.quiet {
             None
@@ -86,31 +88,38 @@ impl Output {
         } else {
             progress_bar(file_count)
         };
-        let mut terminal = Terminal::new(format == Some(OutputFormat::Text), progress.clone());
-        if format == Some(OutputFormat::Csv) {
-            terminal.raw(&render::csv_header());
-        }
         Self {
             format,
             is_batch,
             is_verbose: args.verbose,
             allow_unconfirmed,
             story_mode,
-            terminal,
+            terminal: Terminal::new(format == Some(OutputFormat::Text), progress.clone()),
             progress,
-            markdown: Markdown::new(if args.verbose {
-                Length::Whole
-            } else {
-                Length::FitComment
-            }),
-            tally: Tally::default(),
-            report_with_advice: None,
+            settings,
+            reports: Vec::new(),
+            not_checked: Vec::new(),
             exit: Exit::Success,
         }
     }
 
-    pub fn file_result(&mut self, result: FileResult) {
-        self.progress.inc(1);
+    /// Checks the files, prints the results and returns the exit code.
+    pub fn run(mut self, set: FileSet<'_>, files: &dyn Files, receiver: &Receiver) -> Result<Exit> {
+        let progress = self.progress.clone();
+        let on_progress = move |count: usize| progress.inc(count as u64);
+        let set = FileSet {
+            on_progress: Some(&on_progress),
+            ..set
+        };
+        if let Err(error) = set.check(files, receiver, &mut |result| self.file_result(result)) {
+            let reason = error.to_string();
+            self.could_not_run(&reason);
+            self.account_for("(the run)", FileStatus::Unreadable, reason);
+        }
+        self.finish()
+    }
+
+    fn file_result(&mut self, result: FileResult) {
         match result {
             FileResult::Checked { pieces, .. } => {
                 self.is_batch |= pieces.len() > 1;
@@ -118,95 +127,182 @@ impl Output {
                     self.piece(piece);
                 }
             }
-            FileResult::Skipped { name, reason } => self.skipped(&name, reason),
-            FileResult::Unreadable(error) => self.could_not_run(&error.to_string()),
+            FileResult::Skipped { name, reason } => {
+                let is_listed = self.format == Some(OutputFormat::Text) && self.is_batch;
+                if self.format.is_some() && !is_listed {
+                    self.progress
+                        .suspend(|| remark(&format!("skipped {name}: it is {reason}")));
+                }
+                self.account_for(&name, FileStatus::Skipped, reason.to_string());
+            }
+            // A folder may hold any number of such files, so only the forms for an archive list them.
+            FileResult::Ignored(name) => {
+                if self.is_verbose || self.format == Some(OutputFormat::Csv) {
+                    self.account_for(&name, FileStatus::Skipped, "not evidence by itself".into());
+                }
+            }
+            FileResult::Unreadable(error) => {
+                self.could_not_run(&error.to_string());
+                self.account_for(&error.name, FileStatus::Unreadable, error.reason);
+            }
             FileResult::NothingToCheck(folder) => {
-                self.could_not_run(&format!("nothing to check in {folder}"))
+                self.could_not_run(&format!("nothing to check in {folder}"));
+                self.account_for(&folder, FileStatus::Unreadable, "nothing to check".into());
             }
         }
     }
 
-    pub fn could_not_run(&mut self, reason: &str) {
-        self.tally.unreadable += 1;
+    fn account_for(&mut self, file: &str, status: FileStatus, reason: String) {
+        self.not_checked.push(NotChecked {
+            file: file.to_owned(),
+            status,
+            reason,
+        });
+    }
+
+    fn could_not_run(&mut self, reason: &str) {
         self.exit = Exit::CouldNotRun;
         self.terminal.flush();
         self.progress.suspend(|| remark(reason));
     }
 
-    pub fn finish(mut self) -> Result<Exit> {
+    fn finish(mut self) -> Result<Exit> {
         self.progress.finish_and_clear();
+        let batch = Batch {
+            reports: self.reports.iter().collect(),
+            not_checked: &self.not_checked,
+            settings: &self.settings,
+        };
+        // Each story has already been printed, with its report.
+        let has_only_stories = self.story_mode != StoryMode::Never
+            && self.reports.is_empty()
+            && self.not_checked.is_empty();
+        let markdown = Markdown::new(self.length());
+        let terminal = &mut self.terminal;
         match self.format {
+            Some(OutputFormat::Json) | None => {}
+            _ if has_only_stories => {}
             Some(OutputFormat::Text) if self.is_batch => {
-                terminal::summary(
-                    &mut self.terminal,
-                    &self.tally,
-                    self.report_with_advice.as_ref(),
-                );
+                terminal::batch(terminal, &batch, self.is_verbose, !self.allow_unconfirmed);
             }
-            Some(OutputFormat::Markdown) => self.terminal.raw(&self.markdown.finish(&self.tally)),
-            Some(OutputFormat::Badge) => self.terminal.raw(&render::badge(&self.tally)),
-            _ => {}
+            Some(OutputFormat::Text) => {
+                for report in &self.reports {
+                    terminal::report(terminal, report, self.is_verbose);
+                }
+            }
+            Some(OutputFormat::Markdown) => terminal.raw(&markdown.batch(&batch)),
+            Some(OutputFormat::Csv) => terminal.raw(&render::csv(&batch)),
+            Some(OutputFormat::Badge) => terminal.raw(&render::badge(&Tally::of(&batch))),
         }
         ignore_closed_pipe(self.terminal.finish())?;
         Ok(self.exit)
     }
 
-    fn piece(&mut self, CheckedPiece { report, evidence }: CheckedPiece) {
-        self.tally.add(&report);
+    fn length(&self) -> Length {
+        if self.is_verbose {
+            Length::Whole
+        } else {
+            Length::FitComment
+        }
+    }
+
+    fn piece(
+        &mut self,
+        CheckedPiece {
+            report, evidence, ..
+        }: CheckedPiece,
+    ) {
         self.exit = self.exit.max(Exit::of(&report, self.allow_unconfirmed));
-        let story = match self.story_mode {
-            StoryMode::Never => None,
-            StoryMode::IfIntact => evidence.and_then(|evidence| evidence.into_story(&report)),
-            StoryMode::Always => {
-                evidence.and_then(|evidence| evidence.into_unverified_story(&report))
+        let (story, excerpt) = match (self.story_mode, evidence) {
+            (StoryMode::IfIntact(part), Some(evidence)) => (evidence.into_story(&report), part),
+            (StoryMode::Always(part), Some(evidence)) => {
+                (evidence.into_unverified_story(&report), part)
             }
+            _ => (None, None),
         };
         match (self.format, story) {
-            (Some(OutputFormat::Text), Some(story)) => {
-                terminal::story(&mut self.terminal, &report, &story, self.is_verbose)
+            (None, _) => {}
+            (Some(OutputFormat::Json), None) => {
+                let line = render::json_report(&report, &self.settings);
+                self.terminal.raw(&(line + "\n"));
             }
-            (Some(OutputFormat::Text), None) if self.is_batch && !self.is_verbose => {
-                terminal::brief(&mut self.terminal, &report);
-                if report.answers.next_step.is_some() && !self.allow_unconfirmed {
-                    self.report_with_advice.get_or_insert(report);
-                }
+            (Some(OutputFormat::Csv | OutputFormat::Badge), _) | (_, None) => {
+                self.reports.push(report);
             }
-            (Some(OutputFormat::Text), None) => {
-                terminal::report(&mut self.terminal, &report, self.is_verbose)
+            (Some(format), Some(story)) => self.story(format, &report, &story, excerpt),
+        }
+    }
+
+    fn story(
+        &mut self,
+        format: OutputFormat,
+        report: &Report,
+        story: &Story,
+        excerpt: Option<Excerpt>,
+    ) {
+        let is_shown_whole = self.is_verbose
+            || format == OutputFormat::Json
+            || story.row_count() <= SHORT_STORY_ROWS
+            || story.turns().all(|turn| turn.request.is_empty());
+        let rows = match excerpt {
+            Some(excerpt) => story.excerpt(excerpt),
+            None if is_shown_whole || format == OutputFormat::Markdown => {
+                (0..story.row_count()).collect()
             }
-            (Some(OutputFormat::Json), None) => self.terminal.raw(&(render::json(&report) + "\n")),
-            (Some(OutputFormat::Json), Some(story)) => self.json_with_story(&report, &story),
-            (Some(OutputFormat::Markdown), _) => self.terminal.raw(&self.markdown.report(&report)),
-            (Some(OutputFormat::Csv), _) => self.terminal.raw(&render::csv_row(&report)),
-            (Some(OutputFormat::Badge) | None, _) => {}
+            None => Vec::new(),
+        };
+        match excerpt {
+            Some(Excerpt::Turn(number)) if rows.is_empty() => {
+                return self.could_not_run(&format!("{} has no turn {number}", report.place()));
+            }
+            Some(Excerpt::Event { number, .. }) if rows.is_empty() => {
+                return self.could_not_run(&format!("{} has no event #{number}", report.place()));
+            }
+            _ => {}
+        }
+        match format {
+            OutputFormat::Json => self.json_with_story(report, story, &rows),
+            OutputFormat::Markdown => {
+                let batch = Batch {
+                    reports: vec![report],
+                    not_checked: &[],
+                    settings: &self.settings,
+                };
+                let mut markdown = Markdown::new(self.length());
+                self.terminal.raw(&markdown.report(report));
+                self.terminal
+                    .raw(&markdown.story(report, story, excerpt.is_none(), &rows));
+                self.terminal.raw(&markdown.finish(&batch, "more step"));
+            }
+            _ => terminal::story(
+                &mut self.terminal,
+                report,
+                story,
+                excerpt,
+                &rows,
+                self.is_verbose,
+            ),
         }
     }
 
     /// Adds `story` as the report's last member. It is written row by row, since all of its JSON is
     /// several times the size of the evidence.
-    fn json_with_story(&mut self, report: &Report, story: &Story) {
-        let report = render::json(report);
+    fn json_with_story(&mut self, report: &Report, story: &Story, rows: &[usize]) {
+        let report = render::json_report(report, &self.settings);
         self.terminal
             .raw(report.strip_suffix('}').unwrap_or(&report));
         self.terminal.raw(",\"story\":[");
-        for row in story.rows() {
-            if row.index > 0 {
+        for (count, row) in rows
+            .iter()
+            .filter_map(|index| story.row(*index))
+            .enumerate()
+        {
+            if count > 0 {
                 self.terminal.raw(",");
             }
             self.terminal.raw(&render::json(&row));
         }
         self.terminal.raw("]}\n");
-    }
-
-    fn skipped(&mut self, name: &str, reason: SkipReason) {
-        self.tally.skipped += 1;
-        match self.format {
-            Some(OutputFormat::Text) => terminal::skipped(&mut self.terminal, name, reason),
-            Some(_) => self
-                .progress
-                .suspend(|| remark(&format!("skipped {name}: it is {reason}"))),
-            None => {}
-        }
     }
 }
 

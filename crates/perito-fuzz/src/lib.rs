@@ -54,7 +54,7 @@ pub fn examine(input: Input, other_file: Option<&[u8]>) -> Vec<Report> {
             }
             drop((
                 Markdown::new(Length::FitComment).report(&report),
-                render::csv_row(&report),
+                render::csv_row(&report, &Default::default()),
             ));
             if let Some(story) = piece
                 .evidence

@@ -2,6 +2,7 @@
 
 use perito_core::Report;
 use perito_core::render::{self, Length, Markdown};
+use perito_core::report::{Batch, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Download {
@@ -20,16 +21,18 @@ pub(super) fn json(reports: &[&Report]) -> String {
     lines.collect()
 }
 
-pub(super) fn markdown(reports: &[&Report]) -> String {
-    let mut markdown = Markdown::new(Length::Whole);
-    let mut text = String::new();
-    for report in reports {
-        text += &markdown.report(report);
-    }
-    text + &markdown.finish(&reports.iter().copied().collect())
+pub(super) fn markdown(reports: &[&Report], settings: &Settings) -> String {
+    Markdown::new(Length::Whole).batch(&Batch {
+        reports: reports.to_vec(),
+        not_checked: &[],
+        settings,
+    })
 }
 
-pub(super) fn csv(reports: &[&Report]) -> String {
-    let rows: String = reports.iter().copied().map(render::csv_row).collect();
-    render::csv_header() + &rows
+pub(super) fn csv(reports: &[&Report], settings: &Settings) -> String {
+    render::csv(&Batch {
+        reports: reports.to_vec(),
+        not_checked: &[],
+        settings,
+    })
 }

@@ -421,8 +421,14 @@ impl State {
             // While a check runs, the reports on the page are out of date.
             _ if self.progress.is_some() => return,
             Download::Json => ("perito-report.json", download::json(&reports).into()),
-            Download::Markdown => ("perito-report.md", download::markdown(&reports).into()),
-            Download::Csv => ("perito-report.csv", download::csv(&reports).into()),
+            Download::Markdown => (
+                "perito-report.md",
+                download::markdown(&reports, &self.results.settings).into(),
+            ),
+            Download::Csv => (
+                "perito-report.csv",
+                download::csv(&reports, &self.results.settings).into(),
+            ),
             Download::Token => match self.token_being_read() {
                 Some(token) => (TOKEN_FILE, token),
                 None => return,

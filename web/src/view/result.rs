@@ -86,7 +86,7 @@ fn work_summary(report: &Report) -> Html {
         <section class="panel" aria-labelledby="work-summary">
             <h2 id="work-summary">{text(&report.answers.work.text)}</h2>
             <dl>
-                for fact in report.leading_facts().chain(report.other_facts()) {
+                for fact in report.request_facts().chain(report.result_facts()).chain(report.other_facts()) {
                     <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd>
                 }
             </dl>

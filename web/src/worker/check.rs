@@ -44,6 +44,7 @@ impl<'a> Check<'a> {
 
     pub fn all(&self) -> Result<Outcome, WorkerError> {
         let mut outcome = Outcome::default();
+        outcome.results.settings = self.receiver.settings();
 
         // First the evidence, compared with whatever came along with it.
         let evidence = self.select(|_, purpose| purpose == Purpose::Evidence);
@@ -91,7 +92,8 @@ impl<'a> Check<'a> {
                 found = piece.ok_or(WorkerError::ResultGone);
             }
             FileResult::Unreadable(error) => found = Err(error.into()),
-            FileResult::Skipped { .. } | FileResult::NothingToCheck(_) => {}
+            FileResult::Skipped { .. } | FileResult::Ignored(_) | FileResult::NothingToCheck(_) => {
+            }
         })?;
         found
     }
@@ -225,7 +227,8 @@ impl Outcome {
             }
             FileResult::Unreadable(error) => self.results.unreadable.push(error.into()),
             // These files are listed later, together with those that the core passes over silently.
-            FileResult::Skipped { .. } | FileResult::NothingToCheck(_) => {}
+            FileResult::Skipped { .. } | FileResult::Ignored(_) | FileResult::NothingToCheck(_) => {
+            }
         }
     }
 }
@@ -255,7 +258,7 @@ fn why_not_evidence(result: FileResult) -> Option<String> {
             Some(piece.report.answers.intact.text)
         }
         FileResult::Unreadable(error) => Some(WorkerError::from(error).to_string()),
-        FileResult::Skipped { .. } | FileResult::NothingToCheck(_) => None,
+        FileResult::Skipped { .. } | FileResult::Ignored(_) | FileResult::NothingToCheck(_) => None,
     }
 }
 

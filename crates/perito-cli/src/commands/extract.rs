@@ -49,7 +49,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
 
     let mut exit = Exit::Success;
-    for CheckedPiece { report, evidence } in &pieces {
+    for CheckedPiece {
+        report, evidence, ..
+    } in &pieces
+    {
         let bytes = evidence
             .as_ref()
             .and_then(|evidence| evidence.unverified_part(part, &receiver));

@@ -66,9 +66,13 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let is_batch = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
     let file_count = set.evidence.iter().map(verify::count_files).sum();
-    let mut output = Output::new(&args.output, is_batch, file_count, StoryMode::Never, false);
-    if let Err(error) = set.check(&files, &receiver, &mut |result| output.file_result(result)) {
-        output.could_not_run(&error.to_string());
-    }
-    output.finish()
+    let output = Output::new(
+        &args.output,
+        is_batch,
+        file_count,
+        StoryMode::Never,
+        false,
+        receiver.settings(),
+    );
+    output.run(set, &files, &receiver)
 }

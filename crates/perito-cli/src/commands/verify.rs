@@ -69,17 +69,15 @@ pub fn check(
         ..files.evidence_set(paths, args.trust.sig.as_deref())
     };
     let file_count = set.evidence.iter().map(count_files).sum();
-    let mut output = Output::new(
+    let output = Output::new(
         output_args,
         is_batch,
         file_count,
         story_mode,
         args.allow_unconfirmed,
+        receiver.settings(),
     );
-    if let Err(error) = set.check(&files, &receiver, &mut |result| output.file_result(result)) {
-        output.could_not_run(&error.to_string());
-    }
-    output.finish()
+    output.run(set, &files, &receiver)
 }
 
 pub fn count_files(source: &Source) -> usize {

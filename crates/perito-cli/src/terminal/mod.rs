@@ -1,9 +1,11 @@
 //! Reports and stories as text for people.
 
+mod batch;
 mod report;
 mod story;
 mod writer;
 
-pub use self::report::{brief, report, skipped, summary, timestamp};
+pub use self::batch::batch;
+pub use self::report::{report, timestamp};
 pub use self::story::story;
 pub use self::writer::Terminal;

@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 
 use anstyle::Style;
-use perito_core::file_set::SkipReason;
-use perito_core::render::Tally;
-use perito_core::report::{Check, CheckCode, Line, Status, Tone};
-use perito_core::text::clip;
+use perito_core::report::{Check, CheckCode, Fact, Line, ReportSection, Status, Tone};
+use perito_core::text::{clip, plural};
 use perito_core::{Report, TimestampReport, TimestampStatus};
 
 use super::writer::{BOLD, DIM, PLAIN, Terminal, style_of, symbol_of};
@@ -50,7 +48,7 @@ pub fn report(terminal: &mut Terminal, report: &Report, is_verbose: bool) {
 pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) {
     let most = detail.most_lines();
     headline(terminal, report);
-    terminal.line((PLAIN, "  "), (PLAIN, &report.answers.headline.text));
+    terminal.line((PLAIN, "  "), (PLAIN, &report.title().text));
     let format = report
         .format
         .map(|format| format!(" ({})", format.title()))
@@ -58,15 +56,28 @@ pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) 
     terminal.line((PLAIN, "  "), (DIM, &format!("{}{format}", report.place())));
     terminal.blank();
 
-    if report.reviewed {
-        work_first(terminal, report, detail);
-    } else {
-        answers(terminal, report, detail);
+    let sections = report.sections();
+    facts(terminal, report.request_facts(), detail);
+    for each in sections.iter().filter(|it| it.kind.is_leading()) {
+        section(terminal, each, most);
+    }
+    if report.is_judged() {
+        facts(terminal, report.result_facts(), detail);
+        terminal.field("Work", PLAIN, &report.answers.work.text);
+        // On one screen, the other facts get only the room that the main ones leave.
+        let main_facts = report.request_facts().chain(report.result_facts()).count();
+        let room = (most.saturating_add(1)).saturating_sub(main_facts);
+        if !report.reviewed || detail != Detail::Screen {
+            facts(terminal, report.other_facts().take(room), detail);
+        }
+    }
+    if !report.reviewed {
+        evidence(terminal, report);
     }
     if detail == Detail::Everything {
         list(
             terminal,
-            "Checks",
+            "Integrity",
             most,
             report.checks.iter().map(check_line),
         );
@@ -83,13 +94,8 @@ pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) 
     } else if report.format.is_some() && report.valid == Some(false) {
         failed_checks(terminal, report, most);
     }
-    for section in report.sections() {
-        list(
-            terminal,
-            section.kind.title(),
-            most,
-            section.lines.iter().map(section_line),
-        );
+    for each in sections.iter().filter(|it| !it.kind.is_leading()) {
+        section(terminal, each, most);
     }
     if let Some(note) = report.gate_note() {
         terminal.field("Gate", PLAIN, note);
@@ -100,21 +106,19 @@ pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) 
     }
 }
 
-/// A review leads with the work, since it has no signer and no timestamp to speak of.
-fn work_first(terminal: &mut Terminal, report: &Report, detail: Detail) {
+fn facts<'a>(terminal: &mut Terminal, facts: impl Iterator<Item = &'a Fact>, detail: Detail) {
     let length = if detail == Detail::Screen { 300 } else { 1000 };
-    for fact in report.leading_facts() {
+    for fact in facts {
         terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
-    }
-    terminal.field("Work", PLAIN, &report.answers.work.text);
-    if detail != Detail::Screen {
-        for fact in report.other_facts() {
-            terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
-        }
     }
 }
 
-fn answers(terminal: &mut Terminal, report: &Report, detail: Detail) {
+fn section(terminal: &mut Terminal, section: &ReportSection<'_>, most: usize) {
+    let lines = section.lines.iter().map(section_line);
+    list(terminal, section.kind.title(), most, lines);
+}
+
+fn evidence(terminal: &mut Terminal, report: &Report) {
     let answers = &report.answers;
     terminal.field(
         "Intact?",
@@ -147,15 +151,10 @@ fn answers(terminal: &mut Terminal, report: &Report, detail: Detail) {
             &report.timestamp.message,
         );
     }
-    terminal.field("Work", PLAIN, &answers.work.text);
-    let length = if detail == Detail::Screen { 130 } else { 1000 };
-    for fact in report.summary.iter().take(detail.most_lines()) {
-        terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
-    }
 }
 
 pub(super) fn headline(terminal: &mut Terminal, report: &Report) {
-    let headline = &report.answers.headline;
+    let headline = report.title();
     let style = style_of(headline.tone).bold();
     terminal.line(
         (style, &format!("{} ", symbol_of(headline.tone))),
@@ -164,8 +163,15 @@ pub(super) fn headline(terminal: &mut Terminal, report: &Report) {
 }
 
 /// One result of a batch: its verdict, and below that only what needs attention.
-pub fn brief(terminal: &mut Terminal, report: &Report) {
-    let tone = report.answers.headline.tone;
+pub(super) fn brief(terminal: &mut Terminal, report: &Report) {
+    let concern = report.concern_about_the_work();
+    let mut tone = report.about_the_evidence().tone;
+    if report.reviewed {
+        tone = report.answers.headline.tone;
+    } else if concern.is_some() {
+        // Good evidence of bad work gets neither a tick nor a cross.
+        tone = tone.min(Tone::Neutral);
+    }
     let label = if report.reviewed {
         "reviewed"
     } else {
@@ -186,6 +192,11 @@ pub fn brief(terminal: &mut Terminal, report: &Report) {
         ),
         (PLAIN, &title),
     );
+    if let Some(concern) = concern {
+        let style = style_of(concern.tone);
+        let lead = format!("{:14}{} ", "", symbol_of(concern.tone));
+        terminal.line((style, &lead), (style, &concern.short));
+    }
     for remark in brief_remarks(report) {
         terminal.line((PLAIN, &" ".repeat(14)), (DIM, &remark));
     }
@@ -230,26 +241,12 @@ fn brief_remarks(report: &Report) -> Vec<String> {
     let warnings = report
         .checks_with(Status::Warn)
         .filter(|check| !matches!(check.code, CheckCode::Withheld | CheckCode::Unsigned));
+    let among_packets = report.cross_checks.iter().filter(|check| {
+        check.status == Status::Warn && matches!(check.code, CheckCode::Gap | CheckCode::Duplicate)
+    });
+    remarks.extend(among_packets.map(|check| check.message.clone()));
     remarks.extend(warnings.map(|check| check.message.clone()));
     remarks
-}
-
-pub fn skipped(terminal: &mut Terminal, name: &str, reason: SkipReason) {
-    terminal.line(
-        (DIM, "· skipped     "),
-        (DIM, &format!("{name} ({reason})")),
-    );
-}
-
-pub fn summary(terminal: &mut Terminal, tally: &Tally, report_with_advice: Option<&Report>) {
-    terminal.blank();
-    terminal.line(
-        (PLAIN, ""),
-        (style_of(tally.tone()).bold(), &tally.to_string()),
-    );
-    if let Some(report) = report_with_advice {
-        next_step(terminal, report);
-    }
 }
 
 pub fn timestamp(terminal: &mut Terminal, timestamp: &TimestampReport) {
@@ -272,25 +269,21 @@ fn style_of_trouble(tone: Tone) -> Style {
 }
 
 fn failed_checks(terminal: &mut Terminal, report: &Report, most: usize) {
-    let codes = |status: Status| {
-        let codes: Vec<&str> = report
-            .checks_with(status)
-            .map(|check| check.code.name())
-            .collect();
-        codes.join(", ")
-    };
-    terminal.field("Failed", style_of(Tone::Bad), &codes(Status::Fail));
+    let failures = report.checks_with(Status::Fail);
+    let codes: Vec<&str> = failures.map(|check| check.code.name()).collect();
+    terminal.field("Failed", style_of(Tone::Bad), &codes.join(", "));
     // The first failure has already been printed, as the answer to "Intact?".
     for check in report.checks_with(Status::Fail).skip(1).take(most) {
         terminal.field("Also", PLAIN, &check.message);
     }
-    let skipped = codes(Status::Skipped);
-    if !skipped.is_empty() {
-        terminal.field("Skipped", DIM, &skipped);
+    let skipped = report.checks_with(Status::Skipped).count();
+    if skipped > 0 {
+        let steps = plural(skipped, "later step");
+        terminal.field("Skipped", DIM, &format!("{steps}; see --verbose"));
     }
 }
 
-fn next_step(terminal: &mut Terminal, report: &Report) {
+pub(super) fn next_step(terminal: &mut Terminal, report: &Report) {
     let Some(step) = &report.answers.next_step else {
         return;
     };

@@ -3,7 +3,9 @@
 use anstyle::Style;
 use perito_core::Report;
 use perito_core::report::{Citation, SectionKind, Tone};
-use perito_core::story::{Assurance, Item, Section, Story};
+use perito_core::story::{
+    Assurance, Excerpt, Item, Row, SHORT_STORY_ROWS, Section, Story, fold_reads,
+};
 use perito_core::text::clip;
 
 use super::report::{Detail, details, headline, section_line};
@@ -13,10 +15,23 @@ use super::writer::{BOLD, DIM, PLAIN, Terminal, style_of};
 const OUTPUT_LINES: usize = 6;
 const OUTPUT_LINE_LENGTH: usize = 160;
 
+const ROWS_AT_ONCE: usize = 256;
+
 /// The margin that holds an event's number.
 const GUTTER: &str = "          ";
 
-pub fn story(terminal: &mut Terminal, report: &Report, story: &Story, is_verbose: bool) {
+/// How much of a request or of closing words the outline shows.
+const OUTLINE_LENGTH: usize = 200;
+
+/// Prints the report, the outline unless an excerpt was asked for, and the rows with these indexes.
+pub fn story(
+    terminal: &mut Terminal,
+    report: &Report,
+    story: &Story,
+    excerpt: Option<Excerpt>,
+    rows: &[usize],
+    is_verbose: bool,
+) {
     details(
         terminal,
         report,
@@ -35,18 +50,43 @@ pub fn story(terminal: &mut Terminal, report: &Report, story: &Story, is_verbose
         };
         terminal.line((PLAIN, ""), (style, note));
     }
+    if excerpt.is_none() && story.turns().any(|turn| !turn.request.is_empty()) {
+        outline(terminal, story);
+    }
+    if rows.is_empty() {
+        let advice = match excerpt {
+            Some(_) => "No finding cites a step.",
+            None => {
+                "For the steps, add --findings, --turn N or --event N. --verbose prints them all."
+            }
+        };
+        terminal.blank();
+        terminal.line((PLAIN, ""), (DIM, advice));
+        return;
+    }
+    let is_folded = !is_verbose && !matches!(excerpt, Some(Excerpt::Event { .. }));
     let mut current: Option<Section> = None;
-    for row in story.rows() {
-        if current
-            .as_ref()
-            .is_none_or(|section| section.index != row.section.index)
-        {
-            heading(terminal, &row.section, current.as_ref());
-            current = Some(row.section);
+    // Rows are written a few at a time, since all of them are several times the size of the evidence.
+    for indexes in rows.chunks(ROWS_AT_ONCE) {
+        let rows: Vec<Row> = indexes.iter().filter_map(|it| story.row(*it)).collect();
+        for group in fold_reads(&rows) {
+            if let Some(Row { section, .. }) = group.first()
+                && current.as_ref().is_none_or(|it| it.index != section.index)
+            {
+                heading(terminal, section, current.as_ref());
+                current = Some(section.clone());
+            }
+            if is_folded && group.len() > 1 {
+                folded_reads(terminal, group);
+                continue;
+            }
+            for item in group.iter().flat_map(|row| &row.items) {
+                draw_item(terminal, item, is_verbose);
+            }
         }
-        for item in &row.items {
-            draw_item(terminal, item, is_verbose);
-        }
+    }
+    if excerpt.is_some() && rows.len() <= SHORT_STORY_ROWS {
+        return;
     }
     // A long story scrolls the report off the screen, so the headline and the findings are repeated.
     terminal.blank();
@@ -60,6 +100,45 @@ pub fn story(terminal: &mut Terminal, report: &Report, story: &Story, is_verbose
             terminal.line((PLAIN, "  "), (style, &text));
         }
     }
+}
+
+fn outline(terminal: &mut Terminal, story: &Story) {
+    let mut case = None;
+    terminal.blank();
+    for turn in story.turns() {
+        if turn.section.case != case {
+            case = turn.section.case;
+            terminal.line((BOLD, "Case "), (BOLD, case.as_deref().unwrap_or("(none)")));
+        }
+        let start = turn.place.map(|place| format!(", from {place}"));
+        terminal.line(
+            (BOLD, &format!("  {:<13} ", turn.section.title)),
+            (DIM, &(turn.activity + &start.unwrap_or_default())),
+        );
+        for (label, words) in [("    Asked", turn.request), ("    Ended", turn.outcome)] {
+            let start = clip(&words, OUTLINE_LENGTH);
+            let words: Vec<&str> = start.split_whitespace().collect();
+            if !words.is_empty() {
+                terminal.field(label, PLAIN, &words.join(" "));
+            }
+        }
+        for (severity, rule) in turn.findings {
+            let style = style_of(severity.tone());
+            terminal.field("    Finding", style, &format!("{severity} {rule}"));
+        }
+    }
+}
+
+fn folded_reads(terminal: &mut Terminal, rows: &[Row]) {
+    let calls = || rows.iter().filter_map(|row| row.items.first());
+    let place = calls().find_map(|call| call.place.as_ref());
+    let place = place.map(Citation::to_string).unwrap_or_default();
+    let targets: Vec<&str> = calls().map(|call| call.code.as_str()).collect();
+    let text = format!("{} reads and searches: {}", rows.len(), targets.join(", "));
+    terminal.line(
+        (DIM, &format!("{place:>9} ")),
+        (DIM, &clip(&text, OUTPUT_LINE_LENGTH)),
+    );
 }
 
 fn heading(terminal: &mut Terminal, section: &Section, previous: Option<&Section>) {

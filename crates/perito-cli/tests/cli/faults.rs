@@ -43,8 +43,8 @@ fn a_dead_link_or_a_pipe_among_compared_files_is_listed_and_passed_over() {
     Scratch::new()
         .run(&script)
         .exits(0)
-        .says("with/dead (not a regular file)")
-        .says("with/pipe (not a regular file)");
+        .says("with/dead: it is not a regular file")
+        .says("with/pipe: it is not a regular file");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The real binary, in a scratch folder.
 
+mod audit;
 mod corpus;
 mod documentation;
 mod faults;

@@ -176,8 +176,13 @@ fn with_a_base_the_evidence_together_must_account_for_the_whole_change() {
     let repository = Repository::new();
     let first = repository.commit("a");
     let second = repository.commit("b");
-    let [for_first, for_second] =
-        [recording(&first, &["a"]), recording(&second, &["b"])].map(|ledger| Packet::of(&ledger));
+    // Two ledgers that began alike would be a fork.
+    let for_first = Packet::of(&recording(&first, &["a"]));
+    let for_second = Packet::of(
+        &Ledger::default()
+            .prompt("Add b")
+            .commit(&second, "b", &["b"]),
+    );
     repository.commit(".testigo/proofs/x.proofpack.json");
     let flags = "--key signer.pub --base base";
     repository

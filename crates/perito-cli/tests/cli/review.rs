@@ -119,7 +119,12 @@ fn story(scratch: &Scratch, file: &str) -> Vec<String> {
     let rows = report["story"].as_array().unwrap();
     let items = rows.iter().flat_map(|row| row["items"].as_array().unwrap());
     items
-        .map(|item| format!("{} {} {}", item["label"], item["code"], item["output"]))
+        .map(|item| {
+            format!(
+                "{} {} {} {}",
+                item["label"], item["code"], item["output"], item["prose"]
+            )
+        })
         .collect()
 }
 

@@ -10,7 +10,10 @@ fn the_report_leads_with_one_verdict_and_fits_a_screen() {
     let cases = [
         (PACKET, "✓ Verified\n"),
         ("tampered.proofpack.json", "✗ Invalid\n"),
-        ("failed.receipt.json", "✗ Verified, but the work failed\n"),
+        (
+            "failed.receipt.json",
+            "✗ The work failed\n  Evidence: Verified.",
+        ),
     ];
     for (file, first_line) in cases {
         let text = scratch
@@ -116,7 +119,7 @@ fn show_prints_the_work_with_findings_at_their_events() {
     scratch
         .perito(&format!("show {PACKET}"))
         .exits(3)
-        .says("[redacted: the signer's word only]")
+        .says("[redacted: edited, so it cannot be checked]")
         .says("› No. This goes through a pull request.");
     assert_eq!(
         scratch.perito("show record.json --json").report()["story"]

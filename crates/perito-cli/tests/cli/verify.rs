@@ -355,8 +355,8 @@ fn markdown_csv_and_the_badge_describe_the_run() {
             .exits(4)
     };
     report("markdown")
-        .says("### ❌ Verified, but the work failed")
-        .says(&digest)
+        .says("### ❌ The work failed")
+        .says(&sha256(scratch.read("failed.receipt.json")))
         .says("**2 checked");
     assert_eq!(
         report("csv")

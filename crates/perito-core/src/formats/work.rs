@@ -3,7 +3,7 @@
 use crate::crosscheck::repository::RecordedChanges;
 use crate::crosscheck::work_tree::RecordedContent;
 use crate::report::story::Outline;
-use crate::report::{Check, Counts, Disclosed, Fact, Outcome};
+use crate::report::{Check, Counts, Disclosed, Fact, Outcome, Recorded};
 use crate::review::{Condition, NotMet, Review};
 
 /// What every format can say about the work that it records.
@@ -26,6 +26,7 @@ pub(crate) struct WorkSummary {
     /// One sentence on what the evidence shows.
     pub synopsis: String,
     pub summary: Vec<Fact>,
+    pub recorded: Option<Recorded>,
     pub warnings: Vec<Check>,
     pub counts: Option<Counts>,
     pub disclosed: Option<Disclosed>,

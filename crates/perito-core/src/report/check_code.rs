@@ -159,6 +159,12 @@ pub enum CheckCode {
     Repo,
     /// The comparison with everything that changed since a base.
     Base,
+    /// Another packet shares a history with this one, and then differs.
+    Fork,
+    /// This packet does not join the earlier ones of its signer and project.
+    Gap,
+    /// Another packet covers the same events.
+    Duplicate,
 }
 
 impl CheckCode {

@@ -10,7 +10,9 @@ use super::model::Report;
 use super::not_proven::not_proven;
 use super::tone::Tone;
 use super::verdict::{Outcome, Verdict};
-use crate::encoding::text::plural;
+use crate::encoding::text::{capitalised, plural};
+
+const BROKEN_TIMESTAMP: &str = "its timestamp is broken";
 
 impl Report {
     /// Adds comparisons with things outside the evidence. If one failed, the gate is not met.
@@ -21,6 +23,8 @@ impl Report {
                     CheckCode::Head => UnmetCode::Head,
                     CheckCode::Repo => UnmetCode::Repo,
                     CheckCode::Base => UnmetCode::Base,
+                    CheckCode::Fork => UnmetCode::Fork,
+                    CheckCode::Gap => UnmetCode::Continuous,
                     _ => UnmetCode::With,
                 };
                 self.add_unmet(code, check.message.clone());
@@ -28,6 +32,45 @@ impl Report {
             self.cross_checks.push(check);
         }
         self.conclude();
+    }
+
+    /// The line to put first for people. It is about either the work or the evidence, so that a mark
+    /// against the work never stands beside "Verified". Its text gives the other of the two.
+    pub fn title(&self) -> Answer {
+        if self.reviewed {
+            return self.answers.headline.clone();
+        }
+        let evidence = self.about_the_evidence();
+        let Some(work) = self.concern_about_the_work() else {
+            return evidence;
+        };
+        let tone = self.answers.headline.tone;
+        if self.verdict < Verdict::Unconfirmed {
+            let text = format!("{} {}.", evidence.text, work.short);
+            return Answer::new(tone, evidence.short, text);
+        }
+        let text = format!("Evidence: {}. {}", evidence.short, evidence.text);
+        Answer::new(tone, work.short, text)
+    }
+
+    /// Whether the evidence can be relied on, whatever the work that it records.
+    pub fn about_the_evidence(&self) -> Answer {
+        if self.reviewed {
+            return Answer::new(Tone::Neutral, "Unsigned", &self.answers.headline.text);
+        }
+        let mut answer = describe_verdict(self);
+        if self.is_intact() && self.timestamp.status.tone() == Tone::Bad {
+            answer.short = format!("{}, {} {BROKEN_TIMESTAMP}", answer.short, conjunction(self));
+            answer.tone = answer.tone.min(Tone::Caution);
+        }
+        answer
+    }
+
+    /// The main thing that speaks against the work, if anything does.
+    pub fn concern_about_the_work(&self) -> Option<Answer> {
+        let concern = capitalised(&work_concern(self)?);
+        let work = &self.answers.work;
+        Some(Answer::new(work.tone, concern, &work.text))
     }
 
     pub(crate) fn add_unmet(&mut self, code: UnmetCode, message: String) {
@@ -98,11 +141,7 @@ fn headline_of_review(report: &Report) -> Answer {
 fn headline(report: &Report) -> Answer {
     let mut answer = describe_verdict(report);
     if let Some(concern) = main_concern(report) {
-        let conjunction = if report.verdict == Verdict::Verified {
-            "but"
-        } else {
-            "and"
-        };
+        let conjunction = conjunction(report);
         let concern_tone = if report.gate.met {
             Tone::Caution
         } else {
@@ -156,9 +195,28 @@ fn describe_verdict(report: &Report) -> Answer {
     }
 }
 
+fn conjunction(report: &Report) -> &'static str {
+    if report.verdict == Verdict::Verified {
+        "but"
+    } else {
+        "and"
+    }
+}
+
 fn main_concern(report: &Report) -> Option<String> {
     if !report.is_intact() {
+        return None;
+    }
+    let has_broken_timestamp = report.timestamp.status.tone() == Tone::Bad;
+    work_concern(report).or_else(|| has_broken_timestamp.then(|| BROKEN_TIMESTAMP.to_owned()))
+}
+
+fn work_concern(report: &Report) -> Option<String> {
+    let unmet = &report.gate.unmet;
+    if !report.is_judged() {
         None
+    } else if unmet.iter().any(|unmet| unmet.code == UnmetCode::Fork) {
+        Some("its ledger is forked".to_owned())
     } else if report.outcome == Some(Outcome::Fail) {
         Some("the work failed".to_owned())
     } else if report.outcome == Some(Outcome::Unverifiable) {
@@ -168,8 +226,6 @@ fn main_concern(report: &Report) -> Option<String> {
     } else if !report.findings.is_empty() {
         let findings = plural(report.findings.len(), "finding");
         Some(format!("the work has {findings}"))
-    } else if report.timestamp.status.tone() == Tone::Bad {
-        Some("its timestamp is broken".to_owned())
     } else {
         None
     }

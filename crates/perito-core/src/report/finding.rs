@@ -131,6 +131,9 @@ impl Rule {
     }
 }
 
+/// How many places a finding cites. The first few are enough to find the rest.
+pub(crate) const MOST_CITATIONS: usize = 20;
+
 /// A place in the evidence.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -174,6 +177,7 @@ pub struct Finding {
 
 /// Rules that could not be applied, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct CannotTell {
     /// The rules that could not be applied.
     pub rules: Vec<Rule>,
@@ -181,4 +185,6 @@ pub struct CannotTell {
     pub message: String,
     /// The first few places.
     pub evidence: Vec<Citation>,
+    /// How many places there are in all.
+    pub evidence_count: usize,
 }

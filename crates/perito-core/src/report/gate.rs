@@ -10,6 +10,9 @@ use super::finding::CannotTell;
 pub struct Gate {
     /// Whether nothing is unmet.
     pub met: bool,
+    /// The conditions that the receiver set, as flags.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<String>,
     /// The reasons why not.
     pub unmet: Vec<Unmet>,
     /// Rules that could not be applied, because the evidence hides what they need.
@@ -71,4 +74,8 @@ pub enum UnmetCode {
     Repo,
     /// The comparison that `--base` asks for failed.
     Base,
+    /// `--require continuous` is not met.
+    Continuous,
+    /// Another packet of the run shares a history with this one, and then differs.
+    Fork,
 }

@@ -8,6 +8,7 @@ use super::check_code::CheckCode;
 use super::finding::Finding;
 use super::format::Format;
 use super::gate::Gate;
+use super::recorded::{LedgerPlace, Recorded};
 use super::verdict::{Outcome, Verdict};
 use crate::crypto::digest::Digest;
 use crate::crypto::timestamp::TimestampReport;
@@ -102,6 +103,12 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The work in a few lines.
     pub summary: Vec<Fact>,
+    /// Typed facts about the work. `None` unless it was judged and its format has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recorded: Option<Recorded>,
+    /// Where a packet stands among the run's other packets of the same ledger, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<LedgerPlace>,
     /// The result in plain words.
     pub answers: Answers,
 }

@@ -3,10 +3,10 @@
 
 use super::check::{Check, Status};
 use super::check_code::CheckCode;
-use super::finding::{CannotTell, Citation, Finding};
+use super::finding::{CannotTell, Citation, Finding, MOST_CITATIONS};
 use super::model::{Fact, Report};
 use super::tone::Tone;
-use crate::encoding::text::list_some;
+use crate::encoding::text::{clip, plural};
 
 /// One titled list. It is never empty.
 pub struct ReportSection<'a> {
@@ -43,11 +43,19 @@ impl SectionKind {
         }
     }
 
+    /// Whether it comes straight after what was asked, before the rest of the work.
+    pub fn is_leading(self) -> bool {
+        matches!(self, Self::Findings | Self::Unmet)
+    }
+
     /// A sentence to show under the title, where there is room.
     pub fn explanation(self) -> Option<&'static str> {
         match self {
             Self::Findings => Some(
                 "Perito's own reading of the work. It does not change whether the file is intact.",
+            ),
+            Self::CannotTell => Some(
+                "These are not findings. The evidence does not show enough to judge these places.",
             ),
             _ => None,
         }
@@ -64,6 +72,8 @@ pub struct Line<'a> {
     pub message: &'a str,
     /// Where to look in the evidence.
     pub citations: &'a [Citation],
+    /// How many places there are in all. `None` if there may be more than are cited.
+    place_count: Option<usize>,
     /// A remark to show beside the citations. It never quotes evidence.
     pub remark: Option<String>,
 }
@@ -75,6 +85,7 @@ impl<'a> Line<'a> {
             tag: None,
             message,
             citations: &[],
+            place_count: Some(0),
             remark: None,
         }
     }
@@ -83,6 +94,8 @@ impl<'a> Line<'a> {
         Self {
             tag: Some(format!("{} {}", finding.severity, finding.rule)),
             citations: &finding.evidence,
+            place_count: (finding.evidence.len() < MOST_CITATIONS)
+                .then_some(finding.evidence.len()),
             remark: finding
                 .proctor_rule
                 .as_ref()
@@ -92,10 +105,11 @@ impl<'a> Line<'a> {
     }
 
     fn of_cannot_tell(open: &'a CannotTell) -> Self {
-        let rules: Vec<&str> = open.rules.iter().map(|rule| rule.name()).collect();
+        let rules = plural(open.rules.len(), "rule");
         Self {
             citations: &open.evidence,
-            remark: Some(rules.join(", ")),
+            place_count: Some(open.evidence_count),
+            remark: Some(format!("{rules} could not be applied")),
             ..Self::new(Tone::Neutral, &open.message)
         }
     }
@@ -104,11 +118,31 @@ impl<'a> Line<'a> {
         Self::new(check.status.tone(), &check.message)
     }
 
+    /// What to say after the first `shown` citations, if there are more places than that.
+    pub fn more_places(&self, shown: usize) -> Option<String> {
+        match self.place_count {
+            Some(count) if count <= shown => None,
+            Some(count) => Some(format!("and {} more", count - shown)),
+            None => {
+                let cited = self.citations.len().saturating_sub(shown);
+                Some(format!("and at least {cited} more"))
+            }
+        }
+    }
+
     /// The message with its citations and remark, for an output that has no links.
     pub fn text(&self) -> String {
+        const SHOWN: usize = 6;
         let mut details = Vec::new();
         if !self.citations.is_empty() {
-            details.push(list_some(self.citations));
+            let shown = self.citations.iter().take(SHOWN);
+            let places: Vec<String> = shown
+                .map(|place| clip(&place.to_string(), 100).into_owned())
+                .collect();
+            details.push(match self.more_places(SHOWN) {
+                Some(more) => format!("{} {more}", places.join(", ")),
+                None => places.join(", "),
+            });
         }
         details.extend(self.remark.clone());
         if details.is_empty() {
@@ -119,7 +153,8 @@ impl<'a> Line<'a> {
     }
 }
 
-const LEADING_FACTS: [&str; 3] = ["Asked", "Changed", "Check runs"];
+const REQUEST_FACTS: [&str; 2] = ["Asked", "Command"];
+const RESULT_FACTS: [&str; 3] = ["Check runs", "Changed", "Approvals"];
 
 impl Report {
     /// The lists that this report has something for.
@@ -167,23 +202,34 @@ impl Report {
             .collect()
     }
 
-    /// The facts that a review leads with: what was asked, what changed, and the check runs.
-    pub fn leading_facts(&self) -> impl Iterator<Item = &Fact> {
-        LEADING_FACTS
-            .into_iter()
-            .flat_map(|label| self.summary.iter().filter(move |fact| fact.label == label))
+    /// What was asked for. It is shown before the findings.
+    pub fn request_facts(&self) -> impl Iterator<Item = &Fact> {
+        self.facts_labelled(&REQUEST_FACTS)
+    }
+
+    /// The check runs, the changed files and the approvals. They are shown after the findings.
+    pub fn result_facts(&self) -> impl Iterator<Item = &Fact> {
+        self.facts_labelled(&RESULT_FACTS)
     }
 
     /// The rest of the summary.
     pub fn other_facts(&self) -> impl Iterator<Item = &Fact> {
-        self.summary
-            .iter()
-            .filter(|fact| !LEADING_FACTS.contains(&fact.label.as_str()))
+        self.summary.iter().filter(|fact| {
+            let label = fact.label.as_str();
+            !REQUEST_FACTS.contains(&label) && !RESULT_FACTS.contains(&label)
+        })
     }
 
-    /// A remark for work that meets every condition, although parts of it could not be judged.
+    fn facts_labelled(&self, labels: &'static [&str]) -> impl Iterator<Item = &Fact> {
+        labels
+            .iter()
+            .flat_map(|label| self.summary.iter().filter(move |fact| fact.label == *label))
+    }
+
+    /// A remark for work that meets the receiver's conditions, although parts of it could not be judged.
     pub fn gate_note(&self) -> Option<&'static str> {
-        if self.work_fails() || self.gate.cannot_tell.is_empty() {
+        let gate = &self.gate;
+        if self.work_fails() || gate.conditions.is_empty() || gate.cannot_tell.is_empty() {
             return None;
         }
         Some("No condition fails, on what can be read.")
@@ -198,7 +244,7 @@ impl Report {
         } else if self.counts.is_some() {
             Some((
                 Tone::Neutral,
-                "Events are recomputed unless marked. Cases and turns are the producer's attribution.",
+                "Each event matches its hash unless it is marked otherwise. Cases and turns are the producer's attribution.",
             ))
         } else {
             None

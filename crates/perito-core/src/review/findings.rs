@@ -1,16 +1,13 @@
 //! Collects findings, and the reasons why some rules cannot tell.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::effect::ViolationKind;
 use super::location::Location;
 use crate::encoding::text::{plural, quote};
 use crate::limits;
-use crate::report::{CannotTell, Citation, Finding, Rule, Severity};
-
-/// How many places a finding cites. The first few are enough to find the rest.
-const MOST_CITATIONS: usize = 20;
+use crate::report::{CannotTell, Citation, Finding, MOST_CITATIONS, Rule, Severity};
 
 /// The outcome of the rules.
 #[derive(Default)]
@@ -27,6 +24,8 @@ pub(crate) struct Findings {
     violations: HashMap<(ViolationKind, usize, String), usize>,
     /// How many findings each rule has at each severity, with those past the limit.
     counts: BTreeMap<(Rule, Severity), usize>,
+    /// For each reason why rules cannot tell: every place, including those that are not cited.
+    unclear_places: HashMap<String, BTreeSet<Citation>>,
 }
 
 impl Findings {
@@ -102,11 +101,15 @@ impl Findings {
                 rules: Vec::new(),
                 message: reason.to_owned(),
                 evidence: Vec::new(),
+                evidence_count: 0,
             });
         }
         if let Some(entry) = all.iter_mut().find(|entry| entry.message == reason) {
             cite(&mut entry.rules, rules);
             cite(&mut entry.evidence, places);
+            let all_places = self.unclear_places.entry(reason.to_owned()).or_default();
+            all_places.extend(places.iter().cloned());
+            entry.evidence_count = all_places.len();
         }
     }
 

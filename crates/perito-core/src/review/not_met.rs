@@ -62,6 +62,10 @@ pub(crate) enum NotMet {
         "The agent makes no claim that checks pass, so there is nothing to prove. To ask for passing tests without a claim, require `tested`."
     )]
     NoClaim,
+    #[error(
+        "This producer does not record claims: no turn has the agent's closing words. To ask for passing tests without a claim, require `tested`."
+    )]
+    ClaimsNotRecorded,
     #[error("No fresh, passing run can be shown for {} ({place}). Run the claimed checks after the last edit, then make the claim.", plural(*count, "claim"))]
     UnprovenClaims { count: usize, place: String },
 

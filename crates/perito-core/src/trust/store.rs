@@ -75,6 +75,11 @@ impl Trust {
         self.names_signers
     }
 
+    /// Every entry that the receiver named, in no particular order.
+    pub(crate) fn signers(&self) -> impl Iterator<Item = &Signer> {
+        self.signers.values().flatten()
+    }
+
     /// The signers that were given as public keys rather than as key ids, each once. A plain DSSE
     /// envelope carries no key, so its signatures can be checked only against these.
     pub(crate) fn public_keys(&self) -> &[PublicKey] {

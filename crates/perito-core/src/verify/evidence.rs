@@ -137,6 +137,7 @@ impl Evidence {
         report.findings = summary.review.findings;
         report.gate.cannot_tell = summary.review.cannot_tell;
         report.summary = summary.summary;
+        report.recorded = summary.recorded;
         report.checks.extend(summary.warnings);
         receiver.policy.apply(&mut report, &summary.requirements);
 

@@ -35,7 +35,9 @@ use super::dispatch::Content;
 use super::evidence::{self, Evidence};
 use super::files::Beside;
 pub use super::files::{Files, FolderEntry, GivenFile, MemoryFiles, ReadError, Source};
+use super::ledgers::{self, EventHashes};
 use super::options::{Input, Purpose, Receiver};
+use super::policy::Requirement;
 use super::work::AnyWork;
 use crate::crosscheck::file::Prefix;
 use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
@@ -73,6 +75,8 @@ pub struct FileSet<'a> {
     pub with_sha256: bool,
     /// Whether results should keep their [`Evidence`], for a story or a part of it.
     pub keep_evidence: bool,
+    /// Told how many more files have been checked, since their results may be held back.
+    pub on_progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
 /// What came of one file or folder.
@@ -93,6 +97,8 @@ pub enum FileResult {
         /// Why.
         reason: SkipReason,
     },
+    /// A file in a folder is not JSON and is not named like JSON, or is read as part of another.
+    Ignored(String),
     /// A file could not be read. This says nothing about the evidence.
     Unreadable(ReadError),
     /// The folder of this name holds no evidence.
@@ -105,6 +111,8 @@ pub struct CheckedPiece {
     pub report: Report,
     /// Present if [`FileSet::keep_evidence`] is set.
     pub evidence: Option<Evidence>,
+    /// For an intact packet, what links it to other packets.
+    event_hashes: Option<EventHashes>,
 }
 
 /// Why a file in a folder was passed over.
@@ -159,15 +167,13 @@ enum Examined<'a> {
         pieces: Vec<Evidence>,
         related: Vec<usize>,
     },
-    /// A file that is not JSON and is not named like JSON. It is not even listed.
-    Ignored,
     EndOfFolder(&'a str),
     Done(FileResult),
 }
 
 impl FileSet<'_> {
     /// Hands each result to `on_result`, in the order of the evidence. Results come as soon as they are
-    /// final, so a set of any size is checked in bounded memory.
+    /// final. A packet's is final only at the end, since a later packet may fork from it.
     pub fn check(
         &self,
         files: &dyn Files,
@@ -196,6 +202,7 @@ impl FileSet<'_> {
         let has_base = self.repository.and_then(Repository::range).is_some();
         let mut coverage = Coverage::default();
         let mut folder_has_evidence = false;
+        let mut has_packet = false;
         let mut results: Vec<FileResult> = Vec::new();
 
         let tasks = self.tasks();
@@ -217,16 +224,23 @@ impl FileSet<'_> {
                 .map(|examined| examiner.conclude(examined));
             for (result, covered) in concluded.collect::<Result<Vec<_>, RepositoryError>>()? {
                 coverage.merge(covered);
+                if let Some(FileResult::Checked { pieces, .. }) = &result {
+                    has_packet |= pieces.iter().any(|piece| piece.event_hashes.is_some());
+                }
                 results.extend(result);
             }
-            // A base, and a folder that has not matched yet, are judged over all the evidence together.
-            if !has_base && !compared.has_unmatched_folder() {
+            if let Some(on_progress) = self.on_progress {
+                on_progress(round.len());
+            }
+            // Packets, a base and a folder that has not matched yet are judged over all the evidence.
+            if !has_packet && !has_base && !compared.has_unmatched_folder() {
                 for result in results.drain(..) {
                     on_result(result);
                 }
             }
         }
 
+        link_packets(&mut results, receiver);
         let mut shared_checks: Vec<Check> = compared.unmatched_folder_checks();
         shared_checks.extend(
             self.repository
@@ -288,6 +302,21 @@ impl FileSet<'_> {
             .filter_map(|file| Some((file.name.strip_suffix(".sig")?, file)))
             .collect()
     }
+}
+
+fn link_packets(results: &mut [FileResult], receiver: &Receiver) {
+    let mut packets = Vec::new();
+    for result in results {
+        if let FileResult::Checked { pieces, .. } = result {
+            for piece in pieces {
+                if let Some(hashes) = piece.event_hashes.take() {
+                    packets.push((&mut piece.report, hashes));
+                }
+            }
+        }
+    }
+    let must_be_continuous = receiver.policy.require.contains(&Requirement::Continuous);
+    ledgers::link(packets, must_be_continuous);
 }
 
 fn entries_of(source: &Source) -> &[FolderEntry] {
@@ -383,8 +412,9 @@ impl<'a> Examiner<'a> {
                 reason,
             })
         };
+        let ignored = || Examined::Done(FileResult::Ignored(file.name.clone()));
         if self.receiver.purpose == Purpose::Review && self.is_part_of_a_session(file) {
-            return Ok(Examined::Ignored);
+            return Ok(ignored());
         }
         let is_listed = is_named_like_json(&file.name) || is_named_like_evidence(&file.name);
         if !is_listed {
@@ -396,7 +426,7 @@ impl<'a> Examiner<'a> {
                 .next()
                 .is_none_or(|first| matches!(first, '{' | '['));
             if !may_be_json || file.size > limits::FILE_BYTES {
-                return Ok(Examined::Ignored);
+                return Ok(ignored());
             }
         } else if file_name(&file.name).starts_with("._")
             && wrong_file::is_apple_double(&self.files.read_start(file, PEEK_BYTES)?)
@@ -416,7 +446,7 @@ impl<'a> Examiner<'a> {
                 skipped(SkipReason::Transcript)
             }
             Content::OtherJson if is_listed => skipped(SkipReason::OtherJson),
-            Content::OtherJson | Content::NotJson if !is_listed => Examined::Ignored,
+            Content::OtherJson | Content::NotJson if !is_listed => ignored(),
             _ => examined,
         })
     }
@@ -520,7 +550,12 @@ impl<'a> Examiner<'a> {
                     if let Some(repository) = self.set.repository {
                         coverage.merge(evidence.check_repository(repository, self.receiver)?);
                     }
+                    let event_hashes = match evidence.checked().intact_work() {
+                        Some(AnyWork::Testigo(session)) => session.event_hashes(),
+                        _ => None,
+                    };
                     checked.push(CheckedPiece {
+                        event_hashes,
                         report: evidence.report(self.receiver),
                         evidence: self.set.keep_evidence.then_some(evidence),
                     });
@@ -532,7 +567,7 @@ impl<'a> Examiner<'a> {
                 })
             }
             Examined::Done(result) => Some(result),
-            Examined::Ignored | Examined::EndOfFolder(_) => None,
+            Examined::EndOfFolder(_) => None,
         };
         Ok((result, coverage))
     }

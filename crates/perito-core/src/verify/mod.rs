@@ -14,6 +14,7 @@ pub mod file_set;
 mod files;
 #[cfg(feature = "gate")]
 pub mod gate;
+mod ledgers;
 pub(crate) mod options;
 pub(crate) mod policy;
 mod unhandled;

@@ -1,9 +1,12 @@
 //! What goes into verification: a file, and the receiver's trust and conditions.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use super::policy::Policy;
 use crate::formats::testigo::Profile;
+use crate::report::{ReportedSigner, Settings};
 use crate::trust::Trust;
 
 /// A file to examine.
@@ -58,6 +61,28 @@ pub struct Receiver {
 }
 
 impl Receiver {
+    /// What an export records of this receiver.
+    pub fn settings(&self) -> Settings {
+        let signers = self.trust.signers();
+        let signers: BTreeSet<_> = signers.map(|it| (it.name(), it.key_id())).collect();
+        let mut conditions = self.policy.flags();
+        conditions.extend(self.profile.map(|profile| format!("--profile {profile}")));
+        Settings {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            time: self.now.to_string(),
+            signer_count: signers.len(),
+            signers: signers
+                .into_iter()
+                .take(Settings::MOST_SIGNERS)
+                .map(|(name, key_id)| ReportedSigner {
+                    key_id,
+                    name: name.map(str::to_owned),
+                })
+                .collect(),
+            conditions,
+        }
+    }
+
     /// A receiver who has named no signer and asks for nothing.
     pub fn at(now: Timestamp) -> Self {
         Self {

@@ -37,19 +37,22 @@ pub enum Requirement {
     Approvals,
     /// No stub or redaction is left undisclosed.
     Complete,
+    /// The run's packets of one signer and project join into one chain, with no gap.
+    Continuous,
     /// The evidence is of this format.
     Format(Format),
 }
 
 impl Requirement {
     /// Those that take no value.
-    pub const PLAIN: [Self; 6] = [
+    pub const PLAIN: [Self; 7] = [
         Self::Timestamp,
         Self::Proven,
         Self::Checks,
         Self::Tested,
         Self::Approvals,
         Self::Complete,
+        Self::Continuous,
     ];
 
     /// Its name in flags.
@@ -66,6 +69,7 @@ impl Requirement {
             Self::Tested => UnmetCode::Tested,
             Self::Approvals => UnmetCode::Approvals,
             Self::Complete => UnmetCode::Complete,
+            Self::Continuous => UnmetCode::Continuous,
             Self::Format(_) => UnmetCode::Format,
         }
     }
@@ -79,6 +83,7 @@ impl Requirement {
             Self::Tested => "All tests passed on the final code".into(),
             Self::Approvals => "A human allowed every action".into(),
             Self::Complete => "Nothing is withheld".into(),
+            Self::Continuous => "Packets join with no gap".into(),
             Self::Format(format) => format!("It is a {}", format.title()),
         }
     }
@@ -94,6 +99,9 @@ impl Requirement {
             Self::Tested => requirements.tested.clone(),
             Self::Approvals => requirements.approvals.clone(),
             Self::Complete => requirements.complete.clone(),
+            Self::Continuous if report.reviewed => Err(NotMet::NotRecorded("signed packets")),
+            // One packet has no gap. Gaps between packets are found when a set of files is checked.
+            Self::Continuous => Ok(()),
             Self::Format(format) if report.format == Some(format) => Ok(()),
             Self::Format(format) => Err(NotMet::OtherFormat(format.title())),
         }
@@ -123,8 +131,26 @@ impl FromStr for Requirement {
 }
 
 impl Policy {
+    /// The conditions, as the flags that would set them.
+    pub fn flags(&self) -> Vec<String> {
+        let mut flags = Vec::new();
+        for requirement in &self.require {
+            flags.push(match requirement {
+                Requirement::Format(format) => format!("--require format={format}"),
+                plain => format!("--require {}", plain.name()),
+            });
+        }
+        flags.extend(self.fail_on.map(|floor| format!("--fail-on {floor}")));
+        flags.extend(
+            self.head
+                .map(|head| format!("--head {}:{}", head.seq, head.hash)),
+        );
+        flags
+    }
+
     /// Adds each condition that the work does not meet to the report's gate.
     pub(crate) fn apply(&self, report: &mut Report, requirements: &RequirementResults) {
+        report.gate.conditions = self.flags();
         if let Some(outcome) = report.outcome
             && outcome != Outcome::Pass
         {

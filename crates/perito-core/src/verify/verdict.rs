@@ -101,6 +101,8 @@ pub(super) fn judge(checked: &Checked<AnyWork>, receiver: &Receiver) -> Report {
         },
         findings: Vec::new(),
         summary: Vec::new(),
+        recorded: None,
+        ledger: None,
         answers: Answers {
             intact,
             signer: signer_answer,

@@ -51,7 +51,7 @@ fn fate_in_folder(name: &str, file: &dyn AsFile) -> Fate {
     match results_of(&set, &files).as_slice() {
         [FileResult::Checked { pieces, .. }, _] => Fate::Checked(pieces[0].report.verdict),
         [FileResult::Skipped { reason, .. }, _] => Fate::Skipped(*reason),
-        [_good] => Fate::Ignored,
+        [FileResult::Ignored(_), _] => Fate::Ignored,
         _ => panic!("{name}: unexpected results"),
     }
 }
@@ -392,7 +392,7 @@ fn packets_with_transcripts(count: usize, most_streams: usize) -> (FileSet<'stat
     for number in 0..count {
         let start = format!("{number} {}\n", "x".repeat(number));
         let reference = json!({ "uri": "t", "source": "claude-code-transcript", "sha256": sha256(&start), "bytes": start.len() });
-        let packet = Packet::of(&Ledger::started().event("external_evidence", "system", reference));
+        let packet = Packet::of(&Ledger::default().event("external_evidence", "system", reference));
         set.evidence
             .push(Source::File(files.add("packet", packet.file())));
         transcripts.push(perito_core::file_set::FolderEntry::File(

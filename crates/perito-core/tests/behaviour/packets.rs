@@ -517,7 +517,7 @@ fn withheld_entries_are_always_reported() {
     let report = verify(&packet().redact_payload(1).stub(2));
     assert_mentions(
         &report.checks_with(Status::Warn).next().unwrap().message,
-        "only: #1. Withheld as stubs: #2.",
+        "checked: #1. Withheld as stubs: #2.",
     );
     assert!(warnings(&verify(&packet())).is_empty());
 }

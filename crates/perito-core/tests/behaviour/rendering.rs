@@ -2,6 +2,7 @@
 
 use perito_core::Report;
 use perito_core::render::{self, Tally};
+use perito_core::report::Batch;
 use perito_testkit::{Edit, Ledger, Packet};
 
 use crate::support::*;
@@ -39,10 +40,13 @@ fn a_spreadsheet_runs_no_formula() {
         ("\t=1", "\\t=1"),
         ("a,\"b\"\n", "\"a,\"\"b\"\"\\n\""),
     ] {
-        let row = render::csv_row(&Report {
-            file: name.into(),
-            ..hostile_report()
-        });
+        let row = render::csv_row(
+            &Report {
+                file: name.into(),
+                ..hostile_report()
+            },
+            &receiver().settings(),
+        );
         assert!(
             row.starts_with(&format!("{cell},,verified,testigo-packet,true,")),
             "{row}"
@@ -103,13 +107,11 @@ fn markdown_is_cut_to_fit_a_comment_and_says_so() {
     let bad = verify(&Packet::of(&ledger));
     let good = verify(&Packet::of(&Ledger::started()));
     let write = |length: render::Length| {
-        let mut markdown = render::Markdown::new(length);
-        let reports: Vec<&Report> = [vec![&good; 200], vec![&bad; 20]].concat();
-        let text: String = reports
-            .iter()
-            .map(|report| markdown.report(report))
-            .collect();
-        text + &markdown.finish(&reports.into_iter().collect())
+        render::Markdown::new(length).batch(&Batch {
+            reports: [vec![&good; 200], vec![&bad; 20]].concat(),
+            not_checked: &[],
+            settings: &receiver().settings(),
+        })
     };
     let comment = write(render::Length::FitComment);
     assert!(comment.len() <= 65_536, "{}", comment.len());
@@ -127,6 +129,6 @@ fn markdown_is_cut_to_fit_a_comment_and_says_so() {
             whole.matches("test-deleted").count(),
             whole.contains("cut to fit")
         ),
-        (6000, false)
+        (6001, false)
     );
 }

@@ -230,7 +230,7 @@ fn the_summary_names_the_process() {
     assert_eq!(
         [fact("Approvals"), fact("Check runs")],
         [
-            "4 allowed by a human, 1 denied",
+            "4 allowed by a human, 1 denied, 0 with no approval",
             "2 runs, 1 failed; the last, “pytest -q”, passed"
         ]
     );

@@ -13,7 +13,7 @@ pub fn parse_reports(json_lines: &[u8]) -> Vec<Value> {
     let mut reports = Vec::new();
     for line in str::from_utf8(json_lines).unwrap().lines() {
         let mut report: Value = line.parse().unwrap();
-        report.as_object_mut().unwrap().remove("sha256");
+        report.as_object_mut().unwrap().remove("checkedWith");
         reports.push(report);
     }
     reports.sort_by_key(|report| report["file"].to_string());

@@ -7,7 +7,7 @@ use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
 use crate::encoding::text::{clip, list_some, quote, without_terminal_escapes};
 use crate::formats::work::{RequirementResults, Work, WorkSummary};
 use crate::report::story::Outline;
-use crate::report::{Check, CheckCode, Outcome};
+use crate::report::{Check, CheckCode, Outcome, Recorded};
 use crate::review::{Condition, NotMet};
 
 pub(crate) struct RecordedRun(pub Receipt);
@@ -75,6 +75,11 @@ impl Work for RecordedRun {
                     .map(|finding| format!("{} {}", finding.id, finding.title)),
             ),
         );
+        summary.recorded = Some(Recorded {
+            started_at: Some(ledger.started_at.to_string()),
+            ended_at: Some(ledger.ended_at.to_string()),
+            ..Recorded::default()
+        });
         summary.note("Check runs", conclusions.runs);
         summary.note(
             "Changed",

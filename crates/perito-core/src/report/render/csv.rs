@@ -1,11 +1,11 @@
-//! One row for each piece of evidence, for an auditor's spreadsheet.
+//! One row for each piece of evidence and each other file, for an auditor's spreadsheet.
 
 use crate::encoding::text::visible;
-use crate::report::Report;
+use crate::report::{Batch, NotChecked, Report, Settings};
 
 type Column = (&'static str, fn(&Report) -> Option<String>);
 
-const COLUMNS: [Column; 16] = [
+const COLUMNS: [Column; 31] = [
     ("file", |report| Some(report.file.clone())),
     ("line", |report| report.line.map(|line| line.to_string())),
     ("verdict", |report| Some(report.verdict.to_string())),
@@ -59,16 +59,101 @@ const COLUMNS: [Column; 16] = [
     ("sha256", |report| {
         report.sha256.map(|digest| digest.to_string())
     }),
+    ("fromSeq", |report| {
+        Some(report.recorded.as_ref()?.range?.from_seq.to_string())
+    }),
+    ("toSeq", |report| {
+        Some(report.recorded.as_ref()?.range?.to_seq.to_string())
+    }),
+    ("case", |report| report.recorded.as_ref()?.case.clone()),
+    ("project", |report| {
+        report.recorded.as_ref()?.project.clone()
+    }),
+    ("startedAt", |report| {
+        report.recorded.as_ref()?.started_at.clone()
+    }),
+    ("endedAt", |report| {
+        report.recorded.as_ref()?.ended_at.clone()
+    }),
+    ("exportedAt", |report| {
+        report.recorded.as_ref()?.exported_at.clone()
+    }),
+    ("models", |report| {
+        Some(report.recorded.as_ref()?.models.join(", "))
+    }),
+    ("instructions", instructions),
+    ("unapprovedActions", |report| {
+        Some(report.recorded.as_ref()?.unapproved_actions?.to_string())
+    }),
+    ("ledger", |report| {
+        Some(report.ledger.as_ref()?.number.to_string())
+    }),
+    ("gapAfter", |report| {
+        report.ledger.as_ref()?.gap_after.clone()
+    }),
+    ("forkAt", |report| {
+        Some(report.ledger.as_ref()?.fork_at?.to_string())
+    }),
+    ("duplicateOf", |report| {
+        report.ledger.as_ref()?.duplicate_of.clone()
+    }),
+    ("status", |_| Some("checked".to_owned())),
 ];
 
-/// The row of column names.
-pub fn csv_header() -> String {
-    row(COLUMNS.map(|(name, _)| name.to_owned()))
+/// These follow [`COLUMNS`], and are the same in every row.
+const SETTINGS_COLUMNS: [&str; 4] = ["peritoVersion", "checkedAt", "trustedSigners", "conditions"];
+
+/// A whole run: the column names, the reports in order, and then the files that gave none.
+pub fn csv(batch: &Batch<'_>) -> String {
+    let names = COLUMNS
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(SETTINGS_COLUMNS);
+    let mut text = row(names.map(str::to_owned));
+    for report in &batch.reports {
+        text += &csv_row(report, batch.settings);
+    }
+    for file in batch.not_checked {
+        text += &row_without_report(file, batch.settings);
+    }
+    text
 }
 
 /// One report's row.
-pub fn csv_row(report: &Report) -> String {
-    row(COLUMNS.map(|(_, cell)| escape_formulas(&cell(report).unwrap_or_default())))
+pub fn csv_row(report: &Report, settings: &Settings) -> String {
+    let cells = COLUMNS.map(|(_, cell)| cell(report).unwrap_or_default());
+    row(cells.into_iter().chain(settings_cells(settings)))
+}
+
+fn row_without_report(file: &NotChecked, settings: &Settings) -> String {
+    let cells = COLUMNS.map(|(name, _)| match name {
+        "file" => file.file.clone(),
+        "message" => file.reason.clone(),
+        "status" => file.status.to_string(),
+        _ => String::new(),
+    });
+    row(cells.into_iter().chain(settings_cells(settings)))
+}
+
+fn settings_cells(settings: &Settings) -> [String; SETTINGS_COLUMNS.len()] {
+    [
+        settings.version.clone(),
+        settings.time.clone(),
+        settings.signer_list(),
+        // A cell that starts with a hyphen would be taken for a formula.
+        settings.conditions.join(", ").replace("--", ""),
+    ]
+}
+
+fn instructions(report: &Report) -> Option<String> {
+    let mut files = Vec::new();
+    for file in &report.recorded.as_ref()?.instructions {
+        files.push(match file.sha256 {
+            Some(digest) => format!("{} {digest}", file.name),
+            None => file.name.clone(),
+        });
+    }
+    Some(files.join(", "))
 }
 
 fn joined<'a>(names: impl Iterator<Item = &'a str>) -> String {
@@ -96,11 +181,11 @@ fn escape_formulas(cell: &str) -> String {
         .join(";")
 }
 
-fn row(cells: [String; COLUMNS.len()]) -> String {
+fn row(cells: impl Iterator<Item = String>) -> String {
     let mut writer = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
         .from_writer(Vec::new());
     // Neither writing into memory nor reading the text back can fail.
-    let _infallible = writer.write_record(cells);
+    let _infallible = writer.write_record(cells.map(|cell| escape_formulas(&cell)));
     String::from_utf8(writer.into_inner().unwrap_or_default()).unwrap_or_default()
 }

@@ -3,6 +3,40 @@
 use serde::Serialize;
 
 use crate::encoding::text;
+use crate::report::{Batch, NotChecked, Report, Settings};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ExportedReport<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    checked_with: &'a Settings,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ExportedBatch<'a> {
+    checked_with: &'a Settings,
+    reports: &'a [&'a Report],
+    not_checked: &'a [NotChecked],
+}
+
+/// One report on one line, with what it was checked with.
+pub fn json_report(report: &Report, checked_with: &Settings) -> String {
+    json(&ExportedReport {
+        report,
+        checked_with,
+    })
+}
+
+/// A whole run as one JSON value.
+pub fn json_batch(batch: &Batch<'_>) -> String {
+    json(&ExportedBatch {
+        checked_with: batch.settings,
+        reports: &batch.reports,
+        not_checked: batch.not_checked,
+    })
+}
 
 /// One line of JSON. Characters that could act on a terminal are written as escapes.
 pub fn json(value: &impl Serialize) -> String {

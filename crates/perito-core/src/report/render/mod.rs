@@ -8,7 +8,7 @@ mod markdown;
 mod tally;
 
 pub use self::badge::badge;
-pub use self::csv::{csv_header, csv_row};
-pub use self::json::json;
+pub use self::csv::{csv, csv_row};
+pub use self::json::{json, json_batch, json_report};
 pub use self::markdown::{Length, Markdown};
 pub use self::tally::Tally;

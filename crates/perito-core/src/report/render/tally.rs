@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use crate::encoding::text::plural;
-use crate::report::{Report, Tone, Verdict};
+use crate::report::{Batch, FileStatus, Report, Tone, Verdict};
 
 /// The results of a batch. It displays as one sentence.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,19 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// The totals of a whole run.
+    pub fn of(batch: &Batch<'_>) -> Self {
+        let mut tally: Self = batch.reports.iter().copied().collect();
+        for file in batch.not_checked {
+            match file.status {
+                FileStatus::Skipped => tally.skipped += 1,
+                FileStatus::Unreadable => tally.unreadable += 1,
+                FileStatus::Supporting => {}
+            }
+        }
+        tally
+    }
+
     /// Adds a report to the totals.
     pub fn add(&mut self, report: &Report) {
         if report.reviewed {

@@ -6,7 +6,9 @@
 mod model;
 mod outline;
 mod row;
+mod turn;
 
 pub use self::model::{ChainSegment, Filter, Story};
 pub(crate) use self::outline::{Outline, OutlineBuilder, RowOutline};
-pub use self::row::{Actor, Assurance, Category, Item, Raw, Row, Section};
+pub use self::row::{Actor, Assurance, Category, Item, Raw, Row, Section, fold_reads};
+pub use self::turn::{Excerpt, SHORT_STORY_ROWS, Turn};

@@ -1,11 +1,14 @@
 //! A story, and the ways to read it: row by row, filtered, or as a picture of the chain.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::outline::{Outline, RowOutline};
 use super::row::{Actor, Assurance, Category, Row};
+use super::turn::{Excerpt, Turn};
+use crate::encoding::text::plural;
 use crate::report::{Citation, Finding, Rule, Severity};
 
 /// Which rows to look at. By default, all.
@@ -121,9 +124,7 @@ impl Story {
                     .actor
                     .is_none_or(|actor| outline.actors.contains(&actor))
                 && (search.is_empty()
-                    || (self.outline.write_row)(*index, outline)
-                        .iter()
-                        .any(|item| item.mentions(&search)))
+                    || self.row(*index).is_some_and(|row| mentions(&row, &search)))
         };
         self.outline
             .slots
@@ -132,6 +133,109 @@ impl Story {
             .filter(passes)
             .map(|(index, _)| index)
             .collect()
+    }
+
+    /// The story in outline. Each turn is written only when it is reached.
+    pub fn turns(&self) -> impl Iterator<Item = Turn> {
+        self.sections()
+            .filter_map(|(indexes, rows)| self.turn(indexes, rows))
+    }
+
+    /// The number of turns and other sections.
+    pub fn turn_count(&self) -> usize {
+        self.sections().count()
+    }
+
+    /// The indexes of the rows in a part of the story. Empty if the story has no such part.
+    pub fn excerpt(&self, excerpt: Excerpt) -> Vec<usize> {
+        match excerpt {
+            Excerpt::Turn(number) => {
+                let title = format!("Turn {number}");
+                let mut chosen = Vec::new();
+                for (index, row) in self.outline.slots.iter().enumerate() {
+                    let section = self.outline.sections.get(row.section);
+                    if section.is_some_and(|section| section.title == title) {
+                        chosen.push(index);
+                    }
+                }
+                chosen
+            }
+            Excerpt::Event { number, context } => {
+                let line = || self.find(&Citation::Line(usize::try_from(number).ok()?));
+                let Some(row) = self.find(&Citation::Seq(number)).or_else(line) else {
+                    return Vec::new();
+                };
+                let last = row.saturating_add(context).min(self.row_count() - 1);
+                (row.saturating_sub(context)..=last).collect()
+            }
+            Excerpt::Findings => {
+                let rows = self.findings.keys().filter_map(|place| self.find(place));
+                rows.collect::<BTreeSet<_>>().into_iter().collect()
+            }
+        }
+    }
+
+    /// Each section's rows, with their indexes.
+    fn sections(&self) -> impl Iterator<Item = (Range<usize>, &[RowOutline])> {
+        let mut end = 0;
+        let slots = &self.outline.slots;
+        slots
+            .chunk_by(|one, next| one.section == next.section)
+            .map(move |rows| {
+                end += rows.len();
+                (end - rows.len()..end, rows)
+            })
+    }
+
+    fn turn(&self, indexes: Range<usize>, rows: &[RowOutline]) -> Option<Turn> {
+        let about = |category: Category| {
+            let numbered = indexes.clone().zip(rows);
+            numbered
+                .filter(move |(_, row)| row.categories.contains(&category))
+                .map(|(index, _)| index)
+        };
+        let words_of = |index: Option<usize>| {
+            let item = self.row(index?)?.items.into_iter().next()?;
+            Some(match item.assurance {
+                Assurance::Redacted => format!("[redacted] {}", item.prose),
+                _ => item.prose,
+            })
+        };
+        let mut activity = vec![plural(rows.len(), "step")];
+        for (category, noun) in [
+            (Category::Check, "check run"),
+            (Category::Approval, "approval request"),
+        ] {
+            let count = about(category).count();
+            if count > 0 {
+                activity.push(plural(count, noun));
+            }
+        }
+        if about(Category::Withheld).next().is_some() {
+            activity.push("some withheld".into());
+        }
+        let mut findings = BTreeSet::new();
+        for place in rows.iter().flat_map(|row| &row.places) {
+            for (rule, severity) in self.findings.get(place).into_iter().flatten() {
+                findings.insert((*severity, *rule));
+            }
+        }
+        let first = rows.first()?;
+        let request = words_of(about(Category::Prompt).next());
+        // Without a request, claims are a receipt's or a record's, and not the end of a turn.
+        let outcome = match request {
+            Some(_) => words_of(about(Category::Claim).next_back()),
+            None => None,
+        };
+        Some(Turn {
+            section: self.outline.sections.get(first.section)?.clone(),
+            place: rows.iter().find_map(|row| row.places.first()).cloned(),
+            request: request.unwrap_or_default(),
+            activity: activity.join(", "),
+            outcome: outcome.unwrap_or_default(),
+            findings: findings.into_iter().rev().collect(),
+            rows: indexes,
+        })
     }
 
     /// The index of the row that holds a cited place.
@@ -180,4 +284,10 @@ impl Story {
             assurance.max(Assurance::Unverified)
         }
     }
+}
+
+/// A search looks at what is shown, and so not at an event's raw line.
+fn mentions(row: &Row, lower_case_text: &str) -> bool {
+    row.section.title.to_lowercase() == lower_case_text
+        || row.items.iter().any(|item| item.mentions(lower_case_text))
 }

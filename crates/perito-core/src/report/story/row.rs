@@ -51,13 +51,13 @@ impl Assurance {
     /// What it means, in a few words.
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::Recomputed => "recomputed",
+            Self::Recomputed => "checked by Perito",
             Self::Disclosed => "disclosed by another file",
             Self::Stated => "the sender's word",
             Self::Transcript => "the transcript's word",
             Self::Unverified => "unverified",
             Self::Stub => "withheld",
-            Self::Redacted => "redacted: the signer's word only",
+            Self::Redacted => "redacted: edited, so it cannot be checked",
             Self::Broken => "broken",
         }
     }
@@ -218,11 +218,15 @@ impl Item {
     }
 
     pub(super) fn mentions(&self, lower_case_text: &str) -> bool {
-        let texts = [&self.label, &self.prose, &self.code, &self.output]
+        let place = self.place.iter().map(Citation::to_string);
+        let rules = self.findings.iter().map(|rule| format!("finding: {rule}"));
+        let labels: Vec<String> = place.chain(rules).collect();
+        [&self.label, &self.prose, &self.code, &self.output]
             .into_iter()
-            .chain(&self.notes);
-        texts
-            .chain(self.raw.iter().map(|raw| &raw.line))
+            .chain(&self.notes)
+            .chain(&self.actor)
+            .chain(&self.time)
+            .chain(&labels)
             .any(|text| text.to_lowercase().contains(lower_case_text))
     }
 }
@@ -238,4 +242,38 @@ pub struct Row {
     pub category: Category,
     /// Its parts, in recorded order.
     pub items: Vec<Item>,
+}
+
+impl Row {
+    /// Whether it only reads or searches, and nothing about it stands out. A run of such rows can be
+    /// folded. A command counts only if it is one plain call of a program that cannot write.
+    pub fn is_read_or_search(&self) -> bool {
+        const TOOLS: [&str; 5] = ["Read", "Grep", "Glob", "LS", "WebSearch"];
+        const PROGRAMS: [&str; 7] = ["cat", "grep", "head", "ls", "nl", "tail", "wc"];
+
+        let Some(call) = self.items.first() else {
+            return false;
+        };
+        let program = call.code.split(' ').next().unwrap_or_default();
+        let is_reading_command = call.label == "Bash"
+            && PROGRAMS.contains(&program)
+            && !call.code.contains(['\n', ';', '&', '|', '>', '(', '`']);
+        let is_ordinary = |item: &Item| {
+            item.findings.is_empty()
+                && item.tone == Tone::Neutral
+                && item.assurance <= Assurance::Transcript
+        };
+        self.category == Category::Action
+            && (is_reading_command || TOOLS.contains(&call.label.as_str()))
+            && self.items.iter().all(is_ordinary)
+    }
+}
+
+/// Divides rows into groups to show. A group of more than one row is a run of reads and searches.
+pub fn fold_reads(rows: &[Row]) -> impl Iterator<Item = &[Row]> {
+    rows.chunk_by(|one, next| {
+        one.section.index == next.section.index
+            && one.is_read_or_search()
+            && next.is_read_or_search()
+    })
 }

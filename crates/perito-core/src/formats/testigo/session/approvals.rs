@@ -15,6 +15,8 @@ use crate::review::{Condition, Exit, Findings, Location, NotMet};
 pub(crate) struct Approvals {
     pub allowed: usize,
     pub denied: usize,
+    /// Actions that ran, with no person shown to have allowed them.
+    pub unapproved: usize,
     /// Actions that no person is shown to have allowed, and events that could hide one.
     pub not_allowed: Vec<Citation>,
     /// Where a command or file was denied, by turn, until it is allowed or carried out.
@@ -42,6 +44,7 @@ impl Approvals {
         if is_allowed && is_approved_by_a_human(chain, action) {
             self.allowed += 1;
         } else {
+            self.unapproved += 1;
             self.not_allowed.extend(location.places.first().cloned());
         }
         let decision = action.decision.and_then(|position| chain.summary(position));
@@ -109,6 +112,7 @@ impl Approvals {
         };
         if has_run {
             report_denied_but_ran(&target, &places, findings);
+            self.unapproved += 1;
             self.not_allowed.extend(location.places.first().cloned());
         } else if suspect.is_some() {
             findings.cannot_tell(

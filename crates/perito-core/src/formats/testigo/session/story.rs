@@ -292,7 +292,16 @@ fn describe_decision(decision: Decision<'_>, item: &mut Item) {
 }
 
 fn show_as_it_is(payload: Json<'_>, item: &mut Item) {
-    if payload.raw() != "{}" {
+    if payload.get("salt").is_string() {
+        // Perito's recorder salts every payload. The salt means nothing to a reader, and the raw
+        // line still has it.
+        let mut lines = Vec::new();
+        for (name, value) in payload.members().filter(|(name, _)| !name.is("salt")) {
+            let value = value.as_str().unwrap_or(value.raw().into());
+            lines.push(format!("{}: {value}", name.text()));
+        }
+        item.output = lines.join("\n");
+    } else if payload.raw() != "{}" {
         item.output = payload.raw().into();
     }
 }

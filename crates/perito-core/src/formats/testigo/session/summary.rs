@@ -13,7 +13,9 @@ use crate::formats::testigo::payload::{self, Commit, Prompt, TurnEnd};
 use crate::formats::testigo::statement::StatementHeader;
 use crate::formats::work::{RequirementResults, WorkSummary};
 use crate::report::story::{Actor, Assurance};
-use crate::report::{Check, CheckCode, Counts, Disclosed, Rule};
+use crate::report::{
+    Check, CheckCode, Counts, Disclosed, EventRange, InstructionFile, Recorded, Rule,
+};
 use crate::review::{Conclusions, Condition, NotMet, Review};
 
 /// What the summary takes from the lines themselves, whatever the review concludes.
@@ -76,7 +78,7 @@ pub(crate) fn sum_up(
         disclosed: Some(disclosed).filter(|_| !chain.disclosed.is_empty()),
         review: conclusions.review,
         requirements: RequirementResults {
-            proven: conclusions.proven,
+            proven: explain_missing_claims(chain, conclusions.proven),
             checks: conclusions.checks,
             tested: conclusions.tested,
             approvals: approvals.all_by_a_human(),
@@ -88,19 +90,17 @@ pub(crate) fn sum_up(
     let mut changed_files = facts.changed_files;
     match header {
         Some(header) => summary.note("Case", describe_case(chain, header)),
-        None => {
-            summary.note("Head", describe_head(chain));
-            summary.note("Asked", describe_requests(chain));
-            changed_files.extend(conclusions.edited_files);
-        }
+        None => summary.note("Head", describe_head(chain)),
     }
+    summary.note("Asked", describe_requests(chain));
+    changed_files.extend(conclusions.edited_files);
     summary.note("Check runs", conclusions.runs);
     if approvals.allowed + approvals.denied > 0 {
         summary.note(
             "Approvals",
             format!(
-                "{} allowed by a human, {} denied",
-                approvals.allowed, approvals.denied
+                "{} allowed by a human, {} denied, {} with no approval",
+                approvals.allowed, approvals.denied, approvals.unapproved
             ),
         );
     }
@@ -108,7 +108,57 @@ pub(crate) fn sum_up(
     summary.note("Commits", list_some(commits));
     summary.note("Recorded", describe_times(chain));
     note_process(chain, header, facts.referenced_files, &mut summary);
+    summary.recorded = Some(Recorded {
+        unapproved_actions: Some(approvals.unapproved),
+        ..recorded(chain, header, facts.referenced_files)
+    });
     summary
+}
+
+/// If no turn ends with any words, it is the producer that is silent, and not the agent.
+fn explain_missing_claims(chain: &Chain, proven: Condition) -> Condition {
+    let has_words =
+        |position| chain.read_payload(position, |it| !TurnEnd(it).closing_words().is_empty());
+    let turn_ends = || chain.readable(EventKind::TurnEnd);
+    if matches!(proven, Err(NotMet::NoClaim))
+        && turn_ends().next().is_some()
+        && !turn_ends().any(has_words)
+    {
+        return Err(NotMet::ClaimsNotRecorded);
+    }
+    proven
+}
+
+fn recorded(
+    chain: &Chain,
+    header: Option<&StatementHeader>,
+    referenced_files: &[ReferencedFile],
+) -> Recorded {
+    let times = first_and_last_time(chain);
+    let instructions = referenced_files.iter().filter(|file| file.is_instructions);
+    Recorded {
+        range: chain.events.len().checked_sub(1).map(|last| EventRange {
+            from_seq: chain.first_seq,
+            to_seq: chain.seq(last),
+        }),
+        case: header.and_then(|header| header.case.clone()),
+        project: header
+            .map(|header| header.project.clone())
+            .filter(|project| !project.is_empty()),
+        started_at: times.map(|(first, _)| first.to_string()),
+        ended_at: times.map(|(_, last)| last.to_string()),
+        exported_at: header
+            .and_then(|header| time::from_millis(header.exported_at?))
+            .map(|time| time.to_string()),
+        models: models(chain, header).into_iter().collect(),
+        instructions: instructions
+            .map(|file| InstructionFile {
+                name: file.name.clone(),
+                sha256: file.digest,
+            })
+            .collect(),
+        unapproved_actions: None,
+    }
 }
 
 /// Whether nothing is left out. `withheld` describes the stubs and redactions, if there are any.
@@ -221,16 +271,16 @@ fn integrity_note(
         );
     }
     if counts.recomputed == counts.entries {
-        return format!(
-            "{events}, all recomputed from their content. None is redacted or withheld."
-        );
+        return format!("{events}, each matching its hash. None is edited or left out.");
     }
-    let mut text = format!(
-        "{events}: {} recomputed, {} redacted, {}.",
-        counts.recomputed,
-        counts.redacted,
-        plural(counts.stubs, "stub")
-    );
+    let mut text = format!("{events}: {} checked by hash", counts.recomputed);
+    if counts.redacted > 0 {
+        text += &format!(", {} redacted (edited before signing)", counts.redacted);
+    }
+    if counts.stubs > 0 {
+        text += &format!(", {} (content left out)", plural(counts.stubs, "stub"));
+    }
+    text.push('.');
     if disclosed != Disclosed::default() {
         text += &format!(
             " Disclosed: {} redacted, {}.",
@@ -253,7 +303,7 @@ fn describe_withheld(chain: &Chain) -> Option<String> {
     let parts = [
         describe(
             Assurance::Redacted,
-            "Redacted, and so the signer's word only",
+            "Redacted, so their text cannot be checked",
         ),
         describe(Assurance::Stub, "Withheld as stubs"),
     ];
@@ -282,29 +332,29 @@ fn changed_files(chain: &Chain) -> BTreeSet<String> {
     files
 }
 
-fn describe_times(chain: &Chain) -> String {
+fn first_and_last_time(chain: &Chain) -> Option<(time::Timestamp, time::Timestamp)> {
     // Producers write 0 for a time that they do not know.
     let mut times = chain
         .events
         .iter()
         .filter_map(|event| event.summary.time.filter(|time| *time > 0.0))
         .filter_map(time::from_millis);
-    let Some(first) = times.next() else {
+    let first = times.next()?;
+    Some((first, times.next_back().unwrap_or(first)))
+}
+
+fn describe_times(chain: &Chain) -> String {
+    let Some((first, last)) = first_and_last_time(chain) else {
         return String::new();
     };
     format!(
         "{} to {}, by the producer's clock",
         time::readable(first),
-        time::readable(times.next_back().unwrap_or(first))
+        time::readable(last)
     )
 }
 
-fn note_process(
-    chain: &Chain,
-    header: Option<&StatementHeader>,
-    referenced_files: &[ReferencedFile],
-    summary: &mut WorkSummary,
-) {
+fn models(chain: &Chain, header: Option<&StatementHeader>) -> BTreeSet<String> {
     let mut models: BTreeSet<_> = header
         .iter()
         .flat_map(|header| header.context.models.clone())
@@ -314,6 +364,15 @@ fn note_process(
             models.extend(payload::model(event).map(String::from))
         });
     }
+    models
+}
+
+fn note_process(
+    chain: &Chain,
+    header: Option<&StatementHeader>,
+    referenced_files: &[ReferencedFile],
+    summary: &mut WorkSummary,
+) {
     let names = |instructions| {
         let chosen = referenced_files
             .iter()
@@ -324,7 +383,7 @@ fn note_process(
                 .collect::<BTreeSet<_>>(),
         )
     };
-    summary.note("Models", list_some(models));
+    summary.note("Models", list_some(models(chain, header)));
     summary.note(
         "Owner",
         header

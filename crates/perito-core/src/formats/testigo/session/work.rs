@@ -7,9 +7,11 @@ use super::{review, story, summary};
 use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey, Prefix};
 use crate::crosscheck::head::Head;
 use crate::crosscheck::repository::RecordedChanges;
+use crate::crypto::digest::Digest;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::crosscheck::files::ReferencedFiles;
 use crate::formats::testigo::crosscheck::{commits, head, ledger};
+use crate::formats::testigo::link::Link;
 use crate::formats::testigo::statement::StatementHeader;
 use crate::formats::work::{Work, WorkSummary};
 use crate::report::Check;
@@ -77,6 +79,29 @@ impl Session {
 
     pub fn referenced_prefixes(&self) -> Vec<Prefix> {
         self.referenced_files().prefixes()
+    }
+
+    /// For a packet: the number and hash of the event before its first, of its own events, and of
+    /// its ledger's head. `None` for a raw ledger.
+    pub fn event_hashes(&self) -> Option<Vec<(u64, Digest)>> {
+        let header = self.header.as_ref()?;
+        let mut hashes = Vec::new();
+        for (seq, event) in (self.chain.first_seq..).zip(&self.chain.events) {
+            let links = event.links?;
+            if hashes.is_empty()
+                && let Link::Event(previous) = links.previous
+                && let Some(previous_seq) = seq.checked_sub(1)
+            {
+                hashes.push((previous_seq, previous));
+            }
+            hashes.push((seq, links.hash));
+        }
+        if let (Some(seq), Some(hash)) = (header.ledger_head, header.ledger_head_hash)
+            && hashes.last().is_some_and(|(last, _)| seq > *last)
+        {
+            hashes.push((seq, hash));
+        }
+        Some(hashes)
     }
 
     pub fn check_head(&self, expected: Head) -> Check {
