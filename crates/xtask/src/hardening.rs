@@ -54,5 +54,8 @@ pub fn audit() -> Result<()> {
     tools::actionlint()?;
     command("cargo deny --workspace check licenses bans sources").run()?;
     command("actionlint").run()?;
-    command("cargo package --locked --package perito-core --package perito-cli").run()
+    command(
+        "cargo package --locked --package perito-core --package perito-record --package perito-cli",
+    )
+    .run()
 }

@@ -1,5 +1,6 @@
 //! Set-up and chores. Each task installs what it needs, and reuses what is already there.
 
+mod agents;
 mod bench;
 mod checks;
 mod fixtures;
@@ -32,6 +33,8 @@ enum Task {
     E2e { filter: Option<String> },
     /// Measure time and peak memory, beside upstream Testigo if a checkout of it is given
     Bench(bench::Options),
+    /// Record and seal sessions of the real Claude Code and Codex, against a scripted model
+    Agents(agents::Options),
     /// Fuzz every target, or only the one named
     Fuzz {
         target: Option<String>,
@@ -59,6 +62,7 @@ fn main() -> Result<()> {
         Task::E2e { filter } => checks::in_browsers(filter.as_deref()),
         Task::Fuzz { target, seconds } => hardening::fuzz(target.as_deref(), seconds),
         Task::Bench(options) => bench::run(&options),
+        Task::Agents(options) => agents::run(&options),
         Task::Mutants => hardening::mutants(),
         Task::Audit => hardening::audit(),
         Task::Vectors => fixtures::vectors(),

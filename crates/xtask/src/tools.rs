@@ -152,7 +152,14 @@ pub fn peers() -> Result<()> {
     ] {
         with_apt(&[program], package)?;
     }
+    if cfg!(target_os = "linux") {
+        with_apt(&["strace"], "strace")?;
+    }
     Ok(())
+}
+
+pub fn iproute() -> Result<PathBuf> {
+    with_apt(&["ip"], "iproute2")
 }
 
 pub fn gnu_time() -> Result<PathBuf> {

@@ -251,15 +251,24 @@ impl Authority {
 
     /// A `TimeStampResp` on `data`.
     pub fn response(&self, data: &[u8]) -> Vec<u8> {
-        sequence(&[sequence(&[integer(self.status)]), self.token(data)])
+        self.response_to_digest(&self.imprint_hash.of(data))
+    }
+
+    /// A `TimeStampResp` on data of which only the digest is known, as it is to a server.
+    pub fn response_to_digest(&self, digest: &[u8]) -> Vec<u8> {
+        sequence(&[
+            sequence(&[integer(self.status)]),
+            self.token_on_digest(digest),
+        ])
     }
 
     /// A bare token on `data`.
     pub fn token(&self, data: &[u8]) -> Vec<u8> {
-        let imprint = sequence(&[
-            self.imprint_hash.identifier(),
-            octets(&self.imprint_hash.of(data)),
-        ]);
+        self.token_on_digest(&self.imprint_hash.of(data))
+    }
+
+    fn token_on_digest(&self, digest: &[u8]) -> Vec<u8> {
+        let imprint = sequence(&[self.imprint_hash.identifier(), octets(digest)]);
         let content = sequence(&[
             integer(self.version),
             oid(EXAMPLE_POLICY),

@@ -1,6 +1,7 @@
 //! Measures the command line and the page. Each figure is the median of several runs.
 
 mod command_line;
+mod hooks;
 mod inputs;
 mod load;
 mod measure;
@@ -40,6 +41,8 @@ enum Part {
     Load,
     /// `perito review` on transcripts of 100 MB, against jq
     Transcripts,
+    /// `perito hook`, against Testigo's hook and `git status`
+    Hooks,
     /// The page on packets of several sizes
     Page,
 }
@@ -66,6 +69,9 @@ pub fn run(options: &Options) -> Result<()> {
         }
         if wanted(Part::Transcripts) {
             transcripts::against_jq(&perito, options.runs)?;
+        }
+        if wanted(Part::Hooks) {
+            hooks::run(&perito, testigo.as_deref(), options.runs)?;
         }
         if wanted(Part::Load) {
             load::run(&perito, options.runs)?;

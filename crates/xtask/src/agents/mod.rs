@@ -1,0 +1,116 @@
+//! Drives the real Claude Code and Codex from `perito init` to a verified packet.
+//!
+//! Each client talks to a scripted model, in a network namespace that has only loopback, with a
+//! scratch home folder and an emptied environment. No account is needed, and none can be reached.
+
+mod clients;
+mod model;
+mod project;
+mod scenarios;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+
+use self::clients::Client;
+use self::model::Model;
+use self::project::Project;
+use self::scenarios::Scenario;
+use crate::shell::{self, Run, command};
+use crate::tools;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Drive only this client
+    #[arg(long, value_enum)]
+    only: Option<Client>,
+    /// Test this build of the command, instead of making a debug build
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+    /// Keep each session's scratch folder. That of a failed session is always kept
+    #[arg(long)]
+    keep: bool,
+    /// Set when the task starts itself again inside the namespace
+    #[arg(long, hide = true, requires = "binary")]
+    inside: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    ensure!(
+        cfg!(target_os = "linux"),
+        "this task needs Linux's network namespaces"
+    );
+    let clients = match &options.only {
+        Some(only) => std::slice::from_ref(only),
+        None => Client::value_variants(),
+    };
+    let perito = match &options.binary {
+        Some(path) => path
+            .canonicalize()
+            .with_context(|| format!("--binary {}", path.display()))?,
+        None => {
+            command("cargo build --locked --package perito-cli").run()?;
+            shell::target_folder()?.join("debug/perito")
+        }
+    };
+    if options.inside {
+        return run_sessions(clients, &perito, options.keep);
+    }
+
+    tools::peers()?;
+    tools::iproute()?;
+    for client in clients {
+        client.install()?;
+    }
+    let mut again = command("unshare --net --map-root-user");
+    again
+        .arg(std::env::current_exe()?)
+        .args(["agents", "--inside", "--binary"])
+        .arg(perito);
+    if let Some(only) = options.only {
+        again.args(["--only", only.name()]);
+    }
+    if options.keep {
+        again.arg("--keep");
+    }
+    again.run()
+}
+
+fn run_sessions(clients: &[Client], perito: &Path, keep: bool) -> Result<()> {
+    // In a new namespace, no interface is up yet.
+    ensure!(
+        command("ip -o link show up").read()?.is_empty(),
+        "this is not a new network namespace"
+    );
+    command("ip link set lo up").run()?;
+
+    let mut failures = 0;
+    for &client in clients {
+        for scenario in scenarios::ALL {
+            let project = Project::new(perito)?;
+            let result = run_session(client, scenario, &project);
+            match &result {
+                Ok(()) => println!("ok      {}, {}", client.name(), scenario.name),
+                Err(error) => {
+                    failures += 1;
+                    println!("FAILED  {}, {}: {error:#}", client.name(), scenario.name);
+                }
+            }
+            if keep || result.is_err() {
+                println!("        kept in {}", project.keep().display());
+            }
+        }
+    }
+    ensure!(failures == 0, "{failures} sessions failed");
+    Ok(())
+}
+
+fn run_session(client: Client, scenario: &Scenario, project: &Project) -> Result<()> {
+    project.shell(&format!("perito init --agent {}", client.name()))?;
+    project.shell("git add -A && git commit -qm 'Set up Perito' && git switch -qc refunds")?;
+    let model = Model::start(client, scenario, project.folder())?;
+    let printed = client.run(project, &model.url(), scenarios::PROMPT)?;
+    project.shell("perito seal --base main --yes")?;
+    scenario.check(client, project, &printed)
+}

@@ -1,0 +1,83 @@
+//! A small project with a failing test, and a home folder beside it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::shell::{self, Run};
+
+pub const SOURCE_FILE: &str = "refund.js";
+pub const FAULTY_LINE: &str = "exports.refund = (cents, share) => Math.floor(cents * share);";
+
+const TEST: &str = r#"const assert = require("node:assert");
+const test = require("node:test");
+const { refund } = require("./refund.js");
+
+test("half a cent rounds up", () => assert.equal(refund(101, 0.5), 51));
+"#;
+const GIT_SETTINGS: &str = "[user]\nname = Ana\nemail = ana@example.com\n";
+
+pub struct Project(TempDir);
+
+impl Project {
+    pub fn new(perito: &Path) -> Result<Self> {
+        let project = Self(TempDir::with_prefix("perito-agents-")?);
+        let programs = project.0.path().join("bin");
+        for folder in [&project.folder(), &programs, &project.0.path().join("tmp")] {
+            fs::create_dir_all(folder)?;
+        }
+        let node = shell::find("node").context("node is not installed")?;
+        for (name, program) in [("perito", perito), ("node", &node)] {
+            shell::command("ln -s")
+                .arg(program)
+                .arg(programs.join(name))
+                .read()?;
+        }
+        fs::write(project.home().join(".gitconfig"), GIT_SETTINGS)?;
+        // The clients start login shells, in which the system's profile sets the path anew.
+        let profile = format!("PATH='{}':$PATH\n", programs.display());
+        fs::write(project.home().join(".profile"), profile)?;
+        fs::write(
+            project.folder().join(SOURCE_FILE),
+            format!("{FAULTY_LINE}\n"),
+        )?;
+        fs::write(project.folder().join("refund.test.js"), TEST)?;
+        project.shell("git init -q -b main && git add -A && git commit -qm 'Add refunds'")?;
+        Ok(project)
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.0.path().join("home")
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.home().join("shop")
+    }
+
+    /// A command in the project that inherits no variable of ours.
+    pub fn command(&self, program: &str) -> Command {
+        let root = self.0.path();
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.folder())
+            .stdin(Stdio::null())
+            .env_clear()
+            .env("HOME", self.home())
+            .env("TMPDIR", root.join("tmp"))
+            .env("SHELL", "/bin/bash")
+            .env("PATH", format!("{}/bin:/usr/bin:/bin", root.display()));
+        command
+    }
+
+    /// Runs a script that must succeed, and returns what it printed.
+    pub fn shell(&self, script: &str) -> Result<String> {
+        self.command("sh").args(["-c", script]).read()
+    }
+
+    pub fn keep(self) -> PathBuf {
+        self.0.keep()
+    }
+}
