@@ -99,7 +99,14 @@ fn named_secrets_are_masked_however_weak() {
     ];
     let mut rng = Rng::with_seed(2);
     for template in templates {
-        for secret in ["hunter2", "swordfish", "p4ss/w0rd!", "pässwörd"] {
+        for secret in [
+            "hunter2",
+            "swordfish",
+            "supersecret",
+            "my.pass1",
+            "p4ss/w0rd!",
+            "pässwörd",
+        ] {
             if secret.contains(['!', 'ä']) && template.contains("Authorization") {
                 continue;
             }
@@ -195,6 +202,8 @@ fn ordinary_code_and_output_are_left_alone() {
         "fn login(password: &str, api_key: Option<String>, secret: [u8; 32])",
         "    password: String,",
         "    password: str",
+        "    password=db_password",
+        "fn new(key: Ed25519PublicKey, secret: Uint8Array, password: u64)",
         "    password: SecretStr",
         "    api_key: self.api_key,",
         "if password == other {",

@@ -152,6 +152,7 @@ fn after_type(text: &[u8], start: usize) -> Option<(Separator, usize)> {
 fn skip_string_prefix(text: &[u8], at: usize) -> usize {
     match rest(text, at) {
         [b'b' | b'r' | b'u', b'"' | b'\'', ..] => at + 1,
+        [b'r', b'#', b'"', ..] => at + 2,
         _ => at,
     }
 }
@@ -161,7 +162,9 @@ impl Assignment {
         let name = slice(text, self.name.clone());
         let value = slice(text, self.value.range.clone());
         let next = byte(text, self.value.range.end);
-        if values::is_placeholder(value) || values::is_path(value) {
+        // As in `password=password`, or the label in `"password": "Password"`.
+        let repeats_name = value.eq_ignore_ascii_case(name);
+        if repeats_name || values::is_placeholder(value) || values::is_path(value) {
             return false;
         }
         if self.separator == Separator::Tag && next != b'<' {
@@ -182,6 +185,10 @@ impl Assignment {
             }
         }
         let is_call = !self.value.is_quoted && next == b'(';
+        // A type such as `Ed25519PublicKey` can look random.
+        if !self.value.is_quoted && self.separator != Separator::Equals && value.ends_with(b"Key") {
+            return false;
+        }
         if secrecy == Secrecy::Possible {
             return !is_call && values::looks_random(value);
         }
@@ -205,19 +212,19 @@ impl Assignment {
         if !is_expression || values::looks_random(value) {
             return false;
         }
-        let ends_expression = next == b',' || next == b')';
+        // `hunter2` is a password, but `u64` and `Uint8Array` are types.
         let has_digit = value.iter().any(u8::is_ascii_digit);
-        if value.iter().any(|b| b".:".contains(b)) || ends_expression {
-            return true;
-        }
-        if has_digit {
+        let ends_expression = next == b',' || next == b')';
+        let is_type = value.len() < 5 || (ends_expression && byte(value, 0).is_ascii_uppercase());
+        if has_digit && !is_type && !value.contains(&b':') {
             return false;
         }
-        if names::secrecy(value).is_some() {
+        if ends_expression || value.iter().any(|b| b".:".contains(b)) {
             return true;
         }
         match self.separator {
-            Separator::Equals => false,
+            // A call's last keyword argument, such as `password=db_password`.
+            Separator::Equals => value.contains(&b'_') && names::secrecy(value).is_some(),
             // YAML has the value alone on the rest of the line. A type starts with a capital.
             Separator::Colon => {
                 let after = byte(text, skip_blanks(text, self.value.range.end));

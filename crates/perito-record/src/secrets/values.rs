@@ -8,7 +8,7 @@ use super::scan::{byte, is_one_of, rest, skip, slice};
 const ORDINARY_WORDS: &str = "true false null nil none undefined yes no on off required optional \
     string str int bool boolean bytes text any number object unknown ok pass passed fail failed \
     error skipped ignored missing invalid expired unset empty inherit read write await new not \
-    to and or is the a for flag option bearer basic token password secret key value";
+    to and or is the a for flag option bearer basic token key value";
 
 /// A value as it is written, without its quotes.
 pub struct Value {
