@@ -39,6 +39,8 @@ pub mod report;
 mod review;
 mod trust;
 mod verify;
+#[cfg(feature = "write")]
+pub mod write;
 
 pub use jiff::Timestamp;
 pub use strum::VariantArray;

@@ -159,12 +159,15 @@ impl SignedContent for Payload {
     /// DSSE's pre-authentication encoding, which binds the type to the payload.
     fn message(&self) -> Vec<Cow<'_, [u8]>> {
         let body = self.body.bytes();
-        let header = format!(
-            "DSSEv1 {} {} {} ",
-            self.payload_type.len(),
-            self.payload_type,
-            body.len()
-        );
+        let header = pre_authentication_header(&self.payload_type, body.len());
         vec![Cow::Owned(header.into()), Cow::Borrowed(body)]
     }
+}
+
+/// What comes before the payload in the bytes that are signed.
+pub(crate) fn pre_authentication_header(payload_type: &str, payload_length: usize) -> String {
+    format!(
+        "DSSEv1 {} {payload_type} {payload_length} ",
+        payload_type.len()
+    )
 }

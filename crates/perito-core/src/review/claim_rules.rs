@@ -166,7 +166,7 @@ impl ClaimCheck<'_> {
             self.claim.extent == Extent::All && self.claim.kind == Some(CheckKind::Test);
         // "All 10 tests pass" says which tests it means, if a run of that many passed.
         let is_counted = self.claim.count.is_some();
-        if !is_about_all_tests || is_counted || last.scope() == TestScope::Whole {
+        if !is_about_all_tests || is_counted || last.is_of_all_tests() {
             return None;
         }
         let edited = self.timeline.code_edited_at();
@@ -252,7 +252,7 @@ impl ClaimCheck<'_> {
         let is_fresh_pass =
             |run: &&Run| run.has_passed() && run.mark.time > self.timeline.edited_at();
         let bears_it_out = |run: &Run| {
-            run.scope() == TestScope::Whole
+            run.is_of_all_tests()
                 || run.is_of_a_tests_folder()
                 || (self.claim.count.is_some() && run.passed == self.claim.count)
         };

@@ -5,7 +5,7 @@ use super::location::Mark;
 use super::not_met::{Condition, NotMet};
 use super::paths;
 use super::run_result::{RunOutcome, UnknownReason};
-use super::runners::{CheckKind, TestScope};
+use super::runners::CheckKind;
 use super::runs::Run;
 use super::timeline::Timeline;
 use crate::encoding::text::list_some;
@@ -83,7 +83,7 @@ pub(super) fn tested(
 /// Whether a run stands in the way of a condition. A run whose result a pipe hid does not, if the same
 /// checks also passed on the same code. One with no result at all does, since that is how some
 /// producers record a failure.
-fn is_open(timeline: &Timeline, run: &Run) -> bool {
+pub(super) fn is_open(timeline: &Timeline, run: &Run) -> bool {
     match run.outcome {
         RunOutcome::Passed => false,
         RunOutcome::Unknown(UnknownReason::Hidden) | RunOutcome::RanNothing => {
@@ -99,9 +99,10 @@ fn is_open(timeline: &Timeline, run: &Run) -> bool {
 /// A run in a subfolder counts as the whole suite only if all the work was done under that folder.
 fn is_whole_suite(run: &Run, edited_folder: Option<&str>) -> bool {
     let is_in_project = paths::is_within(&run.folder, "") && !run.folder.starts_with("..");
-    let holds_the_work = run.folder.is_empty()
+    let holds_the_work = run.folder_holds_all_tests()
+        || run.declared_as.is_some()
         || edited_folder.is_some_and(|edited| paths::is_within(edited, &run.folder));
-    run.scope() == TestScope::Whole && is_in_project && holds_the_work
+    run.is_of_all_tests() && is_in_project && holds_the_work
 }
 
 fn nothing_hidden_after(run: &Run, unverified: Option<&Mark>) -> Condition {
@@ -114,7 +115,7 @@ fn nothing_hidden_after(run: &Run, unverified: Option<&Mark>) -> Condition {
     }
 }
 
-fn why_not_passed(run: &Run) -> NotMet {
+pub(super) fn why_not_passed(run: &Run) -> NotMet {
     let command = run.text.clone();
     let place = cite(&run.mark);
     match run.outcome {

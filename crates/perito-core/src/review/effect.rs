@@ -47,9 +47,19 @@ pub(crate) enum EditKind {
 pub(crate) struct CheckCall {
     pub command: CheckCommand,
     pub folder: String,
+    pub declared: Option<Declaration>,
     /// The command as typed, without the rest of its line.
     pub text: String,
     pub visibility: Visibility,
+}
+
+/// What the project's policy says of a command that it names under `[checks]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Declaration {
+    pub text: String,
+    /// It is that check only if it runs here. The path is from the project's folder.
+    pub folder: String,
+    pub kind: CheckKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -182,6 +192,7 @@ impl Effect {
         Self::Check(Box::new(CheckCall {
             command: CheckCommand::unrecognised(kind, command),
             folder: String::new(),
+            declared: None,
             text: clip(command, 200).into_owned(),
             visibility: Visibility::whole_line(),
         }))

@@ -16,6 +16,8 @@
 mod call_result;
 mod claim_rules;
 mod claims;
+#[cfg(feature = "write")]
+pub(crate) mod command_line;
 mod commands;
 mod conditions;
 mod edits;
@@ -27,6 +29,7 @@ mod not_met;
 mod output_signs;
 mod patch;
 mod paths;
+mod recorded_checks;
 mod reviewer;
 mod run_counts;
 mod run_result;
@@ -36,11 +39,13 @@ mod test_files;
 mod test_history;
 mod timeline;
 mod tools;
+mod tree_state;
 mod visibility;
 
 pub(crate) use self::call_result::{CallResult, Exit};
 pub(crate) use self::claims::{Claim, claims_in};
-pub(crate) use self::commands::effects_of_command_line;
+#[allow(unused_imports)]
+pub(crate) use self::commands::{DeclaredCommand, effects_of_command_line, simple_commands};
 pub(crate) use self::edits::{
     Change, of_change as effects_of_change, of_listed_change as effects_of_listed_change,
     of_move as effects_of_move, of_removal as effects_of_removal,
@@ -51,7 +56,11 @@ pub(crate) use self::location::Location;
 pub(crate) use self::not_met::{Condition, NotMet};
 pub(crate) use self::output_signs::{last_test_run, shows_a_summary};
 pub(crate) use self::patch::effects_of_diff;
+#[cfg(feature = "write")]
+pub use self::paths::{PROJECT_FOLDER, join as join_paths};
+pub(crate) use self::recorded_checks::StandingCheck;
 pub(crate) use self::reviewer::{Action, Conclusions, Reviewer, StartedCall};
 pub(crate) use self::run_result::CallFacts;
 pub(crate) use self::runners::CheckKind;
 pub(crate) use self::tools::ToolInput;
+pub use self::tree_state::TreeState;

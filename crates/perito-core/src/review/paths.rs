@@ -42,8 +42,11 @@ const SCRATCH_PARTS: [&str; 6] = [
     "/.cache/",
 ];
 
+/// What Perito's recorder writes in place of the project's own folder, where a relative path would not do.
+pub const PROJECT_FOLDER: &str = "$PROJECT";
+
 /// `path` as seen from `base`, with `.` and `..` resolved and with forward slashes.
-pub(crate) fn join(base: &str, path: &str) -> String {
+pub fn join(base: &str, path: &str) -> String {
     let path = with_forward_slashes(path);
     let whole = if is_absolute(&path) || base.is_empty() {
         path
@@ -91,6 +94,11 @@ pub(super) fn is_within(path: &str, folder: &str) -> bool {
 
 /// `path` is a result of [`join`]. `project` is the project's folder, or empty if that is not known.
 pub(super) fn locate(path: &str, project: &str) -> Place {
+    let project = if is_within(path, PROJECT_FOLDER) {
+        PROJECT_FOLDER
+    } else {
+        project
+    };
     if !project.is_empty() && is_within(path, project) {
         let relative = path.strip_prefix(project).unwrap_or(path);
         return Place::Project(relative.trim_start_matches('/').to_owned());

@@ -10,11 +10,14 @@ use super::findings::{Findings, Review};
 use super::location::{Location, Mark};
 use super::not_met::{Condition, NotMet};
 use super::paths::{self, Place};
+use super::recorded_checks::{StandingCheck, standing_checks};
 use super::run_counts::RunCounts;
 use super::run_result::{CallFacts, CheckResult};
+use super::runners::CheckKind;
 use super::runs::Run;
 use super::test_history::{Source, TestHistory};
 use super::timeline::{EditMark, Timeline};
+use super::tree_state::TreeState;
 use crate::encoding::text::{list_some, quote};
 use crate::report::{Citation, Rule};
 
@@ -30,6 +33,7 @@ pub(crate) struct Conclusions {
     pub edited_files: BTreeSet<String>,
     /// Whether any file but prose changed.
     pub has_edited_code: bool,
+    pub standing_checks: Vec<StandingCheck>,
 }
 
 /// A tool call that was not refused.
@@ -38,6 +42,8 @@ pub(crate) struct Action<'a> {
     pub facts: &'a CallFacts,
     /// The folder in which it started, if the record says.
     pub folder: Option<&'a str>,
+    /// The work tree that its checks ran on, if that was recorded.
+    pub tree: Option<&'a TreeState>,
     /// Whether the record shows that it succeeded. Otherwise its findings say "attempted".
     pub has_succeeded: bool,
 }
@@ -48,6 +54,7 @@ pub(crate) struct StartedCall {
     folder: String,
     /// For each of the call's effects, the time at which it happened.
     first_time: u64,
+    pub tree: Option<TreeState>,
 }
 
 /// One line of work.
@@ -112,14 +119,29 @@ impl Reviewer {
             thread: location.thread,
             folder,
             first_time: self.clock + 1,
+            tree: action.tree.cloned(),
         };
         let source = if action.has_succeeded {
             Source::Call
         } else {
             Source::Attempt
         };
-        for effect in action.effects {
+        let first_check = action
+            .effects
+            .iter()
+            .position(|effect| matches!(effect, Effect::Check(_) | Effect::Hooks(_)));
+        for (position, effect) in action.effects.iter().enumerate() {
             let mark = self.now(&location.places);
+            if let Some(tree) = action.tree
+                && Some(position) == first_check
+            {
+                // Any change that this shows was made before the check, and not at the same time.
+                let just_before = Mark {
+                    time: mark.time - 1,
+                    ..mark.clone()
+                };
+                self.update_timelines(&call, |timeline| timeline.saw_code(tree.code, &just_before));
+            }
             self.take_effect(effect, &call, mark, location, source, action.facts);
         }
         self.record_runs(&call, location, action.effects, action.facts);
@@ -141,6 +163,14 @@ impl Reviewer {
         self.record_runs(call, location, effects, facts);
     }
 
+    /// Takes in that a call ran in another folder than it said.
+    pub fn correct_folder(&mut self, call: &mut StartedCall, folder: &str) {
+        call.folder = paths::join(
+            &self.threads.entry(call.thread).or_default().project,
+            folder,
+        );
+    }
+
     /// Takes in how the files at a turn's end differ from those at its start.
     pub fn changed(&mut self, location: &Location, effects: impl Iterator<Item = Effect>) {
         let thread = self.threads.entry(location.thread).or_default();
@@ -150,6 +180,7 @@ impl Reviewer {
             thread: location.thread,
             folder: thread.project.clone(),
             first_time: self.clock,
+            tree: None,
         };
         for effect in effects.filter(|effect| !(ran_a_check && effect.is_edit())) {
             let mark = self.now(&location.places);
@@ -162,6 +193,17 @@ impl Reviewer {
                 &CallFacts::default(),
             );
         }
+    }
+
+    /// Takes in the state of the work tree at this point.
+    pub fn saw_tree(&mut self, location: &Location, tree: &TreeState) {
+        let mark = self.now(&location.places);
+        self.threads
+            .entry(location.thread)
+            .or_default()
+            .timeline
+            .saw_code(tree.code, &mark);
+        self.all_work.saw_code(tree.code, &mark);
     }
 
     /// Takes in an action of which the evidence shows too little to say what it was.
@@ -254,6 +296,7 @@ impl Reviewer {
             tested: conditions::tested(&self.all_work, self.edited_folder.as_deref(), unverified),
             runs: self.run_counts.describe(),
             edited_files: self.edited_files,
+            standing_checks: standing_checks(&self.all_work),
             has_edited_code: self.all_work.last_edit.is_some(),
             review: self.findings.finish(),
         }
@@ -397,16 +440,26 @@ impl Reviewer {
             failed_tests,
         } in &facts.checks
         {
-            let (folder, text) = match effects.get(*effect) {
-                Some(Effect::Check(check)) => (&check.folder, quote(&check.text)),
-                Some(Effect::Hooks(hooks)) => {
-                    (&hooks.folder, format!("a hook of {}", quote(&hooks.text)))
+            let (folder, text, declared) = match effects.get(*effect) {
+                Some(Effect::Check(check)) => {
+                    (&check.folder, quote(&check.text), check.declared.as_ref())
                 }
+                Some(Effect::Hooks(hooks)) => (
+                    &hooks.folder,
+                    format!("a hook of {}", quote(&hooks.text)),
+                    None,
+                ),
                 _ => continue,
             };
             let place = self.locate(call, folder);
             let Some(folder) = place.path() else { continue };
             let mut command = command.clone();
+            let declared = declared.filter(|declared| declared.folder == folder);
+            if command.kind == CheckKind::Other
+                && let Some(declared) = declared
+            {
+                command.kind = declared.kind;
+            }
             // An absolute path names the same tests as the relative one.
             for part in command
                 .selection
@@ -431,6 +484,8 @@ impl Reviewer {
                 outcome: *outcome,
                 passed: *passed,
                 failed_tests: failed_tests.clone(),
+                declared_as: declared.map(|declared| declared.text.clone()),
+                tree: call.tree.clone(),
             };
             self.run_counts.add(&run);
             self.tests

@@ -7,6 +7,7 @@ use super::location::Mark;
 use super::paths;
 use super::run_result::RunOutcome;
 use super::runners::{CheckCommand, CheckKind, Ecosystem, TestScope};
+use super::tree_state::TreeState;
 use crate::encoding::text::file_name;
 
 /// Each new run is compared with those that stand, so this cap keeps the work linear.
@@ -23,6 +24,10 @@ pub(super) struct Run {
     pub outcome: RunOutcome,
     pub passed: Option<u64>,
     pub failed_tests: Vec<String>,
+    /// If the project's policy names it under `[checks]`: the command there.
+    pub declared_as: Option<String>,
+    /// The work tree that it ran on, if that was recorded.
+    pub tree: Option<TreeState>,
 }
 
 impl Run {
@@ -40,6 +45,38 @@ impl Run {
 
     pub fn has_failed(&self) -> bool {
         matches!(self.outcome, RunOutcome::Failed | RunOutcome::OneFailed)
+    }
+
+    /// Whether it takes in all tests under its folder. A run of one folder does if the recorder saw
+    /// that all tests lie there.
+    pub fn is_unfiltered(&self) -> bool {
+        match (self.scope(), &self.tree) {
+            (TestScope::Whole, _) => true,
+            (TestScope::Part, Some(tree)) => {
+                let holds_all_tests = |path: &String| {
+                    !tree.tests_folder.is_empty() && self.path_covers(path, &tree.tests_folder)
+                };
+                let selection = &self.command.selection;
+                selection.filters.is_empty()
+                    && !selection.parts.is_empty()
+                    && self.paths().iter().any(holds_all_tests)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the project is known to have no tests outside the folder that it ran in.
+    pub fn folder_holds_all_tests(&self) -> bool {
+        self.folder.is_empty()
+            || self
+                .tree
+                .as_ref()
+                .is_some_and(|tree| paths::is_within(&tree.tests_folder, &self.folder))
+    }
+
+    /// Whether it runs all tests, by its own words, the recorder's or the policy's.
+    pub fn is_of_all_tests(&self) -> bool {
+        self.declared_as.is_some() || self.is_unfiltered()
     }
 
     /// Whether it is narrowed only to a folder that by custom holds all tests, as `pytest tests/` is.
@@ -102,6 +139,14 @@ impl Run {
             && own.filters == theirs.filters
         {
             return own.is_widened || !theirs.is_widened;
+        }
+        if self.kind() == CheckKind::Test
+            && self.tree.is_some()
+            && self.is_unfiltered()
+            && self.folder_holds_all_tests()
+            && self.scope() == TestScope::Part
+        {
+            return !other.command.is_script;
         }
         if self.scope() == TestScope::Unknown
             || (self.command.is_script && self.scope() != TestScope::Whole && !is_same_runner)
@@ -216,6 +261,7 @@ fn is_replaced(earlier: &Run, later: &Run) -> bool {
     let is_same_start = earlier.mark.time == later.mark.time && earlier.kind() == later.kind();
     match (earlier.outcome, later.outcome) {
         // The later one is the recorded end of this very run.
+        _ if is_same_start && earlier.command == later.command => true,
         (RunOutcome::Unknown(_), _) if is_same_start => true,
         // A run that never started found nothing, so any real run of its kind takes its place.
         (RunOutcome::CouldNotStart, _) => earlier.kind() == later.kind() || later.has_passed(),

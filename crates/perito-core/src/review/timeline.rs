@@ -3,6 +3,7 @@
 use super::effect::EditKind;
 use super::location::Mark;
 use super::runs::{Run, StandingRuns};
+use crate::crypto::digest::Digest;
 
 /// An edit, or an action that may have been one.
 #[derive(Clone)]
@@ -27,6 +28,15 @@ pub(super) struct Timeline {
     pub last_unread_run: Option<Mark>,
     /// The last git command whose hooks may have run checks.
     pub last_hooks: Option<Mark>,
+    last_sighting: Option<Sighting>,
+}
+
+/// The code as the recorder last saw it, with the edits up to then.
+struct Sighting {
+    code: Digest,
+    time: u64,
+    code_edit: Option<EditMark>,
+    edit: Option<EditMark>,
 }
 
 impl Timeline {
@@ -37,6 +47,38 @@ impl Timeline {
         if kind != EditKind::Prose {
             self.last_edit = Some(edit);
         }
+    }
+
+    /// Takes in the digest of the code, which outranks whatever was guessed from the commands since it
+    /// was last seen.
+    pub fn saw_code(&mut self, code: Digest, mark: &Mark) {
+        let seen_at = self
+            .last_sighting
+            .as_ref()
+            .map_or(0, |sighting| sighting.time);
+        match self.last_sighting.take() {
+            Some(sighting) if sighting.code == code => {
+                self.last_code_edit = sighting.code_edit;
+                self.last_edit = sighting.edit;
+            }
+            _ => {
+                let what = match self.last_edit.take() {
+                    Some(edit) if edit.mark.time > seen_at => edit.what,
+                    _ => "The work tree".to_owned(),
+                };
+                self.last_edit = Some(EditMark {
+                    mark: mark.clone(),
+                    what,
+                });
+            }
+        }
+        self.last_possible_edit = None;
+        self.last_sighting = Some(Sighting {
+            code,
+            time: mark.time,
+            code_edit: self.last_code_edit.clone(),
+            edit: self.last_edit.clone(),
+        });
     }
 
     /// When source code last changed, or 0 if it never did.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::commands::DeclaredCommand;
 use super::edits::{self, Change};
 use super::effect::Effect;
 use super::{commands, patch, paths};
@@ -102,12 +103,13 @@ impl<'a> ToolInput<'a> {
         }
     }
 
-    pub fn effects(&self) -> Vec<Effect> {
+    /// `declared` are the commands that the project's policy names as checks.
+    pub fn effects(&self, declared: &[DeclaredCommand]) -> Vec<Effect> {
         let mut effects = match (&self.command, &self.path) {
             (Some(text), _) if patch::is_patch(text) => patch::effects(text, ""),
             _ if self.is_read_only() => return Vec::new(),
             (Some(command), _) if is_shell(&self.tool) || self.tool.is_empty() => {
-                self.command_effects(command)
+                self.command_effects(command, declared)
             }
             (None, _) if is_shell(&self.tool) => return vec![Effect::Unseen],
             (_, Some(path)) if self.tool_is_named(&["delete", "remove"]) => {
@@ -136,7 +138,7 @@ impl<'a> ToolInput<'a> {
     pub fn effects_in_result(mut self) -> Vec<Effect> {
         // What a shell printed is not what it ran.
         self.command = None;
-        self.effects()
+        self.effects(&[])
     }
 
     fn is_read_only(&self) -> bool {
@@ -164,8 +166,8 @@ impl<'a> ToolInput<'a> {
         words.iter().any(|word| self.tool.contains(word))
     }
 
-    fn command_effects(&self, command: &str) -> Vec<Effect> {
-        let mut effects = commands::effects_of_command_line(command);
+    fn command_effects(&self, command: &str, declared: &[DeclaredCommand]) -> Vec<Effect> {
+        let mut effects = commands::read_command_line(command, declared).effects;
         if self.value.get("run_in_background").is_true() {
             for visibility in effects.iter_mut().filter_map(Effect::visibility_mut) {
                 visibility.call_is_background = true;

@@ -107,6 +107,7 @@ fn tell(reviewer: &mut Reviewer, place: Citation, effects: &[Effect], result: &C
             effects,
             facts: &facts,
             folder: None,
+            tree: None,
             has_succeeded: true,
         },
     );

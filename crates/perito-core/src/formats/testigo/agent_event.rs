@@ -1,6 +1,11 @@
 //! What an agent did, as the payloads of Testigo events. Whatever reads an agent's own records writes
 //! these, so the same session gets the same story and findings however it was captured.
 
+#![allow(
+    missing_docs,
+    reason = "each member is named as in the payload that it is written to"
+)]
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -11,7 +16,7 @@ use crate::report::story::Actor;
 /// One event. It serialises as its payload.
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(crate) enum AgentEvent<'a> {
+pub enum AgentEvent<'a> {
     SessionStart {
         engine: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,7 +87,7 @@ impl AgentEvent<'_> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct ToolCall {
+pub struct ToolCall {
     pub tool: String,
     pub tool_use_id: String,
     pub input: CallInput,
@@ -108,7 +113,7 @@ impl ToolCall {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(crate) enum CallInput {
+pub enum CallInput {
     /// A shell command, or the text of a patch.
     Command { command: String },
     /// A whole file's new content, with what is known of the file before.
@@ -128,7 +133,7 @@ pub(crate) enum CallInput {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct ToolResult {
+pub struct ToolResult {
     #[serde(flatten)]
     pub output: Excerpt,
     /// Present only when the record gives it or implies it.
@@ -168,12 +173,15 @@ impl ToolResult {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum RefusedBy {
+pub enum RefusedBy {
     User,
     /// A permission rule, a hook or a sandbox policy.
     Rule,
     /// The agent's own program, as when the call's input was not valid.
     Program,
+    /// A hook sees that permission was asked for and not given, but not who refused it.
+    #[cfg(feature = "write")]
+    Unknown,
 }
 
 impl RefusedBy {
@@ -198,7 +206,7 @@ impl RefusedBy {
 /// The recorded end of a command that ran in the background.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct BackgroundResult {
+pub struct BackgroundResult {
     /// The id of the call that started the command.
     pub tool_use_id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -211,14 +219,17 @@ pub(crate) struct BackgroundResult {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum GapReason {
+pub enum GapReason {
     Subagent,
     Damaged,
+    /// The recorder could not write an event.
+    #[cfg(feature = "write")]
+    Lost,
 }
 
 /// What is kept of an output. If it is truncated and has no tail, the output's end is missing.
 #[derive(Default, Serialize)]
-pub(crate) struct Excerpt {
+pub struct Excerpt {
     #[serde(rename = "excerpt")]
     start: String,
     #[serde(rename = "excerptTail", skip_serializing_if = "Option::is_none")]
@@ -264,6 +275,16 @@ impl Excerpt {
     /// The first words of an output that bears on no check, such as a file that was read.
     pub fn brief(output: &str) -> Self {
         Self::up_to(output, Self::BRIEF_BYTES)
+    }
+
+    /// For an output of which a recorder keeps only some earlier lines and the end.
+    #[cfg(feature = "write")]
+    pub fn of_parts(earlier: String, end: String) -> Self {
+        Self {
+            start: earlier,
+            tail: Some(end),
+            truncated: true,
+        }
     }
 
     fn up_to(output: &str, length: usize) -> Self {

@@ -14,6 +14,7 @@ use crate::encoding::json::{self, Document, Json};
 use crate::encoding::text::TextBuffer;
 use crate::report::Citation;
 use crate::report::story::Assurance;
+use crate::review::TreeState;
 
 pub(crate) struct Chain {
     /// A statement, or a whole ledger.
@@ -85,6 +86,15 @@ impl Chain {
     /// Whether a condition may be met on the strength of this event.
     pub(super) fn is_reliable(&self, position: usize) -> bool {
         self.events.get(position).is_some_and(Event::is_reliable)
+    }
+
+    /// The state of the work tree that was recorded with an event, if that event can be relied on.
+    pub(super) fn tree(&self, position: usize) -> Option<&TreeState> {
+        if self.is_reliable(position) {
+            self.summary(position)?.tree.as_deref()
+        } else {
+            None
+        }
     }
 
     /// The best text that we have for an event: its original, if that was disclosed.

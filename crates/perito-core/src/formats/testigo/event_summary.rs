@@ -7,7 +7,7 @@ use super::payload::{self, ActionPart, Decision, EventFields, Prompt, ToolResult
 use crate::encoding::json::Json;
 use crate::encoding::text::clip;
 use crate::report::story::Actor;
-use crate::review::{Effect, Exit, effects_of_command_line};
+use crate::review::{Effect, Exit, TreeState, effects_of_command_line};
 
 /// The longest folder name that is kept. No file system allows a longer one.
 const FOLDER_LENGTH: usize = 4096;
@@ -46,6 +46,8 @@ pub(crate) enum EventKind {
     Gap,
     Commit,
     TurnEnd,
+    /// Perito's recorder notes what the branch holds, just before it signs.
+    Seal,
     /// `session_start` or `model_switch`.
     Model,
     ExternalEvidence,
@@ -86,6 +88,7 @@ impl EventKind {
             Some("external_evidence") => Self::ExternalEvidence,
             Some("agent_action") => Self::AgentAction,
             Some("background_result") => Self::BackgroundResult,
+            Some("seal") => Self::Seal,
             Some("gap") => Self::Gap,
             Some("rewind") => Self::Rewind,
             Some("review_verdict") => Self::Verdict(VerdictSource::Review),
@@ -138,6 +141,8 @@ pub(crate) struct EventSummary {
     pub folder: Option<Box<str>>,
     /// Whether its target is a command, and not a file.
     pub is_command: bool,
+    /// The state of the work tree. For a result, it is the state that its checks ran on.
+    pub tree: Option<Box<TreeState>>,
     pub keys: ActionKeys,
     pub effects: Box<[Effect]>,
 }
@@ -169,6 +174,15 @@ impl EventSummary {
         } else if summary.kind == EventKind::Prompt {
             summary.set_folder(Prompt(line.payload).folder().as_deref());
         }
+        if matches!(
+            summary.kind,
+            EventKind::ToolResult
+                | EventKind::BackgroundResult
+                | EventKind::TurnEnd
+                | EventKind::Seal
+        ) {
+            summary.tree = payload::tree_state(line.payload).map(Box::new);
+        }
         summary
     }
 
@@ -194,7 +208,7 @@ impl EventSummary {
             part.read_input(|input| {
                 self.keys.target = IdHash::of_text(input.target());
                 self.is_command = input.is_command();
-                self.effects = input.effects().into();
+                self.effects = input.effects(&part.declared_commands()).into();
             });
         } else if let Some(command) = &part.command {
             self.keys.target = IdHash::of_text(command);

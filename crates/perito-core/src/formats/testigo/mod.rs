@@ -13,9 +13,12 @@ mod names;
 mod packet;
 mod payload;
 mod process_context;
+pub(crate) mod seal;
 mod session;
 mod statement;
 mod steps;
+#[cfg(feature = "write")]
+pub(crate) mod writer;
 
 pub(crate) use self::chain::Chain;
 pub(crate) use self::ledger::check_ledger;

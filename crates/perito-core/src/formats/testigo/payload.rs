@@ -9,7 +9,8 @@ use super::embedded_json;
 use crate::encoding::git_path::unquote;
 use crate::encoding::json::Json;
 use crate::encoding::text::{clip, without_terminal_escapes};
-use crate::review::{CallResult, CheckKind, Exit, ToolInput};
+use crate::limits;
+use crate::review::{CallResult, CheckKind, DeclaredCommand, Exit, ToolInput, TreeState};
 
 /// The members of an event's line.
 pub(crate) struct EventFields<'a> {
@@ -126,7 +127,7 @@ impl<'a> FileReference<'a> {
     /// For a transcript, its length when it was hashed. It may have grown since.
     pub fn transcript_length(self) -> Option<u64> {
         let [source, bytes] = self.0.pick(["source", "bytes"]);
-        if source.is("claude-code-transcript") {
+        if source.is("claude-code-transcript") || source.is("codex-transcript") {
             bytes.as_count()
         } else {
             None
@@ -144,11 +145,21 @@ pub(super) struct ActionPart<'a> {
     /// A result or a check run may repeat its command.
     pub command: Option<Cow<'a, str>>,
     input: Json<'a>,
+    declared_checks: Json<'a>,
 }
 
 impl<'a> ActionPart<'a> {
     pub fn of(payload: Json<'a>) -> Self {
-        let [tool, input, command, tool_use_id, approval_id, id, folder] = payload.pick([
+        let [
+            tool,
+            input,
+            command,
+            tool_use_id,
+            approval_id,
+            id,
+            folder,
+            declared_checks,
+        ] = payload.pick([
             "tool",
             "input",
             "command",
@@ -156,6 +167,7 @@ impl<'a> ActionPart<'a> {
             "approvalId",
             "id",
             "cwd",
+            "declaredChecks",
         ]);
         Self {
             tool: shown(tool),
@@ -164,11 +176,27 @@ impl<'a> ActionPart<'a> {
             folder: folder.as_str(),
             command: command.as_str(),
             input,
+            declared_checks,
         }
     }
 
     pub fn has_input(&self) -> bool {
         self.input.exists()
+    }
+
+    /// The checks that the project's policy named, as Perito's recorder notes them.
+    pub fn declared_commands(&self) -> Vec<DeclaredCommand> {
+        let checks = self
+            .declared_checks
+            .members()
+            .take(limits::CHECKS_PER_COMMAND);
+        let mut commands: Vec<DeclaredCommand> = checks
+            .flat_map(|(name, line)| {
+                DeclaredCommand::all_in(&name.text(), &clip(&line.text(), 4096))
+            })
+            .collect();
+        commands.truncate(limits::CHECKS_PER_COMMAND);
+        commands
     }
 
     pub fn read_input<T>(&self, read: impl FnOnce(ToolInput<'_>) -> T) -> T {
@@ -509,7 +537,7 @@ pub(super) fn notes(payload: Json<'_>) -> Vec<String> {
     ];
     const VALUES: [(&str, &str); 9] = [
         ("exitCode", "exit code"),
-        ("refused", "never ran: refused by the"),
+        ("refused", "never ran; refused by:"),
         ("backgroundTaskId", "left running in the background as"),
         ("agentId", "by the subagent"),
         ("policy", "policy"),
@@ -536,4 +564,28 @@ pub(super) fn notes(payload: Json<'_>) -> Vec<String> {
 /// `gap`: what the record leaves out, in words.
 pub(super) fn gap_detail(payload: Json<'_>) -> Cow<'_, str> {
     shown(payload.get("detail"))
+}
+
+/// The state of the work tree that Perito's recorder adds to some events.
+pub(super) fn tree_state(payload: Json<'_>) -> Option<TreeState> {
+    let tree = payload.get("tree");
+    if !tree.is_object() {
+        return None;
+    }
+    serde_json::from_str(tree.raw()).ok()
+}
+
+/// `ledger_start`: the version of the format of a ledger that Perito's recorder keeps.
+#[cfg(feature = "write")]
+pub(super) fn ledger_version(payload: Json<'_>) -> Option<u64> {
+    payload.get("ledgerVersion").as_count()
+}
+
+/// `seal`: the files that the branch changes.
+pub(super) fn sealed_files(payload: Json<'_>) -> impl Iterator<Item = Cow<'_, str>> {
+    payload
+        .get("sealed")
+        .get("changes")
+        .items()
+        .map(|change| change.get("path").text())
 }

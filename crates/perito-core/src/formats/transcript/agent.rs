@@ -23,8 +23,16 @@ impl Agent {
         }
     }
 
-    /// Its name in a `session_start` event.
-    pub(super) fn engine(self) -> &'static str {
+    /// Its name for people.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "Claude Code",
+            Self::Codex => "Codex",
+        }
+    }
+
+    /// Its name in flags, and in a `session_start` event.
+    pub fn engine(self) -> &'static str {
         match self {
             Self::ClaudeCode => "claude-code",
             Self::Codex => "codex",

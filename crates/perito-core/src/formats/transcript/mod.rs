@@ -15,6 +15,8 @@ mod side_files;
 mod work;
 
 pub use self::agent::{Agent, TranscriptHeader};
+#[cfg(feature = "write")]
+pub(crate) use self::claude_code::messages;
 pub(crate) use self::read::read;
 pub(crate) use self::side_files::{NoSideFiles, SideFiles};
 pub(crate) use self::work::{Transcript, UNSIGNED};

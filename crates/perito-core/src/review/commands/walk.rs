@@ -6,25 +6,48 @@
 
 use std::collections::HashMap;
 
+use super::declared::DeclaredCommand;
 use super::files::{self, FileCommand};
 use super::tree::{Node, Operator, Redirections, SUBSTITUTED, SimpleCommand};
 use super::{git, output_filter, parse, programs};
 use crate::encoding::text::clip;
 use crate::limits;
-use crate::review::effect::{CheckCall, Effect, Violation, ViolationKind};
+use crate::review::effect::{CheckCall, Declaration, Effect, Violation, ViolationKind};
 use crate::review::invocation::Invocation;
 use crate::review::paths;
-use crate::review::runners::{self, Recognised};
+use crate::review::runners::{self, CheckCommand, Recognised};
 use crate::review::visibility::{OutputPath, StatusEcho, Visibility};
 
 /// The most characters of a command, a folder or a variable's value that are kept.
 const TEXT_LENGTH: usize = 300;
 
 pub(crate) fn effects_of_command_line(line: &str) -> Vec<Effect> {
+    read_command_line(line, &[]).effects
+}
+
+/// All that is learnt from a command line. The review needs only its effects.
+#[derive(Default)]
+#[cfg_attr(not(feature = "write"), allow(dead_code))]
+pub(crate) struct Reading {
+    pub effects: Vec<Effect>,
+    /// The files that get text which is spelt out in the line.
+    pub written_paths: Vec<String>,
+    /// The line's here-documents, and the words that it prints.
+    pub written_texts: Vec<String>,
+    pub prints_other_text: bool,
+}
+
+pub(crate) fn read_command_line(line: &str, declared: &[DeclaredCommand]) -> Reading {
     if line.len() > limits::COMMAND_BYTES {
-        return vec![Effect::Unseen];
+        return Reading {
+            effects: vec![Effect::Unseen],
+            ..Reading::default()
+        };
     }
-    let mut walk = Walk::default();
+    let mut walk = Walk {
+        declared,
+        ..Walk::default()
+    };
     let mut shell = Shell::default();
     walk.script(line, &mut shell, &Visibility::whole_line());
     walk.finish(&shell)
@@ -44,8 +67,11 @@ struct Shell {
 }
 
 #[derive(Default)]
-struct Walk {
+struct Walk<'a> {
+    declared: &'a [DeclaredCommand],
     effects: Vec<Effect>,
+    written_paths: Vec<String>,
+    written_texts: Vec<String>,
     here_documents: Vec<String>,
     /// The variables that the line has set to something known, such as a temporary folder.
     variables: HashMap<String, String>,
@@ -64,8 +90,8 @@ struct Walk {
     prints_other_text: bool,
 }
 
-impl Walk {
-    fn finish(mut self, shell: &Shell) -> Vec<Effect> {
+impl Walk<'_> {
+    fn finish(mut self, shell: &Shell) -> Reading {
         for visibility in self.effects.iter_mut().filter_map(Effect::visibility_mut) {
             visibility.has_other_suspect = self.has_other_suspect;
             visibility.may_be_imitated = self.prints_other_text;
@@ -73,14 +99,20 @@ impl Walk {
         if self.commands == 1 && !shell.folder.is_empty() {
             self.effects.push(Effect::Entered(shell.folder.clone()));
         }
-        self.effects
+        Reading {
+            effects: self.effects,
+            written_paths: self.written_paths,
+            written_texts: self.written_texts,
+            prints_other_text: self.prints_other_text,
+        }
     }
 
     fn script(&mut self, line: &str, shell: &mut Shell, visibility: &Visibility) {
         let script = parse::parse(line);
         let outer_documents = std::mem::replace(&mut self.here_documents, script.here_documents);
         self.list(&script.body, shell, visibility);
-        self.here_documents = outer_documents;
+        self.written_texts
+            .extend(std::mem::replace(&mut self.here_documents, outer_documents));
         if script.is_incomplete {
             self.effects.push(Effect::possible_edit(
                 &shell.folder,
@@ -297,6 +329,9 @@ impl Walk {
             let path = paths::join(&shell.folder, &self.expand(&output.path));
             self.effects
                 .extend(files::of_output(&path, output.appends, text));
+            if text.is_some() && !output.is_errors_only && !path.starts_with("/dev/") {
+                self.written_paths.push(path.clone());
+            }
             if output.is_errors_only {
                 visibility.output = OutputPath::Filtered.then(visibility.output);
             } else {
@@ -323,6 +358,10 @@ impl Walk {
 
         let outer_log = self.log.clone();
         let printed = self.printed_text(command);
+        if printed.is_some() {
+            self.written_texts
+                .extend(command.words.iter().skip(1).cloned());
+        }
         let visibility =
             self.redirect(&command.redirections, printed.as_deref(), shell, visibility);
         if visibility.output != OutputPath::Lost
@@ -360,13 +399,25 @@ impl Walk {
     ) {
         let text = clip(&join_words(words), TEXT_LENGTH).into_owned();
         let folder = paths::join(&shell.folder, invocation.directory.unwrap_or_default());
-        if let Some(script) = invocation
-            .inline_script()
-            .or(input.filter(|_| invocation.is_shell() && invocation.operands().next().is_none()))
+        let declared = self
+            .declared
+            .iter()
+            .find(|declared| declared.is_run_by(words, &invocation));
+        if declared.is_none()
+            && let Some(script) =
+                invocation.inline_script().or(input
+                    .filter(|_| invocation.is_shell() && invocation.operands().next().is_none()))
         {
             return self.inner_script(script, &invocation, folder, visibility);
         }
-        match runners::recognise(&invocation) {
+        let recognised = match (runners::recognise(&invocation), declared) {
+            (Recognised::Checks(checks), _) => Recognised::Checks(checks),
+            (_, Some(declared)) => {
+                Recognised::Checks(vec![CheckCommand::unrecognised(declared.kind, &text)])
+            }
+            (other, None) => other,
+        };
+        match recognised {
             Recognised::Checks(checks) => {
                 let visibility = if invocation.is_wrapped {
                     visibility.without_status()
@@ -391,10 +442,19 @@ impl Walk {
                             .or_default()
                             .push(self.effects.len());
                     }
+                    let own_folder = paths::join(
+                        invocation.directory.unwrap_or_default(),
+                        &command.selection.directory,
+                    );
                     let folder = paths::join(&folder, &command.selection.directory);
                     self.effects.push(Effect::Check(Box::new(CheckCall {
                         command,
                         folder,
+                        declared: declared.map(|declared| Declaration {
+                            text: declared.text(),
+                            folder: paths::join(&declared.folder, &own_folder),
+                            kind: declared.kind,
+                        }),
                         text: text.clone(),
                         visibility: visibility.clone(),
                     })));
@@ -514,7 +574,14 @@ impl Walk {
             })
             .effects()
             {
-                Some(effects) => self.effects.extend(effects),
+                Some(effects) => {
+                    for effect in &effects {
+                        if let (Effect::Edit { path, .. }, Some(_)) = (effect, input) {
+                            self.written_paths.push(path.clone());
+                        }
+                    }
+                    self.effects.extend(effects);
+                }
                 None => self.reader_or_unknown(invocation, folder, text, visibility),
             },
         }

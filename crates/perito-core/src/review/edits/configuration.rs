@@ -93,7 +93,7 @@ pub(super) fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
     kinds
 }
 
-fn is_configuration(path: &str) -> bool {
+pub(crate) fn is_configuration(path: &str) -> bool {
     let name = file_name(path);
     FILES.split(' ').any(|known| name.starts_with(known))
         || path.contains(".github/workflows/")

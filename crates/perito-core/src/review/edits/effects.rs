@@ -124,10 +124,8 @@ fn changes_policy(path: &str, change: Change<'_>) -> bool {
     let Some((old, new)) = change.texts() else {
         return false;
     };
-    let takes_out_hook = adds_lines(new, old, |line| line.contains("perito hook"));
-    let disables_hooks = adds_lines(old, new, |line| {
-        line.contains("disableAllHooks") && line.contains("true")
-    });
+    let takes_out_hook = adds_lines(new, old, runs_perito_hook);
+    let disables_hooks = adds_lines(old, new, disables_all_hooks);
     is_hook_settings(path) && (takes_out_hook || disables_hooks)
 }
 
@@ -145,7 +143,7 @@ fn is_policy_file(path: &str) -> bool {
 }
 
 /// The files in which agents' hooks are set up.
-fn is_hook_settings(path: &str) -> bool {
+pub(crate) fn is_hook_settings(path: &str) -> bool {
     [
         ".claude/settings.local.json",
         ".claude/settings.json",
@@ -153,4 +151,12 @@ fn is_hook_settings(path: &str) -> bool {
     ]
     .iter()
     .any(|file| path.ends_with(file))
+}
+
+pub(crate) fn runs_perito_hook(line: &str) -> bool {
+    line.contains("perito hook")
+}
+
+pub(crate) fn disables_all_hooks(line: &str) -> bool {
+    line.contains("disableAllHooks") && line.contains("true")
 }

@@ -11,3 +11,8 @@ mod tests_in_code;
 pub(crate) use self::change::Change;
 pub(crate) use self::effects::{of_change, of_listed_change, of_move, of_removal};
 pub(super) use self::syntax::is_assertion;
+#[cfg(feature = "write")]
+pub(super) use self::{
+    configuration::is_configuration,
+    effects::{disables_all_hooks, is_hook_settings, runs_perito_hook},
+};

@@ -15,6 +15,8 @@ pub(super) mod table;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "write")]
+pub(super) use self::recognise::OPTION_VARIABLES;
 pub(crate) use self::{
     check::{
         CheckCommand, CheckKind, Ecosystem, Recognised, RunnerSummary, SummaryOutcome, TestScope,

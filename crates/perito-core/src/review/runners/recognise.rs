@@ -11,7 +11,7 @@ use crate::review::invocation::Invocation;
 const MOST_TARGETS: usize = 16;
 
 /// Variables through which a runner takes more options.
-const OPTION_VARIABLES: &str =
+pub(crate) const OPTION_VARIABLES: &str =
     "PYTEST_ADDOPTS GOFLAGS TOXENV NOXSESSION TEST TESTOPTS SPEC SPEC_OPTS MAVEN_ARGS SKIP";
 
 pub(crate) fn recognise(invocation: &Invocation<'_>) -> Recognised {

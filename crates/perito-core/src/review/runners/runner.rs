@@ -41,8 +41,10 @@ pub(super) type Options = &'static [(Meaning, &'static str)];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Operands {
     Paths,
-    /// Paths, or patterns for the names of files or modules.
+    /// Paths, or patterns for the names of files.
     Patterns,
+    /// Paths, or the names of Python's modules. One module may hold all tests.
+    Modules,
     /// Patterns for the names of tests.
     TestNames,
     /// Go's packages. With none, only the current folder is checked.

@@ -140,11 +140,11 @@ pub(super) static RUNNERS: &[Runner] = &[
         ])
         .printing(&[python::PYTEST]),
     Runner::new(&["unittest", "unittest discover", "nose2"], Test, Python)
-        .taking(Operands::Patterns)
+        .taking(Operands::Modules)
         .options(&[(Filter, "-k="), (Part, "-s= --start-directory="), (Subset, "-p= --pattern="), (Setting, "-v -q -b -f -c -t= --buffer --failfast --locals")])
         .printing(&[python::UNITTEST]),
     Runner::new(&["manage.py test", "django-admin test", "django test"], Test, Python)
-        .taking(Operands::Patterns)
+        .taking(Operands::Modules)
         .options(&[(Filter, "-k= --tag= --exclude-tag="), (Subset, "-p= --pattern="), (Setting, "-v= --verbosity= --settings= --parallel= --keepdb --noinput --no-input --failfast --buffer")])
         .printing(&[python::UNITTEST]),
     Runner::new(&["tox", "tox run", "tox r", "tox run-parallel", "tox p"], Test, Python)

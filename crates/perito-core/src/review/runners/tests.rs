@@ -246,7 +246,7 @@ fn arguments_choose_the_scope() {
             "manage.py test: Test Unknown cart",
         ),
         ("jest --watchAll=false", "jest: Test Whole"),
-        ("vitest run cart", "vitest: Test Unknown cart"),
+        ("vitest run cart", "vitest: Test Filtered cart"),
         ("pnpm --filter web exec vitest run", "vitest: Test Part web"),
         ("node --test", "node --test: Test Whole"),
         ("go test", "go test: Test Part ."),

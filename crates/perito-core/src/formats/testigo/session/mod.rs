@@ -3,6 +3,7 @@
 mod action;
 mod approvals;
 mod background;
+mod content;
 mod producer_verdicts;
 mod results;
 mod review;

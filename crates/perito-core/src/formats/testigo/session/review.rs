@@ -196,13 +196,14 @@ impl<'a> ChainReview<'a> {
             EventKind::BackgroundResult => {
                 self.background_result(position, summary.keys.tool_use, location)
             }
+            EventKind::Seal => self.take_tree(position, location),
             EventKind::Gap => {
                 self.reviewer.hidden(&location.places);
                 self.approvals.not_allowed.push(chain.cite(position));
             }
             EventKind::AgentAction => {
                 let effects = chain.read_payload(position, |payload| {
-                    ActionPart::of(payload).read_input(|input| input.effects())
+                    ActionPart::of(payload).read_input(|input| input.effects(&[]))
                 });
                 self.take_effects(&effects, location);
                 self.approvals.not_allowed.push(chain.cite(position));
@@ -232,14 +233,22 @@ impl<'a> ChainReview<'a> {
             effects,
             facts: &CallFacts::default(),
             folder: None,
+            tree: None,
             has_succeeded: true,
         };
         self.reviewer.acted(location, &action);
     }
 
+    fn take_tree(&mut self, position: usize, location: &Location) {
+        if let Some(tree) = self.chain.tree(position) {
+            self.reviewer.saw_tree(location, tree);
+        }
+    }
+
     fn turn_end(&mut self, position: usize, details: EntryDetails, location: &Location) {
         if let EntryDetails::TurnEnd { changes, claims } = details {
             self.reviewer.changed(location, changes.into_iter());
+            self.take_tree(position, location);
             self.reviewer.said(location, &claims);
         }
         if !self.chain.is_reliable(position) {
@@ -251,8 +260,17 @@ impl<'a> ChainReview<'a> {
         if let Some(call_id) = call_id
             && let Some(end) = self.background_ends.get(&call_id)
             && end.position == position
-            && let Some((call, effects)) = self.running.remove(&call_id)
+            && let Some((mut call, effects)) = self.running.remove(&call_id)
         {
+            // The recorder gives a state here only if the tree stayed as it was while the command ran.
+            call.tree = self.chain.tree(position).cloned();
+            if let Some(folder) = self
+                .chain
+                .summary(position)
+                .and_then(|summary| summary.folder.as_deref())
+            {
+                self.reviewer.correct_folder(&mut call, folder);
+            }
             let facts = CallFacts::read(&effects, &end.result(self.chain));
             self.reviewer
                 .finished_in_background(&call, location, &effects, &facts);
@@ -289,12 +307,16 @@ impl<'a> ChainReview<'a> {
         };
         let effects = details.effects.as_deref().unwrap_or(&summary.effects);
         let exit = action.exit(chain);
+        let folder_in_result = action
+            .result
+            .and_then(|position| chain.summary(position)?.folder.as_deref());
         let call = self.reviewer.acted(
             location,
             &review::Action {
                 effects,
                 facts: &details.facts,
-                folder: summary.folder.as_deref(),
+                folder: folder_in_result.or(summary.folder.as_deref()),
+                tree: action.result.and_then(|position| chain.tree(position)),
                 // A result that reports no failure is all that some producers record of a success.
                 has_succeeded: exit.is_success() || exit == Exit::Unknown,
             },

@@ -245,6 +245,12 @@ fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
             item.code = FileReference(payload).name().into();
             item.prose = FileReference(payload).note().into();
         }
+        EventKind::Seal => {
+            item.output = payload::sealed_files(payload)
+                .collect::<Vec<_>>()
+                .join("\n");
+            return;
+        }
         EventKind::Gap => {
             item.prose = payload::gap_detail(payload).into();
             item.tone = Tone::Caution;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::approvals::Approvals;
+use super::content;
 use super::turns::Turns;
 use crate::encoding::text::{clip, list_some, plural};
 use crate::encoding::time;
@@ -76,6 +77,7 @@ pub(crate) fn sum_up(
             .collect(),
         counts: Some(counts),
         disclosed: Some(disclosed).filter(|_| !chain.disclosed.is_empty()),
+        content: content::recorded_content(chain, conclusions.standing_checks),
         review: conclusions.review,
         requirements: RequirementResults {
             proven: explain_missing_claims(chain, conclusions.proven),
@@ -322,6 +324,11 @@ fn changed_files(chain: &Chain) -> BTreeSet<String> {
                     .changed_files()
                     .flat_map(|file| file.paths()),
             )
+        });
+    }
+    if let Some(position) = chain.readable(EventKind::Seal).last() {
+        chain.read_payload(position, |payload| {
+            files.extend(payload::sealed_files(payload).map(String::from))
         });
     }
     for position in chain.readable(EventKind::Commit) {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::messages::{Notification, has_ended, was_killed};
 use super::result::{RecordedResult, both_streams};
 use super::tags::tagged;
 use crate::encoding::json::Json;
@@ -95,8 +96,13 @@ struct End {
 impl End {
     /// `None` while the task is running.
     fn of(status: &str, exit_code: Option<i64>) -> Option<Self> {
-        let killed = matches!(status, "killed" | "stopped");
-        (killed || matches!(status, "completed" | "failed")).then_some(Self { exit_code, killed })
+        if !has_ended(status) {
+            return None;
+        }
+        Some(Self {
+            exit_code,
+            killed: was_killed(status),
+        })
     }
 }
 
@@ -120,17 +126,9 @@ impl BackgroundTasks {
 
     /// Reads the inside of one `<task-notification>`.
     pub fn notify(&mut self, notification: &str, log: &mut EventLog) {
-        // The summary quotes the command's description first, so the code is the last one in it.
-        let exit_code = tagged(notification, "summary")
-            .and_then(|summary| summary.rsplit_once("exit code "))
-            .and_then(|(_, code)| code.trim_end_matches([')', '.']).parse().ok());
-        if let Some(task_id) = tagged(notification, "task-id")
-            && let Some(end) = End::of(
-                tagged(notification, "status").unwrap_or_default(),
-                exit_code,
-            )
-        {
-            self.record(task_id, Some(end), None, log);
+        let news = Notification::read(notification);
+        if let Some(end) = End::of(news.status, news.exit_code) {
+            self.record(news.task_id, Some(end), None, log);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod background;
 mod folder;
+pub(crate) mod messages;
 mod prompt;
 mod reader;
 mod result;

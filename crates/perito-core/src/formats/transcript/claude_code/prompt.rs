@@ -1,5 +1,6 @@
 //! Tells prompts from the other text that Claude Code records as the user's.
 
+use super::messages::{NOTIFICATION_TAG, is_machine_made};
 use super::tags::tagged;
 use crate::encoding::json::Json;
 use crate::report::story::Actor;
@@ -23,7 +24,7 @@ impl UserText {
             line.pick(["isMeta", "isCompactSummary", "origin", "promptSource"]);
         let text = text.trim_start();
         let starts_with_any = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
-        if text.starts_with("<task-notification>") {
+        if text.starts_with(NOTIFICATION_TAG) {
             return Self::Notification;
         }
         if is_meta.is_true() || is_summary.is_true() {
@@ -51,9 +52,7 @@ impl UserText {
             .as_str()
             .is_some_and(|kind| kind != "human")
             || source.is("system")
-            || starts_with_any(&["<ci-monitor-event>", "<teammate-message"])
-            || (text.starts_with("<system-reminder>")
-                && text.trim_end().ends_with("</system-reminder>"));
+            || is_machine_made(text);
         Self::Prompt(if is_from_program {
             Actor::System
         } else {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::folder::SessionFolder;
+use super::messages::CommandFailure;
 use crate::encoding::json::Json;
 use crate::formats::testigo::agent_event::{Excerpt, RefusedBy, ToolResult};
 use crate::formats::transcript::lines::content_text;
@@ -85,28 +86,17 @@ impl<'a> RecordedResult<'a> {
     }
 
     fn of_failed_command(&self, folder: &mut SessionFolder<'_>) -> ToolResult {
-        const STOPPED: [&str; 4] = [
-            "Command timed out",
-            "Command was aborted",
-            "Command was killed",
-            "Interrupted",
-        ];
-        let content = self
-            .content
-            .strip_prefix("Error: ")
-            .unwrap_or(&self.content);
-        let (first_line, rest) = content.split_once('\n').unwrap_or((content, ""));
-        let exit_code = first_line
-            .strip_prefix("Exit code ")
-            .and_then(|code| code.trim().parse().ok());
-        let output = if exit_code.is_some() { rest } else { content };
-        let was_stopped = STOPPED.iter().any(|start| output.starts_with(start));
+        let CommandFailure {
+            exit_code,
+            output,
+            was_stopped,
+        } = CommandFailure::read(&self.content);
         if exit_code.is_none()
             && !was_stopped
             && !output.starts_with(SAVED_OUTPUT)
             && !output.starts_with("Command failed")
         {
-            return ToolResult::refused(self.refusal().unwrap_or(RefusedBy::Program), content);
+            return ToolResult::refused(self.refusal().unwrap_or(RefusedBy::Program), output);
         }
         ToolResult {
             output: self.output(output, folder),

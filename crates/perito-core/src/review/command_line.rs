@@ -1,0 +1,286 @@
+//! What a recorder needs to know of a command line, by the same rules that later review it.
+
+use std::collections::BTreeMap;
+
+use super::call_result::{CallResult, Exit};
+use super::commands::{DeclaredCommand, Reading, read_command_line};
+use super::effect::Effect;
+use super::output_signs::{shows_a_summary, shows_trouble};
+use super::run_result::{CallFacts, RunOutcome};
+use super::runners::OPTION_VARIABLES;
+use super::{edits, paths, test_files};
+
+/// How much of the end of a check's output is kept. Runners sum up at the end.
+const KEPT_BYTES: usize = 6 * 1024;
+/// How many earlier lines are kept as well, where the end alone would hide a failure.
+const MOST_EARLIER_LINES: usize = 100;
+
+/// A shell command line that is about to be recorded.
+pub struct CommandLine {
+    reading: Reading,
+}
+
+/// How a work tree differs after a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TreeDifference {
+    /// No code changed.
+    None,
+    /// There are new files, and every other file is as it was.
+    OnlyNewFiles,
+    /// Some file was changed or removed.
+    Other,
+}
+
+/// Which state of the work tree a call's checks ran on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestedState {
+    /// The one before the call.
+    Before,
+    /// The one after it.
+    After,
+    /// That cannot be told.
+    Neither,
+}
+
+/// The part of a command's output that bears on its checks.
+pub enum KeptOutput {
+    /// None of it does.
+    Nothing,
+    /// All of it is kept.
+    Whole,
+    /// Its end is kept, after any earlier lines that show a failure.
+    Cut {
+        /// The earlier lines.
+        earlier: String,
+        /// The end.
+        end: String,
+    },
+}
+
+impl CommandLine {
+    /// `declared` are the policy's `[checks]`.
+    pub fn read(line: &str, declared: &BTreeMap<String, String>) -> Self {
+        let declared: Vec<DeclaredCommand> = declared
+            .iter()
+            .flat_map(|(name, line)| DeclaredCommand::all_in(name, line))
+            .collect();
+        Self {
+            reading: read_command_line(line, &declared),
+        }
+    }
+
+    /// Whether it runs a check, or a git command whose hooks may.
+    pub fn may_run_checks(&self) -> bool {
+        self.effects().iter().any(runs_checks)
+    }
+
+    /// Whether it runs a command that the policy names.
+    pub fn runs_a_declared_check(&self) -> bool {
+        self.effects()
+            .iter()
+            .any(|effect| matches!(effect, Effect::Check(check) if check.declared.is_some()))
+    }
+
+    /// Whether it is a git command that may make a commit.
+    pub fn may_commit(&self) -> bool {
+        self.effects()
+            .iter()
+            .any(|effect| matches!(effect, Effect::Hooks(_)))
+    }
+
+    /// The files that get text which is spelt out in the line, from the folder where it starts.
+    pub fn written_paths(&self) -> &[String] {
+        &self.reading.written_paths
+    }
+
+    /// That text: here-documents, and the words of each `echo`.
+    pub fn written_texts(&self) -> &[String] {
+        &self.reading.written_texts
+    }
+
+    /// Whether another line has the same kinds of effects, as it does if only printed text differs.
+    pub fn does_the_same_as(&self, other: &str) -> bool {
+        let kinds = |effects: &[Effect]| {
+            effects
+                .iter()
+                .map(std::mem::discriminant)
+                .collect::<Vec<_>>()
+        };
+        kinds(&read_command_line(other, &[]).effects) == kinds(self.effects())
+    }
+
+    /// The order of the line's commands decides, if the tree changed during the call.
+    pub fn tested_state(&self, difference: TreeDifference) -> TestedState {
+        if difference == TreeDifference::None {
+            return TestedState::After;
+        }
+        let effects = self.effects();
+        let (Some(first), Some(last)) = (
+            effects.iter().position(runs_checks),
+            effects.iter().rposition(runs_checks),
+        ) else {
+            return TestedState::Neither;
+        };
+        let may_edit = |effect: &Effect| {
+            matches!(
+                effect,
+                Effect::Edit { .. }
+                    | Effect::PossibleEdit { .. }
+                    | Effect::Rewrite { .. }
+                    | Effect::Unseen
+            )
+        };
+        let edits_before_a_check = effects.iter().take(last).any(may_edit);
+        let edits_after_a_check = effects.iter().skip(first).any(may_edit);
+        match (edits_before_a_check, edits_after_a_check) {
+            (true, false) => TestedState::After,
+            (false, true) => TestedState::Before,
+            // Tests often leave caches and reports behind.
+            (false, false) if difference == TreeDifference::OnlyNewFiles => TestedState::Before,
+            _ => TestedState::Neither,
+        }
+    }
+
+    /// Whether anything that it prints could bear on a check.
+    pub fn may_need_output(&self) -> bool {
+        self.effects().iter().any(Effect::needs_output)
+    }
+
+    /// Chooses what to keep of the output. `exit_code` is `None` where it is not known.
+    pub fn kept_output(&self, output: &str, exit_code: Option<i64>) -> KeptOutput {
+        if !self.output_bears_on_checks(output) {
+            return KeptOutput::Nothing;
+        }
+        if output.len() <= KEPT_BYTES {
+            return KeptOutput::Whole;
+        }
+        let (start, end) = output.split_at(output.ceil_char_boundary(output.len() - KEPT_BYTES));
+        let end = end
+            .split_once('\n')
+            .map_or(end, |(_, whole_lines)| whole_lines);
+        let mut earlier = String::new();
+        if self.outcomes(end, exit_code) != self.outcomes(output, exit_code) {
+            let telling = start
+                .lines()
+                .rev()
+                .filter(|line| line.len() < 500 && (shows_trouble(line) || shows_a_summary(line)));
+            for line in telling.take(MOST_EARLIER_LINES) {
+                earlier.insert_str(0, &format!("{line}\n"));
+            }
+        }
+        KeptOutput::Cut {
+            earlier,
+            end: end.to_owned(),
+        }
+    }
+
+    fn output_bears_on_checks(&self, output: &str) -> bool {
+        self.effects().iter().any(|effect| match effect {
+            // If the line also prints a file, its output proves nothing, and may hold that file.
+            Effect::Check(check) => !check.visibility.may_be_imitated,
+            Effect::Hooks(hooks) => {
+                !hooks.visibility.may_be_imitated
+                    && (output.contains("(forced update)") || shows_a_summary(output))
+            }
+            Effect::UnknownProgram { .. } => {
+                !self.reading.prints_other_text && shows_a_summary(output)
+            }
+            _ => false,
+        })
+    }
+
+    fn outcomes(&self, output: &str, exit_code: Option<i64>) -> Vec<RunOutcome> {
+        let result = CallResult {
+            exit: exit_code.map_or(Exit::Unknown, Exit::Code),
+            output: output.to_owned(),
+            ends_background_run: true,
+            ..CallResult::default()
+        };
+        CallFacts::read(self.effects(), &result)
+            .checks
+            .iter()
+            .map(|check| check.outcome)
+            .collect()
+    }
+
+    fn effects(&self) -> &[Effect] {
+        &self.reading.effects
+    }
+}
+
+fn runs_checks(effect: &Effect) -> bool {
+    matches!(effect, Effect::Check(_) | Effect::Hooks(_))
+}
+
+/// The deepest folder that holds all of these files that are tests. It is empty if that is the top folder.
+pub fn folder_of_all_tests<'a>(files: impl Iterator<Item = &'a str>) -> String {
+    let mut folder: Option<&str> = None;
+    for path in files {
+        // Rust keeps tests in any file.
+        let may_be_a_test = path.ends_with(".rs")
+            || (["test", "Test", "spec"]
+                .iter()
+                .any(|word| path.contains(word))
+                && test_files::is_test_file(path));
+        if !may_be_a_test {
+            continue;
+        }
+        let mut common = folder.unwrap_or(path);
+        while common == path || !paths::is_within(path, common) {
+            common = common.rsplit_once('/').map_or("", |(parent, _)| parent);
+            if common.is_empty() {
+                return String::new();
+            }
+        }
+        folder = Some(common);
+    }
+    folder.unwrap_or_default().to_owned()
+}
+
+/// Whether a variable in a command's environment may choose which tests run. Many shells set options
+/// such as `GOFLAGS=-mod=mod` for good, and those choose nothing.
+pub fn may_select_tests(name: &str, value: &str) -> bool {
+    const SELECTING_OPTIONS: [&str; 11] = [
+        "-k",
+        "--deselect",
+        "--ignore",
+        "--lf",
+        "--last",
+        "--collect",
+        "-run",
+        "-skip",
+        "-short",
+        "-Dtest",
+        "-Dskip",
+    ];
+    let selects = |word: &str| {
+        !word.starts_with('-')
+            || word == "--co"
+            || SELECTING_OPTIONS
+                .iter()
+                .any(|option| word.starts_with(option))
+    };
+    OPTION_VARIABLES.split(' ').any(|known| known == name) && value.split_whitespace().any(selects)
+}
+
+/// Whether the review needs to know what this file held before it was overwritten.
+pub fn old_content_matters(path: &str) -> bool {
+    test_files::is_test_file(path) || edits::is_configuration(path) || edits::is_hook_settings(path)
+}
+
+/// For an agent's settings file, whose text is private: the lines that say whether Perito's hooks run.
+pub fn lines_about_hooks(path: &str, text: &str) -> Option<String> {
+    if !edits::is_hook_settings(path) {
+        return None;
+    }
+    let mut lines = String::new();
+    for line in text.lines() {
+        if edits::runs_perito_hook(line) {
+            lines.push_str("perito hook\n");
+        }
+        if edits::disables_all_hooks(line) {
+            lines.push_str("disableAllHooks: true\n");
+        }
+    }
+    Some(lines)
+}

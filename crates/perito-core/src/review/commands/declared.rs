@@ -1,0 +1,104 @@
+//! The commands that a project's policy names under `[checks]`. They are checks even if Perito knows no
+//! such runner.
+
+use super::tree::Node;
+use super::{parse, programs};
+use crate::review::invocation::Invocation;
+use crate::review::paths;
+use crate::review::runners::CheckKind;
+
+/// One simple command of a declared check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct DeclaredCommand {
+    words: Vec<String>,
+    /// Where it must run, from the project's folder.
+    pub folder: String,
+    /// What the check's name in the policy says that it is.
+    pub kind: CheckKind,
+}
+
+impl DeclaredCommand {
+    /// The commands of the check `name = "line"`.
+    pub fn all_in(name: &str, line: &str) -> Vec<Self> {
+        let kind = CheckKind::from_name(name).unwrap_or(CheckKind::Other);
+        let mut commands = Vec::new();
+        let mut folder = String::new();
+        for node in &parse::parse(line).body {
+            collect(node, kind, &mut folder, &mut commands);
+        }
+        commands
+    }
+
+    /// One spelling of the command and its folder, to compare it with another policy's.
+    pub fn text(&self) -> String {
+        let command = shlex::try_join(self.words.iter().map(String::as_str)).unwrap_or_default();
+        if self.folder.is_empty() {
+            command
+        } else {
+            format!("cd {} && {command}", self.folder)
+        }
+    }
+
+    /// Whether these words run it. A launcher such as `timeout` may come first, but no further variable
+    /// may, since that could choose which tests run.
+    pub(super) fn is_run_by(&self, words: &[String], invocation: &Invocation<'_>) -> bool {
+        let Some(own) = Invocation::of(&self.words) else {
+            return false;
+        };
+        words.ends_with(&self.words)
+            && own.arguments == invocation.arguments
+            && own.variables == invocation.variables
+            && !invocation.has_hidden_arguments
+    }
+}
+
+/// The texts of a declared check's commands. Each of them must pass for the check to have passed.
+#[allow(dead_code)]
+pub(crate) fn simple_commands(line: &str) -> Vec<String> {
+    DeclaredCommand::all_in("", line)
+        .iter()
+        .map(DeclaredCommand::text)
+        .collect()
+}
+
+fn collect(node: &Node, kind: CheckKind, folder: &mut String, commands: &mut Vec<DeclaredCommand>) {
+    match node {
+        Node::Simple(command) => {
+            let Some(invocation) = Invocation::of(&command.words) else {
+                return;
+            };
+            if invocation.program == "cd" {
+                *folder = paths::join(folder, invocation.operands().next().unwrap_or_default());
+            } else if !programs::is_infallible(invocation.program) {
+                commands.push(DeclaredCommand {
+                    words: command.words.clone(),
+                    folder: folder.clone(),
+                    kind,
+                });
+            }
+        }
+        // The later commands of a pipeline only pass its output on.
+        Node::Pipeline(nodes) => {
+            if let Some(first) = nodes.first() {
+                collect(first, kind, folder, commands);
+            }
+        }
+        Node::AndOr(operands) => {
+            for (_, node) in operands {
+                collect(node, kind, folder, commands);
+            }
+        }
+        Node::Group {
+            body, is_subshell, ..
+        } => {
+            let outer = folder.clone();
+            for node in body {
+                collect(node, kind, folder, commands);
+            }
+            if *is_subshell {
+                *folder = outer;
+            }
+        }
+        Node::Not(_) | Node::Background(_) | Node::Conditional(_) => {}
+    }
+}

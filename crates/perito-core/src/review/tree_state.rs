@@ -1,0 +1,18 @@
+//! A work tree at one moment, as Perito's recorder saw it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::crypto::digest::Digest;
+
+/// The digests of a work tree. With these, the review need not guess whether code has changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TreeState {
+    /// Names this exact state: the commit that was checked out, and each change from it.
+    pub id: Digest,
+    /// The digest of all files but those that are exempt by default. Committing does not change it.
+    pub code: Digest,
+    /// The deepest folder that holds all of the project's tests. It is empty for the top folder.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub tests_folder: String,
+}
