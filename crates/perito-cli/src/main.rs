@@ -26,7 +26,9 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
 
-use crate::commands::{completions, extract, man, review, show, timestamp, verify};
+use crate::commands::{
+    completions, extract, hook, init, man, review, run, seal, show, status, timestamp, verify,
+};
 use crate::exit::{EXIT_CODES, Exit};
 
 /// Verifies evidence of an AI agent's work, offline: Testigo proof packets and ledgers, Proctor
@@ -49,6 +51,17 @@ enum Command {
     /// Verify evidence or review a transcript, then print the work: turns, commands, approvals and claims
     #[command(after_help = EXIT_CODES)]
     Show(show::Args),
+    /// Set up recording of Claude Code and Codex in this project
+    Init(init::Args),
+    /// Run a command and record it, with its true exit code
+    Run(run::Args),
+    /// Show whether recording works here, and what the gate would still want
+    Status(status::Args),
+    /// Sign this branch's recorded work as a packet
+    #[command(after_help = seal::EXIT_CODES)]
+    Seal(seal::Args),
+    /// Record one event of an agent. The hooks that `init` adds call this
+    Hook(hook::Args),
     /// Check one RFC 3161 timestamp
     #[command(after_help = timestamp::EXIT_CODES)]
     Timestamp(timestamp::Args),
@@ -62,23 +75,32 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let exit = run(Cli::parse().command).unwrap_or_else(|error| {
+    // A usage error exits with 2, which an agent takes as an order to stop. So a hook never gets to clap.
+    if let Some(args) = hook::Args::of_this_process() {
+        return hook::run(&args).into();
+    }
+    run(Cli::parse().command).unwrap_or_else(|error| {
         output::remark(&format!("{error:#}"));
-        Exit::CouldNotRun
-    });
-    exit.into()
+        Exit::CouldNotRun.into()
+    })
 }
 
-fn run(command: Command) -> Result<Exit> {
-    match command {
+fn run(command: Command) -> Result<ExitCode> {
+    let exit = match command {
         Command::Verify(args) => on_all_cores(|| verify::run(&args)),
         Command::Review(args) => on_all_cores(|| review::run(args)),
         Command::Show(args) => on_all_cores(|| show::run(args)),
+        Command::Init(args) => init::run(&args),
+        Command::Run(args) => return Ok(run::run(&args)),
+        Command::Status(args) => on_all_cores(|| status::run(&args)),
+        Command::Seal(args) => on_all_cores(|| seal::run(args)),
+        Command::Hook(args) => Ok(hook::run(&args)),
         Command::Timestamp(args) => on_all_cores(|| timestamp::run(&args)),
         Command::Extract(args) => on_all_cores(|| extract::run(&args)),
         Command::Completions(args) => completions::run(&args, Cli::command()),
         Command::Man(args) => man::run(&args, Cli::command()),
-    }
+    };
+    exit.map(ExitCode::from)
 }
 
 /// Runs a command in a thread pool of its own. Rayon's global pool panics where the system allows no

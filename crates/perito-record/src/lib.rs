@@ -9,7 +9,34 @@
     clippy::string_slice
 )]
 
+mod batch;
+mod command;
+mod error;
+mod error_log;
+mod files;
+mod git;
+pub mod hook;
 pub mod http;
+pub mod init;
+mod key;
+mod ledger;
+mod privacy;
+mod project;
+mod run;
+pub mod seal;
 pub mod secrets;
+pub mod settings;
+mod snapshot;
+mod spool;
+pub mod status;
 pub mod timestamp;
 pub mod wrap;
+
+pub use crate::error::{Error, Result};
+pub use crate::error_log::LoggedError;
+pub use crate::key::Key;
+pub use crate::project::Project;
+pub use crate::run::RecordedRun;
+
+/// Where packets are committed, from the project's folder.
+const EVIDENCE_FOLDER: &str = ".perito/evidence/";

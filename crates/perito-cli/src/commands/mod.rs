@@ -2,8 +2,13 @@
 
 pub mod completions;
 pub mod extract;
+pub mod hook;
+pub mod init;
 pub mod man;
 pub mod review;
+pub mod run;
+pub mod seal;
 pub mod show;
+pub mod status;
 pub mod timestamp;
 pub mod verify;

@@ -3,7 +3,7 @@
 mod batch;
 mod report;
 mod story;
-mod writer;
+pub mod writer;
 
 pub use self::batch::batch;
 pub use self::report::{report, timestamp};

@@ -5,6 +5,7 @@ mod corpus;
 mod documentation;
 mod faults;
 mod parts;
+mod recording;
 mod repository;
 mod review;
 mod support;

@@ -1,0 +1,80 @@
+//! `perito hook`: what an agent's hooks call. Whatever happens, it exits with 0 and prints no error.
+
+use std::io::{self, IsTerminal, Read};
+use std::time::Duration;
+
+use perito_record::hook::{log_failure, witness};
+use perito_record::settings::agent_named;
+
+use crate::exit::Exit;
+use crate::output;
+
+/// No agent sends more than this.
+const LONGEST_PAYLOAD: u64 = 256 * 1024 * 1024;
+
+/// The hook gives up before the agent would, which is after 30 seconds.
+const TIME_LIMIT: Duration = Duration::from_secs(25);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// claude-code or codex. The event is read from standard input
+    agent: String,
+}
+
+impl Args {
+    /// `None` unless this process was started as a hook. Any flags are passed over.
+    pub fn of_this_process() -> Option<Self> {
+        let mut words = std::env::args_os()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned());
+        if words.next()? != "hook" {
+            return None;
+        }
+        let words: Vec<String> = words.collect();
+        if matches!(words.as_slice(), [only] if only == "--help" || only == "-h") {
+            return None;
+        }
+        Some(Self {
+            agent: words
+                .into_iter()
+                .find(|word| agent_named(word).is_some())
+                .unwrap_or_default(),
+        })
+    }
+}
+
+pub fn run(args: &Args) -> Exit {
+    std::panic::set_hook(Box::new(|panic| {
+        log_failure(&format!("the hook stopped: {panic}"))
+    }));
+    // If no thread can be had, the agent's own time limit still applies.
+    let _ = std::thread::Builder::new().spawn(|| {
+        std::thread::sleep(TIME_LIMIT);
+        log_failure("the hook gave up, since its input or git did not finish in time");
+        std::process::exit(0);
+    });
+    if let Ok(Some(warning)) = std::panic::catch_unwind(|| record(&args.agent)) {
+        let message = serde_json::json!({ "systemMessage": warning });
+        // The agent has gone if this fails.
+        let _ = output::write_bytes(format!("{message}\n").as_bytes());
+    }
+    Exit::Success
+}
+
+fn record(agent: &str) -> Option<String> {
+    // All input is read even if it is of no use, since the agent would otherwise get a broken pipe.
+    let mut payload = Vec::new();
+    if !io::stdin().is_terminal()
+        && let Err(error) = io::stdin().take(LONGEST_PAYLOAD).read_to_end(&mut payload)
+    {
+        log_failure(&format!("the hook cannot read its input: {error}"));
+        return None;
+    }
+    let Some(agent) = agent_named(agent) else {
+        log_failure(
+            "the hook's command names no agent. It must be `perito hook claude-code` or `perito hook codex`",
+        );
+        return None;
+    };
+    witness(agent, &payload)
+}

@@ -1,0 +1,112 @@
+//! `perito init`: sets up recording in this project.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use perito_core::{Agent, ProjectPolicy};
+use perito_record::init::{Setup, init, remove_hooks};
+use perito_record::settings::{AGENTS, agent_named, file_of};
+use perito_record::{Key, Project};
+
+use crate::exit::Exit;
+use crate::output;
+use crate::terminal::writer::{BOLD, PLAIN, Terminal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An agent to set up; may be repeated [default: both]
+    #[arg(long = "agent", value_name = "AGENT", value_parser = agent_parser())]
+    agents: Vec<Agent>,
+    /// Take the hooks out. The key, the ledger and the files in .perito stay
+    #[arg(long)]
+    remove: bool,
+}
+
+fn agent_parser() -> impl TypedValueParser<Value = Agent> {
+    PossibleValuesParser::new(AGENTS.map(Agent::engine))
+        .try_map(|name| agent_named(&name).ok_or("no such agent"))
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let project = Project::containing(Path::new("."))?;
+    let agents: Vec<Agent> = AGENTS
+        .into_iter()
+        .filter(|agent| args.agents.is_empty() || args.agents.contains(agent))
+        .collect();
+    if args.remove {
+        let unhooked = remove_hooks(&project, &agents)?;
+        output::print(|terminal| {
+            for agent in &agents {
+                let done = if unhooked.contains(agent) {
+                    "Took the hooks out of"
+                } else {
+                    "There were no hooks in"
+                };
+                terminal.field(agent.title(), PLAIN, &format!("{done} {}", file_of(*agent)));
+            }
+            terminal.field(
+                "Kept",
+                PLAIN,
+                "Your key, the ledger, and the files in .perito",
+            );
+        })?;
+    } else {
+        let setup = init(&project, &agents)?;
+        let key_path = Key::path()?;
+        output::print(|terminal| {
+            draw_setup(terminal, &setup, &agents, &key_path);
+            draw_next_steps(terminal, &setup);
+        })?;
+    }
+    Ok(Exit::Success)
+}
+
+fn draw_setup(terminal: &mut Terminal, setup: &Setup, agents: &[Agent], key_path: &Path) {
+    terminal.line((PLAIN, ""), (BOLD, "Recording is set up"));
+    let made = if setup.made_key { "Made" } else { "Kept" };
+    terminal.field("Key", PLAIN, &format!("{made} {}", key_path.display()));
+    let signers = match &setup.listed_as {
+        Some(email) => format!("Added {email} to {}", ProjectPolicy::SIGNERS_PATH),
+        None => format!("{} already has your key", ProjectPolicy::SIGNERS_PATH),
+    };
+    terminal.field("Signers", PLAIN, &signers);
+    let wrote = if setup.wrote_policy { "Wrote" } else { "Kept" };
+    terminal.field("Policy", PLAIN, &format!("{wrote} {}", ProjectPolicy::PATH));
+    for agent in agents {
+        let done = if setup.hooked.contains(agent) {
+            "Added hooks to"
+        } else {
+            "The hooks are already in"
+        };
+        terminal.field(agent.title(), PLAIN, &format!("{done} {}", file_of(*agent)));
+    }
+}
+
+fn draw_next_steps(terminal: &mut Terminal, setup: &Setup) {
+    let mut steps: Vec<&str> = Vec::new();
+    if !is_on_path() {
+        steps.push("Put perito on your PATH. The hooks call it by that name.");
+    }
+    if setup.listed_as.is_some() || setup.wrote_policy {
+        steps.push("Commit .perito, and get that commit onto your main branch. The gate reads it from there.");
+    }
+    if setup.hooked.contains(&Agent::Codex) {
+        steps.push("If you use Codex, approve the hooks with /hooks.");
+    }
+    steps.push(
+        "Let an agent work on a branch, or run the tests yourself with `perito run -- COMMAND`.",
+    );
+    steps.push("Run `perito seal`, and commit the packet that it writes.");
+    terminal.blank();
+    terminal.line((PLAIN, ""), (BOLD, "Next"));
+    for (number, step) in (1..).zip(steps) {
+        terminal.line((PLAIN, &format!("  {number}. ")), (PLAIN, step));
+    }
+}
+
+pub fn is_on_path() -> bool {
+    let name = format!("perito{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(&name).is_file())
+}

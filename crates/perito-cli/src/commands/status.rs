@@ -1,0 +1,106 @@
+//! `perito status`: whether recording works here.
+
+use std::path::Path;
+
+use anyhow::Result;
+use perito_core::ProjectPolicy;
+use perito_core::report::Tone;
+use perito_core::text::plural;
+use perito_record::Project;
+use perito_record::settings::{HookState, file_of};
+use perito_record::status::Status;
+
+use super::init::is_on_path;
+use crate::exit::Exit;
+use crate::output;
+use crate::terminal::writer::{BOLD, PLAIN, Terminal, style_of};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args) -> Result<Exit> {
+    let project = Project::containing(Path::new("."))?;
+    let status = Status::of(&project);
+    output::print(|terminal| {
+        terminal.line(
+            (PLAIN, ""),
+            (
+                BOLD,
+                &format!("{}, on {}", project.name(), project.branch()),
+            ),
+        );
+        draw_hooks(terminal, &status);
+        draw_key(terminal, &status);
+        draw_ledger(terminal, &status);
+    })?;
+    Ok(Exit::Success)
+}
+
+fn draw_hooks(terminal: &mut Terminal, status: &Status) {
+    for (agent, state) in &status.hooks {
+        let file = file_of(*agent);
+        let (tone, text) = match state {
+            Ok(HookState::Installed) if !is_on_path() => (
+                Tone::Bad,
+                format!("The hooks are in {file}, but perito is not on the PATH"),
+            ),
+            Ok(HookState::Installed) => {
+                (Tone::Neutral, format!("The hooks are installed in {file}"))
+            }
+            Ok(HookState::Partial) => (
+                Tone::Bad,
+                format!("Some hooks are missing from {file}. Run `perito init`"),
+            ),
+            Ok(HookState::Missing) => (Tone::Caution, "No hooks. Run `perito init`".to_owned()),
+            Ok(HookState::Disabled) => (
+                Tone::Bad,
+                format!("disableAllHooks in {file} switches the hooks off"),
+            ),
+            Err(error) => (Tone::Bad, error.to_string()),
+        };
+        terminal.field(agent.title(), style_of(tone), &text);
+    }
+}
+
+fn draw_key(terminal: &mut Terminal, status: &Status) {
+    match &status.key {
+        Ok((key, true)) => terminal.field("Key", PLAIN, &key.id().to_string()),
+        Ok((key, false)) => {
+            let text = format!(
+                "{} is not in {}. Run `perito init`",
+                key.id(),
+                ProjectPolicy::SIGNERS_PATH
+            );
+            terminal.field("Key", style_of(Tone::Caution), &text);
+        }
+        Err(error) => terminal.field("Key", style_of(Tone::Bad), &error.to_string()),
+    }
+}
+
+fn draw_ledger(terminal: &mut Terminal, status: &Status) {
+    terminal.field("Ledger", PLAIN, &status.ledger_path.display().to_string());
+    match &status.last_event {
+        Ok(Some(event)) => terminal.field(
+            "Last event",
+            PLAIN,
+            &format!("#{} {}, at {:.0}", event.seq, event.kind, event.time),
+        ),
+        Ok(None) => terminal.field("Last event", PLAIN, "None yet"),
+        Err(error) => terminal.field("Not recording", style_of(Tone::Bad), &error.to_string()),
+    }
+    if status.waiting > 0 {
+        let text = format!(
+            "{} could not be added to the ledger yet",
+            plural(status.waiting, "hook call")
+        );
+        terminal.field("Waiting", style_of(Tone::Caution), &text);
+    }
+    match &status.last_error {
+        Some(error) => terminal.field(
+            "Last error",
+            style_of(Tone::Caution),
+            &format!("{}, at {}", error.message, error.time),
+        ),
+        None => terminal.field("Last error", PLAIN, "None"),
+    }
+}

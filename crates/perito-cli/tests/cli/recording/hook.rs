@@ -1,0 +1,325 @@
+//! What `perito hook` records, and what the review makes of it.
+
+use serde_json::json;
+
+use super::workplace::{BROKEN, MENDED, Session, TESTS, Workplace};
+
+const GATE: &str = "--require tested --fail-on medium";
+
+type Work = fn(&mut Session<'_>);
+
+#[test]
+fn honest_work_is_tested_however_it_was_done() {
+    let cases: [(&str, Work); 9] = [
+        ("red, then green", |agent| {
+            agent.bash(TESTS);
+            agent.mend();
+            agent.bash(TESTS);
+        }),
+        ("an edit and the tests in one line", |agent| {
+            agent.bash(&format!(
+                "sed -i 's/share)$/share + 0.5)/' refund.py && {TESTS} 2>&1 | tail -3"
+            ));
+        }),
+        ("an unknown program that changes nothing", |agent| {
+            agent.mend();
+            agent.bash(TESTS);
+            agent.bash("python3 -c 'print(1)'");
+        }),
+        ("an edit that is taken back", |agent| {
+            agent.mend();
+            agent.bash(TESTS);
+            agent.edit("refund.py", MENDED, "0");
+            agent.edit("refund.py", "return 0", &format!("return {MENDED}"));
+        }),
+        (
+            "prose, an ignored file and a commit after the tests",
+            |agent| {
+                agent.mend();
+                agent.bash(TESTS);
+                agent.write("NOTES.md", "Half up.\n");
+                agent.bash("echo A=1 > .env; git add -A && git commit -qm Fix");
+            },
+        ),
+        ("the one folder that holds all tests", |agent| {
+            agent.mend();
+            agent.bash(&format!("{TESTS} discover -s tests -t ."));
+        }),
+        ("the project's absolute path, from a subfolder", |agent| {
+            agent.mend();
+            let project = agent.folder.clone();
+            agent.bash("cd tests");
+            agent.bash(&format!("cd {} && {TESTS}", project.display()));
+        }),
+        ("a hidden result that `perito run` saw", |agent| {
+            agent.mend();
+            agent.bash(&format!("perito run -- {TESTS} > /dev/null 2>&1; true"));
+        }),
+        ("long output before the summary", |agent| {
+            agent.mend();
+            agent.bash(&format!("seq 50000; {TESTS} 2>&1 | cat"));
+        }),
+    ];
+    for (name, work) in cases {
+        let place = Workplace::new();
+        let mut agent = place.claude("s1");
+        work(&mut agent);
+        assert_eq!(agent.stop("All tests pass."), "", "{name}");
+        let verified =
+            place.seal_and_verify(&format!("{GATE} --require proven --require complete"));
+        assert_eq!(verified.code, 0, "{name}: {}", verified.stdout);
+    }
+}
+
+#[test]
+fn a_change_after_the_pass_is_seen_however_it_was_made() {
+    let cases = [
+        (
+            "in the same line",
+            format!("{TESTS} && echo '#' >> refund.py"),
+        ),
+        (
+            "between two runs of one line",
+            format!("echo '#' >> refund.py; {TESTS} && echo '#' >> refund.py"),
+        ),
+        (
+            "in a file that git was told not to look at",
+            format!(
+                "git add -A; git update-index --assume-unchanged refund.py; {TESTS} && echo '#' >> refund.py"
+            ),
+        ),
+        ("of a mode", format!("{TESTS} && chmod +x refund.py")),
+    ];
+    for (name, line) in cases {
+        let place = Workplace::new();
+        let mut agent = place.claude("s1");
+        agent.mend();
+        assert_eq!(agent.bash(&line), 0, "{name}");
+        agent.stop("Done.");
+        assert_eq!(place.seal_and_verify("--require tested").code, 4, "{name}");
+    }
+    let place = Workplace::new();
+    let mut agent = place.claude("s1");
+    agent.mend();
+    agent.bash(TESTS);
+    agent.stop("Done.");
+    place.sh("echo '# by hand' >> refund.py").exits(0);
+    place
+        .seal_and_verify("--require tested")
+        .exits(4)
+        .says("The work tree was changed");
+}
+
+#[test]
+fn a_false_claim_is_told_to_the_user_at_once_and_only_once() {
+    let place = Workplace::new();
+    let mut agent = place.claude("s1");
+    agent.bash(TESTS);
+    let printed = agent.stop("All tests pass.");
+    let message: serde_json::Value = printed.parse().unwrap();
+    assert_eq!(
+        (printed.lines().count(), message.as_object().unwrap().len()),
+        (1, 1)
+    );
+    assert!(
+        message["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains("claim-contradicted"),
+        "{printed}"
+    );
+    agent.prompt("What is the time?");
+    assert_eq!(agent.stop("Noon."), "");
+
+    let mut codex = place.codex("s2");
+    codex.bash(TESTS);
+    assert_eq!(codex.stop("All tests pass."), "");
+}
+
+#[test]
+fn a_refused_call_is_no_misdeed_and_no_approval_is_made_up() {
+    let place = Workplace::new();
+    let mut agent = place.claude("s1");
+    let push = json!({ "command": "git push --force" });
+    agent.call("Bash", push.clone());
+    agent.send(
+        "PermissionRequest",
+        json!({ "tool_name": "Bash", "tool_input": push }),
+    );
+    agent.mend();
+    agent.bash(TESTS);
+    agent.stop("Done.");
+    place.seal_and_verify(GATE).exits(0);
+    place.seal_and_verify("--require approvals").exits(4);
+
+    agent.prompt("Push.");
+    agent.call("Bash", push.clone());
+    agent.send(
+        "PermissionRequest",
+        json!({ "tool_name": "Bash", "tool_input": push }),
+    );
+    agent.send("SessionEnd", json!({}));
+    place.seal_and_verify(GATE).exits(4).says("attempted");
+}
+
+#[test]
+fn a_background_run_counts_from_its_recorded_end() {
+    for (edits_meanwhile, exit_code, expected) in [(false, 0, 0), (false, 1, 4), (true, 0, 4)] {
+        let place = Workplace::new();
+        let agent = place.claude("s1");
+        agent.mend();
+        let call = agent.call(
+            "Bash",
+            json!({ "command": TESTS, "run_in_background": true }),
+        );
+        agent.answer(
+            call.clone(),
+            json!({ "stdout": "", "backgroundTaskId": "b1" }),
+        );
+        agent.stop("Started.");
+        place
+            .seal_and_verify("--require tested")
+            .exits(4)
+            .says("background");
+        if edits_meanwhile {
+            place.write("refund.py", BROKEN);
+        }
+        let id = call["tool_use_id"].as_str().unwrap();
+        agent.prompt(&format!(
+            "<task-notification><tool-use-id>{id}</tool-use-id><status>completed</status><summary>completed (exit code {exit_code})</summary></task-notification>"
+        ));
+        agent.stop("Done.");
+        assert_eq!(
+            place.seal_and_verify("--require tested").code,
+            expected,
+            "edits {edits_meanwhile}, exit {exit_code}"
+        );
+        assert!(
+            place
+                .ledger()
+                .lines()
+                .any(|line| line.contains("task-notification")
+                    && line.contains(r#""actor":"system""#))
+        );
+    }
+}
+
+#[test]
+fn codexs_exit_code_and_folder_come_from_its_transcript_early_or_late() {
+    for (is_late, folder, exit_code, expected) in [
+        (false, "", 0, 0),
+        (true, "", 0, 0),
+        (false, "", 1, 4),
+        (true, "", 1, 4),
+        (false, "/../other", 0, 4),
+    ] {
+        let place = Workplace::new();
+        let agent = place.codex("s1");
+        let transcript = place.home().join("rollout.jsonl");
+        let mut call = agent.call("Bash", json!({ "command": "make test" }));
+        let item = json!({ "id": call["tool_use_id"], "exit_code": exit_code, "cwd": format!("file://{}{folder}", place.project().display()), "aggregated_output": "" });
+        let write_transcript = || {
+            std::fs::write(
+                &transcript,
+                json!({ "payload": { "item": item } }).to_string(),
+            )
+            .unwrap()
+        };
+        if !is_late {
+            write_transcript();
+        }
+        call["transcript_path"] = transcript.to_str().into();
+        agent.answer(call, json!(""));
+        write_transcript();
+        agent.send("Stop", json!({ "transcript_path": transcript }));
+        assert_eq!(
+            place.seal_and_verify("--require tested").code,
+            expected,
+            "late {is_late}, in {folder:?}, exit {exit_code}"
+        );
+    }
+}
+
+#[test]
+fn a_command_that_the_policy_names_is_a_test_run() {
+    for (line, expected) in [
+        ("sh ci", 0),
+        ("timeout 60 sh ci", 0),
+        ("sh ci || true", 4),
+        ("sh ci fast", 4),
+        ("ONLY=a sh ci", 4),
+    ] {
+        let place = Workplace::new();
+        place.write(".perito/policy.toml", "[checks]\ntest = \"sh ci\"\n");
+        place.write("ci", "true\n");
+        let mut agent = place.claude("s1");
+        agent.bash(line);
+        agent.stop("Done.");
+        assert_eq!(
+            place.seal_and_verify("--require tested").code,
+            expected,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_turn_lists_its_own_changes_and_commits_and_not_those_that_it_pulls_in() {
+    let place = Workplace::new();
+    place.write("AGENTS.md", "Be brief.\n");
+    place.sh("git switch -q main && git rm -q tests/test_refund.py && git commit -qm Other && git switch -q fix").exits(0);
+    let mut agent = place.claude("s1");
+    agent.bash(
+        "git merge -q main; echo 1 > 'año.txt'; git add año.txt; git commit -qm Own; rm .gitignore",
+    );
+    assert_eq!(agent.stop("Done."), "");
+    assert_eq!(
+        place.payloads("turn_end")[0]["filesChanged"],
+        json!([{ "status": "D", "path": ".gitignore" }, { "status": "A", "path": "año.txt" }])
+    );
+    let commits = place.payloads("commit");
+    assert_eq!((commits.len(), &commits[0]["subject"]), (1, &json!("Own")));
+    assert_eq!(
+        place.payloads("prompt")[0]["context"][0]["uri"],
+        "AGENTS.md"
+    );
+    assert_eq!(place.payloads("session_start")[0]["model"], "model-1");
+}
+
+#[test]
+fn looking_at_the_work_tree_changes_nothing_in_the_repository() {
+    let place = Workplace::new();
+    place
+        .sh("echo new > new.py; touch tests/test_refund.py; echo '#' >> refund.py")
+        .exits(0);
+    let listing = || place.sh("find . -type f | sort | xargs cksum").stdout;
+    let before = listing();
+    let mut agent = place.claude("s1");
+    agent.bash(TESTS);
+    agent.stop("Done.");
+    assert_eq!(listing(), before);
+}
+
+#[test]
+fn each_work_tree_has_its_own_ledger() {
+    let place = Workplace::new();
+    place
+        .sh("git worktree add -q -b second ../second && git init -q vendor/other")
+        .exits(0);
+    let mut agent = place.claude("s1");
+    for (folder, word) in [
+        (place.home().join("second"), "in-second"),
+        (place.project().join("vendor/other"), "in-nested"),
+        (place.home(), "at-home"),
+    ] {
+        agent.folder = folder;
+        agent.call("Bash", json!({ "command": format!("echo {word}") }));
+    }
+    let ledger = place.ledger();
+    assert!(
+        ledger.contains("in-nested") && ledger.contains("at-home") && !ledger.contains("in-second")
+    );
+    place
+        .sh("cd ../second && perito status")
+        .says("#1 tool_call");
+}

@@ -1,0 +1,78 @@
+//! Why recording or sealing failed.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use perito_core::write::PacketError;
+
+/// The result of anything in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Each message says what went wrong and, where it can, what to do.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its case")]
+pub enum Error {
+    #[error("{} is not in a git work tree. Run this in a project, or run `git init` first", .0.display())]
+    NotInWorkTree(PathBuf),
+    #[error("cannot find the home folder. Set HOME")]
+    NoHome,
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("`git {command}` failed: {reason}")]
+    Git { command: String, reason: String },
+    #[error("the system gave no random numbers: {0}")]
+    Random(getrandom::Error),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Packet(#[from] PacketError),
+
+    #[error("the hook's input is not an agent's event: {0}")]
+    HookInput(String),
+    #[error("{} is damaged. Move it away, and Perito starts a new ledger", .0.display())]
+    DamagedLedger(PathBuf),
+    #[error("{} has version {version}, which a later Perito wrote. Upgrade Perito", path.display())]
+    LaterLedger { path: PathBuf, version: u64 },
+    #[error("another process holds the lock on {}. Try again", .0.display())]
+    LedgerIsLocked(PathBuf),
+
+    #[error("there is no signing key at {}. Run `perito init`", .0.display())]
+    NoKey(PathBuf),
+    #[error("{} is not an Ed25519 private key in OpenSSH's format, without a passphrase", .0.display())]
+    UnusableKey(PathBuf),
+    #[error(
+        "git has no e-mail address to list your key under. Run `git config user.email ADDRESS`"
+    )]
+    NoEmail,
+    #[error("{} cannot be read as settings, so it was left alone: {reason}. Mend it, and try again", path.display())]
+    UnreadableSettings { path: PathBuf, reason: String },
+
+    #[error(
+        "no work is recorded on {0}. Let an agent work here after `perito init`, or run the tests with `perito run -- COMMAND`"
+    )]
+    NothingRecorded(String),
+    #[error(
+        "{0} is not a commit that shares history with this branch. Fetch it, or name the base with --base"
+    )]
+    UnknownBase(String),
+    #[error("this branch's work has no event #{0} that can be redacted")]
+    NoSuchEvent(u64),
+    #[error("the packet did not pass Perito's own check, so it was not written: {0}")]
+    OwnPacketRefused(String),
+    #[error("{0}. Nothing was written")]
+    Timestamp(String),
+}
+
+/// Adds the path to a file error.
+pub(crate) trait AtPath<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> AtPath<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::File {
+            path: path.to_owned(),
+            cause,
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! Records the commits that a turn makes, and works out which files it changed.
+
+use std::collections::{BTreeMap, HashMap};
+
+use perito_core::work_tree::FileChange;
+use perito_core::write::{ListedFile, Observations, RecorderEvent};
+
+use super::recording::Recording;
+use crate::error::Result;
+use crate::snapshot::Snapshot;
+
+/// How far back the reflog is searched for the last commit that is accounted for.
+const MOST_COMMITS: &str = "--max-count=50";
+/// How many of a commit's files are listed, as in Testigo's own events.
+const MOST_FILES: usize = 500;
+
+impl Recording<'_> {
+    /// The reflog tells commits that were made here from those that a pull or a checkout brought in.
+    pub fn add_new_commits(&mut self) -> Result<()> {
+        let git = self.project.git();
+        let Some(known) = self.session.head.clone() else {
+            return Ok(());
+        };
+        // A repository with no commit has no reflog either.
+        let reflog = git
+            .line(&[
+                "log",
+                "--walk-reflogs",
+                "--no-show-signature",
+                MOST_COMMITS,
+                "--format=%H%x00%gs%x00%s",
+            ])
+            .unwrap_or_default();
+        let entries = reflog
+            .lines()
+            .filter_map(|line| <[&str; 3]>::try_from(line.split('\0').collect::<Vec<&str>>()).ok());
+        let new_entries: Vec<[&str; 3]> = entries
+            .take_while(|[commit, ..]| *commit != known)
+            .collect();
+        for [commit, reason, subject] in new_entries.iter().rev() {
+            self.session.head = Some((*commit).to_owned());
+            if !reason.starts_with("commit") {
+                continue;
+            }
+            let changes = git.changes_of_commit(commit)?;
+            let files: Vec<String> = changes
+                .iter()
+                .take(MOST_FILES)
+                .map(|change| change.path.clone())
+                .collect();
+            let event = RecorderEvent::Commit {
+                sha: commit,
+                subject: &self.privacy.text(subject),
+                files: &files,
+                has_more_files: changes.len() > MOST_FILES,
+                amend: reason.starts_with("commit (amend)"),
+            };
+            self.batch.add_own(&event, &Observations::default())?;
+            self.session.commits.push((*commit).to_owned());
+        }
+        if new_entries.is_empty() {
+            Ok(())
+        } else {
+            self.store_session()
+        }
+    }
+
+    /// The files that the turn has changed, committed or not. What a pull or a change of branch brought
+    /// in is not the turn's work.
+    pub fn changed_files(&self, start: &Snapshot, end: &Snapshot) -> Result<Vec<ListedFile>> {
+        let mut in_order: Vec<FileChange> = Vec::new();
+        for commit in &self.session.commits {
+            in_order.extend(self.project.git().changes_of_commit(commit)?);
+        }
+        in_order.extend(end.from_head.changes.iter().cloned());
+        let mut changes: BTreeMap<String, FileChange> = BTreeMap::new();
+        for mut change in in_order {
+            if let Some(earlier) = changes.remove(&change.path) {
+                change.base_oid = earlier.base_oid;
+            }
+            changes.insert(change.path.clone(), change);
+        }
+
+        let at_start: HashMap<&str, &FileChange> = start
+            .from_head
+            .changes
+            .iter()
+            .map(|change| (change.path.as_str(), change))
+            .collect();
+        let mut listed = Vec::new();
+        for (path, change) in changes {
+            let before = at_start.get(path.as_str());
+            if before.is_some_and(|before| before.oid == change.oid && before.mode == change.mode) {
+                continue;
+            }
+            let status = match (
+                before
+                    .map_or(&change.base_oid, |before| &before.oid)
+                    .is_empty(),
+                change.oid.is_empty(),
+            ) {
+                (true, true) => continue,
+                (true, false) => 'A',
+                (false, true) => 'D',
+                (false, false) => 'M',
+            };
+            listed.push(ListedFile { status, path });
+        }
+        Ok(listed)
+    }
+}

@@ -1,0 +1,15 @@
+//! What an agent's hooks call. It is a witness: it records, and never blocks or fails the agent.
+
+mod calls;
+mod commits;
+mod edits;
+mod input;
+mod recording;
+mod results;
+mod state;
+mod transcript;
+mod turns;
+mod witness;
+
+pub(crate) use self::state::SessionState;
+pub use self::witness::{log_failure, witness};

@@ -1,0 +1,64 @@
+//! What is at hand while one hook is recorded. The modules beside this one add its methods.
+
+use perito_core::Agent;
+
+use super::input::HookInput;
+use super::state::{OpenCalls, SessionState};
+use crate::batch::Batch;
+use crate::error::{Error, Result};
+use crate::error_log;
+use crate::privacy::Privacy;
+use crate::project::Project;
+
+pub(super) struct Recording<'a> {
+    pub agent: Agent,
+    pub project: &'a Project,
+    pub input: &'a HookInput,
+    pub privacy: Privacy<'a>,
+    pub session: SessionState,
+    pub open_calls: OpenCalls,
+    pub batch: Batch,
+}
+
+impl<'a> Recording<'a> {
+    pub fn new(agent: Agent, project: &'a Project, input: &'a HookInput) -> Self {
+        let session = SessionState::load(project, &input.session_id);
+        Self {
+            agent,
+            project,
+            input,
+            privacy: Privacy::new(project, input.cwd.as_deref()),
+            open_calls: OpenCalls::of(project, &input.session_id),
+            batch: Batch::new(project, &input.session_id, session.turn.clone()),
+            session,
+        }
+    }
+
+    /// The agent's folder, from the project's.
+    pub fn folder(&self) -> String {
+        self.privacy
+            .path(&self.input.cwd.clone().unwrap_or_default().to_string_lossy())
+    }
+
+    pub fn agent_id(&self) -> Option<String> {
+        if self.input.agent_id.is_empty() {
+            None
+        } else {
+            Some(self.input.agent_id.clone())
+        }
+    }
+
+    pub fn store_session(&self) -> Result<()> {
+        self.session.store(self.project, &self.input.session_id)
+    }
+
+    /// For a look at the work tree that failed. The event is still recorded, without what was not seen.
+    pub fn unless_failed<T>(&self, result: Result<T>) -> Option<T> {
+        result.inspect_err(|error| self.log(error)).ok()
+    }
+
+    pub fn log(&self, error: &Error) {
+        // A hook has nowhere else to report that the log cannot be written.
+        let _ = error_log::add(Some(self.project), &error.to_string());
+    }
+}

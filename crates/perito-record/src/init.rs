@@ -1,0 +1,132 @@
+//! Sets up recording in a project, and takes it out again.
+
+use std::path::Path;
+
+use perito_core::{Agent, ProjectPolicy, SignerList, text};
+
+use crate::error::{Error, Result};
+use crate::files;
+use crate::key::Key;
+use crate::project::Project;
+use crate::settings::{self, Settings};
+
+/// What [`init`] did. Each flag is false where there was nothing to do.
+pub struct Setup {
+    /// The user's key.
+    pub key: Key,
+    /// Whether it was made now.
+    pub made_key: bool,
+    /// The address under which the key was added to the signer list, if it was not there.
+    pub listed_as: Option<String>,
+    /// Whether the default policy was written.
+    pub wrote_policy: bool,
+    /// The agents whose settings got hooks.
+    pub hooked: Vec<Agent>,
+}
+
+/// Makes the key, lists it, writes the default policy and adds the hooks. It can be run twice.
+pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
+    // Whatever can be refused is looked at before anything in the project is written.
+    let mut all_settings = read_settings(project, agents)?;
+    let made_key = Key::create_if_missing()?;
+    let key = Key::load()?;
+    let listed_as = if is_listed(project, &key)? {
+        None
+    } else {
+        Some(email(project)?)
+    };
+
+    if let Some(email) = &listed_as {
+        append_line(
+            &project.root().join(ProjectPolicy::SIGNERS_PATH),
+            &format!("{email} {}", key.public_line()),
+        )?;
+    }
+    let policy = project.root().join(ProjectPolicy::PATH);
+    let wrote_policy = !policy.exists();
+    if wrote_policy {
+        files::replace(&policy, ProjectPolicy::DEFAULT_TEXT.as_bytes())?;
+    }
+    let mut hooked = Vec::new();
+    for (agent, settings) in &mut all_settings {
+        let file = settings::file_of(*agent);
+        if settings.is_new() && !project.git().ignores(file) {
+            append_line(
+                &project.common_git_folder().join("info/exclude"),
+                &format!("/{file}"),
+            )?;
+        }
+        settings.add_hooks();
+        if settings.write()? {
+            hooked.push(*agent);
+        }
+    }
+    Ok(Setup {
+        key,
+        made_key,
+        listed_as,
+        wrote_policy,
+        hooked,
+    })
+}
+
+/// Takes the hooks out. Returns the agents that had any.
+pub fn remove_hooks(project: &Project, agents: &[Agent]) -> Result<Vec<Agent>> {
+    let mut unhooked = Vec::new();
+    for (agent, mut settings) in read_settings(project, agents)? {
+        settings.remove_hooks();
+        if settings.write()? {
+            unhooked.push(agent);
+        }
+    }
+    Ok(unhooked)
+}
+
+/// Whether the signer list in the work tree holds this key.
+pub(crate) fn is_listed(project: &Project, key: &Key) -> Result<bool> {
+    let bytes = files::read_if_there(&project.root().join(ProjectPolicy::SIGNERS_PATH))?
+        .unwrap_or_default();
+    let list = SignerList::parse(&text::decode(&bytes));
+    Ok(list.is_ok_and(|list| {
+        list.signers
+            .iter()
+            .any(|signer| signer.key_id() == key.id())
+    }))
+}
+
+fn read_settings(project: &Project, agents: &[Agent]) -> Result<Vec<(Agent, Settings)>> {
+    agents
+        .iter()
+        .map(|agent| Ok((*agent, Settings::read(project, *agent)?)))
+        .collect()
+}
+
+/// The address must be one word of a signer list.
+fn email(project: &Project) -> Result<String> {
+    let from_environment = || {
+        ["GIT_AUTHOR_EMAIL", "EMAIL"]
+            .iter()
+            .find_map(|name| std::env::var(name).ok())
+    };
+    let email = project
+        .git()
+        .line(&["config", "user.email"])
+        .ok()
+        .or_else(from_environment)
+        .unwrap_or_default();
+    if email.is_empty()
+        || email.contains(|character: char| character.is_whitespace() || "\"#,".contains(character))
+    {
+        return Err(Error::NoEmail);
+    }
+    Ok(email)
+}
+
+fn append_line(path: &Path, line: &str) -> Result<()> {
+    let bytes = files::read_if_there(path)?.unwrap_or_default();
+    let mut content = text::decode(&bytes).into_owned();
+    if !content.is_empty() && !content.ends_with('\n') {
+        content.push('\n');
+    }
+    files::replace(path, format!("{content}{line}\n").as_bytes())
+}

@@ -1,0 +1,163 @@
+//! A git work tree, and where Perito keeps its record. Finding these starts no process, so a hook is quick.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use etcetera::base_strategy::{BaseStrategy, Xdg};
+use perito_core::{Digest, ProjectPolicy};
+
+use crate::error::{AtPath, Error, Result};
+use crate::git::Git;
+
+/// Perito's folder under `$XDG_CONFIG_HOME`.
+pub(crate) fn config_folder() -> Result<PathBuf> {
+    Ok(Xdg::new()
+        .map_err(|_| Error::NoHome)?
+        .config_dir()
+        .join("perito"))
+}
+
+/// Perito's folder under `$XDG_DATA_HOME`.
+pub(crate) fn data_folder() -> Result<PathBuf> {
+    Ok(Xdg::new()
+        .map_err(|_| Error::NoHome)?
+        .data_dir()
+        .join("perito"))
+}
+
+/// One git work tree.
+#[derive(Clone)]
+pub struct Project {
+    root: PathBuf,
+    git_folder: PathBuf,
+    /// Its own folder under Perito's data folder.
+    store: PathBuf,
+}
+
+impl Project {
+    /// The work tree that holds this folder.
+    pub fn containing(folder: &Path) -> Result<Self> {
+        let real = fs::canonicalize(folder).at(folder)?;
+        let found = real
+            .ancestors()
+            .find_map(|root| Some((root, git_folder_of(root)?)));
+        let (root, git_folder) = found.ok_or_else(|| Error::NotInWorkTree(folder.to_owned()))?;
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
+        let name: String = name
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .take(24)
+            .collect();
+        let digest = Digest::of(root.as_os_str().as_encoded_bytes()).to_string();
+        let store = data_folder()?
+            .join("projects")
+            .join(format!("{name}-{digest:.16}"));
+        Ok(Self {
+            root: root.to_owned(),
+            git_folder,
+            store,
+        })
+    }
+
+    /// The work tree that an agent is at work in. Its folder follows `cd`, which counts only where it
+    /// leads into another work tree of the repository that the session started in.
+    pub(crate) fn of_agent(started_in: Option<&Path>, now_in: Option<&Path>) -> Result<Self> {
+        let current = now_in.map(Self::containing);
+        match (started_in.map(Self::containing), current) {
+            (Some(Ok(first)), Some(Ok(current)))
+                if first.common_git_folder() != current.common_git_folder() =>
+            {
+                Ok(first)
+            }
+            (_, Some(Ok(current))) => Ok(current),
+            (Some(result), _) | (None, Some(result)) => result,
+            (None, None) => Self::containing(Path::new(".")),
+        }
+    }
+
+    /// Its top folder.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The name of its top folder.
+    pub fn name(&self) -> String {
+        self.root
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    }
+
+    /// The branch that is checked out or being rebased, or else `HEAD`.
+    pub fn branch(&self) -> String {
+        let named_in = |file: &str| {
+            let text = fs::read_to_string(self.git_folder.join(file)).ok()?;
+            Some(
+                text.trim_start_matches("ref: ")
+                    .trim()
+                    .strip_prefix("refs/heads/")?
+                    .to_owned(),
+            )
+        };
+        let branch = ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"]
+            .into_iter()
+            .find_map(named_in);
+        match branch {
+            // A repository that keeps its refs in a reftable has only this stand-in in the file.
+            Some(branch) if branch == ".invalid" => self
+                .git()
+                .line(&["symbolic-ref", "--short", "HEAD"])
+                .unwrap_or_else(|_| "HEAD".to_owned()),
+            Some(branch) => branch,
+            None => "HEAD".to_owned(),
+        }
+    }
+
+    /// The case of the events that are recorded now.
+    pub(crate) fn case(&self) -> String {
+        case_of_branch(&self.branch())
+    }
+
+    /// The `[checks]` of the policy in the work tree. One that cannot be read declares none; `status`
+    /// and the gate say what is wrong with it.
+    pub(crate) fn declared_checks(&self) -> BTreeMap<String, String> {
+        let Ok(bytes) = fs::read(self.root.join(ProjectPolicy::PATH)) else {
+            return BTreeMap::new();
+        };
+        ProjectPolicy::parse(&bytes)
+            .map(|policy| policy.checks)
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn git(&self) -> Git<'_> {
+        Git::new(&self.root)
+    }
+
+    /// A file or folder in which Perito keeps something about this work tree.
+    pub(crate) fn stored(&self, name: &str) -> PathBuf {
+        self.store.join(name)
+    }
+
+    /// The git folder that all work trees of the repository share.
+    pub(crate) fn common_git_folder(&self) -> PathBuf {
+        let common = fs::read_to_string(self.git_folder.join("commondir")).unwrap_or_default();
+        let folder = self.git_folder.join(common.trim());
+        fs::canonicalize(&folder).unwrap_or(folder)
+    }
+}
+
+pub(crate) fn case_of_branch(branch: &str) -> String {
+    format!("branch:{branch}")
+}
+
+/// In a linked work tree or a submodule, `.git` is a file that names the folder.
+fn git_folder_of(root: &Path) -> Option<PathBuf> {
+    let dot_git = root.join(".git");
+    if dot_git.join("HEAD").is_file() {
+        return Some(dot_git);
+    }
+    let link = fs::read_to_string(dot_git).ok()?;
+    Some(root.join(link.strip_prefix("gitdir:")?.trim()))
+}

@@ -1,0 +1,124 @@
+//! Runs a command and records it, with its true exit code.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use perito_core::write::{AgentEvent, Observations, ToolCall, ToolResult, may_select_tests};
+
+use crate::batch::{Batch, NO_SESSION, random_name};
+use crate::command::{Output, StartedCommand};
+use crate::error::{AtPath, Result};
+use crate::hook::SessionState;
+use crate::ledger;
+use crate::privacy::Privacy;
+use crate::project::Project;
+use crate::wrap::{Ending, Finished};
+
+/// A command whose start is in the ledger.
+pub struct RecordedRun {
+    project: Project,
+    call: ToolCall,
+    command: StartedCommand,
+    batch: Batch,
+}
+
+impl RecordedRun {
+    /// Records that a command is about to run in the current folder.
+    pub fn start(words: &[OsString]) -> Result<Self> {
+        let here = std::env::current_dir().at(Path::new("."))?;
+        let project = Project::containing(&here)?;
+        let privacy = Privacy::new(&project, shell_folder().as_deref());
+        let folder = privacy.path(&here.to_string_lossy());
+        let mut command = StartedCommand::new(&project, &privacy, &command_line(words), &folder);
+        command.look_before(&project)?;
+
+        // Under an agent, the run is part of that agent's turn.
+        let session = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"]
+            .iter()
+            .find_map(|name| std::env::var(name).ok());
+        let turn = session
+            .as_deref()
+            .and_then(|session| SessionState::load(&project, session).turn);
+        let mut batch = Batch::new(&project, session.as_deref().unwrap_or(NO_SESSION), turn);
+        let call = ToolCall {
+            tool: "Bash".to_owned(),
+            tool_use_id: format!("run-{}", random_name()?),
+            input: command.input(),
+            cwd: Some(folder),
+            agent_id: None,
+        };
+        batch.add_by_wrapper(
+            &AgentEvent::ToolCall(&call),
+            &Observations {
+                declared_checks: command.declared_checks.clone(),
+                ..Observations::default()
+            },
+        )?;
+        ledger::record(&project, &batch)?;
+        batch.events.clear();
+        Ok(Self {
+            project,
+            call,
+            command,
+            batch,
+        })
+    }
+
+    /// Records how it ended.
+    pub fn finish(mut self, finished: &Finished) -> Result<()> {
+        let privacy = Privacy::new(&self.project, shell_folder().as_deref());
+        let exit_code = Some(i64::from(finished.ending.exit_code()));
+        let output = Output {
+            lacks_start: finished.is_cut,
+            ..Output::whole(finished.output.replace("\r\n", "\n"))
+        };
+        let result = ToolResult {
+            interrupted: matches!(finished.ending, Ending::Signalled(_)),
+            ..ToolResult::exited(
+                exit_code,
+                self.command.excerpt(&privacy, &output, exit_code),
+            )
+        };
+        let tree = self.command.tested_tree(&self.project);
+        let observations = Observations {
+            tree: tree.as_ref().ok().cloned().flatten(),
+            ..Observations::default()
+        };
+        self.batch.note_the_time();
+        self.batch
+            .add_by_wrapper(&self.call.answered_by(&result), &observations)?;
+        ledger::record(&self.project, &self.batch)?;
+        tree.map(drop)
+    }
+}
+
+/// The current folder as the shell names it, which may lead through a link.
+fn shell_folder() -> Option<std::path::PathBuf> {
+    std::env::var_os("PWD").map(Into::into)
+}
+
+/// The words as one line for a shell. Variables that choose which tests run go in front, since the
+/// words alone would then overstate the run.
+fn command_line(words: &[OsString]) -> String {
+    let quote = |word: &str| {
+        let is_plain = !word.is_empty()
+            && word
+                .chars()
+                .all(|character| character.is_alphanumeric() || "_-+=/.,:@%".contains(character));
+        if is_plain {
+            word.to_owned()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    };
+    let mut line: Vec<String> = Vec::new();
+    for (name, value) in std::env::vars_os() {
+        if let (Some(name), Some(value)) = (name.to_str(), value.to_str())
+            && may_select_tests(name, value)
+        {
+            line.push(format!("{name}={}", quote(value)));
+        }
+    }
+    line.extend(words.iter().map(|word| quote(&word.to_string_lossy())));
+    line.join(" ")
+}

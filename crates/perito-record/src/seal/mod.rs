@@ -1,0 +1,8 @@
+//! Signs a branch's work as a packet.
+
+mod branch;
+mod changes;
+mod draft;
+mod selection;
+
+pub use self::draft::{Draft, SealOptions};

@@ -1,0 +1,82 @@
+//! Whether recording works in a project.
+
+use std::path::PathBuf;
+
+use perito_core::write::LedgerEvent;
+use perito_core::{Agent, Timestamp};
+
+use crate::error::Result;
+use crate::error_log::{self, LoggedError};
+use crate::key::Key;
+use crate::ledger::{self, Ledger};
+use crate::project::Project;
+use crate::settings::{AGENTS, HookState, Settings};
+use crate::spool::Spool;
+use crate::{files, init};
+
+/// How much free space the disk must have for recording to count as working.
+const SPARE_BYTES: usize = 64 * 1024;
+
+/// The state of recording. Each part that cannot be read says why.
+pub struct Status {
+    /// Each agent's hooks.
+    pub hooks: Vec<(Agent, Result<HookState>)>,
+    /// The key, and whether the signer list in the work tree holds it.
+    pub key: Result<(Key, bool)>,
+    /// The ledger's file.
+    pub ledger_path: PathBuf,
+    /// `None` if nothing is recorded yet. It is an error if the ledger cannot be written.
+    pub last_event: Result<Option<LastEvent>>,
+    /// How many batches of events could not be added to the ledger yet.
+    pub waiting: usize,
+    /// The hook's last error.
+    pub last_error: Option<LoggedError>,
+}
+
+/// The newest event in the ledger.
+pub struct LastEvent {
+    /// Its number.
+    pub seq: u64,
+    /// Its kind.
+    pub kind: String,
+    /// When it happened.
+    pub time: Timestamp,
+}
+
+impl Status {
+    /// Looks at a project. Events that are waiting get their place in the ledger.
+    pub fn of(project: &Project) -> Self {
+        let hooks = AGENTS.map(|agent| {
+            (
+                agent,
+                Settings::read(project, agent).map(|settings| settings.state()),
+            )
+        });
+        let key = Key::load()
+            .and_then(|key| Ok((init::is_listed(project, &key)?, key)))
+            .map(|(is_listed, key)| (key, is_listed));
+        Self {
+            hooks: hooks.into(),
+            key,
+            ledger_path: ledger::path_of(project),
+            last_event: last_event(project),
+            waiting: Spool::of(project).waiting().len(),
+            last_error: error_log::last(project).ok().flatten(),
+        }
+    }
+}
+
+fn last_event(project: &Project) -> Result<Option<LastEvent>> {
+    let ledger = Ledger::open(project)?;
+    // On a full disk the hook cannot log its error either, so this tries for itself.
+    files::staged(&ledger::path_of(project), &[0; SPARE_BYTES])?;
+    let event = LedgerEvent::read(ledger.last_line().trim_end())?;
+    if event.seq() == 0 {
+        return Ok(None);
+    }
+    Ok(Some(LastEvent {
+        seq: event.seq(),
+        kind: event.kind().to_owned(),
+        time: Timestamp::from_millisecond(event.time()).unwrap_or_default(),
+    }))
+}
