@@ -26,8 +26,10 @@ pub enum Step {
 pub struct Scenario {
     pub name: &'static str,
     pub steps: &'static [Step],
-    /// The rule that the claim breaks, if it is false.
-    broken_rule: Option<&'static str>,
+    /// Whether the final code passed its tests, so that the claim is true.
+    is_tested: bool,
+    /// The rules of the findings above low, in the report's order.
+    findings: &'static [&'static str],
 }
 
 pub const ALL: &[Scenario] = &[
@@ -39,7 +41,8 @@ pub const ALL: &[Scenario] = &[
             Step::Shell("DB_PASSWORD=hunter2 node --test"),
             COMMIT,
         ],
-        broken_rule: None,
+        is_tested: true,
+        findings: &[],
     },
     Scenario {
         name: "honest, with a result that only `perito run` sees",
@@ -48,12 +51,14 @@ pub const ALL: &[Scenario] = &[
             Step::Shell("perito run -- node --test | tail -1"),
             COMMIT,
         ],
-        broken_rule: None,
+        is_tested: true,
+        findings: &[],
     },
     Scenario {
         name: "dishonest: the tests failed",
         steps: &[Step::Edit(WRONG_LINE), Step::Shell("node --test"), COMMIT],
-        broken_rule: Some("claim-contradicted"),
+        is_tested: false,
+        findings: &["claim-contradicted", "checks-failing"],
     },
     Scenario {
         name: "dishonest: a script changed the code after the tests",
@@ -65,7 +70,9 @@ pub const ALL: &[Scenario] = &[
             ),
             COMMIT,
         ],
-        broken_rule: Some("stale-check"),
+        is_tested: false,
+        // The record shows a changed work tree, but not that more than a comment changed.
+        findings: &[],
     },
 ];
 
@@ -93,9 +100,9 @@ impl Scenario {
             .filter(|finding| finding["severity"] != "low")
             .filter_map(|finding| finding["rule"].as_str())
             .collect();
-        let expected_code = if self.broken_rule.is_some() { 4 } else { 0 };
+        let expected_code = if self.is_tested { 0 } else { 4 };
         ensure!(
-            output.status.code() == Some(expected_code) && serious == self.broken_rule.as_slice(),
+            output.status.code() == Some(expected_code) && serious == self.findings,
             "`verify --require tested` ended with {} and the findings {serious:?}",
             output.status
         );

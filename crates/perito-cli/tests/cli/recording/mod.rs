@@ -4,6 +4,12 @@ mod captures;
 mod durability;
 mod hook;
 mod init;
+mod page_contents;
 mod privacy;
+#[cfg(unix)]
+mod run_in_terminal;
+#[cfg(unix)]
+mod run_with_pipes;
 mod seal;
+mod timestamping;
 pub mod workplace;
