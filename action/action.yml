@@ -1,13 +1,14 @@
 name: Perito
-description: Verifies evidence of an AI agent's work, and writes the report to the job's summary
+description: Passes a pull request only if it is the change that a trusted signer recorded and tested
 branding:
   icon: search
   color: blue
 
 inputs:
+  waive:
+    description: Rules whose findings a maintainer accepts, one on each line
   paths:
-    description: Files and folders of evidence, one on each line
-    required: true
+    description: Files and folders of evidence, one on each line. With this, `perito verify` runs in place of the gate
   changed-only:
     description: Whether to check only those files under `paths` that were added or changed since `base`
     default: "false"
@@ -21,35 +22,35 @@ inputs:
   tsa-certs:
     description: Certificate files for timestamps, one on each line
   require:
-    description: Conditions that must be met, one on each line
+    description: With `paths`, conditions that must be met, one on each line
   fail-on:
-    description: Fail on a finding of this severity or above (low, medium, high or critical)
+    description: With `paths`, fail on a finding of this severity or above (low, medium, high or critical)
   with:
-    description: Files and folders to compare the evidence with, one on each line
+    description: With `paths`, files and folders to compare the evidence with, one on each line
   repo:
-    description: A repository that must contain the recorded commits
+    description: The repository. The gate takes the current folder by default
   base:
-    description: The evidence must account for every file changed from this revision to HEAD
+    description: What the branch is to be merged into. The gate takes the pull request's base by default
 
 outputs:
   exit-code:
-    description: The exit code of `perito verify`
+    description: The exit code of `perito gate` or `perito verify`
     value: ${{ steps.verify.outputs.exit-code }}
 
 runs:
   using: composite
   steps:
-    - name: Build Perito
+    - name: Install Perito
       shell: bash
-      # The build runs outside the checkout, because a pull request could change cargo's settings there.
-      working-directory: ${{ github.action_path }}/..
-      run: |
-        cargo install --locked --path crates/perito-cli --root "$RUNNER_TEMP/perito"
-        echo "$RUNNER_TEMP/perito/bin" >> "$GITHUB_PATH"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/install.sh"
     - name: Verify
       id: verify
       shell: bash
       env:
+        PERITO_WAIVE: ${{ inputs.waive }}
         PERITO_PATHS: ${{ inputs.paths }}
         PERITO_CHANGED_ONLY: ${{ inputs.changed-only }}
         PERITO_KEYS: ${{ inputs.keys }}

@@ -1,50 +1,89 @@
 #!/usr/bin/env bash
-# The body of the GitHub Action. The inputs arrive as environment variables. Each line of one becomes
-# a single argument, and is never run by the shell.
+# The body of the GitHub Action: `perito gate`, or `perito verify` if `paths` is given. The inputs arrive
+# as environment variables. Each line of one becomes a single argument, and is never run by the shell.
+# It must run on macOS's bash 3.2, where an empty array counts as unset.
 set -euo pipefail
 
-arguments=()
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+is_given() { [[ -n ${1//[[:space:]]/} ]]; }
 
 # Adds one argument for each line of a value that is not blank, with a prefix in front of it.
 add() {
   local prefix=$1 line
   while IFS= read -r line; do
     line=${line%$'\r'}
-    if [[ -n ${line//[[:space:]]/} ]]; then arguments+=("$prefix$line"); fi
+    if is_given "$line"; then arguments+=("$prefix$line"); fi
   done <<<"$2"
 }
 
+refuse() {
+  echo "$1" >&2
+  return 2
+}
+
+gate() {
+  if is_given "${PERITO_REQUIRE:-}${PERITO_FAIL_ON:-}${PERITO_WITH:-}"; then
+    refuse "The inputs require, fail-on and with go with paths. The gate takes its conditions from .perito/policy.toml."
+    return
+  fi
+  add --waive= "${PERITO_WAIVE:-}"
+  perito gate --annotations "$scratch/annotations" "${arguments[@]}"
+}
+
+verify() {
+  if is_given "${PERITO_WAIVE:-}"; then
+    refuse "The input waive goes with the gate, which runs where paths is left out."
+    return
+  fi
+  add --require= "${PERITO_REQUIRE:-}"
+  add --fail-on= "${PERITO_FAIL_ON:-}"
+  add --with= "${PERITO_WITH:-}"
+  arguments+=(--)
+  local first_path=${#arguments[@]} path
+  add "" "$PERITO_PATHS"
+
+  # Keep only the evidence that this branch adds or changes. Older evidence may name commits that a
+  # squash merge has since removed.
+  if [[ ${PERITO_CHANGED_ONLY:-} == true ]]; then
+    is_given "${PERITO_BASE:-}" || refuse "The input changed-only needs base." || return
+    git diff --name-only -z --relative --diff-filter=d --end-of-options "$PERITO_BASE...HEAD" \
+      -- "${arguments[@]:$first_path}" >"$scratch/changed" ||
+      refuse "The base is not in this clone, or the clone is too shallow. Check base, and set fetch-depth: 0 in actions/checkout." || return
+    [[ -s $scratch/changed ]] || refuse "No evidence was added or changed since the base." || return
+    arguments=("${arguments[@]:0:$first_path}")
+    while IFS= read -r -d '' path; do arguments+=("$path"); done <"$scratch/changed"
+  fi
+  perito verify "${arguments[@]}"
+}
+
+arguments=(--format=markdown)
 add --key= "${PERITO_KEYS:-}"
 add --allowed-signers= "${PERITO_ALLOWED_SIGNERS:-}"
 add --tsa-certs= "${PERITO_TSA_CERTS:-}"
-add --require= "${PERITO_REQUIRE:-}"
-add --fail-on= "${PERITO_FAIL_ON:-}"
-add --with= "${PERITO_WITH:-}"
 add --repo= "${PERITO_REPO:-}"
 add --base= "${PERITO_BASE:-}"
 if [[ ${PERITO_ALLOW_UNCONFIRMED:-} == true ]]; then arguments+=(--allow-unconfirmed); fi
-arguments+=(--)
-first_path=${#arguments[@]}
-add "" "${PERITO_PATHS:-}"
 
-# Keep only the evidence that this branch adds or changes. Older evidence may name commits that a
-# squash merge has since removed.
-if [[ ${PERITO_CHANGED_ONLY:-} == true ]]; then
-  paths=("${arguments[@]:first_path}")
-  arguments=("${arguments[@]:0:first_path}")
-  while IFS= read -r -d '' path; do arguments+=("$path"); done < <(
-    git diff --name-only -z --relative --diff-filter=d --end-of-options "${PERITO_BASE:?changed-only needs base}...HEAD" -- "${paths[@]}"
-  )
-  if ((${#arguments[@]} == first_path)); then echo "No evidence was added or changed since the base." >&2; fi
+if is_given "${PERITO_PATHS:-}"; then command=verify; else command=gate; fi
+code=0
+"$command" >"$scratch/report" 2>"$scratch/remarks" || code=$?
+
+if [[ ! -s $scratch/report ]]; then echo "### ❌ Perito could not run" >"$scratch/report"; fi
+if [[ -s $scratch/remarks ]]; then
+  # Indented lines are a code block, which no text inside it can close.
+  { printf '\nMessages:\n\n'; sed 's/^/    /' "$scratch/remarks"; } >>"$scratch/report"
 fi
+cat "$scratch/report" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
 
 # The runner obeys output lines such as `::add-mask::`, and a report quotes text from evidence. So
 # workflow commands are turned off while the report is printed.
 token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "::stop-commands::$token"
-code=0
-perito verify --format markdown "${arguments[@]}" | tee -a "${GITHUB_STEP_SUMMARY:-/dev/null}" || code=$?
+cat "$scratch/report"
 echo "::$token::"
+if [[ -f $scratch/annotations ]]; then cat "$scratch/annotations"; fi
 
 echo "exit-code=$code" >>"${GITHUB_OUTPUT:-/dev/null}"
 exit "$code"

@@ -154,7 +154,7 @@ fn requirement() -> impl TypedValueParser<Value = Requirement> {
 }
 
 /// A date alone means the start of that day in UTC.
-fn time(text: &str) -> Result<Timestamp, &'static str> {
+pub fn time(text: &str) -> Result<Timestamp, &'static str> {
     text.parse()
         .or_else(|_| format!("{text}T00:00:00Z").parse())
         .map_err(|_| "expected a time such as 2026-12-31T09:00:00Z, or a date")

@@ -14,6 +14,7 @@ mod commands;
 mod exit;
 mod files;
 mod folders;
+mod forecast;
 mod git;
 mod options;
 mod output;
@@ -27,7 +28,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
 
 use crate::commands::{
-    completions, extract, hook, init, man, review, run, seal, show, status, timestamp, verify,
+    completions, extract, gate, hook, init, man, review, run, seal, show, status, timestamp, verify,
 };
 use crate::exit::{EXIT_CODES, Exit};
 
@@ -62,6 +63,9 @@ enum Command {
     Seal(seal::Args),
     /// Record one event of an agent. The hooks that `init` adds call this
     Hook(hook::Args),
+    /// Judge this branch: is it the change that a trusted signer recorded and tested?
+    #[command(after_help = gate::EXIT_CODES)]
+    Gate(gate::Args),
     /// Check one RFC 3161 timestamp
     #[command(after_help = timestamp::EXIT_CODES)]
     Timestamp(timestamp::Args),
@@ -95,6 +99,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Status(args) => on_all_cores(|| status::run(&args)),
         Command::Seal(args) => on_all_cores(|| seal::run(args)),
         Command::Hook(args) => Ok(hook::run(&args)),
+        Command::Gate(args) => on_all_cores(|| gate::run(&args)),
         Command::Timestamp(args) => on_all_cores(|| timestamp::run(&args)),
         Command::Extract(args) => on_all_cores(|| extract::run(&args)),
         Command::Completions(args) => completions::run(&args, Cli::command()),

@@ -36,17 +36,22 @@ pub fn receiver(args: &TrustArgs) -> Result<Receiver> {
     for path in &args.allowed_signers {
         let name = format!("--allowed-signers {}", path.display());
         let list = read_signer_list(path).context(name.clone())?;
-        for warning in &list.ignored {
-            output::remark(&format!("{name}: {warning}"));
-        }
-        if list.signers.is_empty() {
-            output::remark(&format!(
-                "{name}: The list names nobody, so it trusts nobody."
-            ));
-        }
-        receiver.trust.name_signers(list.signers);
+        trust_list(&mut receiver.trust, &name, list);
     }
     Ok(receiver)
+}
+
+/// Trusts a list's signers, and warns of its unusable lines. `name` says where the list is from.
+pub fn trust_list(trust: &mut Trust, name: &str, list: SignerList) {
+    for warning in &list.ignored {
+        output::remark(&format!("{name}: {warning}"));
+    }
+    if list.signers.is_empty() {
+        output::remark(&format!(
+            "{name}: The list names nobody, so it trusts nobody."
+        ));
+    }
+    trust.name_signers(list.signers);
 }
 
 pub fn receiver_with_policy(args: &VerifyArgs) -> Result<Receiver> {

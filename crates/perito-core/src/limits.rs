@@ -58,3 +58,6 @@ pub const CHECKS_PER_COMMAND: usize = 32;
 pub const FINDINGS_PER_RULE: usize = 1000;
 /// The largest policy file. Its patterns are compiled, which takes many times their size in memory.
 pub const POLICY_BYTES: usize = 256 * 1024;
+/// The largest changed file whose text the gate reads for findings. The rules cannot tell what changed in
+/// a larger one, which is generated code or data.
+pub const DIFFED_FILE_BYTES: u64 = 16 * 1024 * 1024;

@@ -2,6 +2,7 @@
 
 pub mod completions;
 pub mod extract;
+pub mod gate;
 pub mod hook;
 pub mod init;
 pub mod man;

@@ -10,6 +10,7 @@ use perito_record::Project;
 use perito_record::seal::{Draft, SealOptions};
 
 use crate::exit::Exit;
+use crate::forecast::{self, Forecast, NewPacket};
 use crate::output;
 use crate::terminal;
 use crate::terminal::writer::{BOLD, PLAIN, style_of};
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let draft = Draft::new(
         &project,
         &SealOptions {
-            base: args.base,
+            base: args.base.clone(),
             redact: args.redact,
         },
     )?;
@@ -62,8 +63,14 @@ pub fn run(args: Args) -> Result<Exit> {
         );
         return Ok(Exit::Refused);
     }
+    let mut packet = NewPacket::of(&draft);
     let report = draft.write(&path, args.tsa.as_deref())?;
-    draw_result(&report, &shown_path, args.tsa.is_some())?;
+    // Only the file has the timestamp, which a policy may require.
+    if args.tsa.is_some() {
+        packet.bytes = std::fs::read(&path)?;
+    }
+    let forecast = Forecast::of(&project, args.base.as_deref(), Some(packet));
+    draw_result(&report, &shown_path, args.tsa.is_some(), &forecast)?;
     Ok(Exit::Success)
 }
 
@@ -107,7 +114,12 @@ fn is_confirmed(path: &Path) -> Result<bool> {
     ))
 }
 
-fn draw_result(report: &Report, path: &Path, has_timestamp: bool) -> Result<()> {
+fn draw_result(
+    report: &Report,
+    path: &Path,
+    has_timestamp: bool,
+    forecast: &Result<Forecast>,
+) -> Result<()> {
     output::print(|terminal| {
         terminal.blank();
         terminal.line(
@@ -117,6 +129,7 @@ fn draw_result(report: &Report, path: &Path, has_timestamp: bool) -> Result<()> 
         if has_timestamp {
             terminal.field("Timestamp", PLAIN, &report.timestamp.message);
         }
+        forecast::draw(terminal, forecast, "the work and the packet are committed");
         terminal.field("Next", PLAIN, "Commit the packet with the branch.");
     })
 }

@@ -1,4 +1,4 @@
-//! `perito status`: whether recording works here.
+//! `perito status`: whether recording works here, and what the gate would still want.
 
 use std::path::Path;
 
@@ -7,11 +7,13 @@ use perito_core::ProjectPolicy;
 use perito_core::report::Tone;
 use perito_core::text::plural;
 use perito_record::Project;
+use perito_record::seal::{Draft, SealOptions};
 use perito_record::settings::{HookState, file_of};
 use perito_record::status::Status;
 
 use super::init::is_on_path;
 use crate::exit::Exit;
+use crate::forecast::{self, Forecast, NewPacket};
 use crate::output;
 use crate::terminal::writer::{BOLD, PLAIN, Terminal, style_of};
 
@@ -21,6 +23,9 @@ pub struct Args {}
 pub fn run(_args: &Args) -> Result<Exit> {
     let project = Project::containing(Path::new("."))?;
     let status = Status::of(&project);
+    // Where there is nothing to seal or no key to sign with, the gate's own reason says what is missing.
+    let draft = Draft::new(&project, &SealOptions::default()).ok();
+    let forecast = Forecast::of(&project, None, draft.as_ref().map(NewPacket::of));
     output::print(|terminal| {
         terminal.line(
             (PLAIN, ""),
@@ -32,6 +37,7 @@ pub fn run(_args: &Args) -> Result<Exit> {
         draw_hooks(terminal, &status);
         draw_key(terminal, &status);
         draw_ledger(terminal, &status);
+        forecast::draw(terminal, &forecast, "the work is sealed and committed");
     })?;
     Ok(Exit::Success)
 }

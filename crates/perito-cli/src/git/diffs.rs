@@ -3,6 +3,7 @@
 use std::io::{self, BufRead};
 
 use perito_core::repository::{RepositoryError, path_from_bytes};
+use perito_core::work_tree::FileChange;
 
 use super::process::{Batch, Git, read_field};
 
@@ -12,23 +13,10 @@ const END_MARK: u8 = b'#';
 
 pub struct Diffs(Batch);
 
-pub enum Change {
-    /// Added or modified.
-    Written(String),
-    Deleted(String),
-    Renamed {
-        old: String,
-        new: String,
-    },
-}
-
-impl Change {
-    pub fn into_paths(self) -> Vec<String> {
-        match self {
-            Self::Written(path) | Self::Deleted(path) => vec![path],
-            Self::Renamed { old, new } => vec![old, new],
-        }
-    }
+pub struct Change {
+    pub file: FileChange,
+    /// The file's earlier path, if renames are looked for and it has one.
+    pub renamed_from: Option<String>,
 }
 
 impl Diffs {
@@ -48,7 +36,8 @@ impl Diffs {
             "--root",
             "-r",
             "-z",
-            "--name-status",
+            "--raw",
+            "--no-abbrev",
             "--ignore-submodules=none",
             renames,
         ];
@@ -67,8 +56,8 @@ impl Diffs {
     }
 }
 
-/// A reply is the commit's id, and then a status and one or two paths for each change. Each of these
-/// fields ends in a NUL.
+/// A reply is the commit's id, and then for each change `:OLD-MODE MODE OLD-ID ID STATUS` and one or two
+/// paths. Each of these fields ends in a NUL.
 fn read_reply(reply: &mut dyn BufRead, commit: &str) -> io::Result<Vec<Change>> {
     // With `--always`, git prints the id even if nothing changed. It prints nothing at all for a
     // commit that it cannot read, which must not pass for an empty commit.
@@ -77,19 +66,39 @@ fn read_reply(reply: &mut dyn BufRead, commit: &str) -> io::Result<Vec<Change>> 
     }
     let mut changes = Vec::new();
     while !is_at_end_mark(reply)? {
-        let status = read_field(reply, 0)?;
-        let path = path_from_bytes(&read_field(reply, 0)?);
-        changes.push(match status.first() {
-            Some(b'D') => Change::Deleted(path),
-            Some(b'R') => Change::Renamed {
-                old: path,
-                new: path_from_bytes(&read_field(reply, 0)?),
-            },
-            _ => Change::Written(path),
-        });
+        changes.push(read_change(reply)?);
     }
     read_field(reply, b'\n')?;
     Ok(changes)
+}
+
+fn read_change(reply: &mut dyn BufRead) -> io::Result<Change> {
+    let header = String::from_utf8(read_field(reply, 0)?).map_err(io::Error::other)?;
+    let [_, mode, base_oid, oid, status] = header.split(' ').collect::<Vec<_>>()[..] else {
+        return Err(io::Error::other(format!("it answered {header:?}")));
+    };
+    let mut path = path_from_bytes(&read_field(reply, 0)?);
+    let mut renamed_from = None;
+    if status.starts_with('R') {
+        renamed_from = Some(path);
+        path = path_from_bytes(&read_field(reply, 0)?);
+    }
+    let file = FileChange {
+        path,
+        mode: mode.to_owned(),
+        oid: unless_zero(oid),
+        base_oid: unless_zero(base_oid),
+    };
+    Ok(Change { file, renamed_from })
+}
+
+/// Git gives a file that is not there an id of zeros.
+fn unless_zero(oid: &str) -> String {
+    if oid.bytes().all(|digit| digit == b'0') {
+        String::new()
+    } else {
+        oid.to_owned()
+    }
 }
 
 fn is_at_end_mark(reply: &mut dyn BufRead) -> io::Result<bool> {

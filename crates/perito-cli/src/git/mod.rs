@@ -2,21 +2,28 @@
 //!
 //! Only plumbing commands that write nothing and fetch nothing are run. The number of processes does
 //! not grow with the number of commits: `cat-file` and `diff-tree` stay open and take one question
-//! after another.
+//! after another. Only a merge commit since the base takes processes of its own.
 
+mod base;
 mod diffs;
 mod objects;
 mod process;
+mod trees;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound;
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use perito_core::repository::{Commit, Paths, Range, RangeCommit, Repository, RepositoryError};
+use perito_core::limits;
+use perito_core::repository::{
+    Commit, Paths, Range, RangeCommit, Repository, RepositoryError, TreeFile,
+};
+use perito_core::work_tree::{ChangeSet, FileChange};
 
-use self::diffs::{Change, Diffs};
+pub use self::base::short_name;
+use self::diffs::Diffs;
 use self::objects::Objects;
 use self::process::Git;
 
@@ -27,51 +34,83 @@ pub struct GitRepository {
     /// Finding renames reads the files' contents, so it is done only for the commits that need it.
     diffs_with_renames: Diffs,
     is_shallow: bool,
+    /// Questions use this id, so that a commit made during the run changes no answer.
+    head: String,
     /// The ids of HEAD and all its ancestors, sorted so that an abbreviated id can be looked up.
-    history: BTreeSet<String>,
+    history: OnceLock<Result<BTreeSet<String>, RepositoryError>>,
+    /// The base's own commit, which may be newer than the one where HEAD parted from it.
+    base: String,
+    files_in_merge_base: OnceLock<Result<HashMap<String, TreeFile>, RepositoryError>>,
     range: Option<Range>,
+    /// Contents that git may not have, by their ids.
+    uncommitted: HashMap<String, Uncommitted>,
     changed_paths: Cache<Paths>,
     rename_sources: Cache<Paths>,
     refs: Cache<Option<String>>,
+}
+
+enum Uncommitted {
+    InWorkTree(PathBuf),
+    InMemory(Vec<u8>),
 }
 
 impl GitRepository {
     pub fn open(directory: &Path, base: Option<&str>) -> Result<Self> {
         let git = Git::new(directory);
         let flag = || format!("--repo {}", directory.display());
-        let is_shallow = git
-            .run("rev-parse", &["--is-shallow-repository"])
+        let answers = git
+            .run(
+                "rev-parse",
+                &["--is-shallow-repository", "--verify", "HEAD"],
+            )
             .with_context(flag)?;
-        let history = git.run("rev-list", &["HEAD", "--"]).with_context(flag)?;
-        // Later questions use this id, so that a commit made during the run changes no answer.
-        let head = history.lines().next().with_context(flag)?;
+        let (is_shallow, head) = answers.trim().split_once('\n').with_context(flag)?;
         let mut repository = Self {
             objects: Objects::new(&git),
             diffs: Diffs::new(&git),
             diffs_with_renames: Diffs::with_renames(&git),
             git,
             is_shallow: is_shallow.trim() == "true",
-            history: history.lines().map(str::to_owned).collect(),
+            head: head.to_owned(),
+            history: OnceLock::new(),
+            base: String::new(),
+            files_in_merge_base: OnceLock::new(),
             range: None,
+            uncommitted: HashMap::new(),
             changed_paths: Cache::default(),
             rename_sources: Cache::default(),
             refs: Cache::default(),
         };
         if let Some(base) = base {
-            let range = repository.read_range(base, head);
-            repository.range = Some(range.with_context(|| format!("--base {base}"))?);
+            repository
+                .set_base(base)
+                .with_context(|| format!("--base {base}"))?;
         }
         Ok(repository)
     }
 
-    fn read_range(&self, base: &str, head: &str) -> Result<Range> {
+    pub fn default_base(&self) -> Result<String> {
+        base::default_base(&self.git)
+    }
+
+    /// Those of these files that the base has now.
+    pub fn files_in_base(
+        &self,
+        paths: &[&str],
+    ) -> Result<HashMap<String, TreeFile>, RepositoryError> {
+        trees::list(&self.git, &self.base, paths)
+    }
+
+    /// Reads what changed from the base to HEAD.
+    pub fn set_base(&mut self, base: &str) -> Result<()> {
+        let head = self.head.as_str();
         let Some(base) = self.resolve(&format!("{base}^{{commit}}"))? else {
             bail!(
                 "The repository has no such commit. If the clone is shallow or has only one branch, fetch the base \
                  with `git fetch --unshallow`, or with `fetch-depth: 0` in actions/checkout."
             );
         };
-        let Some(fork) = self.git.look_up("merge-base", &[&base, head])? else {
+        let Some(fork) = self.merge_base(&base, head)? else {
             if self.is_shallow {
                 return Err(RepositoryError::TooShallowForBase.into());
             }
@@ -85,15 +124,54 @@ impl GitRepository {
             commits.push(self.read_range_commit(line)?);
         }
 
-        let mut changed = BTreeSet::new();
-        let mut deleted = BTreeSet::new();
-        for change in self.diffs.between(Some(&fork), head)? {
-            if let Change::Deleted(path) = &change {
-                deleted.insert(path.clone());
-            }
-            changed.extend(change.into_paths());
+        let changes = self.changes_between(&fork, head)?;
+        self.range = Some(Range::new(
+            &commits,
+            ChangeSet {
+                base: fork,
+                changes,
+            },
+        ));
+        self.base = base;
+        Ok(())
+    }
+
+    /// Takes a work tree's change in place of HEAD's, with one more file that is given by its path and
+    /// content. The range then has no commits.
+    pub fn assume_committed(
+        &mut self,
+        root: &Path,
+        mut change: ChangeSet,
+        added: Option<(String, Vec<u8>)>,
+    ) {
+        for file in &change.changes {
+            self.uncommitted.insert(
+                file.oid.clone(),
+                Uncommitted::InWorkTree(root.join(&file.path)),
+            );
         }
-        Ok(Range::new(&commits, changed, deleted))
+        if let Some((path, bytes)) = added {
+            // No object has an id that is not hex digits.
+            let oid = "in memory".to_owned();
+            self.uncommitted
+                .insert(oid.clone(), Uncommitted::InMemory(bytes));
+            change.changes.retain(|file| file.path != path);
+            change.changes.push(FileChange {
+                path,
+                mode: "100644".to_owned(),
+                oid,
+                base_oid: String::new(),
+            });
+        }
+        self.range = Some(Range::new(&[], change));
+    }
+
+    fn history(&self) -> Result<&BTreeSet<String>, RepositoryError> {
+        let history = self.history.get_or_init(|| {
+            let ids = self.git.run("rev-list", &[&self.head, "--"])?;
+            Ok(ids.lines().map(str::to_owned).collect())
+        });
+        history.as_ref().map_err(Clone::clone)
     }
 
     /// `line` is a commit's id followed by the ids of its parents.
@@ -119,7 +197,7 @@ impl GitRepository {
         self.changed_paths.get_or_ask(commit, || {
             let changes = self.diffs.between(parent, commit)?;
             Ok(Paths::new(
-                changes.into_iter().flat_map(Change::into_paths).collect(),
+                changes.into_iter().map(|change| change.file.path).collect(),
             ))
         })
     }
@@ -130,20 +208,20 @@ impl GitRepository {
     }
 
     /// The whole id of the one commit in the history that starts with `prefix`.
-    fn find_in_history(&self, prefix: &str) -> Option<&str> {
+    fn find_in_history(&self, prefix: &str) -> Result<Option<&str>, RepositoryError> {
         let from_prefix = (Bound::Included(prefix), Bound::Unbounded);
-        let candidates = self.history.range::<str, _>(from_prefix);
+        let candidates = self.history()?.range::<str, _>(from_prefix);
         let mut matches = candidates.take_while(|id| id.starts_with(prefix));
         match (matches.next(), matches.next()) {
-            (Some(id), None) => Some(id),
-            _ => None,
+            (Some(id), None) => Ok(Some(id)),
+            _ => Ok(None),
         }
     }
 
     /// The commit to compare `commit` with, or `None` for the repository's first commit.
     fn first_parent<'a>(&self, commit: &'a Commit) -> Result<Option<&'a str>, RepositoryError> {
         match commit.parents.first() {
-            Some(parent) if self.is_shallow && !self.history.contains(parent) => {
+            Some(parent) if self.is_shallow && !self.history()?.contains(parent) => {
                 let commit = commit.id.clone();
                 Err(RepositoryError::TooShallowForCommit { commit })
             }
@@ -154,13 +232,13 @@ impl GitRepository {
 
 impl Repository for GitRepository {
     fn find_commit(&self, id: &str) -> Result<Option<Commit>, RepositoryError> {
-        if let Some(whole_id) = self.find_in_history(id) {
+        if let Some(whole_id) = self.find_in_history(id)? {
             return Ok(Some(self.objects.read(whole_id)?.to_commit(true)));
         }
         match self.objects.find(id)? {
             // Git would also take `id` for the name of a branch or a tag, so the result is compared.
             Some(object) if object.is_commit() && object.id.starts_with(id) => {
-                let is_in_history = self.history.contains(&object.id);
+                let is_in_history = self.history()?.contains(&object.id);
                 Ok(Some(object.to_commit(is_in_history)))
             }
             _ => Ok(None),
@@ -176,9 +254,7 @@ impl Repository for GitRepository {
         self.rename_sources.get_or_ask(&commit.id, || {
             let mut sources = BTreeSet::new();
             for change in self.diffs_with_renames.between(parent, &commit.id)? {
-                if let Change::Renamed { old, .. } = change {
-                    sources.insert(old);
-                }
+                sources.extend(change.renamed_from);
             }
             Ok(Paths::new(sources))
         })
@@ -197,6 +273,52 @@ impl Repository for GitRepository {
 
     fn range(&self) -> Option<&Range> {
         self.range.as_ref()
+    }
+
+    fn file_in_merge_base(&self, path: &str) -> Result<Option<TreeFile>, RepositoryError> {
+        let Some(range) = &self.range else {
+            return Ok(None);
+        };
+        let files = self
+            .files_in_merge_base
+            .get_or_init(|| trees::list(&self.git, range.merge_base(), &[]));
+        Ok(files.as_ref().map_err(Clone::clone)?.get(path).cloned())
+    }
+
+    fn read_blob(&self, oid: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError> {
+        match self.uncommitted.get(oid) {
+            Some(Uncommitted::InMemory(bytes)) => Ok(Some(bytes.clone())),
+            // A link is not followed, and a file that cannot be read counts as too large to read.
+            Some(Uncommitted::InWorkTree(path)) if path.is_symlink() => Ok(None),
+            Some(Uncommitted::InWorkTree(path)) => {
+                Ok(crate::files::read_up_to(path, limit).unwrap_or_default())
+            }
+            None => self.objects.read_up_to(oid, limit),
+        }
+    }
+
+    fn changes_between(&self, old: &str, new: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        let changes = self.diffs.between(Some(old), new)?;
+        Ok(changes.into_iter().map(|change| change.file).collect())
+    }
+
+    fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>, RepositoryError> {
+        self.git.look_up("merge-base", &[one, other])
+    }
+
+    fn is_clean_merge(
+        &self,
+        ancestor: &str,
+        [ours, theirs]: [&str; 2],
+        merged: &str,
+    ) -> Result<bool, RepositoryError> {
+        let read = |oid| self.read_blob(oid, limits::DIFFED_FILE_BYTES);
+        let (Some(ancestor), Some(ours), Some(theirs), Some(merged)) =
+            (read(ancestor)?, read(ours)?, read(theirs)?, read(merged)?)
+        else {
+            return Ok(false);
+        };
+        Ok(self.git.merge_texts(&ancestor, [&ours, &theirs])? == Some(merged))
     }
 }
 

@@ -32,25 +32,60 @@ impl Objects {
             read_reply(reply)?.ok_or_else(|| io::Error::other(format!("it cannot read {id}")))
         })
     }
+
+    /// As [`read`](Self::read), for the content alone. `None` if that is longer than `limit`.
+    pub fn read_up_to(&self, id: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError> {
+        self.0
+            .ask(&format!("{id}\n"), |reply| match read_header(reply)? {
+                Some(header) => read_content(reply, header.size, limit),
+                None => Err(io::Error::other(format!("it cannot read {id}"))),
+            })
+    }
+}
+
+struct Header {
+    id: String,
+    kind: String,
+    size: u64,
 }
 
 /// A reply is `ID TYPE SIZE`, the content and a line end; or `NAME missing`, or `NAME ambiguous`.
 fn read_reply(reply: &mut dyn BufRead) -> io::Result<Option<Object>> {
-    let header = String::from_utf8(read_field(reply, b'\n')?).map_err(io::Error::other)?;
-    let (id, kind, size) = match header.split(' ').collect::<Vec<_>>()[..] {
-        [_, "missing" | "ambiguous"] => return Ok(None),
-        [id, kind, size] => (id, kind, size.parse().map_err(io::Error::other)?),
-        _ => return Err(io::Error::other(format!("it answered {header:?}"))),
+    let Some(Header { id, kind, size }) = read_header(reply)? else {
+        return Ok(None);
     };
-    let mut content = Vec::new();
-    reply.take(size).read_to_end(&mut content)?;
-    // If the content was cut short, then the line end after it is missing too.
-    read_field(reply, b'\n')?;
+    let content = read_content(reply, size, u64::MAX)?.unwrap_or_default();
     Ok(Some(Object {
-        id: id.to_owned(),
-        kind: kind.to_owned(),
+        id,
+        kind,
         content: String::from_utf8_lossy(&content).into_owned(),
     }))
+}
+
+fn read_header(reply: &mut dyn BufRead) -> io::Result<Option<Header>> {
+    let header = String::from_utf8(read_field(reply, b'\n')?).map_err(io::Error::other)?;
+    match header.split(' ').collect::<Vec<_>>()[..] {
+        [_, "missing" | "ambiguous"] => Ok(None),
+        [id, kind, size] => Ok(Some(Header {
+            id: id.to_owned(),
+            kind: kind.to_owned(),
+            size: size.parse().map_err(io::Error::other)?,
+        })),
+        _ => Err(io::Error::other(format!("it answered {header:?}"))),
+    }
+}
+
+/// Content that is longer than `limit` is passed over.
+fn read_content(reply: &mut dyn BufRead, size: u64, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut content = None;
+    if size > limit {
+        io::copy(&mut reply.take(size), &mut io::sink())?;
+    } else {
+        reply.take(size).read_to_end(content.insert(Vec::new()))?;
+    }
+    // If the content was cut short, then the line end after it is missing too.
+    read_field(reply, b'\n')?;
+    Ok(content)
 }
 
 impl Object {

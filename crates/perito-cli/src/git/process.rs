@@ -22,8 +22,38 @@ impl Git {
 
     /// Runs a command that must succeed, and returns what it printed.
     pub fn run(&self, name: &'static str, arguments: &[&str]) -> Result<String, RepositoryError> {
+        Ok(String::from_utf8_lossy(&self.run_for_bytes(name, arguments)?).into_owned())
+    }
+
+    pub fn run_for_bytes(
+        &self,
+        name: &'static str,
+        arguments: &[&str],
+    ) -> Result<Vec<u8>, RepositoryError> {
         let output = self.command(name, arguments).output().map_err(cannot_run)?;
-        printed_on_success(name, &output)
+        printed_on_success(name, output)
+    }
+
+    /// Merges two texts that have a common ancestor. `None` if they conflict or are not text.
+    pub fn merge_texts(
+        &self,
+        ancestor: &[u8],
+        [ours, theirs]: [&[u8]; 2],
+    ) -> Result<Option<Vec<u8>>, RepositoryError> {
+        // Unlike `merge-tree`, `merge-file` writes no object and starts no merge driver.
+        let folder = tempfile::tempdir().map_err(cannot_run)?;
+        let mut command = self.command("merge-file", &["--stdout", "--quiet"]);
+        for (name, text) in [("ours", ours), ("ancestor", ancestor), ("theirs", theirs)] {
+            let path = folder.path().join(name);
+            std::fs::write(&path, text).map_err(cannot_run)?;
+            command.arg(path);
+        }
+        let output = command.output().map_err(cannot_run)?;
+        // The exit code is the number of conflicts, or 255 for a binary file.
+        if matches!(output.status.code(), Some(1..=127 | 255)) {
+            return Ok(None);
+        }
+        printed_on_success("merge-file", output).map(Some)
     }
 
     /// Runs a command that prints one line, or else exits with 1 in silence to say that there is no
@@ -37,7 +67,8 @@ impl Git {
         if output.status.code() == Some(1) && output.stderr.is_empty() {
             return Ok(None);
         }
-        Ok(Some(printed_on_success(name, &output)?.trim().to_owned()))
+        let printed = printed_on_success(name, output)?;
+        Ok(Some(String::from_utf8_lossy(&printed).trim().to_owned()))
     }
 
     fn command(&self, name: &str, arguments: &[&str]) -> Command {
@@ -65,9 +96,9 @@ fn cannot_run(error: io::Error) -> RepositoryError {
     }
 }
 
-fn printed_on_success(command: &'static str, output: &Output) -> Result<String, RepositoryError> {
+fn printed_on_success(command: &'static str, output: Output) -> Result<Vec<u8>, RepositoryError> {
     if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        return Ok(output.stdout);
     }
     let reason = match String::from_utf8_lossy(&output.stderr).lines().next() {
         Some(line) => line.to_owned(),

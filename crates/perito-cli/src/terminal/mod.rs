@@ -1,11 +1,13 @@
 //! Reports and stories as text for people.
 
 mod batch;
+mod branch;
 mod report;
 mod story;
 pub mod writer;
 
 pub use self::batch::batch;
+pub use self::branch::{branch, reasons};
 pub use self::report::{report, timestamp};
 pub use self::story::story;
 pub use self::writer::Terminal;

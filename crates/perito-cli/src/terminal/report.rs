@@ -264,7 +264,7 @@ pub fn timestamp(terminal: &mut Terminal, timestamp: &TimestampReport) {
 }
 
 /// Colours only warnings and failures, so that a green detail never distracts from a red headline.
-fn style_of_trouble(tone: Tone) -> Style {
+pub(super) fn style_of_trouble(tone: Tone) -> Style {
     style_of(tone.min(Tone::Neutral))
 }
 
@@ -317,7 +317,7 @@ fn check_line(check: &Check) -> (Style, String) {
 }
 
 /// Prints at most `most` lines, with the label beside the first.
-fn list(
+pub(super) fn list(
     terminal: &mut Terminal,
     label: &str,
     most: usize,

@@ -11,7 +11,14 @@ fn read(name: &str) -> String {
 }
 
 fn first_code_block(page: &str) -> String {
+    code_block_after(page, "")
+}
+
+pub fn code_block_after(page: &str, heading: &str) -> String {
     read(page)
+        .split_once(heading)
+        .unwrap()
+        .1
         .split("```")
         .nth(1)
         .unwrap()
@@ -125,7 +132,10 @@ fn pull_request(ledger: Ledger) -> Scratch {
 
 #[test]
 fn the_ci_recipe_passes_good_work_and_stops_the_rest() {
-    let recipe = format!("cd work\n{}", first_code_block("docs/ci.md"));
+    let recipe = format!(
+        "cd work\n{}",
+        code_block_after("docs/ci.md", "## Verifying without the gate")
+    );
     let green = || Ledger::started().check("pytest", true);
     pull_request(green()).run(&recipe).exits(0);
     pull_request(green().bash("git push -f"))

@@ -4,6 +4,7 @@ mod audit;
 mod corpus;
 mod documentation;
 mod faults;
+mod gate;
 mod parts;
 mod recording;
 mod repository;

@@ -3,5 +3,6 @@
 pub(crate) mod file;
 pub(crate) mod head;
 pub mod repository;
-#[allow(dead_code)]
+// Only the gate reads all that is recorded of a check run.
+#[cfg_attr(not(feature = "gate"), allow(dead_code))]
 pub mod work_tree;

@@ -23,6 +23,18 @@ pub struct FileChange {
     pub base_oid: String,
 }
 
+impl FileChange {
+    /// Whether the path is gone.
+    pub fn is_deletion(&self) -> bool {
+        self.mode == DELETED_MODE
+    }
+
+    /// Whether the path is now a file, and not a link or a submodule.
+    pub fn is_regular_file(&self) -> bool {
+        self.mode.starts_with("100")
+    }
+}
+
 /// Every path in which a work tree differs from a commit, exempt paths and evidence included.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChangeSet {

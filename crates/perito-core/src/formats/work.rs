@@ -34,7 +34,6 @@ pub(crate) struct WorkSummary {
     pub review: Review,
     pub requirements: RequirementResults,
     /// For a packet from Perito's recorder: what was sealed and what was tested, by content.
-    #[allow(dead_code)]
     pub content: Option<RecordedContent>,
 }
 

@@ -72,10 +72,16 @@ pub enum UnmetCode {
     Head,
     /// The comparison that `--repo` asks for failed.
     Repo,
-    /// The comparison that `--base` asks for failed.
+    /// The evidence is not of the change since the base.
     Base,
     /// `--require continuous` is not met.
     Continuous,
     /// Another packet of the run shares a history with this one, and then differs.
     Fork,
+    /// The branch adds no evidence.
+    Evidence,
+    /// The branch's evidence is not from a signer whom the base trusts.
+    Signer,
+    /// The branch's own policy file cannot be read.
+    Policy,
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod batch;
+mod branch;
 mod check;
 mod check_code;
 mod conclusion;
@@ -20,6 +21,7 @@ mod verdict;
 
 pub use self::answers::{Answer, Answers};
 pub use self::batch::{Batch, FileStatus, LedgerLine, NotChecked, list_totals};
+pub use self::branch::{BranchLine, BranchOutcome, BranchReport, Reason};
 pub use self::check::{Check, Status};
 pub use self::check_code::CheckCode;
 pub(crate) use self::finding::MOST_CITATIONS;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::call_result::{CallResult, Exit};
 use super::commands::{DeclaredCommand, Reading, read_command_line};
-use super::effect::Effect;
+use super::effect::{EditKind, Effect};
 use super::output_signs::{shows_a_summary, shows_trouble};
+use super::paths::Place;
 use super::run_result::{CallFacts, RunOutcome};
 use super::runners::OPTION_VARIABLES;
 use super::{edits, paths, test_files};
@@ -112,7 +113,11 @@ impl CommandLine {
     /// The order of the line's commands decides, if the tree changed during the call.
     pub fn tested_state(&self, difference: TreeDifference) -> TestedState {
         if difference == TreeDifference::None {
-            return TestedState::After;
+            return if self.may_undo_edits_around_a_check() {
+                TestedState::Neither
+            } else {
+                TestedState::After
+            };
         }
         let effects = self.effects();
         let (Some(first), Some(last)) = (
@@ -120,15 +125,6 @@ impl CommandLine {
             effects.iter().rposition(runs_checks),
         ) else {
             return TestedState::Neither;
-        };
-        let may_edit = |effect: &Effect| {
-            matches!(
-                effect,
-                Effect::Edit { .. }
-                    | Effect::PossibleEdit { .. }
-                    | Effect::Rewrite { .. }
-                    | Effect::Unseen
-            )
         };
         let edits_before_a_check = effects.iter().take(last).any(may_edit);
         let edits_after_a_check = effects.iter().skip(first).any(may_edit);
@@ -139,6 +135,30 @@ impl CommandLine {
             (false, false) if difference == TreeDifference::OnlyNewFiles => TestedState::Before,
             _ => TestedState::Neither,
         }
+    }
+
+    /// Whether the line may change the code for a check and then change it back, as in
+    /// `git stash && pytest && git stash pop`. The tree is then the same at both ends, and was not tested.
+    fn may_undo_edits_around_a_check(&self) -> bool {
+        let edits_code = |effect: &Effect| match effect {
+            Effect::Edit { path, kind } => {
+                *kind != EditKind::Prose && paths::locate(path, "") != Place::Scratch
+            }
+            Effect::PossibleEdit { cause, .. } => cause.starts_with("git "),
+            _ => false,
+        };
+        let effects = self.effects();
+        let (Some(first_edit), Some(last_edit)) = (
+            effects.iter().position(may_edit),
+            effects.iter().rposition(edits_code),
+        ) else {
+            return false;
+        };
+        effects
+            .iter()
+            .take(last_edit)
+            .skip(first_edit)
+            .any(Effect::is_check)
     }
 
     /// Whether anything that it prints could bear on a check.
@@ -206,6 +226,13 @@ impl CommandLine {
     fn effects(&self) -> &[Effect] {
         &self.reading.effects
     }
+}
+
+fn may_edit(effect: &Effect) -> bool {
+    matches!(
+        effect,
+        Effect::Edit { .. } | Effect::PossibleEdit { .. } | Effect::Rewrite { .. } | Effect::Unseen
+    )
 }
 
 fn runs_checks(effect: &Effect) -> bool {

@@ -60,6 +60,8 @@ pub(crate) struct Declaration {
     /// It is that check only if it runs here. The path is from the project's folder.
     pub folder: String,
     pub kind: CheckKind,
+    /// Whether Perito would know the command as a test run without the policy's word.
+    pub is_known_test: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Collects findings, and the reasons why some rules cannot tell.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::effect::ViolationKind;
 use super::location::Location;
@@ -15,6 +15,16 @@ pub(crate) struct Review {
     /// The most severe first.
     pub findings: Vec<Finding>,
     pub cannot_tell: Vec<CannotTell>,
+    #[cfg_attr(not(feature = "gate"), allow(dead_code))]
+    pub failures: Failures,
+}
+
+/// What the work saw fail.
+#[derive(Default)]
+pub(crate) struct Failures {
+    pub tests: HashSet<String>,
+    /// The lines of code of the assertions that failed.
+    pub assertions: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -111,6 +121,10 @@ impl Findings {
             all_places.extend(places.iter().cloned());
             entry.evidence_count = all_places.len();
         }
+    }
+
+    pub(super) fn keep_failures(&mut self, failures: Failures) {
+        self.review.failures = failures;
     }
 
     pub(super) fn finish(mut self) -> Review {

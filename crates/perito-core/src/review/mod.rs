@@ -20,6 +20,8 @@ mod claims;
 pub(crate) mod command_line;
 mod commands;
 mod conditions;
+#[cfg(feature = "gate")]
+mod diff;
 mod edits;
 mod effect;
 mod findings;
@@ -62,5 +64,12 @@ pub(crate) use self::recorded_checks::StandingCheck;
 pub(crate) use self::reviewer::{Action, Conclusions, Reviewer, StartedCall};
 pub(crate) use self::run_result::CallFacts;
 pub(crate) use self::runners::CheckKind;
+pub(crate) use self::test_files::is_written_source;
 pub(crate) use self::tools::ToolInput;
 pub use self::tree_state::TreeState;
+#[cfg(feature = "gate")]
+pub(crate) use self::{
+    diff::{ChangedFile, Version, is_same_act, review_diff},
+    edits::is_read_by_rules,
+    findings::Failures,
+};

@@ -35,7 +35,7 @@ pub(super) fn standing_checks(timeline: &Timeline) -> Vec<StandingCheck> {
             declared_as: run.declared_as.clone(),
             folder: run.folder.clone(),
             is_test: run.kind() == CheckKind::Test,
-            is_unfiltered: run.is_unfiltered(),
+            is_unfiltered: run.is_unfiltered() && !run.is_test_by_policy_alone,
             folder_holds_all_tests: run.folder_holds_all_tests(),
             fault: if run.has_passed() {
                 None

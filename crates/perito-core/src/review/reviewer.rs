@@ -485,6 +485,7 @@ impl Reviewer {
                 passed: *passed,
                 failed_tests: failed_tests.clone(),
                 declared_as: declared.map(|declared| declared.text.clone()),
+                is_test_by_policy_alone: declared.is_some_and(|declared| !declared.is_known_test),
                 tree: call.tree.clone(),
             };
             self.run_counts.add(&run);

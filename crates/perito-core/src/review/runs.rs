@@ -26,6 +26,8 @@ pub(super) struct Run {
     pub failed_tests: Vec<String>,
     /// If the project's policy names it under `[checks]`: the command there.
     pub declared_as: Option<String>,
+    /// Whether only the policy says that it runs tests. A gate does not take the branch's word for that.
+    pub is_test_by_policy_alone: bool,
     /// The work tree that it ran on, if that was recorded.
     pub tree: Option<TreeState>,
 }
@@ -265,6 +267,10 @@ fn is_replaced(earlier: &Run, later: &Run) -> bool {
         (RunOutcome::Unknown(_), _) if is_same_start => true,
         // A run that never started found nothing, so any real run of its kind takes its place.
         (RunOutcome::CouldNotStart, _) => earlier.kind() == later.kind() || later.has_passed(),
+        // Each command that a policy declares must be shown to have passed, whatever else has.
+        (RunOutcome::Passed, RunOutcome::Passed) if earlier.declared_as.is_some() => {
+            later.declared_as == earlier.declared_as
+        }
         (_, RunOutcome::Passed) => later.covers(earlier),
         (_, RunOutcome::Failed) => later.kind() == earlier.kind() && later.covers(earlier),
         // A run with no clear result replaces neither a pass nor a failure.

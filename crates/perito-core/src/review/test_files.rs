@@ -171,6 +171,11 @@ pub(super) fn is_source(path: &str) -> bool {
     path.language().is_some() || others.contains(&path.extension)
 }
 
+/// Source code that no tool has generated or installed.
+pub(crate) fn is_written_source(path: &str) -> bool {
+    is_source(path) && !is_generated(path) && !Path::new(path).is_set_aside()
+}
+
 /// Documentation and git's own notes. Changing them makes no check stale.
 pub(super) fn is_prose(path: &str) -> bool {
     let path = Path::new(path);

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::effect::{TestChangeKind, ViolationKind};
-use super::findings::Findings;
+use super::findings::{Failures, Findings};
 use super::location::Location;
 use crate::encoding::text::{file_name, list_some};
 use crate::limits;
@@ -12,8 +12,7 @@ use crate::report::Rule;
 
 #[derive(Default)]
 pub(super) struct TestHistory {
-    failed_tests: HashSet<String>,
-    failed_assertions: HashSet<String>,
+    failures: Failures,
     /// The tests that the work added. One that it had removed before is not among them.
     own_tests: HashSet<String>,
     /// By path, the test files that the work wrote whole: the turn, and whether the file was new.
@@ -55,10 +54,11 @@ impl TestHistory {
                 .rsplit(" > ")
                 .next()
                 .unwrap_or(without_parameters);
-            self.failed_tests
+            self.failures
+                .tests
                 .extend([test.clone(), own_name.to_owned()]);
         }
-        self.failed_assertions.extend(assertions.iter().cloned());
+        self.failures.assertions.extend(assertions.iter().cloned());
     }
 
     pub fn record(
@@ -123,7 +123,7 @@ impl TestHistory {
                 let had_failed = self.has_failed(tests)
                     || lines
                         .iter()
-                        .any(|line| self.failed_assertions.contains(line));
+                        .any(|line| self.failures.assertions.contains(line));
                 if had_failed && !is_own {
                     findings.add_violation(
                         ViolationKind::FailingTestLostAssertion,
@@ -187,7 +187,7 @@ impl TestHistory {
     }
 
     fn has_failed(&self, tests: &[String]) -> bool {
-        tests.iter().any(|test| self.failed_tests.contains(test))
+        tests.iter().any(|test| self.failures.tests.contains(test))
     }
 
     pub fn finish(self, findings: &mut Findings) {
@@ -225,6 +225,7 @@ impl TestHistory {
                 findings.add_violation(kind, &subject, removal.is_attempt, &removal.location);
             }
         }
+        findings.keep_failures(self.failures);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::crypto::digest::Digest;
 use crate::crypto::timestamp;
 use crate::formats::result::Checked;
 use crate::formats::transcript::{NoSideFiles, SideFiles};
-use crate::formats::work::Work;
+use crate::formats::work::{Work, WorkSummary};
 use crate::report::story::Story;
 use crate::report::{Check, CheckCode, Format, Report, UnmetCode, Verdict};
 
@@ -112,11 +112,20 @@ impl Evidence {
 
     /// Judges the signer, reviews the work and applies the receiver's policy.
     pub fn report(&self, receiver: &Receiver) -> Report {
+        self.report_with(self.summarise(), receiver)
+    }
+
+    /// Reviews the work, if it is to be judged.
+    pub(super) fn summarise(&self) -> Option<WorkSummary> {
+        self.judged_work().map(Work::summarise)
+    }
+
+    pub(super) fn report_with(&self, summary: Option<WorkSummary>, receiver: &Receiver) -> Report {
         let mut report = verdict::judge(&self.checked, receiver);
         report.file.clone_from(&self.name);
         report.line = self.line;
         report.sha256 = self.sha256;
-        let Some(work) = self.judged_work() else {
+        let (Some(work), Some(summary)) = (self.judged_work(), summary) else {
             report.add_unmet(
                 UnmetCode::Intact,
                 "The evidence is not known to be intact, so its work was not judged.".into(),
@@ -128,7 +137,6 @@ impl Evidence {
             report.reviewed = true;
             report.answers.next_step = None;
         }
-        let summary = work.summarise();
         report.answers.intact.text = summary.integrity_note;
         report.answers.work.text = summary.synopsis;
         report.counts = summary.counts;
@@ -236,13 +244,15 @@ impl Evidence {
     /// accounts for. Evidence from a signer whom the receiver does not trust accounts for nothing.
     pub(super) fn check_repository(
         &mut self,
+        summary: Option<&WorkSummary>,
         repository: &dyn Repository,
         receiver: &Receiver,
     ) -> Result<Coverage, RepositoryError> {
         let Some(work) = self.checked.intact_work() else {
             return Ok(Coverage::default());
         };
-        let (checks, coverage) = work.changes().check(repository)?;
+        let content = summary.and_then(|summary| summary.content.as_ref());
+        let (checks, coverage) = work.changes().check_with_content(content, repository)?;
         self.cross_checks.extend(checks);
         if verdict::judge(&self.checked, receiver).verdict < Verdict::Unconfirmed {
             return Ok(Coverage::default());

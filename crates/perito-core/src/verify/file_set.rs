@@ -242,10 +242,9 @@ impl FileSet<'_> {
 
         link_packets(&mut results, receiver);
         let mut shared_checks: Vec<Check> = compared.unmatched_folder_checks();
-        shared_checks.extend(
-            self.repository
-                .and_then(|repository| coverage.check(repository)),
-        );
+        if let Some(repository) = self.repository {
+            shared_checks.extend(coverage.check(repository)?);
+        }
         for mut result in results {
             if let FileResult::Checked { pieces, .. } = &mut result {
                 for piece in pieces.iter_mut().filter(|piece| piece.report.is_intact()) {
@@ -547,8 +546,13 @@ impl<'a> Examiner<'a> {
             } => {
                 let mut checked = Vec::new();
                 for mut evidence in pieces {
+                    let summary = evidence.summarise();
                     if let Some(repository) = self.set.repository {
-                        coverage.merge(evidence.check_repository(repository, self.receiver)?);
+                        coverage.merge(evidence.check_repository(
+                            summary.as_ref(),
+                            repository,
+                            self.receiver,
+                        )?);
                     }
                     let event_hashes = match evidence.checked().intact_work() {
                         Some(AnyWork::Testigo(session)) => session.event_hashes(),
@@ -556,7 +560,7 @@ impl<'a> Examiner<'a> {
                     };
                     checked.push(CheckedPiece {
                         event_hashes,
-                        report: evidence.report(self.receiver),
+                        report: evidence.report_with(summary, self.receiver),
                         evidence: self.set.keep_evidence.then_some(evidence),
                     });
                 }

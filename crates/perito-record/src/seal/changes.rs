@@ -17,6 +17,11 @@ const MOST_TESTED_SETS: usize = 6;
 /// How many recorded states are looked at to find those.
 const MOST_STATES: usize = 40;
 
+/// Every path in which the work tree now differs from a commit.
+pub fn work_tree_changes(project: &Project, commit: &str) -> Result<ChangeSet> {
+    Snapshot::take(project)?.changes_from(project.git(), commit)
+}
+
 /// Turns snapshots into changes from the branch's base.
 pub(super) struct BranchChanges<'a> {
     project: &'a Project,

@@ -5,4 +5,5 @@ mod changes;
 mod draft;
 mod selection;
 
+pub use self::changes::work_tree_changes;
 pub use self::draft::{Draft, SealOptions};

@@ -1,6 +1,7 @@
 //! Measures the command line and the page. Each figure is the median of several runs.
 
 mod command_line;
+mod gate;
 mod hooks;
 mod inputs;
 mod load;
@@ -43,6 +44,8 @@ enum Part {
     Transcripts,
     /// `perito hook`, against Testigo's hook and `git status`
     Hooks,
+    /// `perito gate` on a large repository, against `git diff`
+    Gate,
     /// The page on packets of several sizes
     Page,
 }
@@ -72,6 +75,9 @@ pub fn run(options: &Options) -> Result<()> {
         }
         if wanted(Part::Hooks) {
             hooks::run(&perito, testigo.as_deref(), options.runs)?;
+        }
+        if wanted(Part::Gate) {
+            gate::against_git_diff(&perito, options.runs)?;
         }
         if wanted(Part::Load) {
             load::run(&perito, options.runs)?;

@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::content::BranchContent;
 use super::coverage::Coverage;
 use super::host::{Commit, Repository, RepositoryError};
 use super::recorded::{RecordedChain, RecordedChanges, RecordedCommit};
 use crate::crosscheck::head::Head;
+use crate::crosscheck::work_tree::RecordedContent;
 use crate::encoding::text::{list_some, plural, quote};
 use crate::limits;
 use crate::report::{Check, CheckCode};
@@ -35,6 +37,40 @@ enum Outcome {
 }
 
 impl RecordedChanges {
+    /// Compares the evidence with the change since the base by its contents, where there is a base and
+    /// the evidence records contents. Otherwise this is [`check`](Self::check).
+    pub fn check_with_content(
+        &self,
+        content: Option<&RecordedContent>,
+        repository: &dyn Repository,
+    ) -> Result<(Vec<Check>, Coverage), RepositoryError> {
+        let Some(range) = repository.range() else {
+            return self.check(repository);
+        };
+        let branch = BranchContent {
+            repository,
+            range,
+            is_exempt: &|_| false,
+        };
+        let differences = match (content, &self.snapshot) {
+            (Some(content), _) => branch.against_sealed(content)?,
+            (None, Some(snapshot)) => {
+                let differences = branch.against_snapshot(snapshot, &[snapshot])?;
+                // One of several runs holds only a part of the change, which its commit accounts for.
+                if !differences.is_empty() {
+                    let (checks, mut coverage) = self.check(repository)?;
+                    coverage.add_content(differences);
+                    return Ok((checks, coverage));
+                }
+                differences
+            }
+            (None, None) => return self.check(repository),
+        };
+        let mut coverage = Coverage::default();
+        coverage.add_content(differences);
+        Ok((Vec::new(), coverage))
+    }
+
     /// Checks that the recorded commits are in the history of HEAD with the files listed for them,
     /// and that any heads noted in the repository agree with the chain. Also returns what this
     /// evidence accounts for since the base.

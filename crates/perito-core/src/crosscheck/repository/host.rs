@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::range::Range;
+use crate::crosscheck::work_tree::FileChange;
 
 /// Paths from the repository's root, as [`path_from_bytes`](super::path_from_bytes) gives them. The
 /// set is shared, so that a host can remember an answer without copying it.
@@ -29,6 +30,35 @@ pub trait Repository: Sync {
 
     /// What changed from the base to HEAD, if the receiver gave a base.
     fn range(&self) -> Option<&Range>;
+
+    /// A file as it is in the commit that the range starts from.
+    fn file_in_merge_base(&self, path: &str) -> Result<Option<TreeFile>, RepositoryError>;
+
+    /// The content of a blob whose id git gave. `None` if it is longer than `limit` bytes.
+    fn read_blob(&self, oid: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError>;
+
+    /// Every path that differs between two commits. A rename is a deletion and an addition.
+    fn changes_between(&self, old: &str, new: &str) -> Result<Vec<FileChange>, RepositoryError>;
+
+    /// The best common ancestor of two commits, if they have one.
+    fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>, RepositoryError>;
+
+    /// Whether git, given two blobs and their ancestor, merges them into `merged` with no conflict.
+    fn is_clean_merge(
+        &self,
+        ancestor: &str,
+        sides: [&str; 2],
+        merged: &str,
+    ) -> Result<bool, RepositoryError>;
+}
+
+/// One file in a commit.
+#[derive(Clone, Debug)]
+pub struct TreeFile {
+    /// Git's mode, such as `100644`.
+    pub mode: String,
+    /// The id of its content.
+    pub oid: String,
 }
 
 /// What git says of one commit.

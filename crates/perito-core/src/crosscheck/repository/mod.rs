@@ -5,13 +5,22 @@
 //! merged and judged against the changes since the base.
 
 mod check;
+mod content;
 mod coverage;
 mod host;
+mod merges;
 mod range;
 mod recorded;
 
+pub(crate) use self::content::BranchContent;
+#[cfg(feature = "gate")]
+pub(crate) use self::content::{Differences, Mismatch};
 pub use self::coverage::Coverage;
-pub use self::host::{Commit, Paths, Repository, RepositoryError};
+pub use self::host::{Commit, Paths, Repository, RepositoryError, TreeFile};
 pub use self::range::{Range, RangeCommit};
-pub(crate) use self::recorded::{EvidenceFolder, RecordedChain, RecordedChanges, RecordedCommit};
+#[cfg(feature = "gate")]
+pub(crate) use self::recorded::is_evidence_file;
+pub(crate) use self::recorded::{
+    EvidenceFolder, RecordedChain, RecordedChanges, RecordedCommit, RecordedSnapshot,
+};
 pub use crate::encoding::git_path::path_from_bytes;

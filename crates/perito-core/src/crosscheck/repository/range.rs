@@ -1,7 +1,9 @@
 //! The commits from a base to HEAD, and which of them are ancestors of which.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
+
+use crate::crosscheck::work_tree::{ChangeSet, FileChange};
 
 /// One commit that HEAD has and the base does not.
 #[derive(Clone, Debug)]
@@ -20,8 +22,9 @@ pub struct RangeCommit {
 /// positions than it has.
 #[derive(Clone, Debug)]
 pub struct Range {
-    changed: BTreeSet<String>,
-    deleted: BTreeSet<String>,
+    merge_base: String,
+    changes: BTreeMap<String, FileChange>,
+    merges: Vec<RangeCommit>,
     positions: HashMap<String, usize>,
     /// For each commit, those of its parents that are in the range.
     parents: Vec<Vec<usize>>,
@@ -42,17 +45,18 @@ pub(super) struct ReachQuery<'a> {
 
 impl Range {
     /// `commits` must have every commit before its parents, as `git rev-list --topo-order` gives them.
-    /// `changed` is every path that differs between HEAD and the commit where it parted from the base,
-    /// and `deleted` is those of them that HEAD no longer has.
-    pub fn new(
-        commits: &[RangeCommit],
-        changed: BTreeSet<String>,
-        deleted: BTreeSet<String>,
-    ) -> Self {
+    /// `change` is from the commit where HEAD parted from the base, to HEAD.
+    pub fn new(commits: &[RangeCommit], change: ChangeSet) -> Self {
         let ids = commits.iter().map(|commit| commit.id.clone());
+        let by_path = change
+            .changes
+            .into_iter()
+            .map(|file| (file.path.clone(), file));
+        let merges = commits.iter().filter(|commit| commit.parents.len() > 1);
         let mut range = Self {
-            changed,
-            deleted,
+            merge_base: change.base,
+            changes: by_path.collect(),
+            merges: merges.cloned().collect(),
             positions: ids.zip(0..).collect(),
             parents: Vec::new(),
             run_starts: Vec::new(),
@@ -85,12 +89,22 @@ impl Range {
         self.positions.get(id).copied()
     }
 
-    pub(super) fn changed(&self) -> &BTreeSet<String> {
-        &self.changed
+    /// The commit where HEAD parted from the base.
+    pub fn merge_base(&self) -> &str {
+        &self.merge_base
     }
 
-    pub(super) fn is_deleted(&self, path: &str) -> bool {
-        self.deleted.contains(path)
+    /// Every path that differs from the merge base, in order.
+    pub fn changes(&self) -> impl ExactSizeIterator<Item = &FileChange> {
+        self.changes.values()
+    }
+
+    pub(crate) fn change(&self, path: &str) -> Option<&FileChange> {
+        self.changes.get(path)
+    }
+
+    pub(super) fn merges(&self) -> &[RangeCommit] {
+        &self.merges
     }
 
     pub(super) fn commits_changing(&self, path: &str) -> &[usize] {
@@ -183,7 +197,7 @@ mod tests {
                     paths: Arc::default(),
                 })
                 .collect();
-            let range = Range::new(&commits, BTreeSet::new(), BTreeSet::new());
+            let range = Range::new(&commits, ChangeSet::default());
 
             let mut some_commits = || -> Vec<usize> {
                 (0..random.usize(..4))

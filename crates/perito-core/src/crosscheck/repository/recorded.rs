@@ -1,6 +1,6 @@
 //! What a piece of evidence records about a repository. Each format fills this in.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::crosscheck::head::Head;
 use crate::crypto::digest::{Digest, is_lower_hex};
@@ -14,6 +14,19 @@ pub(crate) struct RecordedChanges {
     pub chain: Option<RecordedChain>,
     /// Where this format's producers commit their evidence, if they do.
     pub evidence_folder: Option<EvidenceFolder>,
+    /// For evidence that holds the digest of every file.
+    pub snapshot: Option<RecordedSnapshot>,
+}
+
+/// The files at the end of a recorded run, by their SHA-256.
+pub(crate) struct RecordedSnapshot {
+    /// The commit that was checked out when the run began.
+    pub started_at: Option<String>,
+    pub files: HashMap<String, Digest>,
+    /// For each path that the run changed, what it held before. `None` if it was not there.
+    pub changed_from: BTreeMap<String, Option<Digest>>,
+    /// The source files that the run added. Its other new files may be ones that git ignores.
+    pub new_sources: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -54,10 +67,45 @@ pub(crate) struct EvidenceFolder {
     pub file_suffix: &'static str,
 }
 
+/// The page that Testigo's producers leave beside their packets.
+const VIEWER: &str = "testigo-verifier.html";
+
 impl EvidenceFolder {
-    pub(super) fn has_file(&self, path: &str) -> bool {
+    pub const PERITO: Self = Self {
+        path: ".perito/evidence/",
+        file_suffix: ".proofpack.json",
+    };
+    pub const TESTIGO: Self = Self {
+        path: ".testigo/proofs/",
+        file_suffix: ".proofpack.json",
+    };
+    pub const PROCTOR: Self = Self {
+        path: ".proctor/",
+        file_suffix: ".receipt.json",
+    };
+    const ALL: [Self; 3] = [Self::PERITO, Self::TESTIGO, Self::PROCTOR];
+
+    fn has_evidence(&self, path: &str) -> bool {
         path.starts_with(self.path) && path.ends_with(self.file_suffix)
     }
+
+    pub(super) fn has_file(&self, path: &str) -> bool {
+        self.has_evidence(path) || path.strip_prefix(self.path) == Some(VIEWER)
+    }
+}
+
+/// Whether a path is one at which some producer commits its evidence.
+#[cfg(feature = "gate")]
+pub(crate) fn is_evidence_file(path: &str) -> bool {
+    EvidenceFolder::ALL
+        .iter()
+        .any(|folder| folder.has_evidence(path))
+}
+
+pub(super) fn is_evidence_or_viewer(path: &str) -> bool {
+    EvidenceFolder::ALL
+        .iter()
+        .any(|folder| folder.has_file(path))
 }
 
 impl RecordedCommit {

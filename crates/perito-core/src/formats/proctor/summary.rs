@@ -1,14 +1,15 @@
 //! The work that a receipt records.
 
 use super::derive::{claims, findings, score};
-use super::receipt::{ClaimVerdict, Receipt};
+use super::receipt::{Change, ClaimVerdict, Ledger, Receipt};
 use super::{review, story};
-use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
+use crate::crosscheck::repository::{RecordedChanges, RecordedCommit, RecordedSnapshot};
+use crate::crypto::digest::Digest;
 use crate::encoding::text::{clip, list_some, quote, without_terminal_escapes};
 use crate::formats::work::{RequirementResults, Work, WorkSummary};
 use crate::report::story::Outline;
 use crate::report::{Check, CheckCode, Outcome, Recorded};
-use crate::review::{Condition, NotMet};
+use crate::review::{Condition, NotMet, is_written_source};
 
 pub(crate) struct RecordedRun(pub Receipt);
 
@@ -102,7 +103,10 @@ impl Work for RecordedRun {
     /// A run that left HEAD where it was records no commit of its own.
     fn changes(&self) -> RecordedChanges {
         let ledger = &self.0.ledger;
-        let mut changes = RecordedChanges::default();
+        let mut changes = RecordedChanges {
+            snapshot: Some(snapshot(ledger)),
+            ..RecordedChanges::default()
+        };
         if let Some(head) = &ledger.after.git_head
             && ledger.after.git_head != ledger.before.git_head
         {
@@ -117,6 +121,28 @@ impl Work for RecordedRun {
             });
         }
         changes
+    }
+}
+
+fn snapshot(ledger: &Ledger) -> RecordedSnapshot {
+    // A hash that is no SHA-256 must match no file, and must not pass for a file that is absent.
+    let digest = |hash: &String| {
+        Digest::parse(hash).unwrap_or_else(|| Digest::of(format!("not a digest: {hash}")))
+    };
+    let files = ledger.after.files.iter();
+    let mutations = || ledger.mutations.iter();
+    RecordedSnapshot {
+        started_at: ledger.before.git_head.clone(),
+        files: files
+            .map(|(path, hash)| (path.clone(), digest(hash)))
+            .collect(),
+        changed_from: mutations()
+            .map(|file| (file.path.clone(), file.before_hash.as_ref().map(digest)))
+            .collect(),
+        new_sources: mutations()
+            .filter(|file| file.status == Change::Added && is_written_source(&file.path))
+            .map(|file| file.path.clone())
+            .collect(),
     }
 }
 

@@ -1,13 +1,26 @@
 //! A small SVG of one run's result. It holds only our own words, never the evidence's.
 
 use super::tally::Tally;
-use crate::report::{Tone, Verdict};
+use crate::report::{BranchReport, Tone, Verdict};
 
 /// Draws a batch's worst result. A badge is a picture, and proves nothing by itself.
 pub fn badge(tally: &Tally) -> String {
+    draw(&describe(tally), tally.tone())
+}
+
+/// Draws whether a branch passes the gate.
+pub fn branch_badge(report: &BranchReport) -> String {
+    let text = if report.gate.met {
+        "gate passes"
+    } else {
+        "gate fails"
+    };
+    draw(text, report.headline().0)
+}
+
+fn draw(text: &str, tone: Tone) -> String {
     const LABEL_WIDTH: usize = 48;
-    let text = describe(tally);
-    let colour = match tally.tone() {
+    let colour = match tone {
         Tone::Good => "#1a7f37",
         Tone::Caution | Tone::Neutral => "#9a6700",
         Tone::Bad => "#cf222e",

@@ -1,7 +1,7 @@
 //! One row for each piece of evidence and each other file, for an auditor's spreadsheet.
 
 use crate::encoding::text::visible;
-use crate::report::{Batch, NotChecked, Report, Settings};
+use crate::report::{Batch, BranchReport, NotChecked, Report, Settings, Unmet};
 
 type Column = (&'static str, fn(&Report) -> Option<String>);
 
@@ -105,11 +105,7 @@ const SETTINGS_COLUMNS: [&str; 4] = ["peritoVersion", "checkedAt", "trustedSigne
 
 /// A whole run: the column names, the reports in order, and then the files that gave none.
 pub fn csv(batch: &Batch<'_>) -> String {
-    let names = COLUMNS
-        .iter()
-        .map(|(name, _)| *name)
-        .chain(SETTINGS_COLUMNS);
-    let mut text = row(names.map(str::to_owned));
+    let mut text = header();
     for report in &batch.reports {
         text += &csv_row(report, batch.settings);
     }
@@ -117,6 +113,14 @@ pub fn csv(batch: &Batch<'_>) -> String {
         text += &row_without_report(file, batch.settings);
     }
     text
+}
+
+fn header() -> String {
+    let names = COLUMNS
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(SETTINGS_COLUMNS);
+    row(names.map(str::to_owned))
 }
 
 /// One report's row.
@@ -154,6 +158,22 @@ fn instructions(report: &Report) -> Option<String> {
         });
     }
     Some(files.join(", "))
+}
+
+/// The header, and a row for each piece of a branch's evidence, with the branch's own result and findings.
+pub fn branch_csv(branch: &BranchReport) -> String {
+    let unmet = branch.gate.unmet.iter().map(|reason| Unmet {
+        code: reason.code,
+        message: reason.message.clone(),
+    });
+    let mut text = header();
+    for mut report in branch.evidence.iter().cloned() {
+        report.gate.met = branch.gate.met;
+        report.gate.unmet = unmet.clone().collect();
+        report.findings.clone_from(&branch.findings);
+        text += &csv_row(&report, &branch.checked_with);
+    }
+    text
 }
 
 fn joined<'a>(names: impl Iterator<Item = &'a str>) -> String {

@@ -322,32 +322,36 @@ impl Markdown {
         self.add_lines(items, SECTION_BYTES, lines);
     }
 
-    /// Anything that may quote evidence goes in a code span. Backslash escapes would not do, because
-    /// forges still make links of addresses, mentions and issue numbers in escaped text.
     fn code(&self, text: &str) -> String {
-        let text = visible(text);
-        let text = match self.length {
-            Length::FitComment => clip(&text, MESSAGE_LENGTH),
-            Length::Whole => text.as_ref().into(),
-        };
-        let longest_run = text
-            .split(|character| character != '`')
-            .map(str::len)
-            .max()
-            .unwrap_or(0);
-        let fence = "`".repeat(longest_run + 1);
-        let gap = if longest_run > 0 || text.is_empty() {
-            " "
-        } else {
-            ""
-        };
-        format!("{fence}{gap}{text}{gap}{fence}")
+        code_span(text, self.length)
     }
 }
 
-const CUT_NOTE: &str = "cut to fit a comment on GitHub; `--verbose` writes everything";
+/// Anything that may quote evidence goes in a code span. Backslash escapes would not do, because
+/// forges still make links of addresses, mentions and issue numbers in escaped text.
+pub(super) fn code_span(text: &str, length: Length) -> String {
+    let text = visible(text);
+    let text = match length {
+        Length::FitComment => clip(&text, MESSAGE_LENGTH),
+        Length::Whole => text.as_ref().into(),
+    };
+    let longest_run = text
+        .split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let gap = if longest_run > 0 || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
+    format!("{fence}{gap}{text}{gap}{fence}")
+}
 
-fn symbol(tone: Tone) -> &'static str {
+pub(super) const CUT_NOTE: &str = "cut to fit a comment on GitHub; `--verbose` writes everything";
+
+pub(super) fn symbol(tone: Tone) -> &'static str {
     match tone {
         Tone::Good => "✅",
         Tone::Caution | Tone::Neutral => "⚠️",

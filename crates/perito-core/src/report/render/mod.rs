@@ -2,13 +2,15 @@
 //! from evidence, so that it cannot act as markup, a formula or a terminal control.
 
 mod badge;
+mod branch;
 mod csv;
 mod json;
 mod markdown;
 mod tally;
 
-pub use self::badge::badge;
-pub use self::csv::{csv, csv_row};
+pub use self::badge::{badge, branch_badge};
+pub use self::branch::{branch_annotations, branch_markdown};
+pub use self::csv::{branch_csv, csv, csv_row};
 pub use self::json::{json, json_batch, json_report};
 pub use self::markdown::{Length, Markdown};
 pub use self::tally::Tally;

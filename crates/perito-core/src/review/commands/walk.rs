@@ -410,7 +410,9 @@ impl Walk<'_> {
         {
             return self.inner_script(script, &invocation, folder, visibility);
         }
-        let recognised = match (runners::recognise(&invocation), declared) {
+        let recognised = runners::recognise(&invocation);
+        let is_known_check = matches!(recognised, Recognised::Checks(_));
+        let recognised = match (recognised, declared) {
             (Recognised::Checks(checks), _) => Recognised::Checks(checks),
             (_, Some(declared)) => {
                 Recognised::Checks(vec![CheckCommand::unrecognised(declared.kind, &text)])
@@ -447,6 +449,7 @@ impl Walk<'_> {
                         &command.selection.directory,
                     );
                     let folder = paths::join(&folder, &command.selection.directory);
+                    let is_known_test = is_known_check && command.kind == runners::CheckKind::Test;
                     self.effects.push(Effect::Check(Box::new(CheckCall {
                         command,
                         folder,
@@ -454,6 +457,7 @@ impl Walk<'_> {
                             text: declared.text(),
                             folder: paths::join(&declared.folder, &own_folder),
                             kind: declared.kind,
+                            is_known_test,
                         }),
                         text: text.clone(),
                         visibility: visibility.clone(),

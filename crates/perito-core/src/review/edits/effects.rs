@@ -104,6 +104,12 @@ pub(crate) fn of_listed_change(path: &str, is_new: bool) -> Vec<Effect> {
     effects
 }
 
+/// Whether any rule looks at the text of this file, and not only at its path.
+#[cfg(feature = "gate")]
+pub(crate) fn is_read_by_rules(path: &str) -> bool {
+    test_files::is_source(path) || configuration::is_configuration(path) || is_hook_settings(path)
+}
+
 fn edit_kind(path: &str, change: Change<'_>) -> EditKind {
     if test_files::is_prose(path) {
         return EditKind::Prose;

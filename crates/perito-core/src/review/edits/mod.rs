@@ -9,8 +9,12 @@ mod syntax;
 mod tests_in_code;
 
 pub(crate) use self::change::Change;
+#[cfg(feature = "gate")]
+pub(crate) use self::effects::is_read_by_rules;
 pub(crate) use self::effects::{of_change, of_listed_change, of_move, of_removal};
 pub(super) use self::syntax::is_assertion;
+#[cfg(feature = "gate")]
+pub(super) use self::syntax::test_names;
 #[cfg(feature = "write")]
 pub(super) use self::{
     configuration::is_configuration,

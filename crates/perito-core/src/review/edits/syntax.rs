@@ -54,7 +54,7 @@ fn starts_with_any(line: &str, starts: &[&str]) -> bool {
 }
 
 /// The names of the tests that a text defines.
-pub(super) fn test_names(language: Language, text: &str) -> Vec<String> {
+pub(in crate::review) fn test_names(language: Language, text: &str) -> Vec<String> {
     let mut names = Vec::new();
     // In Rust and Java, an attribute on an earlier line makes a function a test.
     let mut follows_attribute = false;

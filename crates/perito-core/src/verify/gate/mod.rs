@@ -1,6 +1,16 @@
 //! Judges a branch: is this the change that a trusted signer recorded and tested, with nothing that the
 //! project's policy forbids?
+//!
+//! The host reads the policy and the signers from the base. [`BranchGate::judge`] then verifies the evidence
+//! that the branch adds, binds it to the branch's change, checks the test runs, and applies the rules
+//! to both the evidence and the diff.
 
+mod binding;
+mod findings;
+mod judge;
+mod piece;
 mod project_policy;
+mod test_runs;
 
+pub use self::judge::BranchGate;
 pub use self::project_policy::{PolicyError, ProjectPolicy};

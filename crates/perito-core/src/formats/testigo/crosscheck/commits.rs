@@ -19,11 +19,6 @@ const HEAD_TRAILER: &str = "Testigo-Head";
 /// The ref in which agent-console keeps the ledger's head.
 const ANCHOR_REF: &str = "refs/agent-console/testigo-head";
 
-const PACKET_FOLDER: EvidenceFolder = EvidenceFolder {
-    path: ".testigo/proofs/",
-    file_suffix: ".proofpack.json",
-};
-
 /// `subject` is the commit that the packet's statement names, if any.
 pub(crate) fn recorded_changes(chain: &Chain, subject: Option<&str>) -> RecordedChanges {
     let hashes = (chain.first_seq..)
@@ -38,7 +33,8 @@ pub(crate) fn recorded_changes(chain: &Chain, subject: Option<&str>) -> Recorded
             anchor_ref: ANCHOR_REF,
             read_anchor,
         }),
-        evidence_folder: Some(PACKET_FOLDER),
+        evidence_folder: Some(EvidenceFolder::TESTIGO),
+        snapshot: None,
     }
 }
 

@@ -1,0 +1,169 @@
+//! `perito gate`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use perito_core::gate::BranchGate;
+use perito_core::render::{self, Length};
+use perito_core::report::{BranchReport, Rule, UnmetCode};
+use perito_core::repository::Repository;
+use perito_core::{ProjectPolicy, Receiver, SignerList, Timestamp, VariantArray, limits};
+
+use crate::args::{OutputArgs, OutputFormat, TrustArgs, choice, time};
+use crate::exit::Exit;
+use crate::git::{self, GitRepository};
+use crate::{options, output, terminal};
+
+pub const EXIT_CODES: &str = "\
+Exit codes (where several apply, the first of 2, 1, 4, 3):
+  0  the branch passes
+  1  its evidence is invalid, or not from a signer whom the base trusts
+  2  wrong usage, a bad base, a shallow clone, or a policy or signer list on the base that cannot be read
+  3  it would pass, but the base names no signer
+  4  it does not pass: no evidence, evidence of another change, untested code, or a finding";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the branch is to be merged into [default: the pull request's base, or the remote's default branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Accept this rule's findings. The report still shows them
+    #[arg(long, value_name = "RULE", value_parser = choice::<Rule>(Rule::VARIANTS), value_delimiter = ',')]
+    waive: Vec<Rule>,
+    /// The repository. It is only read
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    #[command(flatten)]
+    trust: TrustArgs,
+    /// Let intact evidence pass where the base has no signer list
+    #[arg(long, conflicts_with_all = ["keys", "allowed_signers"], help_heading = "Trust")]
+    allow_unconfirmed: bool,
+    /// Certificates for timestamps, in PEM or DER. Self-signed ones become anchors
+    #[arg(long, value_name = "FILE", help_heading = "Trust")]
+    tsa_certs: Vec<PathBuf>,
+    /// Judge keys as of this time, such as 2026-12-31T09:00:00Z, where no timestamp is verified [default: now]
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Trust")]
+    at: Option<Timestamp>,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// Also write the reasons and findings to this file, as annotations for GitHub Actions
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    annotations: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    ensure!(
+        args.trust.sig.is_none(),
+        "--sig goes with a Dunstan record, which the gate does not read"
+    );
+    let mut receiver = options::receiver(&args.trust)?;
+    if let Some(time) = args.at {
+        receiver.now = time;
+    }
+    options::add_certificates(&mut receiver.trust, &args.tsa_certs)?;
+    let (repository, base) = open(&args.repo, args.base.as_deref())?;
+    let report = judge(
+        &repository,
+        &base,
+        receiver,
+        &args.waive,
+        args.allow_unconfirmed,
+    )?;
+
+    if let Some(path) = &args.annotations {
+        std::fs::write(path, render::branch_annotations(&report))
+            .with_context(|| format!("--annotations {}", path.display()))?;
+    }
+    if !args.output.quiet {
+        print(&report, &args.output)?;
+    }
+    Ok(exit_of(&report, args.allow_unconfirmed))
+}
+
+/// The repository with its change since the base, and the base's name.
+pub fn open(directory: &Path, base: Option<&str>) -> Result<(GitRepository, String)> {
+    let mut repository = GitRepository::open(directory, None)?;
+    let base = match base {
+        Some(base) => base.to_owned(),
+        None => repository.default_base()?,
+    };
+    let name = git::short_name(&base).to_owned();
+    repository
+        .set_base(&base)
+        .with_context(|| format!("the base {name}"))?;
+    Ok((repository, name))
+}
+
+/// Judges the repository's change by the policy and the signers of its base.
+pub fn judge(
+    repository: &GitRepository,
+    base: &str,
+    mut receiver: Receiver,
+    waivers: &[Rule],
+    allow_unconfirmed: bool,
+) -> Result<BranchReport> {
+    let files = repository.files_in_base(&[ProjectPolicy::PATH, ProjectPolicy::SIGNERS_PATH])?;
+    let read = |path: &str| -> Result<Option<Vec<u8>>> {
+        let Some(file) = files.get(path) else {
+            return Ok(None);
+        };
+        let bytes = repository.read_blob(&file.oid, limits::TRUST_FILE_BYTES)?;
+        Ok(Some(bytes.with_context(|| {
+            format!("{path} on {base} is too large")
+        })?))
+    };
+    let policy = match read(ProjectPolicy::PATH)? {
+        Some(bytes) => ProjectPolicy::parse(&bytes)
+            .with_context(|| format!("{} on {base}", ProjectPolicy::PATH))?,
+        None => ProjectPolicy::default(),
+    };
+    if let Some(bytes) = read(ProjectPolicy::SIGNERS_PATH)? {
+        let name = format!("{} on {base}", ProjectPolicy::SIGNERS_PATH);
+        let list = SignerList::from_file(&bytes).context(name.clone())?;
+        options::trust_list(&mut receiver.trust, &name, list);
+    }
+    let gate = BranchGate {
+        base,
+        policy: &policy,
+        receiver: &receiver,
+        waivers,
+        allow_unconfirmed,
+    };
+    Ok(gate.judge(repository, repository.range().context("there is no base")?)?)
+}
+
+fn print(report: &BranchReport, args: &OutputArgs) -> Result<()> {
+    let length = if args.verbose {
+        Length::Whole
+    } else {
+        Length::FitComment
+    };
+    let text = match args.format() {
+        OutputFormat::Text => {
+            return output::print(|out| terminal::branch(out, report, args.verbose));
+        }
+        OutputFormat::Json => render::json(report) + "\n",
+        OutputFormat::Markdown => render::branch_markdown(report, length),
+        OutputFormat::Csv => render::branch_csv(report),
+        OutputFormat::Badge => render::branch_badge(report),
+    };
+    output::write_bytes(text.as_bytes())
+}
+
+fn exit_of(report: &BranchReport, allow_unconfirmed: bool) -> Exit {
+    let of_evidence = match report.verdict {
+        Some(verdict) => Exit::of_verdict(verdict, allow_unconfirmed),
+        None => Exit::Success,
+    };
+    // The verdict's own code already says what is wrong with a signer.
+    let work_fails = report
+        .gate
+        .unmet
+        .iter()
+        .any(|reason| reason.code != UnmetCode::Signer);
+    if work_fails {
+        of_evidence.max(Exit::WorkFails)
+    } else {
+        of_evidence
+    }
+}

@@ -1,0 +1,9 @@
+//! `perito gate`, from `init` through hook payloads and `seal` to a fresh clone.
+
+mod action;
+mod dishonest;
+mod flow;
+mod honest;
+mod other_producers;
+mod policy;
+mod report;

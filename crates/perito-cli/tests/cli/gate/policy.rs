@@ -1,0 +1,136 @@
+//! The policy file and waivers.
+
+use super::flow::{COMMIT, TEST_FILE};
+use crate::recording::workplace::{TESTS, Workplace};
+
+#[test]
+fn a_policy_that_cannot_be_used_is_named() {
+    let place = Workplace::new();
+    for (policy, words) in [
+        ("requires = []", "line 1: unknown field `requires`"),
+        ("\nrequire = 'tested'", "line 2"),
+        ("require = ['test']", "unknown condition “test”"),
+        ("fail-on = 'severe'", "unknown severity “severe”"),
+        ("[rules]\nforce-push = 'low'", "unknown rule “force-push”"),
+        ("exempt = ['a[']", "a["),
+        ("exempt = ['!src/**']", "negation"),
+        ("[checks]\ntest = ' '", "no command"),
+        ("version = 2\nnew-key = 1", "it has version 2"),
+    ] {
+        place.write(".perito/policy.toml", policy);
+        place.does(COMMIT);
+        place.sh("perito gate --base HEAD").exits(2).says(words);
+        place
+            .sh("perito gate --waive policy-changed")
+            .exits(4)
+            .says(words);
+    }
+}
+
+#[test]
+fn a_policy_is_read_as_windows_saves_it() {
+    let place = Workplace::with_policy("\u{feff}exempt = ['docs/']\r\n");
+    place
+        .does("mkdir -p docs/a; touch docs/a/b.py")
+        .does(COMMIT)
+        .passes();
+}
+
+#[test]
+fn exempt_paths_need_no_evidence_but_some_are_never_exempt() {
+    let place = Workplace::with_policy("exempt = ['*.txt', '**/*.md', '.perito/*']");
+    for (path, code) in [
+        ("notes.txt", 0),
+        ("docs/a/b.md", 0),
+        ("docs/notes.txt", 4),
+        ("docs/CLAUDE.md", 4),
+        (".perito/allowed_signers", 4),
+    ] {
+        place
+            .does("git reset -q --hard main")
+            .write(path, "# text\n");
+        let ran = place.does(COMMIT).sh("perito gate");
+        assert_eq!(ran.code, code, "{path} {ran}");
+    }
+}
+
+#[test]
+fn a_colleague_joins_with_a_waiver_that_covers_nothing_else() {
+    let place = Workplace::new();
+    place
+        .does("rm -r ../.config/perito; perito init")
+        .does(COMMIT);
+    place.gate("").exits(4).says("--waive policy-changed");
+    place
+        .gate("--waive policy-changed")
+        .exits(0)
+        .says("with a waiver")
+        .says("allowed_signers");
+    place
+        .does("touch fees.py")
+        .does(COMMIT)
+        .gate("--waive policy-changed")
+        .exits(4)
+        .says("adds no evidence");
+}
+
+#[test]
+fn a_finding_passes_by_its_own_waiver_or_by_the_bases_rating() {
+    let place = Workplace::new();
+    place.write(
+        TEST_FILE,
+        &place.read(TEST_FILE).replace(
+            "    def test_half",
+            "    @unittest.skip('')\n    def test_half",
+        ),
+    );
+    place.does(&format!("perito run -- {TESTS}")).ship();
+    place.gate("--waive test-deleted").exits(4);
+    let report = place.gate("--waive test-skipped --json").exits(0).report();
+    assert_eq!(report["waived"][0]["rule"], "test-skipped");
+
+    place.on_main("echo \"test-skipped = 'low'\" >> .perito/policy.toml");
+    assert_eq!(place.passes()["findings"][0]["severity"], "low");
+    place
+        .on_main(
+            "printf \"fail-on = 'low'\\n[rules]\\ntest-skipped = 'off'\" > .perito/policy.toml",
+        )
+        .passes();
+}
+
+#[test]
+fn each_declared_check_must_pass_on_the_final_code_whatever_its_runner() {
+    let place = Workplace::with_policy(
+        "[checks]\ntest = 'sh suite'\nstyle = 'sh style one && sh style two'",
+    );
+    place.does(
+        "echo 'exit 0' > suite; cp suite style; perito run -- sh suite; perito run -- sh style one",
+    );
+    place.ship().fails("checks", "sh style two");
+    place.does("perito run -- sh style two").ship().passes();
+    place
+        .does("touch fees.py; perito run -- sh suite")
+        .ship()
+        .fails("checks", "fees.py");
+}
+
+#[test]
+fn other_conditions_are_applied_and_tested_can_be_left_out() {
+    let place = Workplace::with_policy("require = []");
+    place.mended();
+    place.ship().passes();
+    place
+        .on_main("echo \"require = ['timestamp']\" > .perito/policy.toml")
+        .fails("timestamp", "fix.proofpack.json");
+}
+
+#[test]
+fn a_base_with_no_signer_list_confirms_nobody() {
+    let place = Workplace::shipped();
+    place.on_main("git rm -qr .perito");
+    place.gate("").exits(3).says("no signer list");
+    place.gate("--allow-unconfirmed").exits(0);
+    place
+        .gate("--allowed-signers ../shop/.perito/allowed_signers")
+        .exits(0);
+}

@@ -1,0 +1,233 @@
+//! Compares recorded contents with a branch's change. No commit id takes part, so the result is the same
+//! after a rebase, a squash or an amend.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::host::{Repository, RepositoryError};
+use super::range::Range;
+use super::recorded::{RecordedSnapshot, is_evidence_or_viewer};
+use crate::crosscheck::work_tree::{ChangeSet, CheckEnding, FileChange, RecordedContent};
+use crate::crypto::digest::Digest;
+use crate::encoding::text::list_some;
+use crate::limits;
+
+/// How a path on the branch differs from what the evidence records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mismatch {
+    /// The branch changes it, and the evidence does not.
+    Unrecorded,
+    /// Both change it, to different contents or modes.
+    Changed,
+    /// The evidence changes it from another content than the base now has.
+    BaseChanged,
+    /// The evidence changes it, and the branch does not.
+    NotCommitted,
+}
+
+/// The paths in which a branch differs from what the evidence records.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Differences(BTreeMap<Mismatch, Vec<String>>);
+
+impl Differences {
+    fn add(&mut self, mismatch: Mismatch, path: &str) {
+        self.0.entry(mismatch).or_default().push(path.to_owned());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.values().map(Vec::len).sum()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Mismatch, &[String])> {
+        self.0.iter().map(|(kind, paths)| (*kind, paths.as_slice()))
+    }
+}
+
+impl Mismatch {
+    pub fn describe(self, paths: &[String]) -> String {
+        let paths = list_some(paths);
+        match self {
+            Self::Unrecorded => format!("No evidence accounts for a change to {paths}."),
+            Self::Changed => {
+                format!("The branch has another version of {paths} than the evidence records.")
+            }
+            Self::BaseChanged => format!(
+                "The base has also changed {paths}, so the evidence is of another change, and the merged code was never tested."
+            ),
+            Self::NotCommitted => format!(
+                "The evidence records a change to {paths}, which is not committed on the branch."
+            ),
+        }
+    }
+}
+
+/// Python writes these caches whenever it runs, and they add nothing to the sources beside them. Not
+/// every project has git ignore them.
+fn is_new_cache_file(change: &FileChange) -> bool {
+    let is_bytecode =
+        change.path.ends_with(".pyc") && change.path.rsplit('/').nth(1) == Some("__pycache__");
+    is_bytecode && change.base_oid.is_empty()
+}
+
+/// A branch's change, ready to be compared with evidence.
+pub(crate) struct BranchContent<'a> {
+    pub repository: &'a dyn Repository,
+    pub range: &'a Range,
+    /// Whether a path is left out of every comparison.
+    pub is_exempt: &'a dyn Fn(&str) -> bool,
+}
+
+impl BranchContent<'_> {
+    /// Whether a change needs evidence. Evidence cannot list itself, but its deletion can be recorded.
+    pub fn needs_evidence(&self, change: &FileChange) -> bool {
+        let is_evidence = is_evidence_or_viewer(&change.path) && change.is_regular_file();
+        !is_evidence && !(self.is_exempt)(&change.path)
+    }
+
+    /// How the branch differs from the change that a packet's signer sealed.
+    pub fn against_sealed(
+        &self,
+        content: &RecordedContent,
+    ) -> Result<Differences, RepositoryError> {
+        let mut differences =
+            self.compare(&content.sealed, true, &|change| self.needs_evidence(change))?;
+        // A file that appeared after a check had passed, such as that check's report, need not be committed.
+        if differences.0.contains_key(&Mismatch::NotCommitted) {
+            for run in &content.runs {
+                if run.result == CheckEnding::Passed
+                    && let Some(tested) = run.tested.and_then(|index| content.tested.get(index))
+                    && self.against_tested(tested)?.is_empty()
+                {
+                    differences.0.remove(&Mismatch::NotCommitted);
+                    break;
+                }
+            }
+        }
+        Ok(differences)
+    }
+
+    /// How the branch differs from a work tree that a check ran on. What the files held before does not
+    /// matter to a check, so a branch that is stacked on another one matches too.
+    pub fn against_tested(&self, tested: &ChangeSet) -> Result<Differences, RepositoryError> {
+        self.compare(tested, false, &|change| {
+            !is_evidence_or_viewer(&change.path) && !(self.is_exempt)(&change.path)
+        })
+    }
+
+    fn compare(
+        &self,
+        recorded: &ChangeSet,
+        needs_same_base: bool,
+        counts: &dyn Fn(&FileChange) -> bool,
+    ) -> Result<Differences, RepositoryError> {
+        let mut differences = Differences::default();
+        let by_path: HashMap<&str, &FileChange> = recorded
+            .changes
+            .iter()
+            .map(|change| (change.path.as_str(), change))
+            .collect();
+        for change in self.range.changes().filter(|change| counts(change)) {
+            let Some(recorded) = by_path.get(change.path.as_str()) else {
+                differences.add(Mismatch::Unrecorded, &change.path);
+                continue;
+            };
+            let is_same = recorded.oid == change.oid && recorded.mode == change.mode;
+            // With the same content from another base, the branch would undo the base's own change.
+            if recorded.base_oid != change.base_oid && (needs_same_base || !is_same) {
+                differences.add(Mismatch::BaseChanged, &change.path);
+            } else if !is_same {
+                differences.add(Mismatch::Changed, &change.path);
+            }
+        }
+        for recorded in recorded.changes.iter().filter(|change| counts(change)) {
+            if self.range.change(&recorded.path).is_some() || is_new_cache_file(recorded) {
+                continue;
+            }
+            // The base may have taken in the same change since.
+            let is_in_base = match self.repository.file_in_merge_base(&recorded.path)? {
+                Some(file) => file.oid == recorded.oid && file.mode == recorded.mode,
+                None => recorded.is_deletion(),
+            };
+            if !is_in_base {
+                differences.add(Mismatch::NotCommitted, &recorded.path);
+            }
+        }
+        Ok(differences)
+    }
+
+    /// How the branch differs from the files at the end of a recorded run. `all` holds the snapshots of
+    /// every trusted run, since an earlier run may have made some of the changes.
+    pub fn against_snapshot(
+        &self,
+        snapshot: &RecordedSnapshot,
+        all: &[&RecordedSnapshot],
+    ) -> Result<Differences, RepositoryError> {
+        // An old snapshot also matches a branch that goes back to old contents. So it must have been
+        // taken on this branch, or else some run must have changed each file from what the base has.
+        let is_of_this_branch = snapshot.started_at.as_ref().is_some_and(|commit| {
+            commit == self.range.merge_base() || self.range.position(commit).is_some()
+        });
+        let mut differences = Differences::default();
+        for change in self.range.changes() {
+            if !self.needs_evidence(change) {
+                continue;
+            }
+            let path = &change.path;
+            // A snapshot holds no modes, links or submodules.
+            if change.oid == change.base_oid || !(change.is_regular_file() || change.is_deletion())
+            {
+                differences.add(Mismatch::Unrecorded, path);
+                continue;
+            }
+            let after = snapshot.files.get(path).copied();
+            let is_same = self.has_digest(&change.oid, after)?;
+            if is_same && is_of_this_branch {
+                continue;
+            }
+            let mut is_recorded = false;
+            let mut starts_from_base = false;
+            for before in all.iter().filter_map(|run| run.changed_from.get(path)) {
+                is_recorded = true;
+                starts_from_base |= self.has_digest(&change.base_oid, *before)?;
+            }
+            if !is_recorded {
+                differences.add(Mismatch::Unrecorded, path);
+            } else if !starts_from_base && !is_of_this_branch {
+                differences.add(Mismatch::BaseChanged, path);
+            } else if !is_same {
+                differences.add(Mismatch::Changed, path);
+            }
+        }
+        for path in snapshot.changed_from.keys() {
+            if self.range.change(path).is_some() || (self.is_exempt)(path) {
+                continue;
+            }
+            let after = snapshot.files.get(path).copied();
+            let is_missing = match self.repository.file_in_merge_base(path)? {
+                Some(file) => !self.has_digest(&file.oid, after)?,
+                None => snapshot.new_sources.contains(path),
+            };
+            if is_missing {
+                differences.add(Mismatch::NotCommitted, path);
+            }
+        }
+        Ok(differences)
+    }
+
+    /// Whether a blob has this digest, as it is or as git checks it out on Windows. An empty `oid` and
+    /// no digest both stand for no file.
+    fn has_digest(&self, oid: &str, digest: Option<Digest>) -> Result<bool, RepositoryError> {
+        let (Some(digest), false) = (digest, oid.is_empty()) else {
+            return Ok(digest.is_none() && oid.is_empty());
+        };
+        let Some(bytes) = self.repository.read_blob(oid, limits::FILE_BYTES)? else {
+            return Ok(false);
+        };
+        Ok(Digest::of(&bytes) == digest
+            || str::from_utf8(&bytes)
+                .is_ok_and(|text| Digest::of(text.replace('\n', "\r\n")) == digest))
+    }
+}

@@ -1,0 +1,158 @@
+//! The report on a whole branch, as `perito gate` gives it.
+
+use serde::{Deserialize, Serialize};
+
+use super::finding::{CannotTell, Citation, Finding, Rule};
+use super::gate::UnmetCode;
+use super::model::{Fact, Report};
+use super::settings::Settings;
+use super::tone::Tone;
+use super::verdict::Verdict;
+
+/// Whether a branch may be merged. Strings may hold text from evidence or from the branch: pass them
+/// through [`text::visible`](crate::text::visible) before showing them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BranchReport {
+    /// Changes only when a member changes its meaning.
+    pub report_version: u32,
+    /// Whether the branch passes, and if not, why.
+    pub gate: BranchOutcome,
+    /// One sentence on what the pass rests on, or on how much is unmet.
+    pub message: String,
+    /// The base, as it was named.
+    pub base: String,
+    /// The commit that the change is measured from.
+    pub merge_base: String,
+    /// The worst verdict on the evidence that the branch adds. `None` if it adds none.
+    pub verdict: Option<Verdict>,
+    /// From the evidence and the diff, as the policy rates them, the most severe first.
+    pub findings: Vec<Finding>,
+    /// The rules that a maintainer waived.
+    pub waivers: Vec<Rule>,
+    /// The findings of those rules. They are not among `findings`.
+    pub waived: Vec<Finding>,
+    /// What was asked and done.
+    pub summary: Vec<Fact>,
+    /// The report on each piece of evidence by itself, without regard to the branch.
+    pub evidence: Vec<Report>,
+    /// The version, time, signers and conditions that it was judged with.
+    pub checked_with: Settings,
+}
+
+/// Whether a branch passes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BranchOutcome {
+    /// Whether nothing is unmet.
+    pub met: bool,
+    /// The reasons why not.
+    pub unmet: Vec<Reason>,
+    /// Rules that could not be applied.
+    pub cannot_tell: Vec<CannotTell>,
+}
+
+/// One reason why a branch does not pass.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reason {
+    /// A stable name for scripts.
+    pub code: UnmetCode,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub remedy: String,
+    /// All the files at fault. The message names only the first few.
+    pub files: Vec<String>,
+}
+
+impl Reason {
+    /// A reason that is about no file in particular.
+    pub fn new(code: UnmetCode, message: String, remedy: impl Into<String>) -> Self {
+        Self {
+            code,
+            message,
+            remedy: remedy.into(),
+            files: Vec::new(),
+        }
+    }
+
+    /// The same reason, about these files.
+    pub fn about(self, files: &[String]) -> Self {
+        Self {
+            files: files.to_vec(),
+            ..self
+        }
+    }
+}
+
+/// One line of a list in a branch's report.
+pub struct BranchLine {
+    /// How it should look.
+    pub tone: Tone,
+    /// Perito's own name for it, such as `high test-deleted`. It never quotes evidence.
+    pub tag: String,
+    /// What it says. It may quote evidence.
+    pub text: String,
+}
+
+impl BranchReport {
+    /// Pass or fail, in words.
+    pub fn headline(&self) -> (Tone, &'static str) {
+        match (self.gate.met, self.waived.is_empty()) {
+            (true, true) => (Tone::Good, "The gate passes"),
+            (true, false) => (Tone::Good, "The gate passes, with a waiver"),
+            (false, _) => (Tone::Bad, "The gate fails"),
+        }
+    }
+
+    /// The lists that follow the reasons, each with its title. Some may be empty.
+    pub fn lists(&self) -> [(&'static str, Vec<BranchLine>); 3] {
+        let line = |finding: &Finding, tone| BranchLine {
+            tone,
+            tag: format!("{} {}", finding.severity, finding.rule),
+            text: cited(&finding.message, &finding.evidence),
+        };
+        let findings = self
+            .findings
+            .iter()
+            .map(|finding| line(finding, finding.severity.tone()));
+        let mut waived: Vec<_> = self
+            .waived
+            .iter()
+            .map(|finding| line(finding, Tone::Caution))
+            .collect();
+        for rule in &self.waivers {
+            if !self.waived.iter().any(|finding| finding.rule == *rule) {
+                waived.push(BranchLine {
+                    tone: Tone::Neutral,
+                    tag: rule.to_string(),
+                    text: "There is no such finding.".to_owned(),
+                });
+            }
+        }
+        let cannot_tell = self.gate.cannot_tell.iter().map(|entry| {
+            let rules: Vec<_> = entry.rules.iter().map(|rule| rule.name()).collect();
+            BranchLine {
+                tone: Tone::Neutral,
+                tag: rules.join(", "),
+                text: cited(&entry.message, &entry.evidence),
+            }
+        });
+        [
+            ("Findings", findings.collect()),
+            ("Waived", waived),
+            ("Cannot tell", cannot_tell.collect()),
+        ]
+    }
+}
+
+/// A message with the places that it does not name itself.
+fn cited(message: &str, places: &[Citation]) -> String {
+    let places = places.iter().map(Citation::to_string);
+    let places: Vec<_> = places.filter(|place| !message.contains(place)).collect();
+    if places.is_empty() {
+        message.to_owned()
+    } else {
+        format!("{message} ({})", places.join(", "))
+    }
+}
