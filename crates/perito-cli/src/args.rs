@@ -13,7 +13,7 @@ use perito_core::{Head, Profile, Requirement, Timestamp};
 
 #[derive(Args)]
 pub struct TrustArgs {
-    /// A signer to trust: a full key id, a base64 or OpenSSH public key, or a file that holds one (PEM too)
+    /// A signer to trust: a full key id, a base64 or OpenSSH public key, or a file that holds one (PEM, DER and JWK too)
     #[arg(
         long = "key",
         value_name = "KEY",
@@ -24,17 +24,46 @@ pub struct TrustArgs {
     /// Signers to trust, in OpenSSH's allowed-signers format
     #[arg(long, value_name = "FILE", help_heading = "Trust")]
     pub allowed_signers: Vec<PathBuf>,
+    /// A Sigstore signer to trust: a workflow's address or an email address, matched whole
+    #[arg(
+        long,
+        value_name = "ID",
+        requires = "certificate_oidc_issuer",
+        help_heading = "Trust"
+    )]
+    pub certificate_identity: Vec<String>,
+    /// The OIDC issuer of every --certificate-identity, matched whole
+    #[arg(
+        long,
+        value_name = "URL",
+        requires = "certificate_identity",
+        help_heading = "Trust"
+    )]
+    pub certificate_oidc_issuer: Option<String>,
+    /// The repository that the signing workflow must have run for
+    #[arg(
+        long,
+        value_name = "OWNER/REPO",
+        requires = "certificate_identity",
+        help_heading = "Trust"
+    )]
+    pub source_repo: Option<String>,
+    /// A Sigstore trusted root to use in place of the built-in public one
+    #[arg(long, value_name = "FILE", help_heading = "Trust")]
+    pub trusted_root: Vec<PathBuf>,
     /// Check Testigo packets by a draft profile
     #[arg(long, value_parser = choice::<Profile>(Profile::VARIANTS), help_heading = "Evidence")]
     pub profile: Option<Profile>,
-    /// A Dunstan record's detached SSH signature [default: <file>.sig, where that exists]
+    /// A Sigstore bundle that signs the file, or a Dunstan record's SSH signature [default: <file>.sigstore.json and <file>.sig]
     #[arg(long, value_name = "FILE", help_heading = "Evidence")]
     pub sig: Option<PathBuf>,
 }
 
 impl TrustArgs {
     pub fn names_signers(&self) -> bool {
-        !self.keys.is_empty() || !self.allowed_signers.is_empty()
+        !self.keys.is_empty()
+            || !self.allowed_signers.is_empty()
+            || !self.certificate_identity.is_empty()
     }
 }
 
@@ -43,7 +72,7 @@ pub struct VerifyArgs {
     #[command(flatten)]
     pub trust: TrustArgs,
     /// Let intact evidence exit 0 although no signer is named
-    #[arg(long, conflicts_with_all = ["keys", "allowed_signers"], help_heading = "Trust")]
+    #[arg(long, conflicts_with_all = ["keys", "allowed_signers", "certificate_identity"], help_heading = "Trust")]
     pub allow_unconfirmed: bool,
     /// Certificates for timestamps, in PEM or DER. Self-signed ones become anchors
     #[arg(long, value_name = "FILE", help_heading = "Trust")]

@@ -36,9 +36,11 @@ impl DiskFiles {
                 continue;
             }
             set.evidence.push(Source::File(self.add_file(path)));
-            let beside = path.with_added_extension("sig");
-            if !is_stdin(path) && beside.is_file() {
-                set.signatures.push(self.add_file(&beside));
+            for extension in ["sig", "sigstore.json"] {
+                let beside = path.with_added_extension(extension);
+                if !is_stdin(path) && beside.is_file() {
+                    set.signatures.push(self.add_file(&beside));
+                }
             }
         }
         set

@@ -6,7 +6,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, anyhow};
 use perito_core::{
-    Certificate, Policy, Receiver, Signer, SignerList, Timestamp, Trust, TrustError,
+    Certificate, Policy, Receiver, Signer, SignerList, SigstoreRoot, Timestamp, Trust, TrustError,
+    TrustedIdentity,
 };
 
 use crate::args::{TrustArgs, VerifyArgs};
@@ -37,6 +38,16 @@ pub fn receiver(args: &TrustArgs) -> Result<Receiver> {
         let name = format!("--allowed-signers {}", path.display());
         let list = read_signer_list(path).context(name.clone())?;
         trust_list(&mut receiver.trust, &name, list);
+    }
+    for name in &args.certificate_identity {
+        let issuer = args.certificate_oidc_issuer.as_deref().unwrap_or_default();
+        let identity = TrustedIdentity::new(name, issuer, args.source_repo.as_deref())?;
+        receiver.trust.name_identities([identity]);
+    }
+    for path in &args.trusted_root {
+        let roots = SigstoreRoot::read_all(&files::read_small(path)?)
+            .with_context(|| format!("--trusted-root {}", path.display()))?;
+        receiver.trust.add_sigstore_roots(roots);
     }
     Ok(receiver)
 }

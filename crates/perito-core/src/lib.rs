@@ -1,5 +1,5 @@
 //! Verifies evidence of an AI agent's work, for whoever receives it: Testigo proof packets and ledgers,
-//! Proctor receipts, Dunstan records and plain DSSE envelopes.
+//! Proctor receipts, Dunstan records, Sigstore bundles and plain DSSE envelopes.
 //!
 //! ```
 //! use perito_core::{Input, Receiver, Signer, Verdict};
@@ -51,12 +51,15 @@ pub use crate::crosscheck::work_tree;
 pub use crate::crypto::digest::{Digest, Hasher};
 pub use crate::crypto::timestamp::{Imprint, ImprintDigestError, TimestampReport, TimestampStatus};
 pub use crate::crypto::x509::certificate::{Certificate, CertificateFileError};
+pub use crate::crypto::x509::fulcio::CertificateIdentity;
 pub use crate::crypto::x509::store::CertificateStore;
 pub use crate::encoding::text;
 pub use crate::formats::testigo::Profile;
 pub use crate::formats::transcript::{Agent, TranscriptHeader};
 pub use crate::report::{Report, Verdict, render, story};
-pub use crate::trust::{Signer, SignerList, Trust, TrustError, TrustFile};
+pub use crate::trust::{
+    Signer, SignerList, SigstoreRoot, Trust, TrustError, TrustFile, TrustedIdentity,
+};
 pub use crate::verify::evidence::{Evidence, Part, examine, verify};
 pub use crate::verify::file_kind::FileKind;
 pub use crate::verify::file_set;

@@ -18,6 +18,13 @@ pub const ENVELOPES: usize = 10_000;
 pub const SIGNATURES: usize = 16;
 /// The most timestamp tokens beside one signature. Each costs a search for a certificate path.
 pub const TOKENS_PER_SIGNATURE: usize = 8;
+/// The most log entries, timestamps or certificates in one Sigstore bundle, and the most log timestamps
+/// that are read in its certificate. Real ones have at most three of each.
+pub const BUNDLE_PROOFS: usize = 8;
+/// The most signatures on a log's checkpoint: the log's own, and those of its witnesses.
+pub const CHECKPOINT_SIGNATURES: usize = 100;
+/// The most Sigstore trusted roots in one file. A bundle is checked against each in turn.
+pub const SIGSTORE_ROOTS: usize = 16;
 /// After this many malformed entries, the rest of a packet or ledger is not read. It is invalid
 /// already, and a file of junk would otherwise take hundreds of times its size in memory.
 pub const MALFORMED_EVENTS: usize = 100;

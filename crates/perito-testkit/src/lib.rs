@@ -13,6 +13,7 @@ pub mod oracle;
 mod packet;
 pub mod proctor;
 pub mod saved;
+pub mod sigstore;
 pub mod transcript;
 pub mod vectors;
 

@@ -2,13 +2,14 @@
 
 use perito_testkit::authority::{Authority, AuthorityKey, Hash};
 use perito_testkit::dunstan::Record;
+use perito_testkit::sigstore::{EntryKind, Signing};
 use perito_testkit::transcript::{ClaudeCode, Codex};
-use perito_testkit::{Key, Packet, examples, json, unbase64, vectors};
+use perito_testkit::{Key, Packet, dsse, examples, json, unbase64, vectors};
 
 type Seeds = Vec<Vec<u8>>;
 
 /// Every target's name, with its seeds.
-pub fn all() -> [(&'static str, Seeds); 14] {
+pub fn all() -> [(&'static str, Seeds); 15] {
     [
         ("packet", vectors_of(&["testigo", "departures"])),
         ("signed_statement", statements()),
@@ -17,6 +18,7 @@ pub fn all() -> [(&'static str, Seeds); 14] {
         ("receipt", vectors_of(&["proctor"])),
         ("record", vectors_of(&["dunstan"])),
         ("envelope", vectors_of(&["dsse"])),
+        ("bundle", bundles()),
         ("token", tokens()),
         ("ssh_signature", ssh_signatures()),
         ("signer_list", trust_files()),
@@ -31,6 +33,21 @@ pub fn all() -> [(&'static str, Seeds); 14] {
         ("shell_command", shell_commands()),
         ("report", vec![Record::typical(true).report().into()]),
     ]
+}
+
+fn bundles() -> Seeds {
+    let message = Signing::of_file(b"app");
+    let attestation = Signing::of_statement(&dsse::provenance("app", b"app"));
+    let files = [
+        message.trusted_root(),
+        message.bundle(),
+        message.in_version_2_log().bundle(),
+        json!({ "attestations": [{ "bundle": attestation.bundle() }] }),
+        attestation
+            .with(|signing| signing.entry_kind = EntryKind::Intoto)
+            .bundle(),
+    ];
+    files.map(|file| file.to_string().into()).into()
 }
 
 fn vectors_of(suite_names: &[&str]) -> Seeds {

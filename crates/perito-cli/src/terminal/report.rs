@@ -126,7 +126,7 @@ fn evidence(terminal: &mut Terminal, report: &Report) {
         &format!("{}. {}", answers.intact.short, answers.intact.text),
     );
     if report.signer.is_some() || report.is_intact() {
-        let reason = if answers.signer.tone == Tone::Bad {
+        let reason = if answers.signer.tone == Tone::Bad || report.has_identity() {
             answers.signer.text.as_str()
         } else {
             ""
@@ -287,7 +287,9 @@ pub(super) fn next_step(terminal: &mut Terminal, report: &Report) {
     let Some(step) = &report.answers.next_step else {
         return;
     };
-    let how = if report.signer.is_some() {
+    let how = if report.has_identity() {
+        " Pass them with --certificate-identity and --certificate-oidc-issuer."
+    } else if report.signer.is_some() {
         " Pass it with --key or --allowed-signers."
     } else {
         ""

@@ -9,6 +9,7 @@ mod parts;
 mod recording;
 mod repository;
 mod review;
+mod sigstore;
 mod support;
 mod terminal;
 mod verify;

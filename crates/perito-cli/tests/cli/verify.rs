@@ -308,8 +308,19 @@ fn openssh_and_openssl_keys_and_signatures_are_read() {
         .perito("verify r.json --key k")
         .exits(2)
         .says("private key");
+    for key_type in ["ecdsa -b 256", "ecdsa -b 384", "rsa -b 2048"] {
+        let verify = "perito verify r.json --key k.pub";
+        scratch.run(&(signing(key_type, "") + verify)).exits(0);
+        let as_pem = "ssh-keygen -e -m PKCS8 -f k.pub > k.pem; perito verify r.json --key k.pem";
+        scratch.run(as_pem).exits(0);
+        let other_file = "echo > o; ssh-keygen -q -Y sign -f k -n dunstan-record < o > s; ";
+        scratch
+            .run(&format!("{other_file}{verify} --sig s"))
+            .exits(1)
+            .says("Invalid");
+    }
     scratch
-        .run(&(signing("ecdsa", "") + "perito verify r.json"))
+        .run(&(signing("ecdsa -b 521", "") + "perito verify r.json"))
         .exits(1)
         .says("Unchecked")
         .says("unsupported");

@@ -1,8 +1,10 @@
-//! Ed25519 public keys and the one place where their signatures are checked.
+//! Signers' public keys, and the one place where their signatures are checked.
 
 use ed25519_dalek::{Signature, VerifyingKey};
 
 use super::digest::{Digest, HASH_PIECE};
+use super::ecdsa_rsa::{DigestKey, RsaPadding};
+use super::x509::algorithm::Hash;
 
 /// What precedes the key in its `SubjectPublicKeyInfo` (RFC 8410).
 const SPKI_PREFIX: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
@@ -20,24 +22,50 @@ pub(crate) enum SignatureError {
     KeyLength(usize),
     #[error("the public key is not a usable Ed25519 key")]
     UnusableKey,
+    #[error("the public key is not Ed25519, P-256, P-384, or RSA of at least 2048 bits")]
+    UnsupportedKey,
     #[error("the signature is {0} bytes long, where Ed25519 has 64")]
     SignatureLength(usize),
     #[error("the signature does not match the content, so one of them was changed after signing")]
     Mismatch,
 }
 
-/// An Ed25519 key. It is never a point of small order, because anyone can forge signatures for those.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct PublicKey(VerifyingKey);
+/// A key that signatures can be checked against.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PublicKey(Kind);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Kind {
+    /// It is never a point of small order, because anyone can forge signatures for those.
+    Ed25519(Box<VerifyingKey>),
+    EcdsaOrRsa(Box<DigestKey>),
+}
+
+impl From<DigestKey> for PublicKey {
+    fn from(key: DigestKey) -> Self {
+        Self(Kind::EcdsaOrRsa(Box::new(key)))
+    }
+}
 
 impl PublicKey {
+    /// Reads a raw Ed25519 key.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SignatureError> {
         let bytes = bytes
             .try_into()
             .map_err(|_| SignatureError::KeyLength(bytes.len()))?;
         match VerifyingKey::from_bytes(bytes) {
-            Ok(key) if !key.is_weak() => Ok(Self(key)),
+            Ok(key) if !key.is_weak() => Ok(Self(Kind::Ed25519(Box::new(key)))),
             _ => Err(SignatureError::UnusableKey),
+        }
+    }
+
+    /// Reads a `SubjectPublicKeyInfo` of any supported kind.
+    pub fn from_spki(spki: &[u8]) -> Result<Self, SignatureError> {
+        match Self::bytes_in_spki(spki) {
+            Some(raw) => Self::from_bytes(raw),
+            None => DigestKey::from_spki(spki)
+                .map(Self::from)
+                .ok_or(SignatureError::UnsupportedKey),
         }
     }
 
@@ -46,8 +74,25 @@ impl PublicKey {
         spki.strip_prefix(SPKI_PREFIX)
     }
 
-    pub fn as_bytes(&self) -> &[u8; 32] {
-        self.0.as_bytes()
+    /// The raw bytes of an Ed25519 key, or the `SubjectPublicKeyInfo` of any other.
+    pub fn as_bytes(&self) -> &[u8] {
+        match &self.0 {
+            Kind::Ed25519(key) => key.as_bytes(),
+            Kind::EcdsaOrRsa(key) => key.spki(),
+        }
+    }
+
+    /// `None` for an Ed25519 key, which signs a whole message and not its digest.
+    pub fn as_digest_key(&self) -> Option<&DigestKey> {
+        match &self.0 {
+            Kind::Ed25519(_) => None,
+            Kind::EcdsaOrRsa(key) => Some(key),
+        }
+    }
+
+    pub fn algorithm_name(&self) -> &'static str {
+        self.as_digest_key()
+            .map_or("Ed25519", DigestKey::algorithm_name)
     }
 
     pub fn id(&self) -> Digest {
@@ -58,25 +103,42 @@ impl PublicKey {
         PUBLISHED_TEST_KEYS.contains(&self.id().to_string().as_str())
     }
 
-    /// Checks a signature over a message that is given in parts. The result is the same as that of
-    /// `verify_strict` on the whole message.
+    /// Checks a signature over a message that is given in parts.
     pub fn verify(&self, parts: &[&[u8]], signature: &[u8]) -> Result<(), SignatureError> {
-        let signature = Signature::from_slice(signature)
-            .map_err(|_| SignatureError::SignatureLength(signature.len()))?;
-        // The streaming check leaves out one test of `verify_strict`: R may not be of small order either.
-        Self::from_bytes(signature.r_bytes()).map_err(|_| SignatureError::Mismatch)?;
-        let mut verifier = self
-            .0
-            .verify_stream(&signature)
-            .map_err(|_| SignatureError::Mismatch)?;
-        for piece in parts.iter().flat_map(|part| part.chunks(HASH_PIECE)) {
-            verifier.update(piece);
+        let key = match &self.0 {
+            Kind::Ed25519(key) => return verify_ed25519(key, parts, signature),
+            Kind::EcdsaOrRsa(key) => key,
+        };
+        let holds_with =
+            |hash: &Hash| key.verifies(*hash, &hash.of_parts(parts), signature, RsaPadding::Any);
+        if key.usual_hashes().iter().any(holds_with) {
+            Ok(())
+        } else {
+            Err(SignatureError::Mismatch)
         }
-        verifier
-            .finalize_and_verify()
-            .map_err(|_| SignatureError::Mismatch)?;
-        Ok(())
     }
+}
+
+/// The result is the same as that of `verify_strict` on the whole message.
+fn verify_ed25519(
+    key: &VerifyingKey,
+    parts: &[&[u8]],
+    signature: &[u8],
+) -> Result<(), SignatureError> {
+    let signature = Signature::from_slice(signature)
+        .map_err(|_| SignatureError::SignatureLength(signature.len()))?;
+    // The streaming check leaves out one test of `verify_strict`: R may not be of small order either.
+    PublicKey::from_bytes(signature.r_bytes()).map_err(|_| SignatureError::Mismatch)?;
+    let mut verifier = key
+        .verify_stream(&signature)
+        .map_err(|_| SignatureError::Mismatch)?;
+    for piece in parts.iter().flat_map(|part| part.chunks(HASH_PIECE)) {
+        verifier.update(piece);
+    }
+    verifier
+        .finalize_and_verify()
+        .map_err(|_| SignatureError::Mismatch)?;
+    Ok(())
 }
 
 #[cfg(test)]
@@ -96,7 +158,7 @@ mod tests {
             let (head, tail) = message.split_at(random.usize(..=message.len()));
             let key = signer.verifying_key();
             assert_eq!(
-                PublicKey(key).verify(&[head, tail], &signature).is_ok(),
+                verify_ed25519(&key, &[head, tail], &signature).is_ok(),
                 key.verify_strict(&message, &Signature::from_bytes(&signature))
                     .is_ok()
             );
@@ -108,11 +170,8 @@ mod tests {
         // With the identity as both key and R, and S = 0, the plain equation holds for any message.
         let mut identity = [0; 32];
         identity[0] = 1;
-        let weak = PublicKey(VerifyingKey::from_bytes(&identity).unwrap());
-        assert!(
-            weak.verify(&[b"anything"], &[identity, [0; 32]].concat())
-                .is_err()
-        );
+        let weak = VerifyingKey::from_bytes(&identity).unwrap();
+        assert!(verify_ed25519(&weak, &[b"anything"], &[identity, [0; 32]].concat()).is_err());
     }
 
     #[test]
@@ -133,7 +192,7 @@ mod tests {
         let lax = key.verify(b"message", &Signature::from_slice(&signature).unwrap());
         assert!(lax.is_ok(), "the plain equation holds");
         assert_eq!(
-            PublicKey(key).verify(&[b"message"], &signature),
+            verify_ed25519(&key, &[b"message"], &signature),
             Err(SignatureError::Mismatch)
         );
     }
@@ -141,7 +200,13 @@ mod tests {
     #[test]
     fn both_published_seeds_are_known() {
         let published = |seed| {
-            PublicKey(SigningKey::from_bytes(&[seed; 32]).verifying_key()).is_published_test_key()
+            PublicKey::from_bytes(
+                SigningKey::from_bytes(&[seed; 32])
+                    .verifying_key()
+                    .as_bytes(),
+            )
+            .unwrap()
+            .is_published_test_key()
         };
         assert_eq!([0x42, 0x07, 0x08].map(published), [true, true, false]);
     }

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use ssh_key::{HashAlg, SshSig};
 
+use super::ecdsa_rsa::RsaPadding;
 use super::key::{PublicKey, SignatureError};
+use super::x509::algorithm::Hash;
 
 /// Content that knows which bytes a signature on it covers.
 pub(crate) trait SignedContent {
@@ -125,24 +127,57 @@ impl<T: SignedContent> Verifier<'_, T> {
         true
     }
 
-    /// Verifies an OpenSSH signature, which covers a namespace and a hash of the message.
+    /// Verifies an OpenSSH signature, which covers a namespace and a hash of the message. An ECDSA
+    /// or RSA key signs the digest of those in `signature_hash`.
     pub fn verify_ssh(
         &mut self,
         key: &PublicKey,
         signature: &[u8],
         namespace: &str,
         hash: HashAlg,
+        signature_hash: Hash,
     ) -> Result<(), SignatureError> {
         let message = SshSig::signed_data(namespace, hash, &self.content.message().concat())
             .map_err(|_| SignatureError::Mismatch)?;
-        key.verify(&[&message], signature)?;
+        match key.as_digest_key() {
+            None => key.verify(&[&message], signature)?,
+            Some(key) => {
+                let digest = signature_hash.of(&message);
+                if !key.verifies(signature_hash, &digest, signature, RsaPadding::Pkcs1) {
+                    return Err(SignatureError::Mismatch);
+                }
+            }
+        }
         self.add(key, signature);
         Ok(())
     }
+}
 
+/// The digest of a file, which a signature covers in the file's place.
+pub(crate) struct MessageDigest {
+    pub hash: Hash,
+    pub value: Vec<u8>,
+}
+
+impl Verifier<'_, MessageDigest> {
+    /// Looks for the key that made a signature over the digest, and says whether there is one.
+    pub fn verify_digest_with_any(&mut self, keys: &[PublicKey], signature: &[u8]) -> bool {
+        let MessageDigest { hash, value } = self.content;
+        let Some(key) = keys.par_iter().find_any(|key| {
+            key.as_digest_key()
+                .is_some_and(|key| key.verifies(*hash, value, signature, RsaPadding::Any))
+        }) else {
+            return false;
+        };
+        self.add(key, signature);
+        true
+    }
+}
+
+impl<T> Verifier<'_, T> {
     fn add(&mut self, key: &PublicKey, signature: &[u8]) {
         self.signatures.push(SignedBy {
-            key: *key,
+            key: key.clone(),
             signature: signature.to_vec(),
         });
     }

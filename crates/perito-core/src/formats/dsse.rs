@@ -59,7 +59,8 @@ fn check_metadata_type(metadata: &Metadata) -> Check {
 
 /// A signed payload whose meaning Perito does not know.
 pub(crate) struct OpaqueStatement {
-    payload: Payload,
+    /// `None` for a signature on a file's digest, whose only subject is that file.
+    payload: Option<Payload>,
     /// `None` unless the payload's type is in-toto's.
     metadata: Option<Metadata>,
     /// The positions of the subjects that have each digest and each file name. It is built on first use,
@@ -70,14 +71,26 @@ pub(crate) struct OpaqueStatement {
 impl OpaqueStatement {
     fn new(payload: Payload, metadata: Option<Metadata>) -> Self {
         Self {
-            payload,
+            payload: Some(payload),
             metadata,
             index: OnceLock::new(),
         }
     }
 
-    pub fn payload(&self) -> &[u8] {
-        self.payload.body.bytes()
+    /// Stands for a signature on a file, which says nothing about that file.
+    pub fn of_signed_file(file: Subject) -> Self {
+        Self {
+            payload: None,
+            metadata: Some(Metadata::Statement {
+                subjects: vec![file],
+                predicate_type: String::new(),
+            }),
+            index: OnceLock::new(),
+        }
+    }
+
+    pub fn payload(&self) -> Option<&[u8]> {
+        self.payload.as_ref().map(|payload| payload.body.bytes())
     }
 
     /// The digests and names of the subjects.
@@ -209,6 +222,15 @@ impl Work for OpaqueStatement {
             integrity_note: "The payload is as it was signed.".to_owned(),
             ..WorkSummary::default()
         };
+        let Some(payload) = &self.payload else {
+            summary.integrity_note = "The digest is as it was signed.".to_owned();
+            summary.synopsis =
+                "A signature on one file. What the file holds was not interpreted.".to_owned();
+            for (algorithm, digest) in self.subjects().iter().flat_map(|file| &file.digests) {
+                summary.note("Digest", format!("{algorithm}:{digest}"));
+            }
+            return summary;
+        };
         summary.note("Subjects", list_some(self.subjects().iter().map(name_of)));
         summary.synopsis = match &self.metadata {
             Some(Metadata::Statement {
@@ -236,7 +258,7 @@ impl Work for OpaqueStatement {
                 "A payload that was not interpreted.".to_owned()
             }
         };
-        summary.note("Payload", &self.payload.payload_type);
+        summary.note("Payload", &payload.payload_type);
         summary
     }
 
@@ -254,13 +276,16 @@ impl Work for OpaqueStatement {
             };
             builder.add("Subjects", Category::Change, Actor::System, vec![item]);
         }
+        let Some(payload) = self.payload else {
+            return builder.finish();
+        };
         let code = match self.metadata {
             Some(Metadata::Statement { predicate_type, .. }) => predicate_type,
-            _ => self.payload.payload_type,
+            _ => payload.payload_type,
         };
         let item = Item {
             code,
-            output: self.payload.body.text().into(),
+            output: payload.body.text().into(),
             ..Item::new("Payload", Assurance::Stated)
         };
         builder.add(

@@ -1,8 +1,10 @@
 //! The result of a format's checks, and the checklist that is the only way to get one.
 
 use crate::crypto::dsse::Signature;
+use crate::crypto::key::PublicKey;
 use crate::crypto::signed::{Signed, SignedBy};
 use crate::crypto::timestamp::{Imprint, TimestampReport};
+use crate::crypto::x509::fulcio::CertificateIdentity;
 use crate::encoding::json::JsonError;
 use crate::encoding::text::TextBuffer;
 use crate::report::{Check, CheckCode, Format, Status};
@@ -24,6 +26,21 @@ pub(crate) enum FormatResult<W> {
     },
 }
 
+impl<W> FormatResult<W> {
+    /// The result once `failure` is known too. An earlier failure stays the one that is reported.
+    fn failed(self, failure: &Check) -> Self {
+        let unverified = match self {
+            Self::Invalid { .. } => return self,
+            Self::Intact(Intact(work)) => work.map(Some),
+            Self::Inconclusive { unverified, .. } => unverified,
+        };
+        Self::Invalid {
+            failure: failure.clone(),
+            unverified,
+        }
+    }
+}
+
 /// The work in intact evidence. Its field is private, so only [`Checklist::finish`] can make one.
 pub(crate) struct Intact<W>(Signed<W>);
 
@@ -41,9 +58,10 @@ pub(crate) enum Inconclusive {
 }
 
 /// An RFC 3161 token on a signature, after it has been checked.
+#[derive(Clone)]
 pub(crate) struct CheckedToken {
     pub report: TimestampReport,
-    /// Empty if the token could not be decoded.
+    /// Empty if the token could not be decoded, or if the time is a transparency log's.
     pub der: Vec<u8>,
     /// The signature that the token should cover.
     pub signature: Vec<u8>,
@@ -76,6 +94,13 @@ impl CheckedToken {
     }
 }
 
+/// A key, and who held it according to a Sigstore certificate that passed every check.
+#[derive(Clone)]
+pub(crate) struct CertifiedKey {
+    pub key: PublicKey,
+    pub identity: CertificateIdentity,
+}
+
 /// Collects a format's checks as they run, and knows which ones must pass.
 pub(crate) struct Checklist {
     format: Option<Format>,
@@ -86,6 +111,7 @@ pub(crate) struct Checklist {
     /// Who the signed content says that its signer is.
     pub issuer: Option<String>,
     pub tokens: Vec<CheckedToken>,
+    pub certified_keys: Vec<CertifiedKey>,
 }
 
 impl Checklist {
@@ -107,6 +133,7 @@ impl Checklist {
             key_problem: None,
             issuer: None,
             tokens: Vec::new(),
+            certified_keys: Vec::new(),
         }
     }
 
@@ -195,6 +222,8 @@ impl Checklist {
             checks: self.checks,
             issuer: self.issuer,
             tokens: self.tokens,
+            certified_keys: self.certified_keys,
+            file_signatures: Vec::new(),
             payload: None,
             lacks_only_a_key,
             result,
@@ -214,6 +243,9 @@ pub(crate) struct Checked<W> {
     /// Who the signed content says that its signer is.
     pub issuer: Option<String>,
     pub tokens: Vec<CheckedToken>,
+    pub certified_keys: Vec<CertifiedKey>,
+    /// Signatures over the whole file that holds this evidence, from a bundle beside it.
+    file_signatures: Vec<SignedBy>,
     /// The envelope's payload, where the work does not keep it.
     pub payload: Option<TextBuffer>,
     /// Whether every required check passed, except perhaps an envelope's signature.
@@ -242,6 +274,46 @@ impl<W> Checked<W> {
             FormatResult::Invalid { unverified, .. }
             | FormatResult::Inconclusive { unverified, .. } => unverified.signatures(),
         }
+    }
+
+    pub fn file_signatures(&self) -> &[SignedBy] {
+        &self.file_signatures
+    }
+
+    /// Adds one more check that the evidence must pass.
+    pub fn and_check(mut self, check: Check) -> Self {
+        if check.status == Status::Fail {
+            self.result = self.result.failed(&check);
+        }
+        self.checks.push(check);
+        self
+    }
+
+    /// Joins the result for a bundle that signs the whole file in which this evidence is. The evidence
+    /// stays intact only if the bundle is intact too.
+    pub fn and_signed_by<U>(mut self, bundle: &Checked<U>) -> Self {
+        match &bundle.result {
+            FormatResult::Intact(Intact(signed)) => {
+                self.checks
+                    .retain(|check| check.code != CheckCode::Unsigned);
+                self.file_signatures.extend_from_slice(signed.signatures());
+                self.tokens.extend_from_slice(&bundle.tokens);
+                self.certified_keys
+                    .extend_from_slice(&bundle.certified_keys);
+            }
+            FormatResult::Invalid { failure, .. } => self.result = self.result.failed(failure),
+            FormatResult::Inconclusive { reason, .. } => {
+                self.lacks_only_a_key = false;
+                if let FormatResult::Intact(Intact(work)) = self.result {
+                    self.result = FormatResult::Inconclusive {
+                        reason: reason.clone(),
+                        unverified: work.map(Some),
+                    };
+                }
+            }
+        }
+        self.checks.extend_from_slice(&bundle.checks);
+        self
     }
 
     pub fn intact_work(&self) -> Option<&W> {
@@ -307,6 +379,8 @@ impl<W> Checked<W> {
             checks: self.checks,
             issuer: self.issuer,
             tokens: self.tokens,
+            certified_keys: self.certified_keys,
+            file_signatures: self.file_signatures,
             payload: self.payload,
             lacks_only_a_key: self.lacks_only_a_key,
             result,

@@ -10,6 +10,7 @@ use super::model::Report;
 use super::settings::Settings;
 use super::tone::Tone;
 use super::verdict::{Outcome, Verdict};
+use crate::encoding::text::clip;
 use crate::encoding::text::plural;
 
 /// Everything that came of one run.
@@ -64,12 +65,13 @@ impl<'a> Batch<'a> {
         reports
     }
 
-    /// How many results each signer has, the most first. Names may quote the receiver's list.
+    /// How many results each signer has, the most first. Names may quote the receiver's list, or a certificate.
     pub fn by_signer(&self) -> Vec<(String, usize)> {
         totals(self.reports.iter().map(|report| match &report.signer {
-            Some(signer) => match &signer.name {
-                Some(name) => name.clone(),
-                None => format!("key {}", signer.key_id.short()),
+            Some(signer) => match (&signer.name, &signer.identity) {
+                (Some(name), _) => name.clone(),
+                (None, Some(identity)) => format!("identity {}", clip(&identity.name, 300)),
+                (None, None) => format!("key {}", signer.key_id.short()),
             },
             None => "no valid signature".to_owned(),
         }))

@@ -114,6 +114,28 @@ pub enum CheckCode {
     /// The draft's reader claims match their digest.
     ReaderClaimsDigest,
 
+    // Sigstore
+    /// The bundle has the parts that its version asks for.
+    Bundle,
+    /// The file that came with the bundle is the one that it signs.
+    Artifact,
+    /// An authority of the trusted root issued the certificate, and it was valid at the signing time.
+    Certificate,
+    /// Each RFC 3161 token covers the signature, and is from an authority of the trusted root.
+    SignedTimestamp,
+    /// Each log entry is from a log of the trusted root, and describes this bundle.
+    LogEntry,
+    /// The log signed its promise to include the entry, with the time.
+    LogPromise,
+    /// The entry is in the log's Merkle tree.
+    InclusionProof,
+    /// The log signed the root of that tree.
+    Checkpoint,
+    /// A log or an authority vouches for when the signature was made.
+    SigningTime,
+    /// A certificate transparency log of the trusted root promised to publish the certificate.
+    CertificateTransparency,
+
     // Warnings
     /// The evidence has no signature.
     Unsigned,

@@ -104,7 +104,11 @@ fn judge_work(report: &Report) -> (Tone, String) {
         _ if !report.gate.met => (Tone::Bad, "Does not meet your conditions".into()),
         (_, Some(_)) => (Tone::Caution, findings),
         (Some(Outcome::Pass), None) => (Tone::Neutral, "Passed its own gate".into()),
-        _ if report.format == Some(Format::DsseEnvelope) => {
+        _ if matches!(
+            report.format,
+            Some(Format::DsseEnvelope | Format::SigstoreBundle)
+        ) =>
+        {
             (Tone::Neutral, "Not interpreted".into())
         }
         _ if report.gate.cannot_tell.is_empty() => (Tone::Neutral, "No findings".into()),
@@ -173,6 +177,11 @@ fn describe_verdict(report: &Report) -> Answer {
             let text = format!("Intact, but {why}, so anyone could have made it.");
             Answer::new(Tone::Caution, "Unconfirmed", text)
         }
+        Verdict::Untrusted if report.has_identity() => Answer::new(
+            Tone::Bad,
+            "Untrusted",
+            "Intact, but not signed by an identity that you trust.",
+        ),
         Verdict::Untrusted if report.is_intact() => Answer::new(
             Tone::Bad,
             "Untrusted",

@@ -32,6 +32,8 @@ pub enum Format {
     DunstanRecord,
     /// A DSSE envelope whose payload Perito does not interpret.
     DsseEnvelope,
+    /// A Sigstore bundle whose content Perito does not interpret.
+    SigstoreBundle,
     /// A transcript of Claude Code. It can be reviewed, but is never evidence.
     ClaudeCodeTranscript,
     /// A transcript of Codex. It can be reviewed, but is never evidence.
@@ -52,6 +54,7 @@ impl Format {
             Self::ProctorReceipt => "Proctor receipt",
             Self::DunstanRecord => "Dunstan record",
             Self::DsseEnvelope => "DSSE envelope",
+            Self::SigstoreBundle => "Sigstore bundle",
             Self::ClaudeCodeTranscript => "Claude Code transcript",
             Self::CodexTranscript => "Codex transcript",
         }

@@ -12,6 +12,7 @@ use super::recorded::{LedgerPlace, Recorded};
 use super::verdict::{Outcome, Verdict};
 use crate::crypto::digest::Digest;
 use crate::crypto::timestamp::TimestampReport;
+use crate::crypto::x509::fulcio::CertificateIdentity;
 
 /// How much of a Testigo chain could be recomputed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,11 +40,14 @@ pub struct Disclosed {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReportedSigner {
-    /// SHA-256 of the raw Ed25519 key.
+    /// SHA-256 of a raw Ed25519 key, or of the `SubjectPublicKeyInfo` of any other.
     pub key_id: Digest,
     /// Its name in the receiver's own list; never a name that the evidence gives.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// Who held the key, according to a verified Sigstore certificate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub identity: Option<CertificateIdentity>,
 }
 
 /// One line of the summary.
@@ -136,6 +140,13 @@ impl Report {
     pub fn has_damaged_lines(&self) -> bool {
         self.checks_with(Status::Warn)
             .any(|check| check.code == CheckCode::DamagedLines)
+    }
+
+    /// Whether a Sigstore certificate says who signed. The answer about the signer then tells who that is.
+    pub fn has_identity(&self) -> bool {
+        self.signer
+            .as_ref()
+            .is_some_and(|signer| signer.identity.is_some())
     }
 
     /// Whether the work was judged and does not pass.

@@ -15,6 +15,17 @@ pub(super) fn not_proven(report: &Report) -> Vec<String> {
             "What redacted and stub events held: only their place in the chain is established.",
         );
     }
+    let has_compared_a_file = report
+        .checks
+        .iter()
+        .chain(&report.cross_checks)
+        .any(|check| {
+            matches!(check.code, CheckCode::Artifact | CheckCode::With)
+                && check.status == Status::Pass
+        });
+    if report.format == Some(Format::SigstoreBundle) && !has_compared_a_file {
+        caveats.push("That any file of yours is the one that it signs: none was shown to match.");
+    }
     if report.verdict != Verdict::Verified {
         caveats.push("Who made it: no key that you named vouches for it.");
     }
@@ -47,7 +58,7 @@ fn of_format(format: Option<Format>) -> &'static [&'static str] {
             "That any of this happened: a transcript is unsigned, and can be written or changed by anyone.",
             "What was done outside the session, such as an edit by hand.",
         ],
-        Some(Format::DsseEnvelope) | None => {
+        Some(Format::DsseEnvelope | Format::SigstoreBundle) | None => {
             &["Anything about what the payload means: it was not interpreted."]
         }
     }

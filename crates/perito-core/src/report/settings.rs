@@ -16,8 +16,11 @@ pub struct Settings {
     pub time: String,
     /// The signers that the receiver named, up to [`Settings::MOST_SIGNERS`] of them.
     pub signers: Vec<ReportedSigner>,
-    /// How many were named in all.
+    /// How many keys and identities were named in all.
     pub signer_count: usize,
+    /// The Sigstore identities that the receiver named, each with its issuer and any repository.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub identities: Vec<String>,
     /// The receiver's conditions, as flags.
     pub conditions: Vec<String>,
 }
@@ -35,6 +38,7 @@ impl Settings {
                 None => signer.key_id.to_string(),
             });
         }
+        signers.extend_from_slice(&self.identities);
         if self.signer_count > signers.len() {
             signers.push(format!("and {} more", self.signer_count - signers.len()));
         }

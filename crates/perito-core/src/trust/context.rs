@@ -35,4 +35,10 @@ pub(crate) enum UntrustedReason {
         readable(*.0)
     )]
     Retired(Timestamp),
+    #[error("That is none of the identities that you named.")]
+    IdentityNotNamed,
+    #[error("You named this identity, but with the issuer {}.", quote(.0))]
+    OtherOidcIssuer(String),
+    #[error("You named this identity, but only when it runs for the repository {}.", quote(.0))]
+    OtherRepository(String),
 }

@@ -19,9 +19,9 @@ pub enum TrustError {
     /// A secret was given where a public key belongs.
     #[error("This is a private key. Keep it secret, and give the public key.")]
     PrivateKey,
-    /// A public JSON Web Key (RFC 7517), which is not one of the forms that are read.
+    /// A public JSON Web Key (RFC 7517) that is damaged, or of a kind that is not checked.
     #[error(
-        "This is a JSON Web Key (JWK), which Perito does not read. For an Ed25519 key, give the value of its \"x\" member."
+        "This is a JSON Web Key (JWK), but not a whole one for Ed25519, P-256, P-384, or RSA of at least 2048 bits."
     )]
     JsonWebKey,
     /// A certificate was given where a signer belongs.
@@ -36,7 +36,9 @@ pub enum TrustError {
     #[error("This is a single key, not a signer list, in which each line starts with a name.")]
     KeyAsList,
     /// A public key of another kind, or one that would verify anything.
-    #[error("This is not a usable Ed25519 key, the only kind that Perito checks.")]
+    #[error(
+        "This is not a usable key. Perito checks Ed25519, P-256, P-384, and RSA of at least 2048 bits."
+    )]
     UnsupportedKey,
     /// More than one key where one belongs.
     #[error("This holds several keys. Give them one at a time, or as a signer list.")]
@@ -52,6 +54,12 @@ pub enum TrustError {
         /// What is wrong with its first line, or that it holds only comments.
         reason: String,
     },
+    /// A Sigstore trusted root that cannot be read. The text says why.
+    #[error("This is not a usable Sigstore trusted root: {0}.")]
+    SigstoreRoot(&'static str),
+    /// A Sigstore identity, issuer or source repository that could match nothing. The text says why.
+    #[error("{0}")]
+    Identity(&'static str),
     /// A file that looks like certificates, but cannot be read.
     #[error(transparent)]
     Certificate(#[from] CertificateFileError),

@@ -1,18 +1,19 @@
 //! The forms in which people hand over one key.
 
 use ssh_key::HashAlg;
-use ssh_key::public::{Ed25519PublicKey, KeyData};
 
 use super::error::TrustError;
+use super::jwk;
 use crate::crypto::digest::Digest;
+use crate::crypto::ecdsa_rsa::DigestKey;
 use crate::crypto::key::PublicKey;
+use crate::crypto::openssh;
 use crate::crypto::x509::key_material::KeyMaterial;
-use crate::encoding::js_regex::pattern;
 use crate::encoding::{base64, pem, text, wrong_file};
 
 const RAW_KEY_BYTES: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Key {
     Id(Digest),
     Public(PublicKey),
@@ -31,16 +32,24 @@ impl Key {
         }
     }
 
-    /// Reads a key id, or a base64, OpenSSH or PEM public key.
+    /// Reads a key id, or a base64, OpenSSH, PEM or JWK public key.
     pub fn parse(text: &str) -> Result<Self, TrustError> {
         let material = KeyMaterial::in_text(text);
         if material == Some(KeyMaterial::PrivateKey) {
             return Err(TrustError::PrivateKey);
         }
-        refuse_jwk(text)?;
-        match pem::blocks(text, "PUBLIC KEY").as_slice() {
-            [] => {}
-            [spki] => return Self::from_spki(spki),
+        if jwk::is_jwk(text) {
+            return jwk::read(text).map(Self::Public);
+        }
+        let spki_blocks = pem::blocks(text, "PUBLIC KEY");
+        let pkcs1_blocks = pem::blocks(text, "RSA PUBLIC KEY");
+        match (spki_blocks.as_slice(), pkcs1_blocks.as_slice()) {
+            ([], []) => {}
+            ([spki], []) => return Self::from_spki(spki),
+            ([], [pkcs1]) => {
+                let key = DigestKey::from_pkcs1(pkcs1).ok_or(TrustError::UnsupportedKey)?;
+                return Ok(Self::Public(key.into()));
+            }
             _ => return Err(TrustError::SeveralKeys),
         }
         if material == Some(KeyMaterial::Certificate) {
@@ -75,7 +84,7 @@ impl Key {
             return Self::from_raw(&bytes);
         }
         match Self::from_der(&bytes) {
-            Err(TrustError::NotAKey) => Self::from_openssh("ssh-ed25519", line),
+            Err(TrustError::NotAKey) => Self::from_openssh_blob(&bytes, None),
             outcome => outcome,
         }
     }
@@ -91,13 +100,21 @@ impl Key {
         if !is_openssh_key_type(key_type) {
             return Err(TrustError::NotAKey);
         }
-        if key_type != "ssh-ed25519" {
+        if !openssh::KEY_TYPES.contains(&key_type) {
             return Err(TrustError::UnsupportedKey);
         }
         let blob = base64::decode(blob).ok_or(TrustError::NotAKey)?;
-        let key = ssh_key::PublicKey::from_bytes(&blob).map_err(|_| TrustError::NotAKey)?;
-        let key = key.key_data().ed25519().ok_or(TrustError::UnsupportedKey)?;
-        Self::from_raw(key.as_ref())
+        Self::from_openssh_blob(&blob, Some(key_type))
+    }
+
+    fn from_openssh_blob(blob: &[u8], stated_type: Option<&str>) -> Result<Self, TrustError> {
+        let key = ssh_key::PublicKey::from_bytes(blob).map_err(|_| TrustError::NotAKey)?;
+        if stated_type.is_some_and(|stated| stated != key.algorithm().as_str()) {
+            return Err(TrustError::NotAKey);
+        }
+        openssh::read_key(key.key_data())
+            .map(Self::Public)
+            .map_err(|_| TrustError::UnsupportedKey)
     }
 
     /// Reads a `SubjectPublicKeyInfo`, and names the other binary forms that hold a key.
@@ -111,7 +128,9 @@ impl Key {
     }
 
     fn from_spki(spki: &[u8]) -> Result<Self, TrustError> {
-        Self::from_raw(PublicKey::bytes_in_spki(spki).ok_or(TrustError::UnsupportedKey)?)
+        PublicKey::from_spki(spki)
+            .map(Self::Public)
+            .map_err(|_| TrustError::UnsupportedKey)
     }
 
     fn from_raw(raw: &[u8]) -> Result<Self, TrustError> {
@@ -130,7 +149,8 @@ impl Key {
     /// The key as it is written in a line of a signer list.
     pub fn in_list(&self) -> String {
         if let Self::Public(key) = self
-            && let Ok(text) = ssh_key::PublicKey::from(openssh_key(key)).to_openssh()
+            && let Some(key) = openssh::write_key(key)
+            && let Ok(text) = ssh_key::PublicKey::from(key).to_openssh()
         {
             return text;
         }
@@ -145,12 +165,12 @@ pub(super) fn is_openssh_key_type(word: &str) -> bool {
 }
 
 /// The fingerprint as `ssh-keygen -l` prints it: `SHA256:` and base64.
-pub(super) fn openssh_fingerprint(key: &PublicKey) -> String {
-    openssh_key(key).fingerprint(HashAlg::Sha256).to_string()
-}
-
-fn openssh_key(key: &PublicKey) -> KeyData {
-    KeyData::Ed25519(Ed25519PublicKey(*key.as_bytes()))
+pub(super) fn openssh_fingerprint(key: &PublicKey) -> Option<String> {
+    Some(
+        openssh::write_key(key)?
+            .fingerprint(HashAlg::Sha256)
+            .to_string(),
+    )
 }
 
 /// Tells a 32-byte text file from a raw key. Half of all 32-byte strings are points on the curve, so
@@ -162,15 +182,4 @@ fn is_short_text(bytes: &[u8]) -> bool {
         |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace() || byte == 0;
     let other_bytes = bytes.iter().filter(|byte| !is_text_byte(**byte)).count();
     str::from_utf8(bytes).is_ok() || other_bytes <= MOST_OTHER_BYTES
-}
-
-fn refuse_jwk(text: &str) -> Result<(), TrustError> {
-    if text.trim_start().starts_with(['{', '[']) && pattern!(r#""kty"\s*:"#).is_in(text) {
-        // RFC 7518 section 6: the member "d" is the private part of the key.
-        if pattern!(r#""d"\s*:"#).is_in(text) {
-            return Err(TrustError::PrivateKey);
-        }
-        return Err(TrustError::JsonWebKey);
-    }
-    Ok(())
 }

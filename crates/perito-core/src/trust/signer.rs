@@ -32,7 +32,7 @@ pub(super) struct Conditions {
 }
 
 impl Signer {
-    /// Trusts a key for everything. The text is a key id, or a base64, OpenSSH or PEM public key.
+    /// Trusts a key for everything. The text is a key id, or a base64, OpenSSH, PEM or JWK public key.
     pub fn from_key(text: &str) -> Result<Self, TrustError> {
         Key::parse(text).map(Self::unrestricted)
     }
@@ -45,8 +45,8 @@ impl Signer {
         Self {
             principals,
             conditions,
-            key,
             key_id: key.id(),
+            key,
         }
     }
 
@@ -69,7 +69,7 @@ impl Signer {
             .find(|principal| !principal.is_empty() && !principal.contains(['*', '?', '!']))
     }
 
-    /// SHA-256 of the raw key.
+    /// SHA-256 of a raw Ed25519 key, or of the `SubjectPublicKeyInfo` of any other.
     pub fn key_id(&self) -> Digest {
         self.key_id
     }
@@ -80,8 +80,8 @@ impl Signer {
     }
 
     pub(super) fn public_key(&self) -> Option<PublicKey> {
-        match self.key {
-            Key::Public(key) => Some(key),
+        match &self.key {
+            Key::Public(key) => Some(key.clone()),
             Key::Id(_) => None,
         }
     }

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use super::context::{SigningContext, UntrustedReason};
+use super::identity::TrustedIdentity;
 use super::key_formats::openssh_fingerprint;
 use super::signer::Signer;
+use super::sigstore_root::SigstoreRoot;
 use crate::crypto::digest::Digest;
 use crate::crypto::key::PublicKey;
 use crate::crypto::signed::SignedBy;
 use crate::crypto::x509::certificate::Certificate;
+use crate::crypto::x509::fulcio::CertificateIdentity;
 use crate::crypto::x509::store::CertificateStore;
 
 /// The signers and timestamp authorities that the receiver named. By default there is no signer,
@@ -23,9 +26,11 @@ pub struct Trust {
     /// Indexes into `public_keys`, by key id in lower-case hex and by OpenSSH fingerprint.
     public_key_index: HashMap<String, usize>,
     certificates: CertificateStore,
+    identities: Vec<TrustedIdentity>,
+    sigstore_roots: Vec<SigstoreRoot>,
 }
 
-/// Proof that the key that signed is one that the receiver named. Only [`Trust::judge`] makes one.
+/// Proof that the signer is one whom the receiver named. Only [`Trust`] makes one.
 pub(crate) struct NamedSigner {
     name: Option<String>,
 }
@@ -57,10 +62,52 @@ impl Trust {
             return;
         }
         let index = self.public_keys.len();
-        self.public_keys.push(key);
         self.public_key_index.insert(id, index);
-        self.public_key_index
-            .insert(openssh_fingerprint(&key), index);
+        if let Some(fingerprint) = openssh_fingerprint(&key) {
+            self.public_key_index.insert(fingerprint, index);
+        }
+        self.public_keys.push(key);
+    }
+
+    /// Names Sigstore identities. After this call, even with none, all other signers are untrusted.
+    pub fn name_identities(&mut self, identities: impl IntoIterator<Item = TrustedIdentity>) {
+        self.names_signers = true;
+        self.identities.extend(identities);
+    }
+
+    /// Adds Sigstore instances. Once there is one, the built-in public instance no longer counts.
+    pub fn add_sigstore_roots(&mut self, roots: impl IntoIterator<Item = SigstoreRoot>) {
+        self.sigstore_roots.extend(roots);
+    }
+
+    pub(crate) fn identities(&self) -> &[TrustedIdentity] {
+        &self.identities
+    }
+
+    pub(crate) fn sigstore_roots(&self) -> &[SigstoreRoot] {
+        if self.sigstore_roots.is_empty() {
+            SigstoreRoot::built_in()
+        } else {
+            &self.sigstore_roots
+        }
+    }
+
+    /// Decides whether the holder of a verified Sigstore certificate is trusted.
+    pub(crate) fn judge_identity(
+        &self,
+        identity: &CertificateIdentity,
+    ) -> Result<NamedSigner, UntrustedReason> {
+        let mut most_specific = UntrustedReason::IdentityNotNamed;
+        for trusted in &self.identities {
+            match trusted.check(identity) {
+                Ok(()) => {
+                    let name = Some(trusted.name().to_owned());
+                    return Ok(NamedSigner { name });
+                }
+                Err(reason) => most_specific = most_specific.max(reason),
+            }
+        }
+        Err(most_specific)
     }
 
     /// Adds certificates for timestamps. Self-signed ones become trust anchors. Others only help to
@@ -158,7 +205,7 @@ mod tests {
             sender.ssh_fingerprint(),
         ] {
             let key = trust.public_key_with_id(&hint).expect(&hint);
-            assert_eq!(*key.as_bytes(), sender.raw(), "{hint}");
+            assert_eq!(key.as_bytes(), sender.raw(), "{hint}");
         }
         for hint in [stranger.id(), stranger.ssh_fingerprint(), String::new()] {
             assert_eq!(trust.public_key_with_id(&hint), None, "{hint}");

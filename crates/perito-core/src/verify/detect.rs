@@ -3,7 +3,7 @@
 use crate::crypto::dsse::Envelope;
 use crate::encoding::json::{Document, Json};
 use crate::formats::transcript::TranscriptHeader;
-use crate::formats::{dunstan, proctor, testigo};
+use crate::formats::{dunstan, proctor, sigstore, testigo};
 use crate::limits;
 use crate::report::Format;
 
@@ -18,6 +18,8 @@ pub(super) enum DetectedFormat {
     HostedRecord,
     Survey,
     SigstoreBundle,
+    /// Several bundles, as npm, GitHub and PyPI serve them.
+    SigstoreBundles,
     LedgerEvent,
 }
 
@@ -51,7 +53,8 @@ impl DetectedFormat {
             Self::Record => dunstan::is_record(value),
             Self::HostedRecord => dunstan::is_hosted_response(value),
             Self::Survey => dunstan::is_survey(value),
-            Self::SigstoreBundle => is_sigstore_bundle(value),
+            Self::SigstoreBundle => sigstore::is_bundle(value),
+            Self::SigstoreBundles => sigstore::is_collection(value),
             Self::LedgerEvent => testigo::is_event(value),
         }
     }
@@ -64,7 +67,8 @@ impl DetectedFormat {
             Self::Receipt => Some(Format::ProctorReceipt),
             Self::Record | Self::HostedRecord => Some(Format::DunstanRecord),
             Self::LedgerEvent => Some(Format::TestigoLedger),
-            Self::Survey | Self::SigstoreBundle => None,
+            Self::SigstoreBundle | Self::SigstoreBundles => Some(Format::SigstoreBundle),
+            Self::Survey => None,
         }
     }
 
@@ -73,7 +77,7 @@ impl DetectedFormat {
         match self {
             Self::HostedRecord => "response of Dunstan's service",
             Self::Survey => "Dunstan survey",
-            Self::SigstoreBundle => "Sigstore bundle",
+            Self::SigstoreBundles => "list of Sigstore bundles",
             other => other.reported().map_or("file", Format::title),
         }
     }
@@ -86,7 +90,9 @@ impl DetectedFormat {
             Self::Envelope => Some(&Envelope::MEMBERS),
             Self::Receipt => proctor::members_read(value),
             Self::HostedRecord => Some(&dunstan::HOSTED_RESPONSE_MEMBERS),
-            Self::Record | Self::Survey | Self::SigstoreBundle | Self::LedgerEvent => None,
+            Self::SigstoreBundle => sigstore::members_read(value),
+            Self::SigstoreBundles => Some(&sigstore::COLLECTION_MEMBERS),
+            Self::Record | Self::Survey | Self::LedgerEvent => None,
         }
     }
 }
@@ -119,20 +125,6 @@ fn is_envelope(value: Json<'_>) -> bool {
         .filter(|present| *present)
         .count()
         >= 2
-}
-
-/// A bundle, PyPI's form of one, or the older one of `cosign sign-blob`.
-fn is_sigstore_bundle(value: Json<'_>) -> bool {
-    let [media_type, others @ ..] = value.pick([
-        "mediaType",
-        "verificationMaterial",
-        "verification_material",
-        "base64Signature",
-    ]);
-    media_type
-        .text()
-        .starts_with("application/vnd.dev.sigstore.bundle")
-        || others.into_iter().any(Json::exists)
 }
 
 /// A file with such a name is never skipped, whatever it holds.

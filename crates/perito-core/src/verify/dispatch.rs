@@ -1,17 +1,18 @@
 //! Hands each piece of evidence in a file to the checks of its format.
 
 use super::detect::{self, DetectedFormat};
-use super::envelope;
 use super::file_kind::FileKind;
 use super::options::{Input, Purpose, Receiver};
 use super::unhandled::{self, Strings, Unhandled};
 use super::work::AnyWork;
+use super::{bundle, envelope};
 use crate::crypto::dsse::{Envelope, EnvelopeError};
 use crate::encoding::json::{Document, Json, JsonError, Problem};
 use crate::encoding::text::{self, list_some, quote};
 use crate::encoding::wrong_file;
 use crate::formats::result::{Checked, Checklist, json_limit_reason};
-use crate::formats::transcript::{self, SideFiles, TranscriptHeader};
+use crate::formats::sigstore::{self, Bundle, BundleError};
+use crate::formats::transcript::{self, NoSideFiles, SideFiles, TranscriptHeader};
 use crate::formats::{dunstan, proctor, testigo};
 use crate::limits;
 use crate::report::{Check, CheckCode, Format};
@@ -55,6 +56,13 @@ impl Piece {
             Checklist::without_format().give_up(CheckCode::Limit, reason),
             Content::Evidence,
         )
+    }
+
+    /// A bundle's format becomes that of the statement inside it, so its checks are looked at too.
+    fn is_from_a_bundle(&self) -> bool {
+        let mut checks = self.checked.checks().iter();
+        self.checked.format == Some(Format::SigstoreBundle)
+            || checks.any(|check| check.code == CheckCode::Bundle)
     }
 
     fn unhandled(form: Unhandled) -> Self {
@@ -111,6 +119,7 @@ enum Pending {
     Done(Vec<Piece>),
     Packet(Box<testigo::PacketHeader>, UnreadMembers),
     Envelope(Result<Envelope, EnvelopeError>, UnreadMembers),
+    Bundles(Vec<Result<Bundle, BundleError>>, UnreadMembers),
     Ledger,
 }
 
@@ -129,6 +138,14 @@ impl Pending {
             }
             Self::Envelope(envelope, unread) => {
                 unread.add_to(envelope::check(envelope, text, receiver))
+            }
+            Self::Bundles(bundles, unread) => {
+                drop(text);
+                let check = |bundle| unread.add_to(bundle::check(bundle, None, receiver));
+                let checked = bundles.into_iter().map(check);
+                return checked
+                    .map(|checked| Piece::of(checked, Content::Evidence))
+                    .collect();
             }
             Self::Ledger => testigo::check_ledger(text).map(AnyWork::from),
         };
@@ -153,7 +170,7 @@ impl UnreadMembers {
         ))
     }
 
-    fn add_to(self, mut checked: Checked<AnyWork>) -> Checked<AnyWork> {
+    fn add_to(&self, mut checked: Checked<AnyWork>) -> Checked<AnyWork> {
         if !self.0.is_empty() {
             checked.warn(
                 CheckCode::UnreadMembers,
@@ -166,10 +183,87 @@ impl UnreadMembers {
 
 /// There is always at least one piece.
 pub(super) fn check_file(
-    input: Input,
+    mut input: Input,
     receiver: &Receiver,
     side_files: &dyn SideFiles,
 ) -> Vec<Piece> {
+    match input.bundle.take() {
+        Some(text) if receiver.purpose != Purpose::Review => {
+            check_with_bundle(input, text, receiver)
+        }
+        _ => check_alone(input, receiver, side_files),
+    }
+}
+
+/// Checks a file together with the bundle that came with it. Evidence always gets its own checks too.
+/// Any other file is only something that the bundle signs.
+fn check_with_bundle(input: Input, text: String, receiver: &Receiver) -> Vec<Piece> {
+    let is_named_like_evidence = detect::is_named_like_evidence(&input.name);
+    let is_evidence = |pieces: &[Piece]| {
+        is_named_like_evidence
+            || pieces
+                .iter()
+                .any(|piece| piece.content == Content::Evidence)
+    };
+    if let Some(message_signature) = bundle::read_message_signature(&text) {
+        let signed = bundle::check(Ok(message_signature), Some(&input.bytes), receiver);
+        let pieces = check_alone(input, receiver, &NoSideFiles);
+        if !is_evidence(&pieces) {
+            return vec![Piece::of(signed, Content::Evidence)];
+        }
+        return map_checked(pieces, |checked| checked.and_signed_by(&signed));
+    }
+
+    let artifact = bundle::as_artifact(&input.name, &input.bytes);
+    let attestations = check_alone(Input::new("", text.into()), receiver, &NoSideFiles);
+    let pieces = check_alone(input, receiver, &NoSideFiles);
+    let damaged = Check::fail(
+        CheckCode::Bundle,
+        "The signature that came with it is not a whole Sigstore bundle. It may be cut short, or be another file.",
+    );
+    if !is_evidence(&pieces) {
+        if !attestations.iter().all(Piece::is_from_a_bundle) {
+            let checked = Checklist::new(Format::SigstoreBundle, []).fail(damaged);
+            return vec![Piece::of(checked, Content::Evidence)];
+        }
+        return map_checked(attestations, |checked| {
+            bundle::require_subject(checked, &artifact)
+        });
+    }
+    // An attestation may say anything about its subject, so it does not count as signing evidence.
+    let is_readable =
+        |piece: &Piece| piece.is_from_a_bundle() && piece.checked.unverified_work().is_some();
+    if attestations.iter().all(is_readable) {
+        return map_checked(pieces, |mut checked| {
+            checked.warn(
+                CheckCode::DetachedSignature,
+                "The bundle that came with it was not used: only one from `cosign sign-blob` signs evidence.",
+            );
+            checked
+        });
+    }
+    let unreadable = attestations
+        .iter()
+        .find(|piece| piece.is_from_a_bundle() && !is_readable(piece));
+    map_checked(pieces, |checked| match unreadable {
+        Some(piece) => checked.and_signed_by(&piece.checked),
+        None => checked.and_check(damaged.clone()),
+    })
+}
+
+fn map_checked(
+    pieces: Vec<Piece>,
+    change: impl Fn(Checked<AnyWork>) -> Checked<AnyWork>,
+) -> Vec<Piece> {
+    let change = |piece: Piece| Piece {
+        line: piece.line,
+        checked: change(piece.checked),
+        content: Content::Evidence,
+    };
+    pieces.into_iter().map(change).collect()
+}
+
+fn check_alone(input: Input, receiver: &Receiver, side_files: &dyn SideFiles) -> Vec<Piece> {
     if input.bytes.len() as u64 > limits::FILE_BYTES {
         return vec![Piece::too_large()];
     }
@@ -301,7 +395,10 @@ fn read_as(format: DetectedFormat, root: Json<'_>, text: &str, signature: Option
         DetectedFormat::LedgerEvent => return Pending::Ledger,
         DetectedFormat::Survey => return Pending::done(Piece::unhandled(Unhandled::Survey)),
         DetectedFormat::SigstoreBundle => {
-            return Pending::done(Piece::unhandled(Unhandled::SigstoreBundle));
+            return Pending::Bundles(vec![Bundle::read(root)], unread);
+        }
+        DetectedFormat::SigstoreBundles => {
+            return Pending::Bundles(sigstore::read_collection(root), unread);
         }
         DetectedFormat::Receipt => proctor::check(root).map(AnyWork::from),
         DetectedFormat::Record => dunstan::check_record(text, signature).map(AnyWork::from),

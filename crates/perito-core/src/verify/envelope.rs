@@ -60,6 +60,30 @@ pub(super) fn check(
         || check_signatures(verifier, &signatures, &receiver.trust, &mut checklist),
         || PayloadKind::of(payload),
     );
+    check_payload_as(kind, checklist, signed, receiver)
+}
+
+/// Goes on with the checks of the payload of an envelope that came inside a bundle.
+pub(super) fn check_payload(
+    checklist: Checklist,
+    signed: Signed<Payload>,
+    receiver: &Receiver,
+) -> Checked<AnyWork> {
+    check_payload_as(
+        PayloadKind::of(signed.content()),
+        checklist,
+        signed,
+        receiver,
+    )
+}
+
+fn check_payload_as(
+    kind: PayloadKind,
+    mut checklist: Checklist,
+    signed: Signed<Payload>,
+    receiver: &Receiver,
+) -> Checked<AnyWork> {
+    let payload = signed.content();
     match kind {
         PayloadKind::Other(metadata) => {
             dsse::check_payload(checklist, signed, metadata).map(AnyWork::from)
@@ -156,7 +180,7 @@ fn check_signatures(
     if any_holds {
         checklist.record(Check::pass(
             CODE,
-            "An Ed25519 signature holds under a key that you named.",
+            "A signature holds under a key that you named.",
         ));
     } else {
         checklist.record(Check::skipped(

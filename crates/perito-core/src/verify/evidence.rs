@@ -24,7 +24,8 @@ pub enum Part {
     /// The event lines, each followed by a line feed. A stub has no line. For a transcript, these are
     /// the events that Perito read from it, which have no hashes.
     Ledger,
-    /// The 32 bytes of the key under which the signature holds.
+    /// The key under which the signature holds: the 32 bytes of an Ed25519 key, or the
+    /// `SubjectPublicKeyInfo` of any other.
     Key,
     /// The RFC 3161 token, in DER.
     Timestamp,
@@ -181,7 +182,9 @@ impl Evidence {
             (Part::Statement, Some(AnyWork::Testigo(session))) => {
                 session.statement().map(<[u8]>::to_vec)
             }
-            (Part::Statement, Some(AnyWork::Dsse(statement))) => Some(statement.payload().to_vec()),
+            (Part::Statement, Some(AnyWork::Dsse(statement))) => {
+                statement.payload().map(<[u8]>::to_vec)
+            }
             (Part::Statement, _) => self
                 .checked
                 .payload

@@ -29,6 +29,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
+use super::bundle;
 use super::compared_files::ComparedFiles;
 use super::detect::{is_named_like_evidence, is_named_like_json};
 use super::dispatch::Content;
@@ -59,10 +60,10 @@ const PEEK_BYTES: usize = 4096;
 pub struct FileSet<'a> {
     /// The evidence.
     pub evidence: Vec<Source>,
-    /// Detached signatures. One named `X.sig` goes with the evidence named `X`. Those inside a folder
-    /// of evidence are found without being listed here.
+    /// Detached signatures. One named `X.sig` or `X.sigstore.json` goes with the file named `X`. Those
+    /// inside a folder of evidence are found without being listed here.
     pub signatures: Vec<GivenFile>,
-    /// A detached signature for the only file of evidence, whatever the two are named.
+    /// A detached signature or a Sigstore bundle for the only file of evidence, whatever the two are named.
     pub signature: Option<GivenFile>,
     /// Files to compare the evidence with. A file must match each file of evidence, and a folder must
     /// hold some file that matches some evidence. None may contradict it.
@@ -193,7 +194,12 @@ impl FileSet<'_> {
             set: self,
             files,
             receiver,
-            signatures: self.signatures_by_file(),
+            signatures: self.signatures_by_file(".sig"),
+            bundles: self.signatures_by_file(bundle::ENDING),
+            names_in_folders: self
+                .files_in_folders()
+                .map(|file| file.name.as_str())
+                .collect(),
             jsonl_stems: self
                 .files_in_folders()
                 .filter_map(|file| file.name.strip_suffix(".jsonl"))
@@ -294,11 +300,11 @@ impl FileSet<'_> {
             })
     }
 
-    /// Each detached signature, by the name of the file that it signs.
-    fn signatures_by_file(&self) -> HashMap<&str, &GivenFile> {
+    /// Each detached signature whose name has this ending, by the name of the file that it signs.
+    fn signatures_by_file(&self, ending: &str) -> HashMap<&str, &GivenFile> {
         self.files_in_folders()
             .chain(&self.signatures)
-            .filter_map(|file| Some((file.name.strip_suffix(".sig")?, file)))
+            .filter_map(|file| Some((file.name.strip_suffix(ending)?, file)))
             .collect()
     }
 }
@@ -387,6 +393,8 @@ struct Examiner<'a> {
     files: &'a dyn Files,
     receiver: &'a Receiver,
     signatures: HashMap<&'a str, &'a GivenFile>,
+    bundles: HashMap<&'a str, &'a GivenFile>,
+    names_in_folders: HashSet<&'a str>,
     /// The names of the `.jsonl` files in folders, without that ending.
     jsonl_stems: HashSet<&'a str>,
 }
@@ -413,6 +421,16 @@ impl<'a> Examiner<'a> {
         };
         let ignored = || Examined::Done(FileResult::Ignored(file.name.clone()));
         if self.receiver.purpose == Purpose::Review && self.is_part_of_a_session(file) {
+            return Ok(ignored());
+        }
+        if self.bundle_in_folder_for(&file.name).is_some() {
+            return self.examine_file(file, true);
+        }
+        // Such a bundle is reported with the file that it signs.
+        if let Some(signed) = file.name.strip_suffix(bundle::ENDING)
+            && self.names_in_folders.contains(signed)
+            && self.bundle_in_folder_for(signed) == Some(file)
+        {
             return Ok(ignored());
         }
         let is_listed = is_named_like_json(&file.name) || is_named_like_evidence(&file.name);
@@ -450,6 +468,17 @@ impl<'a> Examiner<'a> {
         })
     }
 
+    /// The message signature that lies beside a file in a folder. A bundle of any other kind, or a
+    /// damaged one, is a piece of evidence by itself.
+    fn bundle_in_folder_for(&self, name: &str) -> Option<&'a GivenFile> {
+        if self.receiver.purpose == Purpose::Review || name.ends_with(bundle::ENDING) {
+            return None;
+        }
+        let file = self.bundles.get(name)?;
+        bundle::read_message_signature(&self.read_signature(file).ok()?)?;
+        Some(file)
+    }
+
     /// Whether a file is in `ID/subagents/` or `ID/tool-results/`, and so is read with `ID.jsonl`.
     fn is_part_of_a_session(&self, file: &GivenFile) -> bool {
         let Some((folder, _)) = file.name.rsplit_once(['/', '\\']) else {
@@ -471,17 +500,33 @@ impl<'a> Examiner<'a> {
             .signature
             .as_ref()
             .or(self.signatures.get(file.name.as_str()).copied());
+        let bundle = if is_in_folder {
+            self.bundle_in_folder_for(&file.name)
+        } else {
+            self.bundles.get(file.name.as_str()).copied()
+        };
         let pieces = match self.files.read(file, limits::FILE_BYTES)? {
             None => vec![Evidence::too_large(&file.name)],
             Some(bytes) => {
-                let input = Input {
+                let mut input = Input {
                     name: file.name.clone(),
                     bytes,
                     signature: signature
                         .map(|signature| self.read_signature(signature))
                         .transpose()?,
+                    bundle: bundle
+                        .map(|bundle| self.read_signature(bundle))
+                        .transpose()?,
                     with_sha256: self.set.with_sha256,
                 };
+                // A bundle that the receiver named is used in place of one that lies beside the file.
+                if self.set.signature.is_some()
+                    && let Some(named) = input
+                        .signature
+                        .take_if(|text| text.trim_start().starts_with('{'))
+                {
+                    input.bundle = Some(named);
+                }
                 evidence::examine_with(
                     input,
                     self.receiver,
@@ -492,7 +537,11 @@ impl<'a> Examiner<'a> {
                 )
             }
         };
-        let related = signature.iter().map(|signature| signature.id).collect();
+        let related = signature
+            .iter()
+            .chain(&bundle)
+            .map(|file| file.id)
+            .collect();
         Ok(Examined::Evidence {
             file,
             is_in_folder,

@@ -15,8 +15,8 @@ struct Packet<'a> {
     hashes: EventHashes,
     name: String,
     range: EventRange,
-    /// The signer's key id and the project.
-    owner: (Option<Digest>, Option<String>),
+    /// The signer and the project.
+    owner: (Option<String>, Option<String>),
 }
 
 /// Adds each packet's place in its ledger to its report. A fork always fails the gate, and a gap
@@ -29,7 +29,11 @@ pub(super) fn link(reports: Vec<(&mut Report, EventHashes)>, must_be_continuous:
             && let Some(recorded) = &report.recorded
             && let Some(range) = recorded.range
         {
-            let signer = report.signer.as_ref().map(|signer| signer.key_id);
+            // A Sigstore signer has a new key each time, and is known by their identity.
+            let signer = report.signer.as_ref().map(|signer| match &signer.identity {
+                Some(identity) => format!("{} {}", identity.name, identity.issuer),
+                None => signer.key_id.to_string(),
+            });
             packets.push(Packet {
                 name: report.place(),
                 owner: (signer, recorded.project.clone()),

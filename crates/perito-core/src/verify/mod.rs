@@ -4,6 +4,7 @@
 //! [`dispatch`] runs that format's checks, which gives an [`evidence::Evidence`]. That is compared
 //! with other files and with git, and then [`verdict`] and [`policy`] turn it into a report.
 
+mod bundle;
 mod compared_files;
 mod detect;
 mod dispatch;

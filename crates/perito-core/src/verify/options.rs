@@ -17,6 +17,8 @@ pub struct Input {
     pub bytes: Vec<u8>,
     /// The text of its detached signature, if it has one.
     pub signature: Option<String>,
+    /// The text of a Sigstore bundle that signs it, if it has one.
+    pub bundle: Option<String>,
     /// Whether the report should give the file's SHA-256, at the cost of one more pass over it.
     pub with_sha256: bool,
 }
@@ -28,6 +30,7 @@ impl Input {
             name: name.into(),
             bytes,
             signature: None,
+            bundle: None,
             with_sha256: false,
         }
     }
@@ -65,18 +68,25 @@ impl Receiver {
     pub fn settings(&self) -> Settings {
         let signers = self.trust.signers();
         let signers: BTreeSet<_> = signers.map(|it| (it.name(), it.key_id())).collect();
+        let identities = self.trust.identities();
         let mut conditions = self.policy.flags();
         conditions.extend(self.profile.map(|profile| format!("--profile {profile}")));
         Settings {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             time: self.now.to_string(),
-            signer_count: signers.len(),
+            signer_count: signers.len() + identities.len(),
+            identities: identities
+                .iter()
+                .take(Settings::MOST_SIGNERS)
+                .map(ToString::to_string)
+                .collect(),
             signers: signers
                 .into_iter()
                 .take(Settings::MOST_SIGNERS)
                 .map(|(name, key_id)| ReportedSigner {
                     key_id,
                     name: name.map(str::to_owned),
+                    identity: None,
                 })
                 .collect(),
             conditions,

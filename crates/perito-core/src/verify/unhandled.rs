@@ -7,8 +7,6 @@ use crate::encoding::{base64, text, wrong_file};
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(super) enum Unhandled {
-    #[error("This is a Sigstore bundle, which Perito does not check.")]
-    SigstoreBundle,
     #[error("This is a Dunstan survey, which Perito does not check. Give its records one by one.")]
     Survey,
     #[error("This is a bare in-toto statement. Give the packet or envelope that it came in.")]
@@ -97,7 +95,8 @@ fn holds_evidence(string: &str) -> bool {
 
 /// Whether text that is not JSON may be damaged evidence: it has a member name that only evidence has.
 pub(super) fn has_member_of_evidence(text: &str) -> bool {
-    const MEMBERS: [&str; 6] = [
+    const MEMBERS: [&str; 7] = [
+        "\"verificationMaterial\"",
         "\"testigo-proofpack",
         "\"payloadType\"",
         "\"prevHash\"",

@@ -4,6 +4,9 @@ use super::options::Receiver;
 use super::work::AnyWork;
 use crate::crypto::signed::SignedBy;
 use crate::crypto::timestamp::TimestampReport;
+use crate::crypto::x509::fulcio::CertificateIdentity;
+use crate::encoding::text::clip;
+use crate::encoding::time;
 use crate::formats::result::{Checked, CheckedToken, FormatResult, Inconclusive};
 use crate::report::{
     Answer, Answers, Check, CheckCode, Format, Gate, Report, ReportedSigner, Tone, Verdict,
@@ -16,6 +19,8 @@ const REPORT_VERSION: u32 = 1;
 struct JudgedSignature<'a> {
     signed_by: &'a SignedBy,
     token: Option<&'a CheckedToken>,
+    /// Who held the key, if a Sigstore certificate says so.
+    identity: Option<&'a CertificateIdentity>,
     named: Result<NamedSigner, UntrustedReason>,
 }
 
@@ -155,10 +160,19 @@ fn best_signature<'a>(
                 .and_then(|token| token.report.verified_time())
                 .unwrap_or(receiver.now),
         };
+        let mut certified_keys = checked.certified_keys.iter();
+        let identity = certified_keys
+            .find(|certified| certified.key == *signed_by.key())
+            .map(|certified| &certified.identity);
+        let by_key = receiver.trust.judge(signed_by, &context);
         JudgedSignature {
             signed_by,
             token,
-            named: receiver.trust.judge(signed_by, &context),
+            identity,
+            named: match identity {
+                Some(identity) if by_key.is_err() => receiver.trust.judge_identity(identity),
+                _ => by_key,
+            },
         }
     };
     let is_stamped = |signature: &JudgedSignature<'_>| {
@@ -168,8 +182,9 @@ fn best_signature<'a>(
     };
     // The first signature that is trusted and stamped, or else trusted, or else the first of all.
     checked
-        .signatures()
+        .file_signatures()
         .iter()
+        .chain(checked.signatures())
         .map(judge)
         .min_by_key(|signature| (signature.named.is_err(), !is_stamped(signature)))
 }
@@ -192,7 +207,10 @@ fn describe_signer(
     names_signers: bool,
 ) -> (Option<ReportedSigner>, Answer) {
     let Some(JudgedSignature {
-        signed_by, named, ..
+        signed_by,
+        token,
+        identity,
+        named,
     }) = signature
     else {
         let tone = if names_signers {
@@ -205,6 +223,9 @@ fn describe_signer(
             Answer::new(tone, "Nobody known", "No signature was shown to hold."),
         );
     };
+    if let Some(identity) = identity {
+        return describe_certified_signer(signed_by, identity, token, named, names_signers);
+    }
     let (name, answer) = match named.map(NamedSigner::into_name) {
         Ok(name) => {
             let short = name
@@ -232,14 +253,67 @@ fn describe_signer(
         Some(ReportedSigner {
             key_id: signed_by.key().id(),
             name,
+            identity: None,
         }),
         answer,
     )
 }
 
+fn describe_certified_signer(
+    signed_by: &SignedBy,
+    identity: &CertificateIdentity,
+    token: Option<&CheckedToken>,
+    named: Result<NamedSigner, UntrustedReason>,
+    names_signers: bool,
+) -> (Option<ReportedSigner>, Answer) {
+    let shown = |text: &str| clip(text, 300).into_owned();
+    let mut text = format!("Signed by {}", shown(&identity.name));
+    if let Some(repository) = &identity.source_repository {
+        text += &format!(", for the repository {}", shown(repository));
+    }
+    if let Some(commit) = &identity.commit {
+        text += &format!(" at commit {}", shown(commit));
+    }
+    if let Some(signed_at) = token.and_then(|token| token.report.time) {
+        text += &format!(", on {}", time::readable(signed_at));
+    }
+    text += &format!(", according to {}.", shown(&identity.issuer));
+
+    let (name, answer) = match named.map(NamedSigner::into_name) {
+        Ok(name) => (
+            name,
+            Answer::new(Tone::Good, "A signer that you named", text),
+        ),
+        Err(reason) if names_signers => (
+            None,
+            Answer::new(
+                Tone::Bad,
+                "Not a signer you trust",
+                format!("{text} {reason}"),
+            ),
+        ),
+        Err(_) => {
+            text += " Anyone can get a certificate for an identity of their own.";
+            (
+                None,
+                Answer::new(Tone::Caution, "An identity that you did not name", text),
+            )
+        }
+    };
+    let signer = ReportedSigner {
+        key_id: signed_by.key().id(),
+        name,
+        identity: Some(identity.clone()),
+    };
+    (Some(signer), answer)
+}
+
 /// How to get from `unconfirmed` to `verified`.
 fn next_step(checked: &Checked<AnyWork>, receiver: &Receiver) -> &'static str {
-    if !checked.signatures().is_empty() {
+    if !checked.certified_keys.is_empty() {
+        "Decide which workflow or person should have signed, and name that identity with its issuer. Do not \
+         copy them from this report: a forger's bundle would show the forger's."
+    } else if !checked.signatures().is_empty() {
         "Get the signer's key or key id from a place that you already trust, such as their repository or a \
          call, and name it. The id in this file proves nothing: a forger's file would carry the forger's."
     } else if checked.issuer.is_some() {

@@ -102,10 +102,9 @@ fn wrapped_evidence_is_unchecked_and_named_for_what_it_is() {
             json!({ "signed": { "_type": "link" }, "signatures": [] }),
             "in-toto link",
         ),
-        ("a bundle", bundle.clone(), "Sigstore bundle"),
         (
-            "GitHub's wrapper",
-            json!({ "attestations": [{ "bundle": bundle }] }),
+            "a bundle in another wrapper",
+            json!({ "results": [{ "bundle": bundle }] }),
             "Sigstore bundle",
         ),
     ];

@@ -59,7 +59,7 @@ fn anything_else_is_refused_with_its_reason() {
         (base64([1; 31]), TrustError::NotAKey),
         (base64(identity), TrustError::UnsupportedKey),
         (
-            "ssh-rsa AAAAB3NzaC1yc2E=".into(),
+            "ssh-dss AAAAB3NzaC1kc3M=".into(),
             TrustError::UnsupportedKey,
         ),
         (

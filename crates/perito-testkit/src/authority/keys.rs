@@ -62,7 +62,7 @@ impl AuthorityKey {
         [Self::Pkcs1(key.clone()), Self::Pss(key)]
     }
 
-    pub(super) fn public_key_info(&self) -> Vec<u8> {
+    pub fn public_key_info(&self) -> Vec<u8> {
         let on_curve = |curve, point: &[u8]| {
             sequence(&[
                 sequence(&[oid("1.2.840.10045.2.1"), oid(curve)]),
@@ -112,7 +112,7 @@ impl AuthorityKey {
         }
     }
 
-    pub(super) fn sign(&self, hash: Hash, message: &[u8]) -> Vec<u8> {
+    pub fn sign(&self, hash: Hash, message: &[u8]) -> Vec<u8> {
         let digest = hash.of(message);
         match (self, hash) {
             (Self::P256(key), _) => {

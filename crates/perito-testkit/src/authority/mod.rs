@@ -71,6 +71,8 @@ pub struct Party {
     pub validity: [&'static str; 2],
     pub has_unknown_critical_extension: bool,
     pub has_name_constraints: bool,
+    /// Encoded extensions to follow the usual ones.
+    pub more_extensions: Vec<Vec<u8>>,
 }
 
 impl Party {
@@ -90,6 +92,7 @@ impl Party {
             validity: ["260101000000Z", "360101000000Z"],
             has_unknown_critical_extension: false,
             has_name_constraints: false,
+            more_extensions: Vec::new(),
         }
     }
 
@@ -145,21 +148,27 @@ impl Party {
             let permitted = context(0, &[sequence(&[tagged(0x82, b"example.com")])]);
             extensions.push(extension(NAME_CONSTRAINTS, false, &sequence(&[permitted])));
         }
+        extensions.extend_from_slice(&self.more_extensions);
         extensions
     }
 
-    pub fn certificate_from(&self, issuer: &Self) -> Vec<u8> {
-        let algorithm = issuer.key.algorithm(self.hash);
-        let to_be_signed = sequence(&[
+    /// The part of its certificate that `issuer` signs.
+    pub fn to_be_signed(&self, issuer: &Self) -> Vec<u8> {
+        sequence(&[
             context(0, &[integer(2)]),
             integer(self.serial),
-            algorithm.clone(),
+            issuer.key.algorithm(self.hash),
             issuer.name_as_issuer(),
             sequence(&self.validity.map(|time| tagged(0x17, time.as_bytes()))),
             self.name(),
             self.key.public_key_info(),
             context(3, &[sequence(&self.extensions())]),
-        ]);
+        ])
+    }
+
+    pub fn certificate_from(&self, issuer: &Self) -> Vec<u8> {
+        let algorithm = issuer.key.algorithm(self.hash);
+        let to_be_signed = self.to_be_signed(issuer);
         let signature = bits(&issuer.key.sign(self.hash, &to_be_signed));
         sequence(&[to_be_signed, algorithm, signature])
     }

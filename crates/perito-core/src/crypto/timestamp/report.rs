@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::imprint::Imprint;
 use super::token::Token;
-use super::verify::{TimestampError, verify};
+use super::verify::{Authorities, TimestampError, Unproven, verify};
 use super::wrong_file;
-use crate::crypto::x509::store::CertificateStore;
+use crate::crypto::x509::path::PathError;
+use crate::crypto::x509::store::{CertificateStore, TrustedChain};
 use crate::encoding::time::{self, Timestamp};
 use crate::encoding::{base64, text};
 
@@ -96,7 +97,7 @@ impl TimestampReport {
         let decoded = base64::decode(text.trim());
         let der = decoded.as_deref().unwrap_or(file);
         match Token::parse(der) {
-            Ok(token) => Self::of_token(&token, stamped, trust.as_ref()),
+            Ok(token) => Self::of_token(&token, stamped, Authorities::BuiltInAnd(trust.as_ref())),
             Err(error) => match wrong_file::likely_cause(der, &text) {
                 Some(cause) => Self::new(TimestampStatus::Invalid, cause),
                 None => Self::unusable(error),
@@ -111,15 +112,32 @@ impl TimestampReport {
         trust: &impl AsRef<CertificateStore>,
     ) -> Self {
         match Token::parse(der) {
-            Ok(token) => Self::of_token(&token, stamped, trust.as_ref()),
+            Ok(token) => Self::of_token(&token, stamped, Authorities::BuiltInAnd(trust.as_ref())),
             Err(error) => Self::unusable(error),
         }
     }
 
-    fn of_token(token: &Token<'_>, stamped: Imprint<'_>, trusted: &CertificateStore) -> Self {
+    /// Checks a token against one authority. The built-in ones do not count.
+    pub(crate) fn check_under(der: &[u8], stamped: Imprint<'_>, authority: &TrustedChain) -> Self {
+        match Token::parse(der) {
+            Ok(token) => Self::of_token(&token, stamped, Authorities::Only(authority)),
+            Err(error) => Self::unusable(error),
+        }
+    }
+
+    /// The report on a time that a transparency log signed.
+    pub(crate) fn logged(time: Timestamp, log: &str) -> Self {
+        Self::verified(time, time, format!("the log {}", text::clip(log, 150)))
+    }
+
+    fn of_token(token: &Token<'_>, stamped: Imprint<'_>, authorities: Authorities<'_>) -> Self {
         let time = token.info.time;
-        match verify(token, stamped, trusted) {
+        match verify(token, stamped, authorities) {
             Ok(authority) => Self::verified(time, token.info.latest_time, authority),
+            // No other certificate could help here, since this authority's chain is given whole.
+            Err(TimestampError::Unproven(Unproven::Path(
+                reason @ PathError::OutsideValidity(_),
+            ))) if matches!(authorities, Authorities::Only(_)) => Self::unusable(reason),
             Err(TimestampError::Unproven(reason)) => {
                 let message = format!(
                     "A timestamp claims {}, but proves nothing yet: {reason}.",

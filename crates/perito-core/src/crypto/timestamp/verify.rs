@@ -8,8 +8,17 @@ use super::token::Token;
 use crate::crypto::x509::algorithm::{self, AlgorithmError, Hash};
 use crate::crypto::x509::certificate::Certificate;
 use crate::crypto::x509::path::{self, PathError};
-use crate::crypto::x509::store::CertificateStore;
+use crate::crypto::x509::store::{CertificateStore, TrustedChain};
 use crate::encoding::text::quote;
+
+/// The authorities whose tokens count.
+#[derive(Clone, Copy)]
+pub(super) enum Authorities<'a> {
+    /// The built-in ones, and those among the receiver's certificates.
+    BuiltInAnd(&'a CertificateStore),
+    /// This one alone.
+    Only(&'a TrustedChain),
+}
 
 /// Why a token is not verified.
 pub(super) enum TimestampError {
@@ -76,8 +85,12 @@ impl From<Unproven> for TimestampError {
 pub(super) fn verify(
     token: &Token<'_>,
     stamped: Imprint<'_>,
-    trusted: &CertificateStore,
+    authorities: Authorities<'_>,
 ) -> Result<String, TimestampError> {
+    let trusted = match authorities {
+        Authorities::BuiltInAnd(trusted) => trusted,
+        Authorities::Only(chain) => chain.certificates(),
+    };
     let imprint_hash = check_imprint(token, stamped)?;
     let content_hash = check_content_digest(token)?;
     let signer = find_signer(token, trusted)?;
@@ -101,9 +114,18 @@ pub(super) fn verify(
     if let Some(extension) = token.info.critical_extension {
         return Err(Unproven::CriticalExtension(extension).into());
     }
-    let stores = [roots::built_in(), trusted, &token.certificates];
-    let is_anchor = |certificate: &Certificate| roots::is_anchor(certificate, trusted);
-    path::find(signer, &stores, &is_anchor, token.info.time).map_err(Unproven::Path)?;
+    let path = match authorities {
+        Authorities::BuiltInAnd(_) => {
+            let stores = [roots::built_in(), trusted, &token.certificates];
+            let is_anchor = |certificate: &Certificate| roots::is_anchor(certificate, trusted);
+            path::find(signer, &stores, &is_anchor, token.info.time)
+        }
+        Authorities::Only(chain) => {
+            let is_anchor = |certificate: &Certificate| chain.is_anchor(certificate);
+            path::find(signer, &[trusted], &is_anchor, token.info.time)
+        }
+    };
+    path.map_err(Unproven::Path)?;
     Ok(signer.name())
 }
 

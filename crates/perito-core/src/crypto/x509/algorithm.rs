@@ -18,12 +18,13 @@ use sha2::{Digest, Sha256, Sha384, Sha512};
 use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
 
 use super::asn1;
+use crate::crypto::digest::HASH_PIECE;
 
 /// From RFC 3279 section 2.2.3. The `const-oid` database does not have it.
 const ECDSA_WITH_SHA_1: Oid = Oid::new_unwrap("1.2.840.10045.4.1");
 
 /// The shortest RSA key that NIST SP 800-131A allows for new signatures.
-const MIN_RSA_BITS: u32 = 2048;
+pub(crate) const MIN_RSA_BITS: u32 = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hash {
@@ -92,13 +93,25 @@ impl Hash {
     }
 
     pub fn of(self, data: &[u8]) -> Vec<u8> {
+        self.of_parts(&[data])
+    }
+
+    pub fn of_parts(self, parts: &[&[u8]]) -> Vec<u8> {
         match self {
-            Self::Sha1 => Sha1::digest(data).to_vec(),
-            Self::Sha256 => Sha256::digest(data).to_vec(),
-            Self::Sha384 => Sha384::digest(data).to_vec(),
-            Self::Sha512 => Sha512::digest(data).to_vec(),
+            Self::Sha1 => digest_of::<Sha1>(parts),
+            Self::Sha256 => digest_of::<Sha256>(parts),
+            Self::Sha384 => digest_of::<Sha384>(parts),
+            Self::Sha512 => digest_of::<Sha512>(parts),
         }
     }
+}
+
+fn digest_of<H: Digest>(parts: &[&[u8]]) -> Vec<u8> {
+    let mut hasher = H::new();
+    for piece in parts.iter().flat_map(|part| part.chunks(HASH_PIECE)) {
+        hasher.update(piece);
+    }
+    hasher.finalize().to_vec()
 }
 
 /// Checks a signature. The error `Weak` means that the signature holds, but with SHA-1 or a short key.

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use const_oid::db::rfc5280::{ANY_EXTENDED_KEY_USAGE, ID_KP_TIME_STAMPING};
+use const_oid::db::rfc5280::{ANY_EXTENDED_KEY_USAGE, ID_KP_CODE_SIGNING, ID_KP_TIME_STAMPING};
 use der::asn1::{AnyRef, ObjectIdentifier as Oid};
 use der::oid::AssociatedOid;
 use der::{Decode, Encode, Tag};
@@ -23,7 +23,7 @@ use crate::encoding::time::Timestamp;
 use crate::encoding::{pem, text, wrong_file};
 
 /// The extensions that may be marked critical: we enforce them, or they place no limit on a
-/// timestamp.
+/// signature.
 const UNDERSTOOD_EXTENSIONS: [Oid; 5] = [
     BasicConstraints::OID,
     KeyUsage::OID,
@@ -222,9 +222,33 @@ impl Certificate {
         self.allows(|constraints: BasicConstraints| !constraints.ca)
     }
 
-    /// Whether it may issue certificates for timestamping, with this many CAs between it and the
-    /// token's signer.
-    pub(crate) fn may_issue(&self, intermediates: usize) -> bool {
+    /// Whether it is for a signer of code and other artifacts, as Sigstore's certificates are.
+    pub(crate) fn may_sign_code(&self) -> bool {
+        let Ok(Some((_, ExtendedKeyUsage(purposes)))) = self.fields.get_extension() else {
+            return false;
+        };
+        purposes.contains(&ID_KP_CODE_SIGNING)
+            && self.is_end_entity()
+            && self.allows(|usage: KeyUsage| usage.digital_signature())
+    }
+
+    /// The value of an extension. `None` unless it is there exactly once.
+    pub(crate) fn extension(&self, id: Oid) -> Option<&[u8]> {
+        let extensions = self.fields.extensions().into_iter().flatten();
+        let mut matching = extensions.filter(|extension| extension.extn_id == id);
+        match (matching.next(), matching.next()) {
+            (Some(only), None) => Some(only.extn_value.as_bytes()),
+            _ => None,
+        }
+    }
+
+    /// The `TBSCertificate` as it arrived.
+    pub(crate) fn signed_part(&self) -> &[u8] {
+        &self.signed.message
+    }
+
+    /// Whether it may issue certificates for a purpose, with this many CAs between it and the signer.
+    pub(crate) fn may_issue(&self, purpose: Oid, intermediates: usize) -> bool {
         let Ok(Some((_, constraints))) = self.fields.get_extension::<BasicConstraints>() else {
             return false;
         };
@@ -234,8 +258,7 @@ impl Certificate {
                 .is_none_or(|most| intermediates <= most.into())
             && self.allows(|usage: KeyUsage| usage.key_cert_sign())
             && self.allows(|ExtendedKeyUsage(purposes)| {
-                purposes.contains(&ID_KP_TIME_STAMPING)
-                    || purposes.contains(&ANY_EXTENDED_KEY_USAGE)
+                purposes.contains(&purpose) || purposes.contains(&ANY_EXTENDED_KEY_USAGE)
             })
     }
 

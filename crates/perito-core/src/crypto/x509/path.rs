@@ -1,8 +1,11 @@
-//! A bounded search for a certificate path from a token's signer to a trust anchor.
+//! A bounded search for a certificate path from a signer to a trust anchor.
+
+use const_oid::db::rfc5280::{ID_KP_CODE_SIGNING, ID_KP_TIME_STAMPING};
+use der::asn1::ObjectIdentifier as Oid;
 
 use super::algorithm::AlgorithmError;
 use super::certificate::Certificate;
-use super::store::CertificateStore;
+use super::store::{CertificateStore, TrustedChain};
 use crate::encoding::text::quote;
 use crate::encoding::time::Timestamp;
 use crate::limits;
@@ -25,6 +28,8 @@ pub(crate) enum PathError {
     NotAnAuthority(String),
     #[error("the certificate {} is a CA's, which is for issuing certificates and not for signing tokens", quote(.0))]
     SignerIsCa(String),
+    #[error("it is not a signer's certificate with the codeSigning usage")]
+    NotACodeSigner,
     #[error(
         "the search for its chain reached the limit of {} certificates or {} signatures",
         limits::PATH_LENGTH,
@@ -52,6 +57,26 @@ pub(crate) fn find(
     let mut search = Search {
         stores,
         is_anchor,
+        purpose: ID_KP_TIME_STAMPING,
+        time,
+        signatures_left: limits::PATH_SIGNATURES,
+    };
+    search.continue_from(signer, &[])
+}
+
+/// Looks for a path that was valid at `time` from a code signer through one authority's chain.
+pub(crate) fn find_for_code_signer(
+    signer: &Certificate,
+    chain: &TrustedChain,
+    time: Timestamp,
+) -> Result<(), PathError> {
+    if !signer.may_sign_code() {
+        return Err(PathError::NotACodeSigner);
+    }
+    let mut search = Search {
+        stores: &[chain.certificates()],
+        is_anchor: &|certificate| chain.is_anchor(certificate),
+        purpose: ID_KP_CODE_SIGNING,
         time,
         signatures_left: limits::PATH_SIGNATURES,
     };
@@ -61,6 +86,8 @@ pub(crate) fn find(
 struct Search<'a> {
     stores: &'a [&'a CertificateStore],
     is_anchor: &'a dyn Fn(&Certificate) -> bool,
+    /// The extended key usage that every issuer must allow.
+    purpose: Oid,
     time: Timestamp,
     signatures_left: usize,
 }
@@ -115,7 +142,7 @@ impl Search<'_> {
         // RFC 5280 section 4.2.1.9: a path length limit counts neither the signer nor a self-issued
         // certificate, such as the one for a CA's new key.
         let intermediates = path.iter().skip(1).filter(|ca| !ca.is_self_issued());
-        if !issuer.may_issue(intermediates.count()) {
+        if !issuer.may_issue(self.purpose, intermediates.count()) {
             return Err(PathError::NotAnIssuer(issuer.name()));
         }
         self.continue_from(issuer, path)

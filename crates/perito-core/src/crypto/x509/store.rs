@@ -52,3 +52,39 @@ impl CertificateStore {
             .collect()
     }
 }
+
+/// The certificates of one authority that the receiver trusts. Only the last of them is an anchor.
+#[derive(Clone)]
+pub(crate) struct TrustedChain {
+    certificates: CertificateStore,
+    anchor: Digest,
+}
+
+impl TrustedChain {
+    /// `None` if there is no certificate.
+    pub fn new(chain: Vec<Certificate>) -> Option<Self> {
+        let anchor = chain.last()?.fingerprint();
+        let mut certificates = CertificateStore::default();
+        for certificate in chain {
+            certificates.add(certificate);
+        }
+        Some(Self {
+            certificates,
+            anchor,
+        })
+    }
+
+    pub fn certificates(&self) -> &CertificateStore {
+        &self.certificates
+    }
+
+    pub fn is_anchor(&self, certificate: &Certificate) -> bool {
+        certificate.fingerprint() == self.anchor
+    }
+
+    /// The certificate in this chain whose key signed `issued`.
+    pub fn issuer_of(&self, issued: &Certificate) -> Option<&Certificate> {
+        let mut candidates = self.certificates.with_subject(issued.issuer()).into_iter();
+        candidates.find(|issuer| issued.check_signature_by(issuer).is_ok())
+    }
+}

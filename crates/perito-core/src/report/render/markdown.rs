@@ -277,7 +277,7 @@ impl Markdown {
             ));
         }
         if report.is_intact() {
-            if answers.signer.tone != Tone::Good {
+            if answers.signer.tone != Tone::Good || report.has_identity() {
                 lines.push(format!("- **Trust:** {}", self.code(&answers.signer.text)));
             }
             lines.push(format!(

@@ -1,0 +1,35 @@
+//! The lists of bundles that npm, GitHub and PyPI serve. What they say beside a bundle, such as PyPI's
+//! `publisher`, is unsigned and is never read.
+
+use super::bundle::{Bundle, is_bundle};
+use super::error::BundleError;
+use crate::encoding::json::Json;
+use crate::limits;
+
+pub(crate) const COLLECTION_MEMBERS: [&str; 3] = ["attestations", "attestation_bundles", "version"];
+
+pub(crate) fn is_collection(value: Json<'_>) -> bool {
+    places_for_bundles(value).any(is_bundle)
+}
+
+/// One result for each place that should hold a bundle, so that a damaged one is not passed over.
+pub(crate) fn read_collection(value: Json<'_>) -> Vec<Result<Bundle, BundleError>> {
+    if places_for_bundles(value).nth(limits::ENVELOPES).is_some() {
+        return vec![Err(BundleError::Limit {
+            what: "attestations",
+            limit: limits::ENVELOPES,
+        })];
+    }
+    places_for_bundles(value).map(Bundle::read).collect()
+}
+
+fn places_for_bundles(value: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    let [attestations, publishers, _] = value.pick(COLLECTION_MEMBERS);
+    let from_npm = attestations
+        .items()
+        .map(|attestation| attestation.get("bundle"));
+    let from_pypi = publishers
+        .items()
+        .flat_map(|publisher| publisher.get("attestations").items());
+    from_npm.chain(from_pypi)
+}
