@@ -28,7 +28,8 @@ pub fn default_base(git: &Git) -> Result<String> {
         listing.lines().find_map(|line| {
             let mut fields = line.split(' ');
             let (name, target) = (fields.next()?, fields.next()?);
-            is_wanted(name).then(|| if target.is_empty() { name } else { target })
+            let target = if target.is_empty() { name } else { target };
+            is_wanted(name).then_some(target)
         })
     };
     let usual = USUAL_BRANCHES

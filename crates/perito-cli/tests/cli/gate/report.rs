@@ -114,3 +114,12 @@ fn status_and_seal_say_what_the_gate_would_still_want() {
         .sh("perito status")
         .says("Changed since then: fees.py");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_gate_opens_no_socket() {
+    Workplace::shipped()
+        .sh("strace -f -qq -e trace=socket -e signal=none -o ../trace perito gate && test ! -s ../trace")
+        .exits(0)
+        .says("the tests passed on it");
+}

@@ -12,9 +12,8 @@ mod merges;
 mod range;
 mod recorded;
 
-pub(crate) use self::content::BranchContent;
 #[cfg(feature = "gate")]
-pub(crate) use self::content::{Differences, Mismatch};
+pub(crate) use self::content::{BranchContent, Differences, Mismatch};
 pub use self::coverage::Coverage;
 pub use self::host::{Commit, Paths, Repository, RepositoryError, TreeFile};
 pub use self::range::{Range, RangeCommit};
