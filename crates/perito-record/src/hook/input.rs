@@ -120,7 +120,7 @@ impl ToolInput {
 pub(super) enum ToolResponse {
     /// Codex gives a command's bare output.
     Text(String),
-    Shell(ShellResponse),
+    Shell(Box<ShellResponse>),
     #[default]
     Other,
 }
