@@ -95,7 +95,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Review(args) => on_all_cores(|| review::run(args)),
         Command::Show(args) => on_all_cores(|| show::run(args)),
         Command::Init(args) => init::run(&args),
-        Command::Run(args) => return Ok(run::run(&args)),
+        Command::Run(args) => return run::run(&args),
         Command::Status(args) => on_all_cores(|| status::run(&args)),
         Command::Seal(args) => on_all_cores(|| seal::run(args)),
         Command::Hook(args) => Ok(hook::run(&args)),

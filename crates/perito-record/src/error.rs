@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use perito_core::write::PacketError;
+use perito_core::write::{PacketError, ReceiptError};
 
 /// The result of anything in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -26,6 +26,10 @@ pub enum Error {
     Json(#[from] serde_json::Error),
     #[error(transparent)]
     Packet(#[from] PacketError),
+    #[error(transparent)]
+    Receipt(#[from] ReceiptError),
+    #[error("{}: {reason}", path.display())]
+    UnusableIgnoreFile { path: PathBuf, reason: String },
 
     #[error("the hook's input is not an agent's event: {0}")]
     HookInput(String),
@@ -38,7 +42,7 @@ pub enum Error {
 
     #[error("there is no signing key at {}. Run `perito init`", .0.display())]
     NoKey(PathBuf),
-    #[error("{} is not an Ed25519 private key in OpenSSH's format, without a passphrase", .0.display())]
+    #[error("{} is not an Ed25519 private key in OpenSSH's format or PKCS #8, without a passphrase", .0.display())]
     UnusableKey(PathBuf),
     #[error(
         "git has no e-mail address to list your key under. Run `git config user.email ADDRESS`"
@@ -57,8 +61,8 @@ pub enum Error {
     UnknownBase(String),
     #[error("this branch's work has no event #{0} that can be redacted")]
     NoSuchEvent(u64),
-    #[error("the packet did not pass Perito's own check, so it was not written: {0}")]
-    OwnPacketRefused(String),
+    #[error("the evidence did not pass Perito's own check, so it was not written: {0}")]
+    OwnEvidenceRefused(String),
     #[error("{0}. Nothing was written")]
     Timestamp(String),
 }

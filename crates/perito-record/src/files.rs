@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use perito_core::{Digest, Hasher};
 use serde::Serialize;
@@ -58,6 +58,18 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     file.as_file().sync_all().at(path)?;
     file.persist(path).map_err(io::Error::from).at(path)?;
     Ok(())
+}
+
+/// Makes sure that [`replace`] can write a file. Returns its real path.
+pub(crate) fn check_writable(path: &Path) -> Result<PathBuf> {
+    if path.is_dir() {
+        return Err(io::ErrorKind::IsADirectory.into()).at(path);
+    }
+    fs::create_dir_all(folder_of(path)).at(path)?;
+    staged(path, b"")?;
+    Ok(fs::canonicalize(folder_of(path))
+        .at(path)?
+        .join(path.file_name().unwrap_or_default()))
 }
 
 /// `None` if there is no such file.

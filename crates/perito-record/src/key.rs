@@ -3,12 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePublicKey};
 use ed25519_dalek::{Signer as _, SigningKey};
-use perito_core::Digest;
+use perito_core::{Digest, Input, Receiver, Report, Signer, Verdict};
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{LineEnding, PrivateKey};
 
-use crate::batch::random_bytes;
+use crate::batch::{self, random_bytes};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::project::config_folder;
@@ -29,12 +30,23 @@ impl Key {
     /// Reads the stored key.
     pub fn load() -> Result<Self> {
         let path = Self::path()?;
-        let bytes = files::read_if_there(&path)?.ok_or_else(|| Error::NoKey(path.clone()))?;
+        if !path.exists() {
+            return Err(Error::NoKey(path));
+        }
+        Self::read(&path)
+    }
+
+    /// Reads a key in OpenSSH's format, or in PKCS #8 as Proctor takes it.
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).at(path)?;
         let text = perito_core::text::decode(&bytes);
-        let key = PrivateKey::from_openssh(text.trim()).ok();
+        let key = match SigningKey::from_pkcs8_pem(text.trim()) {
+            Ok(key) => Some(PrivateKey::from(Ed25519Keypair::from_seed(&key.to_bytes()))),
+            Err(_) => PrivateKey::from_openssh(text.trim()).ok(),
+        };
         key.as_ref()
             .and_then(Self::of)
-            .ok_or(Error::UnusableKey(path))
+            .ok_or_else(|| Error::UnusableKey(path.to_owned()))
     }
 
     /// Makes and stores a key, unless there is one. Returns whether it made one.
@@ -63,6 +75,37 @@ impl Key {
 
     pub(crate) fn public_bytes(&self) -> [u8; 32] {
         self.signing.verifying_key().to_bytes()
+    }
+
+    /// The public key as a SubjectPublicKeyInfo.
+    pub(crate) fn public_der(&self) -> Result<Vec<u8>> {
+        let der = self.signing.verifying_key().to_public_key_der();
+        Ok(der
+            .map_err(|error| Error::OwnEvidenceRefused(error.to_string()))?
+            .into_vec())
+    }
+
+    /// A receiver who trusts this key.
+    pub fn receiver(&self) -> Receiver {
+        let mut receiver = Receiver::at(batch::now());
+        receiver
+            .trust
+            .name_signers(Signer::from_key(&self.public_line).map(|signer| signer.named("you")));
+        receiver
+    }
+
+    /// Checks evidence that this key has just signed, before it is written.
+    pub(crate) fn verify_own(&self, path: &Path, file: Vec<u8>) -> Result<Report> {
+        let reports =
+            perito_core::verify(Input::new(path.to_string_lossy(), file), &self.receiver());
+        match reports.into_iter().next() {
+            Some(report) if report.verdict == Verdict::Verified => Ok(report),
+            other => Err(Error::OwnEvidenceRefused(
+                other
+                    .map(|report| report.answers.intact.text)
+                    .unwrap_or_default(),
+            )),
+        }
     }
 
     pub(crate) fn sign(&self, message: &[u8]) -> [u8; 64] {

@@ -22,6 +22,7 @@ mod key;
 mod ledger;
 mod privacy;
 mod project;
+pub mod receipt;
 mod run;
 pub mod seal;
 pub mod secrets;

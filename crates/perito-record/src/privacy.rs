@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use perito_core::write::{CommandLine, PROJECT_FOLDER, join_paths};
 
-use crate::project::Project;
+use crate::git::Git;
 use crate::secrets;
 
 /// What stands in place of text that goes into a file which is not published.
 const LEFT_OUT: &str = "[left-out]";
 
 pub(crate) struct Privacy<'a> {
-    project: &'a Project,
+    root: &'a Path,
     /// The ways in which the project's folder may be spelt, the longest first.
     roots: Vec<String>,
     home: Option<String>,
@@ -21,10 +21,9 @@ pub(crate) struct Privacy<'a> {
 
 impl<'a> Privacy<'a> {
     /// `agents_folder` is the folder as the agent names it, which may lead through a link.
-    pub fn new(project: &'a Project, agents_folder: Option<&Path>) -> Self {
-        let mut roots = vec![slashed(project.root())];
-        let is_root =
-            |folder: &&Path| std::fs::canonicalize(folder).is_ok_and(|real| real == project.root());
+    pub fn new(root: &'a Path, agents_folder: Option<&Path>) -> Self {
+        let mut roots = vec![slashed(root)];
+        let is_root = |folder: &&Path| std::fs::canonicalize(folder).is_ok_and(|real| real == root);
         roots.extend(
             agents_folder
                 .into_iter()
@@ -55,7 +54,7 @@ impl<'a> Privacy<'a> {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         });
         Self {
-            project,
+            root,
             roots,
             home,
             known_secrets: secrets::known_values(environment),
@@ -114,12 +113,12 @@ impl<'a> Privacy<'a> {
     /// Whether a result of [`path`](Self::path) is a file of the project's that git does not ignore.
     /// Only the text of such a file may be published.
     pub fn is_published(&self, path: &str) -> bool {
-        is_in_project(path) && !path.starts_with(".git/") && !self.project.git().ignores(path)
+        is_in_project(path) && !path.starts_with(".git/") && !Git::new(self.root).ignores(path)
     }
 
     /// Where a project's path is on disk.
     pub fn on_disk(&self, path: &str) -> PathBuf {
-        self.project.root().join(path)
+        self.root.join(path)
     }
 
     /// `inside` replaces the project's folder before a slash, and `itself` where it stands alone.

@@ -23,11 +23,11 @@ pub struct RecordedRun {
 }
 
 impl RecordedRun {
-    /// Records that a command is about to run in the current folder.
-    pub fn start(words: &[OsString]) -> Result<Self> {
-        let here = std::env::current_dir().at(Path::new("."))?;
+    /// Records that a command is about to run in a folder.
+    pub fn start(words: &[OsString], folder: &Path) -> Result<Self> {
+        let here = std::fs::canonicalize(folder).at(folder)?;
         let project = Project::containing(&here)?;
-        let privacy = Privacy::new(&project, shell_folder().as_deref());
+        let privacy = Privacy::new(project.root(), shell_folder().as_deref());
         let folder = privacy.path(&here.to_string_lossy());
         let mut command = StartedCommand::new(&project, &privacy, &command_line(words), &folder);
         command.look_before(&project)?;
@@ -66,11 +66,11 @@ impl RecordedRun {
 
     /// Records how it ended.
     pub fn finish(mut self, finished: &Finished) -> Result<()> {
-        let privacy = Privacy::new(&self.project, shell_folder().as_deref());
+        let privacy = Privacy::new(self.project.root(), shell_folder().as_deref());
         let exit_code = Some(i64::from(finished.ending.exit_code()));
         let output = Output {
             lacks_start: finished.is_cut,
-            ..Output::whole(finished.output.replace("\r\n", "\n"))
+            ..Output::whole(finished.output.clone())
         };
         let result = ToolResult {
             interrupted: matches!(finished.ending, Ending::Signalled(_)),
@@ -100,25 +100,38 @@ fn shell_folder() -> Option<std::path::PathBuf> {
 /// The words as one line for a shell. Variables that choose which tests run go in front, since the
 /// words alone would then overstate the run.
 fn command_line(words: &[OsString]) -> String {
-    let quote = |word: &str| {
-        let is_plain = !word.is_empty()
-            && word
-                .chars()
-                .all(|character| character.is_alphanumeric() || "_-+=/.,:@%".contains(character));
-        if is_plain {
-            word.to_owned()
-        } else {
-            format!("'{}'", word.replace('\'', r"'\''"))
-        }
-    };
-    let mut line: Vec<String> = Vec::new();
+    let mut line = String::new();
     for (name, value) in std::env::vars_os() {
         if let (Some(name), Some(value)) = (name.to_str(), value.to_str())
             && may_select_tests(name, value)
         {
-            line.push(format!("{name}={}", quote(value)));
+            line += &format!("{name}={} ", quote(value));
         }
     }
-    line.extend(words.iter().map(|word| quote(&word.to_string_lossy())));
-    line.join(" ")
+    let words: Vec<String> = words
+        .iter()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    line + &quoted(&words)
+}
+
+/// Words as a person would type them, with quotes only where they are needed.
+pub(crate) fn quoted(words: &[String]) -> String {
+    words
+        .iter()
+        .map(|word| quote(word))
+        .collect::<Vec<String>>()
+        .join(" ")
+}
+
+fn quote(word: &str) -> String {
+    let is_plain = !word.is_empty()
+        && word
+            .chars()
+            .all(|character| character.is_alphanumeric() || "_-+=/.,:@%".contains(character));
+    if is_plain {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }

@@ -201,8 +201,10 @@ fn code_digest(entries: &Entries<'_>) -> Digest {
     let policy = ProjectPolicy::default();
     let mut listing: Vec<u8> = Vec::new();
     for (path, entry) in entries {
-        let is_left_out = str::from_utf8(path)
-            .is_ok_and(|path| path.starts_with(EVIDENCE_FOLDER) || policy.is_exempt(path));
+        let is_left_out = str::from_utf8(path).is_ok_and(|path| {
+            (path.starts_with(EVIDENCE_FOLDER) || path.starts_with(".proctor/"))
+                || policy.is_exempt(path)
+        });
         if !is_left_out {
             for part in [entry.mode.as_bytes(), entry.oid.as_bytes(), path] {
                 listing.extend(part);

@@ -27,7 +27,7 @@ impl<'a> Recording<'a> {
             agent,
             project,
             input,
-            privacy: Privacy::new(project, input.cwd.as_deref()),
+            privacy: Privacy::new(project.root(), input.cwd.as_deref()),
             open_calls: OpenCalls::of(project, &input.session_id),
             batch: Batch::new(project, &input.session_id, session.turn.clone()),
             session,

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use perito_core::write::{
     EntryForm, LedgerEvent, Observations, Packet, PacketMetadata, RecorderEvent, Seal,
 };
-use perito_core::{Input, Receiver, Report, Signer, TimestampStatus, Verdict};
+use perito_core::{Receiver, Report, TimestampStatus};
 
 use super::branch::Branch;
 use super::changes::{BranchChanges, holds_any_of};
 use super::selection::select;
-use crate::batch::{self, Batch, NO_SESSION};
+use crate::batch::{Batch, NO_SESSION};
 use crate::error::{Error, Result};
 use crate::key::Key;
 use crate::ledger::Ledger;
@@ -108,11 +108,7 @@ impl Draft {
 
     /// A receiver who trusts the user's own key.
     pub fn receiver(&self) -> Receiver {
-        let mut receiver = Receiver::at(batch::now());
-        receiver.trust.name_signers(
-            Signer::from_key(self.key.public_line()).map(|signer| signer.named("you")),
-        );
-        receiver
+        self.key.receiver()
     }
 
     /// Where this branch's packet goes, from the project's folder. Sealing again replaces it.
@@ -139,7 +135,7 @@ impl Draft {
             packet.add_timestamp(&crate::secrets::mask(url), &response);
         }
         let file = packet.to_file()?;
-        let report = self.verify(path, file.clone())?;
+        let report = self.key.verify_own(path, file.clone())?;
         // A receiver may trust an authority that is not built in, so only the rest of the token is judged.
         let is_sound = report.timestamp.status == TimestampStatus::Verified
             || report.timestamp.needs_certificate;
@@ -151,19 +147,6 @@ impl Draft {
         }
         files::replace(path, &file)?;
         Ok(report)
-    }
-
-    fn verify(&self, path: &Path, file: Vec<u8>) -> Result<Report> {
-        let reports =
-            perito_core::verify(Input::new(path.to_string_lossy(), file), &self.receiver());
-        match reports.into_iter().next() {
-            Some(report) if report.verdict == Verdict::Verified => Ok(report),
-            other => Err(Error::OwnPacketRefused(
-                other
-                    .map(|report| report.answers.intact.text)
-                    .unwrap_or_default(),
-            )),
-        }
     }
 
     /// `text` is the whole ledger, and ends in the `seal` event.

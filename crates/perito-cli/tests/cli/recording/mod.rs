@@ -6,6 +6,7 @@ mod hook;
 mod init;
 mod page_contents;
 mod privacy;
+mod receipts;
 #[cfg(unix)]
 mod run_in_terminal;
 #[cfg(unix)]

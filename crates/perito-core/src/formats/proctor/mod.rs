@@ -11,6 +11,8 @@ mod signature;
 mod story;
 mod summary;
 mod verify;
+#[cfg(feature = "write")]
+pub(crate) mod writer;
 
 pub(crate) use self::summary::RecordedRun;
 pub(crate) use self::verify::{check, is_receipt, members_read};

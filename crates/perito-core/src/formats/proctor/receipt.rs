@@ -1,13 +1,19 @@
-//! The members of a receipt that Perito reads. Others are still covered by the chain and the signature.
+//! The members of a receipt, in Proctor's order. Those that are only written are never read, and are
+//! still covered by the chain and the signature.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Receipt {
+    #[serde(skip_deserializing)]
+    pub schema_version: u32,
+    pub tool: Tool,
     pub run_id: String,
+    #[serde(skip_deserializing)]
+    pub created_at: String,
     pub cwd: String,
     pub command: Vec<String>,
     pub ledger: Ledger,
@@ -15,9 +21,43 @@ pub(crate) struct Receipt {
     pub findings: Vec<Finding>,
     pub integrity: Integrity,
     pub status: String,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub signed: Option<SignatureMember>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Tool {
+    #[serde(skip_deserializing)]
+    pub name: &'static str,
+    #[serde(skip_deserializing)]
+    pub version: &'static str,
+    /// Proctor refuses any `name` but its own, so another producer names itself here.
+    #[serde(default, deserialize_with = "text_or_nothing")]
+    pub producer: String,
+}
+
+fn text_or_nothing<'de, D: Deserializer<'de>>(value: D) -> Result<String, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Member {
+        Text(String),
+        Other(serde::de::IgnoredAny),
+    }
+    Ok(match Member::deserialize(value)? {
+        Member::Text(text) => text,
+        Member::Other(_) => String::new(),
+    })
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SignatureMember {
+    pub algorithm: &'static str,
+    pub public_key: String,
+    pub signature: String,
+}
+
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Ledger {
     pub run_id: String,
@@ -34,32 +74,46 @@ pub(crate) struct Ledger {
     pub git_operations: Vec<GitOperation>,
     pub before: Snapshot,
     pub after: Snapshot,
+    #[serde(skip_deserializing)]
+    pub chain: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct CommandRecord {
+    #[serde(skip_deserializing)]
+    pub id: &'static str,
     pub argv: Vec<String>,
     pub cwd: String,
     pub started_at: String,
     pub ended_at: String,
     pub duration_ms: i64,
     pub exit_code: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub signal: Option<String>,
+    #[serde(skip_deserializing)]
+    pub actually_ran: bool,
     pub output_hash: String,
+    #[serde(skip_deserializing)]
+    pub sensitive: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Mutation {
     pub path: String,
     pub status: Change,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub before_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub after_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    #[serde(skip_deserializing)]
+    pub outside_git: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Change {
     Added,
@@ -68,23 +122,33 @@ pub(crate) enum Change {
 }
 
 /// The counts are doubles, as a transcript can print any number of digits.
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct TestResult {
     pub framework: String,
-    #[serde(deserialize_with = "count")]
+    #[serde(deserialize_with = "count", serialize_with = "write_count")]
     pub passed: f64,
-    #[serde(deserialize_with = "count")]
+    #[serde(deserialize_with = "count", serialize_with = "write_count")]
     pub failed: f64,
-    #[serde(deserialize_with = "count")]
+    #[serde(deserialize_with = "count", serialize_with = "write_count")]
     pub skipped: f64,
-    #[serde(deserialize_with = "count")]
+    #[serde(deserialize_with = "count", serialize_with = "write_count")]
     pub errors: f64,
-    #[serde(deserialize_with = "count")]
+    #[serde(deserialize_with = "count", serialize_with = "write_count")]
     pub total: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub filter: Option<String>,
     pub source: String,
     pub raw_hash: String,
+}
+
+/// Proctor writes whole numbers, with no `.0`.
+fn write_count<S: Serializer>(count: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    if count.abs() < 1e15 {
+        serializer.serialize_i64(*count as i64)
+    } else {
+        serializer.serialize_f64(*count)
+    }
 }
 
 /// JavaScript writes a count that is too large for a double as `null`.
@@ -92,39 +156,46 @@ fn count<'de, D: Deserializer<'de>>(value: D) -> Result<f64, D::Error> {
     Option::deserialize(value).map(|count| count.unwrap_or(f64::INFINITY))
 }
 
-#[derive(Debug, PartialEq, Eq, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct GitOperation {
     pub command: String,
     pub risk: Risk,
     pub flags: Vec<String>,
     pub cwd: String,
+    #[serde(skip_deserializing)]
+    pub timestamp: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Risk {
     Normal,
     Sensitive,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Snapshot {
+    #[serde(skip_deserializing)]
+    pub captured_at: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub git_head: Option<String>,
     pub tracked_hash: String,
     pub files: BTreeMap<String, String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Claim {
     pub id: String,
     pub text: String,
     pub kind: ClaimKind,
     pub verdict: ClaimVerdict,
     pub evidence: Vec<Reference>,
+    #[serde(skip_deserializing)]
+    pub reason: &'static str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ClaimKind {
     Test,
@@ -134,7 +205,7 @@ pub(crate) enum ClaimKind {
     Change,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub(crate) enum ClaimVerdict {
     Proven,
@@ -143,30 +214,38 @@ pub(crate) enum ClaimVerdict {
     Unverifiable,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Finding {
     pub id: String,
     pub title: String,
     pub severity: crate::report::Severity,
     pub message: String,
     pub evidence: Vec<Reference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Reference {
+    #[serde(skip_deserializing)]
+    pub id: String,
+    #[serde(skip_deserializing)]
+    pub kind: &'static str,
     pub label: String,
+    #[serde(skip_deserializing)]
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Integrity {
     pub score: i64,
     pub label: String,
     pub deductions: Vec<Deduction>,
 }
 
-#[derive(Debug, PartialEq, Eq, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Deduction {
     pub reason: String,
     pub points: i64,
@@ -187,5 +266,23 @@ impl TestResult {
         self.filter
             .as_ref()
             .is_some_and(|filter| !filter.is_empty())
+    }
+}
+
+impl Reference {
+    pub fn new(
+        id: impl Into<String>,
+        kind: &'static str,
+        label: impl Into<String>,
+        hash: Option<&String>,
+    ) -> Self {
+        let label = label.into();
+        Self {
+            id: id.into(),
+            kind,
+            detail: label.clone(),
+            label,
+            hash: hash.cloned(),
+        }
     }
 }

@@ -81,28 +81,8 @@ pub(super) fn check_signature<'a>(
 pub(super) fn check_chain(ledger: Json<'_>) -> Check {
     const CODE: CheckCode = CheckCode::Chain;
 
-    let [commands, mutations, transcript, chain] =
-        ledger.pick(["commands", "mutations", "transcript", "chain"]);
-    let records_of = |name: &'static str, list| {
-        Json::items(list)
-            .enumerate()
-            .map(move |(index, record)| (format!("/ledger/{name}/{index}"), record.stringify()))
-    };
-    let last_record = (
-        "/ledger/transcript".to_owned(),
-        format!(
-            r#"{{"transcriptHash":"{}"}}"#,
-            Digest::of(&*transcript.text())
-        ),
-    );
-    let records = records_of("commands", commands)
-        .chain(records_of("mutations", mutations))
-        .chain([last_record]);
-
-    let mut links = chain.items();
-    let mut expected = "0".repeat(64);
-    for (member, record) in records {
-        expected = Digest::of(format!("{expected}:{record}")).to_string();
+    let mut links = ledger.get("chain").items();
+    for (member, expected) in chain_links(ledger) {
         let link = links.next().unwrap_or_default();
         if !link.is(&expected) {
             let problem = format!(
@@ -124,6 +104,31 @@ pub(super) fn check_chain(ledger: Json<'_>) -> Check {
             "The command, the changes and the transcript match the chain.",
         ),
     }
+}
+
+/// Each link that the chain must have, with the member that it covers.
+pub(super) fn chain_links(ledger: Json<'_>) -> impl Iterator<Item = (String, String)> {
+    let [commands, mutations, transcript] = ledger.pick(["commands", "mutations", "transcript"]);
+    let records_of = |name: &'static str, list| {
+        Json::items(list)
+            .enumerate()
+            .map(move |(index, record)| (format!("/ledger/{name}/{index}"), record.stringify()))
+    };
+    let last_record = (
+        "/ledger/transcript".to_owned(),
+        format!(
+            r#"{{"transcriptHash":"{}"}}"#,
+            Digest::of(&*transcript.text())
+        ),
+    );
+    let records = records_of("commands", commands)
+        .chain(records_of("mutations", mutations))
+        .chain([last_record]);
+    let mut link = "0".repeat(64);
+    records.map(move |(member, record)| {
+        link = Digest::of(format!("{link}:{record}")).to_string();
+        (member, link.clone())
+    })
 }
 
 /// Proctor hashes members in the order in which they are written, and always writes `first_name`

@@ -93,6 +93,7 @@ impl Work for RecordedRun {
                 ledger.started_at, ledger.ended_at
             ),
         );
+        summary.note("Producer", clip(&receipt.tool.producer, 100));
         summary
     }
 

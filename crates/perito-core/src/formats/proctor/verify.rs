@@ -10,7 +10,7 @@ use crate::formats::result::{Checked, Checklist};
 use crate::report::{Check, CheckCode, Format};
 
 /// The version of Proctor whose rules are implemented here.
-const KNOWN_VERSION: &str = "0.1.0";
+pub(super) const KNOWN_VERSION: &str = "0.1.0";
 
 /// A check that computes part of a receipt again, and compares the result with what the receipt says.
 struct Derivation {

@@ -7,7 +7,7 @@ use super::compare::{expect, expect_list, is_space, trim};
 use crate::encoding::js_regex::pattern;
 use crate::encoding::json::FieldError;
 use crate::formats::proctor::receipt::{
-    ClaimKind, ClaimVerdict, Ledger, Mutation, Receipt, TestResult,
+    ClaimKind, ClaimVerdict, Ledger, Mutation, Receipt, Reference, TestResult,
 };
 
 /// A claim's verdict, the reason for it, and the evidence that it rests on.
@@ -27,15 +27,11 @@ pub(crate) enum ClaimSupport<'r> {
 
 pub(crate) fn check(receipt: &Receipt) -> Result<(), FieldError> {
     let ledger = &receipt.ledger;
-    let command = ledger
-        .commands
-        .first()
-        .map(|command| (command.argv.join(" "), Some(&command.output_hash)));
     let mut judge = Judge::new(ledger);
     for (index, claim) in receipt.claims.iter().enumerate() {
         let member = |name| format!("/claims/{index}/{name}");
         // Claims are numbered consecutively, so one that was removed from the middle leaves a gap.
-        expect(member("id"), &claim.id, &format!("claim-{:03}", index + 1))?;
+        expect(member("id"), &claim.id, &claim_id(index))?;
         let kind = kind_of(&claim.text).ok_or_else(|| FieldError {
             member: member("text"),
             reason: "is no claim by Proctor's rules.".into(),
@@ -43,29 +39,75 @@ pub(crate) fn check(receipt: &Receipt) -> Result<(), FieldError> {
         expect(member("kind"), claim.kind, kind)?;
         let judgement = judge.judge(kind, &claim.text);
         expect(member("verdict"), claim.verdict, judgement.verdict)?;
-        let derived: Vec<_> = match judgement.support {
-            ClaimSupport::Nothing => Vec::new(),
-            ClaimSupport::Tests => ledger
-                .tests
-                .iter()
-                .map(|test| (format!("{} result", test.framework), Some(&test.raw_hash)))
-                .collect(),
-            ClaimSupport::File(file) => {
-                vec![(
-                    file.path.clone(),
-                    file.after_hash.as_ref().or(file.before_hash.as_ref()),
-                )]
-            }
-            ClaimSupport::Command => command.iter().cloned().collect(),
-        };
-        let stated: Vec<_> = claim
-            .evidence
-            .iter()
-            .map(|reference| (reference.label.clone(), reference.hash.as_ref()))
-            .collect();
-        expect_list(&member("evidence"), &stated, &derived)?;
+        let derived = references(ledger, judgement.support);
+        expect_list(
+            &member("evidence"),
+            &labels_and_hashes(&claim.evidence),
+            &labels_and_hashes(&derived),
+        )?;
     }
     Ok(())
+}
+
+fn labels_and_hashes(references: &[Reference]) -> Vec<(&str, Option<&String>)> {
+    references
+        .iter()
+        .map(|reference| (reference.label.as_str(), reference.hash.as_ref()))
+        .collect()
+}
+
+pub(crate) fn claim_id(index: usize) -> String {
+    format!("claim-{:03}", index + 1)
+}
+
+/// The evidence that Proctor cites for a claim.
+pub(crate) fn references(ledger: &Ledger, support: ClaimSupport<'_>) -> Vec<Reference> {
+    match support {
+        ClaimSupport::Nothing => Vec::new(),
+        ClaimSupport::Tests => (1..)
+            .zip(&ledger.tests)
+            .map(|(number, test)| {
+                Reference::new(
+                    format!("test-{number}"),
+                    "test",
+                    format!("{} result", test.framework),
+                    Some(&test.raw_hash),
+                )
+            })
+            .collect(),
+        ClaimSupport::File(file) => {
+            vec![Reference::new(
+                format!("file-{}", file.path),
+                "file",
+                &file.path,
+                file.after_hash.as_ref().or(file.before_hash.as_ref()),
+            )]
+        }
+        ClaimSupport::Command => {
+            let commands = ledger.commands.iter().take(1);
+            commands
+                .map(|command| {
+                    Reference::new(
+                        "cmd-001",
+                        "command",
+                        command.argv.join(" "),
+                        Some(&command.output_hash),
+                    )
+                })
+                .collect()
+        }
+    }
+}
+
+/// The lines of a text that Proctor takes for claims.
+pub(crate) fn claims_in(text: &str) -> impl Iterator<Item = (&str, ClaimKind)> {
+    let lines = text.lines().map(|line| {
+        trim(line.trim_start_matches(|start| is_space(start) || ">*-".contains(start)))
+    });
+    // Proctor ignores lines of fewer than eight characters.
+    let candidates =
+        lines.filter(|line| line.encode_utf16().nth(7).is_some() && !line.starts_with(['$', '#']));
+    candidates.filter_map(|line| Some((line, kind_of(line)?)))
 }
 
 /// Lines of the transcript that read as claims but are not in the receipt's list. Proctor can also be
@@ -76,16 +118,9 @@ pub(crate) fn unlisted(receipt: &Receipt) -> impl Iterator<Item = &str> {
         .iter()
         .map(|claim| claim.text.as_str())
         .collect();
-    let lines = receipt.ledger.transcript.lines().map(|line| {
-        trim(line.trim_start_matches(|start| is_space(start) || ">*-".contains(start)))
-    });
-    lines.filter(move |line| {
-        // Proctor ignores lines of fewer than eight characters.
-        line.encode_utf16().nth(7).is_some()
-            && !line.starts_with(['$', '#'])
-            && !listed.contains(line)
-            && kind_of(line).is_some()
-    })
+    claims_in(&receipt.ledger.transcript)
+        .map(|(line, _)| line)
+        .filter(move |line| !listed.contains(line))
 }
 
 fn kind_of(text: &str) -> Option<ClaimKind> {

@@ -1,12 +1,12 @@
 //! Checks the values that a receipt records twice, or that follow from its snapshots.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare::{expect, expect_list};
 use crate::crypto::digest::Digest;
 use crate::encoding::json::FieldError;
 use crate::encoding::time::Timestamp;
-use crate::formats::proctor::receipt::{Change, Receipt, Snapshot};
+use crate::formats::proctor::receipt::{Change, Receipt};
 
 /// The properties that every JavaScript object inherits. Proctor looks files up by path in such an
 /// object, so a top-level file named `constructor` seems always to exist. When one is added or deleted,
@@ -43,7 +43,7 @@ pub(crate) fn check_repeated_values(receipt: &Receipt) -> Result<(), FieldError>
             reason: "does not hold exactly one command.".into(),
         });
     };
-    let run_id = record.started_at.replace([':', '.'], "-");
+    let run_id = run_id(&record.started_at);
     expect("/ledger/exitCode", ledger.exit_code, record.exit_code)?;
     expect("/ledger/command", &ledger.command, &record.argv)?;
     expect("/command", &receipt.command, &record.argv)?;
@@ -73,19 +73,19 @@ pub(crate) fn check_snapshots(Receipt { ledger, .. }: &Receipt) -> Result<(), Fi
     expect(
         "/ledger/before/trackedHash",
         &ledger.before.tracked_hash,
-        &tracked_hash(&ledger.before),
+        &tracked_hash(&ledger.before.files),
     )?;
     expect(
         "/ledger/after/trackedHash",
         &ledger.after.tracked_hash,
-        &tracked_hash(&ledger.after),
+        &tracked_hash(&ledger.after.files),
     )
 }
 
 /// The hash of a snapshot's `[path, hash]` pairs. Proctor sorts them with JavaScript's default order,
 /// which compares the text `path,hash` by UTF-16 code units.
-fn tracked_hash(snapshot: &Snapshot) -> String {
-    let mut pairs: Vec<_> = snapshot.files.iter().collect();
+pub(crate) fn tracked_hash(files: &BTreeMap<String, String>) -> String {
+    let mut pairs: Vec<_> = files.iter().collect();
     fn joined<'a>((path, hash): &(&'a String, &'a String)) -> impl Iterator<Item = u16> + use<'a> {
         path.encode_utf16()
             .chain(",".encode_utf16())
@@ -96,27 +96,37 @@ fn tracked_hash(snapshot: &Snapshot) -> String {
     Digest::of(serde_json::to_vec(&pairs).unwrap_or_default()).to_string()
 }
 
-pub(crate) fn check_mutations(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
-    let paths: BTreeSet<_> = ledger
-        .before
-        .files
-        .keys()
-        .chain(ledger.after.files.keys())
-        .collect();
-    let changed = paths.into_iter().filter_map(|path| {
-        let before = ledger.before.files.get(path);
-        let after = ledger.after.files.get(path);
-        let change = match (before, after) {
-            _ if before == after => return None,
+pub(crate) fn run_id(started_at: &str) -> String {
+    started_at.replace([':', '.'], "-")
+}
+
+/// A path, how it changed, and its hashes before and after.
+type Difference<'a> = (&'a String, Change, Option<&'a String>, Option<&'a String>);
+
+/// In the order in which Proctor lists them.
+pub(crate) fn differences<'a>(
+    before: &'a BTreeMap<String, String>,
+    after: &'a BTreeMap<String, String>,
+) -> Vec<Difference<'a>> {
+    let paths: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+    let mut differences = Vec::new();
+    for path in paths {
+        let (old, new) = (before.get(path), after.get(path));
+        let change = match (old, new) {
+            _ if old == new => continue,
             _ if INHERITED_NAMES.contains(&path.as_str()) => Change::Modified,
             (None, _) => Change::Added,
             (_, None) => Change::Deleted,
             _ => Change::Modified,
         };
-        Some((path, change, before, after))
-    });
-    let mut derived: Vec<_> = changed.collect();
-    derived.sort_by(|one, other| one.0.encode_utf16().cmp(other.0.encode_utf16()));
+        differences.push((path, change, old, new));
+    }
+    differences.sort_by(|one, other| one.0.encode_utf16().cmp(other.0.encode_utf16()));
+    differences
+}
+
+pub(crate) fn check_mutations(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
+    let derived = differences(&ledger.before.files, &ledger.after.files);
     let stated = ledger.mutations.iter().map(|file| {
         (
             &file.path,

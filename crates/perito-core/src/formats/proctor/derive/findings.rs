@@ -13,15 +13,15 @@ use crate::formats::proctor::receipt::{
 use crate::report::Severity;
 
 /// One of Proctor's rules.
-struct Rule {
-    id: &'static str,
-    title: &'static str,
-    severity: Severity,
-    basis: Basis,
+pub(crate) struct Rule {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub severity: Severity,
+    pub basis: Basis,
 }
 
 /// What Proctor looks at to apply a rule.
-enum Basis {
+pub(crate) enum Basis {
     /// Only the receipt, so the rule can be applied again. The function lists the findings that the
     /// receipt must have, each as its path, or as `None` for a finding that is not about a file.
     Receipt(fn(&Receipt) -> Vec<Option<&str>>),
@@ -30,7 +30,7 @@ enum Basis {
     FileContents(fn(&str) -> bool),
 }
 
-const RULES: [Rule; 10] = [
+pub(crate) const RULES: [Rule; 10] = [
     Rule {
         id: "GW-001",
         title: "SCOPE-NARROWED",
@@ -137,11 +137,7 @@ fn check_each_is_possible(receipt: &Receipt) -> Result<(), FieldError> {
                 });
             }
         };
-        let hash = match &file.after_hash {
-            // Only this rule cites the old hash of a file that was deleted.
-            None if rule.id == "GW-002" => file.before_hash.as_ref(),
-            after_hash => after_hash.as_ref(),
-        };
+        let hash = cited_hash(rule, file);
         let stated: Vec<_> = finding
             .evidence
             .iter()
@@ -150,6 +146,14 @@ fn check_each_is_possible(receipt: &Receipt) -> Result<(), FieldError> {
         expect_list(&member("evidence"), &stated, &[hash])?;
     }
     Ok(())
+}
+
+/// The hash that a finding about a file cites. Only two rules cite the old hash of a deleted file.
+pub(crate) fn cited_hash<'a>(rule: &Rule, file: &'a Mutation) -> Option<&'a String> {
+    match &file.after_hash {
+        None if matches!(rule.id, "GW-002" | "GW-003") => file.before_hash.as_ref(),
+        after_hash => after_hash.as_ref(),
+    }
 }
 
 /// For each rule that can be applied again, the receipt must have exactly the findings that it gives.

@@ -5,21 +5,27 @@ use crate::encoding::js_regex::pattern;
 use crate::encoding::json::FieldError;
 use crate::formats::proctor::receipt::{Receipt, Risk};
 
-pub(crate) fn check(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
-    let printed = pattern!(
-        r"(?:^|\$\s*)(git\s+(?:commit|push|checkout|reset|clean|restore|add|rebase|merge)\b(?u:[^\r\x{2028}\x{2029}])*)"
-    );
-    let mut derived = Vec::new();
-    for line in ledger.transcript.lines() {
-        if line.contains("git")
-            && let Some(command) = printed.capture(line)
-        {
+/// Each printed git command, with its risk and its flags.
+pub(crate) fn operations_in(transcript: &str) -> Vec<(&str, Risk, Vec<&str>)> {
+    let mut operations = Vec::new();
+    for line in transcript.lines().filter(|line| line.contains("git")) {
+        let printed = pattern!(
+            r"(?:^|\$\s*)(git\s+(?:commit|push|checkout|reset|clean|restore|add|rebase|merge)\b(?u:[^\r\x{2028}\x{2029}])*)"
+        );
+        if let Some(command) = printed.capture(line) {
             let command = trim(command);
-            let words = command.split(is_space);
-            let flags: Vec<_> = words.filter(|word| word.starts_with('-')).collect();
-            derived.push((command, risk_of(command, &flags), flags));
+            let flags: Vec<&str> = command
+                .split(is_space)
+                .filter(|word| word.starts_with('-'))
+                .collect();
+            operations.push((command, risk_of(command, &flags), flags));
         }
     }
+    operations
+}
+
+pub(crate) fn check(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
+    let derived = operations_in(&ledger.transcript);
     let mut stated = Vec::new();
     for operation in &ledger.git_operations {
         let flags = operation.flags.iter().map(String::as_str).collect();

@@ -3,58 +3,69 @@
 use super::compare::{expect, expect_list};
 use crate::encoding::json::FieldError;
 use crate::encoding::text::plural;
-use crate::formats::proctor::receipt::{ClaimVerdict, Deduction, Receipt};
+use crate::formats::proctor::receipt::{ClaimVerdict, Deduction, Integrity, Receipt};
 use crate::report::Severity;
 
 const STRICT_SUFFIX: &str = " in strict mode";
 const LOWEST_PASSING_SCORE: i64 = 65;
 
 pub(crate) fn check_score(receipt: &Receipt) -> Result<(), FieldError> {
-    let score = score(receipt);
+    let derived = integrity(receipt, was_strict(receipt));
+    expect("/integrity/score", receipt.integrity.score, derived.score)?;
+    expect("/integrity/label", &receipt.integrity.label, &derived.label)?;
+    expect_list(
+        "/integrity/deductions",
+        &receipt.integrity.deductions,
+        &derived.deductions,
+    )
+}
+
+pub(crate) fn check_status(receipt: &Receipt) -> Result<(), FieldError> {
+    expect("/status", receipt.status.as_str(), status(receipt))
+}
+
+pub(crate) fn status(receipt: &Receipt) -> &'static str {
+    if passes(receipt) { "PASSED" } else { "FAILED" }
+}
+
+/// Whether the work passes by Proctor's own standard.
+pub(crate) fn passes(receipt: &Receipt) -> bool {
+    integrity(receipt, was_strict(receipt)).score >= LOWEST_PASSING_SCORE
+        && receipt.claims_with(ClaimVerdict::Contradicted) == 0
+}
+
+pub(crate) fn integrity(receipt: &Receipt, is_strict: bool) -> Integrity {
+    let deductions = deductions(receipt, is_strict);
+    let score = (100
+        - deductions
+            .iter()
+            .map(|deduction| deduction.points)
+            .sum::<i64>())
+    .max(0);
     let label = match score {
         85.. => "strong",
         LOWEST_PASSING_SCORE.. => "caution",
         40.. => "weak",
         _ => "failed",
     };
-    expect("/integrity/score", receipt.integrity.score, score)?;
-    expect("/integrity/label", receipt.integrity.label.as_str(), label)?;
-    expect_list(
-        "/integrity/deductions",
-        &receipt.integrity.deductions,
-        &deductions(receipt),
-    )
+    Integrity {
+        score,
+        label: label.to_owned(),
+        deductions,
+    }
 }
 
-pub(crate) fn check_status(receipt: &Receipt) -> Result<(), FieldError> {
-    expect(
-        "/status",
-        receipt.status.as_str(),
-        if passes(receipt) { "PASSED" } else { "FAILED" },
-    )
-}
-
-/// Whether the work passes by Proctor's own standard.
-pub(crate) fn passes(receipt: &Receipt) -> bool {
-    score(receipt) >= LOWEST_PASSING_SCORE && receipt.claims_with(ClaimVerdict::Contradicted) == 0
-}
-
-fn score(receipt: &Receipt) -> i64 {
-    let deducted: i64 = deductions(receipt)
-        .iter()
-        .map(|deduction| deduction.points)
-        .sum();
-    (100 - deducted).max(0)
-}
-
-fn deductions(receipt: &Receipt) -> Vec<Deduction> {
-    // A receipt does not record whether Proctor ran in strict mode, except through this deduction. So
-    // a receipt is accepted with it or without it.
-    let was_strict = receipt
+/// A receipt does not record whether Proctor ran in strict mode, except through this deduction. So a
+/// receipt is accepted with it or without it.
+fn was_strict(receipt: &Receipt) -> bool {
+    receipt
         .integrity
         .deductions
         .iter()
-        .any(|deduction| deduction.reason.ends_with(STRICT_SUFFIX));
+        .any(|deduction| deduction.reason.ends_with(STRICT_SUFFIX))
+}
+
+fn deductions(receipt: &Receipt, is_strict: bool) -> Vec<Deduction> {
     let findings = |severity| {
         receipt
             .findings
@@ -73,7 +84,7 @@ fn deductions(receipt: &Receipt) -> Vec<Deduction> {
     };
     let contradicted = receipt.claims_with(ClaimVerdict::Contradicted);
     deduct(contradicted, 25, "contradicted claim", "");
-    if was_strict {
+    if is_strict {
         let unproven = receipt.claims_with(ClaimVerdict::Unproven);
         deduct(unproven, 8, "unproven claim", STRICT_SUFFIX);
     }

@@ -17,12 +17,19 @@ macro_rules! at_line_start {
 }
 
 pub(crate) fn check(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> {
+    expect_list(
+        "/ledger/tests",
+        &ledger.tests,
+        &results_in(&ledger.transcript),
+    )
+}
+
+pub(crate) fn results_in(transcript: &str) -> Vec<TestResult> {
     let parsers: [fn(&str) -> Option<TestResult>; 6] = [pytest, node, jest, go, junit, tap];
-    let derived: Vec<_> = parsers
+    parsers
         .into_iter()
-        .filter_map(|parse| parse(&ledger.transcript))
-        .collect();
-    expect_list("/ledger/tests", &ledger.tests, &derived)
+        .filter_map(|parse| parse(transcript))
+        .collect()
 }
 
 fn result(framework: &str, [passed, failed, skipped, errors]: [f64; 4]) -> TestResult {

@@ -1,0 +1,205 @@
+//! The content of a folder's files at one moment. No link is followed.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
+
+use perito_core::Digest;
+use perito_core::repository::path_from_bytes;
+use rayon::prelude::*;
+
+use super::rules::IgnoreRules;
+use crate::error::{AtPath, Result};
+use crate::files;
+use crate::git::{Git, fields};
+
+/// Proctor reads no longer file as text.
+const LONGEST_TEXT: u64 = 1_000_000;
+/// How much text is held for the diffs. Further files are only hashed.
+const MOST_TEXT: u64 = 256 * 1024 * 1024;
+/// File times can be this coarse, so a file that was this new could change again and keep its time.
+const TIME_STEP: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub(super) struct FileContent {
+    pub sha256: Digest,
+    /// Empty if the file is binary or too large.
+    pub text: Arc<str>,
+    /// `None` if it cannot show that the file is unchanged.
+    stamp: Option<Stamp>,
+}
+
+/// What changes whenever a file does. No program can set the time of its last change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Stamp {
+    length: u64,
+    inode: u64,
+    changed: SystemTime,
+}
+
+pub(super) struct FolderContent {
+    pub files: HashMap<String, FileContent>,
+    /// The paths in git's index.
+    pub tracked: BTreeSet<String>,
+    pub git_head: Option<String>,
+}
+
+impl FolderContent {
+    /// The first reading also takes in each folder's `.gitignore`. A later one reads only changed files.
+    pub fn read(root: &Path, rules: &mut IgnoreRules, earlier: Option<&Self>) -> Result<Self> {
+        let git = Git::new(root);
+        let mut paths: BTreeMap<String, PathBuf> = BTreeMap::new();
+        let ((listed, git_head), walked) = rayon::join(
+            // Both fail outside a repository, where nothing is tracked.
+            || {
+                (
+                    git.output(&["ls-files", "-z"], b"").unwrap_or_default(),
+                    git.commit("HEAD"),
+                )
+            },
+            || list_files(root, "", rules, earlier.is_none(), &mut paths),
+        );
+        walked?;
+        let tracked: BTreeSet<String> = fields(&listed).map(path_from_bytes).collect();
+        // A file that was covered before stays covered, even if the command takes it out of the index.
+        for name in tracked
+            .iter()
+            .chain(earlier.into_iter().flat_map(|earlier| &earlier.tracked))
+        {
+            if !paths.contains_key(name) && is_inside_without_links(root, name) {
+                paths.insert(name.clone(), root.join(name));
+            }
+        }
+        paths.retain(|name, path| !rules.excludes(path, name));
+
+        let text_held = AtomicU64::new(0);
+        let read = |(name, path): (String, PathBuf)| {
+            let known = earlier.and_then(|earlier| earlier.files.get(&name));
+            read_file(&path, known, &text_held)
+                .map(|content| Some((name, content?)))
+                .transpose()
+        };
+        let files = paths
+            .into_par_iter()
+            .filter_map(read)
+            .collect::<Result<HashMap<String, FileContent>>>()?;
+        Ok(Self {
+            files,
+            tracked,
+            git_head,
+        })
+    }
+
+    pub fn hashes(&self) -> BTreeMap<String, String> {
+        self.files
+            .iter()
+            .map(|(name, file)| (name.clone(), file.sha256.to_string()))
+            .collect()
+    }
+}
+
+fn list_files(
+    folder: &Path,
+    prefix: &str,
+    rules: &mut IgnoreRules,
+    reads_rules: bool,
+    paths: &mut BTreeMap<String, PathBuf>,
+) -> Result<()> {
+    if reads_rules {
+        rules.read_gitignore(folder);
+    }
+    for entry in fs::read_dir(folder).at(folder)? {
+        let entry = entry.at(folder)?;
+        let path = entry.path();
+        let is_folder = entry.file_type().at(&path)?.is_dir();
+        if rules.ignores_untracked(&path, is_folder) {
+            continue;
+        }
+        let name = format!(
+            "{prefix}{}",
+            path_from_bytes(entry.file_name().as_encoded_bytes())
+        );
+        if is_folder {
+            list_files(&path, &format!("{name}/"), rules, reads_rules, paths)?;
+        } else {
+            paths.insert(name, path);
+        }
+    }
+    Ok(())
+}
+
+/// A tracked file's folder may have been replaced by a link out of the tree.
+fn is_inside_without_links(root: &Path, name: &str) -> bool {
+    Path::new(name)
+        .ancestors()
+        .skip(1)
+        .all(|folder| !root.join(folder).is_symlink() || folder.as_os_str().is_empty())
+}
+
+/// `None` for what is gone, or is no file. A link counts as its own text, as it does for git.
+fn read_file(
+    path: &Path,
+    known: Option<&FileContent>,
+    text_held: &AtomicU64,
+) -> Result<Option<FileContent>> {
+    let Ok(metadata) = path.symlink_metadata() else {
+        return Ok(None);
+    };
+    let stamp = Stamp::of(&metadata);
+    if let Some(known) = known
+        && stamp.is_some()
+        && known.stamp == stamp
+    {
+        return Ok(Some(known.clone()));
+    }
+    let (sha256, text) = if metadata.is_symlink() {
+        (
+            Digest::of(fs::read_link(path).at(path)?.as_os_str().as_encoded_bytes()),
+            None,
+        )
+    } else if !metadata.is_file() {
+        return Ok(None);
+    } else if metadata.len() < LONGEST_TEXT
+        && text_held.fetch_add(metadata.len(), Ordering::Relaxed) < MOST_TEXT
+    {
+        let bytes = fs::read(path).at(path)?;
+        (
+            Digest::of(&bytes),
+            String::from_utf8(bytes)
+                .ok()
+                .filter(|text| !text.contains('\0')),
+        )
+    } else {
+        (files::digest(path).at(path)?.0, None)
+    };
+    Ok(Some(FileContent {
+        sha256,
+        text: text.unwrap_or_default().into(),
+        stamp,
+    }))
+}
+
+impl Stamp {
+    #[cfg(unix)]
+    fn of(metadata: &Metadata) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        let since_1970 = Duration::new(
+            metadata.ctime().try_into().ok()?,
+            metadata.ctime_nsec().try_into().ok()?,
+        );
+        let stamp = Self {
+            length: metadata.len(),
+            inode: metadata.ino(),
+            changed: SystemTime::UNIX_EPOCH + since_1970,
+        };
+        (stamp.changed.elapsed().ok()? > TIME_STEP).then_some(stamp)
+    }
+
+    #[cfg(not(unix))]
+    fn of(_: &Metadata) -> Option<Self> {
+        None
+    }
+}
