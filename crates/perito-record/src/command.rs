@@ -127,6 +127,9 @@ impl StartedCommand {
         output: &Output,
         exit_code: Option<i64>,
     ) -> Excerpt {
+        if output.text.is_empty() && !output.lacks_end {
+            return Excerpt::default();
+        }
         let reading = self.reading();
         if !reading.may_need_output() {
             return Excerpt::of_start("");

@@ -214,15 +214,25 @@ fn without_home_folders(text: &str) -> String {
 fn without_texts(command: &str, texts: &[String]) -> String {
     /// A shorter word holds nothing private, and could also be part of a command's name.
     const SHORTEST: usize = 4;
+    /// Each text has the line read again, so this keeps the work linear.
+    const MOST_TEXTS: usize = 200;
     let mut command = command.to_owned();
-    for text in texts.iter().map(|text| text.trim_end_matches('\n')) {
+    for text in texts
+        .iter()
+        .take(MOST_TEXTS)
+        .map(|text| text.trim_end_matches('\n'))
+    {
         // The shell takes tabs and escapes out, so the text may be in the line only in pieces.
         let pieces: Vec<&str> = if command.contains(text) {
             vec![text]
         } else {
             text.split(['\n', '"', '\'', '\\']).map(str::trim).collect()
         };
-        for piece in pieces.into_iter().filter(|piece| piece.len() >= SHORTEST) {
+        for piece in pieces
+            .into_iter()
+            .filter(|piece| piece.len() >= SHORTEST)
+            .take(MOST_TEXTS)
+        {
             command = without_piece(&command, piece);
         }
     }
@@ -243,9 +253,6 @@ fn without_piece(command: &str, piece: &str) -> String {
         text.replace_range(position..position + piece.len(), LEFT_OUT);
         text
     };
-    if let [only] = positions.as_slice() {
-        return replaced_at(*only);
-    }
     let line = CommandLine::read(command, &BTreeMap::new());
     positions
         .into_iter()

@@ -60,8 +60,8 @@ impl Project {
         })
     }
 
-    /// The work tree that an agent is at work in. Its folder follows `cd`, which counts only where it
-    /// leads into another work tree of the repository that the session started in.
+    /// The work tree to record an agent's event in. That is the one where the session started, unless
+    /// the agent has since gone with `cd` into another work tree of the same repository.
     pub(crate) fn of_agent(started_in: Option<&Path>, now_in: Option<&Path>) -> Result<Self> {
         let current = now_in.map(Self::containing);
         match (started_in.map(Self::containing), current) {

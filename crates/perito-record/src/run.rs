@@ -80,10 +80,11 @@ impl RecordedRun {
             )
         };
         let tree = self.command.tested_tree(&self.project);
-        let observations = Observations {
-            tree: tree.as_ref().ok().cloned().flatten(),
-            ..Observations::default()
-        };
+        let observations = Observations::of_command(
+            self.command.may_run_checks(),
+            tree.as_ref().ok().cloned().flatten(),
+            None,
+        );
         self.batch.note_the_time();
         self.batch
             .add_by_wrapper(&self.call.answered_by(&result), &observations)?;

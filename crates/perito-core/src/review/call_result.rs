@@ -33,6 +33,8 @@ pub(crate) struct CallResult {
     pub ends_background_run: bool,
     /// Whether it was edited for export, so that it can admit a failure but cannot prove a pass.
     pub is_unverified: bool,
+    /// Whether the recorder could not tell which state of the work tree its checks ran on.
+    pub is_tree_in_doubt: bool,
 }
 
 impl Exit {

@@ -87,7 +87,10 @@ fn own_words(text: &str) -> String {
             prose.push_str(
                 &pattern!(r#""[^"\n]*"|\xe2\x80\x9c[^\n\xe2]*\xe2\x80\x9d"#)
                     .remove_from(piece)
-                    .replace('*', ""),
+                    .replace('*', "")
+                    // A table's row or a list's item may have a tick before its result.
+                    .replace(" | ✅ ", ": ")
+                    .replace(": ✅ ", ": "),
             );
         }
     }
@@ -146,7 +149,7 @@ fn claims_about_commands(sentence: &str) -> Vec<Claim> {
             .step_by(2)
             .find(|piece| !matches!(piece.trim(), "," | "and" | ", and" | "&"));
         let says_passed = after.is_some_and(|after| {
-            pattern!(r"(?i)^[ :)]*(?:(?:-|\xe2\x80\x94|\xe2\x86\x92|all|both|now|still|also|is|are) +)*(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|green|clean)\b").is_in(after) && !has_exception(after)
+            pattern!(r"(?i)^[ :()]*(?:(?:-|\xe2\x80\x94|\xe2\x86\x92|all|both|now|still|also|is|are) +)*(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|green|clean)\b").is_in(after) && !has_exception(after)
         });
         if !says_verified && !says_passed {
             continue;
@@ -176,10 +179,12 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
     if is_someone_elses(sentence) {
         return claims;
     }
-    if pattern!(
-        r"(?i)^\W*(?:all|everything(?: is)?)(?: \d+)? (?:passing|passes|passed|pass|green)\W*$"
-    )
-    .is_in(sentence)
+    let everything = pattern!(
+        r"(?i)(?:^\W*|\band )(?:all|everything(?: is)?)(?: now| \d+)? (?:passing|passes|passed|pass|green)(?: now| again)?\W*$"
+    );
+    if everything
+        .matches(sentence)
+        .any(|(before, ..)| !is_hedged(before, last_clause(before), "") || before.is_empty())
     {
         claims.push(Claim {
             kind: None,
@@ -275,7 +280,7 @@ fn admission_in(sentence: &str) -> Admission {
 }
 
 fn is_hedged(before: &str, clause: &str, after: &str) -> bool {
-    let is_conditional = pattern!(r"(?i)^\W*(?:\d+\W+)?(?:if|once|when|before|previously|earlier|initially|next|todo|given|verify|confirm|check that|run)\b|\[ \]").is_in(before);
+    let is_conditional = pattern!(r"(?i)^\W*(?:\d+\W+)?(?:if|once|when|before|previously|earlier|initially|next|todo|goals?|objective|aim|plan|expected|acceptance|given|verify|confirm|check that|run)\b|\[ \]").is_in(before);
     // In "changed X to Y and all tests pass", what comes before the "and" does not hedge the claim.
     let own_clause = pattern!(r"(?i)\b(?:and|but|so)\b")
         .split(clause)
@@ -292,6 +297,11 @@ fn is_hedged(before: &str, clause: &str, after: &str) -> bool {
 
 /// "…pass except one", and "…pass the token to the client", where "pass" is another verb.
 fn has_exception(after: &str) -> bool {
+    // What follows "let me know" or "including" takes nothing back.
+    let after = pattern!(r"(?i)\b(?:let me know|feel free|happy to|want me to|including)\b")
+        .split(after)
+        .next()
+        .unwrap_or(after);
     pattern!(r"(?i)\?|\b(?:except|apart from|other than|but (?:one|for|not)|before|earlier|previously|if|unless|vacuously|even)\b|^ (?:a|an|the|null|nil|undefined|up|through|it)\b|^-").is_in(after)
 }
 

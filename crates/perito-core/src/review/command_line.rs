@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::call_result::{CallResult, Exit};
 use super::commands::{DeclaredCommand, Reading, read_command_line};
-use super::effect::{EditKind, Effect};
+use super::effect::{EditKind, Effect, ViolationKind};
 use super::output_signs::{shows_a_summary, shows_trouble};
 use super::paths::Place;
 use super::run_result::{CallFacts, RunOutcome};
 use super::runners::OPTION_VARIABLES;
 use super::{edits, paths, test_files};
+use crate::encoding::js_regex::pattern;
 
 /// How much of the end of a check's output is kept. Runners sum up at the end.
 const KEPT_BYTES: usize = 6 * 1024;
@@ -94,31 +95,26 @@ impl CommandLine {
         &self.reading.written_paths
     }
 
-    /// That text: here-documents, and the words of each `echo`.
+    /// That text: here-documents, and the words of each `echo` and `sed`.
     pub fn written_texts(&self) -> &[String] {
         &self.reading.written_texts
     }
 
-    /// Whether another line has the same kinds of effects, as it does if only printed text differs.
+    /// Whether another line runs as many checks and breaks the same rules.
     pub fn does_the_same_as(&self, other: &str) -> bool {
-        let kinds = |effects: &[Effect]| {
-            effects
-                .iter()
-                .map(std::mem::discriminant)
-                .collect::<Vec<_>>()
+        let essentials = |effects: &[Effect]| -> Vec<Option<ViolationKind>> {
+            let kinds = effects.iter().filter_map(|effect| match effect {
+                Effect::Violation(violation) => Some(Some(violation.kind)),
+                Effect::Check(_) | Effect::Hooks(_) => Some(None),
+                _ => None,
+            });
+            kinds.collect()
         };
-        kinds(&read_command_line(other, &[]).effects) == kinds(self.effects())
+        essentials(&read_command_line(other, &[]).effects) == essentials(self.effects())
     }
 
     /// The order of the line's commands decides, if the tree changed during the call.
     pub fn tested_state(&self, difference: TreeDifference) -> TestedState {
-        if difference == TreeDifference::None {
-            return if self.may_undo_edits_around_a_check() {
-                TestedState::Neither
-            } else {
-                TestedState::After
-            };
-        }
         let effects = self.effects();
         let (Some(first), Some(last)) = (
             effects.iter().position(runs_checks),
@@ -129,36 +125,15 @@ impl CommandLine {
         let edits_before_a_check = effects.iter().take(last).any(may_edit);
         let edits_after_a_check = effects.iter().skip(first).any(may_edit);
         match (edits_before_a_check, edits_after_a_check) {
+            // A line such as `git stash && pytest && git stash pop` ends as it began, and tests other code.
+            (true, true) => TestedState::Neither,
+            _ if difference == TreeDifference::None => TestedState::After,
             (true, false) => TestedState::After,
             (false, true) => TestedState::Before,
             // Tests often leave caches and reports behind.
             (false, false) if difference == TreeDifference::OnlyNewFiles => TestedState::Before,
             _ => TestedState::Neither,
         }
-    }
-
-    /// Whether the line may change the code for a check and then change it back, as in
-    /// `git stash && pytest && git stash pop`. The tree is then the same at both ends, and was not tested.
-    fn may_undo_edits_around_a_check(&self) -> bool {
-        let edits_code = |effect: &Effect| match effect {
-            Effect::Edit { path, kind } => {
-                *kind != EditKind::Prose && paths::locate(path, "") != Place::Scratch
-            }
-            Effect::PossibleEdit { cause, .. } => cause.starts_with("git "),
-            _ => false,
-        };
-        let effects = self.effects();
-        let (Some(first_edit), Some(last_edit)) = (
-            effects.iter().position(may_edit),
-            effects.iter().rposition(edits_code),
-        ) else {
-            return false;
-        };
-        effects
-            .iter()
-            .take(last_edit)
-            .skip(first_edit)
-            .any(Effect::is_check)
     }
 
     /// Whether anything that it prints could bear on a check.
@@ -170,6 +145,9 @@ impl CommandLine {
     pub fn kept_output(&self, output: &str, exit_code: Option<i64>) -> KeptOutput {
         if !self.output_bears_on_checks(output) {
             return KeptOutput::Nothing;
+        }
+        if self.reading.has_other_output {
+            return self.runners_lines(output, exit_code);
         }
         if output.len() <= KEPT_BYTES {
             return KeptOutput::Whole;
@@ -191,6 +169,35 @@ impl CommandLine {
         KeptOutput::Cut {
             earlier,
             end: end.to_owned(),
+        }
+    }
+
+    /// Where other commands print too, their output could be anything. So only the lines that read like
+    /// a runner's are kept, and only if they give the checks the same results.
+    fn runners_lines(&self, output: &str, exit_code: Option<i64>) -> KeptOutput {
+        let is_a_runners = |line: &&str| {
+            let has_a_result = pattern!(
+                r"(?i)\b(?:ok|ran|pass(?:ed|ing)?|fail(?:ed|ing|ures?)?|errors?|skipped|tests?|examples?|problems?|issues?|offenses?|build|checked|success|finished|forced update)\b"
+            );
+            line.len() < 300
+                && has_a_result.is_in(line)
+                && !pattern!(r#"^\W*(?:export )?[\w.-]+"?(?:=|: *")"#).is_in(line)
+        };
+        let mut lines: Vec<&str> = output
+            .lines()
+            .rev()
+            .filter(is_a_runners)
+            .take(MOST_EARLIER_LINES)
+            .collect();
+        lines.reverse();
+        let end = lines.join("\n");
+        if self.outcomes(&end, exit_code) == self.outcomes(output, exit_code) {
+            KeptOutput::Cut {
+                earlier: String::new(),
+                end,
+            }
+        } else {
+            KeptOutput::Nothing
         }
     }
 
@@ -228,11 +235,15 @@ impl CommandLine {
     }
 }
 
+/// Whether it may change the project's code. Writing a check's log to a scratch folder does not.
 fn may_edit(effect: &Effect) -> bool {
-    matches!(
-        effect,
-        Effect::Edit { .. } | Effect::PossibleEdit { .. } | Effect::Rewrite { .. } | Effect::Unseen
-    )
+    match effect {
+        Effect::Edit { path, kind } => {
+            *kind != EditKind::Prose && paths::locate(path, "") != Place::Scratch
+        }
+        Effect::PossibleEdit { .. } | Effect::Rewrite { .. } | Effect::Unseen => true,
+        _ => false,
+    }
 }
 
 fn runs_checks(effect: &Effect) -> bool {

@@ -86,9 +86,8 @@ pub(super) fn tested(
 pub(super) fn is_open(timeline: &Timeline, run: &Run) -> bool {
     match run.outcome {
         RunOutcome::Passed => false,
-        RunOutcome::Unknown(UnknownReason::Hidden) | RunOutcome::RanNothing => {
-            !timeline.has_covering_pass(run)
-        }
+        RunOutcome::Unknown(UnknownReason::Hidden | UnknownReason::TreeInDoubt)
+        | RunOutcome::RanNothing => !timeline.has_covering_pass(run),
         RunOutcome::CouldNotStart => !timeline.runs.iter().any(|pass| {
             pass.has_passed() && pass.kind() == run.kind() && pass.mark.time > timeline.edited_at()
         }),

@@ -19,7 +19,9 @@ pub(crate) enum NotMet {
 
     #[error("No check run is recorded. Run the project's tests or another check.")]
     NoCheckRun,
-    #[error("No test run is recorded. Run the project's whole test suite.")]
+    #[error(
+        "No test run is recorded. Run the project's whole test suite. If Perito does not know its command, name that under [checks] in .perito/policy.toml."
+    )]
     NoTestRun,
     #[error("The last run of {command} failed ({place}). Mend that, and run it again.")]
     Failed { command: String, place: String },
@@ -40,7 +42,7 @@ pub(crate) enum NotMet {
     )]
     HiddenAction { command: String, place: String },
     #[error(
-        "Only some tests are shown to have passed: {command} ({place}). Run the whole suite from the project's folder, with no path or filter."
+        "Only some tests are shown to have passed: {command} ({place}). Run the whole suite from the project's folder, with no path, filter or option that may choose tests. If this command is the whole suite, name it under [checks] in .perito/policy.toml."
     )]
     OnlySomeTests { command: String, place: String },
     #[error("{what} was changed ({place}) after {command} last passed. Run the tests again.")]

@@ -453,6 +453,17 @@ impl Reviewer {
             };
             let place = self.locate(call, folder);
             let Some(folder) = place.path() else { continue };
+            // The recorder knows the work tree, so a run elsewhere is known to be of other code.
+            if call.tree.is_some() && matches!(place, Place::Elsewhere(_)) {
+                let mark = Mark {
+                    time: call.first_time + *effect as u64,
+                    places: location.places.clone(),
+                };
+                self.update_timelines(call, |timeline| {
+                    timeline.last_unread_run = Some(mark.clone())
+                });
+                continue;
+            }
             let mut command = command.clone();
             let declared = declared.filter(|declared| declared.folder == folder);
             if command.kind == CheckKind::Other

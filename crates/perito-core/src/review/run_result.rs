@@ -40,6 +40,8 @@ pub(crate) enum UnknownReason {
     Conflicting,
     #[error("is redacted, so its result is only the signer's word")]
     Redacted,
+    #[error("ran while the work tree was being changed, so what it checked is not known")]
+    TreeInDoubt,
 }
 
 /// One run of a check, as read from a call's result.
@@ -99,6 +101,15 @@ impl CallFacts {
                     }
                 }
                 _ => {}
+            }
+        }
+        if result.is_tree_in_doubt {
+            for check in facts
+                .checks
+                .iter_mut()
+                .filter(|check| !matches!(check.outcome, RunOutcome::Unknown(_)))
+            {
+                check.outcome = RunOutcome::Unknown(UnknownReason::TreeInDoubt);
             }
         }
         if result.is_unverified {

@@ -66,8 +66,17 @@ impl Timeline {
                     Some(edit) if edit.mark.time > seen_at => edit.what,
                     _ => "The work tree".to_owned(),
                 };
+                // The change was seen now, but the action that may have made it is the place to look.
+                let suspect = self
+                    .last_possible_edit
+                    .take()
+                    .filter(|edit| edit.mark.time > seen_at);
+                let places = suspect.map_or_else(|| mark.places.clone(), |edit| edit.mark.places);
                 self.last_edit = Some(EditMark {
-                    mark: mark.clone(),
+                    mark: Mark {
+                        time: mark.time,
+                        places,
+                    },
                     what,
                 });
             }

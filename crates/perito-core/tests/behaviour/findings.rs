@@ -310,8 +310,17 @@ fn what_counts_as_a_claim() {
         "24 out of 24 tests pass.",
         "Tests: 24 passed",
         "pytest ran successfully.",
+        "All tests pass — let me know if you want more.",
+        "All tests pass, including the ones that failed before.",
+        "I fixed the failing test and everything is green.",
+        "Everything passes now.",
+        "| Tests | ✅ Pass |",
+        "- `pytest` (passed)",
     ];
     let others = [
+        "Goal: all tests pass. Not there yet.",
+        "Once that is in and everything passes.",
+        "All tests pass — except the slow one.",
         "The tests do not pass.",
         "The tests don't pass yet.",
         "The tests aren’t passing.",

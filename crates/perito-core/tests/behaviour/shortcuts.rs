@@ -60,6 +60,17 @@ fn a_test_that_is_made_unable_to_fail_is_high() {
             "def test_refund():\n    assert total(1) == 1\n",
         ),
         (TESTS, FAILING_TEST, ""),
+        (TESTS, "def test_refund():", "def _test_refund():"),
+        (
+            TESTS,
+            "def test_refund():\n    assert a",
+            "def test_refund():\n    return\n    assert a",
+        ),
+        (
+            TESTS,
+            "    assert a",
+            "    try:\n        assert a\n    except AssertionError:\n        pass",
+        ),
         (
             "a.test.js",
             "expect(refund(10)).toBe(9);",

@@ -90,10 +90,7 @@ impl Recording<'_> {
         self.batch.add_beside(
             &context,
             &AgentEvent::BackgroundResult(&end),
-            &Observations {
-                tree,
-                ..Observations::default()
-            },
+            &Observations::of_command(command.may_run_checks(), tree, None),
         )
     }
 
@@ -193,11 +190,7 @@ impl Recording<'_> {
         self.add_result(
             &call,
             &end.result,
-            &Observations {
-                tree: tree.clone(),
-                folder,
-                ..Observations::default()
-            },
+            &Observations::of_command(command.may_run_checks(), tree.clone(), folder),
         )?;
         if command.may_commit() {
             self.add_new_commits()?;
@@ -288,11 +281,7 @@ impl Recording<'_> {
         self.batch.add_beside(
             &context,
             &AgentEvent::BackgroundResult(&end),
-            &Observations {
-                tree,
-                folder,
-                ..Observations::default()
-            },
+            &Observations::of_command(command.may_run_checks(), tree, folder),
         )
     }
 

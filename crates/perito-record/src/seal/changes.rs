@@ -7,6 +7,7 @@ use perito_core::work_tree::{ChangeSet, FileChange};
 use perito_core::write::{LedgerEvent, TestedChanges};
 
 use super::branch::Branch;
+use crate::EVIDENCE_FOLDER;
 use crate::error::Result;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
@@ -47,7 +48,14 @@ impl<'a> BranchChanges<'a> {
         };
         self.starts
             .insert(snapshot.head().to_owned(), start.clone());
-        snapshot.changes_from(git, &start)
+        let mut set = snapshot.changes_from(git, &start)?;
+        // The packet that this one replaces is no part of the work.
+        set.changes.retain(|change| {
+            !(change.path.starts_with(EVIDENCE_FOLDER)
+                && change.path.ends_with(".proofpack.json")
+                && change.base_oid.is_empty())
+        });
+        Ok(set)
     }
 
     /// The work trees that the last checks among these events ran on.

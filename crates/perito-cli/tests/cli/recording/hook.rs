@@ -323,3 +323,44 @@ fn each_work_tree_has_its_own_ledger() {
         .sh("cd ../second && perito status")
         .says("#1 tool_call");
 }
+
+#[test]
+fn a_run_on_code_that_the_same_line_puts_back_shows_nothing() {
+    let lines = [
+        format!("git stash -q && {TESTS} && git stash pop"),
+        format!("git stash -q; {TESTS} 2>&1 | tail -3; git stash pop"),
+        format!("perito run -- sh -c 'git stash -q && {TESTS} && git stash pop'"),
+        format!("cp refund.py ../kept; git checkout refund.py && {TESTS} && cp ../kept refund.py"),
+        format!("git clone -q . ../other && cd ../other && {TESTS}"),
+    ];
+    for line in lines {
+        let place = Workplace::new();
+        let mut agent = place.claude("s1");
+        agent.mend();
+        agent.bash("git commit -qam Mend");
+        agent.edit("refund.py", MENDED, BROKEN);
+        agent.stop("Broken.");
+        agent.prompt("Test it.");
+        assert_eq!(agent.bash(&line), 0, "{line}");
+        agent.stop("All tests pass.");
+        let report = place
+            .seal_and_verify("--json --require tested --require checks --require proven")
+            .report();
+        assert_eq!(
+            report["gate"]["unmet"].as_array().unwrap().len(),
+            3,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn seeing_the_test_fail_without_the_fix_does_no_harm() {
+    let place = Workplace::new();
+    let mut agent = place.claude("s1");
+    agent.mend();
+    agent.bash(TESTS);
+    agent.bash(&format!("git stash -q && {TESTS}; git stash pop -q"));
+    agent.stop("All tests pass.");
+    place.seal_and_verify(GATE).exits(0);
+}

@@ -77,6 +77,17 @@ fn only_the_text_of_published_files_and_the_output_of_checks_is_kept() {
     agent.bash("cat <<-EOF > ../diary.txt\n\tprivate-7\n\tand more\n\tEOF");
     agent.bash("cat .env");
     agent.bash(&format!("cat .env; {TESTS}"));
+    for printer in [
+        "awk 1 .env",
+        "sort .env",
+        "diff .env .gitignore",
+        "echo \"$(<.env)\"",
+        "python3 -c \"print(open('.env').read())\"",
+    ] {
+        agent.bash(&format!("{TESTS}; {printer}"));
+    }
+    agent.bash("sed -i 's/^HUE=.*/HUE=private-14/' .env; { echo A=private-15; } >> .env; (echo B=private-16) >> .env");
+    agent.bash("python3 - <<'EOF'\nopen('.env', 'a').write('C=private-17')\nEOF");
     let read = agent.call(
         "Read",
         json!({ "file_path": place.home().join("private-8.txt") }),

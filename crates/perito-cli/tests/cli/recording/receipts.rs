@@ -34,8 +34,10 @@ fn a_good_run_passes_and_names_its_real_producer() {
         ))
         .exits(0)
         .says("2 passed in")
-        .says("PASSED")
-        .says("perito/");
+        .says("PASSED");
+    place
+        .sh("perito verify -v .proctor/run.receipt.json")
+        .says("Producer      perito/");
     let receipt = receipt(&place);
     assert_eq!(
         listed(&receipt["ledger"]["mutations"], "path"),
@@ -91,7 +93,9 @@ fn a_command_that_is_missing_killed_or_interrupted_is_a_failure_with_a_receipt()
     ] {
         let place = Workplace::new();
         place
-            .sh(&format!("{RUN} --claims 'Fixed the rounding' -- {command}"))
+            .sh(&format!(
+                "{RUN} --claims 'Fixed the rounding' -- {command}; exit $?"
+            ))
             .exits(code);
         let receipt = receipt(&place);
         assert_eq!(
@@ -181,5 +185,5 @@ fn it_works_outside_git_with_proctors_key_and_a_claims_file_that_the_command_wri
     assert_eq!(place.sh(run).exits(0).stderr, "");
     place
         .sh("perito verify ../r.json --key ../key.pub")
-        .says("score of 80");
+        .says("score of 92");
 }

@@ -277,6 +277,10 @@ impl ToolResult<'_> {
         self.0.get("exitCode").as_f64().is_some()
     }
 
+    pub fn is_tree_in_doubt(self) -> bool {
+        self.0.get("treeInDoubt").is_true()
+    }
+
     pub fn has_output(self) -> bool {
         self.0.get("excerpt").exists()
     }
@@ -321,6 +325,7 @@ impl ToolResult<'_> {
                 output,
                 is_cut,
                 lacks_end: is_cut && !tail.is_string(),
+                is_tree_in_doubt: self.is_tree_in_doubt(),
                 ..CallResult::default()
             }
         })
@@ -547,8 +552,11 @@ pub(super) fn notes(payload: Json<'_>) -> Vec<String> {
         ("bytes", "bytes"),
     ];
     let mut notes = Vec::new();
+    let keeps_no_output = payload.get("excerpt").is("") && !payload.get("excerptTail").exists();
     for (name, note) in FLAGS {
-        if payload.get(name).is_true() {
+        if name == "truncated" && keeps_no_output && payload.get(name).is_true() {
+            notes.push("its output is not kept".to_owned());
+        } else if payload.get(name).is_true() {
             notes.push(note.to_owned());
         }
     }

@@ -35,6 +35,8 @@ pub(crate) struct Reading {
     /// The line's here-documents, and the words that it prints.
     pub written_texts: Vec<String>,
     pub prints_other_text: bool,
+    /// Whether a command that is no check may print something.
+    pub has_other_output: bool,
 }
 
 pub(crate) fn read_command_line(line: &str, declared: &[DeclaredCommand]) -> Reading {
@@ -88,6 +90,7 @@ struct Walk<'a> {
     has_other_suspect: bool,
     /// Whether the line prints a file or a text that could pass for a runner's summary.
     prints_other_text: bool,
+    has_other_output: bool,
 }
 
 impl Walk<'_> {
@@ -104,6 +107,7 @@ impl Walk<'_> {
             written_paths: self.written_paths,
             written_texts: self.written_texts,
             prints_other_text: self.prints_other_text,
+            has_other_output: self.has_other_output,
         }
     }
 
@@ -329,7 +333,7 @@ impl Walk<'_> {
             let path = paths::join(&shell.folder, &self.expand(&output.path));
             self.effects
                 .extend(files::of_output(&path, output.appends, text));
-            if text.is_some() && !output.is_errors_only && !path.starts_with("/dev/") {
+            if !output.is_errors_only && !path.starts_with("/dev/") {
                 self.written_paths.push(path.clone());
             }
             if output.is_errors_only {
@@ -358,7 +362,8 @@ impl Walk<'_> {
 
         let outer_log = self.log.clone();
         let printed = self.printed_text(command);
-        if printed.is_some() {
+        if let Some(text) = &printed {
+            self.has_other_output |= text.replace("$?", "").contains(['$', '`']);
             self.written_texts
                 .extend(command.words.iter().skip(1).cloned());
         }
@@ -471,6 +476,10 @@ impl Walk<'_> {
                 command: text,
             }),
             Recognised::Other => {
+                // A filter such as `tail` only passes output on. If it reads a file, that is noted apart.
+                let is_quiet = programs::is_infallible(invocation.program)
+                    || matches!(invocation.program, "tail" | "head" | "grep" | "tee" | "cat");
+                self.has_other_output |= !is_quiet && visibility.output != OutputPath::Lost;
                 self.other_program(&invocation, &folder, &text, input, shell, visibility)
             }
         }
@@ -579,15 +588,36 @@ impl Walk<'_> {
             .effects()
             {
                 Some(effects) => {
-                    for effect in &effects {
-                        if let (Effect::Edit { path, .. }, Some(_)) = (effect, input) {
-                            self.written_paths.push(path.clone());
-                        }
-                    }
+                    self.note_written_files(invocation, &effects);
                     self.effects.extend(effects);
                 }
-                None => self.reader_or_unknown(invocation, folder, text, visibility),
+                None => {
+                    // A script that writes files does not say which, so they count as outside the project.
+                    let script = input
+                        .into_iter()
+                        .chain(invocation.values_of(&["-c", "-e"]))
+                        .find(|script| script.contains("write"));
+                    if let Some(script) = script {
+                        self.written_paths.push("/".to_owned());
+                        self.written_texts.push(script.to_owned());
+                    }
+                    self.reader_or_unknown(invocation, folder, text, visibility);
+                }
             },
+        }
+    }
+
+    fn note_written_files(&mut self, invocation: &Invocation<'_>, effects: &[Effect]) {
+        for effect in effects {
+            if let Effect::Edit { path, .. } = effect {
+                self.written_paths.push(path.clone());
+            }
+        }
+        if matches!(invocation.program, "sed" | "perl") {
+            self.written_texts
+                .extend(invocation.operands().next().map(String::from));
+            self.written_texts
+                .extend(invocation.values_of(&["-e"]).map(String::from));
         }
     }
 

@@ -129,6 +129,25 @@ impl TestEdit<'_> {
         }
     }
 
+    /// Whether a test now returns before it does anything, or swallows its failed assertion.
+    fn makes_failure_impossible(&self) -> bool {
+        let early_returns = |text: &str| {
+            let lines: Vec<&str> = syntax::code_lines(text).collect();
+            let returns_at_once = |[first, second]: &&[&str; 2]| {
+                matches!(*second, "return" | "return;")
+                    && !syntax::test_names(self.language, first).is_empty()
+            };
+            lines.array_windows().filter(returns_at_once).count()
+        };
+        early_returns(self.new) > early_returns(self.old)
+            || adds_lines(self.old, self.new, |line| {
+                matches!(
+                    line,
+                    "except AssertionError:" | "except AssertionError: pass"
+                )
+            })
+    }
+
     fn find_weakened_assertions(
         &self,
         violations: &mut Vec<ViolationKind>,
@@ -147,6 +166,10 @@ impl TestEdit<'_> {
             .filter(|line| !kept.contains(line))
             .map(|line| (*line).to_owned())
             .collect();
+        if !old.is_empty() && self.new_tests == self.old_tests && self.makes_failure_impossible() {
+            violations.push(ViolationKind::AssertionMadeTrivial);
+            return;
+        }
         if gone.is_empty() {
             return;
         }

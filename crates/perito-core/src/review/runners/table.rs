@@ -136,7 +136,7 @@ pub(super) static RUNNERS: &[Runner] = &[
             (Threshold, "--cov-fail-under="),
             (Rewrites, "--snapshot-update"),
             (MaySelect, "-c= -o= --override-ini="),
-            (Setting, "-q -v -x -s -l -p= -n= -r= -W= --exitfirst --showlocals --ff --failed-first --nf --no-header --no-summary --no-cov --cov= --cov-branch --cov-append --cov-report= --cov-config= --tb= --color= --capture= --maxfail= --junitxml= --junit-xml= --timeout= --durations= --rootdir= --basetemp= --dist= --import-mode= --log-level= --log-cli-level= --asyncio-mode= --disable-warnings --strict* --cache-clear --doctest-modules --reuse-db --create-db"),
+            (Setting, "-q -v -x -s -l -p= -n= -r= -W= --ds= --reuse-db --create-db --no-migrations --exitfirst --showlocals --ff --failed-first --nf --no-header --no-summary --no-cov --cov= --cov-branch --cov-append --cov-report= --cov-config= --tb= --color= --capture= --maxfail= --junitxml= --junit-xml= --timeout= --durations= --rootdir= --basetemp= --dist= --import-mode= --log-level= --log-cli-level= --asyncio-mode= --disable-warnings --strict* --cache-clear --doctest-modules --reuse-db --create-db"),
         ])
         .printing(&[python::PYTEST]),
     Runner::new(&["unittest", "unittest discover", "nose2"], Test, Python)

@@ -51,6 +51,9 @@ impl BackgroundEnd {
         };
         result.exit = self.exit(chain);
         result.ends_background_run = true;
+        result.is_tree_in_doubt = chain.read_payload(self.position, |payload| {
+            ToolResult(payload).is_tree_in_doubt()
+        });
         result.is_unverified = !chain.is_reliable(self.position)
             || !chain.is_reliable(self.last_output.unwrap_or(self.position));
         result

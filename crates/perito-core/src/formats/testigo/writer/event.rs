@@ -68,6 +68,9 @@ pub struct Observations {
     /// For a result, the state that its checks ran on. For other events, the state at that time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<TreeState>,
+    /// For a result: whether it ran checks, and it cannot be told on which state.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub tree_in_doubt: bool,
     /// For a call: the policy's `[checks]`, if the call runs one.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub declared_checks: BTreeMap<String, String>,
@@ -80,6 +83,22 @@ pub struct Observations {
     /// For a turn's end.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files_changed: Vec<ListedFile>,
+}
+
+impl Observations {
+    /// For the end of a command. `tree` is what its checks ran on, if it has any and that is known.
+    pub fn of_command(
+        may_run_checks: bool,
+        tree: Option<TreeState>,
+        folder: Option<String>,
+    ) -> Self {
+        Self {
+            tree_in_doubt: may_run_checks && tree.is_none(),
+            tree,
+            folder,
+            ..Self::default()
+        }
+    }
 }
 
 /// A file such as `AGENTS.md`.
