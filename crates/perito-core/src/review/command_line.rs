@@ -124,10 +124,11 @@ impl CommandLine {
         };
         let edits_before_a_check = effects.iter().take(last).any(may_edit);
         let edits_after_a_check = effects.iter().skip(first).any(may_edit);
+        // A line such as `git stash && pytest && git stash pop` ends as it began, and tests other code.
+        let puts_code_back =
+            edits_before_a_check && effects.iter().skip(first).any(may_restore_code);
         match (edits_before_a_check, edits_after_a_check) {
-            // A line such as `git stash && pytest && git stash pop` ends as it began, and tests other code.
-            (true, true) => TestedState::Neither,
-            _ if difference == TreeDifference::None => TestedState::After,
+            _ if difference == TreeDifference::None && !puts_code_back => TestedState::After,
             (true, false) => TestedState::After,
             (false, true) => TestedState::Before,
             // Tests often leave caches and reports behind.
@@ -242,6 +243,16 @@ fn may_edit(effect: &Effect) -> bool {
             *kind != EditKind::Prose && paths::locate(path, "") != Place::Scratch
         }
         Effect::PossibleEdit { .. } | Effect::Rewrite { .. } | Effect::Unseen => true,
+        _ => false,
+    }
+}
+
+/// Whether it is a known edit, or git's. An unknown program that leaves the tree as it was is taken to
+/// have changed nothing.
+fn may_restore_code(effect: &Effect) -> bool {
+    match effect {
+        Effect::Edit { .. } => may_edit(effect),
+        Effect::PossibleEdit { cause, .. } => cause.starts_with("git "),
         _ => false,
     }
 }

@@ -89,7 +89,7 @@ fn a_command_that_is_missing_killed_or_interrupted_is_a_failure_with_a_receipt()
     for (command, code) in [
         ("no-such-command", 127),
         ("sh -c 'kill -9 $$'", 137),
-        ("sh -c 'kill -INT $PPID; exec sleep 20'", 130),
+        ("sh -c 'sleep 1; kill -INT $PPID; exec sleep 20'", 130),
     ] {
         let place = Workplace::new();
         place
