@@ -28,7 +28,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
 
 use crate::commands::{
-    completions, extract, gate, hook, init, man, review, run, seal, show, status, timestamp, verify,
+    completions, extract, gate, handback, hook, init, man, review, run, seal, show, status,
+    timestamp, verify,
 };
 use crate::exit::{EXIT_CODES, Exit};
 
@@ -61,6 +62,8 @@ enum Command {
     /// Sign this branch's recorded work as a packet
     #[command(after_help = seal::EXIT_CODES)]
     Seal(seal::Args),
+    /// Hold an agent's completion report to its pull request, as a Dunstan record
+    Handback(handback::Args),
     /// Record one event of an agent. The hooks that `init` adds call this
     Hook(hook::Args),
     /// Judge this branch: is it the change that a trusted signer recorded and tested?
@@ -98,6 +101,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Run(args) => return run::run(&args),
         Command::Status(args) => on_all_cores(|| status::run(&args)),
         Command::Seal(args) => on_all_cores(|| seal::run(args)),
+        Command::Handback(args) => on_all_cores(|| handback::run(&args)),
         Command::Hook(args) => Ok(hook::run(&args)),
         Command::Gate(args) => on_all_cores(|| gate::run(&args)),
         Command::Timestamp(args) => on_all_cores(|| timestamp::run(&args)),

@@ -1,5 +1,6 @@
 //! The HTTP client for the few commands that make requests. Nothing here runs until one does.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -30,7 +31,18 @@ pub(crate) fn client(url: &ureq::http::Uri, time_limit: Duration) -> Result<Agen
         let tls = with_provider(TlsConfig::builder().root_certs(roots()?))?;
         config = config.tls_config(tls);
     }
+    // A proxy would see the plain request, and could not reach this machine's server anyway.
+    if is_loopback(url) {
+        config = config.proxy(None);
+    }
     Ok(config.build().into())
+}
+
+/// Whether this is an `http` or `https` address on this machine.
+pub(crate) fn is_loopback(url: &ureq::http::Uri) -> bool {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    matches!(url.scheme_str(), Some("http" | "https"))
+        && (host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()))
 }
 
 /// Mozilla's roots, unless `SSL_CERT_FILE` names others, as it does for OpenSSL and curl.

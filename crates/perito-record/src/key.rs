@@ -7,7 +7,7 @@ use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePublicKey};
 use ed25519_dalek::{Signer as _, SigningKey};
 use perito_core::{Digest, Input, Receiver, Report, Signer, Verdict};
 use ssh_key::private::Ed25519Keypair;
-use ssh_key::{LineEnding, PrivateKey};
+use ssh_key::{HashAlg, LineEnding, PrivateKey};
 
 use crate::batch::{self, random_bytes};
 use crate::error::{AtPath, Error, Result};
@@ -37,7 +37,7 @@ impl Key {
     }
 
     /// Reads a key in OpenSSH's format, or in PKCS #8 as Proctor takes it.
-    pub(crate) fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).at(path)?;
         let text = perito_core::text::decode(&bytes);
         let key = match SigningKey::from_pkcs8_pem(text.trim()) {
@@ -71,6 +71,22 @@ impl Key {
     /// The public key, as `ssh-ed25519 AAAA…`.
     pub fn public_line(&self) -> &str {
         &self.public_line
+    }
+
+    /// Its fingerprint, as `ssh-keygen -l` prints it.
+    pub fn fingerprint(&self) -> String {
+        self.ssh_key().fingerprint(HashAlg::Sha256).to_string()
+    }
+
+    /// A detached signature, as `ssh-keygen -Y sign` writes it.
+    pub fn sign_ssh(&self, namespace: &str, message: &[u8]) -> ssh_key::Result<String> {
+        self.ssh_key()
+            .sign(namespace, HashAlg::Sha512, message)?
+            .to_pem(LineEnding::LF)
+    }
+
+    fn ssh_key(&self) -> PrivateKey {
+        Ed25519Keypair::from_seed(self.signing.as_bytes()).into()
     }
 
     pub(crate) fn public_bytes(&self) -> [u8; 32] {

@@ -3,6 +3,7 @@
 pub mod completions;
 pub mod extract;
 pub mod gate;
+pub mod handback;
 pub mod hook;
 pub mod init;
 pub mod man;

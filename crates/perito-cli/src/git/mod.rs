@@ -5,6 +5,7 @@
 //! after another. Only a merge commit since the base takes processes of its own.
 
 mod base;
+mod branch;
 mod diffs;
 mod objects;
 mod process;
@@ -23,6 +24,7 @@ use perito_core::repository::{
 use perito_core::work_tree::{ChangeSet, FileChange};
 
 pub use self::base::short_name;
+pub use self::branch::BranchChange;
 use self::diffs::Diffs;
 use self::objects::Objects;
 use self::process::Git;

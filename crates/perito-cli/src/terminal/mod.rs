@@ -2,6 +2,7 @@
 
 mod batch;
 mod branch;
+pub mod handback;
 mod report;
 mod story;
 pub mod writer;

@@ -15,14 +15,17 @@ const ROWS: &str = "/predicate/claims";
 
 /// Checks that the block's digest, the snapshot and the in-toto subjects are all about the same work.
 pub(super) fn check_subjects(statement: &Value) -> Vec<Check> {
-    let has_block = member(statement, "/predicate/block/status") == "found";
     let mut checks = Vec::new();
-    if has_block {
+    if has_block(statement) {
         checks.push(check_block_digest(statement));
     }
     checks.push(check_pull_request(statement));
-    checks.push(check_in_toto_subjects(statement, has_block));
+    checks.push(check_in_toto_subjects(statement));
     checks
+}
+
+fn has_block(statement: &Value) -> bool {
+    member(statement, "/predicate/block/status") == "found"
 }
 
 fn check_block_digest(statement: &Value) -> Check {
@@ -59,22 +62,27 @@ fn check_pull_request(statement: &Value) -> Check {
     compare_member("mergeSha", "mergeSha")
 }
 
-fn check_in_toto_subjects(statement: &Value, has_block: bool) -> Check {
+/// The subjects that follow from the predicate.
+pub(super) fn in_toto_subjects(statement: &Value) -> Vec<Value> {
     let text = |pointer| member(statement, pointer).as_str();
     let host = text("/predicate/subject/forge/host").unwrap_or("github.com");
     let repository = text("/predicate/subject/repository").unwrap_or_default();
     let head = text("/predicate/subject/headSha").unwrap_or_default();
     let name = format!("git+https://{host}/{repository}@{head}");
     let mut subjects = vec![json!({ "name": name, "digest": { "gitCommit": head } })];
-    if has_block {
+    if has_block(statement) {
         let sha256 = member(statement, "/predicate/block/sha256");
         subjects.push(json!({ "name": "handback-block", "digest": { "sha256": sha256 } }));
     }
+    subjects
+}
+
+fn check_in_toto_subjects(statement: &Value) -> Check {
     compare(
         statement,
         CheckCode::Subject,
         "/subject",
-        &subjects,
+        &in_toto_subjects(statement),
         "The subjects are the head commit and the block.",
     )
 }
@@ -122,17 +130,18 @@ pub(super) fn check_rows_digest(statement: &Value, computed: Digest, on_pass: &s
 }
 
 /// The digest leaves out `sources`, whose times and ETags differ each time that the forge is read.
-pub(super) fn check_evidence_digest(statement: &Value) -> Check {
-    let members = member(statement, "/predicate/evidence")
-        .as_object()
-        .into_iter()
-        .flatten();
+pub(super) fn evidence_digest(evidence: &Value) -> Digest {
+    let members = evidence.as_object().into_iter().flatten();
     let covered: BTreeMap<_, _> = members.filter(|(name, _)| *name != "sources").collect();
+    digest(&covered)
+}
+
+pub(super) fn check_evidence_digest(statement: &Value) -> Check {
     compare(
         statement,
         CheckCode::EvidenceDigest,
         "/predicate/digests/evidence",
-        &digest(&covered),
+        &evidence_digest(member(statement, "/predicate/evidence")),
         "The snapshot matches its digest.",
     )
 }
@@ -149,7 +158,7 @@ pub(super) fn check_draft_digest(statement: &Value, code: CheckCode, name: &str)
     ))
 }
 
-fn member<'a>(statement: &'a Value, pointer: &str) -> &'a Value {
+pub(super) fn member<'a>(statement: &'a Value, pointer: &str) -> &'a Value {
     statement.pointer(pointer).unwrap_or(&Value::Null)
 }
 

@@ -9,7 +9,7 @@ use crate::crypto::digest::Digest;
 use crate::encoding::js_regex::pattern;
 use crate::encoding::json::{Document, Json, Problem};
 
-const INFO_STRING: &str = "dunstan-handback";
+pub(super) const INFO_STRING: &str = "dunstan-handback";
 
 /// The fenced code blocks of a report that are marked as handback blocks.
 pub(crate) struct Handback {
@@ -81,6 +81,11 @@ impl Handback {
     pub fn block_digest(&self) -> Option<Digest> {
         let document = Document::parse_as(self.content.as_ref()?, STRICT_JSON).ok()?;
         Some(digest(&document.root().read::<Value>().ok()?))
+    }
+
+    #[cfg(feature = "write")]
+    pub(super) fn content(&self) -> Option<&str> {
+        self.content.as_deref()
     }
 
     pub(super) fn status(&self, rules: Rules) -> BlockStatus {

@@ -16,6 +16,8 @@ mod revision;
 mod schema;
 mod summary;
 mod verify;
+#[cfg(feature = "write")]
+pub(crate) mod writer;
 
 pub(crate) use self::checked::CheckedRecord;
 pub(crate) use self::file::{

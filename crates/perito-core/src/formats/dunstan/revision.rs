@@ -2,7 +2,9 @@
 
 use crate::encoding::json::Json;
 
-const PREDICATE_PREFIX: &str = "https://barglabs.ai/dunstan/record/";
+pub(super) const PREDICATE_PREFIX: &str = "https://barglabs.ai/dunstan/record/";
+/// The `checker.name` of the records that Perito writes.
+pub(super) const OWN_CHECKER: &str = "perito";
 
 /// Whether this is a Dunstan predicate type, of any version.
 pub(crate) fn is_predicate_type(uri: &str) -> bool {
@@ -14,6 +16,14 @@ pub(crate) fn is_predicate_type(uri: &str) -> bool {
 pub(crate) struct Rules {
     pub variant: Variant,
     pub revision: Revision,
+}
+
+impl Rules {
+    /// The rules of the records that Perito writes.
+    pub const WRITTEN: Self = Self {
+        variant: Variant::GitHub,
+        revision: Revision(13),
+    };
 }
 
 /// The patch number of a revision: 13 for 0.1.13.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::canonical::{STRICT_JSON, canonical, digest};
 use super::checked::CheckedRecord;
 use super::consistency;
-use super::revision::{Revision, Rules, Undetermined, Variant, is_predicate_type};
+use super::revision::{OWN_CHECKER, Revision, Rules, Undetermined, Variant, is_predicate_type};
 use super::schema;
 use crate::crypto::signed::SignedContent;
 use crate::encoding::json::{Document, FieldError, Json};
@@ -228,7 +228,7 @@ fn check_unknown_revision(statement: &Value, revision: Revision, checklist: &mut
     }
 }
 
-fn has_overlong_list(predicate: Json<'_>) -> bool {
+pub(super) fn has_overlong_list(predicate: Json<'_>) -> bool {
     let is_overlong = |list: Json<'_>| list.items().nth(limits::RECORD_LIST).is_some();
     let block = predicate.get("block").get("value");
     let evidence = predicate.get("evidence");
@@ -239,10 +239,13 @@ fn has_overlong_list(predicate: Json<'_>) -> bool {
         || targets.any(|target| is_overlong(target.get("events")))
 }
 
-/// Warns unless the record names a release of Dunstan that writes this revision.
+/// Warns unless the record names Perito, or a release of Dunstan, that writes this revision.
 fn check_checker(checker: Json<'_>, revision: Revision) -> Option<Check> {
     let [name, version] = checker.pick(["name", "version"]);
     if name.is("dunstan") && Revision::of_checker(checker) == Some(revision) {
+        return None;
+    }
+    if name.is(OWN_CHECKER) && revision == Rules::WRITTEN.revision {
         return None;
     }
     let name = quote(&format!("{} {}", name.text(), version.text()));

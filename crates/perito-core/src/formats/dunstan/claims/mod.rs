@@ -12,5 +12,9 @@ mod times;
 
 pub(super) use self::compute::compute;
 pub(super) use self::context::ClaimContext;
+#[cfg(feature = "write")]
+pub(super) use self::references::full_issue_name;
 pub(super) use self::result::Decided;
 pub(super) use self::row::{ClaimRow, roll_up};
+#[cfg(feature = "write")]
+pub use self::{references::same_issue, times::to_the_second};

@@ -33,16 +33,21 @@ pub(super) fn judge(declared: &DeclaredReference, context: ClaimContext<'_>) -> 
     match declared {
         DeclaredReference::Commit { commit, .. } => cites_commit(commit, context),
         DeclaredReference::Issue { issue, relation } => {
-            let issue = if issue.starts_with('#') {
-                format!("{}{issue}", context.repository)
-            } else {
-                issue.clone()
-            };
+            let issue = full_issue_name(issue, context.repository);
             match relation {
                 Relation::Closes => closes_issue(&issue, context),
                 Relation::Cites => cites_issue(&issue, context),
             }
         }
+    }
+}
+
+/// A block may leave out the repository of an issue that is in the pull request's own.
+pub(crate) fn full_issue_name(issue: &str, repository: &str) -> String {
+    if issue.starts_with('#') {
+        format!("{repository}{issue}")
+    } else {
+        issue.to_owned()
     }
 }
 
@@ -62,7 +67,7 @@ fn look_up<'a>(
 
 /// Compares two names of the form `owner/name#number`, ignoring the case of the repository. The
 /// schema allows any text as the name of an unread entry; Dunstan ignores what follows a second `#`.
-fn same_issue(one: &str, other: &str) -> bool {
+pub fn same_issue(one: &str, other: &str) -> bool {
     let mut one = one.split('#');
     let mut other = other.split('#');
     let repository = one.next().unwrap_or_default();

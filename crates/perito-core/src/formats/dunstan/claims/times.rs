@@ -54,6 +54,6 @@ pub(super) fn deployed_at(declared: &DeclaredDeployment, evidence: &Snapshot) ->
 }
 
 /// Cuts off any fraction of a second. Dunstan compares times in this form, as text.
-fn to_the_second(time: &str) -> &str {
+pub fn to_the_second(time: &str) -> &str {
     time.get(..19).unwrap_or(time)
 }

@@ -7,4 +7,6 @@ mod names;
 mod record;
 
 pub(super) use self::block::check_block;
+#[cfg(feature = "write")]
+pub(super) use self::names::is_repository;
 pub(super) use self::record::check_record;

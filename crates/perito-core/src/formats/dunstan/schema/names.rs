@@ -3,7 +3,7 @@
 use crate::encoding::js_regex::pattern;
 use crate::formats::dunstan::revision::Variant;
 
-pub(super) fn is_repository(name: &str, variant: Variant) -> bool {
+pub(crate) fn is_repository(name: &str, variant: Variant) -> bool {
     if variant.is_gitlab() {
         pattern!(r"^(?:\w[\w.-]*/){1,20}[\w.-]+$").is_in(name)
             && name.split('/').all(|segment| segment.len() <= 255)
