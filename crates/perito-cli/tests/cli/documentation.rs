@@ -102,9 +102,16 @@ fn every_command_and_flag_is_documented() {
             manual.contains(&format!("| `perito {command}")),
             "docs/cli.md lacks the command {command}"
         );
-        let help = perito_in(&checkout(), &format!("{command} --help"))
-            .exits(0)
-            .stdout;
+        let help_of = |command: &str| {
+            perito_in(&checkout(), &format!("{command} --help"))
+                .exits(0)
+                .stdout
+        };
+        let own_help = help_of(command);
+        let mut help = own_help.clone();
+        for subcommand in commands_in(&own_help) {
+            help += &help_of(&format!("{command} {subcommand}"));
+        }
         for flag in flags_in(&help) {
             assert!(
                 documented.contains(&flag),

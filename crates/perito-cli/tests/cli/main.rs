@@ -5,6 +5,7 @@ mod corpus;
 mod documentation;
 mod faults;
 mod gate;
+mod handback;
 mod parts;
 mod recording;
 mod repository;
