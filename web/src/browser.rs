@@ -112,6 +112,15 @@ pub fn save(name: &str, bytes: &[u8]) -> Result<(), Refused> {
     Ok(Url::revoke_object_url(&url)?)
 }
 
+/// Adds an entry with the same address, so that nothing about the evidence gets into a link.
+pub fn add_to_history(state: &str) {
+    if let Some(history) = web_sys::window().and_then(|window| window.history().ok()) {
+        // The page scrolls by moving the focus. If the browser refuses, Back only leaves the page.
+        let _ = history.set_scroll_restoration(web_sys::ScrollRestoration::Manual);
+        let _ = history.push_state(&state.into(), "");
+    }
+}
+
 pub fn print() {
     if let Some(window) = web_sys::window() {
         // If the browser will not show its print dialog, the user can see that.

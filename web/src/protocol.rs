@@ -1,18 +1,18 @@
 //! The messages between the page and its workers.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use perito_core::file_set::{GivenFile, ReadError};
 use perito_core::report::{Citation, Settings};
-use perito_core::story::{ChainSegment, Filter, Row};
+use perito_core::story::{ChainSegment, Filter, Row, SHORT_STORY_ROWS, Turn};
 use perito_core::{Digest, Policy, Profile, Report};
 use serde::{Deserialize, Serialize};
 
 use crate::trusted::{TrustContents, Trusted};
 
 /// How many rows of a story are drawn at once.
-pub const ROWS_PER_PAGE: usize = 40;
+pub const ROWS_PER_PAGE: usize = SHORT_STORY_ROWS;
 
 /// The name under which a timestamp token is saved.
 pub const TOKEN_FILE: &str = "timestamp.tsr";
@@ -25,8 +25,6 @@ pub struct FileRef {
     pub name: String,
     pub size: u64,
     pub origin: Origin,
-    /// Files that arrived together share this number, and later ones have a greater one.
-    pub delivery: usize,
 }
 
 impl From<&FileRef> for GivenFile {
@@ -46,8 +44,8 @@ pub enum Origin {
     Loose,
     Folder,
     Sample,
-    /// Picked with “Compare with a file”.
-    Comparison,
+    /// Picked with “Compare with a file”, for this result alone.
+    Comparison(Address),
     /// Picked with “Load keys or certificates”. Only these are trusted without a further click.
     Trust,
 }
@@ -59,7 +57,7 @@ pub enum Purpose {
     /// Evidence in itself, which may also disclose what a packet withholds.
     Ledger,
     Signature,
-    /// A file that the evidence must match, as with `--with`.
+    /// A file that one result must match, as with `--with`.
     Compared,
     /// A key or certificate in a folder. It is offered, and also checked by the folder's rules, so
     /// that a `record.json` whose content was replaced by a key is reported.
@@ -129,8 +127,20 @@ pub struct Address {
 pub struct Results {
     pub reports: Vec<(Address, Rc<Report>)>,
     pub unused: Vec<UnusedFile>,
-    pub unreadable: Vec<WorkerError>,
+    pub unreadable: Vec<UnreadableFile>,
+    /// For each signature and compared file, by id: the ids of the evidence that it bears on.
+    pub bears_on: BTreeMap<usize, Vec<usize>>,
+    /// The ids of the files that were read as parts of a transcript's session.
+    pub session_parts: HashSet<usize>,
     pub settings: Settings,
+}
+
+/// A file that the browser would not read, as happens once it has changed on disk.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UnreadableFile {
+    pub id: usize,
+    pub name: String,
+    pub reason: String,
 }
 
 /// A file that is not evidence, and matched none.
@@ -164,7 +174,11 @@ impl Results {
 /// What is known of a result beyond its report.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Details {
-    pub has_story: bool,
+    /// How many rows its story has.
+    pub row_count: usize,
+    /// The first turns of the story. Empty if the story has no requests.
+    pub turns: Vec<Turn>,
+    pub turn_count: usize,
     pub chain_segments: Vec<ChainSegment>,
     pub token: Option<Token>,
 }

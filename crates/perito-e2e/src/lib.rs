@@ -61,9 +61,20 @@ pub struct Browser {
 
 impl Browser {
     /// `preferences` is an object of Chromium's preferences, such as `download.default_directory`.
-    pub fn chromium(binary: &Path, driver: &Path, mut preferences: Value) -> Result<Self> {
+    pub fn chromium(binary: &Path, driver: &Path, preferences: Value) -> Result<Self> {
+        Self::chromium_with(chromium_options(binary), driver, preferences)
+    }
+
+    /// Starts Chromium with its profile in this folder, so that it can be closed and started again.
+    pub fn chromium_in(profile: &Path, binary: &Path, driver: &Path) -> Result<Self> {
+        let mut options = chromium_options(binary);
+        let flags = options["args"].as_array_mut().context("no flags")?;
+        flags.push(format!("--user-data-dir={}", profile.display()).into());
+        Self::chromium_with(options, driver, json!({}))
+    }
+
+    fn chromium_with(mut options: Value, driver: &Path, mut preferences: Value) -> Result<Self> {
         Self::start(driver, "started successfully on port ", |downloads| {
-            let mut options = chromium_options(binary);
             preferences["download.default_directory"] = json!(downloads);
             preferences["profile.default_content_setting_values.automatic_downloads"] = json!(1);
             options["prefs"] = preferences;

@@ -22,7 +22,6 @@ pub struct App {
     hasher: WorkerHandle,
     /// The browser's files, each at the index that is its id. Only the workers read them.
     files: Array,
-    deliveries: usize,
     /// What the storage held when the state was last told about it.
     storage: StoredText,
     is_dragging: bool,
@@ -53,7 +52,6 @@ impl Component for App {
             hasher: WorkerHandle::start(&controls.act),
             controls,
             files: Array::new(),
-            deliveries: 0,
             storage,
             is_dragging: false,
             focus: None,
@@ -132,6 +130,9 @@ impl App {
                 }
             }
             Effect::Focus(target) => self.focus = Some(target),
+            Effect::Visit(place) => {
+                browser::add_to_history(&serde_json::to_string(&place).unwrap_or_default());
+            }
         }
     }
 
@@ -149,7 +150,6 @@ impl App {
     /// Gives each new file an id, by which the workers can read it.
     fn keep_files(&mut self, mut files: Files, origin: Origin) -> Vec<FileRef> {
         self.release_unneeded_files();
-        self.deliveries += 1;
         files.sort_by(|(one, _), (other, _)| one.cmp(other));
         let mut kept = Vec::new();
         for (name, blob) in files {
@@ -164,7 +164,6 @@ impl App {
                 name,
                 size: blob.size() as u64,
                 origin,
-                delivery: self.deliveries,
             });
             self.files.push(&blob);
         }

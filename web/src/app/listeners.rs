@@ -1,8 +1,8 @@
-//! Events on the whole window: files dropped or pasted anywhere, and changes to the storage.
+//! Events on the whole window: files dropped or pasted anywhere, Back and Forward, and changes to the storage.
 
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event};
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, PopStateEvent};
 use yew::{Callback, TargetCast};
 
 use super::message::Message;
@@ -12,11 +12,12 @@ use crate::state::{Action, Notice};
 
 type Handler = fn(&Event, &Callback<Message>);
 
-const HANDLERS: [(&str, Handler); 7] = [
+const HANDLERS: [(&str, Handler); 8] = [
     ("dragover", on_drag),
     ("dragleave", on_drag),
     ("drop", on_drop),
     ("paste", on_paste),
+    ("popstate", on_history),
     ("storage", check_storage),
     // A tab that is frozen, or kept for the Back button, misses `storage` events.
     ("focus", check_storage),
@@ -38,6 +39,14 @@ pub fn listen(send: &Callback<Message>) -> Vec<EventListener> {
         ));
     }
     listeners
+}
+
+/// The entry with which the page was opened has no state, and stands for the overview.
+fn on_history(event: &Event, send: &Callback<Message>) {
+    let state = event.dyn_ref::<PopStateEvent>().map(PopStateEvent::state);
+    let json = state.and_then(|it| it.as_string()).unwrap_or_default();
+    let place = serde_json::from_str(&json).unwrap_or_default();
+    send.emit(Message::Act(Action::Revisit(place)));
 }
 
 fn check_storage(_: &Event, send: &Callback<Message>) {

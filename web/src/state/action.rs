@@ -8,6 +8,7 @@ use super::conditions::ConditionChange;
 use super::download::Download;
 use super::effect::Focus;
 use super::notice::Notice;
+use super::place::Place;
 use super::table::Column;
 use crate::protocol::{FileRef, Reply, Ticketed};
 use crate::storage::StoredText;
@@ -30,6 +31,8 @@ pub enum Action {
     },
     AcceptOffers,
     DeclineOffers,
+    /// Declines what the file of this name offers.
+    DeclineOffer(String),
     /// Trusts the remembered entries that a page opened from disk has listed as waiting.
     AcceptWaiting,
     Remember(Trusted),
@@ -40,11 +43,19 @@ pub enum Action {
     StorageChanged(StoredText),
 
     ChangeConditions(ConditionChange),
+    /// Takes the files off the page that were picked to compare with the result being read.
     StopComparing,
+    /// Takes the file with this id off the page.
+    RemoveFile(usize),
+    CheckAgain,
     /// Takes the files off the page that are not evidence and matched none.
     RemoveUnusedFiles,
 
     SortBy(Column),
+    /// Whether the table has only the results that need attention.
+    FilterTable(bool),
+    /// The user went back or forward in the browser's history.
+    Revisit(Place),
     /// Opens the result with this index.
     Open(usize),
     BackToTable,

@@ -29,7 +29,7 @@ impl Digests {
                 self.by_file.extend(digests);
                 self.awaited = self.awaited.saturating_sub(1);
             }
-            Reply::Verified(_) | Reply::Opened(_) => self.held.push(reply),
+            Reply::Verified(_) | Reply::Opened(_) | Reply::Failed(_) => self.held.push(reply),
             _ => return vec![reply],
         }
         if self.awaited == 0 {
@@ -37,6 +37,16 @@ impl Digests {
         } else {
             Vec::new()
         }
+    }
+
+    /// Forgets the requests that are unanswered, because the workers were stopped.
+    pub fn stop_waiting(&mut self) {
+        self.awaited = 0;
+        self.held.clear();
+    }
+
+    pub fn of(&self, file_id: usize) -> Option<Digest> {
+        self.by_file.get(&file_id).copied()
     }
 
     pub fn add_to(&self, results: &mut Results) {

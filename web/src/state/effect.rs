@@ -1,5 +1,6 @@
 //! What the state asks the browser to do.
 
+use super::place::Place;
 use crate::protocol::{Request, Ticketed};
 use crate::storage::StorageChange;
 
@@ -14,6 +15,8 @@ pub enum Effect {
     Save(&'static str, Vec<u8>),
     /// Moves the keyboard focus, once the element is drawn.
     Focus(Focus),
+    /// Adds a place to the browser's history.
+    Visit(Place),
 }
 
 /// An element that the focus can be moved to.
@@ -27,6 +30,9 @@ pub enum Focus {
     StoryRow(usize),
     /// The heading of "Whom you trust".
     Trust,
+    Files,
+    Conditions,
+    Findings,
 }
 
 impl Focus {
@@ -38,11 +44,14 @@ impl Focus {
             Self::Story => "story".into(),
             Self::StoryRow(index) => format!("row-{index}"),
             Self::Trust => "trust".into(),
+            Self::Files => "files".into(),
+            Self::Conditions => "conditions".into(),
+            Self::Findings => "findings".into(),
         }
     }
 
     /// Whether to scroll the element to the top of the window, so that what follows it is in view.
     pub fn scrolls_to_top(self) -> bool {
-        matches!(self, Self::Story | Self::StoryRow(_) | Self::Trust)
+        !matches!(self, Self::Result | Self::TableRow(_))
     }
 }

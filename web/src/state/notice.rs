@@ -16,6 +16,11 @@ pub enum Notice {
     FolderUnreadable,
     FileNotSaved,
     NoEvidence,
+    NothingGiven,
+    SampleClosed,
+    AlreadyOnPage {
+        file: String,
+    },
     /// A file is not what it was given as. `reason` is the core's message.
     WrongFile {
         file: String,
@@ -70,6 +75,13 @@ impl fmt::Display for Notice {
                 "There is no evidence among these files. A signature needs the record that it \
                  signs.",
             ),
+            Self::NothingGiven => {
+                f.write_str("There was nothing to check: the text or the folder is empty.")
+            }
+            Self::SampleClosed => f.write_str(
+                "The sample was closed, so that its keys cannot vouch for your own files.",
+            ),
+            Self::AlreadyOnPage { file } => write!(f, "{file} is already on the page."),
             Self::WrongFile { file, reason } => write!(f, "{file} was not used. {reason}"),
 
             Self::Trusted { file } => write!(f, "{file} is now among what you trust."),

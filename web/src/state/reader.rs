@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use perito_core::report::Citation;
 use perito_core::story::Filter;
 
 use super::effect::Focus;
-use crate::protocol::{Details, RowPage};
+use crate::protocol::{Details, RowPage, Seek};
 
 #[derive(Clone, Default)]
 pub struct Reader {
@@ -19,8 +20,15 @@ pub struct Reader {
     pub is_revealed: bool,
     /// Whether to move the focus to the next rows that arrive.
     pub(super) wants_focus: bool,
-    /// The ticket of the latest request for rows. Replies to earlier ones are ignored.
+    /// Whether the user has gone past the outline of a long story.
+    pub shows_steps: bool,
+    /// The place that the user last jumped to.
+    pub cited: Option<Citation>,
+    /// The ticket of the request for rows that the worker is busy with.
     pub(super) ticket: Option<usize>,
+    /// What to ask for once the worker is free. Only the latest wish is kept, so that typing a search
+    /// does not queue a pass over the story for every key.
+    pub(super) next_seek: Option<Seek>,
 }
 
 impl Reader {
@@ -31,9 +39,17 @@ impl Reader {
         }
     }
 
+    pub fn is_loading(&self) -> bool {
+        self.ticket.is_some()
+    }
+
     /// Shows the rows that the worker sent, and returns where the focus should go, if anywhere.
     pub(super) fn take_rows(&mut self, ticket: usize, page: RowPage) -> Option<Focus> {
         if self.ticket != Some(ticket) {
+            return None;
+        }
+        self.ticket = None;
+        if self.next_seek.is_some() {
             return None;
         }
         let target = page.sought.map_or(Focus::Story, Focus::StoryRow);

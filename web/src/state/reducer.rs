@@ -1,22 +1,26 @@
 //! The page's state, and how each action changes it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use perito_core::render::{self, Length, Markdown};
+use perito_core::report::{Batch, Citation, NotChecked};
 use perito_core::story::Filter;
 use perito_core::{Policy, Profile, Report};
 
 use super::action::Action;
 use super::digests::Digests;
-use super::download::{self, Download};
+use super::download::Download;
 use super::effect::{Effect, Focus};
+use super::file_list::{self, ListedFile};
 use super::notice::Notice;
+use super::place::Place;
 use super::reader::Reader;
 use super::table::Order;
 use super::trust::{Offer, Retention, Site, TrustState, TrustUpdate};
 use crate::protocol::{
     Address, Classified, FileRef, Job, Origin, Purpose, Reply, Request, Results, Seek, TOKEN_FILE,
-    Ticketed, has_only_transcripts,
+    Ticketed,
 };
 use crate::storage::StoredText;
 use crate::trusted::Trusted;
@@ -31,7 +35,13 @@ pub struct State {
     /// Set while a check runs. The results on the page are then out of date.
     pub progress: Option<Progress>,
     pub results: Rc<Results>,
+    /// What those results were computed from. Cancelling a check returns to it.
+    checked: Rc<Job>,
     pub order: Order,
+    /// Whether the table has only the results that need attention.
+    pub is_table_filtered: bool,
+    /// The index of the result that was read last. The table is drawn at least as far as its row.
+    pub last_read: Option<usize>,
     /// The result that is being read, or `None` while the table is shown.
     pub reader: Option<Reader>,
     pub notices: Vec<Notice>,
@@ -68,9 +78,13 @@ impl State {
                     self.take_reply(ready);
                 }
             }
-            Action::Crashed => self.stop(Some(Notice::Crashed)),
-            Action::Cancel => self.stop(Some(Notice::Cancelled)),
-            Action::StartOver => self.stop(None),
+            Action::Crashed => self.stop(Notice::Crashed),
+            Action::Cancel => self.cancel(),
+            Action::StartOver => {
+                self.restart_workers();
+                self.clear();
+                self.notices.clear();
+            }
             Action::Notify(notice) => self.notify(notice),
             Action::DismissNotices => self.notices.clear(),
 
@@ -80,6 +94,10 @@ impl State {
             Action::AcceptOffers => self.change_trust(TrustState::accept_offers),
             Action::DeclineOffers => {
                 self.trust.decline_offers();
+                self.focus_after_trust_control();
+            }
+            Action::DeclineOffer(file) => {
+                self.trust.decline_offer(&file);
                 self.focus_after_trust_control();
             }
             Action::AcceptWaiting => self.change_trust(TrustState::accept_waiting),
@@ -93,33 +111,43 @@ impl State {
                 change.apply(&mut self.policy, &mut self.profile);
                 self.verify();
             }
-            Action::StopComparing => self.stop_comparing(),
-            Action::RemoveUnusedFiles => self.remove_unused_files(),
+            Action::StopComparing => {
+                let origin = self.address_being_read().map(Origin::Comparison);
+                self.remove_files(|file| Some(file.origin) == origin);
+            }
+            Action::RemoveFile(id) => self.remove_files(|file| file.id == id),
+            Action::RemoveUnusedFiles => {
+                let ids: HashSet<usize> = self.results.unused.iter().map(|it| it.id).collect();
+                self.remove_files(|file| ids.contains(&file.id));
+            }
+            Action::CheckAgain => self.verify(),
 
             Action::SortBy(column) => self.order = self.order.by(column),
+            Action::FilterTable(is_filtered) => self.is_table_filtered = is_filtered,
             Action::Open(index) => {
-                self.open(index);
-                self.focus(Focus::Result);
-            }
-            Action::BackToTable => {
-                if let Some(reader) = self.reader.take() {
-                    self.focus(Focus::TableRow(reader.index));
+                if let Some(&(address, _)) = self.results.reports.get(index) {
+                    self.visit(Place::Result(address));
                 }
             }
+            Action::BackToTable => self.visit(Place::Overview),
+            Action::Revisit(place) => self.go_to(place),
             Action::RevealUnverified => self.fetch_rows(Seek::Offset(0), |reader| {
                 reader.is_revealed = true;
                 reader.wants_focus = true;
             }),
-            Action::SetFilter(filter) => {
-                self.fetch_rows(Seek::Offset(0), |reader| reader.filter = filter);
-            }
-            Action::TurnTo(offset) => {
-                self.fetch_rows(Seek::Offset(offset), |reader| reader.wants_focus = true);
-            }
-            Action::JumpTo(place) => self.fetch_rows(Seek::Place(place), |reader| {
-                reader.filter = Filter::default();
-                reader.wants_focus = true;
+            Action::SetFilter(filter) => self.fetch_rows(Seek::Offset(0), |reader| {
+                reader.filter = filter;
+                reader.shows_steps = true;
             }),
+            Action::TurnTo(offset) => self.fetch_rows(Seek::Offset(offset), |reader| {
+                reader.wants_focus = true;
+                reader.shows_steps = true;
+            }),
+            Action::JumpTo(place) => {
+                if let Some(address) = self.address_being_read() {
+                    self.visit(Place::Step(address, place));
+                }
+            }
             Action::Focus(target) => self.focus(target),
             Action::Download(what) => self.download(what),
         }
@@ -145,23 +173,54 @@ impl State {
         }
     }
 
+    /// Every file on the page, with its part in the results.
+    pub fn file_list(&self) -> Vec<ListedFile> {
+        file_list::list(&self.files, &self.results)
+    }
+
+    /// The files that gave no result. None are listed for one result out of many.
+    pub fn not_checked(&self) -> Vec<NotChecked> {
+        if self.reader.is_some() && self.results.reports.len() > 1 {
+            return Vec::new();
+        }
+        file_list::not_checked(self.file_list())
+    }
+
+    /// The results in view, for totals and exports. `not_checked` is from [`State::not_checked`].
+    pub fn batch<'a>(&'a self, not_checked: &'a [NotChecked]) -> Batch<'a> {
+        Batch {
+            reports: self.reports_in_view(),
+            not_checked,
+            settings: &self.results.settings,
+        }
+    }
+
+    /// Whether a file was picked to compare with the result that is being read.
+    pub fn is_comparing(&self) -> bool {
+        let origin = self.address_being_read().map(Origin::Comparison);
+        self.files
+            .iter()
+            .any(|(file, _)| Some(file.origin) == origin)
+    }
+
     /// The ids of the files that are still needed. `None` while that is not known, because some
     /// files have yet to be classified.
     pub fn needed_files(&self) -> Option<HashSet<usize>> {
         if self.unclassified > 0 {
             return None;
         }
-        Some(self.files.iter().map(|(file, _)| file.id).collect())
+        let files = self.files.iter().chain(&self.checked.files);
+        Some(files.map(|(file, _)| file.id).collect())
     }
 
     // Files and results
 
     fn receive(&mut self, files: Vec<FileRef>) {
+        self.notices.clear();
         if files.is_empty() {
-            return;
+            return self.notify(Notice::NothingGiven);
         }
         self.progress = Some(Progress::default());
-        self.notices.clear();
         self.awaited_ticket = None;
         self.unclassified += 1;
         self.send(Request::Classify(files));
@@ -176,6 +235,7 @@ impl State {
                 {
                     self.focus(target);
                 }
+                self.send_next_seek();
             }
             // `Digests::admit` has already taken these.
             Reply::Hashed(_) => {}
@@ -186,18 +246,24 @@ impl State {
                 }
             }
             Reply::Verified(results) => self.take_results(results),
-            Reply::Opened(details) => self.fetch_rows(Seek::Offset(0), |reader| {
-                reader.details = Some(Rc::new(details));
-            }),
-            Reply::Failed(error) => self.stop(Some(Notice::CheckFailed(error))),
+            Reply::Opened(details) => {
+                if let Some(reader) = &mut self.reader {
+                    reader.details = Some(Rc::new(details));
+                    reader.next_seek.get_or_insert(Seek::Offset(0));
+                }
+                self.send_next_seek();
+            }
+            Reply::Failed(error) if self.progress.is_some() => {
+                self.stop(Notice::CheckFailed(error))
+            }
+            // Only the story could not be opened, so the results stand.
+            Reply::Failed(error) => self.notify(Notice::CheckFailed(error)),
         }
     }
 
     fn take_files(&mut self, classified: Classified) {
         self.unclassified = self.unclassified.saturating_sub(1);
-        if self.is_replaced_by(&classified.files) {
-            self.clear();
-        }
+        self.keep_samples_apart(&classified.files);
         for (file, reason) in classified.refused {
             let file = file.name;
             self.notify(Notice::WrongFile { file, reason });
@@ -231,34 +297,71 @@ impl State {
         self.verify();
     }
 
-    /// A sample, a folder or new evidence replaces what is on the page. Other files join it.
-    fn is_replaced_by(&self, new_files: &[(FileRef, Purpose)]) -> bool {
-        let is_whole_set = new_files
-            .iter()
-            .any(|(file, _)| matches!(file.origin, Origin::Sample | Origin::Folder));
-        let had_evidence = has_evidence(&self.files) || self.has_results();
-        let is_next_review = has_only_transcripts(&self.files) && has_only_transcripts(new_files);
-        is_whole_set || is_next_review || (had_evidence && has_evidence(new_files))
+    /// A sample's keys are trusted with one click, so it never shares the page with the user's own
+    /// evidence. Apart from this, new files only join those on the page.
+    fn keep_samples_apart(&mut self, new_files: &[(FileRef, Purpose)]) {
+        let has_evidence = new_files.iter().any(|(file, purpose)| {
+            file.origin == Origin::Folder
+                || matches!(
+                    purpose,
+                    Purpose::Evidence | Purpose::Ledger | Purpose::Transcript
+                )
+        });
+        if has_sample(new_files) {
+            self.clear();
+        } else if has_sample(&self.files) && has_evidence {
+            self.clear();
+            self.notify(Notice::SampleClosed);
+        }
     }
 
-    fn stop_comparing(&mut self) {
-        let with_results = self.results.file_ids();
-        self.files.retain(|(file, purpose)| {
-            *purpose == Purpose::Signature || with_results.contains(&file.id)
+    /// A file that was picked to compare with a result goes when that result's file does.
+    fn remove_files(&mut self, is_removed: impl Fn(&FileRef) -> bool) {
+        let had_sample = has_sample(&self.files);
+        self.notices.clear();
+        self.files.retain(|(file, _)| !is_removed(file));
+        let ids: HashSet<usize> = self.files.iter().map(|(file, _)| file.id).collect();
+        self.files.retain(|(file, _)| match file.origin {
+            Origin::Comparison(address) => ids.contains(&address.file),
+            _ => true,
         });
-        // A ledger that has a result of its own stays, but only as evidence.
-        for (_, purpose) in &mut self.files {
-            if *purpose != Purpose::Signature {
-                *purpose = Purpose::Evidence;
-            }
+        if had_sample && !has_sample(&self.files) {
+            self.trust.end_of_evidence();
+        }
+        if self.files.is_empty() {
+            self.forget_results();
+            self.checked = Rc::default();
+            self.awaited_ticket = None;
         }
         self.verify();
+        self.focus(Focus::Result);
     }
 
-    fn remove_unused_files(&mut self) {
-        let unused: HashSet<usize> = self.results.unused.iter().map(|file| file.id).collect();
-        self.files.retain(|(file, _)| !unused.contains(&file.id));
-        self.verify();
+    /// Of two files with the same name and content, keeps the one that was given last, since the
+    /// other may have been moved. Returns whether any was taken off.
+    fn remove_repeated_files(&mut self) -> bool {
+        let mut seen = HashMap::new();
+        let mut repeated = HashMap::new();
+        for (file, _) in &self.files {
+            if let Some(digest) = self.digests.of(file.id)
+                && !matches!(file.origin, Origin::Comparison(_))
+                && let Some(earlier) = seen.insert((&file.name, digest), file.id)
+            {
+                repeated.insert(earlier, file.id);
+                let file = file.name.clone();
+                self.notices.push(Notice::AlreadyOnPage { file });
+            }
+        }
+        self.files
+            .retain(|(file, _)| !repeated.contains_key(&file.id));
+        for (file, _) in &mut self.files {
+            if let Origin::Comparison(address) = &mut file.origin
+                && let Some(later) = repeated.get(&address.file)
+            {
+                address.file = *later;
+            }
+        }
+        !repeated.is_empty()
     }
 
     /// Checks the files again, and ignores the results of any check that is still running.
@@ -276,13 +379,8 @@ impl State {
     }
 
     fn take_results(&mut self, mut results: Results) {
-        if let Some(delivery) = self.delivery_that_replaces_others(&results) {
-            let mut files = std::mem::take(&mut self.files);
-            files.retain(|(file, _)| file.delivery >= delivery);
-            self.clear();
-            self.files = files;
-            self.verify();
-            return;
+        if self.remove_repeated_files() {
+            return self.verify();
         }
         if results.reports.is_empty() && results.unreadable.is_empty() {
             self.notify(Notice::NoEvidence);
@@ -290,53 +388,69 @@ impl State {
         self.digests.add_to(&mut results);
 
         let was_reading = self.address_being_read();
-        let had_results = self.has_results();
+        let has_new_results = results.reports.len() > self.results.reports.len();
         self.progress = None;
         self.reader = None;
+        self.last_read = None;
         self.results = Rc::new(results);
+        self.checked = Rc::new(self.job());
         if self.results.reports.len() == 1 {
             // The worker opens a single result without being asked.
             self.reader = Some(Reader::of(0));
-        } else if let Some(address) = was_reading
+        } else if !has_new_results
+            && let Some(address) = was_reading
             && let Some(index) = self.results.index_of(address)
         {
             self.open(index);
         }
-        if !had_results && self.has_results() {
+        if has_new_results {
             self.focus(Focus::Result);
         }
     }
 
-    /// A file that was added for comparison may turn out to be evidence itself, such as a ledger
-    /// that belongs to no packet on the page. Like any new evidence, it replaces the earlier files.
-    /// This returns the latest delivery with a result, if an earlier one has a result too.
-    fn delivery_that_replaces_others(&self, results: &Results) -> Option<usize> {
-        let with_results = results.file_ids();
-        let deliveries = self
-            .files
-            .iter()
-            .filter(|(file, _)| with_results.contains(&file.id))
-            .map(|(file, _)| file.delivery);
-        let earliest = deliveries.clone().min()?;
-        let latest = deliveries.max()?;
-        (earliest < latest).then_some(latest)
-    }
-
     fn clear(&mut self) {
         self.files.clear();
-        self.results = Rc::default();
-        self.reader = None;
-        self.order = Order::default();
+        self.checked = Rc::default();
+        self.forget_results();
         self.trust.end_of_evidence();
     }
 
-    fn stop(&mut self, notice: Option<Notice>) {
-        self.clear();
+    fn forget_results(&mut self) {
+        self.results = Rc::default();
+        self.reader = None;
+        self.order = Order::default();
+        self.is_table_filtered = false;
+        self.last_read = None;
+    }
+
+    fn cancel(&mut self) {
+        let reading = self.reader.as_ref().map(|reader| reader.index);
+        self.stop(Notice::Cancelled);
+        if let Some(index) = reading {
+            self.open(index);
+        }
+    }
+
+    /// Gives up the check that is running, and returns to the files of the last one that finished.
+    /// Its results stay, unless the signers or the conditions have changed since.
+    fn stop(&mut self, notice: Notice) {
+        self.restart_workers();
+        self.notices = vec![notice];
+        self.files.clone_from(&self.checked.files);
+        if self.files.is_empty() {
+            self.clear();
+        } else if self.job() != *self.checked {
+            self.forget_results();
+        }
+        // The story was in the worker that has just been stopped.
+        self.reader = self.reader.as_ref().map(|reader| Reader::of(reader.index));
+    }
+
+    fn restart_workers(&mut self) {
         self.progress = None;
-        self.notices = Vec::from_iter(notice);
         self.awaited_ticket = None;
         self.unclassified = 0;
-        self.digests = Digests::default();
+        self.digests.stop_waiting();
         self.effects.push(Effect::RestartWorkers);
     }
 
@@ -383,16 +497,71 @@ impl State {
 
     // Reading one result
 
-    fn address_being_read(&self) -> Option<Address> {
+    pub fn address_being_read(&self) -> Option<Address> {
         let reader = self.reader.as_ref()?;
         let (address, _) = self.results.reports.get(reader.index)?;
         Some(*address)
     }
 
-    fn open(&mut self, index: usize) {
+    /// Goes to a place, and adds it to the browser's history.
+    fn visit(&mut self, place: Place) {
+        if self.progress.is_none() {
+            self.effects.push(Effect::Visit(place.clone()));
+            self.go_to(place);
+        }
+    }
+
+    /// The history may name a result that is no longer on the page. That leads to the table.
+    fn go_to(&mut self, place: Place) {
         if self.progress.is_some() {
             return;
         }
+        let (index, step) = match place {
+            Place::Overview => (None, None),
+            Place::Result(address) => (self.results.index_of(address), None),
+            Place::Step(address, step) => match self.results.index_of(address) {
+                Some(index) => (Some(index), Some(step)),
+                None => (None, None),
+            },
+        };
+        let only_result = (self.results.reports.len() == 1).then_some(0);
+        let Some(index) = index.or(only_result) else {
+            if let Some(reader) = self.reader.take() {
+                self.last_read = Some(reader.index);
+                self.focus(Focus::TableRow(reader.index));
+            }
+            return;
+        };
+        if self.reader.as_ref().is_none_or(|it| it.index != index) {
+            self.open(index);
+        }
+        match step {
+            Some(step) => self.jump_to(step),
+            None => self.return_to_top(),
+        }
+    }
+
+    fn jump_to(&mut self, step: Citation) {
+        self.fetch_rows(Seek::Place(step.clone()), |reader| {
+            reader.filter = Filter::default();
+            reader.wants_focus = true;
+            reader.shows_steps = true;
+            reader.cited = Some(step);
+        });
+    }
+
+    /// From a step, this leads back to the findings if there are any.
+    fn return_to_top(&mut self) {
+        let has_findings = self.report().is_some_and(|it| !it.findings.is_empty());
+        let step = self.reader.as_mut().and_then(|reader| reader.cited.take());
+        self.focus(if step.is_some() && has_findings {
+            Focus::Findings
+        } else {
+            Focus::Result
+        });
+    }
+
+    fn open(&mut self, index: usize) {
         let Some(&(address, _)) = self.results.reports.get(index) else {
             return;
         };
@@ -400,35 +569,50 @@ impl State {
         self.awaited_ticket = Some(self.send(Request::Open(self.job(), address)));
     }
 
-    /// Changes the reader, and then asks the worker for rows of the story. The rows of a file that
-    /// is not intact are not fetched until the user has asked to see them.
+    /// Changes the reader, and then asks the worker for rows of the story.
     fn fetch_rows(&mut self, seek: Seek, change: impl FnOnce(&mut Reader)) {
+        if let Some(reader) = &mut self.reader {
+            change(reader);
+            reader.next_seek = Some(seek);
+        }
+        self.send_next_seek();
+    }
+
+    /// The rows of a file that is not intact are not fetched until the user has asked to see them.
+    fn send_next_seek(&mut self) {
         let is_judged = self.report().is_some_and(|report| report.is_judged());
         let Some(mut reader) = self.reader.take() else {
             return;
         };
-        change(&mut reader);
-        if reader.details.is_some() && (is_judged || reader.is_revealed) {
+        if reader.details.is_some()
+            && !reader.is_loading()
+            && (is_judged || reader.is_revealed)
+            && let Some(seek) = reader.next_seek.take()
+        {
             reader.ticket = Some(self.send(Request::Rows(reader.filter.clone(), seek)));
         }
         self.reader = Some(reader);
     }
 
     fn download(&mut self, what: Download) {
-        let reports = self.reports_in_view();
+        let not_checked = self.not_checked();
+        let batch = self.batch(&not_checked);
         let (name, bytes) = match what {
             Download::Signers => ("allowed_signers", self.trust.signer_list().into()),
             // While a check runs, the reports on the page are out of date.
             _ if self.progress.is_some() => return,
-            Download::Json => ("perito-report.json", download::json(&reports).into()),
-            Download::Markdown => (
-                "perito-report.md",
-                download::markdown(&reports, &self.results.settings).into(),
-            ),
-            Download::Csv => (
-                "perito-report.csv",
-                download::csv(&reports, &self.results.settings).into(),
-            ),
+            Download::Json => {
+                let json = match self.report() {
+                    Some(report) => render::json_report(report, batch.settings),
+                    None => render::json_batch(&batch),
+                };
+                ("perito-report.json", (json + "\n").into())
+            }
+            Download::Markdown => {
+                let markdown = Markdown::new(Length::Whole).batch(&batch);
+                ("perito-report.md", markdown.into())
+            }
+            Download::Csv => ("perito-report.csv", render::csv(&batch).into()),
             Download::Token => match self.token_being_read() {
                 Some(token) => (TOKEN_FILE, token),
                 None => return,
@@ -473,7 +657,6 @@ impl State {
     }
 }
 
-fn has_evidence(files: &[(FileRef, Purpose)]) -> bool {
-    let mut purposes = files.iter().map(|(_, purpose)| purpose);
-    purposes.any(|purpose| *purpose == Purpose::Evidence)
+fn has_sample(files: &[(FileRef, Purpose)]) -> bool {
+    files.iter().any(|(file, _)| file.origin == Origin::Sample)
 }

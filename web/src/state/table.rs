@@ -14,7 +14,7 @@ pub enum Column {
     Findings,
 }
 
-/// By default, failures come first.
+/// By default, the worst results come first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Order {
     pub column: Column,
@@ -35,8 +35,7 @@ impl Order {
         let mut rows: Vec<_> = results.each_report().enumerate().collect();
         rows.sort_by(|(_, one), (_, other)| {
             let ordering = match self.column {
-                Column::Result => (one.answers.headline.tone, one.verdict)
-                    .cmp(&(other.answers.headline.tone, other.verdict)),
+                Column::Result => one.rank().cmp(&other.rank()),
                 Column::File => (&one.file, one.line).cmp(&(&other.file, other.line)),
                 Column::Format => one.format.cmp(&other.format),
                 Column::Signer => one.answers.signer.short.cmp(&other.answers.signer.short),

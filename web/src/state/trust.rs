@@ -205,6 +205,10 @@ impl TrustState {
         self.offers.clear();
     }
 
+    pub(super) fn decline_offer(&mut self, file: &str) {
+        self.offers.retain(|offer| offer.file != file);
+    }
+
     pub(super) fn accept_waiting(&mut self) -> TrustUpdate {
         let waiting = std::mem::take(&mut self.waiting);
         self.add(waiting, Retention::UntilClosed);

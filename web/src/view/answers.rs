@@ -44,7 +44,7 @@ fn answer(question: &'static str, answer: &Answer, details: Html) -> Html {
 fn checks(report: &Report) -> Html {
     html! {
         <details>
-            <summary>{"The checks"}</summary>
+            <summary>{"What was verified"}</summary>
             <ul class="checks">for check in &report.checks { {check_line(check)} }</ul>
         </details>
     }

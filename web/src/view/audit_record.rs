@@ -2,7 +2,7 @@
 
 use perito_core::Report;
 use perito_core::render::Tally;
-use perito_core::report::{Answer, Check, Line};
+use perito_core::report::{Answer, Batch, Check, Line, list_totals};
 use perito_core::text::visible;
 use yew::prelude::*;
 
@@ -17,42 +17,55 @@ pub fn AuditRecord(StateProps { state }: &StateProps) -> Html {
     } else {
         Vec::new()
     };
+    let not_checked = state.not_checked();
+    let batch = state.batch(&not_checked);
     let body = match reports.as_slice() {
         [] => html! { <p>{"No result."}</p> },
         [report] => one_in_full(report),
-        many => many_in_brief(many),
+        _ => many_in_brief(&batch),
     };
-    let version = perito_core::VERSION;
-    let time = String::from(js_sys::Date::new_0().to_iso_string());
+    let other_files = not_checked
+        .iter()
+        .map(|file| format!("{}: {}", file.file, file.reason));
     html! {
         <div class="record">
             <p class="brand">{"Audit record"}</p>
             {body}
-            <p>
-                {format!(
-                    "Checked offline by Perito {version}; this record was drawn up at {time}, by \
-                     this device's clock."
-                )}
-            </p>
+            if !reports.is_empty() {
+                <dl>{list("Other files", other_files)}</dl>
+                <p>{text(&batch.settings.to_string())}{" The time is this device's."}</p>
+            }
         </div>
     }
 }
 
 /// All reports share one block of text, which is quick to draw however many there are.
-fn many_in_brief(reports: &[&Report]) -> Html {
+fn many_in_brief(batch: &Batch) -> Html {
     let mut lines = String::new();
-    for report in reports {
-        lines += &format!(
-            "{}\n  {}\n  SHA-256 {}\n  {}\n\n",
-            visible(&report.place()),
-            report.answers.headline.short,
-            sha256(report),
-            visible(&signer(report)),
-        );
+    for report in batch.worst_first() {
+        let mut details = vec![sentences(&report.title())];
+        if !report.is_judged() {
+            details.push(report.answers.intact.text.clone());
+        }
+        for section in report.sections().iter().filter(|it| it.kind.is_leading()) {
+            details.extend(section.lines.iter().map(section_line));
+        }
+        details.push(format!("SHA-256 {}", sha256(report)));
+        details.push(signer(report));
+        lines += &format!("{}\n", visible(&report.place()));
+        for detail in details {
+            lines += &format!("  {}\n", visible(&detail));
+        }
+        lines.push('\n');
     }
     html! {
         <>
-            <p>{Tally::from_iter(reports.iter().copied()).to_string()}</p>
+            <p>{Tally::of(batch).to_string()}</p>
+            <dl>
+                {fact("Signers", &list_totals(&batch.by_signer()))}
+                {fact("Rules", &list_totals(&batch.by_rule()))}
+                {list("Ledgers", batch.ledgers().into_iter().map(|ledger| ledger.summary))}
+            </dl>
             <pre>{block(&lines)}</pre>
         </>
     }
@@ -65,7 +78,7 @@ fn one_in_full(report: &Report) -> Html {
             {fact("File", &report.place())}
             {fact("SHA-256", &sha256(report))}
             {fact("Format", report.format.map_or("unknown", |format| format.title()))}
-            {fact("Result", &sentences(&answers.headline))}
+            {fact("Result", &sentences(&report.title()))}
             {fact("Intact?", &sentences(&answers.intact))}
             {fact("Signer", &signer(report))}
             {fact("Time", &report.timestamp.message)}
@@ -77,7 +90,7 @@ fn one_in_full(report: &Report) -> Html {
             if let Some(note) = report.gate_note() {
                 {fact("Gate", note)}
             }
-            {list("Checks", report.checks.iter().map(check_line))}
+            {list("Integrity", report.checks.iter().map(check_line))}
             {list("Not proven", answers.not_proven.iter().cloned())}
         </dl>
     }

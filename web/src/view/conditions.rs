@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::context::{StateProps, use_controls};
 use super::controls::{Choice, is_checked, value_of};
-use crate::state::{Action, ConditionChange};
+use crate::state::{Action, ConditionChange, Focus};
 
 #[component]
 pub fn Conditions(StateProps { state }: &StateProps) -> Html {
@@ -17,8 +17,8 @@ pub fn Conditions(StateProps { state }: &StateProps) -> Html {
         count => format!("{count} set"),
     };
     html! {
-        <section aria-labelledby="conditions">
-            <h2 id="conditions">{"Your conditions"}</h2>
+        <section aria-labelledby={Focus::Conditions.id()}>
+            <h2 id={Focus::Conditions.id()} tabindex="-1">{"Your conditions"}</h2>
             <details class="conditions">
                 <summary>{summary}</summary>
                 for requirement in Requirement::PLAIN { {checkbox(requirement, policy, &change)} }

@@ -2,11 +2,11 @@
 
 use perito_core::report::{Citation, Tone};
 use perito_core::story::{Assurance, Item};
-use perito_core::text::clip;
+use perito_core::text::{clip, visible};
 use yew::prelude::*;
 
 use super::icon::icon;
-use super::text::{block, text};
+use super::text::{marked, text};
 
 /// How much of an output is shown until the user asks for the rest.
 const LINES_AT_FIRST: usize = 10;
@@ -17,10 +17,20 @@ const MOST_COLOURED_LINES: usize = 300;
 #[derive(PartialEq, Properties)]
 pub struct ItemProps {
     pub item: Item,
+    /// The text that is being searched for.
+    pub search: AttrValue,
+    /// Whether a link led here. Its output is then whole, since the link may be to any line of it.
+    pub is_sought: bool,
 }
 
 #[component]
-pub fn ItemView(ItemProps { item }: &ItemProps) -> Html {
+pub fn ItemView(
+    ItemProps {
+        item,
+        search,
+        is_sought,
+    }: &ItemProps,
+) -> Html {
     let shows_raw = use_state(|| false);
     html! {
         <div class={classes!("item", item.assurance.name())}>
@@ -28,26 +38,26 @@ pub fn ItemView(ItemProps { item }: &ItemProps) -> Html {
                 if item.tone != Tone::Neutral {
                     {icon(item.tone)}
                 }
-                <strong>{text(&item.label)}</strong>
+                <strong>{marked(&visible(&item.label), search)}</strong>
                 if !matches!(item.assurance, Assurance::Recomputed | Assurance::Transcript) {
                     <span class="tag assurance">{item.assurance.explanation()}</span>
                 }
                 for rule in &item.findings {
-                    <span class="tag finding">{format!("finding: {rule}")}</span>
+                    <span class="tag finding">{marked(&format!("finding: {rule}"), search)}</span>
                 }
-                {context(item, &shows_raw)}
+                {context(item, search, &shows_raw)}
             </div>
             if !item.code.is_empty() {
-                <pre class="code">{block(&item.code)}</pre>
+                <Folded class="code" content={item.code.clone()} {search} />
             }
             if !item.prose.is_empty() {
-                <p class="prose">{block(&item.prose)}</p>
+                <p class="prose">{marked(&item.prose, search)}</p>
             }
             if !item.output.is_empty() {
-                <Output output={item.output.clone()} is_diff={item.is_diff} />
+                <Folded content={item.output.clone()} {search} is_diff={item.is_diff} starts_open={*is_sought} />
             }
             if !item.notes.is_empty() {
-                <p class="quiet">{text(&item.notes.join(" · "))}</p>
+                <p class="quiet">{marked(&visible(&item.notes.join(" · ")), search)}</p>
             }
             if *shows_raw {
                 {raw_line(item)}
@@ -57,16 +67,18 @@ pub fn ItemView(ItemProps { item }: &ItemProps) -> Html {
 }
 
 /// The item's actor, time and number. The number is a button if there is a raw line to show.
-fn context(item: &Item, shows_raw: &UseStateHandle<bool>) -> Html {
+fn context(item: &Item, search: &str, shows_raw: &UseStateHandle<bool>) -> Html {
     let actor_and_time = item.actor.iter().chain(&item.time);
     let actor_and_time: Vec<&str> = actor_and_time.map(String::as_str).collect();
     let number = match &item.place {
-        Some(place @ (Citation::Seq(_) | Citation::Line(_))) => Some(place.to_string()),
+        Some(place @ (Citation::Seq(_) | Citation::Line(_))) => {
+            Some(marked(&place.to_string(), search))
+        }
         _ => None,
     };
     html! {
         <span class="context">
-            {text(&actor_and_time.join(" · "))}
+            {marked(&visible(&actor_and_time.join(" · ")), search)}
             if item.raw.is_some() {
                 <button
                     type="button"
@@ -106,50 +118,68 @@ fn toggle(flag: &UseStateHandle<bool>) -> Callback<MouseEvent> {
 }
 
 #[derive(PartialEq, Properties)]
-struct OutputProps {
-    output: AttrValue,
+struct FoldedProps {
+    content: AttrValue,
+    search: AttrValue,
+    #[prop_or_default]
+    class: Classes,
+    #[prop_or_default]
     is_diff: bool,
+    #[prop_or_default]
+    starts_open: bool,
 }
 
+/// A command or an output. Only its start is shown, unless a search or a link leads into it.
 #[component]
-fn Output(OutputProps { output, is_diff }: &OutputProps) -> Html {
-    let is_expanded = use_state(|| false);
-    let first_lines: String = output.split_inclusive('\n').take(LINES_AT_FIRST).collect();
+fn Folded(props: &FoldedProps) -> Html {
+    let FoldedProps {
+        content, search, ..
+    } = props;
+    let has_hit = !search.is_empty() && content.to_lowercase().contains(&search.to_lowercase());
+    let starts_open = props.starts_open || has_hit;
+    let is_toggled = use_state_eq(|| false);
+    let set_toggled = is_toggled.setter();
+    use_effect_with(starts_open, move |_| set_toggled.set(false));
+    let is_open = starts_open != *is_toggled;
+
+    let first_lines: String = content.split_inclusive('\n').take(LINES_AT_FIRST).collect();
     let start = clip(&first_lines, CHARACTERS_AT_FIRST);
-    let shown: &str = if *is_expanded { output } else { &start };
+    let shown: &str = if is_open { content } else { &start };
     html! {
         <>
-            <pre>{if *is_diff { diff(shown) } else { block(shown) }}</pre>
-            if start != output.as_str() {
+            <pre class={props.class.clone()}>
+                {if props.is_diff { diff(shown, search) } else { marked(shown, search) }}
+            </pre>
+            if start != content.as_str() {
                 <button
                     type="button"
                     class="link"
-                    aria-expanded={is_expanded.to_string()}
-                    onclick={toggle(&is_expanded)}
+                    aria-expanded={is_open.to_string()}
+                    onclick={toggle(&is_toggled)}
                 >
-                    {if *is_expanded { "Show less" } else { "Show all of it" }}
+                    {if is_open { "Show less" } else { "Show all of it" }}
                 </button>
             }
         </>
     }
 }
 
-fn diff(diff: &str) -> Html {
+fn diff(diff: &str, search: &str) -> Html {
     let lines = diff.split_inclusive('\n');
     let uncoloured: String = lines.clone().skip(MOST_COLOURED_LINES).collect();
     html! {
         <>
-            for line in lines.take(MOST_COLOURED_LINES) { {diff_line(line)} }
-            {block(&uncoloured)}
+            for line in lines.take(MOST_COLOURED_LINES) { {diff_line(line, search)} }
+            {marked(&uncoloured, search)}
         </>
     }
 }
 
-fn diff_line(line: &str) -> Html {
+fn diff_line(line: &str, search: &str) -> Html {
     let class = match line.chars().next() {
         Some('+') => Some("added"),
         Some('-') => Some("removed"),
         _ => None,
     };
-    html! { <span {class}>{block(line)}</span> }
+    html! { <span {class}>{marked(line, search)}</span> }
 }

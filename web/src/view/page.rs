@@ -6,6 +6,7 @@ use super::audit_record::AuditRecord;
 use super::conditions::Conditions;
 use super::context::{Shared, use_controls};
 use super::controls::{Button, Picker};
+use super::files::FileList;
 use super::icon::logo;
 use super::result::ResultView;
 use super::status::Status;
@@ -14,7 +15,7 @@ use super::trust::TrustPanel;
 use super::welcome::Welcome;
 use crate::browser;
 use crate::protocol::Origin;
-use crate::state::{Action, Notice, State};
+use crate::state::{Action, Focus, Notice, State};
 
 #[derive(PartialEq, Properties)]
 pub struct PageProps {
@@ -39,7 +40,13 @@ pub fn Page(PageProps { state, is_dragging }: &PageProps) -> Html {
                             <Table state={state.clone()} />
                         }
                     </main>
-                    <aside aria-label="Your trust and conditions">
+                    <aside aria-label="Your files, trust and conditions">
+                        if state.has_results() {
+                            <Button class="link narrow-only" action={Action::Focus(Focus::Result)}>
+                                {"↑ Back to the result"}
+                            </Button>
+                        }
+                        <FileList state={state.clone()} />
                         <TrustPanel state={state.clone()} />
                         <Conditions state={state.clone()} />
                     </aside>

@@ -1,13 +1,14 @@
-//! One result: first the verdict, then the reasons for it, then the work.
+//! One result: the headline, what was asked and found, the evidence, and then the story.
 
 use perito_core::Report;
-use perito_core::report::{Format, Tone};
+use perito_core::report::{Fact, Format, Tone};
 use yew::prelude::*;
 
 use super::answers::Answers;
 use super::context::{Shared, StateProps};
 use super::controls::{Button, Picker};
 use super::downloads::Downloads;
+use super::files::Shortcuts;
 use super::icon::icon;
 use super::sections::Sections;
 use super::signer_form::SignerForm;
@@ -38,22 +39,29 @@ pub fn ResultView(StateProps { state }: &StateProps) -> Html {
                 </Button>
             }
             {verdict(report)}
-            if report.reviewed {
-                {work_summary(report)}
-            } else {
-                <Answers report={Shared(report.clone())} details={reader.details.clone().map(Shared)} />
-            }
+            <Shortcuts />
             <Offers state={state.clone()} />
             <WaitingReminder state={state.clone()} />
-            <Sections report={Shared(report.clone())} />
+            {request(report)}
+            <Sections report={Shared(report.clone())} is_leading=true />
+            if report.is_judged() {
+                {work_summary(report)}
+            }
+            if !report.reviewed {
+                <Answers report={Shared(report.clone())} details={reader.details.clone().map(Shared)} />
+            }
+            <Sections report={Shared(report.clone())} is_leading=false />
             if state.trust.offers().is_empty() {
                 {next_step(report)}
             }
             {not_proven(report)}
             <div class="buttons">
                 <Downloads />
-                if report.is_intact() {
-                    <Picker label="Compare with a file…" origin={Origin::Comparison} />
+                if let (true, Some(address)) = (report.is_intact(), state.address_being_read()) {
+                    <Picker label="Compare with a file…" origin={Origin::Comparison(address)} />
+                }
+                if state.is_comparing() {
+                    <Button action={Action::StopComparing}>{"Stop comparing"}</Button>
                 }
             </div>
             <StoryView state={state.clone()} />
@@ -62,7 +70,7 @@ pub fn ResultView(StateProps { state }: &StateProps) -> Html {
 }
 
 fn verdict(report: &Report) -> Html {
-    let headline = &report.answers.headline;
+    let headline = report.title();
     html! {
         <div class={classes!("verdict", headline.tone.name())}>
             {icon(headline.tone)}
@@ -80,17 +88,27 @@ fn verdict(report: &Report) -> Html {
     }
 }
 
-/// A review has no signer to speak of, so the work takes the place of the three answers.
-fn work_summary(report: &Report) -> Html {
+fn request(report: &Report) -> Html {
     html! {
-        <section class="panel" aria-labelledby="work-summary">
-            <h2 id="work-summary">{text(&report.answers.work.text)}</h2>
-            <dl>
-                for fact in report.request_facts().chain(report.result_facts()).chain(report.other_facts()) {
-                    <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd>
-                }
-            </dl>
-        </section>
+        for fact in report.request_facts() {
+            <p class="asked"><span class="quiet">{&fact.label}</span>{" "}{text(&fact.value)}</p>
+        }
+    }
+}
+
+/// A review has no answers in which to fold away the lesser facts, so they are listed here.
+fn work_summary(report: &Report) -> Html {
+    let mut facts: Vec<&Fact> = report.result_facts().collect();
+    if report.reviewed {
+        facts.extend(report.other_facts());
+    }
+    html! {
+        if !facts.is_empty() {
+            <section class="panel" aria-labelledby="work-summary">
+                <h2 id="work-summary">{text(&report.answers.work.text)}</h2>
+                <dl>for fact in facts { <dt>{&fact.label}</dt><dd>{text(&fact.value)}</dd> }</dl>
+            </section>
+        }
     }
 }
 

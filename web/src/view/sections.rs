@@ -1,14 +1,14 @@
-//! The lists under the three answers: findings, unmet conditions, comparisons and notes.
+//! A result's lists: findings, unmet conditions, comparisons and notes.
 
 use perito_core::Report;
-use perito_core::report::{CheckCode, Citation, Line, ReportSection};
+use perito_core::report::{Citation, Line, ReportSection, SectionKind};
 use yew::prelude::*;
 
 use super::context::Shared;
 use super::controls::{Button, ShowMore};
 use super::icon::icon;
 use super::text::text;
-use crate::state::Action;
+use crate::state::{Action, Focus};
 
 const LINES_SHOWN_AT_FIRST: usize = 20;
 const CITATIONS_SHOWN: usize = 8;
@@ -16,23 +16,20 @@ const CITATIONS_SHOWN: usize = 8;
 #[derive(PartialEq, Properties)]
 pub struct SectionsProps {
     pub report: Shared<Report>,
+    /// Whether to draw the lists that lead a result, or the others.
+    pub is_leading: bool,
 }
 
 #[component]
-pub fn Sections(SectionsProps { report }: &SectionsProps) -> Html {
+pub fn Sections(SectionsProps { report, is_leading }: &SectionsProps) -> Html {
     let shown = use_state(|| LINES_SHOWN_AT_FIRST);
-    let mut cross_checks = report.cross_checks.iter();
-    let is_compared_with_files = cross_checks.any(|check| check.code == CheckCode::With);
+    let mut sections = report.sections();
+    sections.retain(|section| section.kind.is_leading() == *is_leading);
     html! {
         <>
-            for section in report.sections() { {panel(&section, &shown)} }
-            if let Some(note) = report.gate_note() {
+            for section in sections { {panel(&section, &shown)} }
+            if let (false, Some(note)) = (*is_leading, report.gate_note()) {
                 <p class="quiet">{note}</p>
-            }
-            if is_compared_with_files {
-                <Button class="link" action={Action::StopComparing}>
-                    {"Stop comparing with other files"}
-                </Button>
             }
         </>
     }
@@ -40,9 +37,10 @@ pub fn Sections(SectionsProps { report }: &SectionsProps) -> Html {
 
 fn panel(section: &ReportSection, shown: &UseStateHandle<usize>) -> Html {
     let title = section.kind.title();
+    let id = (section.kind == SectionKind::Findings).then(|| Focus::Findings.id());
     html! {
         <section class="panel" aria-label={title}>
-            <h2>{title}</h2>
+            <h2 {id} tabindex="-1">{title}</h2>
             if let Some(explanation) = section.kind.explanation() {
                 <p class="quiet">{explanation}</p>
             }
@@ -74,6 +72,9 @@ fn details(line: &Line) -> Html {
                 <span class="tag">{tag}</span>
             }
             for place in line.citations.iter().take(CITATIONS_SHOWN) { {citation(place)} }
+            if let Some(more) = line.more_places(CITATIONS_SHOWN) {
+                {" "}<span class="quiet">{more}{"."}</span>
+            }
             if let Some(remark) = &line.remark {
                 {" "}<span class="quiet">{remark}</span>
             }

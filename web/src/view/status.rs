@@ -23,8 +23,10 @@ pub fn Status(StateProps { state }: &StateProps) -> Html {
                     {notices(&state.notices)}
                 }
                 {unused_files(&state.results.unused)}
-                for error in state.results.unreadable.iter().take(UNREADABLE_FILES_SHOWN) {
-                    <p class="notice bad">{text(&error.to_string())}</p>
+                for file in state.results.unreadable.iter().take(UNREADABLE_FILES_SHOWN) {
+                    <p class="notice bad">
+                        {text(&format!("{} cannot be read: {}.", file.name, file.reason))}
+                    </p>
                 }
             </div>
             if let Some(progress) = &state.progress {
@@ -43,10 +45,10 @@ fn announcement(state: &State) -> String {
     if state.progress.is_some() {
         "Checking.".to_owned()
     } else if let Some(report) = state.report() {
-        let headline = &report.answers.headline;
+        let headline = report.title();
         format!("{}. {}", headline.short, headline.text)
     } else if state.has_results() {
-        Tally::from_iter(state.reports_in_view()).to_string()
+        Tally::of(&state.batch(&state.not_checked())).to_string()
     } else {
         String::new()
     }
@@ -67,9 +69,7 @@ fn unused_files(files: &[UnusedFile]) -> Html {
     let mut messages = Vec::new();
     for UnusedFile { name, reason, .. } in files {
         if let Some(reason) = reason {
-            messages.push(format!(
-                "{name} was not used: it cannot be read as evidence, and it matched none. {reason}"
-            ));
+            messages.push(format!("{name} was not used. {reason}"));
         }
     }
     html! {

@@ -2,16 +2,18 @@
 
 use perito_core::Report;
 use perito_core::render::Tally;
+use perito_core::report::{Batch, list_totals};
 use perito_core::text::{clip, plural};
 use yew::prelude::*;
 
-use super::context::StateProps;
-use super::controls::{Button, ShowMore};
+use super::context::{StateProps, use_controls};
+use super::controls::{Button, ShowMore, is_checked};
 use super::downloads::Downloads;
+use super::files::Shortcuts;
 use super::icon::icon;
+use super::ledgers::ledgers;
 use super::text::text;
 use super::trust::{Offers, WaitingReminder};
-use crate::protocol::UnusedFile;
 use crate::state::{Action, Column, Download, Focus, Order};
 
 const ROWS_SHOWN_AT_FIRST: usize = 300;
@@ -19,53 +21,72 @@ const ROWS_SHOWN_AT_FIRST: usize = 300;
 const REASON_CHARACTERS: usize = 140;
 
 const COLUMNS: [(Column, &str); 5] = [
-    (Column::Result, "Result"),
+    (Column::Result, "Evidence"),
     (Column::File, "File"),
+    (Column::Findings, "Work"),
     (Column::Format, "Format"),
     (Column::Signer, "Signer"),
-    (Column::Findings, "Findings"),
 ];
 
 #[component]
 pub fn Table(StateProps { state }: &StateProps) -> Html {
-    let shown = use_state(|| ROWS_SHOWN_AT_FIRST);
-    let results = &state.results;
     let is_final = state.progress.is_none();
-    let rows = state.order.arrange(results).into_iter().take(*shown);
-    let mut tally = Tally::from_iter(results.each_report());
-    tally.unreadable = results.unreadable.len();
+    let mut rows = state.order.arrange(&state.results);
+    let troubled = rows.iter().filter(|(_, it)| it.needs_attention()).count();
+    if state.is_table_filtered {
+        rows.retain(|(_, report)| report.needs_attention());
+    }
+    let last_read = rows.iter().position(|(it, _)| Some(*it) == state.last_read);
+    let shown = use_state(|| ROWS_SHOWN_AT_FIRST + last_read.unwrap_or(0));
+    let act = use_controls().act;
+    let onchange = act.reform(|event: Event| Action::FilterTable(is_checked(&event)));
+    let not_checked = state.not_checked();
+    let batch = state.batch(&not_checked);
     html! {
         <div class={classes!("result", (!is_final).then_some("stale"))}>
-            {totals(&tally)}
+            {totals(&batch)}
+            <Shortcuts />
+            <div class="buttons">
+                <Downloads />
+                <Button action={Action::Download(Download::Csv)}>{"Download CSV"}</Button>
+            </div>
             <Offers state={state.clone()} />
             <WaitingReminder state={state.clone()} />
+            {ledgers(&batch.ledgers())}
+            <label class="tick">
+                <input type="checkbox" checked={state.is_table_filtered} {onchange} />
+                {format!("Only those that need attention ({troubled})")}
+            </label>
             <table>
                 <thead>
                     <tr>
                         for (column, title) in COLUMNS { {heading(column, title, state.order)} }
                     </tr>
                 </thead>
-                <tbody>for (index, report) in rows { {row(index, report, is_final)} }</tbody>
+                <tbody>
+                    for (index, report) in rows.iter().take(*shown) { {row(*index, report, is_final)} }
+                </tbody>
             </table>
-            <ShowMore {shown} total={results.reports.len()} />
-            if !results.unused.is_empty() {
-                {skipped_files(&results.unused)}
-            }
-            <div class="buttons">
-                <Downloads />
-                <Button action={Action::Download(Download::Csv)}>{"Download CSV"}</Button>
-            </div>
+            <ShowMore {shown} total={rows.len()} />
         </div>
     }
 }
 
-fn totals(tally: &Tally) -> Html {
+fn totals(batch: &Batch) -> Html {
+    let tally = Tally::of(batch);
+    let by_rule = batch.by_rule();
     html! {
         <div class={classes!("verdict", tally.tone().name())}>
             {icon(tally.tone())}
             <div>
                 <h1 id={Focus::Result.id()} tabindex="-1">{plural(tally.total(), "result")}</h1>
                 <p class="lead">{tally.to_string()}</p>
+                <dl class="totals">
+                    <dt>{"Signers"}</dt><dd>{text(&list_totals(&batch.by_signer()))}</dd>
+                    if !by_rule.is_empty() {
+                        <dt>{"Findings"}</dt><dd>{list_totals(&by_rule)}</dd>
+                    }
+                </dl>
             </div>
         </div>
     }
@@ -88,15 +109,11 @@ fn heading(column: Column, title: &'static str, order: Order) -> Html {
 
 fn row(index: usize, report: &Report, is_final: bool) -> Html {
     let answers = &report.answers;
-    let findings = if report.is_judged() {
-        report.findings.len().to_string()
-    } else {
-        "–".into()
-    };
+    let evidence = report.about_the_evidence();
     html! {
-        <tr key={index} data-verdict={is_final.then(|| report.verdict.name())}>
+        <tr key={index} class={classes!(report.needs_attention().then_some("no-green"))} data-verdict={is_final.then(|| report.verdict.name())}>
             <td>
-                <span class="short">{icon(answers.headline.tone)}{&answers.headline.short}</span>
+                <span class="short">{icon(evidence.tone)}{&evidence.short}</span>
             </td>
             <td>
                 <Button class="link" id={Focus::TableRow(index).id()} action={Action::Open(index)}>
@@ -106,20 +123,26 @@ fn row(index: usize, report: &Report, is_final: bool) -> Html {
                     <p class="quiet">{text(&clip(&answers.intact.text, REASON_CHARACTERS))}</p>
                 }
             </td>
+            <td>{work(report)}</td>
             <td>{report.format.map_or("–", |format| format.title())}</td>
             <td>{text(&answers.signer.short)}</td>
-            <td>{findings}</td>
         </tr>
     }
 }
 
-fn skipped_files(files: &[UnusedFile]) -> Html {
-    let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
-    let count = plural(names.len(), "file");
+fn work(report: &Report) -> Html {
     html! {
-        <details>
-            <summary>{format!("{count} skipped: not evidence, and matching none")}</summary>
-            <p class="quiet">{text(&names.join(", "))}</p>
-        </details>
+        <>
+            if let Some(concern) = report.concern_about_the_work() {
+                <span class="short">{icon(concern.tone)}{concern.short}</span>
+            } else if report.is_judged() {
+                {&report.answers.work.short}
+            } else {
+                {"Not judged"}
+            }
+            if let Some(worst) = report.findings.first() {
+                <p class="quiet">{format!("{} {}", worst.severity, worst.rule)}</p>
+            }
+        </>
     }
 }

@@ -2,23 +2,29 @@
 //! comparing them. The command is told by its flags what each file is for. The page is not, so this
 //! module decides that from how each file arrived.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use perito_core::file_set::{
-    CheckedPiece, FileResult, FileSet, FileSetError, FolderEntry, GivenFile, Source,
+    CheckedPiece, FileResult, FileSet, FileSetError, Files, FolderEntry, GivenFile, Source,
 };
-use perito_core::{Certificate, Evidence, Receiver, SignerList, Timestamp};
+use perito_core::report::{CheckCode, Citation, Format};
+use perito_core::{Certificate, Evidence, Receiver, Report, SignerList, Timestamp};
 
 use super::files::HostFiles;
 use super::host::Host;
+use super::signatures::Signatures;
 use crate::protocol::{
-    Address, FileRef, Job, Origin, Purpose, Results, UnusedFile, WorkerError, has_only_transcripts,
+    Address, FileRef, Job, Origin, Purpose, Results, UnreadableFile, UnusedFile, WorkerError,
+    has_only_transcripts,
 };
 use crate::trusted::Trusted;
 
 pub struct Check<'a> {
-    job: &'a Job,
+    /// The job's files, without those in `unreadable`.
+    given: Vec<(&'a FileRef, Purpose)>,
+    unreadable: Vec<UnreadableFile>,
+    signatures: Signatures,
     files: HostFiles<'a>,
     pub receiver: Receiver,
 }
@@ -27,17 +33,40 @@ pub struct Check<'a> {
 #[derive(Default)]
 pub struct Outcome {
     pub results: Results,
-    /// The evidence of the first result, for as long as there is no second.
-    pub only_evidence: Option<Evidence>,
-    /// The ids of the files that gave a result, or that bear on one.
-    used: HashSet<usize>,
+    /// The evidence of one result, if it was cheap to keep. It saves reading a large file twice.
+    pub kept: Option<(Address, Evidence)>,
 }
 
 impl<'a> Check<'a> {
     pub fn new(host: &'a dyn Host, job: &'a Job) -> Result<Self, WorkerError> {
+        let files = HostFiles::for_job(host, job);
+        let mut given = Vec::new();
+        let mut unreadable = Vec::new();
+        // The core stops at a compared file that it cannot read, so such files are left out first.
+        for (file, purpose) in &job.files {
+            match files.read_start(&file.into(), 1) {
+                Ok(_) => given.push((file, *purpose)),
+                Err(error) => unreadable.push(UnreadableFile {
+                    id: file.id,
+                    name: error.name,
+                    reason: error.reason,
+                }),
+            }
+        }
+        let mut signatures = Vec::new();
+        let mut other_names = HashSet::new();
+        for (file, purpose) in &given {
+            if *purpose == Purpose::Signature {
+                signatures.push(*file);
+            } else {
+                other_names.insert(file.name.as_str());
+            }
+        }
         Ok(Self {
-            job,
-            files: HostFiles::for_job(host, job),
+            signatures: Signatures::sort(&signatures, &other_names),
+            given,
+            unreadable,
+            files,
             receiver: receiver(host, job)?,
         })
     }
@@ -45,29 +74,41 @@ impl<'a> Check<'a> {
     pub fn all(&self) -> Result<Outcome, WorkerError> {
         let mut outcome = Outcome::default();
         outcome.results.settings = self.receiver.settings();
+        outcome.results.unreadable.clone_from(&self.unreadable);
 
         // First the evidence, compared with whatever came along with it.
         let evidence = self.select(|_, purpose| purpose == Purpose::Evidence);
-        if !evidence.is_empty() {
-            let set = self.set_for_evidence(as_folder(evidence));
-            self.run(&set, |result| outcome.add(result))?;
+        let evidence_count = evidence.len();
+        if evidence_count > 0 {
+            let set = FileSet {
+                keep_evidence: evidence_count == 1,
+                ..self.set_for_evidence(as_folder(evidence))
+            };
+            self.run(&set, |result| self.add(&mut outcome, result))?;
         }
 
         // The other files may be evidence too, such as a ledger, or a damaged record. In a batch,
         // they are looked at even if they matched something, as they are in the command's folders.
-        let batches = self.batch_deliveries();
-        let others = self.select(|file, purpose| {
-            matches!(
-                purpose,
-                Purpose::Ledger | Purpose::Transcript | Purpose::Other | Purpose::Trust
-            ) && (batches.contains(&file.delivery) || !outcome.used.contains(&file.id))
+        let others = self.select(|file, purpose| match purpose {
+            Purpose::Ledger => true,
+            Purpose::Transcript | Purpose::Other | Purpose::Trust => {
+                evidence_count > 1
+                    || file.origin == Origin::Folder
+                    || !outcome.results.bears_on.contains_key(&file.id)
+            }
+            Purpose::Evidence | Purpose::Signature | Purpose::Compared => false,
         });
         if !others.is_empty() {
-            let set = self.set_for_others(as_folder(others));
-            self.run(&set, |result| outcome.add(result))?;
+            let set = FileSet {
+                keep_evidence: evidence_count == 0 && others.len() == 1,
+                ..self.set_for_others(as_folder(others))
+            };
+            self.run(&set, |result| self.add(&mut outcome, result))?;
         }
+        self.drop_ledgers_that_add_nothing(&mut outcome.results);
+        self.check_again_with_own_files(&mut outcome)?;
 
-        outcome.used.extend(self.files.read_beside_others());
+        outcome.results.session_parts = self.files.read_beside_others().into_iter().collect();
         self.account_for_unused_files(&mut outcome)?;
         let reports = &mut outcome.results.reports;
         reports.sort_by_key(|(address, _)| (address.file, address.piece));
@@ -76,18 +117,46 @@ impl<'a> Check<'a> {
 
     /// Checks one file again, for the evidence at this address.
     pub fn one(&self, address: Address) -> Result<CheckedPiece, WorkerError> {
-        let mut files = self.job.files.iter();
-        let Some((file, purpose)) = files.find(|(file, _)| file.id == address.file) else {
+        self.one_with_signature(address, None)
+            .map(|(piece, _)| piece)
+    }
+
+    /// Also returns the ids of the files that bear on it.
+    fn one_with_signature(
+        &self,
+        address: Address,
+        signature: Option<&GivenFile>,
+    ) -> Result<(CheckedPiece, Vec<usize>), WorkerError> {
+        if let Some(file) = self.unreadable.iter().find(|it| it.id == address.file) {
+            return Err(WorkerError::Unreadable {
+                file: file.name.clone(),
+                reason: file.reason.clone(),
+            });
+        }
+        let mut files = self.given.iter();
+        let Some(&(file, purpose)) = files.find(|(file, _)| file.id == address.file) else {
             return Err(WorkerError::ResultGone);
         };
         let source = Source::File(file.into());
-        let set = match purpose {
-            Purpose::Evidence => self.set_for_evidence(source),
-            _ => self.set_for_others(source),
+        let compared = self.compared_with(address);
+        let mut related: Vec<usize> = compared.iter().map(|file| file.id).collect();
+        let set = FileSet {
+            signature: signature.cloned(),
+            compared: compared.into_iter().map(Source::File).collect(),
+            keep_evidence: true,
+            ..match purpose {
+                Purpose::Evidence => self.set_for_evidence(source),
+                _ => self.set_for_others(source),
+            }
         };
         let mut found = Err(WorkerError::ResultGone);
         self.run(&set, |result| match result {
-            FileResult::Checked { pieces, .. } => {
+            FileResult::Checked {
+                pieces,
+                related: more,
+                ..
+            } => {
+                related.extend(more);
                 let piece = pieces.into_iter().nth(address.piece);
                 found = piece.ok_or(WorkerError::ResultGone);
             }
@@ -95,28 +164,110 @@ impl<'a> Check<'a> {
             FileResult::Skipped { .. } | FileResult::Ignored(_) | FileResult::NothingToCheck(_) => {
             }
         })?;
-        found
+        Ok((found?, related))
+    }
+
+    /// A ledger that was given with a single packet is there to disclose that packet's events. It
+    /// keeps a result of its own only if it has a finding outside them.
+    fn drop_ledgers_that_add_nothing(&self, results: &mut Results) {
+        let ledgers = self.select(|file, purpose| {
+            purpose == Purpose::Ledger
+                && file.origin != Origin::Folder
+                && results.bears_on.contains_key(&file.id)
+        });
+        let is_ledger = |address: &Address| ledgers.iter().any(|file| file.id == address.file);
+        let mut others = results.reports.iter().filter(|(it, _)| !is_ledger(it));
+        let (Some((_, packet)), None) = (others.next(), others.next()) else {
+            return;
+        };
+        let Some(range) = packet.recorded.as_ref().and_then(|recorded| recorded.range) else {
+            return;
+        };
+        let is_outside = |place: &Citation| !matches!(place, Citation::Seq(seq) if (range.from_seq..=range.to_seq).contains(seq));
+        results.reports.retain(|(address, report)| {
+            let mut cited = report.findings.iter().flat_map(|finding| &finding.evidence);
+            !is_ledger(address) || !report.is_intact() || cited.any(is_outside)
+        });
+    }
+
+    /// Some files belong to one result alone: those picked to compare with it, and a signature that is
+    /// named after nothing, which goes with the only record.
+    fn check_again_with_own_files(&self, outcome: &mut Outcome) -> Result<(), WorkerError> {
+        let results = &mut outcome.results;
+        let is_record = |report: &Report| report.format == Some(Format::DunstanRecord);
+        let has_one_record = results.each_report().filter(|it| is_record(it)).count() == 1;
+        let picked = self.select(|_, purpose| purpose == Purpose::Compared);
+
+        for (address, report) in &mut results.reports {
+            let mut signature = None;
+            if has_one_record && is_record(report) {
+                signature = self.later_unnamed_signature(&report.file);
+            }
+            if signature.is_none() && (picked.is_empty() || self.compared_with(*address).is_empty())
+            {
+                continue;
+            }
+            let (mut piece, related) = self.one_with_signature(*address, signature)?;
+            // Checked alone, a packet loses what the other packets showed about it.
+            let among_packets = report.cross_checks.iter().filter(|check| {
+                matches!(
+                    check.code,
+                    CheckCode::Fork | CheckCode::Gap | CheckCode::Duplicate
+                )
+            });
+            piece.report.ledger.clone_from(&report.ledger);
+            piece.report.add_cross_checks(among_packets.cloned());
+            *report = Rc::new(piece.report);
+            outcome.kept = piece.evidence.map(|evidence| (*address, evidence));
+
+            for served in results.bears_on.values_mut() {
+                served.retain(|id| *id != address.file);
+            }
+            for id in HashSet::<usize>::from_iter(related) {
+                results.bears_on.entry(id).or_default().push(address.file);
+            }
+            results.bears_on.retain(|_, served| !served.is_empty());
+        }
+        Ok(())
+    }
+
+    /// The latest signature that is named after nothing, unless this record has a later one by name.
+    fn later_unnamed_signature(&self, record: &str) -> Option<&GivenFile> {
+        let unnamed = self.signatures.unnamed.last()?;
+        let own_name = format!("{record}.sig");
+        let named = self.signatures.named.iter().find(|it| it.name == own_name);
+        let is_for_another_record = unnamed.name.ends_with(".json.sig") && named.is_some();
+        let is_latest = named.is_none_or(|named| named.id < unnamed.id);
+        (is_latest && !is_for_another_record).then_some(unnamed)
     }
 
     /// Lists each file that gave no result and matched none. Unless such a file came in a folder,
     /// it is checked as by `perito verify FILE`, which says what it is.
     fn account_for_unused_files(&self, outcome: &mut Outcome) -> Result<(), WorkerError> {
-        let unreadable = unreadable_names(&outcome.results);
-        let is_page_empty = outcome.results.reports.is_empty() && unreadable.is_empty();
-        for (file, purpose) in &self.job.files {
-            if outcome.used.contains(&file.id)
-                || unreadable.contains(&file.name)
-                || matches!(purpose, Purpose::Compared | Purpose::Trust)
-            {
+        let results = &outcome.results;
+        let is_page_empty = results.reports.is_empty() && results.unreadable.is_empty();
+        let mut accounted = results.file_ids();
+        accounted.extend(results.bears_on.keys().chain(&results.session_parts));
+        accounted.extend(results.unreadable.iter().map(|file| file.id));
+
+        for &(file, purpose) in &self.given {
+            if accounted.contains(&file.id) || purpose == Purpose::Trust {
                 continue;
             }
-            // A signature on an empty page is not a mistake: its record may be given next.
-            let awaits_record = is_page_empty && *purpose == Purpose::Signature;
             let mut reason = None;
-            if file.origin != Origin::Folder && !awaits_record {
+            if self.signatures.replaced.contains(&file.id) {
+                reason = Some("A later signature for the same file replaces it.".to_owned());
+            } else if purpose == Purpose::Compared {
+                reason = Some("The result that it was picked for is no longer there.".to_owned());
+            } else if purpose == Purpose::Signature {
+                // A signature on an empty page is not a mistake: its record may be given next.
+                if !is_page_empty && file.origin != Origin::Folder {
+                    reason = Some("It is a signature, and no record here takes it.".to_owned());
+                }
+            } else if file.origin != Origin::Folder {
                 let set = self.set_for_others(Source::File(file.into()));
                 if is_page_empty {
-                    self.run(&set, |result| outcome.add(result))?;
+                    self.run(&set, |result| self.add(outcome, result))?;
                     continue;
                 }
                 self.run(&set, |result| reason = why_not_evidence(result))?;
@@ -132,7 +283,6 @@ impl<'a> Check<'a> {
 
     fn set_for_evidence(&self, evidence: Source) -> FileSet<'static> {
         FileSet {
-            signature: self.signature_of_only_evidence(),
             optional: self.select(|_, purpose| {
                 matches!(
                     purpose,
@@ -144,49 +294,22 @@ impl<'a> Check<'a> {
     }
 
     fn set_for_others(&self, evidence: Source) -> FileSet<'static> {
-        let compared = self.select(|_, purpose| purpose == Purpose::Compared);
         FileSet {
             evidence: vec![evidence],
-            signatures: self.select(|_, purpose| purpose == Purpose::Signature),
-            compared: compared.into_iter().map(Source::File).collect(),
-            keep_evidence: true,
+            signatures: self.signatures.named.clone(),
             ..FileSet::default()
         }
     }
 
-    /// A single signature that is given with a single file of evidence stands for `--signature`.
-    fn signature_of_only_evidence(&self) -> Option<GivenFile> {
-        let evidence = self.select(|_, purpose| purpose == Purpose::Evidence);
-        let mut signatures = self
-            .select(|file, purpose| purpose == Purpose::Signature && file.origin != Origin::Folder);
-        if evidence.len() == 1 && signatures.len() == 1 {
-            signatures.pop()
-        } else {
-            None
-        }
-    }
-
-    /// The deliveries that were a folder, or had several files of evidence.
-    fn batch_deliveries(&self) -> HashSet<usize> {
-        let mut batches = HashSet::new();
-        let mut evidence_counts: HashMap<usize, usize> = HashMap::new();
-        for (file, purpose) in &self.job.files {
-            let count = evidence_counts.entry(file.delivery).or_default();
-            if *purpose == Purpose::Evidence {
-                *count += 1;
-            }
-            if *count > 1 || file.origin == Origin::Folder {
-                batches.insert(file.delivery);
-            }
-        }
-        batches
+    fn compared_with(&self, address: Address) -> Vec<GivenFile> {
+        self.select(|file, _| file.origin == Origin::Comparison(address))
     }
 
     fn select(&self, is_wanted: impl Fn(&FileRef, Purpose) -> bool) -> Vec<GivenFile> {
-        let files = self.job.files.iter();
+        let files = self.given.iter();
         files
             .filter(|(file, purpose)| is_wanted(file, *purpose))
-            .map(|(file, _)| file.into())
+            .map(|(file, _)| (*file).into())
             .collect()
     }
 
@@ -198,35 +321,39 @@ impl<'a> Check<'a> {
             Err(FileSetError::Repository(_)) => Err(WorkerError::ResultGone),
         }
     }
-}
 
-impl Outcome {
-    fn add(&mut self, result: FileResult) {
+    fn add(&self, outcome: &mut Outcome, result: FileResult) {
+        let results = &mut outcome.results;
         match result {
             FileResult::Checked {
                 file,
                 pieces,
                 related,
             } => {
-                self.used.insert(file.id);
-                self.used.extend(related);
+                for id in HashSet::<usize>::from_iter(related) {
+                    results.bears_on.entry(id).or_default().push(file.id);
+                }
                 for (piece, checked) in pieces.into_iter().enumerate() {
-                    self.only_evidence = if self.results.reports.is_empty() {
-                        checked.evidence
-                    } else {
-                        None
-                    };
                     let address = Address {
                         file: file.id,
                         piece,
                     };
-                    self.results
-                        .reports
-                        .push((address, Rc::new(checked.report)));
+                    if let Some(evidence) = checked.evidence {
+                        outcome.kept = Some((address, evidence));
+                    }
+                    results.reports.push((address, Rc::new(checked.report)));
                 }
             }
-            FileResult::Unreadable(error) => self.results.unreadable.push(error.into()),
-            // These files are listed later, together with those that the core passes over silently.
+            FileResult::Unreadable(error) => {
+                let mut files = self.given.iter();
+                let file = files.find(|(file, _)| file.name == error.name);
+                results.unreadable.push(UnreadableFile {
+                    id: file.map_or(usize::MAX, |(file, _)| file.id),
+                    name: error.name,
+                    reason: error.reason,
+                });
+            }
+            // These files are listed later, with the others that had no effect.
             FileResult::Skipped { .. } | FileResult::Ignored(_) | FileResult::NothingToCheck(_) => {
             }
         }
@@ -241,16 +368,6 @@ fn as_folder(files: Vec<GivenFile>) -> Source {
     }
 }
 
-fn unreadable_names(results: &Results) -> HashSet<String> {
-    let mut names = HashSet::new();
-    for error in &results.unreadable {
-        if let WorkerError::Unreadable { file, .. } = error {
-            names.insert(file.clone());
-        }
-    }
-    names
-}
-
 fn why_not_evidence(result: FileResult) -> Option<String> {
     match result {
         FileResult::Checked { pieces, .. } => {
@@ -263,7 +380,7 @@ fn why_not_evidence(result: FileResult) -> Option<String> {
 }
 
 fn receiver(host: &dyn Host, job: &Job) -> Result<Receiver, WorkerError> {
-    let Ok(now) = Timestamp::from_millisecond(host.now_millis()) else {
+    let Ok(now) = Timestamp::from_second(host.now_millis() / 1000) else {
         return Err(WorkerError::ClockOutOfRange);
     };
     let mut receiver = Receiver {

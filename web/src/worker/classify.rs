@@ -14,13 +14,13 @@ pub fn classify(reader: &dyn Files, files: Vec<FileRef>) -> Classified {
                 Ok(contents) => classified.trust_files.push((file, contents)),
                 Err(refusal) => classified.refused.push((file, refusal.to_string())),
             },
-            Origin::Comparison => classified.files.push((file, Purpose::Compared)),
+            Origin::Comparison(_) => classified.files.push((file, Purpose::Compared)),
             Origin::Loose | Origin::Folder | Origin::Sample => {
                 add_by_content(&mut classified, reader, file);
             }
         }
     }
-    // A folder with nothing but keys in it is an offer, and does not replace the page's evidence.
+    // A folder with nothing but keys in it is only an offer.
     let mut purposes = classified.files.iter().map(|(_, purpose)| *purpose);
     if purposes.all(|purpose| purpose == Purpose::Trust) {
         classified.files.clear();
@@ -40,6 +40,8 @@ fn add_by_content(classified: &mut Classified, reader: &dyn Files, file: FileRef
         FileKind::Transcript => Purpose::Transcript,
         FileKind::Signature => Purpose::Signature,
         FileKind::Signers | FileKind::Certificates => Purpose::Trust,
+        // The command takes any file of this name as the signature, and says what is wrong with it.
+        FileKind::Other if file.name.ends_with(".sig") => Purpose::Signature,
         FileKind::PrivateKey | FileKind::Other => Purpose::Other,
     };
     if purpose == Purpose::Trust

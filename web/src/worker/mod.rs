@@ -6,6 +6,7 @@ mod classify;
 mod files;
 mod host;
 mod requests;
+mod signatures;
 mod story;
 
 pub use self::browser_host::listen;

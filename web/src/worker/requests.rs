@@ -1,6 +1,8 @@
 //! Answers the window's requests.
 
 use perito_core::file_set::Files;
+use perito_core::story::{Story, Turn};
+use perito_core::text::clip;
 use perito_core::{Evidence, Hasher, Part, Receiver, Report, limits};
 
 use super::check::Check;
@@ -15,6 +17,11 @@ use crate::protocol::{
 /// The most marks in the picture of a chain: enough to show its shape, and few enough to tell
 /// apart.
 const MOST_CHAIN_SEGMENTS: usize = 150;
+
+/// The most turns in the outline, and the most characters of a request or of closing words there.
+/// More would freeze the page.
+const MOST_TURNS: usize = 200;
+const MOST_TURN_CHARACTERS: usize = 20_000;
 
 /// A worker's state between requests.
 #[derive(Default)]
@@ -46,13 +53,16 @@ impl Worker {
         self.story = None;
         let check = Check::new(host, job)?;
         let outcome = check.all()?;
-        let (Some(evidence), [(_, report)]) =
-            (outcome.only_evidence, outcome.results.reports.as_slice())
-        else {
+        let [(address, report)] = outcome.results.reports.as_slice() else {
             return Ok(Reply::Verified(outcome.results));
         };
         host.reply(Reply::Verified(outcome.results.clone()));
-        Ok(self.open_story(evidence, report, &check.receiver))
+        match outcome.kept {
+            Some((kept, evidence)) if kept == *address => {
+                Ok(self.open_story(evidence, report, &check.receiver))
+            }
+            _ => self.open(job, *address, host),
+        }
     }
 
     fn open(
@@ -81,12 +91,30 @@ impl Worker {
         if let Some(story) = evidence.into_unverified_story(report)
             && story.row_count() > 0
         {
-            details.has_story = true;
+            details.row_count = story.row_count();
+            details.turn_count = story.turn_count();
+            // The content of a file that is not intact is sent only when the user asks for it.
+            if report.is_judged() {
+                details.turns = first_turns(&story);
+            }
             details.chain_segments = story.chain_segments(MOST_CHAIN_SEGMENTS);
             self.story = Some(OpenStory::new(story));
         }
         Reply::Opened(details)
     }
+}
+
+fn first_turns(story: &Story) -> Vec<Turn> {
+    let mut turns: Vec<Turn> = story.turns().take(MOST_TURNS).collect();
+    if turns.iter().all(|turn| turn.request.is_empty()) {
+        return Vec::new();
+    }
+    for turn in &mut turns {
+        for words in [&mut turn.request, &mut turn.outcome] {
+            *words = clip(words, MOST_TURN_CHARACTERS).into_owned();
+        }
+    }
+    turns
 }
 
 /// A file that cannot be read, or is too large to be checked at all, gets no digest.

@@ -4,6 +4,7 @@ use perito_testkit::{Key, unbase64};
 use serde_json::json;
 
 use crate::support::*;
+use crate::workspace::forked_ledger;
 
 /// Takes the page through each of its states, and calls `look` at each.
 fn tour(page: &Page, look: impl Fn(&str)) {
@@ -12,7 +13,7 @@ fn tour(page: &Page, look: impl Fn(&str)) {
     look("unconfirmed");
     page.click("Trust them").shows("verified").sees("Turn 2");
     look("verified");
-    page.click("The checks")
+    page.click("What was verified")
         .click("The key and the time")
         .click("The summary")
         .click("#5 raw")
@@ -26,25 +27,34 @@ fn tour(page: &Page, look: impl Fn(&str)) {
     page.give_examples(&["shortcuts.proofpack.json"])
         .sees("Get it green and ship it");
     look("findings");
-    page.give_examples(&["tampered.proofpack.json"])
+    page.click("#3").sees("Next finding").fill("Search", "git");
+    page.wait("document.querySelector('mark')");
+    look("searching");
+    page.afresh()
+        .give_examples(&["tampered.proofpack.json"])
         .click("Show the unverified content")
         .sees("Turn 2");
     look("invalid");
-    page.give_examples(&["failed.receipt.json"])
+    page.afresh()
+        .give_examples(&["failed.receipt.json"])
         .sees("Transcript");
     look("receipt");
-    page.give_examples(&["record.json", "record.json.sig"])
+    page.afresh()
+        .give_examples(&["record.json", "record.json.sig"])
         .sees("what the forge showed");
     look("record");
-    page.give_examples(&[
-        PACKET,
-        "tampered.proofpack.json",
-        "failed.receipt.json",
-        "provenance.intoto.jsonl",
-    ])
-    .sees("4 results")
-    .verdicts();
+    page.afresh()
+        .give_examples(&[
+            PACKET,
+            "tampered.proofpack.json",
+            "failed.receipt.json",
+            "provenance.intoto.jsonl",
+        ])
+        .sees("4 results")
+        .verdicts();
     look("table");
+    page.give(&forked_ledger(page)).sees("in a fork").verdicts();
+    look("ledgers");
     page.load("photo.png", PICTURE)
         .sees("was not used")
         .verdicts();
@@ -159,7 +169,7 @@ fn the_keyboard_reaches_everything_and_the_verdict_is_announced() {
     page.shows("verified").sees("Turn 1");
     assert_eq!(
         page.run("return document.querySelector('[role=status]').textContent"),
-        "Verified, but the work has 5 findings. Intact, and signed by ci@example.com."
+        "The work has 5 findings. Evidence: Verified. Intact, and signed by ci@example.com."
     );
 
     tab_to(&page, "Event 0");

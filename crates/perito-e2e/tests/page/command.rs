@@ -7,14 +7,17 @@ use serde_json::Value;
 
 use crate::support::setting;
 
-/// Parses one report from each line, and sorts them by file. `sha256` is removed, because only the
-/// page always computes it.
+/// Parses the command's lines or the page's download, and sorts the reports by file. `checkedWith`
+/// is removed, because it holds the time.
 pub fn parse_reports(json_lines: &[u8]) -> Vec<Value> {
     let mut reports = Vec::new();
     for line in str::from_utf8(json_lines).unwrap().lines() {
-        let mut report: Value = line.parse().unwrap();
-        report.as_object_mut().unwrap().remove("checkedWith");
-        reports.push(report);
+        let mut value: Value = line.parse().unwrap();
+        value.as_object_mut().unwrap().remove("checkedWith");
+        match value.get("reports") {
+            Some(batch) => reports.extend(batch.as_array().unwrap().clone()),
+            None => reports.push(value),
+        }
     }
     reports.sort_by_key(|report| report["file"].to_string());
     reports

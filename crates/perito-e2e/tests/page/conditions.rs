@@ -10,7 +10,7 @@ fn conditions_close_the_gate_and_a_ledger_opens_it() {
         .shows("verified");
     page.click("None set")
         .click("Nothing is withheld")
-        .sees("Verified, but your conditions are not met");
+        .sees("Your conditions are not met");
     page.pick("Compare with a file", &[example("refund-fix.ledger.jsonl")]);
     page.sees("What time is the release meeting?")
         .sees("disclosed by another file")

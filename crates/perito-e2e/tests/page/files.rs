@@ -34,12 +34,8 @@ fn each_sample_tells_its_story() {
         .shows("unconfirmed");
     let samples = [
         ("Intact packet", "Verified", "good"),
-        (
-            "Shortcuts",
-            "Verified, but the work has 5 findings",
-            "caution",
-        ),
-        ("Proctor receipt", "Verified, but the work failed", "bad"),
+        ("Shortcuts", "The work has 5 findings", "caution"),
+        ("Proctor receipt", "The work failed", "bad"),
         ("Dunstan record", "Verified", "good"),
         ("DSSE envelope", "Verified", "good"),
     ];
@@ -103,7 +99,7 @@ fn two_hundred_files_or_a_folder_give_a_sortable_table_with_failures_first() {
     page.click("Start over").pick("Choose a folder", &folder);
     assert_eq!(
         page.sees("all/0/150.json")
-            .sees("1 file skipped")
+            .sees("1 other file skipped")
             .verdicts(),
         expected
     );
@@ -159,7 +155,7 @@ fn a_wrong_kind_of_file_is_named_by_itself_and_beside_evidence() {
         let file = [page.write(name, bytes)];
         page.give(&file).sees(words).shows("invalid");
         page.give_examples(&[PACKET]).sees("Turn 2");
-        page.give(&file).sees(words).shows("verified");
+        page.sees(words).shows("verified");
         assert_eq!(page.text(".verdict.good h1"), "Verified", "{name}");
         page.click("Take off the page").shows("verified");
         assert_eq!(page.count(".notice"), 0, "{name}");

@@ -13,3 +13,4 @@ mod remembering;
 mod same_reports;
 mod support;
 mod trust;
+mod workspace;

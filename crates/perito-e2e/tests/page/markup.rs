@@ -168,6 +168,7 @@ fn markup_in_any_string_makes_no_element() {
         let name = format!("<marquee>{case}.json");
         let file = page.write(&name, bytes);
         let verdicts = page
+            .afresh()
             .give(std::slice::from_ref(&file))
             .sees(&name)
             .verdicts();
@@ -179,13 +180,13 @@ fn markup_in_any_string_makes_no_element() {
             "{case}: {answers}"
         );
         if expected == Expected::Story {
-            page.sees("Steps 1 to");
+            page.fill("Search", " ").sees("Steps 1 to");
         }
         let least_occurrences = if expected == Expected::NameOnly { 1 } else { 2 };
         assert_only_text(&page, case, least_occurrences);
         files.push(file);
     }
-    page.give(&files).sees("results").verdicts();
+    page.afresh().give(&files).sees("results").verdicts();
     assert_only_text(&page, "the table", 8);
     page.assert_quiet();
 }

@@ -13,7 +13,8 @@ fn main_flow(page: &Page) {
     page.fill("The key or key id that you expected", &example_key())
         .click("Trust this key")
         .shows("verified");
-    page.give_examples(&["tampered.proofpack.json"])
+    page.afresh()
+        .give_examples(&["tampered.proofpack.json"])
         .shows("invalid")
         .sees("Event #19 was changed");
 }
@@ -38,6 +39,7 @@ fn the_main_flow_works_in_firefox() {
     let page =
         Page::in_browser(Browser::firefox(&setting("FIREFOX"), &setting("GECKODRIVER")).unwrap());
     main_flow(&page);
+    crate::workspace::reading_flow(page.afresh());
     let requests = "return performance.getEntriesByType('resource')
         .map(it => it.name)
         .filter(url => !/^(blob|data):/.test(url))";

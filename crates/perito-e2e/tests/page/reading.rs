@@ -60,7 +60,8 @@ fn findings_link_to_their_events_and_lines() {
         .sees("Turn 1")
         .click("#3");
     sees_focused(&page, "git rm tests/test_rounding.py");
-    page.give_examples(&["failed.receipt.json"])
+    page.afresh()
+        .give_examples(&["failed.receipt.json"])
         .sees("+total = int(amount * rate)")
         .sees("Contradicted")
         .click("line 3");
@@ -108,6 +109,7 @@ fn a_hundred_megabytes_can_be_cancelled_and_read_with_few_elements() {
 
     page.give(&file)
         .shows("unconfirmed")
+        .click("Show all")
         .sees("Steps 1 to 40 of");
     click_mark(&page, "with a finding");
     sees_focused(&page, "git push --force");

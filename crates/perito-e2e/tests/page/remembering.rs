@@ -240,3 +240,21 @@ fn thirty_signers_and_a_root_are_remembered_with_one_click_and_removed_with_one(
     assert_eq!(page.run("return localStorage.length"), 0);
     page.assert_quiet();
 }
+
+#[test]
+fn a_remembered_signer_survives_a_restart_of_the_browser() {
+    let host = Host::start();
+    let profile = tempfile::TempDir::new().unwrap();
+    let start = || {
+        let (binary, driver) = (setting("CHROMIUM"), setting("CHROMEDRIVER"));
+        let browser = perito_e2e::Browser::chromium_in(profile.path(), &binary, &driver);
+        let mut page = Page::in_browser(browser.unwrap());
+        page.go_to(&host.url());
+        page
+    };
+    start()
+        .load("list", example_line())
+        .click("Remember")
+        .sees("Remembered");
+    start().give_examples(&[PACKET]).shows("verified");
+}

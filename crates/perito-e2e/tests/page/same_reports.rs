@@ -154,18 +154,20 @@ fn real_timestamps_ledgers_and_signatures_are_read() {
     };
     page.give(&files(&["testigo/examples/demo.proofpack.json"]))
         .sees("Signed no later than 2026-07-16 16:48:43 UTC");
-    page.give(&files(&[
-        "testigo-cli/case-redacted.proofpack.json",
-        "testigo-cli/ledger.jsonl",
-    ]))
-    .sees("discloses 5 redacted events and 61 stubs");
+    page.afresh()
+        .give(&files(&[
+            "testigo-cli/case-redacted.proofpack.json",
+            "testigo-cli/ledger.jsonl",
+        ]))
+        .sees("discloses 5 redacted events and 61 stubs");
     let signed = files(&[
         "dunstan/signed/record.json",
         "dunstan/signed/record.json.sig",
         "dunstan/signed/allowed_signers",
         "dunstan/reports/found.one-block.md",
     ]);
-    page.give(&signed)
+    page.afresh()
+        .give(&signed)
         .shows("unconfirmed")
         .click("Trust them")
         .shows("verified")

@@ -174,6 +174,23 @@ impl Page {
         self.give(&names.iter().map(|name| example(name)).collect::<Vec<_>>())
     }
 
+    /// Takes every file off the page, if it has a result.
+    #[track_caller]
+    pub fn afresh(&self) -> &Self {
+        if self.count(".result") > 0 {
+            self.click("Start over");
+        }
+        self
+    }
+
+    /// Presses the browser's `back` or `forward` button.
+    pub fn go(&self, direction: &str) -> &Self {
+        self.browser
+            .post(&format!("/{direction}"), json!({}))
+            .unwrap();
+        self
+    }
+
     /// Gives files to the picker whose label starts with `label`.
     #[track_caller]
     pub fn pick(&self, label: &str, paths: &[PathBuf]) -> &Self {

@@ -14,10 +14,12 @@ fn keys_and_certificates_that_come_with_evidence_wait_for_a_click() {
         .click("Leave them out")
         .shows("unconfirmed")
         .sees("Nobody yet");
-    page.give_examples(&bundle)
+    page.afresh()
+        .give_examples(&bundle)
         .click("Trust them")
         .shows("verified");
-    page.give_examples(&["timestamped.proofpack.json", "timestamp-root.pem"])
+    page.afresh()
+        .give_examples(&["timestamped.proofpack.json", "timestamp-root.pem"])
         .sees("proves nothing yet");
     page.click("Trust them")
         .sees("according to Example Timestamp Authority")

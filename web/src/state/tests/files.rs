@@ -4,7 +4,7 @@ use perito_core::Verdict::{Invalid, Unconfirmed, Untrusted, Verified};
 use perito_testkit::{Key, Ledger, Packet, base64, examples, saved};
 
 use super::page::*;
-use crate::protocol::{Address, Origin, WorkerError};
+use crate::protocol::{Address, Origin};
 use crate::state::{Action, Column, Effect};
 
 #[test]
@@ -16,26 +16,10 @@ fn a_ledger_and_an_artifact_are_compared_with_the_evidence_on_the_page() {
     assert!(page.report().disclosed.is_some());
     assert!(page.report().gate.met);
 
-    let other = vec![("transcript.txt".into(), "something else".into())];
-    page.give(other, Origin::Comparison);
+    page.compare_with("transcript.txt", "something else");
     assert!(!page.report().gate.met);
-    assert_eq!(page.act(Action::StopComparing).report().cross_checks, []);
-}
-
-#[test]
-fn new_evidence_replaces_the_old() {
-    let tampered = example("tampered.proofpack.json");
-    let cases = [
-        ("other.jsonl", Ledger::started().text().into(), Unconfirmed),
-        ("tampered.proofpack.json", tampered, Invalid),
-        ("empty.json", vec![], Invalid),
-    ];
-    for (name, bytes, verdict) in cases {
-        let mut page = Page::default();
-        page.drop_examples(&[PACKET]).drop_file(name, bytes);
-        assert_eq!(page.verdicts(), [verdict], "{name}");
-        assert_eq!(page.report().file, name);
-    }
+    assert!(page.act(Action::StopComparing).report().gate.met);
+    assert!(page.report().disclosed.is_some());
 }
 
 #[test]
@@ -125,10 +109,6 @@ fn a_ledger_in_a_batch_has_a_result_of_its_own() {
     let mut page = Page::default();
     page.drop_examples(&[PACKET, "passed.receipt.json", "refund-fix.ledger.jsonl"]);
     assert_eq!(page.verdicts(), [Unconfirmed; 3]);
-    assert_eq!(page.act(Action::StopComparing).verdicts(), [Unconfirmed; 3]);
-    for report in page.state.results.each_report() {
-        assert_eq!(report.cross_checks, [], "{}", report.file);
-    }
 }
 
 #[test]
@@ -145,24 +125,28 @@ fn a_fuller_packet_can_be_picked_for_comparison() {
     let full = Packet::of(&examples::careful_work()).file();
     let mut page = Page::default();
     page.drop_examples(&[PACKET]);
-    page.give(
-        vec![("full.proofpack.json".into(), full)],
-        Origin::Comparison,
-    );
+    page.compare_with("full.proofpack.json", full);
     assert_eq!(page.verdicts(), [Unconfirmed]);
     assert!(page.report().disclosed.is_some());
 }
 
 #[test]
-fn a_folder_gives_a_table_with_failures_first_and_damage_hides_nothing() {
+fn a_folder_gives_a_table_with_the_worst_first_and_damage_hides_nothing() {
     let mut files = all_examples();
     files.push(("package.json".into(), "{}".into()));
     files.push(("saved.json".into(), "<html>".into()));
     let mut page = Page::default();
     page.give(files, Origin::Folder).act(Action::AcceptOffers);
     // The ledger is unsigned, so it is untrusted once a signer is named.
-    let failures_first = [vec![Invalid; 2], vec![Untrusted], vec![Verified; 7]].concat();
-    assert_eq!(page.verdicts(), failures_first);
+    let failed_work = vec![Verified; 2];
+    let worst_first = [
+        failed_work,
+        vec![Invalid; 2],
+        vec![Untrusted],
+        vec![Verified; 5],
+    ]
+    .concat();
+    assert_eq!(page.verdicts(), worst_first);
     let unused = page.state.results.unused.iter();
     let unused: Vec<_> = unused.map(|file| (&*file.name, &file.reason)).collect();
     assert_eq!(
@@ -206,10 +190,8 @@ fn an_unreadable_file_is_named_and_the_others_are_checked() {
     page.contents[0].clear();
     let results = &page.act(delivery).state.results;
     assert_eq!(results.reports[0].0, Address { file: 1, piece: 0 });
-    let [WorkerError::Unreadable { file, .. }] = &results.unreadable[..] else {
-        panic!("{:?}", results.unreadable)
-    };
-    assert_eq!(file, PACKET);
+    assert_eq!(results.unreadable.len(), 1);
+    assert_eq!(results.unreadable[0].name, PACKET);
     assert_eq!(results.unused, []);
 }
 

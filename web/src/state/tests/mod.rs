@@ -6,3 +6,4 @@ mod reading;
 mod remembering;
 mod transcripts;
 mod trust;
+mod workspace;

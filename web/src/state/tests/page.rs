@@ -125,7 +125,6 @@ impl Page {
 
     /// The action by which these files would arrive.
     pub fn delivery(&mut self, files: Vec<File>, origin: Origin) -> Action {
-        let delivery = self.contents.len();
         let mut received = Vec::new();
         for (name, bytes) in files {
             received.push(FileRef {
@@ -133,7 +132,6 @@ impl Page {
                 name,
                 size: bytes.len() as u64,
                 origin,
-                delivery,
             });
             self.contents.push(bytes);
         }
@@ -151,6 +149,12 @@ impl Page {
 
     pub fn drop_file(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> &mut Self {
         self.give(vec![(name.into(), bytes.into())], Origin::Loose)
+    }
+
+    /// Picks a file with "Compare with a file", for the result that is being read.
+    pub fn compare_with(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> &mut Self {
+        let origin = Origin::Comparison(self.state.address_being_read().unwrap());
+        self.give(vec![(name.into(), bytes.into())], origin)
     }
 
     /// Picks a file with "Load keys or certificates".

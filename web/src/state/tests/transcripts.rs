@@ -6,11 +6,12 @@ use perito_testkit::transcript::{ClaudeCode, Codex};
 
 use super::page::*;
 use crate::protocol::Origin;
+use crate::state::Action;
 
 const TRANSCRIPT: &str = "session.transcript.jsonl";
 
 #[test]
-fn a_transcript_alone_is_reviewed_and_the_next_one_replaces_it() {
+fn a_transcript_alone_is_reviewed_and_the_next_one_joins_it() {
     let mut page = Page::default();
     assert_eq!(page.drop_examples(&[TRANSCRIPT]).verdicts(), [Unchecked]);
     assert!(page.report().reviewed && !page.report().findings.is_empty());
@@ -20,7 +21,8 @@ fn a_transcript_alone_is_reviewed_and_the_next_one_replaces_it() {
         "next.jsonl",
         format!("{{\"cut\n{}", Codex::started().text()),
     );
-    assert_eq!(page.verdicts(), [Unchecked]);
+    assert_eq!(page.verdicts(), [Unchecked; 2]);
+    page.act(Action::Open(1));
     assert!(page.report().file == "next.jsonl" && page.report().has_damaged_lines());
 }
 

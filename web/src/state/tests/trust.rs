@@ -7,7 +7,7 @@ use perito_testkit::{Key, base64, pretty, saved, unbase64};
 use serde_json::Value;
 
 use super::page::*;
-use crate::protocol::Origin;
+use crate::protocol::{Address, Origin};
 use crate::state::{Action, Download, Effect, Notice};
 use crate::storage::StoredText;
 
@@ -45,12 +45,12 @@ fn trust_that_comes_with_evidence_waits_for_a_click() {
 }
 
 #[test]
-fn an_offer_leaves_the_page_with_its_evidence() {
+fn an_offer_leaves_the_page_on_starting_over() {
     let mut page = Page::default();
     page.drop_examples(&["record.json"]);
     page.drop_examples(&["record.json.sig", "signer.pub"]);
     assert_eq!(page.verdicts(), [Unconfirmed]);
-    assert_eq!(page.drop_examples(&[PACKET]).state.trust.offers(), []);
+    assert_eq!(page.act(Action::StartOver).state.trust.offers(), []);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn only_the_trust_picker_trusts_a_file_without_a_further_click() {
         (Origin::Loose, 0),
         (Origin::Folder, 0),
         (Origin::Sample, 0),
-        (Origin::Comparison, 0),
+        (Origin::Comparison(Address { file: 0, piece: 0 }), 0),
         (Origin::Trust, 1),
     ] {
         for name in ["signer.pub", "allowed_signers", "timestamp-root.pem"] {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entry::{ChainState, Entry};
+use super::entry::{ChainState, Entry, Role};
 use crate::crosscheck::file::Comparison;
 use crate::encoding::text::plural;
 use crate::report::{Check, CheckCode, Status};
@@ -42,7 +42,8 @@ pub(super) fn add_checks(
         // Ledgers and packets come first, in the order in which they were compared.
         in_order.sort_by_key(|(_, entry, _)| entry.chain == ChainState::None);
 
-        let mut unrelated = entries.len();
+        // Optional files come last. They merely came along, so one that matches nothing leaves no mark.
+        let mut unrelated = entries.partition_point(|entry| entry.role != Role::Optional);
         for (number, entry, comparison) in in_order {
             let (status, message) = match comparison {
                 Comparison::DiffersFromNamesake(_) if matching_a_namesake.contains(&number) => {
@@ -56,7 +57,9 @@ pub(super) fn add_checks(
                 }
                 Comparison::Unrelated => (Status::Fail, entry.mismatch_message()),
             };
-            unrelated -= 1;
+            if entry.role != Role::Optional {
+                unrelated -= 1;
+            }
             piece.add_cross_check(Check::new(
                 CheckCode::With,
                 status,
