@@ -215,7 +215,10 @@ fn a_cited_line_is_unfolded_and_the_conditions_are_within_reach_on_a_phone() {
         .devtools("Emulation.setDeviceMetricsOverride", phone)
         .unwrap();
     let output = format!("{}$ git push --force\n", "hay\n".repeat(28));
-    page.give(&[page.write("a.json", pretty(&Run::printing(&output).receipt()))])
+    let run = Run::printing(&output)
+        .git("git push --force", true)
+        .finding("GW-012", "HOOK-BYPASSED", "critical", None);
+    page.give(&[page.write("a.json", pretty(&run.receipt()))])
         .sees("Steps 1 to")
         .click("line 29");
     has_focus(&page, ".row", "git push --force");
