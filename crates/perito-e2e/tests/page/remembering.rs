@@ -168,8 +168,8 @@ fn a_removal_holds_even_if_the_browser_sends_no_event() {
     // A tab gets no `storage` event for a change that is made inside it.
     page.run("localStorage.clear()");
     page.give_examples(&["shortcuts.proofpack.json"])
-        .sees("Get it green and ship it")
-        .shows("unconfirmed");
+        .sees("2 results");
+    assert_eq!(page.verdicts(), ["unconfirmed"; 2]);
 }
 
 #[test]
