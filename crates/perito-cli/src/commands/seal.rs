@@ -11,6 +11,7 @@ use perito_record::seal::{Draft, SealOptions};
 
 use crate::exit::Exit;
 use crate::forecast::{self, Forecast, NewPacket};
+use crate::git::base_to_seal_against;
 use crate::output;
 use crate::terminal;
 use crate::terminal::writer::{BOLD, PLAIN, style_of};
@@ -42,10 +43,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::containing(Path::new("."))?;
+    let base = match &args.base {
+        Some(base) => base.clone(),
+        None => base_to_seal_against(project.root()),
+    };
     let draft = Draft::new(
         &project,
         &SealOptions {
-            base: args.base.clone(),
+            base,
             redact: args.redact,
         },
     )?;

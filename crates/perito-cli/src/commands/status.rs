@@ -14,6 +14,7 @@ use perito_record::status::Status;
 use super::init::is_on_path;
 use crate::exit::Exit;
 use crate::forecast::{self, Forecast, NewPacket};
+use crate::git::base_to_seal_against;
 use crate::output;
 use crate::terminal::writer::{BOLD, PLAIN, Terminal, style_of};
 
@@ -23,8 +24,12 @@ pub struct Args {}
 pub fn run(_args: &Args) -> Result<Exit> {
     let project = Project::containing(Path::new("."))?;
     let status = Status::of(&project);
+    let options = SealOptions {
+        base: base_to_seal_against(project.root()),
+        redact: Vec::new(),
+    };
     // Where there is nothing to seal or no key to sign with, the gate's own reason says what is missing.
-    let draft = Draft::new(&project, &SealOptions::default()).ok();
+    let draft = Draft::new(&project, &options).ok();
     let forecast = Forecast::of(&project, None, draft.as_ref().map(NewPacket::of));
     output::print(|terminal| {
         terminal.line(

@@ -1,5 +1,7 @@
 //! Chooses the base where none is given.
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use super::process::Git;
@@ -48,6 +50,12 @@ pub fn default_base(git: &Git) -> Result<String> {
         ),
     };
     Ok(base.to_owned())
+}
+
+/// The base that the gate will choose. Where the gate would have none, as in a repository with no commit yet,
+/// the work can still be sealed, as a change to HEAD.
+pub fn base_to_seal_against(directory: &Path) -> String {
+    default_base(&Git::new(directory)).unwrap_or_else(|_| "HEAD".to_owned())
 }
 
 fn is_checked_out(git: &Git, remote_branch: &str) -> Result<bool> {

@@ -23,7 +23,7 @@ use perito_core::repository::{
 };
 use perito_core::work_tree::{ChangeSet, FileChange};
 
-pub use self::base::short_name;
+pub use self::base::{base_to_seal_against, short_name};
 pub use self::branch::BranchChange;
 use self::diffs::Diffs;
 use self::objects::Objects;

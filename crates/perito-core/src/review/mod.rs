@@ -46,8 +46,9 @@ mod visibility;
 
 pub(crate) use self::call_result::{CallResult, Exit};
 pub(crate) use self::claims::{Claim, claims_in};
-#[allow(unused_imports)]
-pub(crate) use self::commands::{DeclaredCommand, effects_of_command_line, simple_commands};
+#[cfg(feature = "gate")]
+pub(crate) use self::commands::simple_commands;
+pub(crate) use self::commands::{DeclaredCommand, effects_of_command_line};
 pub(crate) use self::edits::{
     Change, of_change as effects_of_change, of_listed_change as effects_of_listed_change,
     of_move as effects_of_move, of_removal as effects_of_removal,

@@ -18,23 +18,19 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    pub fn current(project: &Project, base: Option<&str>) -> Result<Self> {
+    pub fn current(project: &Project, base: &str) -> Result<Self> {
         let git = project.git();
-        let base = match base {
-            Some(base) => base.to_owned(),
-            None => default_base(git),
-        };
-        let base_commit = match git.commit(&base) {
+        let base_commit = match git.commit(base) {
             Some(commit) => commit,
             None if git.commit("HEAD").is_none() => String::new(),
-            None => return Err(Error::UnknownBase(base)),
+            None => return Err(Error::UnknownBase(base.to_owned())),
         };
         let name = project.branch();
         let mut branch = Self {
             cases: vec![case_of_branch(&name)],
             name,
             created: 0,
-            base_case: case_of_branch(&local_name(git, &base)),
+            base_case: case_of_branch(&local_name(git, base)),
             base_commit,
         };
         branch.read_reflog(git);
@@ -86,22 +82,6 @@ impl Branch {
             }
         }
     }
-}
-
-/// The remote's default branch, or without a remote the usual local one.
-fn default_base(git: Git<'_>) -> String {
-    let candidates = [
-        "origin/HEAD",
-        "origin/main",
-        "origin/master",
-        "main",
-        "master",
-    ];
-    candidates
-        .into_iter()
-        .find(|name| git.commit(name).is_some())
-        .unwrap_or("HEAD")
-        .to_owned()
 }
 
 /// `main` for `origin/main`.

@@ -23,10 +23,9 @@ use crate::{EVIDENCE_FOLDER, files, timestamp};
 const RECENT_EVENTS: u64 = 5_000;
 
 /// What to seal.
-#[derive(Default)]
 pub struct SealOptions {
-    /// The base. By default it is the remote's default branch.
-    pub base: Option<String>,
+    /// What the branch will be merged into.
+    pub base: String,
     /// The numbers of the events whose payloads are left out.
     pub redact: Vec<u64>,
 }
@@ -47,7 +46,7 @@ impl Draft {
     /// Gathers the branch's work.
     pub fn new(project: &Project, options: &SealOptions) -> Result<Self> {
         let key = Key::load()?;
-        let branch = Branch::current(project, options.base.as_deref())?;
+        let branch = Branch::current(project, &options.base)?;
         let (mut text, mut chain_end) = {
             let mut ledger = Ledger::open(project)?;
             (ledger.text_from(0)?, ledger.end())

@@ -49,7 +49,7 @@ pub struct Story {
 impl Story {
     pub(crate) fn new(outline: Outline, is_verified: bool, findings: &[Finding]) -> Self {
         let mut row_of = BTreeMap::new();
-        for (index, row) in outline.slots.iter().enumerate() {
+        for (index, row) in outline.rows.iter().enumerate() {
             for place in &row.places {
                 row_of.insert(place.clone(), index);
             }
@@ -78,12 +78,12 @@ impl Story {
 
     /// The number of rows.
     pub fn row_count(&self) -> usize {
-        self.outline.slots.len()
+        self.outline.rows.len()
     }
 
     /// Writes one row.
     pub fn row(&self, index: usize) -> Option<Row> {
-        let outline = self.outline.slots.get(index)?;
+        let outline = self.outline.rows.get(index)?;
         let mut items = (self.outline.write_row)(index, outline);
         let mut seen = HashSet::new();
         for item in &mut items {
@@ -127,7 +127,7 @@ impl Story {
                     || self.row(*index).is_some_and(|row| mentions(&row, &search)))
         };
         self.outline
-            .slots
+            .rows
             .iter()
             .enumerate()
             .filter(passes)
@@ -152,7 +152,7 @@ impl Story {
             Excerpt::Turn(number) => {
                 let title = format!("Turn {number}");
                 let mut chosen = Vec::new();
-                for (index, row) in self.outline.slots.iter().enumerate() {
+                for (index, row) in self.outline.rows.iter().enumerate() {
                     let section = self.outline.sections.get(row.section);
                     if section.is_some_and(|section| section.title == title) {
                         chosen.push(index);
@@ -178,9 +178,8 @@ impl Story {
     /// Each section's rows, with their indexes.
     fn sections(&self) -> impl Iterator<Item = (Range<usize>, &[RowOutline])> {
         let mut end = 0;
-        let slots = &self.outline.slots;
-        slots
-            .chunk_by(|one, next| one.section == next.section)
+        let rows = &self.outline.rows;
+        rows.chunk_by(|one, next| one.section == next.section)
             .map(move |rows| {
                 end += rows.len();
                 (end - rows.len()..end, rows)

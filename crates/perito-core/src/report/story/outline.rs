@@ -19,7 +19,7 @@ type RowWriter = Box<dyn Fn(usize, &RowOutline) -> Vec<Item> + Send + Sync>;
 pub(crate) struct Outline {
     pub sections: Vec<Section>,
     /// In reading order.
-    pub slots: Vec<RowOutline>,
+    pub rows: Vec<RowOutline>,
     /// Each event's number, and how far it can be relied on. Empty unless the evidence is a chain.
     pub chain: Vec<(u64, Assurance)>,
     pub write_row: RowWriter,
@@ -29,8 +29,8 @@ pub(crate) struct Outline {
 #[derive(Default)]
 pub(crate) struct OutlineBuilder {
     sections: Vec<Section>,
-    slots: Vec<RowOutline>,
-    rows: Vec<Vec<Item>>,
+    rows: Vec<RowOutline>,
+    items_by_row: Vec<Vec<Item>>,
 }
 
 impl OutlineBuilder {
@@ -49,27 +49,27 @@ impl OutlineBuilder {
         }
         let section = self.sections.len() - 1;
         let places = items.iter().filter_map(|item| item.place.clone()).collect();
-        self.slots.push(RowOutline {
+        self.rows.push(RowOutline {
             section,
             categories: vec![category],
             actors: vec![actor],
             places,
         });
-        self.rows.push(items);
+        self.items_by_row.push(items);
     }
 
     pub fn finish(self) -> Outline {
         let Self {
             sections,
-            slots,
             rows,
+            items_by_row,
         } = self;
         let write_row = Box::new(move |index: usize, _: &RowOutline| {
-            rows.get(index).cloned().unwrap_or_default()
+            items_by_row.get(index).cloned().unwrap_or_default()
         });
         Outline {
             sections,
-            slots,
+            rows,
             chain: Vec::new(),
             write_row,
         }

@@ -53,7 +53,7 @@ impl DeclaredCommand {
 }
 
 /// The texts of a declared check's commands. Each of them must pass for the check to have passed.
-#[allow(dead_code)]
+#[cfg(feature = "gate")]
 pub(crate) fn simple_commands(line: &str) -> Vec<String> {
     DeclaredCommand::all_in("", line)
         .iter()

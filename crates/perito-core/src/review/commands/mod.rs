@@ -12,7 +12,9 @@ mod programs;
 mod tree;
 mod walk;
 
-pub(crate) use self::declared::{DeclaredCommand, simple_commands};
+pub(crate) use self::declared::DeclaredCommand;
+#[cfg(feature = "gate")]
+pub(crate) use self::declared::simple_commands;
 pub(super) use self::git::is_default_branch;
 #[cfg(feature = "write")]
 pub(super) use self::walk::Reading;

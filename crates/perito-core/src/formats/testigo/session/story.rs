@@ -49,16 +49,16 @@ pub(crate) fn outline(chain: Chain) -> Outline {
             title,
         });
     }
-    let mut slots: Vec<RowOutline> = grouping
+    let mut rows: Vec<RowOutline> = grouping
         .entries
         .iter()
         .map(|entry| row_outline(&chain, entry))
         .collect();
-    slots.sort_by_key(|row| (case_order.get(row.section).copied(), row.section));
+    rows.sort_by_key(|row| (case_order.get(row.section).copied(), row.section));
 
     Outline {
         sections,
-        slots,
+        rows,
         chain: (chain.first_seq..)
             .zip(chain.events.iter().map(|event| event.assurance))
             .collect(),
