@@ -7,6 +7,7 @@ mod inputs;
 mod load;
 mod measure;
 mod page;
+mod receipts;
 mod repository;
 mod transcripts;
 
@@ -21,6 +22,9 @@ pub struct Options {
     /// A checkout of github.com/cyl-castillo/testigo
     #[arg(long, value_name = "DIR")]
     testigo: Option<PathBuf>,
+    /// A built checkout of github.com/GenRamzi/Proctor
+    #[arg(long, value_name = "DIR")]
+    proctor: Option<PathBuf>,
     /// How many runs each figure is the median of
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
@@ -46,6 +50,8 @@ enum Part {
     Hooks,
     /// `perito gate` on a large repository, against `git diff`
     Gate,
+    /// `perito run --receipt` on 5,000 files, against Proctor
+    Receipts,
     /// The page on packets of several sizes
     Page,
 }
@@ -53,6 +59,11 @@ enum Part {
 pub fn run(options: &Options) -> Result<()> {
     let testigo = options
         .testigo
+        .as_ref()
+        .map(|path| path.canonicalize())
+        .transpose()?;
+    let proctor = options
+        .proctor
         .as_ref()
         .map(|path| path.canonicalize())
         .transpose()?;
@@ -78,6 +89,9 @@ pub fn run(options: &Options) -> Result<()> {
         }
         if wanted(Part::Gate) {
             gate::against_git_diff(&perito, options.runs)?;
+        }
+        if wanted(Part::Receipts) {
+            receipts::against_upstream(&perito, proctor.as_deref(), options.runs)?;
         }
         if wanted(Part::Load) {
             load::run(&perito, options.runs)?;
