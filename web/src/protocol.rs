@@ -209,7 +209,7 @@ pub enum Reply {
     Classified(Classified),
     /// The id and the SHA-256 of each file that could be read.
     Hashed(Vec<(usize, Digest)>),
-    Verified(Results),
+    Verified(Box<Results>),
     Opened(Details),
     Rows(RowPage),
     Failed(WorkerError),

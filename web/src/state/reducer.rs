@@ -245,7 +245,7 @@ impl State {
                     *progress = Progress { percent, file };
                 }
             }
-            Reply::Verified(results) => self.take_results(results),
+            Reply::Verified(results) => self.take_results(*results),
             Reply::Opened(details) => {
                 if let Some(reader) = &mut self.reader {
                     reader.details = Some(Rc::new(details));

@@ -27,10 +27,10 @@ pub fn marked(text: &str, search: &str) -> Html {
     let mut parts: Vec<Html> = Vec::new();
     let mut end = 0;
     for (start, hit) in lower_case.match_indices(&search).take(MOST_MARKS) {
-        parts.push(text[end..start].to_owned().into());
+        parts.push(text.get(end..start).unwrap_or_default().into());
         end = start + hit.len();
-        parts.push(html! { <mark>{text[start..end].to_owned()}</mark> });
+        parts.push(html! { <mark>{text.get(start..end).unwrap_or_default()}</mark> });
     }
-    parts.push(text[end..].to_owned().into());
+    parts.push(text.get(end..).unwrap_or_default().into());
     parts.into_iter().collect()
 }

@@ -54,9 +54,9 @@ impl Worker {
         let check = Check::new(host, job)?;
         let outcome = check.all()?;
         let [(address, report)] = outcome.results.reports.as_slice() else {
-            return Ok(Reply::Verified(outcome.results));
+            return Ok(Reply::Verified(Box::new(outcome.results)));
         };
-        host.reply(Reply::Verified(outcome.results.clone()));
+        host.reply(Reply::Verified(Box::new(outcome.results.clone())));
         match outcome.kept {
             Some((kept, evidence)) if kept == *address => {
                 Ok(self.open_story(evidence, report, &check.receiver))
