@@ -7,7 +7,9 @@ use web_sys::{
     Worker,
 };
 
-use crate::storage::{ROOTS_KEY, SIGNERS_KEY, StorageChange, StoredText};
+use crate::storage::{
+    IDENTITIES_KEY, ROOTS_KEY, SIGNERS_KEY, SIGSTORE_ROOTS_KEY, StorageChange, StoredText,
+};
 
 // Defined in `boot.js`.
 #[wasm_bindgen(js_namespace = perito)]
@@ -149,6 +151,8 @@ pub fn read_storage() -> StoredText {
     StoredText {
         signers: value(SIGNERS_KEY),
         roots: value(ROOTS_KEY),
+        identities: value(IDENTITIES_KEY),
+        sigstore_roots: value(SIGSTORE_ROOTS_KEY),
     }
 }
 
@@ -160,6 +164,8 @@ pub fn change_storage(change: &StorageChange) -> Result<(), Refused> {
     for (key, old, new) in [
         (SIGNERS_KEY, old.signers, new.signers),
         (ROOTS_KEY, old.roots, new.roots),
+        (IDENTITIES_KEY, old.identities, new.identities),
+        (SIGSTORE_ROOTS_KEY, old.sigstore_roots, new.sigstore_roots),
     ] {
         if new.is_empty() {
             storage.remove_item(key)?;

@@ -1,11 +1,11 @@
 //! The format of what the page keeps in `localStorage`. Nothing here touches the browser.
 //!
-//! Both values are files that the command also reads. An edit leaves all other text as it is, so
+//! Each value is plain text, in lines or PEM blocks. An edit leaves all other text as it is, so
 //! that a line which this version cannot read is not lost.
 
 use std::collections::HashSet;
 
-use perito_core::{Certificate, SignerList};
+use perito_core::{Certificate, SignerList, SigstoreRoot, TrustedIdentity};
 
 use crate::trusted::Trusted;
 
@@ -13,6 +13,11 @@ use crate::trusted::Trusted;
 pub const SIGNERS_KEY: &str = "perito.allowed-signers";
 /// The key of the remembered certificates: PEM blocks, as for `--tsa-certs`.
 pub const ROOTS_KEY: &str = "perito.timestamp-roots";
+/// The key of the remembered Sigstore identities: on each line an identity, its issuer, and perhaps a
+/// repository.
+pub const IDENTITIES_KEY: &str = "perito.sigstore-identities";
+/// The key of the remembered Sigstore trusted roots: one on each line, as for `--trusted-root`.
+pub const SIGSTORE_ROOTS_KEY: &str = "perito.sigstore-roots";
 
 const END_OF_CERTIFICATE: &str = "-----END CERTIFICATE-----";
 
@@ -21,6 +26,8 @@ const END_OF_CERTIFICATE: &str = "-----END CERTIFICATE-----";
 pub struct StoredText {
     pub signers: String,
     pub roots: String,
+    pub identities: String,
+    pub sigstore_roots: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,11 +49,17 @@ impl StorageChange {
 }
 
 impl StoredText {
-    /// The signers and then the certificates, in their stored order.
+    /// The signers and then the authorities, in their stored order.
     pub fn items(&self) -> Vec<Trusted> {
         let signers = self.signers.lines().filter_map(read_signer);
         let roots = self.root_blocks().filter_map(read_certificate);
-        signers.chain(roots).collect()
+        let identities = self.identities.lines().filter_map(read_identity);
+        let sigstore_roots = self.sigstore_roots.lines().filter_map(read_sigstore_root);
+        signers
+            .chain(identities)
+            .chain(roots)
+            .chain(sigstore_roots)
+            .collect()
     }
 
     pub fn changed(&self, change: &StorageChange) -> Self {
@@ -68,10 +81,22 @@ impl StoredText {
                 push_line(&mut changed.roots, block);
             }
         }
+        for line in self.identities.lines() {
+            if stays(read_identity(line)) {
+                push_line(&mut changed.identities, line);
+            }
+        }
+        for line in self.sigstore_roots.lines() {
+            if stays(read_sigstore_root(line)) {
+                push_line(&mut changed.sigstore_roots, line);
+            }
+        }
         for item in add {
             match item {
                 Trusted::Signer { line, .. } => push_line(&mut changed.signers, line),
                 Trusted::Certificate { der, .. } => changed.roots += &to_pem(der),
+                Trusted::Identity(line) => push_line(&mut changed.identities, line),
+                Trusted::SigstoreRoot(line) => push_line(&mut changed.sigstore_roots, line),
             }
         }
         changed
@@ -91,6 +116,16 @@ fn read_signer(line: &str) -> Option<Trusted> {
 fn read_certificate(block: &str) -> Option<Trusted> {
     let certificates = Certificate::read_all(block.as_bytes()).ok()?;
     certificates.first().map(Trusted::from)
+}
+
+fn read_identity(line: &str) -> Option<Trusted> {
+    let identity: TrustedIdentity = line.parse().ok()?;
+    Some(Trusted::from(&identity))
+}
+
+fn read_sigstore_root(line: &str) -> Option<Trusted> {
+    let roots = SigstoreRoot::read_all(line.as_bytes()).ok()?;
+    roots.first().map(Trusted::from)
 }
 
 fn to_pem(der: &[u8]) -> String {

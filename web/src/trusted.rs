@@ -1,6 +1,6 @@
 //! The things that a user can trust, in a form that can be sent to a worker.
 
-use perito_core::{Certificate, Digest, Signer, TrustFile};
+use perito_core::{Certificate, Digest, Signer, SigstoreRoot, TrustFile, TrustedIdentity};
 use serde::{Deserialize, Serialize};
 
 /// One entry of "Whom you trust".
@@ -19,6 +19,10 @@ pub enum Trusted {
         fingerprint: Digest,
         der: Vec<u8>,
     },
+    /// A Sigstore identity, as a [`TrustedIdentity`] displays.
+    Identity(String),
+    /// A Sigstore trusted root, as one line of JSON.
+    SigstoreRoot(String),
 }
 
 impl Trusted {
@@ -26,8 +30,25 @@ impl Trusted {
     pub fn key_id(&self) -> Option<Digest> {
         match self {
             Self::Signer { key_id, .. } => Some(*key_id),
-            Self::Certificate { .. } => None,
+            Self::Certificate { .. } | Self::Identity(_) | Self::SigstoreRoot(_) => None,
         }
+    }
+
+    /// Whether it is a key or an identity, and not an authority.
+    pub fn is_signer(&self) -> bool {
+        matches!(self, Self::Signer { .. } | Self::Identity(_))
+    }
+}
+
+impl From<&TrustedIdentity> for Trusted {
+    fn from(identity: &TrustedIdentity) -> Self {
+        Self::Identity(identity.to_string())
+    }
+}
+
+impl From<&SigstoreRoot> for Trusted {
+    fn from(root: &SigstoreRoot) -> Self {
+        Self::SigstoreRoot(root.json().to_owned())
     }
 }
 
@@ -73,6 +94,10 @@ impl From<TrustFile> for TrustContents {
                 items: list.signers.iter().map(Trusted::from).collect(),
                 is_signer_list: true,
                 warnings: list.ignored,
+            },
+            TrustFile::SigstoreRoots(roots) => Self {
+                items: roots.iter().map(Trusted::from).collect(),
+                ..Self::default()
             },
             TrustFile::Certificates(certificates) => Self {
                 items: certificates.iter().map(Trusted::from).collect(),

@@ -1,8 +1,8 @@
 //! Everything that can happen to the page.
 
-use perito_core::Signer;
 use perito_core::report::Citation;
 use perito_core::story::Filter;
+use perito_core::{Signer, TrustedIdentity};
 
 use super::conditions::ConditionChange;
 use super::download::Download;
@@ -27,6 +27,10 @@ pub enum Action {
 
     NameSigner {
         signer: Box<Signer>,
+        remember: bool,
+    },
+    NameIdentity {
+        identity: TrustedIdentity,
         remember: bool,
     },
     AcceptOffers,

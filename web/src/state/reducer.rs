@@ -91,6 +91,9 @@ impl State {
             Action::NameSigner { signer, remember } => {
                 self.change_trust(|trust| trust.name_signer(Trusted::from(&*signer), remember));
             }
+            Action::NameIdentity { identity, remember } => {
+                self.change_trust(|trust| trust.name_signer(Trusted::from(&identity), remember));
+            }
             Action::AcceptOffers => self.change_trust(TrustState::accept_offers),
             Action::DeclineOffers => {
                 self.trust.decline_offers();

@@ -9,6 +9,7 @@ mod controls;
 mod downloads;
 mod files;
 mod icon;
+mod identity_form;
 mod item;
 mod ledgers;
 mod outline;

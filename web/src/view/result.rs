@@ -10,6 +10,7 @@ use super::controls::{Button, Picker};
 use super::downloads::Downloads;
 use super::files::Shortcuts;
 use super::icon::icon;
+use super::identity_form::IdentityForm;
 use super::sections::Sections;
 use super::signer_form::SignerForm;
 use super::story::StoryView;
@@ -136,7 +137,9 @@ fn next_step(report: &Report) -> Html {
             if let Some(advice) = advice {
                 <p>{advice}</p>
             }
-            if key_could_help {
+            if report.has_identity() {
+                <IdentityForm />
+            } else if key_could_help {
                 <SignerForm label="The key or key id that you expected" />
             }
         </section>

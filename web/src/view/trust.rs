@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::context::StateProps;
 use super::controls::{Button, Picker, ShowMore};
+use super::identity_form::IdentityForm;
 use super::signer_form::SignerForm;
 use super::text::text;
 use crate::protocol::Origin;
@@ -19,7 +20,8 @@ pub fn TrustPanel(StateProps { state }: &StateProps) -> Html {
     let shown = use_state(|| ENTRIES_SHOWN_AT_FIRST);
     let trust = &state.trust;
     let entries = trust.entries();
-    let has_signers = trust.trusted().any(|trusted| trusted.key_id().is_some());
+    let has_signers = trust.trusted().any(Trusted::is_signer);
+    let has_keys = trust.trusted().any(|trusted| trusted.key_id().is_some());
     let unlisted = trust.unlisted_count();
     html! {
         <section aria-labelledby={Focus::Trust.id()}>
@@ -58,9 +60,13 @@ pub fn TrustPanel(StateProps { state }: &StateProps) -> Html {
                 <summary>{"Name a signer"}</summary>
                 <SignerForm label="Key or key id" />
             </details>
+            <details>
+                <summary>{"Name a Sigstore identity"}</summary>
+                <IdentityForm />
+            </details>
             <div class="buttons">
                 <Picker label="Load keys or certificates…" origin={Origin::Trust} />
-                if has_signers {
+                if has_keys {
                     <Button action={Action::Download(Download::Signers)}>{"Export signers"}</Button>
                 }
             </div>
@@ -110,14 +116,21 @@ fn waiting_list(waiting: &[Trusted]) -> Html {
 
 /// For example, "2 signers and 1 certificate".
 fn count_by_kind(items: &[Trusted]) -> String {
-    let signers = items.iter().filter_map(Trusted::key_id).count();
-    let certificates = items.len() - signers;
+    let signers = items.iter().filter(|item| item.is_signer()).count();
+    let roots = items
+        .iter()
+        .filter(|item| matches!(item, Trusted::SigstoreRoot(_)))
+        .count();
+    let certificates = items.len() - signers - roots;
     let mut counts = Vec::new();
     if signers > 0 {
         counts.push(plural(signers, "signer"));
     }
     if certificates > 0 {
         counts.push(plural(certificates, "certificate"));
+    }
+    if roots > 0 {
+        counts.push(plural(roots, "Sigstore root"));
     }
     counts.join(" and ")
 }
@@ -202,6 +215,14 @@ fn describe(trusted: &Trusted) -> Html {
         Trusted::Certificate {
             name, fingerprint, ..
         } => description(name, "certificate for timestamps", fingerprint),
+        Trusted::Identity(line) => html! {
+            <><span><strong>{"Sigstore identity"}</strong></span><code>{text(line)}</code></>
+        },
+        Trusted::SigstoreRoot(json) => description(
+            "Sigstore trusted root",
+            "replaces the built-in one, and can vouch for any identity",
+            &Digest::of(json),
+        ),
     }
 }
 

@@ -9,7 +9,7 @@ use perito_core::file_set::{
     CheckedPiece, FileResult, FileSet, FileSetError, Files, FolderEntry, GivenFile, Source,
 };
 use perito_core::report::{CheckCode, Citation, Format};
-use perito_core::{Certificate, Evidence, Receiver, Report, SignerList, Timestamp};
+use perito_core::{Certificate, Evidence, Receiver, Report, SignerList, SigstoreRoot, Timestamp};
 
 use super::files::HostFiles;
 use super::host::Host;
@@ -294,9 +294,12 @@ impl<'a> Check<'a> {
     }
 
     fn set_for_others(&self, evidence: Source) -> FileSet<'static> {
+        // A Sigstore bundle is evidence by itself, and may also sign the file that it is named after.
+        let mut signatures = self.select(|file, _| file.name.ends_with(".sigstore.json"));
+        signatures.extend_from_slice(&self.signatures.named);
         FileSet {
             evidence: vec![evidence],
-            signatures: self.signatures.named.clone(),
+            signatures,
             ..FileSet::default()
         }
     }
@@ -399,6 +402,11 @@ fn receiver(host: &dyn Host, job: &Job) -> Result<Receiver, WorkerError> {
             Trusted::Signer { line, .. } => {
                 let list = SignerList::parse(line).unwrap_or_default();
                 receiver.trust.name_signers(list.signers);
+            }
+            Trusted::Identity(line) => receiver.trust.name_identities(line.parse()),
+            Trusted::SigstoreRoot(json) => {
+                let roots = SigstoreRoot::read_all(json.as_bytes()).unwrap_or_default();
+                receiver.trust.add_sigstore_roots(roots);
             }
             Trusted::Certificate { der, .. } => {
                 certificates.extend(Certificate::read_all(der).unwrap_or_default());

@@ -39,7 +39,7 @@ fn add_by_content(classified: &mut Classified, reader: &dyn Files, file: FileRef
         FileKind::Ledger => Purpose::Ledger,
         FileKind::Transcript => Purpose::Transcript,
         FileKind::Signature => Purpose::Signature,
-        FileKind::Signers | FileKind::Certificates => Purpose::Trust,
+        FileKind::Signers | FileKind::Certificates | FileKind::SigstoreRoot => Purpose::Trust,
         // The command takes any file of this name as the signature, and says what is wrong with it.
         FileKind::Other if file.name.ends_with(".sig") => Purpose::Signature,
         FileKind::PrivateKey | FileKind::Other => Purpose::Other,

@@ -36,7 +36,7 @@ pub struct Args {
     #[command(flatten)]
     trust: TrustArgs,
     /// Let intact evidence pass where the base has no signer list
-    #[arg(long, conflicts_with_all = ["keys", "allowed_signers"], help_heading = "Trust")]
+    #[arg(long, conflicts_with_all = ["keys", "allowed_signers", "certificate_identity"], help_heading = "Trust")]
     allow_unconfirmed: bool,
     /// Certificates for timestamps, in PEM or DER. Self-signed ones become anchors
     #[arg(long, value_name = "FILE", help_heading = "Trust")]
@@ -54,7 +54,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     ensure!(
         args.trust.sig.is_none(),
-        "--sig goes with a Dunstan record, which the gate does not read"
+        "--sig goes with one file. The gate finds a packet's bundle as <file>.sigstore.json"
     );
     let mut receiver = options::receiver(&args.trust)?;
     if let Some(time) = args.at {

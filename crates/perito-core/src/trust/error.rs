@@ -29,6 +29,9 @@ pub enum TrustError {
         "This is a certificate, not a key. To trust the key in it, give the output of `openssl x509 -pubkey -noout -in FILE`."
     )]
     CertificateAsKey,
+    /// A Sigstore trusted root was given where a signer belongs.
+    #[error("This is a Sigstore trusted root, not a key or a signer list.")]
+    SigstoreRootAsKey,
     /// A signer list was given where one key belongs.
     #[error("This is a signer list, not a single key.")]
     ListAsKey,

@@ -5,6 +5,7 @@ use super::allowed_signers::SignerList;
 use super::error::TrustError;
 use super::key_formats::Key;
 use super::signer::Signer;
+use super::sigstore_root::SigstoreRoot;
 use crate::crypto::x509::certificate::Certificate;
 use crate::encoding::text;
 
@@ -17,12 +18,18 @@ pub enum TrustFile {
     List(SignerList),
     /// One or more certificates for timestamps.
     Certificates(Vec<Certificate>),
+    /// One or more Sigstore trusted roots.
+    SigstoreRoots(Vec<SigstoreRoot>),
 }
 
 impl TrustFile {
     /// Works out what the file is from its content. A file that could be read either as one key or
     /// as a list is a key. A file that would add nothing to trust is an error that says what it is.
     pub fn read(bytes: &[u8]) -> Result<Self, TrustError> {
+        let text = text::decode(bytes);
+        if SigstoreRoot::is_one(&text) {
+            return SigstoreRoot::read_all(bytes).map(Self::SigstoreRoots);
+        }
         let key_error = match Key::from_file(bytes) {
             Ok(key) => return Ok(Self::Key(Box::new(Signer::unrestricted(key)))),
             Err(TrustError::PrivateKey) => return Err(TrustError::PrivateKey),
@@ -31,7 +38,6 @@ impl TrustFile {
             }
             Err(error) => error,
         };
-        let text = text::decode(bytes);
         let first_warning = match SignerList::parse(&text) {
             Ok(list) if !list.signers.is_empty() => return Ok(Self::List(list)),
             Ok(list) => list.ignored.into_iter().next(),
@@ -56,6 +62,7 @@ impl Signer {
             Ok(TrustFile::Key(signer)) => Ok(*signer),
             Ok(TrustFile::List(_)) => Err(TrustError::ListAsKey),
             Ok(TrustFile::Certificates(_)) => Err(TrustError::CertificateAsKey),
+            Ok(TrustFile::SigstoreRoots(_)) => Err(TrustError::SigstoreRootAsKey),
             Err(TrustError::NoSigners { .. }) => Err(TrustError::NotAKey),
             Err(error) => Err(error),
         }
@@ -75,6 +82,7 @@ impl SignerList {
             Ok(TrustFile::List(list)) => Ok(list),
             Ok(TrustFile::Key(_)) => Err(TrustError::KeyAsList),
             Ok(TrustFile::Certificates(_)) => Err(TrustError::CertificateAsKey),
+            Ok(TrustFile::SigstoreRoots(_)) => Err(TrustError::SigstoreRootAsKey),
             Err(TrustError::NoSigners { .. }) => Self::parse(&text),
             Err(error) => Err(error),
         }

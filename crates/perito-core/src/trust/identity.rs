@@ -1,6 +1,7 @@
 //! A Sigstore signer whom the receiver trusts.
 
 use std::fmt;
+use std::str::FromStr;
 
 use super::context::UntrustedReason;
 use super::error::TrustError;
@@ -87,6 +88,18 @@ impl fmt::Display for TrustedIdentity {
             Some(repository) => write!(f, " {repository}"),
             None => Ok(()),
         }
+    }
+}
+
+/// Reads the form in which an identity displays.
+impl FromStr for TrustedIdentity {
+    type Err = TrustError;
+
+    fn from_str(line: &str) -> Result<Self, TrustError> {
+        let mut words = line.trim().splitn(3, ' ');
+        let name = words.next().unwrap_or_default();
+        let issuer = words.next().unwrap_or_default();
+        Self::new(name, issuer, words.next())
     }
 }
 

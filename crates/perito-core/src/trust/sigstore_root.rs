@@ -28,6 +28,7 @@ static BUILT_IN: LazyLock<Vec<SigstoreRoot>> =
 /// What a Sigstore instance's bundles are checked against.
 #[derive(Clone)]
 pub struct SigstoreRoot {
+    json: String,
     pub(crate) certificate_authorities: Vec<Authority>,
     pub(crate) timestamp_authorities: Vec<Authority>,
     pub(crate) transparency_logs: Vec<Log>,
@@ -80,6 +81,17 @@ impl SigstoreRoot {
         }
     }
 
+    /// The root as one line of JSON, which [`SigstoreRoot::read_all`] reads again.
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+
+    /// Whether a file is meant to be a trusted root, even if it cannot be read as one.
+    pub(super) fn is_one(text: &str) -> bool {
+        text.trim_start().starts_with('{')
+            && text.contains("\"application/vnd.dev.sigstore.trustedroot")
+    }
+
     pub(super) fn built_in() -> &'static [Self] {
         &BUILT_IN
     }
@@ -95,6 +107,7 @@ impl SigstoreRoot {
             ));
         }
         Ok(Self {
+            json: root.stringify(),
             certificate_authorities: read_list(
                 root.get("certificateAuthorities"),
                 Authority::read,

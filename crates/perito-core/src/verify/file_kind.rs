@@ -21,6 +21,8 @@ pub enum FileKind {
     Signers,
     /// Certificates for timestamps. [`TrustFile::read`] reads them.
     Certificates,
+    /// A Sigstore trusted root. [`TrustFile::read`] reads it.
+    SigstoreRoot,
     /// A private key, which Perito has no use for.
     PrivateKey,
     /// An agent's transcript: something to review, or to compare evidence with.
@@ -72,6 +74,7 @@ impl FileKind {
             Self::Certificates => {
                 Some("This is a certificate, not evidence. Give it as one for timestamps.")
             }
+            Self::SigstoreRoot => Some("This is a Sigstore trusted root, not evidence."),
             Self::PrivateKey => Some("This is a private key, not evidence. Keep it secret."),
             Self::Evidence | Self::Ledger | Self::Transcript | Self::Other => None,
         }
@@ -90,6 +93,7 @@ impl FileKind {
         match TrustFile::read(bytes) {
             Ok(TrustFile::Key(_) | TrustFile::List(_)) => Self::Signers,
             Ok(TrustFile::Certificates(_)) => Self::Certificates,
+            Ok(TrustFile::SigstoreRoots(_)) => Self::SigstoreRoot,
             Err(TrustError::PrivateKey) => Self::PrivateKey,
             Err(_) => Self::Other,
         }

@@ -243,6 +243,7 @@ fn a_files_kind_follows_from_its_content() {
         FileKind::Signature => "signature",
         FileKind::Signers => "signers",
         FileKind::Certificates => "certificates",
+        FileKind::SigstoreRoot => "Sigstore root",
         FileKind::PrivateKey => "private key",
         FileKind::Transcript => "transcript",
         FileKind::Other => "other",

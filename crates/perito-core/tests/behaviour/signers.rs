@@ -355,6 +355,7 @@ fn a_trust_file_is_a_key_a_list_or_certificates() {
             TrustFile::Key(_) => "key",
             TrustFile::List(_) => "list",
             TrustFile::Certificates(_) => "certificates",
+            TrustFile::SigstoreRoots(_) => "Sigstore roots",
         };
         assert_eq!(kind, expected, "{case}");
     }

@@ -11,6 +11,7 @@ mod network;
 mod reading;
 mod remembering;
 mod same_reports;
+mod sigstore;
 mod support;
 mod trust;
 mod workspace;

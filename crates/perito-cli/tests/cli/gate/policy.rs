@@ -1,7 +1,9 @@
 //! The policy file and waivers.
 
+use perito_testkit::sigstore::{ISSUER, Signing, WORKFLOW};
+
 use super::flow::{COMMIT, TEST_FILE};
-use crate::recording::workplace::{TESTS, Workplace};
+use crate::recording::workplace::{PACKET, TESTS, Workplace};
 
 #[test]
 fn a_policy_that_cannot_be_used_is_named() {
@@ -15,6 +17,10 @@ fn a_policy_that_cannot_be_used_is_named() {
         ("exempt = ['a[']", "a["),
         ("exempt = ['!src/**']", "negation"),
         ("[checks]\ntest = ' '", "no command"),
+        (
+            "[[identities]]\ncertificate-identity = 'a'",
+            "certificate-oidc-issuer",
+        ),
         ("version = 2\nnew-key = 1", "it has version 2"),
     ] {
         place.write(".perito/policy.toml", policy);
@@ -133,4 +139,35 @@ fn a_base_with_no_signer_list_confirms_nobody() {
     place
         .gate("--allowed-signers ../shop/.perito/allowed_signers")
         .exits(0);
+}
+
+#[test]
+fn an_identity_in_the_bases_policy_can_sign_a_packet() {
+    let place = Workplace::with_policy(&format!(
+        "[[identities]]\ncertificate-identity = '{WORKFLOW}'\ncertificate-oidc-issuer = '{ISSUER}'\nsource-repo = 'shop/app'"
+    ));
+    place
+        .does("git rm -q .perito/allowed_signers")
+        .does(COMMIT)
+        .does("git branch -f main");
+    place.mended_and_tested().stop("All tests pass.");
+    place.ship();
+    let signing = Signing::of_file(place.read(PACKET).as_bytes());
+    place.write("../root.json", &signing.trusted_root().to_string());
+    let gate = || place.gate("--at 2030-01-01 --trusted-root ~/root.json");
+    let gate_with = |signing: Signing| {
+        place.write(
+            &format!("{PACKET}.sigstore.json"),
+            &signing.bundle().to_string(),
+        );
+        place.does(COMMIT);
+        gate()
+    };
+    gate().exits(1).says("not from a signer");
+    gate_with(signing.clone()).exits(0);
+    gate_with(Signing::of_file(b"another packet"))
+        .exits(1)
+        .says("another file");
+    let from_no_repository = signing.with(|signing| signing.signer.more_extensions.truncate(1));
+    gate_with(from_no_repository).exits(1).says("shop/app");
 }

@@ -85,7 +85,9 @@ impl EvidenceFolder {
     };
     const ALL: [Self; 3] = [Self::PERITO, Self::TESTIGO, Self::PROCTOR];
 
+    /// A Sigstore bundle that is named after a file of evidence counts as evidence too.
     fn has_evidence(&self, path: &str) -> bool {
+        let path = path.strip_suffix(".sigstore.json").unwrap_or(path);
         path.starts_with(self.path) && path.ends_with(self.file_suffix)
     }
 

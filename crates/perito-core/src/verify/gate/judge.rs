@@ -9,11 +9,12 @@ use crate::crosscheck::repository::{
     BranchContent, Range, Repository, RepositoryError, is_evidence_file,
 };
 use crate::crosscheck::work_tree::{CheckEnding, FileChange};
-use crate::encoding::text::{list_some, plural};
+use crate::encoding::text::{self, list_some, plural};
 use crate::limits;
 use crate::report::{
     BranchOutcome, BranchReport, Fact, Finding, Reason, Rule, Settings, UnmetCode,
 };
+use crate::verify::bundle;
 use crate::verify::evidence::{Evidence, examine};
 use crate::verify::ledgers;
 use crate::verify::options::{Input, Receiver};
@@ -108,6 +109,17 @@ impl BranchGate<'_> {
         })
     }
 
+    fn receiver_with_identities(&self) -> Receiver {
+        let mut receiver = self.receiver.clone();
+        // Naming an empty list would make all evidence untrusted.
+        if !self.policy.identities.is_empty() {
+            receiver
+                .trust
+                .name_identities(self.policy.identities.clone());
+        }
+        receiver
+    }
+
     fn settings(&self) -> Settings {
         let policy = Policy {
             require: self.policy.require.clone(),
@@ -116,7 +128,7 @@ impl BranchGate<'_> {
         };
         let mut settings = Receiver {
             policy,
-            ..self.receiver.clone()
+            ..self.receiver_with_identities()
         }
         .settings();
         settings
@@ -134,18 +146,34 @@ impl BranchGate<'_> {
                 require,
                 ..Policy::default()
             },
-            ..self.receiver.clone()
+            ..self.receiver_with_identities()
         };
         let mut pieces = Vec::new();
         for change in branch.range.changes() {
             if !is_evidence_file(&change.path) || !change.is_regular_file() {
                 continue;
             }
+            // Such a bundle is reported with the file that it signs.
+            if let Some(signed) = change.path.strip_suffix(bundle::ENDING)
+                && branch
+                    .range
+                    .change(signed)
+                    .is_some_and(FileChange::is_regular_file)
+                && message_signature_for(signed, branch)?.is_some()
+            {
+                continue;
+            }
             let all = match branch
                 .repository
                 .read_blob(&change.oid, limits::FILE_BYTES)?
             {
-                Some(bytes) => examine(Input::new(&change.path, bytes), &receiver),
+                Some(bytes) => {
+                    let input = Input {
+                        bundle: message_signature_for(&change.path, branch)?,
+                        ..Input::new(&change.path, bytes)
+                    };
+                    examine(input, &receiver)
+                }
                 None => vec![Evidence::too_large(&change.path)],
             };
             pieces.extend(all.iter().map(|evidence| Piece::new(evidence, &receiver)));
@@ -308,6 +336,26 @@ impl BranchGate<'_> {
         }
         reasons
     }
+}
+
+/// The bundle from `cosign sign-blob` that the branch adds beside a file. A bundle of any other kind is
+/// a piece of evidence by itself.
+fn message_signature_for(
+    path: &str,
+    branch: &BranchContent<'_>,
+) -> Result<Option<String>, RepositoryError> {
+    let bundle_path = format!("{path}{}", bundle::ENDING);
+    let Some(change) = branch.range.change(&bundle_path) else {
+        return Ok(None);
+    };
+    if !is_evidence_file(&bundle_path) || !change.is_regular_file() {
+        return Ok(None);
+    }
+    let bytes = branch
+        .repository
+        .read_blob(&change.oid, limits::TRUST_FILE_BYTES)?;
+    let text = bytes.map(|bytes| text::decode(&bytes).into_owned());
+    Ok(text.filter(|text| bundle::read_message_signature(text).is_some()))
 }
 
 /// The branch's policy is never applied. But once it is on the base, one that cannot be read would stop

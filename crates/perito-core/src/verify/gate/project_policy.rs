@@ -9,6 +9,7 @@ use strum::VariantArray;
 use crate::encoding::text::{self, file_name, quote};
 use crate::limits;
 use crate::report::{Rule, Severity};
+use crate::trust::{TrustError, TrustedIdentity};
 use crate::verify::policy::{Requirement, UnknownRequirement};
 
 /// The version of the file's format that this release reads.
@@ -33,6 +34,8 @@ pub struct ProjectPolicy {
     pub checks: BTreeMap<String, String>,
     /// Another severity for a rule's findings. `None` turns the rule off.
     pub rules: BTreeMap<Rule, Option<Severity>>,
+    /// Sigstore signers to trust, beside the keys of the signer list.
+    pub identities: Vec<TrustedIdentity>,
     exempt: GlobSet,
 }
 
@@ -58,6 +61,8 @@ pub enum PolicyError {
     BadPattern(String),
     #[error("[checks] gives no command for {}", quote(.0))]
     EmptyCheck(String),
+    #[error("[[identities]] has an entry that cannot be used: {0}")]
+    BadIdentity(TrustError),
 }
 
 #[derive(Deserialize)]
@@ -77,6 +82,17 @@ struct PolicyFile {
     checks: BTreeMap<String, String>,
     #[serde(default)]
     rules: BTreeMap<String, String>,
+    #[serde(default)]
+    identities: Vec<IdentityEntry>,
+}
+
+/// The keys have the names of the flags.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct IdentityEntry {
+    certificate_identity: String,
+    certificate_oidc_issuer: String,
+    source_repo: Option<String>,
 }
 
 impl Default for ProjectPolicy {
@@ -86,6 +102,7 @@ impl Default for ProjectPolicy {
             fail_on: Some(Severity::High),
             checks: BTreeMap::new(),
             rules: BTreeMap::new(),
+            identities: Vec::new(),
             exempt: glob_set(&[DEFAULT_EXEMPT.to_owned()]).unwrap_or_default(),
         }
     }
@@ -161,6 +178,16 @@ exempt = ["**/*.md"]
                 return Err(PolicyError::UnknownRule(name));
             };
             policy.rules.insert(rule, severity_or_off(&name, &value)?);
+        }
+        for entry in file.identities {
+            let identity = TrustedIdentity::new(
+                &entry.certificate_identity,
+                &entry.certificate_oidc_issuer,
+                entry.source_repo.as_deref(),
+            );
+            policy
+                .identities
+                .push(identity.map_err(PolicyError::BadIdentity)?);
         }
         Ok(policy)
     }
