@@ -201,7 +201,7 @@ fn a_redaction_that_says_something_else_is_exposed() {
 }
 
 #[test]
-fn a_named_file_must_match_something_and_one_in_a_folder_need_not() {
+fn a_named_file_must_match_something_and_one_that_came_along_leaves_no_mark() {
     let all_stubs = (0..6).fold(Packet::of(&ledger()), Packet::stub);
     let unrelated: [(&str, &dyn AsFile); _] = [
         ("another ledger", &Ledger::default().prompt("Other.")),
@@ -211,7 +211,7 @@ fn a_named_file_must_match_something_and_one_in_a_folder_need_not() {
     check_cases(unrelated, |other| {
         assert_contradicted(&with(&withholding(), other), "matches nothing");
         let report = compared_with(&withholding(), other, false).report(&receiver());
-        assert!(report.gate.met && report.cross_checks[0].status == Status::Skipped);
+        assert!(report.gate.met && report.cross_checks.is_empty());
     });
     assert_contradicted(
         &with(&Packet::of_range(&ledger(), 3..=5), &start()),

@@ -5,11 +5,11 @@ use std::fmt;
 
 use super::imports::Import;
 
-/// The layers, from the top. Each may import only from itself and from the rows below it, so the two
+/// The layers, from the top. Each may import only from itself and from the rows below it, so those
 /// that share a row may not import each other.
 const ROWS: [&[&str]; 9] = [
     &["lib.rs"],
-    &["verify"],
+    &["verify", "write.rs"],
     &["formats"],
     &["review", "crosscheck"],
     &["report"],

@@ -4,6 +4,10 @@ use serde_json::{Value, json};
 
 use super::workplace::Workplace;
 
+/// A command during which its caller gets Ctrl-C. It first takes SIGINT back, since a shell starts its background jobs,
+/// which these tests may be, with that signal ignored.
+const INTERRUPTED: &str = "python3 -c 'import os, signal, time; signal.signal(signal.SIGINT, signal.SIG_DFL); \
+    time.sleep(1); os.kill(os.getppid(), signal.SIGINT); time.sleep(20)'";
 const RUN: &str = "perito run --receipt .proctor/run.receipt.json";
 
 /// The receipt, once Perito has verified it under the project's signer list.
@@ -89,7 +93,7 @@ fn a_command_that_is_missing_killed_or_interrupted_is_a_failure_with_a_receipt()
     for (command, code) in [
         ("no-such-command", 127),
         ("sh -c 'kill -9 $$'", 137),
-        ("sh -c 'sleep 1; kill -INT $PPID; exec sleep 20'", 130),
+        (INTERRUPTED, 130),
     ] {
         let place = Workplace::new();
         place
