@@ -1,6 +1,6 @@
 //! Evidence compared with ledgers, fuller packets, committed files and a head.
 
-use perito_core::report::{Disclosed, Status};
+use perito_core::report::Disclosed;
 use perito_core::{Policy, Receiver, Report};
 use perito_testkit::{Edit, Key, Ledger, Packet, json, replace, sha256};
 

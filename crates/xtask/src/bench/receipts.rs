@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -25,6 +26,8 @@ const SCRIPTS: [(&str, &str); 2] = [
 pub fn against_upstream(perito: &Path, proctor: Option<&Path>, runs: u8) -> Result<()> {
     let home = TempDir::new()?;
     write_project(&home.path().join("shop"))?;
+    // Perito reads a file twice if it is under two seconds old, which a whole project seldom is.
+    std::thread::sleep(Duration::from_secs(3));
     heading(&[
         "Receipt on 5,000 files",
         "Perito",
