@@ -1,5 +1,8 @@
 //! Finds the program that a simple command runs, behind any variables and launchers.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::runners::table::is_known_program;
 
 /// A simple command without the variables and launchers in front of it.
@@ -147,6 +150,15 @@ const LAUNCHERS: &[Launcher] = &[
     Launcher::new(&["rtk proxy", "rtk test", "rtk err", "rtk summary", "rtk"], ""),
 ];
 
+/// The first word of every launcher. Most commands start with none, and are spared the search.
+static LAUNCHER_PROGRAMS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    LAUNCHERS
+        .iter()
+        .flat_map(|launcher| launcher.commands)
+        .filter_map(|command| command.split(' ').next())
+        .collect()
+});
+
 /// After `--`, these programs take files or text, whatever those are called.
 const NEVER_WRAPPERS: &str = "git gh grep egrep rg ag fd find ls cat head tail wc sed awk diff echo printf \
     rm mv cp ln touch mkdir chmod cd set which type man pgrep pkill killall pip brew apt apt-get";
@@ -243,6 +255,9 @@ impl<'a> Invocation<'a> {
 }
 
 fn launched<'a>(program: &str, arguments: &'a [String]) -> Option<(&'a [String], Option<&'a str>)> {
+    if !LAUNCHER_PROGRAMS.contains(program) {
+        return None;
+    }
     // `command -v` only looks a program up.
     if program == "command" && arguments.first()?.eq_ignore_ascii_case("-v") {
         return None;

@@ -1,5 +1,8 @@
 //! What a call of one of an agent's tools does. A tool that is not known here may have edited something.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use std::borrow::Cow;
 
 use super::commands::DeclaredCommand;
@@ -10,13 +13,17 @@ use crate::encoding::json::Json;
 
 /// The tools of Claude Code, Codex, Gemini CLI and Cursor that change no file in the project. A
 /// subagent's own calls are recorded apart, so starting one is listed here too.
-const READ_ONLY_TOOLS: &str = "read grep glob ls lsp notebookread webfetch websearch toolsearch todoread todowrite \
+static READ_ONLY_TOOLS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    "read grep glob ls lsp notebookread webfetch websearch toolsearch todoread todowrite \
     skill slashcommand askuserquestion enterplanmode exitplanmode task agent taskcreate taskget tasklist taskupdate \
     taskoutput taskstop bashoutput killshell killbash sendmessage schedulewakeup reportfindings \
     listmcpresourcestool readmcpresourcetool update_plan view_image web_search request_user_input ask_question \
     spawn_agent wait_agent close_agent send_input wait list_dir read_file read_many_files grep_files \
     list_mcp_resources read_mcp_resource list_directory search_file_content google_web_search web_fetch \
-    codebase_search file_search grep_search tool_search";
+    codebase_search file_search grep_search tool_search"
+        .split(' ')
+        .collect()
+});
 
 /// Each edit of a `MultiEdit` is judged with the file's path, so this cap keeps the work linear.
 const MOST_EDITS: usize = 64;
@@ -155,7 +162,7 @@ impl<'a> ToolInput<'a> {
             .contains(&verb);
         is_query
             || self.value.get("command").is("view")
-            || READ_ONLY_TOOLS.split(' ').any(|known| known == self.tool)
+            || READ_ONLY_TOOLS.contains(self.tool.as_str())
     }
 
     fn is_editor(&self) -> bool {

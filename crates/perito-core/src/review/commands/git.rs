@@ -1,5 +1,8 @@
 //! Git commands that run or bypass hooks, force a push, or change files.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::files;
 use crate::review::edits;
 use crate::review::effect::{Effect, Violation, ViolationKind};
@@ -31,10 +34,14 @@ const LONG_WITH_VALUE: [&str; 8] = [
     "--exec",
 ];
 /// Subcommands that leave the files in the work tree as they are.
-const LEAVE_FILES_ALONE: &str = "add blame branch cat-file check-attr check-ignore cherry commit commit-tree config \
+static LEAVE_FILES_ALONE: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    "add blame branch cat-file check-attr check-ignore cherry commit commit-tree config \
     count-objects describe diff diff-tree fetch for-each-ref fsck gc grep hash-object help init log ls-files \
     ls-remote ls-tree merge-base merge-tree name-rev notes push range-diff reflog remote rev-list rev-parse \
-    shortlog show show-branch show-ref status symbolic-ref tag update-ref var verify-commit version worktree";
+    shortlog show show-branch show-ref status symbolic-ref tag update-ref var verify-commit version worktree"
+        .split(' ')
+        .collect()
+});
 
 /// What a git command does.
 pub(super) struct GitCommand {
@@ -174,7 +181,7 @@ fn changes_to_files(
         }
         ("stash", Some("list" | "show" | "drop" | "clear")) => Vec::new(),
         ("reset", _) if !arguments.has_long(&["--hard", "--merge", "--keep"]) => Vec::new(),
-        _ if LEAVE_FILES_ALONE.split(' ').any(|name| name == subcommand) => Vec::new(),
+        _ if LEAVE_FILES_ALONE.contains(subcommand) => Vec::new(),
         _ => possible_edit(),
     }
 }

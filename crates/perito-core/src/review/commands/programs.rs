@@ -1,5 +1,8 @@
 //! The programs that are known not to change a project's files. Any other program may have.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use crate::review::invocation::Invocation;
 use crate::review::runners::CheckKind;
 
@@ -38,13 +41,17 @@ const FILE_PRINTERS: [&str; 12] = [
 ];
 
 /// Programs that read, search, wait or manage processes and empty folders.
-const READERS: &str = "[ [[ ag basename break cal cmp column comm continue cut declare df diff dig dirname du \
+static READERS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    "[ [[ ag basename break cal cmp column comm continue cut declare df diff dig dirname du \
     env exit expr false fd file find fold free hexdump hostname id jobs jq kill local ls lsof md5sum mkdir \
     mktemp more nproc od paste pgrep pkill printenv ps read readlink realpath return rev rmdir seq sha1sum \
     sha256sum shasum shift sort stat strings tac test tr trap tree type uname uniq uptime wait wc whereis \
     which whoami xxd yes yq Get-ChildItem Get-Command Get-Item Get-Location ForEach-Object Format-List \
     Format-Table Measure-Object Out-Null Out-String Select-Object Select-String Sort-Object Test-Path \
-    Where-Object Write-Host Write-Output";
+    Where-Object Write-Host Write-Output"
+        .split(' ')
+        .collect()
+});
 
 pub(super) fn is_infallible(program: &str) -> bool {
     INFALLIBLE.contains(&program)
@@ -92,9 +99,7 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
 }
 
 fn is_reader(program: &str) -> bool {
-    is_infallible(program)
-        || prints_files(program)
-        || READERS.split(' ').any(|reader| reader == program)
+    is_infallible(program) || prints_files(program) || READERS.contains(program)
 }
 
 /// Whether a command that is no known check is named as if it could run one, as `./ci.sh` and

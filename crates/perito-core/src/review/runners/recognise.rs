@@ -4,7 +4,7 @@ use super::arguments::{Arguments, Operand, is_source_file};
 use super::check::{CheckCommand, CheckKind, Ecosystem, Recognised, TestScope};
 use super::names::{Name, Purpose, is_listed};
 use super::runner::{Meaning, Operands, Plain, Runner};
-use super::table::{LOCAL_SCRIPT, RUNNERS};
+use super::table::{LOCAL_SCRIPT, RUNNERS, is_known_program};
 use crate::review::invocation::Invocation;
 
 /// Each target's check holds a copy of the selection, so this keeps the work linear.
@@ -36,6 +36,10 @@ pub(crate) fn recognise(invocation: &Invocation<'_>) -> Recognised {
 
 /// The row for a command, and its arguments without the subcommands.
 fn find_runner<'a>(program: &str, words: &'a [String]) -> Option<(&'static Runner, Arguments<'a>)> {
+    // Most commands are no runner's, and are spared the search.
+    if !is_known_program(program) {
+        return None;
+    }
     RUNNERS.iter().find_map(|runner| {
         runner.subcommands_of(program).next()?;
         let mut arguments = Arguments::read(runner, words);

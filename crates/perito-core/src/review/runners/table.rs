@@ -1,5 +1,8 @@
 //! Every runner that Perito knows. The first row that matches a command describes it.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::check::CheckKind::{Build, Format, Lint, Other, Test, Typecheck};
 use super::check::Ecosystem::{Any, Go, Java, JavaScript, Python, Ruby, Rust};
 use super::output::{go, java, javascript, python, ruby, rust};
@@ -11,9 +14,14 @@ use super::runner::{Operands, Options, Plain, Runner};
 
 /// Whether a program is a runner, or has a subcommand that is one.
 pub(in crate::review) fn is_known_program(program: &str) -> bool {
-    RUNNERS
-        .iter()
-        .any(|runner| runner.subcommands_of(program).next().is_some())
+    static PROGRAMS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        RUNNERS
+            .iter()
+            .flat_map(|runner| runner.commands)
+            .filter_map(|command| command.split(' ').next())
+            .collect()
+    });
+    PROGRAMS.contains(program)
 }
 
 /// The options of JavaScript's test runners, which a package's script hands on to one of them.
