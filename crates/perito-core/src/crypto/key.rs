@@ -1,6 +1,8 @@
 //! Signers' public keys, and the one place where their signatures are checked.
 
 use ed25519_dalek::{Signature, VerifyingKey};
+use sha2::Sha512;
+use sha2::digest::{FixedOutput, HashMarker, Output, OutputSizeUser, Update};
 
 use super::digest::{Digest, HASH_PIECE};
 use super::ecdsa_rsa::{DigestKey, RsaPadding};
@@ -117,6 +119,41 @@ impl PublicKey {
             Err(SignatureError::Mismatch)
         }
     }
+
+    /// Whether a signature holds over a message of which only the digest is known. For Ed25519 that is
+    /// the scheme Ed25519ph (RFC 8032 section 5.1), which always uses SHA-512.
+    pub fn verifies_digest(&self, hash: Hash, digest: &[u8], signature: &[u8]) -> bool {
+        let key = match &self.0 {
+            Kind::Ed25519(key) => key,
+            Kind::EcdsaOrRsa(key) => return key.verifies(hash, digest, signature, RsaPadding::Any),
+        };
+        match (hash, digest.try_into(), Signature::from_slice(signature)) {
+            (Hash::Sha512, Ok(digest), Ok(signature)) => key
+                .verify_prehashed_strict(KnownSha512(digest), None, &signature)
+                .is_ok(),
+            _ => false,
+        }
+    }
+}
+
+/// A finished digest in the form of a hasher, which is the only form that `ed25519-dalek` takes.
+#[derive(Default)]
+struct KnownSha512(Output<Sha512>);
+
+impl HashMarker for KnownSha512 {}
+
+impl OutputSizeUser for KnownSha512 {
+    type OutputSize = <Sha512 as OutputSizeUser>::OutputSize;
+}
+
+impl Update for KnownSha512 {
+    fn update(&mut self, _: &[u8]) {}
+}
+
+impl FixedOutput for KnownSha512 {
+    fn finalize_into(self, output: &mut Output<Self>) {
+        *output = self.0;
+    }
 }
 
 /// The result is the same as that of `verify_strict` on the whole message.
@@ -178,7 +215,7 @@ mod tests {
     fn a_small_order_r_is_refused_under_a_good_key_too() {
         use curve25519_dalek::Scalar;
         use ed25519_dalek::Verifier;
-        use sha2::{Digest as _, Sha512};
+        use sha2::Digest as _;
 
         // The key's holder can choose R as the identity, and S = k * a, where k is the challenge.
         let signer = SigningKey::from_bytes(&[9; 32]);

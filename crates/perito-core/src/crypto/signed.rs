@@ -163,10 +163,10 @@ impl Verifier<'_, MessageDigest> {
     /// Looks for the key that made a signature over the digest, and says whether there is one.
     pub fn verify_digest_with_any(&mut self, keys: &[PublicKey], signature: &[u8]) -> bool {
         let MessageDigest { hash, value } = self.content;
-        let Some(key) = keys.par_iter().find_any(|key| {
-            key.as_digest_key()
-                .is_some_and(|key| key.verifies(*hash, value, signature, RsaPadding::Any))
-        }) else {
+        let Some(key) = keys
+            .par_iter()
+            .find_any(|key| key.verifies_digest(*hash, value, signature))
+        else {
             return false;
         };
         self.add(key, signature);

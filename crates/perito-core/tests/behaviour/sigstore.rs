@@ -120,6 +120,18 @@ fn every_kind_of_bundle_verifies() {
             attestation().in_version_2_log().bundle(),
         ),
         (
+            "Ed25519 on an envelope",
+            attestation()
+                .with(|signing| signing.signer.key = AuthorityKey::ed25519([1; 32]))
+                .bundle(),
+        ),
+        (
+            "Ed25519ph on a file",
+            with_key(AuthorityKey::ed25519([1; 32]))
+                .with(|signing| signing.hash = Hash::Sha512)
+                .bundle(),
+        ),
+        (
             "P-384",
             with_key(AuthorityKey::p384([1; 32]))
                 .with(|signing| signing.hash = Hash::Sha384)
@@ -162,6 +174,20 @@ fn every_kind_of_bundle_verifies() {
             "{form}"
         );
     }
+}
+
+#[test]
+fn ed25519_signs_a_file_only_by_its_sha512_and_an_envelope_only_whole() {
+    let signed = |signing: Signing, hash| {
+        let signing = signing.with(|signing| signing.signer.key = AuthorityKey::ed25519([1; 32]));
+        signing.with(|signing| signing.hash = hash).bundle()
+    };
+    assert_invalid(&check(&signed(message(), Hash::Sha256)), "signature");
+    assert_invalid(&check(&signed(attestation(), Hash::Sha512)), "signature");
+    let other_digest = base64(Hash::Sha512.of(b"another app"));
+    let moved =
+        signed(message(), Hash::Sha512).set("/messageSignature/messageDigest/digest", other_digest);
+    assert_invalid(&check(&moved), "signature");
 }
 
 #[test]

@@ -43,6 +43,8 @@ impl Hash {
 pub enum AuthorityKey {
     P256(p256::ecdsa::SigningKey),
     P384(p384::ecdsa::SigningKey),
+    /// Only for a Sigstore signer, and not for an issuer.
+    Ed25519(ed25519_dalek::SigningKey),
     Pkcs1(rsa::PrivateKey),
     Pss(rsa::PrivateKey),
 }
@@ -54,6 +56,10 @@ impl AuthorityKey {
 
     pub fn p384(seed: [u8; 32]) -> Self {
         Self::P384(p384::ecdsa::SigningKey::from_slice(&Hash::Sha384.of(&seed)).unwrap())
+    }
+
+    pub fn ed25519(seed: [u8; 32]) -> Self {
+        Self::Ed25519(ed25519_dalek::SigningKey::from_bytes(&seed))
     }
 
     /// One RSA key, under both of its signature schemes.
@@ -78,6 +84,10 @@ impl AuthorityKey {
                 "1.3.132.0.34",
                 key.verifying_key().to_sec1_point(false).as_bytes(),
             ),
+            Self::Ed25519(key) => sequence(&[
+                self.algorithm(Hash::Sha512),
+                bits(key.verifying_key().as_bytes()),
+            ]),
             Self::Pkcs1(key) | Self::Pss(key) => {
                 key.to_public_key().to_public_key_der().unwrap().into_vec()
             }
@@ -90,6 +100,7 @@ impl AuthorityKey {
                 "1.2.840.10045.4.{}",
                 ["1", "3.2", "3.3", "3.4"][hash as usize]
             ))]),
+            Self::Ed25519(_) => sequence(&[oid("1.3.101.112")]),
             Self::Pkcs1(_) => sequence(&[
                 oid(&format!(
                     "1.2.840.113549.1.1.{}",
@@ -129,6 +140,17 @@ impl AuthorityKey {
                     .as_bytes()
                     .to_vec()
             }
+            // SHA-512 stands for Ed25519ph, and any other hash for plain Ed25519.
+            (Self::Ed25519(key), Hash::Sha512) => {
+                let hasher = sha2::Sha512::new_with_prefix(message);
+                key.sign_prehashed(hasher, None)
+                    .unwrap()
+                    .to_bytes()
+                    .to_vec()
+            }
+            (Self::Ed25519(key), _) => ed25519_dalek::Signer::sign(key, message)
+                .to_bytes()
+                .to_vec(),
             (Self::Pkcs1(key) | Self::Pss(key), Hash::Sha1) => {
                 self.sign_rsa::<sha1::Sha1>(key, &digest)
             }

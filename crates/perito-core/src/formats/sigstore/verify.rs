@@ -86,17 +86,10 @@ pub(crate) fn check_message(
     }
     let mut signed = Signed::unsigned(digest);
     let outcome = keys_to_try(material, trust).and_then(|keys| {
-        let holds = signed
+        signed
             .verifier()
             .0
             .verify_digest_with_any(&keys, &material.signature);
-        // Ed25519ph is the only scheme in which an Ed25519 key signs a digest, and it uses SHA-512.
-        if !holds
-            && signed.content().hash == Hash::Sha512
-            && keys.iter().any(|key| key.as_digest_key().is_none())
-        {
-            return Err(BundleError::UnsupportedAlgorithm("Ed25519 over a digest"));
-        }
         let content = SignedThing::Message(signed.content());
         check_proofs(
             content,
