@@ -16,6 +16,14 @@ inputs:
     description: Keys or key ids to trust, one on each line
   allowed-signers:
     description: A signer list. Take it from the base branch, never from the pull request
+  certificate-identity:
+    description: Sigstore signers to trust, one on each line
+  certificate-oidc-issuer:
+    description: The OIDC issuer of those signers
+  source-repo:
+    description: The repository that the signing workflow must have run for, as OWNER/REPO
+  trusted-root:
+    description: A Sigstore trusted root to use in place of the public one. Never take it from the pull request
   allow-unconfirmed:
     description: Whether intact evidence passes although no signer is named
     default: "false"
@@ -55,6 +63,10 @@ runs:
         PERITO_CHANGED_ONLY: ${{ inputs.changed-only }}
         PERITO_KEYS: ${{ inputs.keys }}
         PERITO_ALLOWED_SIGNERS: ${{ inputs.allowed-signers }}
+        PERITO_CERTIFICATE_IDENTITY: ${{ inputs.certificate-identity }}
+        PERITO_CERTIFICATE_OIDC_ISSUER: ${{ inputs.certificate-oidc-issuer }}
+        PERITO_SOURCE_REPO: ${{ inputs.source-repo }}
+        PERITO_TRUSTED_ROOT: ${{ inputs.trusted-root }}
         PERITO_ALLOW_UNCONFIRMED: ${{ inputs.allow-unconfirmed }}
         PERITO_TSA_CERTS: ${{ inputs.tsa-certs }}
         PERITO_REQUIRE: ${{ inputs.require }}

@@ -61,6 +61,10 @@ verify() {
 arguments=(--format=markdown)
 add --key= "${PERITO_KEYS:-}"
 add --allowed-signers= "${PERITO_ALLOWED_SIGNERS:-}"
+add --certificate-identity= "${PERITO_CERTIFICATE_IDENTITY:-}"
+add --certificate-oidc-issuer= "${PERITO_CERTIFICATE_OIDC_ISSUER:-}"
+add --source-repo= "${PERITO_SOURCE_REPO:-}"
+add --trusted-root= "${PERITO_TRUSTED_ROOT:-}"
 add --tsa-certs= "${PERITO_TSA_CERTS:-}"
 add --repo= "${PERITO_REPO:-}"
 add --base= "${PERITO_BASE:-}"

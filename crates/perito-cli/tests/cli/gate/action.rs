@@ -1,5 +1,7 @@
 //! The GitHub Action's scripts.
 
+use perito_testkit::sigstore::{ISSUER, REPOSITORY, Signing, WORKFLOW};
+
 use super::flow::COMMIT;
 use crate::recording::workplace::Workplace;
 use crate::support::{Ran, checkout};
@@ -36,6 +38,22 @@ fn the_action_runs_the_gate_and_always_writes_a_summary() {
     run("", 4, "The gate fails")
         .says("\n::error file=.perito/policy.toml,title=Perito policy-changed::");
     run("PERITO_WAIVE=policy-changed", 0, "with a waiver");
+}
+
+#[test]
+fn the_action_takes_a_sigstore_identity() {
+    let place = Workplace::bare();
+    let signing = Signing::of_file(b"app");
+    place.write("app", "app");
+    place.write("app.sigstore.json", &signing.bundle().to_string());
+    place.write("root.json", &signing.trusted_root().to_string());
+    for (repository, code) in [(REPOSITORY, 0), ("other/app", 1)] {
+        let variables = format!(
+            "PERITO_PATHS=app PERITO_TRUSTED_ROOT=root.json PERITO_CERTIFICATE_IDENTITY={WORKFLOW} \
+             PERITO_CERTIFICATE_OIDC_ISSUER={ISSUER} PERITO_SOURCE_REPO={repository}"
+        );
+        place.sh(&script("verify.sh", &variables)).exits(code);
+    }
 }
 
 #[test]
