@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use perito_core::VariantArray;
 use perito_core::report::{Format, Severity};
-use perito_core::{Head, Profile, Requirement, Timestamp};
+use perito_core::{Head, Profile, Requirement, Timestamp, parse_time};
 
 #[derive(Args)]
 pub struct TrustArgs {
@@ -78,7 +78,7 @@ pub struct VerifyArgs {
     #[arg(long, value_name = "FILE", help_heading = "Trust")]
     pub tsa_certs: Vec<PathBuf>,
     /// Judge keys as of this time, such as 2026-12-31T09:00:00Z, where no timestamp is verified [default: now]
-    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Trust")]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Trust")]
     pub at: Option<Timestamp>,
     /// A ledger, fuller packet, transcript, report or artifact to compare the evidence with, or a folder of them
     #[arg(long, value_name = "PATH", help_heading = "Cross-checks")]
@@ -102,6 +102,21 @@ pub struct VerifyArgs {
 }
 
 impl VerifyArgs {
+    /// The flags that name files or a repository to compare with, for an export to record.
+    pub fn comparison_flags(&self) -> Vec<String> {
+        let mut flags = Vec::new();
+        for path in &self.with {
+            flags.push(format!("--with {}", path.display()));
+        }
+        if let Some(path) = &self.repo {
+            flags.push(format!("--repo {}", path.display()));
+        }
+        if let Some(base) = &self.base {
+            flags.push(format!("--base {base}"));
+        }
+        flags
+    }
+
     /// Whether a flag asks for something that only evidence can give.
     pub fn needs_evidence(&self) -> bool {
         self.trust.names_signers()
@@ -180,11 +195,4 @@ fn requirement() -> impl TypedValueParser<Value = Requirement> {
                 .map(|format| format!("format={format}")),
         ),
     )
-}
-
-/// A date alone means the start of that day in UTC.
-pub fn time(text: &str) -> Result<Timestamp, &'static str> {
-    text.parse()
-        .or_else(|_| format!("{text}T00:00:00Z").parse())
-        .map_err(|_| "expected a time such as 2026-12-31T09:00:00Z, or a date")
 }

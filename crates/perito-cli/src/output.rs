@@ -1,10 +1,11 @@
 //! Sends results to standard output and diagnostics to standard error, and keeps the exit code.
 
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use perito_core::file_set::{CheckedPiece, FileResult, FileSet, Files};
+use perito_core::file_set::{CheckedPiece, FileResult, FileSet, Files, GivenFile};
 use perito_core::render::{self, Length, Markdown, Tally};
 use perito_core::report::{Batch, FileStatus, NotChecked, Settings};
 use perito_core::story::{Excerpt, SHORT_STORY_ROWS, Story};
@@ -66,6 +67,10 @@ pub struct Output {
     /// The reports that are printed at the end, when the totals are known.
     reports: Vec<Report>,
     not_checked: Vec<NotChecked>,
+    /// Files that are not evidence by themselves. Whether one served some evidence is known only at the end.
+    other_files: Vec<GivenFile>,
+    /// By the id of a signature or a compared file: the name of the first evidence that it served.
+    served: HashMap<usize, String>,
     exit: Exit,
 }
 
@@ -99,6 +104,8 @@ impl Output {
             settings,
             reports: Vec::new(),
             not_checked: Vec::new(),
+            other_files: Vec::new(),
+            served: HashMap::new(),
             exit: Exit::Success,
         }
     }
@@ -111,6 +118,9 @@ impl Output {
             on_progress: Some(&on_progress),
             ..set
         };
+        if self.is_batch {
+            self.other_files = set.supporting_files().into_iter().cloned().collect();
+        }
         if let Err(error) = set.check(files, receiver, &mut |result| self.file_result(result)) {
             let reason = error.to_string();
             self.could_not_run(&reason);
@@ -121,7 +131,14 @@ impl Output {
 
     fn file_result(&mut self, result: FileResult) {
         match result {
-            FileResult::Checked { pieces, .. } => {
+            FileResult::Checked {
+                file,
+                pieces,
+                related,
+            } => {
+                for id in related {
+                    self.served.entry(id).or_insert_with(|| file.name.clone());
+                }
                 self.is_batch |= pieces.len() > 1;
                 for piece in pieces {
                     self.piece(piece);
@@ -135,12 +152,7 @@ impl Output {
                 }
                 self.account_for(&name, FileStatus::Skipped, reason.to_string());
             }
-            // A folder may hold any number of such files, so only the forms for an archive list them.
-            FileResult::Ignored(name) => {
-                if self.is_verbose || self.format == Some(OutputFormat::Csv) {
-                    self.account_for(&name, FileStatus::Skipped, "not evidence by itself".into());
-                }
-            }
+            FileResult::Ignored(file) => self.other_files.push(file),
             FileResult::Unreadable(error) => {
                 self.could_not_run(&error.to_string());
                 self.account_for(&error.name, FileStatus::Unreadable, error.reason);
@@ -160,6 +172,23 @@ impl Output {
         });
     }
 
+    fn account_for_other_files(&mut self) {
+        // A folder may be given both as evidence and to compare with.
+        let mut listed: HashSet<String> = HashSet::new();
+        listed.extend(self.reports.iter().map(|report| report.file.clone()));
+        listed.extend(self.not_checked.iter().map(|other| other.file.clone()));
+        for file in std::mem::take(&mut self.other_files) {
+            if !listed.insert(file.name.clone()) {
+                continue;
+            }
+            let (status, reason) = match self.served.get(&file.id) {
+                Some(evidence) => (FileStatus::Supporting, format!("goes with {evidence}")),
+                None => (FileStatus::Skipped, "not evidence by itself".into()),
+            };
+            self.account_for(&file.name, status, reason);
+        }
+    }
+
     fn could_not_run(&mut self, reason: &str) {
         self.exit = Exit::CouldNotRun;
         self.terminal.flush();
@@ -168,6 +197,7 @@ impl Output {
 
     fn finish(mut self) -> Result<Exit> {
         self.progress.finish_and_clear();
+        self.account_for_other_files();
         let batch = Batch {
             reports: self.reports.iter().collect(),
             not_checked: &self.not_checked,

@@ -54,6 +54,7 @@ pub use crate::crypto::x509::certificate::{Certificate, CertificateFileError};
 pub use crate::crypto::x509::fulcio::CertificateIdentity;
 pub use crate::crypto::x509::store::CertificateStore;
 pub use crate::encoding::text;
+pub use crate::encoding::time::{NotATime, parse_time};
 pub use crate::formats::testigo::Profile;
 pub use crate::formats::transcript::{Agent, TranscriptHeader};
 pub use crate::report::{Report, Verdict, render, story};

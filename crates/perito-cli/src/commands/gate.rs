@@ -9,10 +9,11 @@ use perito_core::report::{BranchReport, Rule, UnmetCode};
 use perito_core::repository::Repository;
 use perito_core::{ProjectPolicy, Receiver, SignerList, Timestamp, VariantArray, limits};
 
-use crate::args::{OutputArgs, OutputFormat, TrustArgs, choice, time};
+use crate::args::{OutputArgs, OutputFormat, TrustArgs, choice};
 use crate::exit::Exit;
 use crate::git::{self, GitRepository};
 use crate::{options, output, terminal};
+use perito_core::parse_time;
 
 pub const EXIT_CODES: &str = "\
 Exit codes (where several apply, the first of 2, 1, 4, 3):
@@ -42,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Trust")]
     tsa_certs: Vec<PathBuf>,
     /// Judge keys as of this time, such as 2026-12-31T09:00:00Z, where no timestamp is verified [default: now]
-    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Trust")]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Trust")]
     at: Option<Timestamp>,
     #[command(flatten)]
     output: OutputArgs,

@@ -69,13 +69,15 @@ pub fn check(
         ..files.evidence_set(paths, args.trust.sig.as_deref())
     };
     let file_count = set.evidence.iter().map(count_files).sum();
+    let mut settings = receiver.settings();
+    settings.conditions.extend(args.comparison_flags());
     let output = Output::new(
         output_args,
         is_batch,
         file_count,
         story_mode,
         args.allow_unconfirmed,
-        receiver.settings(),
+        settings,
     );
     output.run(set, &files, &receiver)
 }

@@ -230,8 +230,11 @@ fn brief_remarks(report: &Report) -> Vec<String> {
     if !rules.is_empty() {
         about_the_work.push(format!("Findings: {}.", Vec::from_iter(rules).join(", ")));
     }
-    if !report.gate.cannot_tell.is_empty() {
-        about_the_work.push("Some rules cannot tell.".into());
+    if let Some(unknown) = report.gate.cannot_tell.first() {
+        about_the_work.push(format!(
+            "Not everything could be judged. {}",
+            unknown.message
+        ));
     }
     if !about_the_work.is_empty() {
         remarks.push(about_the_work.join(" "));

@@ -124,6 +124,7 @@ fn a_batch_has_totals_first_then_the_worst_and_accounts_for_every_file() {
             "a.json",
             "package.json",
             "missing.json",
+            "photo.png",
         ];
         let positions = order.map(|words| text.find(words));
         assert!(
@@ -147,10 +148,78 @@ fn a_batch_has_totals_first_then_the_worst_and_accounts_for_every_file() {
             "all/a.json",
             "all/z.json",
             "all/package.json",
+            "missing.json",
             "all/photo.png",
-            "missing.json"
         ]
     );
+}
+
+#[test]
+fn signatures_and_compared_files_are_listed_once_with_what_they_served() {
+    let scratch = Scratch::new();
+    for name in [PACKET, "record.json", "record.json.sig"] {
+        scratch.write(&format!("all/{name}"), scratch.read(name));
+    }
+    scratch.write("more/ledger.jsonl", scratch.read("refund-fix.ledger.jsonl"));
+    for number in 0..30 {
+        scratch.write(&format!("more/note-{number:02}.txt"), "unrelated");
+    }
+    let verify = |flags| {
+        let arguments = format!("verify all --with more --key signer.pub {flags}");
+        scratch.perito(&arguments)
+    };
+    verify("")
+        .says("30 other files skipped")
+        .says(&format!("more/ledger.jsonl (goes with all/{PACKET})"))
+        .says("and 12 more files");
+    verify("--verbose")
+        .says("more/note-29.txt")
+        .says("all/record.json.sig (goes with all/record.json)");
+    // The folder is now evidence too, and still each of its files has one row.
+    let csv = verify("more --format csv").says("with more").stdout;
+    assert_eq!(csv.lines().count(), 1 + 3 + 31, "{csv}");
+}
+
+#[test]
+fn an_export_tells_runs_apart_by_all_that_they_trusted() {
+    let scratch = Scratch::new();
+    let key = Key::sender().openssh();
+    scratch.write("one", format!("a {key}\nb {}", Key::stranger().openssh()));
+    scratch.write("same", format!("b {}\na {key}", Key::stranger().openssh()));
+    scratch.write(
+        "limited",
+        format!(
+            "a valid-before=20300101 {key}\nb {}",
+            Key::stranger().openssh()
+        ),
+    );
+    let digest = |flags| {
+        let ran = scratch.perito(&format!("verify {PACKET} --json {flags}"));
+        ran.report()["checkedWith"]["trustSha256"].clone()
+    };
+    let one = digest("--allowed-signers one");
+    assert!(one.is_string() && digest("").is_null());
+    assert_eq!(digest("--allowed-signers same"), one);
+    assert_ne!(digest("--allowed-signers limited"), one);
+    assert_ne!(
+        digest("--allowed-signers one --tsa-certs timestamp-root.pem"),
+        one
+    );
+}
+
+#[test]
+fn receipts_and_records_have_typed_members_too() {
+    let scratch = Scratch::new();
+    let recorded =
+        |name| scratch.perito(&format!("verify {name} --json")).report()["recorded"].clone();
+    let record = recorded("record.json");
+    assert_eq!(record["case"], "example-org/shop#42");
+    assert_eq!(record["project"], "example-org/shop");
+    assert_eq!(record["exportedAt"], "2026-11-03T11:00:00Z");
+    let receipt = recorded("passed.receipt.json");
+    for member in ["project", "startedAt", "endedAt", "exportedAt"] {
+        assert!(receipt[member].is_string(), "{member}");
+    }
 }
 
 #[test]

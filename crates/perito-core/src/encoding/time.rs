@@ -2,6 +2,18 @@
 
 pub use jiff::Timestamp;
 
+/// Why text is not a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a time such as 2026-12-31T09:00:00Z, or a date")]
+pub struct NotATime;
+
+/// Reads a time as a user types it. A date alone means the start of that day in UTC.
+pub fn parse_time(text: &str) -> Result<Timestamp, NotATime> {
+    text.parse()
+        .or_else(|_| format!("{text}T00:00:00Z").parse())
+        .map_err(|_| NotATime)
+}
+
 /// `2026-07-16 16:48:43 UTC`.
 pub(crate) fn readable(instant: Timestamp) -> String {
     instant.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()

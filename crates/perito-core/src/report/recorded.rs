@@ -10,15 +10,15 @@ use crate::crypto::digest::Digest;
 pub struct Recorded {
     /// The events that a chain holds.
     pub range: Option<EventRange>,
-    /// The case that a packet was exported for.
+    /// The case that a packet was exported for, or a record's pull request.
     pub case: Option<String>,
-    /// The project that a packet names.
+    /// The project that a packet names, a receipt's folder, or a record's repository.
     pub project: Option<String>,
     /// When the work began.
     pub started_at: Option<String>,
     /// When it ended.
     pub ended_at: Option<String>,
-    /// When the packet was made.
+    /// When the evidence was made.
     pub exported_at: Option<String>,
     /// The models that took part.
     pub models: Vec<String>,

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::model::ReportedSigner;
+use crate::crypto::digest::Digest;
 
 /// The version, time, signers and conditions of one run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +22,10 @@ pub struct Settings {
     /// The Sigstore identities that the receiver named, each with its issuer and any repository.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub identities: Vec<String>,
+    /// A digest of everything that the receiver trusted, if anything: all signers with their limits,
+    /// identities, timestamp certificates and Sigstore roots. Runs that were given the same have the same one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trust_sha256: Option<Digest>,
     /// The receiver's conditions, as flags.
     pub conditions: Vec<String>,
 }
@@ -56,6 +61,10 @@ impl fmt::Display for Settings {
             self.time,
             or_none(self.signer_list()),
             or_none(self.conditions.join(" "))
-        )
+        )?;
+        match self.trust_sha256 {
+            Some(digest) => write!(f, " SHA-256 of all that was trusted: {digest}."),
+            None => Ok(()),
+        }
     }
 }

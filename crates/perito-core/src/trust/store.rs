@@ -1,6 +1,6 @@
 //! Everything that the receiver trusts, indexed for look-up.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::context::{SigningContext, UntrustedReason};
 use super::identity::TrustedIdentity;
@@ -116,6 +116,27 @@ impl Trust {
         for certificate in certificates {
             self.certificates.add(certificate);
         }
+    }
+
+    /// A digest of everything that was added, whatever its order. `None` if nothing was.
+    pub(crate) fn digest(&self) -> Option<Digest> {
+        let mut entries: BTreeSet<String> = BTreeSet::new();
+        for signer in self.signers() {
+            entries.insert(format!("signer {signer}"));
+        }
+        for identity in &self.identities {
+            entries.insert(format!("identity {identity}"));
+        }
+        for fingerprint in self.certificates.fingerprints() {
+            entries.insert(format!("certificate {fingerprint}"));
+        }
+        for root in &self.sigstore_roots {
+            entries.insert(format!("root {}", root.json()));
+        }
+        if entries.is_empty() {
+            return None;
+        }
+        Some(Digest::of(Vec::from_iter(entries).join("\n")))
     }
 
     pub(crate) fn names_signers(&self) -> bool {

@@ -99,7 +99,7 @@ pub enum FileResult {
         reason: SkipReason,
     },
     /// A file in a folder is not JSON and is not named like JSON, or is read as part of another.
-    Ignored(String),
+    Ignored(GivenFile),
     /// A file could not be read. This says nothing about the evidence.
     Unreadable(ReadError),
     /// The folder of this name holds no evidence.
@@ -262,6 +262,18 @@ impl FileSet<'_> {
         Ok(())
     }
 
+    /// The signatures and the files to compare with that were given beside the evidence.
+    pub fn supporting_files(&self) -> Vec<&GivenFile> {
+        let mut files: Vec<&GivenFile> = self.signature.iter().chain(&self.signatures).collect();
+        for source in &self.compared {
+            match source {
+                Source::File(file) => files.push(file),
+                Source::Folder { .. } => files.extend(files_of(source)),
+            }
+        }
+        files
+    }
+
     fn tasks(&self) -> Vec<Task<'_>> {
         let mut tasks = Vec::new();
         for source in &self.evidence {
@@ -291,13 +303,7 @@ impl FileSet<'_> {
     }
 
     fn files_in_folders(&self) -> impl Iterator<Item = &GivenFile> {
-        self.evidence
-            .iter()
-            .flat_map(entries_of)
-            .filter_map(|entry| match entry {
-                FolderEntry::File(file) => Some(file),
-                _ => None,
-            })
+        self.evidence.iter().flat_map(files_of)
     }
 
     /// Each detached signature whose name has this ending, by the name of the file that it signs.
@@ -329,6 +335,14 @@ fn entries_of(source: &Source) -> &[FolderEntry] {
         Source::File(_) => &[],
         Source::Folder { entries, .. } => entries,
     }
+}
+
+/// The files in a folder.
+fn files_of(source: &Source) -> impl Iterator<Item = &GivenFile> {
+    entries_of(source).iter().filter_map(|entry| match entry {
+        FolderEntry::File(file) => Some(file),
+        _ => None,
+    })
 }
 
 /// How many of these tasks make up the next round. It is at least one.
@@ -419,7 +433,7 @@ impl<'a> Examiner<'a> {
                 reason,
             })
         };
-        let ignored = || Examined::Done(FileResult::Ignored(file.name.clone()));
+        let ignored = || Examined::Done(FileResult::Ignored(file.clone()));
         if self.receiver.purpose == Purpose::Review && self.is_part_of_a_session(file) {
             return Ok(ignored());
         }

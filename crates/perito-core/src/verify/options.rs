@@ -89,6 +89,7 @@ impl Receiver {
                     identity: None,
                 })
                 .collect(),
+            trust_sha256: self.trust.digest(),
             conditions,
         }
     }

@@ -32,6 +32,10 @@ impl CertificateStore {
         self.by_fingerprint.insert(fingerprint, certificate);
     }
 
+    pub(crate) fn fingerprints(&self) -> impl Iterator<Item = &Digest> {
+        self.by_fingerprint.keys()
+    }
+
     pub(crate) fn with_fingerprint(&self, fingerprint: Digest) -> Option<&Certificate> {
         self.by_fingerprint.get(&fingerprint)
     }

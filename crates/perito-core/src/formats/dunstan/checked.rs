@@ -6,11 +6,14 @@ use super::record::{Block, Snapshot};
 use super::revision::{Revision, Rules};
 use crate::crypto::digest::Digest;
 use crate::encoding::json::{FieldError, Json};
+use crate::encoding::time::Timestamp;
 
 /// A record that has passed its schema, with its rows recomputed.
 pub(crate) struct CheckedRecord {
     pub(super) rules: Rules,
     pub(super) repository: String,
+    /// When the forge was last read for this record.
+    pub(super) read_at: Option<Timestamp>,
     pub(super) report_digest: Digest,
     pub(super) block_status: BlockStatus,
     pub(super) block: Option<Block>,
@@ -20,7 +23,10 @@ pub(crate) struct CheckedRecord {
 
 impl CheckedRecord {
     pub(super) fn read(predicate: Json<'_>, rules: Rules) -> Result<Self, FieldError> {
+        let sources = predicate.get("evidence").get("sources").items();
+        let times = sources.filter_map(|source| source.get("readAt").text().parse().ok());
         let mut record = Self {
+            read_at: times.max(),
             rules,
             repository: predicate.get("subject").get("repository").text().into(),
             report_digest: predicate.get("report").get("sha256").read()?,

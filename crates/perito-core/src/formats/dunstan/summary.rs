@@ -13,7 +13,7 @@ use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
 use crate::encoding::text::{capitalised, list_some, plural};
 use crate::formats::work::{RequirementResults, Work, WorkSummary};
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
-use crate::report::{Check, CheckCode, Citation, Outcome, Tone};
+use crate::report::{Check, CheckCode, Citation, Outcome, Recorded, Tone};
 use crate::review::NotMet;
 
 /// GitHub lists no more files of a pull request than this.
@@ -147,6 +147,12 @@ impl Work for CheckedRecord {
             warnings: self.warnings(),
             outcome: Some(outcome),
             requirements: self.requirements(outcome),
+            recorded: Some(Recorded {
+                case: Some(format!("{}#{}", self.repository, pull_request.number)),
+                project: Some(self.repository.clone()),
+                exported_at: self.read_at.map(|time| time.to_string()),
+                ..Recorded::default()
+            }),
             ..WorkSummary::default()
         };
         let reasons =

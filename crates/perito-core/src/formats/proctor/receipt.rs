@@ -12,7 +12,7 @@ pub(crate) struct Receipt {
     pub schema_version: u32,
     pub tool: Tool,
     pub run_id: String,
-    #[serde(skip_deserializing)]
+    #[serde(default, deserialize_with = "text_or_nothing")]
     pub created_at: String,
     pub cwd: String,
     pub command: Vec<String>,

@@ -5,7 +5,7 @@ use super::receipt::{Change, ClaimVerdict, Ledger, Receipt};
 use super::{review, story};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit, RecordedSnapshot};
 use crate::crypto::digest::Digest;
-use crate::encoding::text::{clip, list_some, quote, without_terminal_escapes};
+use crate::encoding::text::{clip, file_name, list_some, quote, without_terminal_escapes};
 use crate::formats::work::{RequirementResults, Work, WorkSummary};
 use crate::report::story::Outline;
 use crate::report::{Check, CheckCode, Outcome, Recorded};
@@ -77,6 +77,8 @@ impl Work for RecordedRun {
             ),
         );
         summary.recorded = Some(Recorded {
+            project: Some(file_name(&receipt.cwd).to_owned()),
+            exported_at: Some(receipt.created_at.clone()).filter(|time| !time.is_empty()),
             started_at: Some(ledger.started_at.to_string()),
             ended_at: Some(ledger.ended_at.to_string()),
             ..Recorded::default()

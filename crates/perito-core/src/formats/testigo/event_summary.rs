@@ -46,6 +46,8 @@ pub(crate) enum EventKind {
     Gap,
     Commit,
     TurnEnd,
+    /// The first event of a ledger that Perito's recorder keeps.
+    LedgerStart,
     /// Perito's recorder notes what the branch holds, just before it signs.
     Seal,
     /// `session_start` or `model_switch`.
@@ -88,6 +90,7 @@ impl EventKind {
             Some("external_evidence") => Self::ExternalEvidence,
             Some("agent_action") => Self::AgentAction,
             Some("background_result") => Self::BackgroundResult,
+            Some("ledger_start") => Self::LedgerStart,
             Some("seal") => Self::Seal,
             Some("gap") => Self::Gap,
             Some("rewind") => Self::Rewind,

@@ -101,7 +101,13 @@ const COLUMNS: [Column; 31] = [
 ];
 
 /// These follow [`COLUMNS`], and are the same in every row.
-const SETTINGS_COLUMNS: [&str; 4] = ["peritoVersion", "checkedAt", "trustedSigners", "conditions"];
+const SETTINGS_COLUMNS: [&str; 5] = [
+    "peritoVersion",
+    "checkedAt",
+    "trustedSigners",
+    "conditions",
+    "trustSha256",
+];
 
 /// A whole run: the column names, the reports in order, and then the files that gave none.
 pub fn csv(batch: &Batch<'_>) -> String {
@@ -140,12 +146,18 @@ fn row_without_report(file: &NotChecked, settings: &Settings) -> String {
 }
 
 fn settings_cells(settings: &Settings) -> [String; SETTINGS_COLUMNS.len()] {
+    // A cell that starts with a hyphen would be taken for a formula.
+    let flags = settings.conditions.iter();
+    let conditions: Vec<&str> = flags.map(|flag| flag.trim_start_matches('-')).collect();
     [
         settings.version.clone(),
         settings.time.clone(),
         settings.signer_list(),
-        // A cell that starts with a hyphen would be taken for a formula.
-        settings.conditions.join(", ").replace("--", ""),
+        conditions.join(", "),
+        settings
+            .trust_sha256
+            .map(|digest| digest.to_string())
+            .unwrap_or_default(),
     ]
 }
 

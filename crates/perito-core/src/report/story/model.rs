@@ -137,7 +137,13 @@ impl Story {
 
     /// The story in outline. Each turn is written only when it is reached.
     pub fn turns(&self) -> impl Iterator<Item = Turn> {
+        self.turns_from(0)
+    }
+
+    /// The turns from the one at this offset. The earlier ones are not read.
+    pub fn turns_from(&self, offset: usize) -> impl Iterator<Item = Turn> {
         self.sections()
+            .skip(offset)
             .filter_map(|(indexes, rows)| self.turn(indexes, rows))
     }
 

@@ -245,7 +245,12 @@ fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
             item.code = FileReference(payload).name().into();
             item.prose = FileReference(payload).note().into();
         }
+        EventKind::LedgerStart => {
+            item.label = "Recording began".into();
+            return;
+        }
         EventKind::Seal => {
+            item.label = "Sealed the branch's changed files".into();
             item.output = payload::sealed_files(payload)
                 .collect::<Vec<_>>()
                 .join("\n");
