@@ -24,7 +24,7 @@ jobs:
     env:
       NAME: perito-${{ github.ref_name }}-${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: cargo install --locked --path crates/perito-cli --root "$NAME" --no-track
       - name: Try it, and pack it with its manual pages and completions
         run: |
@@ -36,7 +36,7 @@ jobs:
           done
           cp LICENSE README.md "$NAME"
           tar -czf "$NAME.tar.gz" "$NAME"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: "*.tar.gz"
@@ -44,12 +44,12 @@ jobs:
   page:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       # The page's bytes depend on the compiler, so it is the one that Cargo.toml names.
       - run: rustup toolchain install --profile minimal 1.95.0
       - run: cargo +1.95.0 xtask page
       - run: cp dist/index.html perito.html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: page
           path: perito.html
@@ -60,7 +60,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum perito* > SHA256SUMS
