@@ -4,12 +4,13 @@ use perito_testkit::authority::{Authority, AuthorityKey, Hash};
 use perito_testkit::dunstan::Record;
 use perito_testkit::sigstore::{EntryKind, Signing};
 use perito_testkit::transcript::{ClaudeCode, Codex};
-use perito_testkit::{Key, Packet, dsse, examples, json, unbase64, vectors};
+use perito_testkit::{Key, Packet, base64, dsse, examples, json, unbase64, vectors};
+use serde_json::Value;
 
 type Seeds = Vec<Vec<u8>>;
 
 /// Every target's name, with its seeds.
-pub fn all() -> [(&'static str, Seeds); 15] {
+pub fn all() -> [(&'static str, Seeds); 19] {
     [
         ("packet", vectors_of(&["testigo", "departures"])),
         ("signed_statement", statements()),
@@ -32,6 +33,10 @@ pub fn all() -> [(&'static str, Seeds); 15] {
         ("codex_transcript", vec![codex_seed().into()]),
         ("shell_command", shell_commands()),
         ("report", vec![Record::typical(true).report().into()]),
+        ("policy", policies()),
+        ("handback", handback_files()),
+        ("hook", hook_payloads()),
+        ("secrets", secrets()),
     ]
 }
 
@@ -63,7 +68,7 @@ fn vectors_of(suite_names: &[&str]) -> Seeds {
 fn statements() -> Seeds {
     let mut seeds = Vec::new();
     for packet in vectors_of(&["testigo", "serialisation"]) {
-        if let Ok(packet) = serde_json::from_slice::<serde_json::Value>(&packet) {
+        if let Ok(packet) = serde_json::from_slice::<Value>(&packet) {
             seeds.push(unbase64(&packet["envelope"]["payload"]));
         }
     }
@@ -123,6 +128,11 @@ fn trust_files() -> Seeds {
     ];
     let mut seeds = texts.map(String::into_bytes).to_vec();
     seeds.extend(Authority::default().certificates());
+    let [rsa, _] = AuthorityKey::rsa(2048);
+    let curve_key = AuthorityKey::p256([5; 32]).public_key_info();
+    let (x, y) = curve_key[curve_key.len() - 64..].split_at(32);
+    let jwk = json!({ "kty": "EC", "crv": "P-256", "x": base64(x), "y": base64(y) });
+    seeds.extend([jwk.to_string().into(), rsa.public_key_info(), curve_key]);
     seeds
 }
 
@@ -165,4 +175,83 @@ fn codex_seed() -> String {
         .item(json!({ "type": "FileChange", "id": "exec-2", "status": "completed", "changes": changes }))
         .says("All tests pass.")
         .text()
+}
+
+fn policies() -> Seeds {
+    let policy = r#"version = 1
+require = ["tested", "format=testigo-packet"]
+fail-on = "high"
+exempt = ["**/*.md", "docs/{a,b}/[!x]?"]
+[checks]
+test = "pytest"
+[rules]
+force-pushed = "low"
+[[identities]]
+certificate-identity = "https://github.com/acme/shop/.github/workflows/seal.yml@refs/heads/main"
+certificate-oidc-issuer = "https://token.actions.githubusercontent.com"
+source-repo = "acme/shop"
+"#;
+    vec![policy.into()]
+}
+
+fn handback_files() -> Seeds {
+    let record = Record::typical(true);
+    let junit = r#"<?xml version="1.0"?><testsuites><testsuite name="a &amp; b"><testcase/>
+        <testcase><failure><![CDATA[x]]></failure></testcase><testcase><skipped/></testcase>
+        </testsuite></testsuites>"#;
+    vec![
+        record.report().into(),
+        record.statement().to_string().into(),
+        junit.into(),
+    ]
+}
+
+/// Each line of a seed is a payload without its opening brace.
+fn hook_payloads() -> Seeds {
+    let call = |event: &str, tool: &str, input: Value, response: Value| {
+        json!({
+            "hook_event_name": event, "tool_name": tool, "tool_use_id": "t1",
+            "tool_input": input, "tool_response": response,
+        })
+    };
+    let command = json!({ "command": "TOKEN=abc123def456 pytest -q && git commit -m x" });
+    let edit = json!({ "file_path": "tests/test_a.py", "old_string": "a", "new_string": "b" });
+    let patch = json!({ "command": "*** Begin Patch\n*** Delete File: a.py\n*** End Patch" });
+    let sessions = [
+        vec![
+            json!({ "hook_event_name": "SessionStart", "source": "startup", "model": "m" }),
+            json!({ "hook_event_name": "UserPromptSubmit", "prompt": "Fix it", "turn_id": "1" }),
+        ],
+        vec![
+            call("PreToolUse", "Bash", command.clone(), Value::Null),
+            call(
+                "PostToolUse",
+                "Bash",
+                command,
+                json!({ "stdout": "1 failed" }),
+            ),
+            json!({ "hook_event_name": "Stop", "last_assistant_message": "All tests pass." }),
+        ],
+        vec![call("PostToolUse", "Edit", edit, json!({}))],
+        vec![call("PostToolUse", "apply_patch", patch, json!("Done"))],
+        vec![json!({ "hook_event_name": "PostToolUseFailure", "error": "Exit code 1" })],
+    ];
+    let mut seeds = Vec::new();
+    for payloads in sessions {
+        let lines: Vec<String> = payloads
+            .iter()
+            .map(|payload| payload.to_string().split_off(1))
+            .collect();
+        seeds.push(lines.join("\n").into());
+    }
+    seeds
+}
+
+fn secrets() -> Seeds {
+    let texts = [
+        "export API_KEY='k3y-v4lu3-123456' && curl -u me:pa55word -H 'Authorization: Bearer abc.def.ghi'",
+        "{\"password\": \"hunter22\"} postgres://app:s3cret@db/app?token=0123456789abcdef",
+        "-----BEGIN PRIVATE KEY-----\nQUJDQUJDQUJD\n-----END PRIVATE KEY-----\nmysql -pS3cret",
+    ];
+    texts.map(Vec::from).to_vec()
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::shell::{Run, command};
+use crate::shell::{Run, command, root};
 use crate::{fixtures, fuzz_seeds, tools};
 
 /// Runs each fuzz target, or only the one named, for this many seconds.
@@ -29,6 +29,9 @@ pub fn fuzz(only: Option<&str>, seconds: u32) -> Result<()> {
         command(&format!(
             "cargo fuzz run --fuzz-dir crates/perito-fuzz --sanitizer none --debug-assertions --release {target} -- {options}"
         ))
+        // The target `hook` records, and must not do so in the user's own folders.
+        .env("XDG_DATA_HOME", root().join("target/fuzz-home"))
+        .env_remove("CLAUDE_PROJECT_DIR")
         .run()?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use perito_core::{Certificate, FileKind, Signer, SignerList, text};
+use perito_core::{Certificate, FileKind, Signer, SignerList, TrustFile, text};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = text::decode(bytes);
@@ -16,5 +16,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for certificate in Certificate::read_all(bytes).unwrap_or_default() {
         certificate.name();
     }
+    drop(TrustFile::read(bytes));
     FileKind::of("file", bytes);
 });
