@@ -6,7 +6,7 @@ use std::rc::Rc;
 use perito_core::file_set::{GivenFile, ReadError};
 use perito_core::report::{Citation, Settings};
 use perito_core::story::{ChainSegment, Filter, Row, SHORT_STORY_ROWS, Turn};
-use perito_core::{Digest, Policy, Profile, Report};
+use perito_core::{Digest, Policy, Profile, Report, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::trusted::{TrustContents, Trusted};
@@ -90,8 +90,16 @@ pub struct Classified {
 pub struct Job {
     pub files: Vec<(FileRef, Purpose)>,
     pub trusted: Vec<Trusted>,
+    pub conditions: Conditions,
+}
+
+/// What the user has set under "Your conditions".
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conditions {
     pub policy: Policy,
     pub profile: Option<Profile>,
+    /// The time at which to judge keys, if not now.
+    pub at: Option<Timestamp>,
 }
 
 /// Which page of a story's rows to send.
@@ -112,6 +120,8 @@ pub enum Request {
     /// Loads one result's story. The worker keeps only one story, so it reads the file again.
     Open(Job, Address),
     Rows(Filter, Seek),
+    /// Asks for the open story's next turns, from the one at this offset.
+    Turns(usize),
 }
 
 /// Identifies one piece of evidence. A file of envelopes holds several.
@@ -212,6 +222,8 @@ pub enum Reply {
     Verified(Box<Results>),
     Opened(Details),
     Rows(RowPage),
+    /// The offset that was asked for, and the turns from there.
+    Turns(usize, Vec<Turn>),
     Failed(WorkerError),
 }
 

@@ -67,6 +67,8 @@ pub enum Action {
     SetFilter(Filter),
     /// Shows the page of the story that holds the row at this offset.
     TurnTo(usize),
+    /// Adds turns to the outline, from the one at this offset.
+    ShowMoreTurns(usize),
     JumpTo(Citation),
     /// Moves the focus, and changes nothing else.
     Focus(Focus),

@@ -1,7 +1,9 @@
 //! Changes to the user's conditions.
 
 use perito_core::report::{Format, Severity};
-use perito_core::{Head, Policy, Profile, Requirement};
+use perito_core::{Head, Profile, Requirement, Timestamp};
+
+use crate::protocol::Conditions;
 
 /// A change to one field of "Your conditions". `None` removes that condition.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,10 +16,12 @@ pub enum ConditionChange {
     FailOn(Option<Severity>),
     Head(Option<Head>),
     Profile(Option<Profile>),
+    At(Option<Timestamp>),
 }
 
 impl ConditionChange {
-    pub(super) fn apply(self, policy: &mut Policy, profile: &mut Option<Profile>) {
+    pub(super) fn apply(self, conditions: &mut Conditions) {
+        let policy = &mut conditions.policy;
         match self {
             Self::Require {
                 requirement,
@@ -38,7 +42,8 @@ impl ConditionChange {
             }
             Self::FailOn(severity) => policy.fail_on = severity,
             Self::Head(head) => policy.head = head,
-            Self::Profile(chosen) => *profile = chosen,
+            Self::Profile(profile) => conditions.profile = profile,
+            Self::At(time) => conditions.at = time,
         }
     }
 }

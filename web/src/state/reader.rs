@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use perito_core::report::Citation;
-use perito_core::story::Filter;
+use perito_core::story::{Filter, Turn};
 
 use super::effect::Focus;
 use crate::protocol::{Details, RowPage, Seek};
@@ -41,6 +41,14 @@ impl Reader {
 
     pub fn is_loading(&self) -> bool {
         self.ticket.is_some()
+    }
+
+    pub(super) fn take_turns(&mut self, offset: usize, turns: Vec<Turn>) {
+        if let Some(details) = &mut self.details {
+            let shown = &mut Rc::make_mut(details).turns;
+            shown.truncate(offset);
+            shown.extend(turns);
+        }
     }
 
     /// Shows the rows that the worker sent, and returns where the focus should go, if anywhere.

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use perito_core::Report;
 use perito_core::render::{self, Length, Markdown};
 use perito_core::report::{Batch, Citation, NotChecked};
 use perito_core::story::Filter;
-use perito_core::{Policy, Profile, Report};
 
 use super::action::Action;
 use super::digests::Digests;
@@ -19,8 +19,8 @@ use super::reader::Reader;
 use super::table::Order;
 use super::trust::{Offer, Retention, Site, TrustState, TrustUpdate};
 use crate::protocol::{
-    Address, Classified, FileRef, Job, Origin, Purpose, Reply, Request, Results, Seek, TOKEN_FILE,
-    Ticketed,
+    Address, Classified, Conditions, FileRef, Job, Origin, Purpose, Reply, Request, Results, Seek,
+    TOKEN_FILE, Ticketed,
 };
 use crate::storage::StoredText;
 use crate::trusted::Trusted;
@@ -30,8 +30,7 @@ pub struct State {
     /// The evidence on the page, and the files that go with it.
     files: Vec<(FileRef, Purpose)>,
     pub trust: TrustState,
-    pub policy: Policy,
-    pub profile: Option<Profile>,
+    pub conditions: Conditions,
     /// Set while a check runs. The results on the page are then out of date.
     pub progress: Option<Progress>,
     pub results: Rc<Results>,
@@ -111,7 +110,7 @@ impl State {
             Action::StorageChanged(storage) => self.follow_storage(&storage),
 
             Action::ChangeConditions(change) => {
-                change.apply(&mut self.policy, &mut self.profile);
+                change.apply(&mut self.conditions);
                 self.verify();
             }
             Action::StopComparing => {
@@ -146,6 +145,11 @@ impl State {
                 reader.wants_focus = true;
                 reader.shows_steps = true;
             }),
+            // While a check runs, the story on the page is out of date.
+            Action::ShowMoreTurns(_) if self.progress.is_some() => {}
+            Action::ShowMoreTurns(offset) => {
+                self.awaited_ticket = Some(self.send(Request::Turns(offset)));
+            }
             Action::JumpTo(place) => {
                 if let Some(address) = self.address_being_read() {
                     self.visit(Place::Step(address, place));
@@ -255,6 +259,11 @@ impl State {
                     reader.next_seek.get_or_insert(Seek::Offset(0));
                 }
                 self.send_next_seek();
+            }
+            Reply::Turns(offset, turns) => {
+                if let Some(reader) = &mut self.reader {
+                    reader.take_turns(offset, turns);
+                }
             }
             Reply::Failed(error) if self.progress.is_some() => {
                 self.stop(Notice::CheckFailed(error))
@@ -644,8 +653,7 @@ impl State {
         Job {
             files: self.files.clone(),
             trusted: self.trust.trusted().cloned().collect(),
-            policy: self.policy.clone(),
-            profile: self.profile,
+            conditions: self.conditions.clone(),
         }
     }
 

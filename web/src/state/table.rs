@@ -6,8 +6,10 @@ use crate::protocol::Results;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Column {
+    /// No column of the table: the verdict and the work together.
     #[default]
-    Result,
+    WorstFirst,
+    Verdict,
     File,
     Format,
     Signer,
@@ -35,7 +37,8 @@ impl Order {
         let mut rows: Vec<_> = results.each_report().enumerate().collect();
         rows.sort_by(|(_, one), (_, other)| {
             let ordering = match self.column {
-                Column::Result => one.rank().cmp(&other.rank()),
+                Column::WorstFirst => one.rank().cmp(&other.rank()),
+                Column::Verdict => one.verdict.cmp(&other.verdict),
                 Column::File => (&one.file, one.line).cmp(&(&other.file, other.line)),
                 Column::Format => one.format.cmp(&other.format),
                 Column::Signer => one.answers.signer.short.cmp(&other.answers.signer.short),

@@ -1,18 +1,19 @@
-//! The user's conditions: `--require`, `--fail-on`, `--head` and `--profile`, as a form.
+//! The user's conditions: `--require`, `--fail-on`, `--head`, `--profile` and `--at`, as a form.
 
 use perito_core::report::{Format, Severity};
-use perito_core::{Head, Policy, Profile, Requirement, VariantArray};
+use perito_core::{Head, Policy, Profile, Requirement, Timestamp, VariantArray, parse_time};
 use yew::prelude::*;
 
 use super::context::{StateProps, use_controls};
 use super::controls::{Choice, is_checked, value_of};
+use crate::protocol;
 use crate::state::{Action, ConditionChange, Focus};
 
 #[component]
 pub fn Conditions(StateProps { state }: &StateProps) -> Html {
     let change = use_controls().act.reform(Action::ChangeConditions);
-    let policy = &state.policy;
-    let summary = match count_set(policy, state.profile) {
+    let policy = &state.conditions.policy;
+    let summary = match count_set(&state.conditions) {
         0 => "None set".to_owned(),
         count => format!("{count} set"),
     };
@@ -40,20 +41,33 @@ pub fn Conditions(StateProps { state }: &StateProps) -> Html {
                     label="Testigo profile"
                     none="standard"
                     cases={Profile::VARIANTS}
-                    chosen={state.profile}
+                    chosen={state.conditions.profile}
                     on_choice={change.reform(ConditionChange::Profile)}
                 />
-                <HeadField on_change={change.reform(ConditionChange::Head)} />
+                <ParsedField<Head>
+                    label="Must hold the event SEQ:HASH"
+                    advice="a head is an event's number, a colon and all 64 digits of its hash"
+                    parse={Callback::from(|text: String| text.parse().ok())}
+                    on_change={change.reform(ConditionChange::Head)}
+                />
+                <ParsedField<Timestamp>
+                    label="Judge keys as of this time"
+                    advice="give a time such as 2026-12-31T09:00:00Z, or a date"
+                    parse={Callback::from(|text: String| parse_time(text.trim()).ok())}
+                    on_change={change.reform(ConditionChange::At)}
+                />
             </details>
         </section>
     }
 }
 
-fn count_set(policy: &Policy, profile: Option<Profile>) -> usize {
+fn count_set(conditions: &protocol::Conditions) -> usize {
+    let policy = &conditions.policy;
     policy.require.len()
         + usize::from(policy.fail_on.is_some())
         + usize::from(policy.head.is_some())
-        + usize::from(profile.is_some())
+        + usize::from(conditions.profile.is_some())
+        + usize::from(conditions.at.is_some())
 }
 
 fn required_format(policy: &Policy) -> Option<Format> {
@@ -79,30 +93,35 @@ fn checkbox(requirement: Requirement, policy: &Policy, change: &Callback<Conditi
 }
 
 #[derive(PartialEq, Properties)]
-struct HeadFieldProps {
-    on_change: Callback<Option<Head>>,
+struct ParsedFieldProps<T: PartialEq + 'static> {
+    label: AttrValue,
+    /// What to say of text that cannot be parsed.
+    advice: AttrValue,
+    parse: Callback<String, Option<T>>,
+    on_change: Callback<Option<T>>,
 }
 
 #[component]
-fn HeadField(props: &HeadFieldProps) -> Html {
+fn ParsedField<T: PartialEq + 'static>(props: &ParsedFieldProps<T>) -> Html {
     let is_malformed = use_state(|| false);
     let set_malformed = is_malformed.setter();
+    let parse = props.parse.clone();
     let onchange = props.on_change.reform(move |event: Event| {
         let text = value_of(&event);
-        let head = text.parse::<Head>().ok();
-        set_malformed.set(head.is_none() && !text.trim().is_empty());
-        head
+        let is_empty = text.trim().is_empty();
+        let value = parse.emit(text);
+        set_malformed.set(value.is_none() && !is_empty);
+        value
     });
     html! {
         <>
             <label class="field">
-                <span>{"Must hold the event SEQ:HASH"}</span>
+                <span>{&props.label}</span>
                 <input type="text" spellcheck="false" {onchange} />
             </label>
             <p class="error" role="alert">
                 if *is_malformed {
-                    {"Not applied: a head is an event's number, a colon and all 64 digits of its \
-                      hash."}
+                    {format!("Not applied: {}.", props.advice)}
                 }
             </p>
         </>

@@ -57,7 +57,7 @@ fn line(name: &str, role: &str, remove: Action) -> Html {
         <li>
             <span><strong>{text(name)}</strong><span class="quiet">{text(role)}</span></span>
             <Button class="link" action={remove}>
-                {"Take off"}<span class="visually-hidden">{": "}{text(name)}</span>
+                {"Remove"}<span class="visually-hidden">{": "}{text(name)}</span>
             </Button>
         </li>
     }

@@ -25,9 +25,9 @@ pub fn Outline(OutlineProps { details }: &OutlineProps) -> Html {
         <>
             <ol class="card outline">for each in &details.turns { {turn(each)} }</ol>
             if left_out > 0 {
-                <p class="quiet">
-                    {format!("And {}. A search finds steps in all of them.", plural(left_out, "later turn"))}
-                </p>
+                <Button class="link" action={Action::ShowMoreTurns(details.turns.len())}>
+                    {format!("Show more ({} left)", plural(left_out, "turn"))}
+                </Button>
             }
         </>
     }

@@ -77,7 +77,7 @@ fn unused_files(files: &[UnusedFile]) -> Html {
             <div class="notice caution">
                 {message_list(&messages)}
                 <Button class="link" action={Action::RemoveUnusedFiles}>
-                    {"Take off the page"}
+                    {"Remove from the page"}
                 </Button>
             </div>
         }

@@ -21,7 +21,7 @@ const ROWS_SHOWN_AT_FIRST: usize = 300;
 const REASON_CHARACTERS: usize = 140;
 
 const COLUMNS: [(Column, &str); 5] = [
-    (Column::Result, "Evidence"),
+    (Column::Verdict, "Evidence"),
     (Column::File, "File"),
     (Column::Findings, "Work"),
     (Column::Format, "Format"),
@@ -58,6 +58,15 @@ pub fn Table(StateProps { state }: &StateProps) -> Html {
                 {format!("Only those that need attention ({troubled})")}
             </label>
             <table>
+                <caption class="quiet">
+                    if state.order == Order::default() {
+                        {"The worst results come first."}
+                    } else {
+                        <Button class="link" action={Action::SortBy(Column::WorstFirst)}>
+                            {"Put the worst first"}
+                        </Button>
+                    }
+                </caption>
                 <thead>
                     <tr>
                         for (column, title) in COLUMNS { {heading(column, title, state.order)} }

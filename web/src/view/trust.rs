@@ -94,7 +94,7 @@ fn entry_line(trust: &TrustState, entry: &Entry) -> Html {
 }
 
 fn remove_button(trusted: &Trusted) -> Html {
-    html! { <Button class="link" action={Action::Remove(trusted.clone())}>{"Remove"}</Button> }
+    html! { <Button class="link" action={Action::Remove(trusted.clone())}>{"Stop trusting"}</Button> }
 }
 
 /// The list is never shortened, so that the click accepts only what the user can see.

@@ -387,14 +387,14 @@ fn receiver(host: &dyn Host, job: &Job) -> Result<Receiver, WorkerError> {
         return Err(WorkerError::ClockOutOfRange);
     };
     let mut receiver = Receiver {
-        policy: job.policy.clone(),
-        profile: job.profile,
+        policy: job.conditions.policy.clone(),
+        profile: job.conditions.profile,
         purpose: if has_only_transcripts(&job.files) {
             perito_core::Purpose::Review
         } else {
             perito_core::Purpose::Verify
         },
-        ..Receiver::at(now)
+        ..Receiver::at(job.conditions.at.unwrap_or(now))
     };
     let mut certificates = Vec::new();
     for trusted in &job.trusted {

@@ -1,8 +1,6 @@
 //! Answers the window's requests.
 
 use perito_core::file_set::Files;
-use perito_core::story::{Story, Turn};
-use perito_core::text::clip;
 use perito_core::{Evidence, Hasher, Part, Receiver, Report, limits};
 
 use super::check::Check;
@@ -17,11 +15,6 @@ use crate::protocol::{
 /// The most marks in the picture of a chain: enough to show its shape, and few enough to tell
 /// apart.
 const MOST_CHAIN_SEGMENTS: usize = 150;
-
-/// The most turns in the outline, and the most characters of a request or of closing words there.
-/// More would freeze the page.
-const MOST_TURNS: usize = 200;
-const MOST_TURN_CHARACTERS: usize = 20_000;
 
 /// A worker's state between requests.
 #[derive(Default)]
@@ -41,6 +34,10 @@ impl Worker {
             Request::Rows(filter, seek) => match &mut self.story {
                 Some(story) => Reply::Rows(story.page(filter, &seek)),
                 None => Reply::Rows(RowPage::default()),
+            },
+            Request::Turns(offset) => match &self.story {
+                Some(story) => Reply::Turns(offset, story.turns(offset)),
+                None => Reply::Turns(offset, Vec::new()),
             },
         };
         host.reply(reply);
@@ -93,28 +90,19 @@ impl Worker {
         {
             details.row_count = story.row_count();
             details.turn_count = story.turn_count();
+            details.chain_segments = story.chain_segments(MOST_CHAIN_SEGMENTS);
+            let story = OpenStory::new(story);
             // The content of a file that is not intact is sent only when the user asks for it.
             if report.is_judged() {
-                details.turns = first_turns(&story);
+                details.turns = story.turns(0);
             }
-            details.chain_segments = story.chain_segments(MOST_CHAIN_SEGMENTS);
-            self.story = Some(OpenStory::new(story));
+            if details.turns.iter().all(|turn| turn.request.is_empty()) {
+                details.turns.clear();
+            }
+            self.story = Some(story);
         }
         Reply::Opened(details)
     }
-}
-
-fn first_turns(story: &Story) -> Vec<Turn> {
-    let mut turns: Vec<Turn> = story.turns().take(MOST_TURNS).collect();
-    if turns.iter().all(|turn| turn.request.is_empty()) {
-        return Vec::new();
-    }
-    for turn in &mut turns {
-        for words in [&mut turn.request, &mut turn.outcome] {
-            *words = clip(words, MOST_TURN_CHARACTERS).into_owned();
-        }
-    }
-    turns
 }
 
 /// A file that cannot be read, or is too large to be checked at all, gets no digest.

@@ -1,12 +1,17 @@
 //! The story that is being read. The window gets one page of its rows at a time.
 
-use perito_core::story::{Filter, Item, Story};
+use perito_core::story::{Filter, Item, Story, Turn};
 use perito_core::text::clip;
 
 use crate::protocol::{ROWS_PER_PAGE, RowPage, Seek};
 
 /// The longest text that is sent to the window. Laying out a longer one would freeze the page.
 const MOST_CHARACTERS: usize = 200_000;
+
+/// How many turns are added to the outline at a time, and the most characters of a request or of
+/// closing words there.
+const TURNS_PER_PAGE: usize = 50;
+const MOST_TURN_CHARACTERS: usize = 20_000;
 
 pub struct OpenStory {
     story: Story,
@@ -21,6 +26,16 @@ impl OpenStory {
             story,
             selection: None,
         }
+    }
+
+    pub fn turns(&self, offset: usize) -> Vec<Turn> {
+        let mut turns: Vec<Turn> = self.story.turns_from(offset).take(TURNS_PER_PAGE).collect();
+        for turn in &mut turns {
+            for words in [&mut turn.request, &mut turn.outcome] {
+                *words = clip(words, MOST_TURN_CHARACTERS).into_owned();
+            }
+        }
+        turns
     }
 
     pub fn page(&mut self, filter: Filter, seek: &Seek) -> RowPage {

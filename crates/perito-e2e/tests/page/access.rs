@@ -129,6 +129,11 @@ fn light_and_narrow() {
     assert_accessible("light", 360);
 }
 
+#[test]
+fn dark_and_narrow() {
+    assert_accessible("dark", 360);
+}
+
 // WebDriver's codes for keys.
 const TAB: &str = "\u{e004}";
 const ENTER: &str = "\u{e007}";

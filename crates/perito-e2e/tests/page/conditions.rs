@@ -20,3 +20,25 @@ fn conditions_close_the_gate_and_a_ledger_opens_it() {
         .sees("Event #3 has the hash")
         .assert_quiet();
 }
+
+#[test]
+fn a_check_can_be_repeated_as_of_an_earlier_time() {
+    let page = Page::new();
+    let retired = format!("ci valid-before=20200101 {}", example_key());
+    page.load("allowed_signers", retired).sees("is now among");
+    page.give_examples(&["passed.receipt.json"])
+        .shows("untrusted");
+    page.click("None set")
+        .fill("Judge keys as of", "2019-12-31\t")
+        .sees("1 set")
+        .shows("verified");
+    let report = page.download("Download JSON", "perito-report.json");
+    assert!(
+        String::from_utf8(report)
+            .unwrap()
+            .contains("2019-12-31T00:00:00Z")
+    );
+    page.fill("Judge keys as of", " or so\t")
+        .sees("Not applied")
+        .shows("untrusted");
+}

@@ -157,7 +157,7 @@ fn a_wrong_kind_of_file_is_named_by_itself_and_beside_evidence() {
         page.give_examples(&[PACKET]).sees("Turn 2");
         page.sees(words).shows("verified");
         assert_eq!(page.text(".verdict.good h1"), "Verified", "{name}");
-        page.click("Take off the page").shows("verified");
+        page.click("Remove from the page").shows("verified");
         assert_eq!(page.count(".notice"), 0, "{name}");
         page.click("Start over");
     }

@@ -45,4 +45,10 @@ fn the_main_flow_works_in_firefox() {
         .filter(url => !/^(blob|data):/.test(url))";
     assert_eq!(page.run(requests), json!([]));
     assert_eq!(page.run("return errors"), json!([]));
+
+    // Reloading forgets the key that the main flow trusted.
+    page.reload();
+    crate::workspace::file_list_flow(&page);
+    crate::workspace::signature_flow(page.afresh());
+    assert_eq!(page.run("return errors"), json!([]));
 }

@@ -93,6 +93,7 @@ fn a_hundred_megabytes_can_be_cancelled_and_read_with_few_elements() {
         .bash("git push --force")
         .says("The end.");
     let file = [page.write("large.proofpack.json", Packet::of(&ledger).file())];
+    page.give_examples(&[PACKET]).sees("Turn 2");
     // A script in the page presses Cancel as soon as the progress bar moves. A click through
     // WebDriver could arrive after a fast machine had finished.
     page.run(&format!(
@@ -105,9 +106,11 @@ fn a_hundred_megabytes_can_be_cancelled_and_read_with_few_elements() {
         labelled("button", "Cancel")
     ));
     page.give(&file).sees("Cancelled.");
-    assert_eq!(page.count("[data-verdict]"), 0);
+    // The result that was finished before stays.
+    page.shows("unconfirmed").sees("Turn 2").sees(PACKET);
 
-    page.give(&file)
+    page.afresh()
+        .give(&file)
         .shows("unconfirmed")
         .click("Show all")
         .sees("Steps 1 to 40 of");

@@ -79,7 +79,7 @@ fn a_signer_is_remembered_only_on_request_and_can_be_exported_and_removed() {
         assert_eq!(report["verdict"], "verified", "{}", report["file"]);
         assert_eq!(report["signer"]["name"], "Release team");
     }
-    page.click("Remove").shows("unconfirmed");
+    page.click("Stop trusting").shows("unconfirmed");
     assert_eq!(all_stored(&page), "");
     page.assert_quiet();
 }
@@ -140,7 +140,9 @@ fn assert_removal_holds_in_another_tab(page: &Page, confirm: impl Fn()) {
     name_signer(page, true);
     page.new_tab();
     confirm();
-    page.sees("Remembered").click("Remove").sees("Nobody yet");
+    page.sees("Remembered")
+        .click("Stop trusting")
+        .sees("Nobody yet");
 
     page.browser.switch_to(&first_tab).unwrap();
     page.sees("was changed in another tab").shows("unconfirmed");
@@ -209,7 +211,7 @@ fn a_signer_is_not_shown_as_remembered_where_storage_is_blocked_or_full() {
         name_signer(&page, true);
         page.sees("This was not remembered");
         assert!(!page.text("aside").contains("Remembered"), "{case}");
-        page.click("Remove").shows("unconfirmed");
+        page.click("Stop trusting").shows("unconfirmed");
         assert_eq!(page.count(".notice"), 0, "{case}");
         page.assert_quiet();
     }

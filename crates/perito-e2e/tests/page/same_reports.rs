@@ -79,6 +79,37 @@ fn every_vector_gives_the_command_lines_report() {
 }
 
 #[test]
+fn files_given_one_by_one_in_any_order_end_with_the_commands_reports() {
+    let page = Page::new();
+    let mut names = [
+        PACKET,
+        "shortcuts.proofpack.json",
+        "tampered.proofpack.json",
+        "failed.receipt.json",
+        "record.json",
+    ]
+    .to_vec();
+    let key = example_key();
+    let arguments = [&names[..], &["--key", &key]].concat();
+    let expected = command::verify(&checkout("examples"), &arguments);
+    names.push("record.json.sig");
+
+    page.click("Name a signer")
+        .fill("Key or key id", &key)
+        .click("Trust this key");
+    for seed in 0..5 {
+        fastrand::Rng::with_seed(seed).shuffle(&mut names);
+        page.afresh();
+        for name in &names {
+            page.give_examples(&[name]).sees(name);
+        }
+        page.sees("5 results").verdicts();
+        let downloaded = parse_reports(&page.download("Download JSON", "perito-report.json"));
+        assert_eq!(downloaded, expected, "{names:?}");
+    }
+}
+
+#[test]
 fn a_folder_gives_the_commands_verdicts() {
     let page = Page::new();
     let read = |name| std::fs::read(example(name)).unwrap();

@@ -94,7 +94,7 @@ fn the_notice_that_a_key_is_trusted_goes_when_the_key_does() {
     let page = Page::new();
     page.load("signer.pub", example_key())
         .sees("signer.pub is now among what you trust")
-        .click("Remove")
+        .click("Stop trusting")
         .sees("Nobody yet");
     assert_eq!(page.count(".notice"), 0);
 }

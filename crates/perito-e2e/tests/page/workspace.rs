@@ -68,36 +68,68 @@ fn back_and_forward_move_between_the_table_a_result_and_a_finding() {
     page.assert_quiet();
 }
 
-#[test]
-fn each_file_is_listed_with_its_role_and_replaces_no_other() {
-    let page = Page::new();
+/// Files come and go, and each is listed with its role.
+pub fn file_list_flow(page: &Page) {
     page.give_examples(&["tampered.proofpack.json"])
         .shows("invalid");
-    page.paste("hello")
-        .sees("Pasted text was not used")
+    page.give(&[page.write("photo.png", PICTURE)])
+        .sees("photo.png was not used")
         .shows("invalid");
     page.give_examples(&[LEDGER])
         .sees("matched with no intact packet");
     assert_eq!(page.verdicts(), ["invalid", "unconfirmed"]);
     page.give_examples(&[PACKET])
         .sees(&format!("compared with {PACKET}"));
-    page.click("Take off: tampered")
+    page.click("Remove: tampered")
         .sees("Turn 2")
         .shows("unconfirmed");
     page.give_examples(&["signer.pub"])
         .sees("not yet trusted")
         .verdicts();
-    page.click("Take off: signer.pub");
+    page.click("Remove: signer.pub");
     assert_eq!(page.count("#offers"), 0);
-    page.paste(" ")
-        .sees("nothing to check")
+}
+
+#[test]
+fn each_file_is_listed_with_its_role_and_replaces_no_other() {
+    let page = Page::new();
+    file_list_flow(&page);
+    page.paste("hello")
+        .sees("Pasted text was not used")
         .shows("unconfirmed")
         .assert_quiet();
 }
 
 #[test]
-fn a_later_signature_replaces_a_bad_one() {
+fn empty_text_and_an_empty_folder_get_a_message() {
     let page = Page::new();
+    page.paste(" ").sees("nothing to check").click("Dismiss");
+    let folder = page.write("notes.txt", "").with_file_name("empty");
+    std::fs::create_dir(&folder).unwrap();
+    page.drop_on(&[folder]).sees("nothing to check");
+}
+
+#[test]
+fn a_ledger_that_goes_on_past_its_packet_keeps_its_findings() {
+    let page = Page::new();
+    let ledger = Ledger::started().says("Done.").bash("git push --force");
+    page.give(&[
+        page.write("short.json", Packet::of_range(&ledger, 0..=1).file()),
+        example("passed.receipt.json"),
+        page.write("ledger.jsonl", ledger.text()),
+    ]);
+    assert_eq!(page.sees("3 results").verdicts().len(), 3);
+    assert_eq!(page.text("tbody button"), "ledger.jsonl");
+    assert!(page.text("tbody tr").contains("force-pushed"));
+}
+
+#[test]
+fn a_later_signature_replaces_a_bad_one() {
+    signature_flow(&Page::new());
+}
+
+/// A record gets a bad signature, and then the right one under another name.
+pub fn signature_flow(page: &Page) {
     page.load("signer.pub", example_key()).sees("is now among");
     page.give(&[
         example("record.json"),
@@ -166,6 +198,8 @@ fn an_audit_leads_with_totals_ledgers_and_the_worst_and_accounts_for_every_file(
 
     page.click("Show more").click("390.json").sees("Task 390");
     has_focus(page.go("back"), "td button", "390.json");
+    page.click("Evidence").click("Put the worst first");
+    assert_eq!(page.text("tbody button"), "z.json");
     page.click("Only those that need attention");
     assert_eq!(page.verdicts().len(), 4);
 }
@@ -205,6 +239,43 @@ fn long_work_opens_as_an_outline_and_a_search_finds_what_is_shown() {
         assert_eq!(page.text("mark"), mark, "{search}");
     }
     page.assert_quiet();
+}
+
+#[test]
+fn the_outline_goes_on_to_the_last_turn() {
+    let mut ledger = Ledger::default();
+    for number in 1..=120 {
+        ledger = ledger.prompt(&format!("Request {number}.")).says("Done.");
+    }
+    let page = Page::new();
+    page.give(&[page.write("a.json", Packet::of(&ledger).file())])
+        .click("Show more (70 turns left)")
+        .click("Show more (20 turns left)")
+        .sees("Request 120.");
+    assert_eq!(page.count(".outline .turn"), 120);
+}
+
+#[test]
+fn of_the_searches_typed_during_another_only_the_last_is_run() {
+    let page = Page::new();
+    page.give_examples(&[PACKET]).sees("Steps 1 to");
+    // No reply can arrive while this script runs, so the worker is busy for all but the first key.
+    page.run(&format!(
+        "window.searches = [];
+        const post = Worker.prototype.postMessage;
+        Worker.prototype.postMessage = function (message) {{
+            searches.push(JSON.parse(message[0]).message.Rows[0].search);
+            post.call(this, message);
+        }};
+        const search = {};
+        for (const text of ['2', '24', '24 p', '24 passed']) {{
+            search.value = text;
+            search.dispatchEvent(new InputEvent('input', {{ bubbles: true }}));
+        }}",
+        field("Search")
+    ));
+    page.sees("Steps 1 to 1 of 1");
+    assert_eq!(page.run("return searches"), json!(["2", "24 passed"]));
 }
 
 #[test]

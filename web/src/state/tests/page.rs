@@ -162,7 +162,7 @@ impl Page {
         self.give(vec![(name.into(), bytes.into())], Origin::Trust)
     }
 
-    /// Presses "Remove" beside the entry with this index.
+    /// Presses "Stop trusting" beside the entry with this index.
     pub fn remove(&mut self, index: usize) -> &mut Self {
         let trusted = self.state.trust.entries()[index].trusted.clone();
         self.act(Action::Remove(trusted))
