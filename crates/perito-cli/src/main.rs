@@ -34,7 +34,7 @@ use crate::commands::{
 use crate::exit::{EXIT_CODES, Exit};
 
 /// Verifies evidence of an AI agent's work, offline: Testigo proof packets and ledgers, Proctor
-/// receipts, Dunstan records and DSSE envelopes.
+/// receipts, Dunstan records, DSSE envelopes and Sigstore bundles.
 #[derive(Parser)]
 #[command(name = "perito", version, after_help = EXIT_CODES)]
 struct Cli {
@@ -112,15 +112,16 @@ fn run(command: Command) -> Result<ExitCode> {
     exit.map(ExitCode::from)
 }
 
-/// Runs a command in a thread pool of its own. Rayon's global pool panics where the system allows no
-/// more threads, as in a tight container; this one then runs everything on the main thread.
+/// Runs a command in a thread pool that includes the main thread. Rayon's global pool panics where the
+/// system allows no more threads, as in a tight container.
 fn on_all_cores(command: impl FnOnce() -> Result<Exit> + Send) -> Result<Exit> {
-    let pool = match ThreadPoolBuilder::new().build() {
-        Ok(pool) => pool,
-        Err(_) => ThreadPoolBuilder::new()
-            .num_threads(1)
-            .use_current_thread()
-            .build()?,
-    };
+    let pool = ThreadPoolBuilder::new()
+        .use_current_thread()
+        .spawn_handler(|worker| {
+            // If a thread cannot be started, the others take its share of the work.
+            let _ = std::thread::Builder::new().spawn(|| worker.run());
+            Ok(())
+        })
+        .build()?;
     pool.install(command)
 }

@@ -225,6 +225,8 @@ impl Output {
             Some(OutputFormat::Badge) => terminal.raw(&render::badge(&Tally::of(&batch))),
         }
         ignore_closed_pipe(self.terminal.finish())?;
+        // The process is about to end, and freeing a batch's reports would take a tenth of its time.
+        std::mem::forget(self.reports);
         Ok(self.exit)
     }
 

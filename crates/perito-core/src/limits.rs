@@ -1,6 +1,5 @@
 //! Caps on input. When input exceeds a cap, Perito stops at once and names the cap. Within the caps,
-//! time and memory grow
-//! linearly with the input.
+//! time and memory grow linearly with the input.
 
 /// The largest file. Offsets into a file are 32 bits wide, and a browser tab can hold this much.
 pub const FILE_BYTES: u64 = 512 * 1024 * 1024;

@@ -5,7 +5,7 @@ use std::{fmt, io};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::encoding::json::Json;
+use crate::encoding::json::{Json, MemberOrder};
 
 /// How many bytes are hashed in one call. A browser switches to optimised WebAssembly only between
 /// calls, so one call over a large file would run far slower.
@@ -24,10 +24,10 @@ impl Digest {
         hasher.finish()
     }
 
-    /// The digest of a value as `JSON.stringify` writes it. That text is never held in memory whole.
-    pub(crate) fn of_json(value: Json<'_>) -> Self {
+    /// The digest of a value as it is serialised. That text is never held in memory whole.
+    pub(crate) fn of_json(value: Json<'_>, order: MemberOrder) -> Self {
         let mut hasher = Hasher::default();
-        value.stringify_into(&mut |piece| hasher.update(piece));
+        value.stringify_into(order, &mut |piece| hasher.update(piece));
         hasher.finish()
     }
 
@@ -131,7 +131,7 @@ mod tests {
     fn json_is_hashed_as_javascript_would_write_it() {
         let document = Document::parse(r#"{ "b": [1.0, "\u0061"], "1": null }"#).unwrap();
         assert_eq!(
-            Digest::of_json(document.root()),
+            Digest::of_json(document.root(), MemberOrder::JavaScript),
             Digest::of(r#"{"1":null,"b":[1,"a"]}"#)
         );
     }

@@ -137,8 +137,11 @@ impl<T: SignedContent> Verifier<'_, T> {
         hash: HashAlg,
         signature_hash: Hash,
     ) -> Result<(), SignatureError> {
-        let message = SshSig::signed_data(namespace, hash, &self.content.message().concat())
-            .map_err(|_| SignatureError::Mismatch)?;
+        let message = match self.content.message().as_slice() {
+            [whole] => SshSig::signed_data(namespace, hash, whole),
+            parts => SshSig::signed_data(namespace, hash, &parts.concat()),
+        };
+        let message = message.map_err(|_| SignatureError::Mismatch)?;
         match key.as_digest_key() {
             None => key.verify(&[&message], signature)?,
             Some(key) => {

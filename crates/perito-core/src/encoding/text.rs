@@ -1,6 +1,7 @@
 //! Turning bytes into text, and untrusted text into something safe to show.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt::Display;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -65,6 +66,16 @@ impl TextBuffer {
     }
 }
 
+/// Orders two texts as JavaScript does: by their UTF-16 code units.
+pub fn compare_utf16(one: &str, other: &str) -> Ordering {
+    // ASCII has the same order in UTF-8, where it is much quicker to compare.
+    if one.is_ascii() && other.is_ascii() {
+        one.cmp(other)
+    } else {
+        one.encode_utf16().cmp(other.encode_utf16())
+    }
+}
+
 /// The last part of a path, with either kind of slash.
 pub(crate) fn file_name(path: &str) -> &str {
     path.trim_end_matches('/')
@@ -75,6 +86,10 @@ pub(crate) fn file_name(path: &str) -> &str {
 
 /// Whether a character can move the cursor, reorder text or hide in it.
 pub(crate) fn is_deceptive(character: char) -> bool {
+    // Nearly all text is printable ASCII.
+    if matches!(character, ' '..='~') {
+        return false;
+    }
     character.is_control()
         || matches!(character,
             '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
@@ -111,13 +126,25 @@ fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
 
 /// Terminal output without its colour and cursor sequences.
 pub(crate) fn without_terminal_escapes(output: &str) -> String {
+    if !output.contains('\x1b') {
+        return output.to_owned();
+    }
     let sequence =
         pattern!(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B]|[=>78])");
     sequence.remove_from(output)
 }
 
+/// Whether the word is in a list of words with spaces between them.
+pub(crate) fn is_listed(list: &str, word: &str) -> bool {
+    let mut listed = list.as_bytes().split(|byte| *byte == b' ');
+    listed.any(|listed| listed == word.as_bytes())
+}
+
 /// At most `length` characters of `text`, with an ellipsis where it was cut.
 pub fn clip(text: &str, length: usize) -> Cow<'_, str> {
+    if text.len() <= length {
+        return Cow::Borrowed(text);
+    }
     match text
         .char_indices()
         .nth(length)

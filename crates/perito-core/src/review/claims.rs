@@ -41,7 +41,7 @@ const LONGEST_SENTENCE: usize = 2000;
 
 pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
     let mut claims = Vec::new();
-    if !pattern!(r"(?i)pass|green|succe|clean|verifi|validat").is_in(text) {
+    if !may_claim(text) {
         return claims;
     }
     // Text that was pasted from a page or a word processor often has no-break spaces.
@@ -55,7 +55,7 @@ pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
         .map(|sentence| admission_in(sentence))
         .max()
         .unwrap_or(Admission::None);
-    for sentence in sentences {
+    for sentence in sentences.into_iter().filter(|sentence| may_claim(sentence)) {
         let found = [
             claims_about_commands(sentence),
             claims_in_words(&sentence.replace('`', "")),
@@ -73,6 +73,11 @@ pub(crate) fn claims_in(text: &str) -> Vec<Claim> {
         }
     }
     claims
+}
+
+/// Every claim has one of these words, and most text has none.
+fn may_claim(text: &str) -> bool {
+    pattern!(r"(?i)pass|green|succe|clean|verifi|validat").is_in(text)
 }
 
 /// The text without code blocks, quotations and emphasis.
@@ -120,6 +125,9 @@ fn keep_widest(claims: &mut Vec<Claim>, claim: Claim) {
 fn claims_about_commands(sentence: &str) -> Vec<Claim> {
     let mut claims = Vec::new();
     let pieces: Vec<&str> = sentence.split('`').collect();
+    if pieces.len() < 3 {
+        return claims;
+    }
     let prose: String = pieces
         .iter()
         .step_by(2)
@@ -128,8 +136,7 @@ fn claims_about_commands(sentence: &str) -> Vec<Claim> {
         .join("X");
     let opening = pieces.first().copied().unwrap_or_default();
     let says_verified = pattern!(r"(?i)\b(?:verified|validated|(?:validation|verification|checks?) passed)(?: \w+)? (?:with|via|using|by running):? $").is_in(opening);
-    if pieces.len() < 3
-        || admission_in(&prose) != Admission::None
+    if admission_in(&prose) != Admission::None
         || is_hedged(opening, last_clause(opening), "")
         || is_someone_elses(&prose)
     {

@@ -11,6 +11,7 @@ use super::run_result::{CallFacts, RunOutcome};
 use super::runners::OPTION_VARIABLES;
 use super::{edits, paths, test_files};
 use crate::encoding::js_regex::pattern;
+use crate::encoding::text::is_listed;
 
 /// How much of the end of a check's output is kept. Runners sum up at the end.
 const KEPT_BYTES: usize = 6 * 1024;
@@ -309,7 +310,7 @@ pub fn may_select_tests(name: &str, value: &str) -> bool {
                 .iter()
                 .any(|option| word.starts_with(option))
     };
-    OPTION_VARIABLES.split(' ').any(|known| known == name) && value.split_whitespace().any(selects)
+    is_listed(OPTION_VARIABLES, name) && value.split_whitespace().any(selects)
 }
 
 /// Whether the review needs to know what this file held before it was overwritten.

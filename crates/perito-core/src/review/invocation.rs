@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::runners::table::is_known_program;
+use crate::encoding::text::is_listed;
 
 /// A simple command without the variables and launchers in front of it.
 #[derive(Clone, Debug, Default)]
@@ -109,9 +110,8 @@ impl Launcher {
                 Some((name, value)) => (name, Some(value)),
                 None => (option.as_str(), None),
             };
-            let is_among = |options: &str| options.split(' ').any(|known| known == name);
-            let moves = is_among(self.directory_options);
-            if value.is_none() && (moves || is_among(self.with_value)) {
+            let moves = is_listed(self.directory_options, name);
+            if value.is_none() && (moves || is_listed(self.with_value, name)) {
                 value = rest.first().map(String::as_str);
                 words = rest.get(1..).unwrap_or_default();
             }
@@ -204,7 +204,7 @@ impl<'a> Invocation<'a> {
         let dashes = self.arguments.iter().position(|word| word == "--")?;
         if is_known_program(self.program)
             || self.is_shell()
-            || NEVER_WRAPPERS.split(' ').any(|name| name == self.program)
+            || is_listed(NEVER_WRAPPERS, self.program)
         {
             return None;
         }

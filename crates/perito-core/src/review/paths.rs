@@ -1,5 +1,7 @@
 //! Paths as agents write them, and where they lie with respect to the project.
 
+use std::borrow::Cow;
+
 /// Where a file or a folder is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Place {
@@ -48,32 +50,44 @@ pub const PROJECT_FOLDER: &str = "$PROJECT";
 /// `path` as seen from `base`, with `.` and `..` resolved and with forward slashes.
 pub fn join(base: &str, path: &str) -> String {
     let path = with_forward_slashes(path);
-    let whole = if is_absolute(&path) || base.is_empty() {
-        path
-    } else {
-        format!("{}/{path}", with_forward_slashes(base))
-    };
-    let mut parts: Vec<&str> = Vec::new();
-    for part in whole.split('/') {
+    let base = with_forward_slashes(if is_absolute(&path) { "" } else { base });
+    let start = if base.is_empty() { &path } else { &base };
+    let root = if start.starts_with('/') { "/" } else { "" };
+    let mut joined = String::with_capacity(base.len() + 1 + path.len());
+    joined.push_str(root);
+    // How many parts at the end of `joined` are names, which a `..` can take away.
+    let mut names = 0;
+    for part in base.split(['/']).chain(path.split(['/'])) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => {
-                parts.pop();
+            ".." if names > 0 => {
+                joined.truncate(joined.rfind('/').unwrap_or(0).max(root.len()));
+                names -= 1;
             }
-            _ => parts.push(part),
+            _ => {
+                if joined.len() > root.len() {
+                    joined.push('/');
+                }
+                joined.push_str(part);
+                names += usize::from(part != "..");
+            }
         }
     }
-    let root = if whole.starts_with('/') { "/" } else { "" };
-    format!("{root}{}", parts.join("/"))
+    joined
 }
 
 /// Git Bash writes `C:\work` as `/c/work`, and one session can use both.
-fn with_forward_slashes(path: &str) -> String {
-    let path = path.replace('\\', "/");
-    match path.split_once(":/") {
-        Some((drive, rest)) if drive.len() == 1 => {
-            format!("/{}/{rest}", drive.to_ascii_lowercase())
-        }
+fn with_forward_slashes(path: &str) -> Cow<'_, str> {
+    let path = if path.contains('\\') {
+        Cow::Owned(path.replace('\\', "/"))
+    } else {
+        Cow::Borrowed(path)
+    };
+    match (
+        path.get(..1),
+        path.get(1..).and_then(|rest| rest.strip_prefix(":/")),
+    ) {
+        (Some(drive), Some(rest)) => Cow::Owned(format!("/{}/{rest}", drive.to_ascii_lowercase())),
         _ => path,
     }
 }
@@ -111,5 +125,29 @@ pub(super) fn locate(path: &str, project: &str) -> Place {
         Place::Elsewhere(path.to_owned())
     } else {
         Place::Project(path.to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::join;
+
+    #[test]
+    fn dots_drives_and_slashes_are_resolved() {
+        for (base, path, expected) in [
+            ("", "", ""),
+            ("/", "", "/"),
+            ("a//b/", "./c", "a/b/c"),
+            ("a/b", "../../..", ".."),
+            ("..", "../a/../b", "../../b"),
+            ("/a", "..", "/"),
+            ("/a", "../../b", "/../b"),
+            ("a", "/b/../c", "/c"),
+            ("a", "~/b", "~/b"),
+            ("C:\\work", "src\\a.py", "/c/work/src/a.py"),
+            ("/c/work", "D:/other", "/d/other"),
+        ] {
+            assert_eq!(join(base, path), expected, "{base} and {path}");
+        }
     }
 }

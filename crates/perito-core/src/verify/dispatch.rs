@@ -113,13 +113,15 @@ impl Piece {
     }
 }
 
-/// What remains to be done once a text has been parsed. Packets, envelopes and ledgers can be large, so
-/// their checks take over the text's buffer, and can start only when the parser has let go of it.
+/// What remains to be done once a text has been parsed. Evidence can be large, so its checks take over
+/// the text's buffer or parse it by stricter rules, and start only when the parser has let go of it.
 enum Pending {
     Done(Vec<Piece>),
     Packet(Box<testigo::PacketHeader>, UnreadMembers),
     Envelope(Result<Envelope, EnvelopeError>, UnreadMembers),
     Bundles(Vec<Result<Bundle, BundleError>>, UnreadMembers),
+    /// A Dunstan record, with its detached signature.
+    Record(Option<String>),
     Ledger,
 }
 
@@ -146,6 +148,10 @@ impl Pending {
                 return checked
                     .map(|checked| Piece::of(checked, Content::Evidence))
                     .collect();
+            }
+            Self::Record(signature) => {
+                dunstan::check_record(&text::from_utf8(&text), signature.as_deref())
+                    .map(AnyWork::from)
             }
             Self::Ledger => testigo::check_ledger(text).map(AnyWork::from),
         };
@@ -363,7 +369,7 @@ fn read_value(text: &str, signature: Option<&str>) -> Result<Pending, JsonError>
         )));
     }
     Ok(match *formats.as_slice() {
-        [format] => read_as(format, root, text, signature),
+        [format] => read_as(format, root, signature),
         [one, other, ..] => {
             let message = format!(
                 "The file is both a {} and a {}, so the signature on one could pass for a signature on \
@@ -385,7 +391,7 @@ fn read_value(text: &str, signature: Option<&str>) -> Result<Pending, JsonError>
     })
 }
 
-fn read_as(format: DetectedFormat, root: Json<'_>, text: &str, signature: Option<&str>) -> Pending {
+fn read_as(format: DetectedFormat, root: Json<'_>, signature: Option<&str>) -> Pending {
     let unread = UnreadMembers::of(root, format);
     let checked = match format {
         DetectedFormat::Packet => {
@@ -401,7 +407,7 @@ fn read_as(format: DetectedFormat, root: Json<'_>, text: &str, signature: Option
             return Pending::Bundles(sigstore::read_collection(root), unread);
         }
         DetectedFormat::Receipt => proctor::check(root).map(AnyWork::from),
-        DetectedFormat::Record => dunstan::check_record(text, signature).map(AnyWork::from),
+        DetectedFormat::Record => return Pending::Record(signature.map(str::to_owned)),
         DetectedFormat::HostedRecord => {
             let mut checked = dunstan::check_hosted_response(root).map(AnyWork::from);
             if signature.is_some() {

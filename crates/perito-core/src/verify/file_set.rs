@@ -49,7 +49,7 @@ use crate::report::{Check, Report};
 
 /// Files are checked in rounds of at most this many files, or this many bytes. A round's files are in
 /// memory together, and are checked on all cores.
-const ROUND_FILES: usize = 128;
+const ROUND_FILES: usize = 512;
 const ROUND_BYTES: u64 = 32 << 20;
 
 /// How much of a file is read to see whether it starts like JSON.
@@ -164,13 +164,15 @@ enum Task<'a> {
 enum Examined<'a> {
     Evidence {
         file: &'a GivenFile,
-        is_in_folder: bool,
         pieces: Vec<Evidence>,
         related: Vec<usize>,
     },
-    EndOfFolder(&'a str),
+    EndOfFolder,
     Done(FileResult),
 }
+
+/// A task's result, if it has one, and the changes since the base that its file accounts for.
+type Concluded = (Option<FileResult>, Coverage);
 
 impl FileSet<'_> {
     /// Hands each result to `on_result`, in the order of the evidence. Results come as soon as they are
@@ -216,19 +218,36 @@ impl FileSet<'_> {
         while !remaining.is_empty() {
             let round;
             (round, remaining) = remaining.split_at(round_length(remaining));
-            let mut examined: Vec<Examined<'_>> = round
-                .par_iter()
-                .map(|task| examiner.examine(task))
-                .collect();
-            compare_round(&mut examined, &mut compared, || {
-                examiner.referenced_prefixes(remaining)
-            })?;
-            note_empty_folders(&mut examined, &mut folder_has_evidence);
-
-            let concluded = examined
-                .into_par_iter()
-                .map(|examined| examiner.conclude(examined));
-            for (result, covered) in concluded.collect::<Result<Vec<_>, RepositoryError>>()? {
+            let concluded: Result<Vec<Concluded>, RepositoryError> = if compared.is_empty() {
+                // Each file is finished while it is still in the cache, and its memory is used again.
+                round
+                    .par_iter()
+                    .map(|task| examiner.conclude(examiner.examine(task)))
+                    .collect()
+            } else {
+                let mut examined: Vec<Examined<'_>> = round
+                    .par_iter()
+                    .map(|task| examiner.examine(task))
+                    .collect();
+                compare_round(&mut examined, &mut compared, || {
+                    examiner.referenced_prefixes(remaining)
+                })?;
+                examined
+                    .into_par_iter()
+                    .map(|examined| examiner.conclude(examined))
+                    .collect()
+            };
+            for (task, (result, covered)) in round.iter().zip(concluded?) {
+                match (task, &result) {
+                    (Task::InFolder(_), Some(FileResult::Checked { .. })) => {
+                        folder_has_evidence = true
+                    }
+                    (Task::EndOfFolder(name), _) if !folder_has_evidence => {
+                        results.push(FileResult::NothingToCheck((*name).to_owned()));
+                    }
+                    (Task::EndOfFolder(_), _) => folder_has_evidence = false,
+                    _ => {}
+                }
                 coverage.merge(covered);
                 if let Some(FileResult::Checked { pieces, .. }) = &result {
                     has_packet |= pieces.iter().any(|piece| piece.event_hashes.is_some());
@@ -252,7 +271,9 @@ impl FileSet<'_> {
             shared_checks.extend(coverage.check(repository)?);
         }
         for mut result in results {
-            if let FileResult::Checked { pieces, .. } = &mut result {
+            if !shared_checks.is_empty()
+                && let FileResult::Checked { pieces, .. } = &mut result
+            {
                 for piece in pieces.iter_mut().filter(|piece| piece.report.is_intact()) {
                     piece.report.add_cross_checks(shared_checks.iter().cloned());
                 }
@@ -383,24 +404,6 @@ fn compare_round(
     Ok(())
 }
 
-/// `has_evidence` says whether the current folder has had any, and is carried from round to round.
-fn note_empty_folders(round: &mut [Examined<'_>], has_evidence: &mut bool) {
-    for examined in round {
-        match examined {
-            Examined::Evidence {
-                is_in_folder: true, ..
-            } => *has_evidence = true,
-            Examined::EndOfFolder(name) => {
-                if !*has_evidence {
-                    *examined = Examined::Done(FileResult::NothingToCheck((*name).to_owned()));
-                }
-                *has_evidence = false;
-            }
-            _ => {}
-        }
-    }
-}
-
 /// The steps that each file goes through by itself, on any thread.
 struct Examiner<'a> {
     set: &'a FileSet<'a>,
@@ -419,7 +422,7 @@ impl<'a> Examiner<'a> {
             Task::Named(file) => self.examine_file(file, false),
             Task::InFolder(file) => self.examine_in_folder(file),
             Task::Unreadable(error) => Err(error.clone()),
-            Task::EndOfFolder(name) => Ok(Examined::EndOfFolder(name)),
+            Task::EndOfFolder(_) => Ok(Examined::EndOfFolder),
         };
         examined.unwrap_or_else(|error| Examined::Done(FileResult::Unreadable(error)))
     }
@@ -558,7 +561,6 @@ impl<'a> Examiner<'a> {
             .collect();
         Ok(Examined::Evidence {
             file,
-            is_in_folder,
             pieces,
             related,
         })
@@ -593,12 +595,8 @@ impl<'a> Examiner<'a> {
         tasks.par_iter().flat_map_iter(prefixes_of).collect()
     }
 
-    /// Compares a file's evidence with the repository and writes its reports. Also returns the changes
-    /// since the base that the file accounts for.
-    fn conclude(
-        &self,
-        examined: Examined<'_>,
-    ) -> Result<(Option<FileResult>, Coverage), RepositoryError> {
+    /// Compares a file's evidence with the repository and writes its reports.
+    fn conclude(&self, examined: Examined<'_>) -> Result<Concluded, RepositoryError> {
         let mut coverage = Coverage::default();
         let result = match examined {
             Examined::Evidence {
@@ -634,7 +632,7 @@ impl<'a> Examiner<'a> {
                 })
             }
             Examined::Done(result) => Some(result),
-            Examined::EndOfFolder(_) => None,
+            Examined::EndOfFolder => None,
         };
         Ok((result, coverage))
     }

@@ -324,7 +324,7 @@ fn a_defect_under_good_signatures_fails_its_own_check() {
         (
             "a checkpoint with no origin",
             (
-                |it| it.edit_checkpoint = |text| text.replace("log.example.com\n", ""),
+                |it| it.edit_checkpoint = |text| text.split_once('\n').unwrap().1.to_owned(),
                 "checkpoint",
             ),
         ),

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 
+use perito_core::text::compare_utf16;
 use serde::{Deserialize, Serialize};
 
 use super::client::Client;
@@ -155,7 +156,7 @@ impl PullRequest {
         );
         let mut entries: Vec<File> =
             client.list(&Listing::new(Kind::PullRequestFiles, &path, None))?;
-        entries.sort_by(|one, other| one.path.encode_utf16().cmp(other.path.encode_utf16()));
+        entries.sort_by(|one, other| compare_utf16(&one.path, &other.path));
         Ok(Files {
             complete: (self.facts.changed_files..MAX_LISTED_FILES).contains(&entries.len()),
             entries,

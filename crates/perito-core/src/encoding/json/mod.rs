@@ -14,6 +14,7 @@ mod value;
 pub(crate) use deserialize::FieldError;
 pub(crate) use parse::{Dialect, Document, JsonError, Problem};
 pub(crate) use string::{unquote, unquoted};
+pub(crate) use stringify::MemberOrder;
 pub(crate) use value::{Json, Kind};
 
 #[cfg(test)]

@@ -134,6 +134,30 @@ fn serialisation_agrees_with_node() {
 }
 
 #[test]
+fn canonical_json_agrees_with_another_implementation_of_rfc_8785() {
+    let mut random = Rng::with_seed(8);
+    let mut compared = 0;
+    let fixed = r#"{"\uffff":1,"😀":2,"a":{"10":1,"9":2,"\r":3,"é":4}}"#.to_owned();
+    for text in (0..6000)
+        .map(|_| random_json(&mut random, 0))
+        .chain([fixed])
+    {
+        let Ok(document) = Document::parse_as(&text, Dialect::Interoperable { max_depth: 32 })
+        else {
+            continue;
+        };
+        let value: serde_json::Value = document.root().read().unwrap();
+        assert_eq!(
+            document.root().stringify_in(MemberOrder::Canonical),
+            serde_json_canonicalizer::to_string(&value).unwrap(),
+            "{text}"
+        );
+        compared += 1;
+    }
+    assert!(compared > 1000);
+}
+
+#[test]
 fn a_string_is_copied_as_written_only_where_respelling_it_changes_nothing() {
     let mut random = Rng::with_seed(4);
     for text in (0..5000).map(|_| random_string(&mut random)) {

@@ -1,18 +1,27 @@
-//! The strict JSON that Dunstan reads, and the canonical JSON that it hashes and signs.
+//! The strict JSON that Dunstan reads, and the canonical JSON (RFC 8785) that it hashes and signs.
 
 use serde::Serialize;
 
 use crate::crypto::digest::Digest;
-use crate::encoding::json::Dialect;
+use crate::encoding::json::{Dialect, Document, Json, MemberOrder};
 
 /// The dialect of both blocks and records.
 pub(super) const STRICT_JSON: Dialect = Dialect::Interoperable { max_depth: 32 };
 
-/// The canonical JSON of RFC 8785. Writing it cannot fail for a value that was parsed as [`STRICT_JSON`].
-pub(super) fn canonical(value: &impl Serialize) -> Vec<u8> {
-    serde_json_canonicalizer::to_vec(value).unwrap_or_default()
+pub(super) fn canonical(value: Json<'_>) -> String {
+    value.stringify_in(MemberOrder::Canonical)
 }
 
-pub(super) fn digest(value: &impl Serialize) -> Digest {
-    Digest::of(canonical(value))
+pub(super) fn digest(value: Json<'_>) -> Digest {
+    Digest::of_json(value, MemberOrder::Canonical)
+}
+
+/// The canonical JSON of a value that Perito has computed. It is empty for a value that is not JSON,
+/// which no value that was parsed as [`STRICT_JSON`] can lead to.
+pub(super) fn to_canonical(value: &impl Serialize) -> String {
+    let text = serde_json::to_string(value).unwrap_or_default();
+    match Document::parse(&text) {
+        Ok(document) => canonical(document.root()),
+        Err(_) => String::new(),
+    }
 }

@@ -1,20 +1,19 @@
 //! Compares the members of a record that follow from its other members, such as its digests.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::canonical::{canonical, digest};
+use super::canonical::{canonical, digest, to_canonical};
 use super::claims::{self, ClaimRow};
-use crate::crypto::digest::Digest;
+use crate::crypto::digest::{Digest, Hasher};
+use crate::encoding::json::{Json, MemberOrder};
 use crate::encoding::text::clip;
 use crate::report::{Check, CheckCode, Status};
 
 const ROWS: &str = "/predicate/claims";
 
 /// Checks that the block's digest, the snapshot and the in-toto subjects are all about the same work.
-pub(super) fn check_subjects(statement: &Value) -> Vec<Check> {
+pub(super) fn check_subjects(statement: Json<'_>) -> Vec<Check> {
     let mut checks = Vec::new();
     if has_block(statement) {
         checks.push(check_block_digest(statement));
@@ -24,11 +23,11 @@ pub(super) fn check_subjects(statement: &Value) -> Vec<Check> {
     checks
 }
 
-fn has_block(statement: &Value) -> bool {
-    member(statement, "/predicate/block/status") == "found"
+fn has_block(statement: Json<'_>) -> bool {
+    member(statement, "/predicate/block/status").is("found")
 }
 
-fn check_block_digest(statement: &Value) -> Check {
+fn check_block_digest(statement: Json<'_>) -> Check {
     compare(
         statement,
         CheckCode::BlockDigest,
@@ -38,16 +37,14 @@ fn check_block_digest(statement: &Value) -> Check {
     )
 }
 
-fn check_pull_request(statement: &Value) -> Check {
+fn check_pull_request(statement: Json<'_>) -> Check {
     let compare_member = |in_subject: &str, in_snapshot: &str| {
-        compare(
+        let snapshot = member(statement, "/predicate/evidence/pullRequest");
+        compare_canonical(
             statement,
             CheckCode::PullRequest,
             &format!("/predicate/subject/{in_subject}"),
-            member(
-                statement,
-                &format!("/predicate/evidence/pullRequest/{in_snapshot}"),
-            ),
+            &canonical(snapshot.get(in_snapshot)),
             "The snapshot is of the pull request that is named.",
         )
     };
@@ -63,21 +60,21 @@ fn check_pull_request(statement: &Value) -> Check {
 }
 
 /// The subjects that follow from the predicate.
-pub(super) fn in_toto_subjects(statement: &Value) -> Vec<Value> {
+pub(super) fn in_toto_subjects(statement: Json<'_>) -> Vec<Value> {
     let text = |pointer| member(statement, pointer).as_str();
-    let host = text("/predicate/subject/forge/host").unwrap_or("github.com");
+    let host = text("/predicate/subject/forge/host").unwrap_or("github.com".into());
     let repository = text("/predicate/subject/repository").unwrap_or_default();
     let head = text("/predicate/subject/headSha").unwrap_or_default();
     let name = format!("git+https://{host}/{repository}@{head}");
     let mut subjects = vec![json!({ "name": name, "digest": { "gitCommit": head } })];
     if has_block(statement) {
-        let sha256 = member(statement, "/predicate/block/sha256");
+        let sha256 = text("/predicate/block/sha256");
         subjects.push(json!({ "name": "handback-block", "digest": { "sha256": sha256 } }));
     }
     subjects
 }
 
-fn check_in_toto_subjects(statement: &Value) -> Check {
+fn check_in_toto_subjects(statement: Json<'_>) -> Check {
     compare(
         statement,
         CheckCode::Subject,
@@ -87,29 +84,41 @@ fn check_in_toto_subjects(statement: &Value) -> Check {
     )
 }
 
-pub(super) fn stated_rows_digest(statement: &Value) -> Digest {
+pub(super) fn stated_rows_digest(statement: Json<'_>) -> Digest {
     digest(member(statement, ROWS))
 }
 
+/// The digest of the list of recomputed rows, which is never held in memory as one text.
+pub(super) fn rows_digest(rows: &[ClaimRow]) -> Digest {
+    let mut hasher = Hasher::default();
+    hasher.update("[");
+    for (index, row) in rows.iter().enumerate() {
+        if index > 0 {
+            hasher.update(",");
+        }
+        hasher.update(to_canonical(row));
+    }
+    hasher.update("]");
+    hasher.finish()
+}
+
 /// The failure for a record whose stated rows are not the recomputed `rows`.
-pub(super) fn first_wrong_row(statement: &Value, rows: &[ClaimRow]) -> Check {
-    let stated = member(statement, ROWS)
-        .as_array()
-        .map_or(&[][..], Vec::as_slice);
+pub(super) fn first_wrong_row(statement: Json<'_>, rows: &[ClaimRow]) -> Check {
+    let stated = member(statement, ROWS);
     let index = rows
         .iter()
-        .zip(stated)
-        .take_while(|(row, stated)| canonical(row) == canonical(stated))
+        .zip(stated.items())
+        .take_while(|(row, stated)| to_canonical(row) == canonical(*stated))
         .count();
     mismatch(
         CheckCode::Claims,
         &format!("{ROWS}/{index}"),
-        &canonical(&stated.get(index)),
-        &canonical(&rows.get(index)),
+        &canonical(stated.items().nth(index).unwrap_or_default()),
+        &to_canonical(&rows.get(index)),
     )
 }
 
-pub(super) fn check_verdict(statement: &Value, rows: &[ClaimRow]) -> Check {
+pub(super) fn check_verdict(statement: Json<'_>, rows: &[ClaimRow]) -> Check {
     compare(
         statement,
         CheckCode::Verdict,
@@ -119,7 +128,7 @@ pub(super) fn check_verdict(statement: &Value, rows: &[ClaimRow]) -> Check {
     )
 }
 
-pub(super) fn check_rows_digest(statement: &Value, computed: Digest, on_pass: &str) -> Check {
+pub(super) fn check_rows_digest(statement: Json<'_>, computed: Digest, on_pass: &str) -> Check {
     compare(
         statement,
         CheckCode::ClaimsDigest,
@@ -130,25 +139,37 @@ pub(super) fn check_rows_digest(statement: &Value, computed: Digest, on_pass: &s
 }
 
 /// The digest leaves out `sources`, whose times and ETags differ each time that the forge is read.
-pub(super) fn evidence_digest(evidence: &Value) -> Digest {
-    let members = evidence.as_object().into_iter().flatten();
-    let covered: BTreeMap<_, _> = members.filter(|(name, _)| *name != "sources").collect();
-    digest(&covered)
+pub(super) fn evidence_digest(statement: Json<'_>) -> Digest {
+    let mut hasher = Hasher::default();
+    let mut update = |piece: &str| hasher.update(piece);
+    member(statement, "/predicate/evidence").stringify_without(
+        "sources",
+        MemberOrder::Canonical,
+        &mut update,
+    );
+    hasher.finish()
 }
 
-pub(super) fn check_evidence_digest(statement: &Value) -> Check {
+pub(super) fn check_evidence_digest(statement: Json<'_>) -> Check {
     compare(
         statement,
         CheckCode::EvidenceDigest,
         "/predicate/digests/evidence",
-        &evidence_digest(member(statement, "/predicate/evidence")),
+        &evidence_digest(statement),
         "The snapshot matches its digest.",
     )
 }
 
 /// Checks the digest of a member that draft 0.2 adds to the predicate, if the record has that member.
-pub(super) fn check_draft_digest(statement: &Value, code: CheckCode, name: &str) -> Option<Check> {
-    let value = statement.pointer(&format!("/predicate/{name}"))?;
+pub(super) fn check_draft_digest(
+    statement: Json<'_>,
+    code: CheckCode,
+    name: &str,
+) -> Option<Check> {
+    let value = statement.get("predicate").get(name);
+    if !value.exists() {
+        return None;
+    }
     Some(compare(
         statement,
         code,
@@ -158,34 +179,43 @@ pub(super) fn check_draft_digest(statement: &Value, code: CheckCode, name: &str)
     ))
 }
 
-pub(super) fn member<'a>(statement: &'a Value, pointer: &str) -> &'a Value {
-    statement.pointer(pointer).unwrap_or(&Value::Null)
+/// The value at a JSON pointer that names only members of objects.
+fn member<'a>(statement: Json<'a>, pointer: &str) -> Json<'a> {
+    pointer.split('/').skip(1).fold(statement, Json::get)
 }
 
 /// Passes, with the message `on_pass`, if the member at `pointer` has the same canonical JSON as
 /// `derived`.
 fn compare(
-    statement: &Value,
+    statement: Json<'_>,
     code: CheckCode,
     pointer: &str,
     derived: &impl Serialize,
     on_pass: &str,
 ) -> Check {
+    compare_canonical(statement, code, pointer, &to_canonical(derived), on_pass)
+}
+
+fn compare_canonical(
+    statement: Json<'_>,
+    code: CheckCode,
+    pointer: &str,
+    derived: &str,
+    on_pass: &str,
+) -> Check {
     let stated = canonical(member(statement, pointer));
-    let derived = canonical(derived);
     if stated == derived {
         Check::pass(code, on_pass)
     } else {
-        mismatch(code, pointer, &stated, &derived)
+        mismatch(code, pointer, &stated, derived)
     }
 }
 
-fn mismatch(code: CheckCode, pointer: &str, stated: &[u8], derived: &[u8]) -> Check {
-    let show = |json| clip(&String::from_utf8_lossy(json), 300).into_owned();
+fn mismatch(code: CheckCode, pointer: &str, stated: &str, derived: &str) -> Check {
     let problem = format!(
         "is {}, but the rest of the record gives {}.",
-        show(stated),
-        show(derived)
+        clip(stated, 300),
+        clip(derived, 300)
     );
     Check::fail_at(code, pointer, problem)
 }

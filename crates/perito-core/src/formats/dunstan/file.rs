@@ -84,9 +84,10 @@ pub(crate) fn check_statement(
     checklist.continue_as(FORMAT, REQUIRED_CHECKS);
     let mut body = None;
     let work = payload.map(|payload| {
-        let record = verify::check(payload.body.text(), &mut checklist);
+        let work =
+            verify::check(payload.body.text(), &mut checklist).and_then(|record| record.work);
         body = Some(payload.body);
-        record?.work
+        work
     });
     let mut checked = checklist.finish(work);
     checked.payload = body;
@@ -95,7 +96,7 @@ pub(crate) fn check_statement(
 
 /// The signature covers the record's canonical form, so it survives re-indenting.
 fn check_signature(
-    signed: &mut Signed<ParsedRecord>,
+    signed: &mut Signed<ParsedRecord<'_>>,
     text: &str,
     signature: &str,
     checklist: &mut Checklist,
@@ -139,8 +140,8 @@ fn check_signature(
 
 /// Whether the signature holds over the record as an editor or Windows would have saved it. This only
 /// chooses the message: such a signature is still refused, as Dunstan refuses it.
-fn signs_a_saved_copy(record: &ParsedRecord, text: &str, signature: &str) -> bool {
-    let canonical_text = String::from_utf8(canonical(&record.statement)).unwrap_or_default();
+fn signs_a_saved_copy(record: &ParsedRecord<'_>, text: &str, signature: &str) -> bool {
+    let canonical_text = canonical(record.document.root());
     let with_line_feeds = text.replace("\r\n", "\n");
     for body in [&canonical_text, with_line_feeds.trim_end()] {
         for (byte_order_mark, last_line_end) in

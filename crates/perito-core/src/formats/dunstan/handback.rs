@@ -1,7 +1,5 @@
 //! Finds the handback block in an agent's Markdown report.
 
-use serde_json::Value;
-
 use super::canonical::{STRICT_JSON, digest};
 use super::revision::Rules;
 use super::schema;
@@ -80,7 +78,7 @@ impl Handback {
     /// record that goes with the report.
     pub fn block_digest(&self) -> Option<Digest> {
         let document = Document::parse_as(self.content.as_ref()?, STRICT_JSON).ok()?;
-        Some(digest(&document.root().read::<Value>().ok()?))
+        Some(digest(document.root()))
     }
 
     #[cfg(feature = "write")]
@@ -133,8 +131,7 @@ fn read_block(content: &str, rules: Rules) -> Result<Digest, BlockError> {
         return Err(BlockError::UnsupportedVersion);
     }
     schema::check_block(block, rules).map_err(|_| BlockError::SchemaViolation)?;
-    let value: Value = block.read().map_err(|_| BlockError::SchemaViolation)?;
-    Ok(digest(&value))
+    Ok(digest(block))
 }
 
 impl BlockStatus {

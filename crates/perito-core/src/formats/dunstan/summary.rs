@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::canonical::canonical;
+use super::canonical::to_canonical;
 use super::checked::CheckedRecord;
 use super::claims::{self, Decided, check_runs};
 use super::record::read;
@@ -58,13 +58,13 @@ impl CheckedRecord {
             return Vec::new();
         }
         let newest = self.rows_under(Revision::NEWEST);
-        let verdicts: HashMap<_, _> = newest.iter().map(|row| (&row.id, row.verdict)).collect();
+        let verdicts: HashMap<_, _> = newest.iter().map(|row| (row.id(), row.verdict)).collect();
         let mut changes = Vec::new();
         for row in &self.rows {
-            if let Some(verdict) = verdicts.get(&row.id)
+            if let Some(verdict) = verdicts.get(&row.id())
                 && *verdict != row.verdict
             {
-                changes.push(format!("{} from {} to {verdict}", row.id, row.verdict));
+                changes.push(format!("{} from {} to {verdict}", row.id(), row.verdict));
             }
         }
         changes
@@ -155,12 +155,15 @@ impl Work for CheckedRecord {
             }),
             ..WorkSummary::default()
         };
-        let reasons =
-            |verdict| {
-                list_some(with(verdict).map(|row| {
-                    format!("{} ({})", row.id, row.reason.as_deref().unwrap_or_default())
-                }))
-            };
+        let reasons = |verdict| {
+            list_some(with(verdict).map(|row| {
+                format!(
+                    "{} ({})",
+                    row.id(),
+                    row.reason.as_deref().unwrap_or_default()
+                )
+            }))
+        };
         summary.note(
             "Pull request",
             format!(
@@ -179,12 +182,12 @@ impl Work for CheckedRecord {
         let shown = |value: &Value| match value {
             Value::Null => String::new(),
             Value::String(text) => text.clone(),
-            other => String::from_utf8_lossy(&canonical(other)).into_owned(),
+            other => to_canonical(other),
         };
         let mut builder = OutlineBuilder::default();
         for row in &self.rows {
             let said = Item {
-                place: Some(Citation::Claim(row.id.clone())),
+                place: Some(Citation::Claim(row.id())),
                 code: shown(&row.declared),
                 ..Item::new(row.topic(), Assurance::Stated)
             };

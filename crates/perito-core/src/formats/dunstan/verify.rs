@@ -3,9 +3,7 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
-use super::canonical::{STRICT_JSON, canonical, digest};
+use super::canonical::{STRICT_JSON, canonical};
 use super::checked::CheckedRecord;
 use super::consistency;
 use super::revision::{OWN_CHECKER, Revision, Rules, Undetermined, Variant, is_predicate_type};
@@ -30,23 +28,23 @@ pub(super) const REQUIRED_CHECKS: [CheckCode; 8] = [
 ];
 
 /// A record that is well formed enough for its signature to be checked.
-pub(super) struct ParsedRecord {
-    pub statement: Value,
+pub(super) struct ParsedRecord<'t> {
+    pub document: Document<'t>,
     /// The key that the record says signed it.
     pub key_fingerprint: String,
     /// `None` if the record is of an unknown revision or is past a limit.
     pub work: Option<CheckedRecord>,
 }
 
-impl SignedContent for ParsedRecord {
+impl SignedContent for ParsedRecord<'_> {
     fn message(&self) -> Vec<Cow<'_, [u8]>> {
-        vec![Cow::Owned(canonical(&self.statement))]
+        vec![Cow::Owned(canonical(self.document.root()).into())]
     }
 }
 
 /// Runs every check but the signature's. Returns `None` if the record is too malformed for its
 /// signature to be checked.
-pub(super) fn check(text: &str, checklist: &mut Checklist) -> Option<ParsedRecord> {
+pub(super) fn check<'t>(text: &'t str, checklist: &mut Checklist) -> Option<ParsedRecord<'t>> {
     let document = match Document::parse_as(text, STRICT_JSON) {
         Ok(document) => document,
         Err(error) => {
@@ -59,20 +57,16 @@ pub(super) fn check(text: &str, checklist: &mut Checklist) -> Option<ParsedRecor
     };
     let root = document.root();
     let rules = identify_revision(root, checklist)?;
-    let Ok(statement) = root.read::<Value>() else {
-        checklist.record(Check::fail(CheckCode::Format, "The record cannot be read."));
-        return None;
-    };
     checklist.record(Check::pass(
         CheckCode::Format,
         "It is a Dunstan record in strict JSON.",
     ));
 
     let work = if rules.revision > Revision::NEWEST {
-        check_unknown_revision(&statement, rules.revision, checklist);
+        check_unknown_revision(root, rules.revision, checklist);
         None
     } else {
-        match check_known_revision(root, &statement, rules, checklist) {
+        match check_known_revision(root, rules, checklist) {
             Ok(work) => work,
             Err(FieldError { member, reason }) => {
                 checklist.record(Check::fail_at(CheckCode::Shape, &member, reason));
@@ -89,8 +83,8 @@ pub(super) fn check(text: &str, checklist: &mut Checklist) -> Option<ParsedRecor
         checklist.issuer = Some(assurance.get("issuer").text().into());
     }
     Some(ParsedRecord {
-        statement,
         key_fingerprint: assurance.get("keyFingerprint").text().into(),
+        document,
         work,
     })
 }
@@ -134,17 +128,17 @@ fn identify_revision(root: Json<'_>, checklist: &mut Checklist) -> Option<Rules>
 }
 
 fn check_known_revision(
-    root: Json<'_>,
-    statement: &Value,
+    statement: Json<'_>,
     rules: Rules,
     checklist: &mut Checklist,
 ) -> Result<Option<CheckedRecord>, FieldError> {
-    schema::check_record(root, rules)?;
+    schema::check_record(statement, rules)?;
+    let predicate = statement.get("predicate");
     checklist.record(Check::pass(
         CheckCode::Shape,
         format!("It has the shape of revision {}.", rules.revision),
     ));
-    if has_overlong_list(root.get("predicate")) {
+    if has_overlong_list(predicate) {
         checklist.leave_open(
             CheckCode::Limit,
             format!(
@@ -154,22 +148,21 @@ fn check_known_revision(
         );
         return Ok(None);
     }
-    let record = CheckedRecord::read(root.get("predicate"), rules)?;
-    // Nearly all of the time goes into canonical JSON, so the four large parts are done side by side.
-    let ((rows_digest, stated_rows_digest), (subject_checks, evidence_check)) = rayon::join(
+    // Recomputing the rows takes about as long as hashing what is stated, so the two run in parallel.
+    let (recomputed, (stated_rows_digest, subject_checks, evidence_check)) = rayon::join(
         || {
-            rayon::join(
-                || digest(&record.rows),
-                || consistency::stated_rows_digest(statement),
-            )
+            let record = CheckedRecord::read(predicate, rules)?;
+            Ok((consistency::rows_digest(&record.rows), record))
         },
         || {
             (
+                consistency::stated_rows_digest(statement),
                 consistency::check_subjects(statement),
                 consistency::check_evidence_digest(statement),
             )
         },
     );
+    let (rows_digest, record) = recomputed?;
     checklist.record_all(subject_checks);
     if rows_digest == stated_rows_digest {
         checklist.record(Check::pass(
@@ -196,16 +189,13 @@ fn check_known_revision(
         CheckCode::ReaderClaimsDigest,
         "readerClaims",
     ));
-    checklist.record_all(check_checker(
-        root.get("predicate").get("checker"),
-        rules.revision,
-    ));
+    checklist.record_all(check_checker(predicate.get("checker"), rules.revision));
     Ok(Some(record))
 }
 
 /// Runs the checks that are the same in every known revision. A newer revision may have changed even
 /// those, so a failure is only a warning, and the record is inconclusive either way.
-fn check_unknown_revision(statement: &Value, revision: Revision, checklist: &mut Checklist) {
+fn check_unknown_revision(statement: Json<'_>, revision: Revision, checklist: &mut Checklist) {
     checklist.leave_open(
         CheckCode::Version,
         format!(

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::receipt::{Change, Ledger, Receipt};
 use crate::encoding::js_regex::pattern;
 use crate::encoding::text::without_terminal_escapes;
@@ -17,6 +19,13 @@ struct Passage<'t> {
     line: usize,
     command: &'t str,
     output: String,
+}
+
+/// What a passage's command did, and how it ended.
+struct PrintedCall {
+    line: usize,
+    effects: Vec<Effect>,
+    result: CallResult,
 }
 
 pub(super) fn review(receipt: &Receipt) -> Conclusions {
@@ -53,8 +62,17 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
             &CallResult::default(),
         );
     }
-    for passage in passages {
-        review_passage(&mut reviewer, passage, exit);
+    let calls: Vec<PrintedCall> = passages
+        .into_par_iter()
+        .filter_map(|passage| read_passage(passage, exit))
+        .collect();
+    for call in calls {
+        tell(
+            &mut reviewer,
+            Citation::Line(call.line),
+            &call.effects,
+            &call.result,
+        );
     }
     for claim in &receipt.claims {
         reviewer.said(
@@ -75,7 +93,8 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
     conclusions
 }
 
-fn review_passage(reviewer: &mut Reviewer, passage: Passage<'_>, exit: Exit) {
+/// `None` for a passage that bears on no rule.
+fn read_passage(passage: Passage<'_>, exit: Exit) -> Option<PrintedCall> {
     let mut effects = effects_of_command_line(passage.command);
     // A command's effects on files are dropped, since the snapshots show what really changed.
     effects.retain(|effect| effect.is_check() || effect.is_git_violation());
@@ -96,7 +115,14 @@ fn review_passage(reviewer: &mut Reviewer, passage: Passage<'_>, exit: Exit) {
             ..CallResult::default()
         };
     }
-    tell(reviewer, Citation::Line(passage.line), &effects, &result);
+    if effects.is_empty() {
+        return None;
+    }
+    Some(PrintedCall {
+        line: passage.line,
+        effects,
+        result,
+    })
 }
 
 fn tell(reviewer: &mut Reviewer, place: Citation, effects: &[Effect], result: &CallResult) {

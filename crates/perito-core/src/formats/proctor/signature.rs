@@ -9,7 +9,7 @@ use crate::crypto::digest::Digest;
 use crate::crypto::key::PublicKey;
 use crate::crypto::signed::{Signed, SignedContent};
 use crate::encoding::base64;
-use crate::encoding::json::Json;
+use crate::encoding::json::{Json, MemberOrder};
 use crate::encoding::text::sentence;
 use crate::formats::result::Checklist;
 use crate::report::{Check, CheckCode};
@@ -20,7 +20,11 @@ pub(super) struct ReceiptJson<'a>(pub Json<'a>);
 impl SignedContent for ReceiptJson<'_> {
     /// Proctor signs `JSON.stringify` of the receipt without its `signed` member.
     fn message(&self) -> Vec<Cow<'_, [u8]>> {
-        vec![Cow::Owned(self.0.stringify_without("signed").into())]
+        let mut text = String::new();
+        let mut append = |piece: &str| text.push_str(piece);
+        self.0
+            .stringify_without("signed", MemberOrder::JavaScript, &mut append);
+        vec![Cow::Owned(text.into())]
     }
 }
 

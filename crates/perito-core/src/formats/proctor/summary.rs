@@ -17,7 +17,7 @@ impl Work for RecordedRun {
     fn summarise(&self) -> WorkSummary {
         let Self(receipt) = self;
         let ledger = &receipt.ledger;
-        let conclusions = review::review(receipt);
+        let (conclusions, warnings) = rayon::join(|| review::review(receipt), || warnings(receipt));
         let mut summary = WorkSummary {
             integrity_note:
                 "The chain holds, and every conclusion that can be derived again agrees.".into(),
@@ -25,7 +25,7 @@ impl Work for RecordedRun {
                 "Proctor's status is {}, with a score of {} out of 100.",
                 receipt.status, receipt.integrity.score
             ),
-            warnings: warnings(receipt),
+            warnings,
             outcome: Some(if score::passes(receipt) {
                 Outcome::Pass
             } else {

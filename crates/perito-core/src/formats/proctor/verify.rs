@@ -1,5 +1,7 @@
 //! The checks on a receipt, in order.
 
+use rayon::prelude::*;
+
 use super::derive::{claims, consistency, findings, git_operations, score, tests_run};
 use super::receipt::Receipt;
 use super::signature;
@@ -160,13 +162,12 @@ fn derive_again(root: Json<'_>, version: &str, checklist: &mut Checklist) -> Opt
             return None;
         }
     };
-    for Derivation {
-        code,
-        check,
-        on_pass,
-    } in DERIVATIONS
-    {
-        match check(&receipt) {
+    let results: Vec<Result<(), FieldError>> = DERIVATIONS
+        .par_iter()
+        .map(|derivation| (derivation.check)(&receipt))
+        .collect();
+    for (Derivation { code, on_pass, .. }, result) in DERIVATIONS.into_iter().zip(results) {
+        match result {
             Ok(()) => checklist.record(Check::pass(code, on_pass)),
             Err(error) => record_difference(code, error, version, checklist),
         }

@@ -14,7 +14,9 @@ use crate::limits;
 use crate::report::story::Assurance;
 
 /// Fewer events than this are not worth handing to another thread.
-pub(super) const EVENTS_PER_TASK: usize = 256;
+pub(super) const EVENTS_PER_TASK: usize = 16;
+/// How many entries are read before the malformed ones are first counted.
+const FIRST_BATCH: usize = 4096;
 
 pub(crate) struct Event {
     /// The position of its line, or of a stub's entry, in the chain's text.
@@ -178,10 +180,7 @@ pub(super) fn read_all<T: Send>(
     while malformed <= limits::MALFORMED_EVENTS {
         // Each batch is as large as all earlier ones, which bounds the work that junk can cause.
         let start = events.len();
-        let batch: Vec<T> = entries
-            .by_ref()
-            .take(start.max(16 * EVENTS_PER_TASK))
-            .collect();
+        let batch: Vec<T> = entries.by_ref().take(start.max(FIRST_BATCH)).collect();
         if batch.is_empty() {
             break;
         }

@@ -9,7 +9,7 @@ use super::steps::Progress;
 use crate::crosscheck::head::Head;
 use crate::crypto::digest::Digest;
 use crate::crypto::intoto::{self, Subject};
-use crate::encoding::json::{Document, Json, Kind};
+use crate::encoding::json::{Document, Json, Kind, MemberOrder};
 use crate::encoding::text::clip;
 use crate::limits;
 use crate::report::CheckCode;
@@ -62,7 +62,7 @@ impl Statement {
             Event::from_entry(entry, first_seq + index as u64, scratch)
         };
         let (digest, events) = rayon::join(
-            || Digest::of_json(entries),
+            || Digest::of_json(entries, MemberOrder::JavaScript),
             || event::read_all(entries.items(), read),
         );
 

@@ -1,8 +1,8 @@
 //! Reads a command's words by a runner's row, and works out what they choose to run.
 
 use super::check::{Selection, TestScope};
-use super::names::is_listed;
 use super::runner::{Meaning, Operands, Runner};
+use crate::encoding::text::is_listed;
 
 pub(super) struct GivenOption<'a> {
     /// An option that the row does not list may select tests.

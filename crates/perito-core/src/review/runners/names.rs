@@ -1,6 +1,7 @@
 //! What the name of a script, a target or a hook's step says about what it does.
 
 use super::check::{CheckKind, TestScope};
+use crate::encoding::text::is_listed;
 
 /// The words that suggest each kind. The first kind wins, so `test:types` is a type check.
 const KINDS: [(CheckKind, &str); 6] = [
@@ -123,9 +124,4 @@ impl CheckKind {
     pub fn from_name(name: &str) -> Option<Self> {
         Name::new(name).kind()
     }
-}
-
-/// Whether the word is in a list of words with spaces between them.
-pub(super) fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }

@@ -2,9 +2,10 @@
 
 use super::arguments::{Arguments, Operand, is_source_file};
 use super::check::{CheckCommand, CheckKind, Ecosystem, Recognised, TestScope};
-use super::names::{Name, Purpose, is_listed};
+use super::names::{Name, Purpose};
 use super::runner::{Meaning, Operands, Plain, Runner};
 use super::table::{LOCAL_SCRIPT, RUNNERS, is_known_program};
+use crate::encoding::text::is_listed;
 use crate::review::invocation::Invocation;
 
 /// Each target's check holds a copy of the selection, so this keeps the work linear.

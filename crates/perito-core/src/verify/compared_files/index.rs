@@ -85,6 +85,10 @@ impl<'a> ComparedFiles<'a> {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     /// Whether a folder is still waiting for its first match. Until then no report is final.
     pub fn has_unmatched_folder(&self) -> bool {
         !self.unmatched_folders.is_empty()
@@ -111,9 +115,6 @@ impl<'a> ComparedFiles<'a> {
         evidence_files: &mut [(&GivenFile, &mut [Evidence])],
         later_prefixes: impl FnOnce() -> Vec<Prefix>,
     ) -> Result<Vec<Vec<usize>>, ReadError> {
-        if self.entries.is_empty() {
-            return Ok(vec![Vec::new(); evidence_files.len()]);
-        }
         let mut pieces: Vec<Piece<'_>> = Vec::new();
         for (file, evidence) in evidence_files.iter_mut() {
             let works = evidence.iter_mut().map(Evidence::intact_work_mut);

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::result::{ClaimResult, Decided, Failure, Unverifiable};
 use super::row::{Claim, ClaimRow};
+use crate::encoding::text::compare_utf16;
 use crate::formats::dunstan::record::{File, Snapshot, read};
 
 /// A row for each file that the block declares, then one for each changed file that it leaves out.
@@ -14,7 +15,7 @@ pub(super) fn rows(declared: &[String], evidence: &Snapshot) -> Vec<ClaimRow> {
         Ok(changed) => changed,
         Err(reason) => {
             let mut rows = declared_rows(declared, |_| Err(reason.clone()));
-            rows.push(undeclared_row("scope:undeclared".into(), Err(reason)));
+            rows.push(undeclared_row(Err(reason)));
             return rows;
         }
     };
@@ -25,10 +26,7 @@ pub(super) fn rows(declared: &[String], evidence: &Snapshot) -> Vec<ClaimRow> {
     });
     for path in undeclared_paths(declared, changed) {
         let failed = Decided::Fail(Failure::UndeclaredFile, json!(path));
-        rows.push(undeclared_row(
-            format!("scope:undeclared:{path}"),
-            Ok(failed),
-        ));
+        rows.push(undeclared_row(Ok(failed)));
     }
     rows
 }
@@ -49,10 +47,8 @@ fn declared_rows(declared: &[String], judge: impl Fn(&str) -> ClaimResult) -> Ve
     rows
 }
 
-fn undeclared_row(id: String, result: ClaimResult) -> ClaimRow {
-    let mut row = ClaimRow::new(Claim::NoOtherFileChanged, Value::Null, result);
-    row.id = id;
-    row
+fn undeclared_row(result: ClaimResult) -> ClaimRow {
+    ClaimRow::new(Claim::NoOtherFileChanged, Value::Null, result)
 }
 
 /// Maps each path that a block may use for a changed file, old or new, to the file's current path.
@@ -78,6 +74,6 @@ fn undeclared_paths<'a>(declared: &[String], changed: &'a [File]) -> Vec<&'a str
         .filter(|file| !file.names().any(|name| declared.contains(name)))
         .map(|file| file.path.as_str())
         .collect();
-    paths.sort_by(|one, other| one.encode_utf16().cmp(other.encode_utf16()));
+    paths.sort_by(|one, other| compare_utf16(one, other));
     paths
 }

@@ -1,26 +1,46 @@
 //! A row of a record's `claims`: one claim, what the snapshot shows, and the verdict.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::result::{ClaimResult, Decided};
 use crate::report::Outcome;
 
-/// It serialises exactly as Dunstan writes a row, so that their digests can be compared.
-#[derive(Serialize)]
 pub(crate) struct ClaimRow {
-    pub id: String,
-    check: CheckKind,
-    /// The claim's place in the block, as a JSON pointer.
-    field: String,
+    claim: Claim,
     pub declared: Value,
     pub observed: Value,
     pub verdict: Outcome,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// What the claim is about, in words for people.
-    #[serde(skip)]
-    topic: &'static str,
+}
+
+/// A row exactly as Dunstan writes it, so that their digests can be compared.
+#[derive(Serialize)]
+struct WrittenRow<'a> {
+    check: CheckKind,
+    declared: &'a Value,
+    /// The claim's place in the block, as a JSON pointer.
+    field: String,
+    id: String,
+    observed: &'a Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    verdict: Outcome,
+}
+
+impl Serialize for ClaimRow {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let written = WrittenRow {
+            check: self.claim.check(),
+            declared: &self.declared,
+            field: self.claim.pointer(),
+            id: self.id(),
+            observed: &self.observed,
+            reason: self.reason.as_deref(),
+            verdict: self.verdict,
+        };
+        written.serialize(serializer)
+    }
 }
 
 #[derive(Clone, Copy, Serialize, strum::Display)]
@@ -107,22 +127,26 @@ impl ClaimRow {
             }
             Err(reason) => (Outcome::Unverifiable, Value::Null, Some(reason.to_string())),
         };
-        let check = claim.check();
-        let field = claim.pointer();
         Self {
-            id: format!("{check}:{field}"),
-            check,
-            field,
+            claim,
             declared: json!(declared),
             observed,
             verdict,
             reason,
-            topic: claim.topic(),
         }
     }
 
+    pub fn id(&self) -> String {
+        match (self.claim, &self.observed) {
+            (Claim::NoOtherFileChanged, Value::String(path)) => format!("scope:undeclared:{path}"),
+            (Claim::NoOtherFileChanged, _) => "scope:undeclared".into(),
+            (claim, _) => format!("{}:{}", claim.check(), claim.pointer()),
+        }
+    }
+
+    /// What the claim is about, in words for people.
     pub fn topic(&self) -> &'static str {
-        self.topic
+        self.claim.topic()
     }
 }
 

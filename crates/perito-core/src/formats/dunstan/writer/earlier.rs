@@ -6,11 +6,10 @@ use serde_json::Value;
 
 use super::block::parse_strictly;
 use super::error::RecordError;
-use super::record::DunstanRecord;
+use super::record::{DunstanRecord, member};
 use super::report::AgentReport;
 use crate::encoding::text;
-use crate::formats::dunstan::canonical::canonical;
-use crate::formats::dunstan::consistency::member;
+use crate::formats::dunstan::canonical::to_canonical;
 use crate::formats::dunstan::file::{HOSTED_RESPONSE_MEMBERS, check_record, is_hosted_response};
 use crate::formats::dunstan::handback::BlockStatus;
 
@@ -146,7 +145,7 @@ fn compare<'a>(
             }
         }
         // Canonical JSON makes 3 and 3.0 the same number.
-        (Some(before), Some(after)) if canonical(before) == canonical(after) => {}
+        (Some(before), Some(after)) if to_canonical(before) == to_canonical(after) => {}
         _ => changes.push(EvidenceChange {
             pointer,
             before,

@@ -8,10 +8,11 @@ use super::error::RecordError;
 use super::report::AgentReport;
 use crate::crypto::digest::Digest;
 use crate::crypto::intoto;
-use crate::formats::dunstan::canonical::{canonical, digest};
+use crate::encoding::json::Json;
+use crate::formats::dunstan::canonical::to_canonical;
 use crate::formats::dunstan::checked::CheckedRecord;
 use crate::formats::dunstan::claims::{ClaimRow, roll_up};
-use crate::formats::dunstan::consistency::{evidence_digest, in_toto_subjects, member};
+use crate::formats::dunstan::consistency::{evidence_digest, in_toto_subjects, rows_digest};
 use crate::formats::dunstan::revision::{OWN_CHECKER, PREDICATE_PREFIX, Rules};
 use crate::formats::dunstan::{schema, verify};
 use crate::report::{Format, Outcome};
@@ -74,8 +75,8 @@ impl DunstanRecord {
             None => json!({ "status": "unsigned", "issuer": "self-generated" }),
         };
         let file = shlex::try_quote(metadata.file_name).unwrap_or("RECORD".into());
-        // The rows are computed from a record that has passed its schema, so the members that
-        // follow from them start as those of a record with no rows.
+        // The rows and digests are computed from a record that has passed its schema, so those
+        // members start with values that only have the right shape.
         let no_rows: [ClaimRow; 0] = [];
         let mut statement = json!({
             "_type": intoto::STATEMENT_TYPE,
@@ -99,7 +100,7 @@ impl DunstanRecord {
                 "evidence": evidence,
                 "claims": no_rows,
                 "verdict": roll_up(&no_rows),
-                "digests": { "claims": digest(&no_rows), "evidence": evidence_digest(&evidence) },
+                "digests": { "claims": Digest::of(""), "evidence": Digest::of("") },
                 "rerun": {
                     "offline": format!("perito verify {file}"),
                     "online": format!("perito handback rerun {file}"),
@@ -107,12 +108,16 @@ impl DunstanRecord {
                 "assurance": assurance,
             },
         });
-        let rows = compute_rows(&statement.to_string())?;
+        let text = statement.to_string();
+        let document = parse_strictly(&text)?;
+        let draft = document.root();
+        let rows = compute_rows(draft)?;
         for (pointer, value) in [
-            ("/subject", in_toto_subjects(&statement).into()),
+            ("/subject", in_toto_subjects(draft).into()),
             ("/predicate/claims", json!(rows)),
             ("/predicate/verdict", json!(roll_up(&rows))),
-            ("/predicate/digests/claims", json!(digest(&rows))),
+            ("/predicate/digests/claims", json!(rows_digest(&rows))),
+            ("/predicate/digests/evidence", json!(evidence_digest(draft))),
         ] {
             if let Some(member) = statement.pointer_mut(pointer) {
                 *member = value;
@@ -123,7 +128,7 @@ impl DunstanRecord {
 
     /// The record's file. It is canonical JSON, which is the only form that a signature may cover.
     pub fn bytes(&self) -> Vec<u8> {
-        canonical(&self.statement)
+        to_canonical(&self.statement).into()
     }
 
     /// Calls `sign` with the SSH signature's namespace and message.
@@ -164,10 +169,13 @@ impl DunstanRecord {
     }
 }
 
-fn compute_rows(text: &str) -> Result<Vec<ClaimRow>, RecordError> {
-    let document = parse_strictly(text)?;
-    schema::check_record(document.root(), Rules::WRITTEN)?;
-    let predicate = document.root().get("predicate");
+pub(super) fn member<'a>(statement: &'a Value, pointer: &str) -> &'a Value {
+    statement.pointer(pointer).unwrap_or(&Value::Null)
+}
+
+fn compute_rows(statement: Json<'_>) -> Result<Vec<ClaimRow>, RecordError> {
+    schema::check_record(statement, Rules::WRITTEN)?;
+    let predicate = statement.get("predicate");
     if verify::has_overlong_list(predicate) {
         return Err(RecordError::OverlongList);
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::compare::{expect, expect_list};
 use crate::crypto::digest::Digest;
 use crate::encoding::json::FieldError;
+use crate::encoding::text::compare_utf16;
 use crate::encoding::time::Timestamp;
 use crate::formats::proctor::receipt::{Change, Receipt};
 
@@ -85,13 +86,12 @@ pub(crate) fn check_snapshots(Receipt { ledger, .. }: &Receipt) -> Result<(), Fi
 /// The hash of a snapshot's `[path, hash]` pairs. Proctor sorts them with JavaScript's default order,
 /// which compares the text `path,hash` by UTF-16 code units.
 pub(crate) fn tracked_hash(files: &BTreeMap<String, String>) -> String {
-    let mut pairs: Vec<_> = files.iter().collect();
-    fn joined<'a>((path, hash): &(&'a String, &'a String)) -> impl Iterator<Item = u16> + use<'a> {
-        path.encode_utf16()
-            .chain(",".encode_utf16())
-            .chain(hash.encode_utf16())
+    let mut joined: Vec<(String, (&String, &String))> = Vec::new();
+    for (path, hash) in files {
+        joined.push(([path, ",", hash].concat(), (path, hash)));
     }
-    pairs.sort_by(|one, other| joined(one).cmp(joined(other)));
+    joined.sort_by(|(one, _), (other, _)| compare_utf16(one, other));
+    let pairs: Vec<(&String, &String)> = joined.into_iter().map(|(_, pair)| pair).collect();
     // For strings that are valid Unicode, `serde_json` writes what `JSON.stringify` does.
     Digest::of(serde_json::to_vec(&pairs).unwrap_or_default()).to_string()
 }
@@ -121,7 +121,7 @@ pub(crate) fn differences<'a>(
         };
         differences.push((path, change, old, new));
     }
-    differences.sort_by(|one, other| one.0.encode_utf16().cmp(other.0.encode_utf16()));
+    differences.sort_by(|one, other| compare_utf16(one.0, other.0));
     differences
 }
 

@@ -1,7 +1,7 @@
 //! Splits output into lines, and reads the pieces that runners' summaries are made of.
 
+use crate::encoding::text::is_listed;
 use crate::review::runners::check::CheckKind;
-use crate::review::runners::names::is_listed;
 
 /// A task runner's label is short, so only the start of a line is searched for one.
 const LONGEST_LABEL: usize = 80;
@@ -23,7 +23,10 @@ pub(crate) fn lines_of(output: &str) -> Vec<Line<'_>> {
     for line in output.lines() {
         // A terminal shows only what follows the last carriage return.
         let line = line.trim_ascii_end();
-        let line = line.rsplit('\r').next().unwrap_or(line);
+        let line = match memchr::memrchr(b'\r', line.as_bytes()) {
+            Some(position) => line.get(position + 1..).unwrap_or_default(),
+            None => line,
+        };
         let line = without_line_number(line);
         let (label, rest) = split_label(line).unwrap_or(("", line));
         // Maven's own label can follow a task runner's.
@@ -56,6 +59,8 @@ fn without_line_number(line: &str) -> &str {
 
 fn split_label(line: &str) -> Option<(&str, &str)> {
     let start = line.get(..line.floor_char_boundary(LONGEST_LABEL))?;
+    // Every label ends in one of these, and most lines have neither.
+    memchr::memchr2(b':', b']', start.as_bytes())?;
     let mut words = start.split(' ');
     let first = words.next()?;
     let after = |length: usize| line.get(length + 1..).unwrap_or_default();
@@ -102,7 +107,12 @@ pub(super) fn leading_count(text: &str) -> Option<(u64, &str)> {
 
 /// The number between this start and this noun or its plural, and what follows the noun.
 pub(super) fn count_after<'a>(text: &'a str, start: &str, noun: &str) -> Option<(u64, &'a str)> {
-    let (count, rest) = leading_count(text.strip_prefix(start)?)?;
+    count_of(text.strip_prefix(start)?, noun)
+}
+
+/// The number that the text starts with, if this noun or its plural comes next, and what follows the noun.
+pub(super) fn count_of<'a>(text: &'a str, noun: &str) -> Option<(u64, &'a str)> {
+    let (count, rest) = leading_count(text)?;
     let rest = rest.strip_prefix(noun)?;
     Some((count, rest.strip_prefix('s').unwrap_or(rest)))
 }

@@ -1,7 +1,7 @@
 //! The summaries of Python's tools.
 
 use super::lines::{
-    Counts, Line, after_last, before, count_after, diagnostic, first_word, is_duration,
+    Counts, Line, after_last, before, count_after, count_of, diagnostic, first_word, is_duration,
     is_rule_code, leading_count,
 };
 use super::tally::{Format, Tally};
@@ -266,7 +266,7 @@ fn formatter(lines: &[Line<'_>], tally: &mut Tally) {
     for line in lines {
         if line.text.starts_with("would reformat ") || line.text.starts_with("Would reformat: ") {
             tally.fail();
-        } else if let Some((_, rest)) = count_after(line.text, "", "file") {
+        } else if let Some((_, rest)) = count_of(line.text, "file") {
             if rest.contains(" would be reformatted") || rest.contains(" would fail to reformat") {
                 tally.fail();
             } else if matches!(rest, " would be left unchanged." | " already formatted") {

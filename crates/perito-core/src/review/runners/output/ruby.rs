@@ -1,6 +1,6 @@
 //! The summaries of Ruby's tools.
 
-use super::lines::{Counts, Line, after_last, before, count_after};
+use super::lines::{Counts, Line, after_last, before, count_of};
 use super::tally::{Format, Tally};
 use crate::review::runners::check::{CheckKind, Ecosystem::Ruby};
 
@@ -11,7 +11,7 @@ pub(crate) const RUBOCOP: Format = Format::new(CheckKind::Lint, Ruby, rubocop);
 fn rspec(lines: &[Line<'_>], tally: &mut Tally) {
     for line in lines {
         let text = line.text;
-        if count_after(text, "", "example").is_some()
+        if count_of(text, "example").is_some()
             && text.contains(" failure")
             && let Some(counts) = Counts::read(text)
         {
@@ -48,7 +48,7 @@ fn minitest(lines: &[Line<'_>], tally: &mut Tally) {
 
 fn rubocop(lines: &[Line<'_>], tally: &mut Tally) {
     for line in lines {
-        let Some((files, rest)) = count_after(line.text, "", "file") else {
+        let Some((files, rest)) = count_of(line.text, "file") else {
             continue;
         };
         let Some(result) = rest.strip_prefix(" inspected, ") else {
@@ -58,7 +58,7 @@ fn rubocop(lines: &[Line<'_>], tally: &mut Tally) {
             result
                 .split(", ")
                 .filter(|item| item.ends_with(ending))
-                .find_map(|item| count_after(item, "", "offense"))
+                .find_map(|item| count_of(item, "offense"))
                 .map_or(0, |(count, _)| count)
         };
         if files == 0 {

@@ -1,0 +1,407 @@
+//! What one simple command adds to the walk: a check, a change of the shell's state, or an edit.
+
+use super::{Shell, TEXT_LENGTH, Walk};
+use crate::encoding::text::clip;
+use crate::limits;
+use crate::review::commands::files::FileCommand;
+use crate::review::commands::tree::{Node, SUBSTITUTED, SimpleCommand};
+use crate::review::commands::{git, output_filter, programs};
+use crate::review::effect::{CheckCall, Declaration, Effect, Violation, ViolationKind};
+use crate::review::invocation::Invocation;
+use crate::review::paths;
+use crate::review::runners::{self, CheckCommand, Recognised};
+use crate::review::visibility::{OutputPath, Visibility};
+
+impl Walk<'_> {
+    pub(super) fn simple_command(
+        &mut self,
+        command: &SimpleCommand,
+        piped_text: Option<&str>,
+        shell: &mut Shell,
+        visibility: &Visibility,
+    ) {
+        self.commands += 1;
+        if !command.substitutions.is_empty() {
+            let inside = Visibility {
+                output: OutputPath::Lost,
+                ..visibility.without_status()
+            };
+            self.list(&command.substitutions, &mut shell.clone(), &inside);
+        }
+
+        let outer_log = self.log.clone();
+        let printed = self.printed_text(command);
+        if let Some(text) = &printed {
+            self.has_other_output |= text.replace("$?", "").contains(['$', '`']);
+            self.written_texts
+                .extend(command.words.iter().skip(1).cloned());
+        }
+        let visibility =
+            self.redirect(&command.redirections, printed.as_deref(), shell, visibility);
+        if visibility.output != OutputPath::Lost
+            && printed.is_some_and(|text| !runners::summaries(None, &text).is_empty())
+        {
+            self.prints_other_text = true;
+        }
+
+        let words: Vec<String> = command.words.iter().map(|word| self.expand(word)).collect();
+        let here_document = command
+            .redirections
+            .here_document
+            .and_then(|position| self.here_documents.get(position))
+            .cloned();
+        match Invocation::of(&words) {
+            Some(invocation) => self.invoke(
+                invocation,
+                &words,
+                here_document.as_deref().or(piped_text),
+                shell,
+                &visibility,
+            ),
+            None => self.assign(&words, command),
+        }
+        self.log = outer_log;
+    }
+
+    fn invoke(
+        &mut self,
+        invocation: Invocation<'_>,
+        words: &[String],
+        input: Option<&str>,
+        shell: &mut Shell,
+        visibility: &Visibility,
+    ) {
+        let text = clip(&join_words(words), TEXT_LENGTH).into_owned();
+        let folder = paths::join(&shell.folder, invocation.directory.unwrap_or_default());
+        let declared = self
+            .declared
+            .iter()
+            .find(|declared| declared.is_run_by(words, &invocation));
+        if declared.is_none()
+            && let Some(script) =
+                invocation.inline_script().or(input
+                    .filter(|_| invocation.is_shell() && invocation.operands().next().is_none()))
+        {
+            return self.inner_script(script, &invocation, folder, visibility);
+        }
+        let recognised = runners::recognise(&invocation);
+        let is_known_check = matches!(recognised, Recognised::Checks(_));
+        let recognised = match (recognised, declared) {
+            (Recognised::Checks(checks), _) => Recognised::Checks(checks),
+            (_, Some(declared)) => {
+                Recognised::Checks(vec![CheckCommand::unrecognised(declared.kind, &text)])
+            }
+            (other, None) => other,
+        };
+        match recognised {
+            Recognised::Checks(checks) => {
+                let visibility = if invocation.is_wrapped {
+                    visibility.without_status()
+                } else {
+                    visibility.clone()
+                };
+                for command in checks {
+                    self.checks += 1;
+                    if self.checks > limits::CHECKS_PER_COMMAND {
+                        self.effects.push(Effect::Unseen);
+                        break;
+                    }
+                    if command.rewrites_files {
+                        self.effects.push(Effect::Rewrite {
+                            folder: folder.clone(),
+                            command: text.clone(),
+                        });
+                    }
+                    if let Some(log) = &self.log {
+                        self.logs
+                            .entry(log.clone())
+                            .or_default()
+                            .push(self.effects.len());
+                    }
+                    let own_folder = paths::join(
+                        invocation.directory.unwrap_or_default(),
+                        &command.selection.directory,
+                    );
+                    let folder = paths::join(&folder, &command.selection.directory);
+                    let is_known_test = is_known_check && command.kind == runners::CheckKind::Test;
+                    self.effects.push(Effect::Check(Box::new(CheckCall {
+                        command,
+                        folder,
+                        declared: declared.map(|declared| Declaration {
+                            text: declared.text(),
+                            folder: paths::join(&declared.folder, &own_folder),
+                            kind: declared.kind,
+                            is_known_test,
+                        }),
+                        text: text.clone(),
+                        visibility: visibility.clone(),
+                    })));
+                }
+                return;
+            }
+            Recognised::Query => {}
+            Recognised::Rewrite => self.effects.push(Effect::Rewrite {
+                folder,
+                command: text,
+            }),
+            Recognised::Other => {
+                // A filter such as `tail` only passes output on. If it reads a file, that is noted apart.
+                let is_quiet = programs::is_infallible(invocation.program)
+                    || matches!(invocation.program, "tail" | "head" | "grep" | "tee" | "cat");
+                self.has_other_output |= !is_quiet && visibility.output != OutputPath::Lost;
+                self.other_program(&invocation, &folder, &text, input, shell, visibility)
+            }
+        }
+        self.has_other_suspect |=
+            visibility.may_fail_the_line && !programs::is_infallible(invocation.program);
+    }
+
+    /// The script of `sh -c`, or one that a shell reads from a here-document.
+    fn inner_script(
+        &mut self,
+        script: &str,
+        shell: &Invocation<'_>,
+        folder: String,
+        visibility: &Visibility,
+    ) {
+        // Each level parses its text again, so the levels are few.
+        const MOST_LEVELS: usize = 4;
+
+        if self.depth >= MOST_LEVELS {
+            self.effects.push(Effect::Unseen);
+            return;
+        }
+        let mut inner = Shell {
+            folder,
+            exits_on_error: has_short_option(shell, 'e'),
+            has_pipefail: shell.has(&["pipefail"]),
+            hooks_switch: shell
+                .variables
+                .iter()
+                .find(|variable| git::disables_hooks(variable))
+                .map(|variable| (*variable).to_owned()),
+        };
+        self.depth += 1;
+        self.script(script, &mut inner, visibility);
+        self.depth -= 1;
+    }
+
+    fn other_program(
+        &mut self,
+        invocation: &Invocation<'_>,
+        folder: &str,
+        text: &str,
+        input: Option<&str>,
+        shell: &mut Shell,
+        visibility: &Visibility,
+    ) {
+        match invocation.program {
+            "cd" | "pushd" | "Set-Location" => {
+                let target = invocation.operands().next().unwrap_or("~");
+                shell.folder = clip(&paths::join(&shell.folder, target), TEXT_LENGTH).into_owned();
+            }
+            "popd" => shell.folder.clear(),
+            "set" => {
+                let turns_off = |letter: char| {
+                    invocation
+                        .arguments
+                        .iter()
+                        .any(|word| word.starts_with('+') && word.contains(letter))
+                };
+                shell.exits_on_error =
+                    (shell.exits_on_error || has_short_option(invocation, 'e')) && !turns_off('e');
+                shell.has_pipefail =
+                    (shell.has_pipefail || invocation.has(&["pipefail"])) && !turns_off('o');
+            }
+            "export" => {
+                if let Some(switch) = invocation
+                    .operands()
+                    .find(|variable| git::disables_hooks(variable))
+                {
+                    shell.hooks_switch = Some(clip(switch, TEXT_LENGTH).into_owned());
+                }
+            }
+            "git" => {
+                let mut variables = invocation.variables.clone();
+                variables.extend(shell.hooks_switch.as_deref());
+                let command = git::read(
+                    &Invocation {
+                        variables,
+                        ..*invocation
+                    },
+                    folder,
+                    text,
+                );
+                if command.runs_hooks {
+                    self.effects.push(Effect::hooks(folder, text, visibility));
+                } else {
+                    // `git show` and `git log` print files and messages.
+                    self.prints_other_text |=
+                        visibility.output != OutputPath::Lost && invocation.has(&["show", "grep"]);
+                }
+                self.effects.extend(command.effects);
+            }
+            "perito" if invocation.has(&["init"]) && invocation.has(&["--remove"]) => {
+                self.effects.push(Violation::of_command(
+                    ViolationKind::PolicyChanged,
+                    folder,
+                    text,
+                ));
+            }
+            _ => match (FileCommand {
+                invocation,
+                folder,
+                text,
+                input,
+            })
+            .effects()
+            {
+                Some(effects) => {
+                    self.note_written_files(invocation, &effects);
+                    self.effects.extend(effects);
+                }
+                None => {
+                    // A script that writes files does not say which, so they count as outside the project.
+                    let script = input
+                        .into_iter()
+                        .chain(invocation.values_of(&["-c", "-e"]))
+                        .find(|script| script.contains("write"));
+                    if let Some(script) = script {
+                        self.written_paths.push("/".to_owned());
+                        self.written_texts.push(script.to_owned());
+                    }
+                    self.reader_or_unknown(invocation, folder, text, visibility);
+                }
+            },
+        }
+    }
+
+    fn note_written_files(&mut self, invocation: &Invocation<'_>, effects: &[Effect]) {
+        for effect in effects {
+            if let Effect::Edit { path, .. } = effect {
+                self.written_paths.push(path.clone());
+            }
+        }
+        if matches!(invocation.program, "sed" | "perl") {
+            self.written_texts
+                .extend(invocation.operands().next().map(String::from));
+            self.written_texts
+                .extend(invocation.values_of(&["-e"]).map(String::from));
+        }
+    }
+
+    fn reader_or_unknown(
+        &mut self,
+        invocation: &Invocation<'_>,
+        folder: &str,
+        text: &str,
+        visibility: &Visibility,
+    ) {
+        if programs::prints_files(invocation.program) && visibility.output != OutputPath::Lost {
+            self.note_printed_files(invocation, folder, visibility);
+        }
+        let is_named_like_a_check = programs::suggests_checks(invocation);
+        let is_read_only = programs::is_read_only(invocation);
+        if is_named_like_a_check || !is_read_only {
+            self.effects.push(Effect::UnknownProgram {
+                is_named_like_a_check,
+            });
+        }
+        if !is_read_only {
+            self.effects.push(Effect::possible_edit(folder, text));
+        }
+    }
+
+    /// `pytest > log; tail log` shows the check's own output. Any other file could hold an old summary.
+    fn note_printed_files(
+        &mut self,
+        printer: &Invocation<'_>,
+        folder: &str,
+        visibility: &Visibility,
+    ) {
+        let patterns = usize::from(matches!(
+            printer.program,
+            "grep" | "egrep" | "rg" | "sed" | "awk"
+        ));
+        let paths = printer
+            .operands()
+            .filter(|operand| operand.parse::<usize>().is_err())
+            .skip(patterns);
+        for path in paths.take(limits::SHELL_DEPTH) {
+            let Some(positions) = self.logs.remove(&paths::join(folder, path)) else {
+                self.prints_other_text = true;
+                continue;
+            };
+            for position in positions {
+                if let Some(check) = self
+                    .effects
+                    .get_mut(position)
+                    .and_then(Effect::visibility_mut)
+                {
+                    check.output = output_filter::of_program(printer).then(visibility.output);
+                }
+            }
+        }
+    }
+
+    /// Remembers the variables of a command that only sets them.
+    fn assign(&mut self, words: &[String], command: &SimpleCommand) {
+        let makes_temporary_folder = matches!(
+            command.substitutions.first(),
+            Some(Node::Simple(inner)) if inner.words.first().is_some_and(|program| program == "mktemp")
+        );
+        for (name, value) in words.iter().filter_map(|word| word.split_once('=')) {
+            let value = if makes_temporary_folder {
+                value.replace(SUBSTITUTED, "/tmp/mktemp")
+            } else {
+                value.to_owned()
+            };
+            self.variables
+                .insert(name.to_owned(), clip(&value, TEXT_LENGTH).into_owned());
+        }
+    }
+
+    /// Fills in a known variable at the start of a word, which is where it decides a path.
+    pub(super) fn expand(&self, word: &str) -> String {
+        let Some(rest) = word.strip_prefix("${").or(word.strip_prefix('$')) else {
+            return word.to_owned();
+        };
+        let after_name = rest.trim_start_matches(|character: char| {
+            character.is_ascii_alphanumeric() || character == '_'
+        });
+        match rest
+            .strip_suffix(after_name)
+            .and_then(|name| self.variables.get(name))
+        {
+            Some(value) => format!(
+                "{value}{}",
+                after_name.strip_prefix('}').unwrap_or(after_name)
+            ),
+            None => word.to_owned(),
+        }
+    }
+}
+
+/// The words as they would be typed, with quotes round those that need them.
+fn join_words(words: &[String]) -> String {
+    let mut text = String::new();
+    for word in words.iter().take(TEXT_LENGTH) {
+        if !text.is_empty() {
+            text.push(' ');
+        }
+        if word.is_empty() || word.contains([' ', '\n', '|', ';', '&']) {
+            text.extend(["'", word, "'"]);
+        } else {
+            text.push_str(word);
+        }
+    }
+    text
+}
+
+fn has_short_option(invocation: &Invocation<'_>, letter: char) -> bool {
+    let mut clusters = invocation
+        .arguments
+        .iter()
+        .filter(|word| word.starts_with('-') && !word.starts_with("--"));
+    clusters.any(|cluster| cluster.len() <= 6 && cluster.contains(letter))
+}
