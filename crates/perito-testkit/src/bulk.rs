@@ -76,10 +76,10 @@ pub fn receipt(bytes: usize) -> Vec<u8> {
     )
 }
 
-/// A record of about `bytes` bytes, of very many changed files.
-pub fn record(bytes: usize) -> Vec<u8> {
+/// A record of this many changed files.
+pub fn record(files: usize) -> Record {
     let mut record = Record::minimal(13);
-    for index in 0..bytes / 400 {
+    for index in 0..files {
         let path = format!("src/module_{index}.py");
         record = record
             .set("/block/value/filesChanged/-", path.as_str())
@@ -93,7 +93,7 @@ pub fn record(bytes: usize) -> Vec<u8> {
                 ExpectedRow::Pass(json!(path)),
             );
     }
-    pretty(&record.statement())
+    record
 }
 
 fn source_lines(count: usize, seed: usize) -> String {

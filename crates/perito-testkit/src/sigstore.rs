@@ -125,10 +125,17 @@ impl Signing {
     pub fn trusted_root(&self) -> Value {
         let valid_for = json!({ "start": "2026-01-01T00:00:00Z" });
         let log = |key: Vec<u8>| {
+            let is_ed25519 = key.len() == 44;
+            let details = if is_ed25519 {
+                "PKIX_ED25519"
+            } else {
+                "PKIX_ECDSA_P256_SHA_256"
+            };
             json!({
                 "baseUrl": "https://log.example.com",
+                "hashAlgorithm": "SHA2_256",
                 "logId": { "keyId": base64(Hash::Sha256.of(&key)) },
-                "publicKey": { "rawBytes": base64(key), "validFor": valid_for },
+                "publicKey": { "rawBytes": base64(key), "keyDetails": details, "validFor": valid_for },
             })
         };
         let authority = |chain: Vec<Vec<u8>>| {
@@ -305,7 +312,13 @@ impl Signing {
         let mut leaves: Vec<Vec<u8>> = (0..7).map(|number| vec![number]).collect();
         leaves[PLACE] = body.to_string().into();
         let root = base64(tree_root(&leaves));
-        let note = (self.edit_checkpoint)(format!("log.example.com\n{}\n{root}\n", leaves.len()));
+        // Rekor v1 puts the id of its tree after its name.
+        let origin = if is_version_2 {
+            "log.example.com"
+        } else {
+            "log.example.com - 1"
+        };
+        let note = (self.edit_checkpoint)(format!("{origin}\n{}\n{root}\n", leaves.len()));
         let note_signature = base64([&log_id[..4], &sign(&note)].concat());
         let mut entry = json!({
             "logIndex": "1004",

@@ -1,6 +1,5 @@
-//! Whole runs of the command line, with every check and finding on.
+//! `perito verify` on packets, against Testigo's verifier.
 
-use std::ffi::OsString;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -21,15 +20,12 @@ const UPSTREAM_LOOP: &str = "
         for (const file of files) if (!verifyPacket(JSON.parse(fs.readFileSync(file, 'utf8'))).valid) process.exit(1);
     })";
 
-/// `perito verify` with these arguments.
-fn ours(perito: &Path, inputs: Vec<PathBuf>, is_signed: bool) -> Subject<'_> {
-    let mut arguments = vec![OsString::from("verify")];
-    arguments.extend(inputs.into_iter().map(OsString::from));
-    if is_signed {
-        arguments.push(inputs::key_flag());
-    }
-    // Exit code 3 is for intact evidence with no signer named.
-    measure::program(perito, arguments, &[0, 3])
+fn ours(perito: &Path, input: PathBuf) -> Subject<'_> {
+    measure::program(
+        perito,
+        vec!["verify".into(), input.into(), inputs::key_flag()],
+        &[0],
+    )
 }
 
 fn upstream(testigo: &Path, input: PathBuf) -> Subject<'static> {
@@ -54,10 +50,7 @@ fn hashing_floor(packet: &Path, copies: usize) -> Result<Subject<'static>> {
         for _ in 0..copies {
             black_box(Sha512::digest(black_box(&payload)));
         }
-        Ok(Figures {
-            millis: start.elapsed().as_secs_f64() * 1000.0,
-            mebibytes: 0.0,
-        })
+        Ok(Figures::time_only(start.elapsed()))
     }))
 }
 
@@ -85,10 +78,7 @@ pub fn against_upstream(perito: &Path, testigo: Option<&Path>, runs: u8) -> Resu
         } else {
             inputs::folder(copies)?
         };
-        let mut subjects = vec![
-            ours(perito, vec![input.clone()], true),
-            hashing_floor(&packet, copies)?,
-        ];
+        let mut subjects = vec![ours(perito, input.clone()), hashing_floor(&packet, copies)?];
         if let Some(testigo) = testigo {
             subjects.push(upstream(testigo, input));
         }
@@ -104,50 +94,6 @@ pub fn against_upstream(perito: &Path, testigo: Option<&Path>, runs: u8) -> Resu
             "| {name} | {time:.1} ms | {memory:.0} MiB | {:.2} | {floor:.2} ms | {:.1} | {upstream} |",
             memory / size,
             time / floor
-        );
-    }
-    Ok(())
-}
-
-pub fn scaling(perito: &Path, runs: u8) -> Result<()> {
-    type Arguments = fn(usize) -> Result<Vec<PathBuf>>;
-    let cases: [(&str, bool, Arguments); 7] = [
-        ("Packet", true, |bytes| Ok(vec![inputs::packet(bytes)?])),
-        ("Packet with findings", true, |bytes| {
-            inputs::with_findings(bytes).map(|[packet, _]| vec![packet])
-        }),
-        ("The same, `--with` its ledger", true, |bytes| {
-            inputs::with_findings(bytes)
-                .map(|[packet, ledger]| vec![packet, "--with".into(), ledger])
-        }),
-        ("That ledger", false, |bytes| {
-            inputs::with_findings(bytes).map(|[_, ledger]| vec![ledger])
-        }),
-        ("Proctor receipt", false, |bytes| {
-            Ok(vec![inputs::receipt(bytes)?])
-        }),
-        ("Dunstan record", false, |bytes| {
-            Ok(vec![inputs::record(bytes)?])
-        }),
-        ("DSSE envelope", true, |bytes| {
-            Ok(vec![inputs::envelope(bytes)?])
-        }),
-    ];
-    heading(&["Input", "10 MB", "100 MB", "Ratio", "Peak memory at 100 MB"]);
-    for (name, is_signed, arguments) in cases {
-        let subjects = [
-            ours(perito, arguments(10 * MB)?, is_signed),
-            ours(perito, arguments(100 * MB)?, is_signed),
-        ];
-        let figures = take_turns(&subjects, runs)?;
-        let small = figures[0];
-        let large = figures[1];
-        println!(
-            "| {name} | {:.0} ms | {:.0} ms | {:.1} | {:.0} MiB |",
-            small.millis,
-            large.millis,
-            large.millis / small.millis,
-            large.mebibytes
         );
     }
     Ok(())

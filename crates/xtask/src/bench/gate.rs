@@ -1,13 +1,14 @@
-//! `perito gate`, against `git diff` of the same range.
+//! The commands that read a repository, on a large one, against `git diff` of the same range.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::Result;
+use tempfile::TempDir;
 
-use super::inputs::cached_folder;
-use super::measure::{self, heading, take_turns};
+use super::measure::{heading, take_turns};
+use super::scratch;
 use crate::shell::Run;
 
 const FILES: usize = 20_000;
@@ -17,59 +18,54 @@ const CHANGED: usize = 500;
 const TESTS_EVERY: usize = 5;
 const FUNCTIONS_PER_FILE: usize = 20;
 
+const COMMANDS: [&str; 4] = [
+    "gate",
+    "status",
+    "seal --yes --out ../sealed.json",
+    "handback template",
+];
+
 pub fn against_git_diff(perito: &Path, runs: u8) -> Result<()> {
-    let project = cached_folder("gate", |home| seal_a_branch(perito, home))?.join("shop");
-    let subjects = [
-        measure::program(
-            perito,
-            vec!["gate".into(), "--repo".into(), project.clone().into()],
-            &[0],
-        ),
-        measure::program(
-            "git",
-            vec![
-                "-C".into(),
-                project.into(),
-                "diff".into(),
-                "main...HEAD".into(),
-            ],
-            &[0],
-        ),
-    ];
+    let home = TempDir::new()?;
+    seal_a_branch(perito, home.path(), FILES, CHANGED)?;
+    let run = |program: &Path, arguments: &str| {
+        let mut words = vec![OsString::from(program)];
+        words.extend(arguments.split(' ').map(OsString::from));
+        scratch::program(home.path(), words)
+    };
+    let mut subjects = vec![run(Path::new("git"), "diff main...HEAD")];
+    subjects.extend(COMMANDS.map(|arguments| run(perito, arguments)));
     let figures = take_turns(&subjects, runs)?;
-    let (ours, git) = (figures[0], figures[1]);
+    let git = figures[0].millis;
     heading(&[
-        "Gate",
+        "20,000 files, 500 changed",
         "Perito",
         "Peak memory",
         "git diff",
         "Perito / git diff",
     ]);
-    println!(
-        "| 20,000 files, 500 changed | {:.0} ms | {:.0} MiB | {:.0} ms | {:.1} |",
-        ours.millis,
-        ours.mebibytes,
-        git.millis,
-        ours.millis / git.millis
-    );
+    for (arguments, ours) in COMMANDS.iter().zip(&figures[1..]) {
+        println!(
+            "| `{arguments}` | {:.0} ms | {:.0} MiB | {git:.0} ms | {:.1} |",
+            ours.millis,
+            ours.mebibytes,
+            ours.millis / git
+        );
+    }
     Ok(())
 }
 
-fn seal_a_branch(perito: &Path, home: &Path) -> Result<()> {
-    let project = home.join("shop");
+/// Makes a project of this many files, and a branch that changes some of them and passes the gate.
+pub fn seal_a_branch(perito: &Path, home: &Path, files: usize, changed: usize) -> Result<()> {
+    scratch::create(home)?;
+    let project = scratch::project(home);
     let run = |script: &str| {
-        Command::new("sh")
+        scratch::command(home, "sh")
             .args(["-ec", script])
-            .current_dir(&project)
-            .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
-            .env("HOME", home)
             .env("PERITO", perito)
             .read()
     };
-    let settings = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
-    fs::write(home.join(".gitconfig"), settings)?;
-    for file in 0..FILES {
+    for file in 0..files {
         write_file(&project, file, FUNCTIONS_PER_FILE)?;
     }
     run(
@@ -77,7 +73,7 @@ fn seal_a_branch(perito: &Path, home: &Path) -> Result<()> {
         printf "[checks]\ntest = 'sh suite'\n" > .perito/policy.toml
         git add -A; git commit -qm Start; git switch -qc work"#,
     )?;
-    for file in (0..FILES).step_by(FILES / CHANGED) {
+    for file in (0..files).step_by(files / changed) {
         write_file(&project, file, FUNCTIONS_PER_FILE + 1)?;
     }
     run(

@@ -12,13 +12,12 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::inputs::{self, MB};
-use super::measure::{Figures, Subject, heading, take_turns};
+use super::measure::{Figures, MORE_RUNS, Subject, heading, take_turns};
+use super::scratch;
 use crate::shell::{Run, find};
 
 const FILES: usize = 20_000;
 const FILES_PER_FOLDER: usize = 100;
-/// A hook call is so short that each figure takes this many times the usual number of runs.
-const MORE_RUNS: u8 = 5;
 
 pub fn run(perito: &Path, testigo: Option<&Path>, runs: u8) -> Result<()> {
     let runs = runs.saturating_mul(MORE_RUNS);
@@ -55,7 +54,7 @@ fn against_upstream(perito: &Path, testigo: Option<&Path>, runs: u8) -> Result<(
     for home in &homes {
         subjects.push(Box::new(|| {
             let [before, after] = home.tool_use("ls src", "part_0")?;
-            Ok(time_only((before + after) / 2))
+            Ok(Figures::time_only((before + after) / 2))
         }));
     }
 
@@ -86,13 +85,13 @@ fn against_git_status(perito: &Path, runs: u8) -> Result<()> {
         home.tool_use("pytest", "1 passed in 0.01s")
     };
     let subjects: [Subject<'_>; 3] = [
-        Box::new(|| Ok(time_only(test_run()?[0]))),
-        Box::new(|| Ok(time_only(test_run()?[1]))),
+        Box::new(|| Ok(Figures::time_only(test_run()?[0]))),
+        Box::new(|| Ok(Figures::time_only(test_run()?[1]))),
         Box::new(|| {
             let git = find("git").context("git is not installed")?;
             let start = Instant::now();
             home.command(git).args(["status", "--porcelain"]).read()?;
-            Ok(time_only(start.elapsed()))
+            Ok(Figures::time_only(start.elapsed()))
         }),
     ];
     let figures = take_turns(&subjects, runs)?;
@@ -118,14 +117,6 @@ fn against_git_status(perito: &Path, runs: u8) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// Memory is not measured, since starting GNU time would add a good part to so short a run.
-fn time_only(time: Duration) -> Figures {
-    Figures {
-        millis: time.as_secs_f64() * 1000.0,
-        mebibytes: 0.0,
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -158,8 +149,7 @@ impl<'a> Home<'a> {
                 format!("NUMBER = {file}\n"),
             )?;
         }
-        let settings = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
-        fs::write(home.folder.path().join(".gitconfig"), settings)?;
+        scratch::create(home.folder.path())?;
         home.command("git")
             .args(["init", "-q", "-b", "main"])
             .read()?;
@@ -178,17 +168,12 @@ impl<'a> Home<'a> {
     }
 
     fn project(&self) -> PathBuf {
-        self.folder.path().join("shop")
+        scratch::project(self.folder.path())
     }
 
     fn command(&self, program: impl AsRef<Path>) -> Command {
-        let mut command = Command::new(program.as_ref());
-        command
-            .current_dir(self.project())
-            .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
-            .env("HOME", self.folder.path())
-            .env("CLAUDE_PROJECT_DIR", self.project());
+        let mut command = scratch::command(self.folder.path(), program.as_ref());
+        command.env("CLAUDE_PROJECT_DIR", self.project());
         command
     }
 

@@ -5,7 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use perito_testkit::{Key, Packet, bulk, dsse, pretty};
+use perito_testkit::sigstore::Signing;
+use perito_testkit::{Key, Ledger, Packet, bulk, dsse, dunstan, pretty};
+use serde_json::Value;
 
 use crate::shell::root;
 
@@ -14,6 +16,10 @@ pub const MB: usize = 1_000_000;
 /// The flag that trusts the key with which every input is signed.
 pub fn key_flag() -> OsString {
     format!("--key={}", Key::sender().base64()).into()
+}
+
+pub fn key_file() -> Result<PathBuf> {
+    cached("signer.pub", || Key::sender().openssh().into())
 }
 
 /// A file with the content that `make` gives, unless it is already there.
@@ -90,13 +96,76 @@ pub fn receipt(bytes: usize) -> Result<PathBuf> {
 }
 
 pub fn record(bytes: usize) -> Result<PathBuf> {
-    cached(&format!("{bytes}.record.json"), || bulk::record(bytes))
+    cached(&format!("{bytes}.record.json"), || {
+        pretty(&bulk::record(bytes / 430).statement())
+    })
+}
+
+/// A record in canonical JSON, as Dunstan writes it, with its signature beside it.
+pub fn signed_record(bytes: usize) -> Result<PathBuf> {
+    let folder = cached_folder(&format!("{bytes}-signed-record"), |folder| {
+        let (statement, signature) = bulk::record(bytes / 230).signed(&Key::sender());
+        fs::write(folder.join("record.json"), dunstan::canonical(&statement))?;
+        Ok(fs::write(folder.join("record.json.sig"), signature)?)
+    })?;
+    Ok(folder.join("record.json"))
+}
+
+/// A statement that is about `bytes` long in base64.
+fn many_subjects(bytes: usize) -> Value {
+    let mut statement = dsse::provenance("app", b"app");
+    statement["subject"] = vec![statement["subject"][0].clone(); bytes / 136].into();
+    statement
 }
 
 pub fn envelope(bytes: usize) -> Result<PathBuf> {
     cached(&format!("{bytes}.envelope.json"), || {
-        let mut statement = dsse::provenance("app", b"app");
-        statement["subject"] = vec![statement["subject"][0].clone(); bytes / 136].into();
-        pretty(&dsse::sign(&statement, &Key::sender()))
+        pretty(&dsse::sign(&many_subjects(bytes), &Key::sender()))
+    })
+}
+
+pub fn root_and_bundle(bytes: usize) -> Result<Vec<PathBuf>> {
+    let root = cached("trusted_root.json", || {
+        pretty(&Signing::of_file(b"").trusted_root())
+    })?;
+    let bundle = cached(&format!("{bytes}.sigstore.json"), || {
+        pretty(&Signing::of_statement(&many_subjects(bytes)).bundle())
+    })?;
+    Ok(vec![root, bundle])
+}
+
+pub fn claude_code(bytes: usize) -> Result<PathBuf> {
+    cached(&format!("{bytes}.claude-code.jsonl"), || {
+        bulk::claude_code(bytes).text().into()
+    })
+}
+
+pub fn codex(bytes: usize) -> Result<PathBuf> {
+    cached(&format!("{bytes}.codex.jsonl"), || {
+        bulk::codex(bytes).text().into()
+    })
+}
+
+pub fn long_commands(bytes: usize) -> Result<PathBuf> {
+    let command = "cd src && grep -rn 'total(' . | head -n 3; ".repeat(2300);
+    commands(&format!("long-commands-{bytes}"), bytes / 133_000, |_| {
+        command.clone()
+    })
+}
+
+pub fn only_findings(bytes: usize) -> Result<PathBuf> {
+    commands(&format!("only-findings-{bytes}"), bytes / 640, |number| {
+        format!("rm tests/test_{number}.py")
+    })
+}
+
+/// A packet whose agent runs this many shell commands.
+pub fn commands(name: &str, count: usize, command: impl Fn(usize) -> String) -> Result<PathBuf> {
+    cached(&format!("{name}.proofpack.json"), || {
+        let mut ledger = Ledger::started();
+        for number in 0..count {
+            ledger = ledger.bash(&command(number));
+        }
+        Packet::of(&ledger.printed("")).file()
     })
 }

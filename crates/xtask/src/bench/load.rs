@@ -59,12 +59,7 @@ struct Single {
     arguments: fn() -> Result<Arguments>,
 }
 
-const SINGLES: [Single; 5] = [
-    Single {
-        name: "`show --json` on a packet of 100 MB",
-        exit_codes: SUCCESS,
-        arguments: show_large_packet,
-    },
+const SINGLES: [Single; 3] = [
     Single {
         name: "`--with` a folder that has six unrelated packets of 50 MB",
         exit_codes: SUCCESS,
@@ -78,18 +73,7 @@ const SINGLES: [Single; 5] = [
     Single {
         name: "One shell command of 20 MB",
         exit_codes: SUCCESS,
-        arguments: || one_command("long-command", || "echo word; ".repeat(20 * MB / 11)),
-    },
-    Single {
-        name: "700,000 findings in one event",
-        exit_codes: SUCCESS,
-        arguments: || {
-            one_command("many-findings", || {
-                (0..700_000)
-                    .map(|number| format!("rm tests/test_{number}.py; "))
-                    .collect()
-            })
-        },
+        arguments: one_long_command,
     },
 ];
 
@@ -238,16 +222,6 @@ fn seed(number: usize) -> [u8; 32] {
     seed
 }
 
-fn show_large_packet() -> Result<Arguments> {
-    let packet = inputs::packet(100 * MB)?;
-    Ok(vec![
-        "show".into(),
-        packet.into(),
-        "--json".into(),
-        inputs::key_flag(),
-    ])
-}
-
 /// The folder also has the packet's own ledger, since a folder in which nothing matches is refused.
 fn with_unrelated_packets() -> Result<Arguments> {
     let ledger = Ledger::started();
@@ -269,10 +243,7 @@ fn ledger_then_junk() -> Result<Arguments> {
     Ok(vec!["verify".into(), ledger.into()])
 }
 
-/// A packet whose agent runs one shell command.
-fn one_command(name: &str, command: fn() -> String) -> Result<Arguments> {
-    let packet = cached(&format!("{name}.proofpack.json"), || {
-        Packet::of(&Ledger::started().bash(&command()).printed("")).file()
-    })?;
+fn one_long_command() -> Result<Arguments> {
+    let packet = inputs::commands("long-command", 1, |_| "echo word; ".repeat(20 * MB / 11))?;
     Ok(verify(&packet, &[]))
 }

@@ -2,17 +2,30 @@
 
 use std::ffi::{OsStr, OsString};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::tools;
+
+/// A figure for a very short run takes this many times the usual number of runs.
+pub const MORE_RUNS: u8 = 5;
 
 #[derive(Clone, Copy)]
 pub struct Figures {
     pub millis: f64,
     /// Peak resident memory. For a program that starts others, it is that of the largest process.
     pub mebibytes: f64,
+}
+
+impl Figures {
+    /// For a run so short that starting GNU time, to learn its memory, would add a good part to it.
+    pub fn time_only(time: Duration) -> Self {
+        Self {
+            millis: time.as_secs_f64() * 1000.0,
+            mebibytes: 0.0,
+        }
+    }
 }
 
 /// One thing to measure. Each call runs it once.

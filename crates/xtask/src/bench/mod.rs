@@ -1,5 +1,6 @@
 //! Measures the command line and the page. Each figure is the median of several runs.
 
+mod bundles;
 mod command_line;
 mod gate;
 mod hooks;
@@ -9,6 +10,9 @@ mod measure;
 mod page;
 mod receipts;
 mod repository;
+mod scaling;
+mod scratch;
+mod small;
 mod transcripts;
 
 use std::path::PathBuf;
@@ -25,6 +29,12 @@ pub struct Options {
     /// A built checkout of github.com/GenRamzi/Proctor
     #[arg(long, value_name = "DIR")]
     proctor: Option<PathBuf>,
+    /// The cosign program
+    #[arg(long, value_name = "FILE")]
+    cosign: Option<PathBuf>,
+    /// A folder that holds only real transcripts
+    #[arg(long, value_name = "DIR")]
+    transcripts: Option<PathBuf>,
     /// How many runs each figure is the median of
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
@@ -40,15 +50,19 @@ pub struct Options {
 enum Part {
     /// The command on packets of several sizes
     Cli,
+    /// Each command on a small input, against `perito --version`
+    Small,
+    /// `perito verify` on a Sigstore bundle, against cosign
+    Bundles,
     /// The command on each format, at 10 MB and at 100 MB
     Scaling,
     /// The command on many commits, packets, certificates or signers, and on extreme inputs
     Load,
-    /// `perito review` on transcripts of 100 MB, against jq
+    /// `perito review` on transcripts, against jq
     Transcripts,
     /// `perito hook`, against Testigo's hook and `git status`
     Hooks,
-    /// `perito gate` on a large repository, against `git diff`
+    /// `gate`, `status`, `seal` and `handback template` on a large repository, against `git diff`
     Gate,
     /// `perito run --receipt` on 5,000 files, against Proctor
     Receipts,
@@ -57,32 +71,28 @@ enum Part {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let testigo = options
-        .testigo
-        .as_ref()
-        .map(|path| path.canonicalize())
-        .transpose()?;
-    let proctor = options
-        .proctor
-        .as_ref()
-        .map(|path| path.canonicalize())
-        .transpose()?;
+    let testigo = absolute(&options.testigo)?;
+    let proctor = absolute(&options.proctor)?;
     let wanted = |part| options.only.is_none_or(|only| only == part);
     if options.only != Some(Part::Page) {
-        let perito = match &options.binary {
-            Some(path) => path
-                .canonicalize()
-                .with_context(|| format!("--binary {}", path.display()))?,
+        let perito = match absolute(&options.binary)? {
+            Some(path) => path,
             None => build_release()?,
         };
         if wanted(Part::Cli) {
             command_line::against_upstream(&perito, testigo.as_deref(), options.runs)?;
         }
+        if wanted(Part::Small) {
+            small::against_version(&perito, options.runs)?;
+        }
+        if wanted(Part::Bundles) {
+            bundles::against_cosign(&perito, absolute(&options.cosign)?.as_deref(), options.runs)?;
+        }
         if wanted(Part::Scaling) {
-            command_line::scaling(&perito, options.runs)?;
+            scaling::run(&perito, options.runs)?;
         }
         if wanted(Part::Transcripts) {
-            transcripts::against_jq(&perito, options.runs)?;
+            transcripts::against_jq(&perito, options.transcripts.as_deref(), options.runs)?;
         }
         if wanted(Part::Hooks) {
             hooks::run(&perito, testigo.as_deref(), options.runs)?;
@@ -101,6 +111,16 @@ pub fn run(options: &Options) -> Result<()> {
         page::against_upstream(testigo.as_deref(), options.runs)?;
     }
     Ok(())
+}
+
+fn absolute(path: &Option<PathBuf>) -> Result<Option<PathBuf>> {
+    let Some(path) = path else {
+        return Ok(None);
+    };
+    let absolute = path
+        .canonicalize()
+        .with_context(|| path.display().to_string())?;
+    Ok(Some(absolute))
 }
 
 fn build_release() -> Result<PathBuf> {

@@ -8,7 +8,8 @@ use std::time::Duration;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::measure::{self, Subject, heading, take_turns, upstream_cells};
+use super::measure::{Subject, heading, take_turns, upstream_cells};
+use super::scratch;
 
 const FILES: usize = 5_000;
 const FILES_PER_FOLDER: usize = 100;
@@ -25,7 +26,7 @@ const SCRIPTS: [(&str, &str); 2] = [
 
 pub fn against_upstream(perito: &Path, proctor: Option<&Path>, runs: u8) -> Result<()> {
     let home = TempDir::new()?;
-    write_project(&home.path().join("shop"))?;
+    write_project(&scratch::project(home.path()))?;
     // Perito reads a file twice if it is under two seconds old, which a whole project seldom is.
     std::thread::sleep(Duration::from_secs(3));
     heading(&[
@@ -64,18 +65,9 @@ pub fn against_upstream(perito: &Path, proctor: Option<&Path>, runs: u8) -> Resu
     Ok(())
 }
 
-/// Runs the script under a wrapper in the project, with a scratch home so that nobody's own key is used.
-fn wrap(home: &Path, wrapper: Vec<OsString>, script: &str) -> Subject<'static> {
-    let mut arguments: Vec<OsString> = vec!["-i".into(), "-C".into(), home.join("shop").into()];
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    for (name, value) in [("HOME=", home.as_os_str()), ("PATH=", &path)] {
-        let mut variable = OsString::from(name);
-        variable.push(value);
-        arguments.push(variable);
-    }
-    arguments.extend(wrapper);
-    arguments.extend(["--", "sh", "-c", script].map(OsString::from));
-    measure::program("env", arguments, &[0])
+fn wrap(home: &Path, mut wrapper: Vec<OsString>, script: &str) -> Subject<'static> {
+    wrapper.extend(["--", "sh", "-c", script].map(OsString::from));
+    scratch::program(home, wrapper)
 }
 
 fn write_project(project: &Path) -> Result<()> {
