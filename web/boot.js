@@ -8,9 +8,13 @@ if (typeof document === "undefined") {
   // copied here, before anything is drawn.
   const original = "<!DOCTYPE html>" + document.documentElement.outerHTML;
   const script = URL.createObjectURL(new Blob([document.currentScript.textContent]));
-  const base64 = document.getElementById("module").textContent;
-  const packed = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
-  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+
+  const bytesOf = (id) => {
+    const binary = atob(document.getElementById(id).textContent);
+    const bytes = new Uint8Array(binary.length);
+    for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
+    return bytes;
+  };
 
   const filesUnder = async (entry) => {
     if (entry.isFile) {
@@ -34,7 +38,9 @@ if (typeof document === "undefined") {
     return (await Promise.all(lists)).flat();
   };
 
-  new Response(unpacked).arrayBuffer().then(WebAssembly.compile).then((module) => {
+  const unpacked = unpacker({ module_or_path: bytesOf("unpacking-module") })
+    .then(() => unpacker.unpack(bytesOf("module")));
+  unpacked.then(WebAssembly.compile).then((module) => {
     self.perito = {
       original: () => original,
       startWorker() {

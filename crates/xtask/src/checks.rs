@@ -26,8 +26,9 @@ pub fn all() -> Result<()> {
         .run()?;
     command("cargo clippy --locked --manifest-path crates/perito-fuzz/Cargo.toml --target-dir target -- --deny warnings")
         .run()?;
-    let for_the_browser =
-        format!("--locked --target {WASM} --package perito-core --package perito-web");
+    let for_the_browser = format!(
+        "--locked --target {WASM} --package perito-core --package perito-unpack --package perito-web"
+    );
     command(&format!(
         "cargo clippy {for_the_browser} --all-targets -- --deny warnings"
     ))

@@ -5,16 +5,15 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use lzma_rust2::{LzmaOptions, LzmaWriter};
 use perito_testkit::{base64, sha256};
 use tiny_http::{Header, Response, Server};
 
-use crate::shell::{Run, command, root};
-use crate::tools;
+use crate::shell::{self, Run, command, root};
+use crate::tools::{self, WASM};
 
 /// Small enough to attach to an e-mail.
-const MOST_BYTES: usize = 3_000_000;
+const MOST_BYTES: usize = 2_000_000;
 
 /// The folder into which Trunk writes the HTML, script and module. `Trunk.toml` sets it.
 const PARTS: &str = "target/trunk";
@@ -30,6 +29,7 @@ pub fn build() -> Result<PathBuf> {
         .env("CARGO_ENCODED_RUSTFLAGS", compiler_flags()?)
         .env_remove("NO_COLOR")
         .run()?;
+    build_unpacker()?;
 
     let html = assemble()?;
     ensure!(
@@ -45,6 +45,17 @@ pub fn build() -> Result<PathBuf> {
         sha256(&html)
     );
     Ok(root().join("dist/index.html"))
+}
+
+fn build_unpacker() -> Result<()> {
+    command(&format!(
+        "cargo build --locked --package perito-unpack --profile page --target {WASM}"
+    ))
+    .env("CARGO_ENCODED_RUSTFLAGS", compiler_flags()?)
+    .run()?;
+    command(&format!("wasm-bindgen --target no-modules --no-modules-global unpacker --no-typescript --out-dir {PARTS}"))
+        .arg(shell::target_folder()?.join(WASM).join("page/perito_unpack.wasm"))
+        .run()
 }
 
 /// Source paths end up in the module's panic messages. They are replaced with fixed ones, so that the
@@ -74,7 +85,13 @@ fn compiler_flags() -> Result<String> {
     let mapped = paths
         .into_iter()
         .map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()));
-    Ok(["-Ctarget-feature=+simd128".to_owned()]
+    // wasm-bindgen reads the `target_features` section, which stripping would remove.
+    let fixed = [
+        "-Ctarget-feature=+simd128",
+        "-Clink-arg=--keep-section=target_features",
+    ];
+    Ok(fixed
+        .map(str::to_owned)
         .into_iter()
         .chain(mapped)
         .collect::<Vec<_>>()
@@ -92,15 +109,19 @@ fn assemble() -> Result<String> {
         .split_once("<style")
         .and_then(|(_, rest)| rest.split_once('>')?.1.split_once("</style>"));
     let (style, _) = style.context("Trunk did not inline the style sheet")?;
-    let script =
-        fs::read_to_string(format!("{PARTS}/perito-web.js"))? + &fs::read_to_string("web/boot.js")?;
+    let script = [
+        fs::read_to_string(format!("{PARTS}/perito_unpack.js"))?,
+        fs::read_to_string(format!("{PARTS}/perito-web.js"))?,
+        fs::read_to_string("web/boot.js")?,
+    ]
+    .concat();
     ensure!(
         !script.contains("</script"),
         "the script would end its own element"
     );
 
-    let mut module = GzEncoder::new(Vec::new(), Compression::best());
-    module.write_all(&fs::read(format!("{PARTS}/perito-web_bg.wasm"))?)?;
+    let unpacker = fs::read(format!("{PARTS}/perito_unpack_bg.wasm"))?;
+    let module = pack(&fs::read(format!("{PARTS}/perito-web_bg.wasm"))?)?;
     let [script_hash, style_hash] =
         [script.as_str(), style].map(|text| base64(hex::decode(sha256(text)).unwrap_or_default()));
     let policy = format!(
@@ -111,8 +132,18 @@ fn assemble() -> Result<String> {
     Ok(html
         .trim_end()
         .replace("%POLICY%", &policy)
-        .replace("%MODULE%", &base64(module.finish()?))
+        .replace("%UNPACKER%", &base64(unpacker))
+        .replace("%MODULE%", &base64(module))
         .replace("%SCRIPT%", &script))
+}
+
+fn pack(module: &[u8]) -> Result<Vec<u8>> {
+    let mut options = LzmaOptions::with_preset(6);
+    // WebAssembly's instructions have no alignment, so a byte's position says nothing about it.
+    options.pb = 0;
+    let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(module.len() as u64))?;
+    writer.write_all(module)?;
+    Ok(writer.finish()?)
 }
 
 pub fn serve(port: u16) -> Result<()> {

@@ -1,15 +1,14 @@
 //! Connects the worker to the browser: its messages, its files and its clock.
 
 use js_sys::{Array, Uint8Array};
-use perito_core::{Input, Receiver, Timestamp};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
 use super::host::Host;
 use super::requests::Worker;
+use super::warm_up::warm_up;
 use crate::protocol::{Reply, Request, Ticketed};
-use crate::samples;
 
 /// Starts to answer the window's messages. Each is a pair: a request as JSON, and an array with
 /// each of the browser's files at the index that is its id.
@@ -25,22 +24,6 @@ pub fn listen() {
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
     warm_up();
-}
-
-/// Browsers compile a WebAssembly function when it is first called, and optimise it once it has
-/// been called often. Verifying a sample gets both done while the user is still choosing a file.
-fn warm_up() {
-    const ROUNDS: usize = 20;
-    let receiver = Receiver::at(Timestamp::UNIX_EPOCH);
-    for _ in 0..ROUNDS {
-        let input = Input::new("", samples::TYPICAL_PACKET.into());
-        for evidence in perito_core::examine(input, &receiver) {
-            let report = evidence.report(&receiver);
-            if let Some(story) = evidence.into_story(&report) {
-                std::hint::black_box(story.rows().count());
-            }
-        }
-    }
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

@@ -8,6 +8,7 @@ mod host;
 mod requests;
 mod signatures;
 mod story;
+mod warm_up;
 
 pub use self::browser_host::listen;
 #[cfg(test)]

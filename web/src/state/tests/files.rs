@@ -154,7 +154,9 @@ fn a_folder_gives_a_table_with_the_worst_first_and_damage_hides_nothing() {
         [("session.transcript.jsonl", &None), ("package.json", &None)]
     );
 
-    page.act(Action::SortBy(Column::Result));
+    page.act(Action::SortBy(Column::Verdict));
+    assert!(page.verdicts().is_sorted());
+    page.act(Action::SortBy(Column::Verdict));
     assert_eq!(page.verdicts()[0], Verified);
 }
 
