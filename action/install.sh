@@ -27,8 +27,8 @@ release_tag() {
 
 target() {
   case ${RUNNER_OS:-}-${RUNNER_ARCH:-} in
-    Linux-X64) echo x86_64-unknown-linux-gnu ;;
-    Linux-ARM64) echo aarch64-unknown-linux-gnu ;;
+    Linux-X64) echo x86_64-unknown-linux-musl ;;
+    Linux-ARM64) echo aarch64-unknown-linux-musl ;;
     macOS-ARM64) echo aarch64-apple-darwin ;;
     Windows-X64) echo x86_64-pc-windows-msvc ;;
   esac

@@ -16,16 +16,19 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          # With musl, the Linux binaries are static, so they run on any distribution.
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     env:
       NAME: perito-${{ github.ref_name }}-${{ matrix.target }}
+      TARGET: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@v7
-      - run: cargo install --locked --path crates/perito-cli --root "$NAME" --no-track
+      - run: rustup target add "$TARGET"
+      - run: cargo install --locked --path crates/perito-cli --target "$TARGET" --root "$NAME" --no-track
       - name: Try it, and pack it with its manual pages and completions
         run: |
           "$NAME/bin/perito" verify examples/refund-fix.proofpack.json --key examples/signer.pub
