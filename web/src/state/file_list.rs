@@ -5,7 +5,10 @@ use std::collections::{HashMap, HashSet};
 use perito_core::report::{FileStatus, NotChecked};
 use perito_core::text::plural;
 
+use super::trust::Offer;
 use crate::protocol::{FileRef, Purpose, Results};
+
+const TRUST_FILE: &str = "A key or certificate, not evidence";
 
 /// A file, with its part in the results.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,10 +49,7 @@ pub(super) fn list(files: &[(FileRef, Purpose)], results: &Results) -> Vec<Liste
             let role = format!("Not used. {}", reason.unwrap_or(why_unused(*purpose)));
             (Some(FileStatus::Skipped), role)
         } else if *purpose == Purpose::Trust {
-            (
-                Some(FileStatus::Skipped),
-                "A key or certificate, not evidence".into(),
-            )
+            (Some(FileStatus::Skipped), TRUST_FILE.into())
         } else if results.session_parts.contains(&file.id) {
             (
                 Some(FileStatus::Supporting),
@@ -69,7 +69,7 @@ pub(super) fn list(files: &[(FileRef, Purpose)], results: &Results) -> Vec<Liste
 }
 
 /// The files that an export must account for, beside its reports.
-pub(super) fn not_checked(listed: Vec<ListedFile>) -> Vec<NotChecked> {
+pub(super) fn not_checked(listed: Vec<ListedFile>, offers: &[Offer]) -> Vec<NotChecked> {
     let without_result = |file: ListedFile| {
         Some(NotChecked {
             status: file.status?,
@@ -77,7 +77,17 @@ pub(super) fn not_checked(listed: Vec<ListedFile>) -> Vec<NotChecked> {
             reason: file.role,
         })
     };
-    listed.into_iter().filter_map(without_result).collect()
+    // An offer that came in a folder is among the listed files already.
+    let names: HashSet<String> = listed.iter().map(|file| file.name.clone()).collect();
+    let mut files: Vec<NotChecked> = listed.into_iter().filter_map(without_result).collect();
+    for offer in offers.iter().filter(|offer| !names.contains(&offer.file)) {
+        files.push(NotChecked {
+            status: FileStatus::Skipped,
+            file: offer.file.clone(),
+            reason: TRUST_FILE.into(),
+        });
+    }
+    files
 }
 
 fn role_of_evidence(purpose: Purpose, served: Option<String>, file_count: usize) -> String {

@@ -190,7 +190,7 @@ impl State {
         if self.reader.is_some() && self.results.reports.len() > 1 {
             return Vec::new();
         }
-        file_list::not_checked(self.file_list())
+        file_list::not_checked(self.file_list(), self.trust.offers())
     }
 
     /// The results in view, for totals and exports. `not_checked` is from [`State::not_checked`].

@@ -11,6 +11,8 @@ use crate::protocol::UnusedFile;
 use crate::state::{Action, Notice, Progress, State};
 
 const MESSAGES_SHOWN: usize = 10;
+/// More than this many would push the totals out of sight, so they are only counted.
+const UNUSED_FILES_NAMED: usize = 3;
 const UNREADABLE_FILES_SHOWN: usize = 5;
 
 #[component]
@@ -71,6 +73,12 @@ fn unused_files(files: &[UnusedFile]) -> Html {
         if let Some(reason) = reason {
             messages.push(format!("{name} was not used. {reason}"));
         }
+    }
+    if messages.len() > UNUSED_FILES_NAMED {
+        let count = messages.len();
+        messages = vec![format!(
+            "{count} files were not used. “Files on this page” says why."
+        )];
     }
     html! {
         if !messages.is_empty() {

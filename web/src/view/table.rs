@@ -20,6 +20,9 @@ const ROWS_SHOWN_AT_FIRST: usize = 300;
 /// How much of the reason for a failure fits under a file's name.
 const REASON_CHARACTERS: usize = 140;
 
+/// More offers of keys than this are folded, so that they do not bury the results.
+const OFFERS_UNFOLDED: usize = 3;
+
 const COLUMNS: [(Column, &str); 5] = [
     (Column::Verdict, "Evidence"),
     (Column::File, "File"),
@@ -50,7 +53,16 @@ pub fn Table(StateProps { state }: &StateProps) -> Html {
                 <Downloads />
                 <Button action={Action::Download(Download::Csv)}>{"Download CSV"}</Button>
             </div>
-            <Offers state={state.clone()} />
+            if state.trust.offers().len() > OFFERS_UNFOLDED {
+                <details>
+                    <summary>
+                        {format!("{} files offer keys or certificates", state.trust.offers().len())}
+                    </summary>
+                    <Offers state={state.clone()} />
+                </details>
+            } else {
+                <Offers state={state.clone()} />
+            }
             <WaitingReminder state={state.clone()} />
             {ledgers(&batch.ledgers())}
             <label class="tick">

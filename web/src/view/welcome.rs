@@ -22,7 +22,7 @@ pub fn Welcome() -> Html {
                 <p class="lead">{"Drop files or a folder anywhere on this page"}</p>
                 <p class="quiet">
                     {"Testigo proof packets and ledgers, Proctor receipts, Dunstan records, DSSE \
-                      envelopes"}
+                      envelopes, Sigstore bundles"}
                 </p>
                 <p class="quiet">{"Or a transcript of Claude Code or Codex, for a review of the work"}</p>
                 <div class="buttons">

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use perito_testkit::proctor::Run;
-use perito_testkit::{Edit, Ledger, Packet, pretty};
+use perito_testkit::{Edit, Key, Ledger, Packet, pretty};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -157,6 +157,33 @@ fn a_comparison_or_a_changed_file_leaves_the_other_results_alone() {
     page.write("notes.txt", "changed, and longer");
     page.click("None set").fill("Fail on findings from", "high");
     assert_eq!(page.sees("notes.txt cannot be read").verdicts().len(), 3);
+}
+
+#[test]
+fn many_stray_files_and_keys_are_counted_and_leave_the_totals_on_top() {
+    let page = Page::new();
+    let mut files = forked_ledger(&page);
+    for index in 0..20 {
+        files.push(page.write(&format!("note-{index}"), format!("Note {index}")));
+        files.push(page.write(
+            &format!("{index}.pub"),
+            Key::numbered(100 + index).openssh(),
+        ));
+    }
+    page.give(&files)
+        .sees("40 other files skipped")
+        .sees("20 files were not used")
+        .verdicts();
+    let top =
+        page.run("return document.querySelector('table').getBoundingClientRect().top + scrollY");
+    assert!(top.as_f64().unwrap() < 900.0, "{top}");
+    let export: Value =
+        serde_json::from_slice(&page.download("Download JSON", "perito-report.json")).unwrap();
+    assert_eq!(export["notChecked"].as_array().unwrap().len(), 40);
+
+    page.click("20 files offer keys")
+        .click("Leave them out")
+        .sees("20 other files skipped");
 }
 
 #[test]
