@@ -41,11 +41,11 @@ pub fn fuzz(only: Option<&str>, seconds: u32) -> Result<()> {
 pub fn mutants() -> Result<()> {
     tools::cargo_plugin("mutants")?;
     tools::peers()?;
-    let core = command("cargo mutants --package perito-core").run();
+    let core = command("cargo mutants --package perito-core --all-features").run();
     // These rules are tested through the command, against real git repositories.
     let repository = command(
         "cargo mutants --package perito-core --no-config --output target --test-package perito-cli \
-         --file **/repository/*.rs --file **/crosscheck/commits.rs -- repository::",
+         --file **/repository/*.rs --file **/crosscheck/commits.rs --file **/gate/*.rs -- -- repository:: gate::",
     )
     .run();
     core.and(repository)
