@@ -137,6 +137,20 @@ fn values_of_the_right_type_must_have_the_right_form() {
         ("/evidence/closingReferences/issues/0", json!("#7")),
         ("/evidence/closeEvents/targets/0/state", json!("merged")),
         ("/evidence/checkRuns/runs/0/runAttempt", json!(1)),
+        ("/evidence/checkRuns/runs/0/workflowName", json!("CI")),
+        (
+            "/evidence/checkRuns/runs/0",
+            json!({ "id": 1, "name": "lint", "status": "completed", "conclusion": "success", "workflowPath": "w", "workflowRunId": 1, "runAttempt": 1 }),
+        ),
+        (
+            "/evidence/references/0",
+            json!({ "status": "ok", "kind": "commit", "ref": HEAD, "exists": true, "reachableFromHead": true, "resolvedAs": "a/c#1" }),
+        ),
+        (
+            "/evidence/references/0",
+            json!({ "status": "unreadable", "source": "issue", "kind": "issue", "ref": "" }),
+        ),
+        ("/advisory", json!({})),
         ("/evidence/sources/0/kind", json!("timeline")),
         ("/evidence/sources/0/error", json!("http_600")),
         ("/evidence/baseline", json!({})),
@@ -185,6 +199,11 @@ fn a_member_is_legal_only_from_its_own_revision_on() {
         (4, "/evidence/sources/0/kind", json!("pull_request_commits")),
         (4, "/evidence/checkRuns", runs(json!({ "checkSuiteId": 1 }))),
         (4, "/evidence/checkRuns", runs(json!({ "appSlug": "a" }))),
+        (
+            4,
+            "/evidence/checkRuns",
+            runs(named.clone().remove("/workflowName")),
+        ),
         (5, "/evidence/checkRuns", runs(named)),
     ];
     for (since, pointer, value) in cases {
@@ -245,6 +264,13 @@ fn every_failure_is_listed_with_its_member() {
     assert_eq!(
         members(typical().set("/subject/mergeSha", json!(null)).statement()),
         ["/predicate/subject/mergeSha"]
+    );
+    assert_eq!(
+        members(typical().statement().set(
+            "/predicate/block/value/tests",
+            json!([{ "command": "t", "count": 1, "record": { "kind": "local" } }])
+        ))[0],
+        "/predicate/block/sha256"
     );
     let draft = typical()
         .variant("v0.2-draft", "0.2.0-draft")
@@ -310,6 +336,21 @@ fn variants_and_revisions_are_told_apart() {
             .set("/subject/repository", format!("a/{}", "b".repeat(256)))
             .statement(),
         "/predicate/subject/repository",
+    );
+    assert_schema_fails_at(
+        &nested.clone().set("/subject/repository", "a").statement(),
+        "/predicate/subject/repository",
+    );
+    assert_schema_fails_at(
+        &typical()
+            .variant("v0.2-draft", "0.2.0-draft")
+            .set("/evidence/sources/0/kind", "elsewhere")
+            .statement(),
+        "/predicate/evidence/sources/0/kind",
+    );
+    assert_eq!(
+        verify(&typical().statement().remove("/predicate/claims")).format,
+        Some(Format::DunstanRecord)
     );
     assert_schema_fails_at(
         &nested.remove("/subject/forge").statement(),
@@ -382,6 +423,30 @@ fn kinder_old_rules_and_odd_writers_are_remarked_on() {
         ))
         .contains(&"fileList")
     );
+}
+
+#[test]
+fn another_checker_and_a_file_list_at_the_forges_limit_are_remarked_on() {
+    let entries: Vec<_> = (0..3000)
+        .map(|number| json!({ "path": number.to_string(), "status": "added" }))
+        .collect();
+    let long = typical()
+        .without_block("missing", json!({}))
+        .set("/evidence/files/entries", entries);
+    let cases = [
+        (
+            "another checker",
+            (typical().set("/checker/name", "other"), "checker"),
+        ),
+        (
+            "Perito with an old revision",
+            (Record::minimal(7).set("/checker/name", "perito"), "checker"),
+        ),
+        ("3,000 files", (long, "fileList")),
+    ];
+    check_cases(cases, |(record, warning)| {
+        assert!(warnings(&verify(&record.statement())).contains(&warning))
+    });
 }
 
 #[test]
@@ -481,6 +546,7 @@ fn the_block_is_found_as_the_specification_says() {
         ),
         (format!("``` a`b\n{}", fenced(&block)), typical()),
         (format!("```\u{2028}\n{}", fenced(&block)), typical()),
+        (format!("~~~ a`b\n{}~~~\n", fenced(&block)), missing()),
         (format!("    {}", fenced(&block)), missing()),
         (
             fenced(&block).replace("handback", "handback json"),

@@ -328,6 +328,20 @@ fn closes_by_the_issues_events() {
         target("closed", &[]),
         Unverifiable("closing_event_unsettled"),
     );
+    reference_is(
+        target("closed", std::slice::from_ref(&own))
+            .set("/evidence/closeEvents/targets/0/ref", MOVED),
+        Unverifiable("evidence_field_unpopulated:closeEvents"),
+    );
+    reference_is(
+        target("open", &[]).set("/evidence/pullRequest/state", "open"),
+        not_closing("open", &[]),
+    );
+    let by_another = [by_commit(OTHER_COMMIT)];
+    reference_is(
+        target("closed", &by_another).set("/evidence/closeEvents/pullRequest/baseRef", "dev"),
+        not_closing("closed", &by_another),
+    );
     reference_is(target("open", &[]), not_closing("open", &[]));
     let others = [
         event(json!(null)),

@@ -1,5 +1,6 @@
 //! Plain DSSE envelopes, beyond the conformance vectors.
 
+use perito_core::file_set::{FileSet, MemoryFiles, Source};
 use perito_core::report::Format;
 use perito_core::{Certificate, Input, Verdict};
 use perito_testkit::authority::{Authority, Hash};
@@ -87,6 +88,10 @@ fn a_malformed_envelope_is_invalid_and_too_many_signatures_unchecked() {
         (
             "a payload that is not JSON",
             dsse::envelope(dsse::IN_TOTO, b"not JSON", &[&Key::sender()]),
+        ),
+        (
+            "a payload that is a list",
+            dsse::sign(&json!([]), &Key::sender()),
         ),
         (
             "no subjects",
@@ -224,6 +229,9 @@ fn an_artifact_is_matched_against_every_subject() {
         !matches(json!({ "sha256": sha256("other"), "sha512": sha512 }))
             && !matches(json!({ "md5": "0" }))
     );
+    assert!(!matches(
+        json!({ "sha256": sha256(&artifact), "sha512": "0".repeat(128) })
+    ));
     assert_mentions(
         &with(&envelope(), &b"app\r\n".to_vec()).gate.unmet[0].message,
         "line ends",
@@ -244,6 +252,48 @@ fn a_named_artifact_with_a_subjects_name_and_other_bytes_contradicts_it() {
     );
     let unnamed = compared_with(&of("dist/other"), &swapped, false).report(&receiver());
     assert_eq!(unmet(&unnamed), ["with"]);
+}
+
+#[test]
+fn an_artifact_must_match_the_subject_that_shares_most_of_its_path() {
+    let linux = json!({ "name": "linux/app", "digest": { "sha256": sha256("linux") } });
+    let statement = dsse::provenance("darwin/app", b"darwin").set("/subject/-", linux);
+    let matches = |(path, content): (&str, &str)| {
+        let mut files = MemoryFiles::default();
+        let envelope = dsse::sign(&statement, &Key::sender());
+        let set = FileSet {
+            evidence: vec![Source::File(files.add("file", envelope.bytes()))],
+            compared: vec![Source::File(files.add(path, content.into()))],
+            ..FileSet::default()
+        };
+        reports_of(&set, &files)[0].gate.met
+    };
+    let artifacts = [
+        ("dist/linux/app", "linux"),
+        ("dist/linux/app", "darwin"),
+        ("dist/darwin/app", "linux"),
+        ("app", "darwin"),
+    ];
+    assert_eq!(artifacts.map(matches), [true, false, false, true]);
+}
+
+#[test]
+fn a_chain_to_compare_with_may_lack_its_key_but_must_pass_every_other_check() {
+    let ledger = Ledger::started().bash("ls");
+    let deep = (0..200).fold(json!(0), |inner, _| json!([inner]));
+    let too_deep = ledger.clone().event("note", "agent", json!({ "a": deep }));
+    let by_stranger = |ledger| Packet::of(ledger).sign(&Key::stranger())["envelope"].clone();
+    let cases: [(&str, (&dyn AsFile, bool)); _] = [
+        (
+            "an envelope under an unknown key",
+            (&by_stranger(&ledger), true),
+        ),
+        ("an envelope past a limit", (&by_stranger(&too_deep), false)),
+        ("a ledger past a limit", (&too_deep, false)),
+    ];
+    check_cases(cases, |(other, is_met)| {
+        assert_eq!(with(&Packet::of(&ledger), other).gate.met, is_met)
+    });
 }
 
 #[test]
@@ -351,6 +401,12 @@ fn only_in_totos_own_types_have_subjects() {
             statement(),
             true,
         ),
+        (
+            "an empty name for a predicate",
+            "application/vnd.in-toto.+json",
+            statement(),
+            false,
+        ),
         ("a link", dsse::IN_TOTO, link, true),
         (
             "a layout",
@@ -423,6 +479,11 @@ fn a_timestamp_beside_a_signature_counts_for_that_signature_alone() {
         (
             "the other signature's token beside it",
             stamped(1, 0),
+            Verdict::Untrusted,
+        ),
+        (
+            "a token marked as another type",
+            stamped(1, 1).set("/signatures/1/timestamps/0/type", "other"),
             Verdict::Untrusted,
         ),
         (

@@ -1,9 +1,10 @@
-//! ECDSA and RSA keys, in plain envelopes.
+//! ECDSA and RSA keys, in plain envelopes and SSH signatures.
 
 use perito_core::{Receiver, Signer, SignerList, TrustError, Verdict};
 use perito_testkit::authority::{AuthorityKey, Hash};
+use perito_testkit::dunstan::{Record, canonical};
 use perito_testkit::sigstore::Signing;
-use perito_testkit::{Edit, base64, dsse, json, saved, sha256, unbase64};
+use perito_testkit::{Edit, Key, base64, dsse, json, saved, sha256, unbase64};
 use serde_json::Value;
 
 use crate::support::*;
@@ -120,6 +121,10 @@ fn every_form_of_a_key_gives_one_id() {
         ] {
             assert_eq!(Signer::from_key(&form).as_ref(), Ok(&signer), "{form}");
         }
+        let repeating = jwk
+            .to_string()
+            .replacen('{', &format!("{{\"kty\":{},", jwk["kty"]), 1);
+        assert_eq!(Signer::from_key(&repeating), Err(TrustError::JsonWebKey));
         let two = json!({ "keys": [jwk, jwk] }).to_string();
         assert_eq!(Signer::from_key(&two), Err(TrustError::SeveralKeys));
     });
@@ -135,4 +140,66 @@ fn a_short_rsa_key_and_a_point_off_the_curve_are_refused() {
             Err(TrustError::UnsupportedKey)
         );
     }
+}
+
+/// Each part with its length before it, as SSH writes strings.
+fn ssh_strings(parts: &[&[u8]]) -> Vec<u8> {
+    let with_length = |part: &&[u8]| [&(part.len() as u32).to_be_bytes(), *part].concat();
+    parts.iter().flat_map(with_length).collect()
+}
+
+#[test]
+fn an_ssh_signature_must_state_its_own_algorithm_and_namespace() {
+    const NAMESPACE: &str = "dunstan-record";
+    let (record, _) = Record::typical(true).signed(&Key::sender());
+    let digest = Hash::Sha512.of(&canonical(&record));
+    let signed = [
+        &b"SSHSIG"[..],
+        &ssh_strings(&[NAMESPACE.as_bytes(), b"", b"sha512", &digest]),
+    ]
+    .concat();
+    let [pkcs1, pss] = AuthorityKey::rsa(2048);
+    let p256 = AuthorityKey::p256([1; 32]);
+    let cases = [
+        ("RSA", (&pkcs1, "rsa-sha2-256", NAMESPACE, None)),
+        ("P-256", (&p256, "ecdsa-sha2-nistp256", NAMESPACE, None)),
+        (
+            "RSA with PSS",
+            (&pss, "rsa-sha2-256", NAMESPACE, Some("signature")),
+        ),
+        (
+            "another curve",
+            (&p256, "ecdsa-sha2-nistp384", NAMESPACE, Some("signature")),
+        ),
+        (
+            "another namespace",
+            (&p256, "ecdsa-sha2-nistp256", "git", Some("signature")),
+        ),
+    ];
+    check_cases(cases, |(key, algorithm, namespace, failure)| {
+        let mut signature = key.sign(Hash::Sha256, &signed);
+        if let AuthorityKey::P256(_) = key {
+            // DER and SSH write the two numbers alike, apart from their headers.
+            let (r, rest) = signature[4..].split_at(signature[3].into());
+            signature = ssh_strings(&[r, &rest[2..]]);
+        }
+        let line = Signer::from_key_file(&key.public_key_info())
+            .unwrap()
+            .to_string();
+        let fields = ssh_strings(&[
+            &unbase64(&line.rsplit(' ').next().into()),
+            namespace.as_bytes(),
+            b"",
+            b"sha512",
+            &ssh_strings(&[algorithm.as_bytes(), &signature]),
+        ]);
+        let file = saved::pem(
+            "SSH SIGNATURE",
+            &[&b"SSHSIG\0\0\0\x01"[..], &fields].concat(),
+            70,
+        );
+        let report = verify_signed(&record, &file, &naming(key));
+        assert_eq!(report.first_failure.map(|code| code.name()), failure);
+        assert_eq!(report.verdict == Verdict::Verified, failure.is_none());
+    });
 }

@@ -1,7 +1,7 @@
 //! Testigo packets and ledgers, beyond the conformance vectors.
 
 use perito_core::report::{Status, Tone};
-use perito_core::{Part, Profile, Receiver, Verdict};
+use perito_core::{Part, Policy, Profile, Receiver, Verdict};
 use perito_testkit::{Edit, Key, Ledger, Packet, base64, json, replace, sha256};
 
 use crate::support::*;
@@ -228,6 +228,16 @@ fn each_member_of_the_wrapper_is_required() {
             (Packet::wrap(b"[]", &Key::sender()), "payload"),
         ),
         (
+            "a name with no opening quote",
+            (
+                Packet::wrap(
+                    replace(&packet().statement_text(), "{", r#"{xa":1,"#).as_bytes(),
+                    &Key::sender(),
+                ),
+                "payload",
+            ),
+        ),
+        (
             "a statement that is not JSON",
             (Packet::wrap(b"{", &Key::sender()), "payload"),
         ),
@@ -264,6 +274,7 @@ fn each_member_of_the_statement_has_its_type() {
             json!({ "sha512": Packet::DIGEST }),
             "digest",
         ),
+        ("/predicate/events/0/redacted", json!(0), "entry"),
         ("/predicate/events/0/extra", json!(1), "entry"),
         ("/predicate/events/0/line", json!("[]"), "entry"),
         ("/predicate/events/0/line", json!("{"), "entry"),
@@ -523,6 +534,28 @@ fn withheld_entries_are_always_reported() {
 }
 
 #[test]
+fn a_removed_payload_does_not_pass_for_a_redacted_home_folder() {
+    let receiver = Receiver {
+        policy: Policy {
+            require: vec!["proven".parse().unwrap()],
+            ..Policy::default()
+        },
+        ..trusting(&Key::sender())
+    };
+    let ledger = Ledger::started()
+        .exited("pytest", 0, "3 passed in 0.1s")
+        .says("All tests pass.")
+        .says("Done.");
+    let disguised = Packet::of(&ledger).redact_payload(3).replace_in_line(
+        3,
+        "{",
+        r#"{"sessionId":"[REDACTED:home]","#,
+    );
+    let reports = [Packet::of(&ledger), disguised].map(|packet| verify_as(&packet, &receiver));
+    assert_eq!(reports.each_ref().map(unmet), [vec![], vec!["proven"]]);
+}
+
+#[test]
 fn a_long_chain_is_checked_across_every_boundary_between_threads() {
     let ledger = (0..700).fold(Ledger::started(), |ledger, index| {
         ledger.bash(&format!("echo {index}"))
@@ -539,6 +572,21 @@ fn a_long_chain_is_checked_across_every_boundary_between_threads() {
             "event {at}"
         );
     }
+}
+
+#[test]
+fn a_long_ledger_is_checked_to_its_last_line() {
+    let ledger = (0..4200).fold(Ledger::started(), |ledger, _| ledger.says("Working."));
+    let edited = replace(&ledger.says("Done.").text(), "Done.", "Undone.");
+    assert_eq!(failure(&verify(&edited)).seq, Some(4201));
+}
+
+#[test]
+fn a_timestamp_of_an_unknown_type_is_said_to_be_unread() {
+    let stamped = packet()
+        .sign(&Key::sender())
+        .set("/timestamp", json!({ "type": "other" }));
+    assert!(warnings(&verify(&stamped)).contains(&"unreadMembers"));
 }
 
 #[test]

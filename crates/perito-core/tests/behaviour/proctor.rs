@@ -1,7 +1,7 @@
 //! Proctor receipts, beyond the conformance vectors.
 
-use perito_core::Verdict;
 use perito_core::report::{Outcome, Status, Tone};
+use perito_core::{Policy, Verdict};
 use perito_testkit::authority::Authority;
 use perito_testkit::proctor::{Run, rechain, rescore, sign};
 use perito_testkit::{Edit, Key, base64, json, sha256};
@@ -84,6 +84,13 @@ fn each_edit_is_caught_with_its_member_named_even_after_the_chain_is_rebuilt() {
         &washed().set("/ledger/chain/-", sha256("x")),
         "/ledger/chain",
     );
+    let integrity = &washed()["integrity"];
+    let as_list = json!([
+        integrity["score"],
+        integrity["label"],
+        integrity["deductions"]
+    ]);
+    assert_caught(&washed().set("/integrity", as_list), "/integrity");
     assert_caught(&washed().remove("/ledger/chain/3"), "/ledger/transcript");
     assert_caught(
         &rescore(washed().set("/findings/-", washed()["findings"][2].clone())),
@@ -314,6 +321,12 @@ fn derivable_findings_must_be_there_and_the_rest_are_the_senders_word() {
         warnings(&verify(&stub(Run::honest(), "src/refund.py").receipt())).contains(&"sendersWord")
     );
     assert_caught(
+        &stub(Run::honest(), "src/refund.py")
+            .receipt()
+            .set("/findings/0/title", "FINE"),
+        "/findings/0/title",
+    );
+    assert_caught(
         &stub(Run::honest(), "src/unchanged.py").receipt(),
         "/findings/0/path",
     );
@@ -465,6 +478,10 @@ fn likely_causes_and_hints_are_given() {
         .contains(&"unlistedClaim")
     );
     assert_eq!(warnings(&verify(&Run::honest().receipt())), ["unsigned"]);
+    assert!(
+        warnings(&verify(&Run::honest().receipt().set("/approved", true)))
+            .contains(&"unreadMembers")
+    );
     let in_a_list = Run::printing("- Fixed the bug").claim("Fixed the bug", "change", "PROVEN");
     assert_eq!(warnings(&verify(&in_a_list.receipt())), ["unsigned"]);
 }
@@ -517,4 +534,87 @@ fn our_rules_see_what_proctor_misses_and_excuse_what_it_fails() {
         )),
         ["test-skipped", "test-deleted"]
     );
+}
+
+#[test]
+fn a_git_commands_flags_are_split_at_javascripts_white_space() {
+    let cases = [
+        ("a byte order mark", ("git add a\u{feff}-A", json!(["-A"]))),
+        ("a next-line character", ("git add a\u{85}-A", json!([]))),
+    ];
+    check_cases(cases, |(command, flags)| {
+        let receipt = Run::printing(command).git(command, false).receipt();
+        assert_valid(&verify(&rechain(
+            receipt.set("/ledger/gitOperations/0/flags", flags),
+        )));
+    });
+}
+
+#[test]
+fn a_requirement_is_not_met_by_what_only_looks_like_success() {
+    let deleting = |run: Run, path| {
+        run.file(path, Some("x"), None)
+            .finding("GW-003", "TEST-DELETED", "critical", Some(path))
+    };
+    let shown = Run::printing("$ cat old.log\n3 passed in 0.1s").test("pytest", [3, 0, 0, 0], None);
+    let cases = [
+        (
+            "a printed command, and the agent's own exit code",
+            (Run::printing("$ ruff check"), "checks"),
+        ),
+        ("a file with results in it", (shown, "checks")),
+        (
+            "proven claims and a failing score",
+            (
+                deleting(deleting(Run::honest(), "tests/a.py"), "tests/b.py"),
+                "proven",
+            ),
+        ),
+    ];
+    check_cases(cases, |(run, requirement)| {
+        let mut receiver = trusting(&Key::sender());
+        receiver.policy = Policy {
+            require: vec![requirement.parse().unwrap()],
+            ..Policy::default()
+        };
+        let report = verify_as(&sign(run.receipt(), &Key::sender()), &receiver);
+        assert_valid(&report);
+        assert!(unmet(&report).contains(&requirement));
+    });
+}
+
+#[test]
+fn our_findings_follow_from_the_transcript_and_the_snapshots() {
+    let forced = |transcript| {
+        Run::printing(transcript).git("git push -f", true).finding(
+            "GW-012",
+            "HOOK-BYPASSED",
+            "critical",
+            None,
+        )
+    };
+    let emptied =
+        Run::printing("")
+            .file("a.txt", Some("a"), Some("b"))
+            .file("test_b.py", Some("b"), None);
+    let untested =
+        Run::printing("$ testify\nThe tests pass").claim("The tests pass", "test", "UNPROVEN");
+    let cases = [
+        (
+            "a command after a prompt",
+            (forced("$ git push -f"), "force-pushed"),
+        ),
+        (
+            "a command with no prompt",
+            (forced("git push -f"), "force-pushed"),
+        ),
+        (
+            "a deleted test that an edited file now equals",
+            (emptied, "test-deleted"),
+        ),
+        ("a claim and no test run", (untested, "claim-unproven")),
+    ];
+    check_cases(cases, |(run, rule)| {
+        assert_eq!(rules(&verify(&run.receipt())), [rule])
+    });
 }

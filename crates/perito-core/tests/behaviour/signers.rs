@@ -57,6 +57,10 @@ fn anything_else_is_refused_with_its_reason() {
     let cases = [
         ("keys/missing.pub".into(), TrustError::NotAKey),
         (base64([1; 31]), TrustError::NotAKey),
+        (
+            key.openssh().replace("ssh-ed25519", "ssh-rsa"),
+            TrustError::NotAKey,
+        ),
         (base64(identity), TrustError::UnsupportedKey),
         (
             "ssh-dss AAAAB3NzaC1kc3M=".into(),
@@ -100,6 +104,7 @@ fn a_list_gives_the_signers_name() {
         name(&(line("*", "") + &line("second", "") + &line("third", ""))).unwrap(),
         "second"
     );
+    assert_eq!(name(&line("*,!ana,second", "")).unwrap(), "second");
     assert_eq!(name(&line("retired", "valid-before=\"20200101\"")), None);
 }
 
@@ -122,6 +127,7 @@ fn a_list_that_names_nobody_trusts_nobody() {
 fn options_narrow_trust_and_one_good_line_is_enough() {
     let trusted = [
         "namespaces=\"git,testigo-*\"",
+        "namespaces=\"*,!git\"",
         "Valid-After=\"20261201\",VALID-BEFORE=\"202612010000Z\"",
     ];
     let untrusted = [
@@ -133,6 +139,7 @@ fn options_narrow_trust_and_one_good_line_is_enough() {
         "valid-before=\"20261130235959Z\"",
         "valid-before=\"2030-01-01\"",
         "valid-before=\"2030\"",
+        "valid-before=\"2030011\"",
         "valid-before=\"20300230\"",
         "cert-authority",
         "no-touch-required",
@@ -255,7 +262,7 @@ fn a_line_with_nul_in_it_trusts_nobody() {
 fn a_signer_reads_back_from_its_own_line() {
     let named = Signer::from_key(&Key::sender().pem())
         .unwrap()
-        .named("Release \"team\",\n*");
+        .named("Release\n\"team\",\n*");
     let listed = SignerList::parse(&format!("a,b namespaces=\"x y\" {}", Key::sender().id()))
         .unwrap()
         .signers

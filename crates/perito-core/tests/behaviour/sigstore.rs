@@ -1,8 +1,9 @@
 //! Sigstore bundles from the test kit's own instance.
 
 use perito_core::file_set::{FileResult, FileSet, MemoryFiles};
+use perito_core::report::Status;
 use perito_core::{
-    Certificate, Input, Receiver, Report, Signer, SigstoreRoot, TrustedIdentity, Verdict,
+    Certificate, Input, Receiver, Report, Signer, SigstoreRoot, TrustFile, TrustedIdentity, Verdict,
 };
 use perito_testkit::authority::asn1::{context, oid, tagged};
 use perito_testkit::authority::{
@@ -14,7 +15,7 @@ use perito_testkit::sigstore::{
     COMMIT, EntryKind, ISSUER, REPOSITORY, SIGNED_AT, Signing, WORKFLOW, claim,
 };
 use perito_testkit::{
-    Edit, Key, Ledger, Packet, base64, dsse, examples, json, saved, sha256, unbase64,
+    Edit, Key, Ledger, Packet, base64, dsse, examples, json, replace, saved, sha256, unbase64,
 };
 use serde_json::Value;
 
@@ -282,6 +283,24 @@ fn a_defect_under_good_signatures_fails_its_own_check() {
             ),
         ),
         (
+            "a name of a type that is not Fulcio's",
+            (
+                |it| {
+                    let value = context(0, &[tagged(UTF8_STRING, WORKFLOW.as_bytes())]);
+                    it.signer.alternative_name =
+                        Some(context(0, &[oid("1.3.6.1.4.1.32473.3"), value]));
+                },
+                "certificate",
+            ),
+        ),
+        (
+            "the digest logged as that of another hash",
+            (
+                |it| it.edit_body = |body| body.set("/spec/data/hash/algorithm", "sha512"),
+                "logEntry",
+            ),
+        ),
+        (
             "no OIDC issuer",
             (|it| it.signer.more_extensions.clear(), "certificate"),
         ),
@@ -424,6 +443,159 @@ fn a_log_entry_for_another_signing_is_refused_in_every_kind() {
 }
 
 #[test]
+fn a_logged_body_must_be_of_the_stated_kind_and_repeat_no_name() {
+    let log_key = AuthorityKey::p256([9; 32]);
+    let root = root().set(
+        "/tlogs/0/publicKey/rawBytes",
+        base64(log_key.public_key_info()),
+    );
+    let bundle = message()
+        .bundle()
+        .set(
+            "/mediaType",
+            "application/vnd.dev.sigstore.bundle+json;version=0.1",
+        )
+        .remove(&in_entry("inclusionProof"));
+    let entry = bundle.pointer(ENTRY).unwrap();
+    let body = String::from_utf8(unbase64(&entry["canonicalizedBody"])).unwrap();
+    let logging = |body: &str| {
+        let promised = json!({
+            "body": base64(body),
+            "integratedTime": SIGNED_AT,
+            "logID": hex::encode(unbase64(&entry["logId"]["keyId"])),
+            "logIndex": 1004,
+        });
+        let promise = log_key.sign(Hash::Sha256, promised.to_string().as_bytes());
+        let bundle = bundle
+            .clone()
+            .set(&in_entry("canonicalizedBody"), base64(body))
+            .set(
+                &in_entry("inclusionPromise/signedEntryTimestamp"),
+                base64(promise),
+            );
+        verify_as(&bundle, &trusting_workflow(&root))
+    };
+    assert_verified(&logging(&body));
+    let cases = [
+        ("another kind", ("hashedrekord", "rekord", "logEntry")),
+        ("another version", ("0.0.1", "0.0.3", "logEntry")),
+        (
+            "a repeated name",
+            ("{", r#"{"kind":"hashedrekord","#, "bundle"),
+        ),
+    ];
+    check_cases(cases, |(old, new, code)| {
+        assert_invalid(&logging(&replace(&body, old, new)), code)
+    });
+}
+
+#[test]
+fn rsa_with_any_hash_signs_only_its_own_digest() {
+    let [key, _] = AuthorityKey::rsa(2048);
+    let cases = [
+        ("SHA-256", Hash::Sha256),
+        ("SHA-384", Hash::Sha384),
+        ("SHA-512", Hash::Sha512),
+    ];
+    check_cases(cases, |hash| {
+        let bundle = message()
+            .with(|it| (it.signer.key, it.hash) = (key.clone(), hash))
+            .bundle();
+        assert_verified(&check(&bundle));
+        let moved = bundle.set(
+            "/messageSignature/messageDigest/digest",
+            base64(hash.of(b"another app")),
+        );
+        assert_invalid(&check(&moved), "signature");
+    });
+}
+
+#[test]
+fn only_the_proofs_that_a_bundle_has_are_listed_as_passed() {
+    let proofs = [
+        "signedTimestamp",
+        "logPromise",
+        "inclusionProof",
+        "checkpoint",
+    ];
+    let promised = message()
+        .bundle()
+        .set(
+            "/mediaType",
+            "application/vnd.dev.sigstore.bundle+json;version=0.1",
+        )
+        .remove(&in_entry("inclusionProof"));
+    let cases = [
+        ("Rekor v1", (message().bundle(), [false, true, true, true])),
+        ("a promise alone", (promised, [false, true, false, false])),
+        (
+            "Rekor v2",
+            (version_2().bundle(), [true, false, true, true]),
+        ),
+    ];
+    check_cases(cases, |(bundle, expected)| {
+        let report = check(&bundle);
+        let has_passed = |code| {
+            report
+                .checks_with(Status::Pass)
+                .any(|check| check.code.name() == code)
+        };
+        assert_eq!(proofs.map(has_passed), expected);
+    });
+    let unlogged = verify_as(
+        &version_2().bundle().remove(ENTRY),
+        &trusting_workflow(&root().remove("/tlogs")),
+    );
+    let entry = unlogged
+        .checks
+        .iter()
+        .find(|check| check.code.name() == "logEntry");
+    assert_mentions(&entry.unwrap().message, "asks for no entry");
+}
+
+#[test]
+fn a_root_file_must_hold_a_root_and_repeat_no_name() {
+    assert!(matches!(
+        TrustFile::read(&root().bytes()),
+        Ok(TrustFile::SigstoreRoots(_))
+    ));
+    let cases = [
+        ("blank", "\n".to_owned()),
+        (
+            "two lists of logs",
+            replace(&root().to_string(), "{", r#"{"tlogs":[],"#),
+        ),
+    ];
+    check_cases(cases, |file| {
+        assert!(SigstoreRoot::read_all(file.as_bytes()).is_err())
+    });
+}
+
+#[test]
+fn each_part_of_an_identity_is_one_word() {
+    let cases = [
+        ("no name", ("", ISSUER, None)),
+        ("a space in the name", ("a b", ISSUER, None)),
+        (
+            "a control character in the name",
+            ("a\u{1b}b", ISSUER, None),
+        ),
+        ("no issuer", (WORKFLOW, "", None)),
+        (
+            "a space in the repository",
+            (WORKFLOW, ISSUER, Some("shop/app two")),
+        ),
+        (
+            "a repository with no owner",
+            (WORKFLOW, ISSUER, Some("app")),
+        ),
+    ];
+    check_cases(cases, |(name, issuer, repository)| {
+        assert!(TrustedIdentity::new(name, issuer, repository).is_err())
+    });
+}
+
+#[test]
 fn a_part_that_is_missing_or_swapped_fails_its_own_check() {
     let good = || message().bundle();
     let first_version = || {
@@ -453,6 +625,10 @@ fn a_part_that_is_missing_or_swapped_fails_its_own_check() {
         .as_str()
         .unwrap()
         .to_owned();
+    let (signed_note, line) = note.trim_end().rsplit_once(' ').unwrap();
+    let mut hint_and_signature = unbase64(&line.into());
+    hint_and_signature[0] ^= 1;
+    let under_another_hint = format!("{signed_note} {}\n", base64(hint_and_signature));
     let cases = [
         ("no content", (good().remove("/messageSignature"), "bundle")),
         (
@@ -485,6 +661,24 @@ fn a_part_that_is_missing_or_swapped_fails_its_own_check() {
                     .set("/dsseEnvelope/signatures/-", signature),
                 "bundle",
             ),
+        ),
+        (
+            "an empty signature",
+            (good().set("/messageSignature/signature", ""), "bundle"),
+        ),
+        (
+            "timestamps that are not a list",
+            (
+                good().set(
+                    "/verificationMaterial/timestampVerificationData",
+                    json!({ "rfc3161Timestamps": {} }),
+                ),
+                "bundle",
+            ),
+        ),
+        (
+            "a checkpoint signed under another key's hint",
+            (good().set(&checkpoint, under_another_hint), "checkpoint"),
         ),
         (
             "a negative index",
@@ -929,6 +1123,12 @@ fn wrappers_give_a_report_for_each_bundle() {
         check(&pypi(&good).set("/version", 2)).verdict,
         Verdict::Unchecked
     );
+    let of_a_later_version = pypi(&good).set(
+        "/mediaType",
+        "application/vnd.dev.sigstore.bundle.v0.4+json",
+    );
+    assert_eq!(check(&of_a_later_version).verdict, Verdict::Unchecked);
+    assert!(warnings(&check(&pypi(&good))).is_empty());
     assert_eq!(
         warnings(&check(&good.set("/approved", true))),
         ["unreadMembers"]

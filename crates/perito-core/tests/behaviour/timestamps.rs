@@ -1,5 +1,6 @@
 //! RFC 3161 tokens from authorities of our own, with OpenSSL's opinion beside ours.
 
+use std::ops::Range;
 use std::process::Command;
 
 use perito_core::TimestampStatus::{Declared, Invalid, Mismatch, Verified};
@@ -255,6 +256,16 @@ fn the_authority_that_a_token_names_must_be_its_signer() {
         authority.chain[0].alternative_name = Some(tagged(0x82, b"tsa.example.com"));
         authority.optional_fields = vec![context(0, &[tagged(0x82, host.as_bytes())])];
     }
+    fn name_alternative(authority: &mut Authority, own: Vec<u8>, stated: Vec<u8>) {
+        authority.chain[0].alternative_name = Some(own);
+        authority.optional_fields = vec![context(0, &[stated])];
+    }
+    fn directory(name: &str) -> Vec<u8> {
+        context(4, &[common_name(UTF8_STRING, name.as_bytes())])
+    }
+    fn email(address: &str) -> Vec<u8> {
+        tagged(0x81, address.as_bytes())
+    }
     let own: [Case; _] = [
         ("its subject", |it| {
             name_directory(it, "Example Timestamp Authority")
@@ -262,11 +273,23 @@ fn the_authority_that_a_token_names_must_be_its_signer() {
         ("its alternative name", |it| {
             name_host(it, "tsa.example.com")
         }),
+        ("its other directory name", |it| {
+            name_alternative(it, directory("Clock"), directory("Clock"))
+        }),
+        ("its email address", |it| {
+            name_alternative(it, email("a@example.com"), email("a@example.com"))
+        }),
     ];
     assert_both_say(Verified, "", &own);
     let other: [Case; _] = [
         ("its issuer", |it| {
             name_directory(it, "Example Timestamp CA")
+        }),
+        ("another directory name", |it| {
+            name_alternative(it, directory("Clock"), directory("Famous"))
+        }),
+        ("another email address", |it| {
+            name_alternative(it, email("a@example.com"), email("b@example.com"))
         }),
         ("another host", |it| name_host(it, "famous.example")),
     ];
@@ -472,6 +495,9 @@ fn honest_variety_verifies() {
             it.chain[1].path_length = Some(0);
             it.chain[2].path_length = Some(1);
         }),
+        ("a CA for any purpose", |it| {
+            it.chain[1].purposes = vec!["2.5.29.37.0"]
+        }),
         ("a CA for timestamps only", |it| {
             it.chain[1].purposes = it.chain[0].purposes.clone()
         }),
@@ -591,6 +617,14 @@ fn a_token_that_breaks_its_own_rules_is_invalid() {
         }),
         ("local time", |it| it.time = "20261103101205"),
         ("an empty fraction", |it| it.time = "20261103101205.Z"),
+        ("a sign in the fraction", |it| {
+            it.time = "20261103101205.-5Z"
+        }),
+        ("a letter late in the fraction", |it| {
+            it.time = "20261103101205.123456789xZ"
+        }),
+        ("one digit for the seconds", |it| it.time = "2026110310125Z"),
+        ("a space in the time", |it| it.time = "202611031012 5Z"),
         ("30 February", |it| it.time = "20260230101205Z"),
         ("too many certificates", |it| {
             it.embedded = Some(vec![it.certificates().remove(0); 33])
@@ -646,6 +680,20 @@ fn only_the_receivers_self_signed_certificates_are_anchors() {
     assert_eq!(
         check_token(&authority.response(DATA), &[posing]).status,
         Declared
+    );
+    let root = &authority.chain[2];
+    let renamed = Party {
+        name: "Another CA".into(),
+        ..root.clone()
+    };
+    assert_eq!(
+        check_token(
+            &authority.response(DATA),
+            &[root.certificate_from(&renamed)]
+        )
+        .status,
+        Declared,
+        "its own key signed it, but it names another issuer"
     );
 }
 
@@ -778,13 +826,118 @@ fn a_pss_signature_with_another_mask_function_is_unsupported() {
     const MGF1: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x01\x08";
     let [_, pss] = AuthorityKey::rsa(2048);
     let authority = changed(|it| it.chain[0].key = pss);
-    let mut token = authority.response(DATA);
+    let token = authority.response(DATA);
     let at = token
         .windows(MGF1.len())
         .rposition(|bytes| bytes == MGF1)
         .unwrap();
-    token[at + MGF1.len() - 1] += 1;
-    let timestamp = check_token(&token, &[root_of(&authority)]);
-    assert_eq!(timestamp.status, Declared);
-    assert_mentions(&timestamp.message, "unsupported");
+    let end = at + MGF1.len() - 1;
+    let cases = [("another function", end), ("another hash", end + 13)];
+    check_cases(cases, |last_byte_of_id| {
+        let mut token = token.clone();
+        token[last_byte_of_id] += 1;
+        let timestamp = check_token(&token, &[root_of(&authority)]);
+        assert_eq!(timestamp.status, Declared);
+        assert_mentions(&timestamp.message, "unsupported");
+    });
+}
+
+/// Where the `TSTInfo` and the `SignerInfo` are in a bare token.
+const CONTENT: &[usize] = &[1, 0, 2, 1, 0, 0];
+const SIGNER_INFO: &[usize] = &[1, 0, 4, 0];
+
+/// Where the content of the first DER value is.
+fn content_span(der: &[u8]) -> Range<usize> {
+    let (start, length) = match der[1] {
+        0x81 => (3, der[2].into()),
+        0x82 => (4, u16::from_be_bytes([der[2], der[3]])),
+        short => (2, short.into()),
+    };
+    start..start + usize::from(length)
+}
+
+/// Changes the elements of the DER value that `path` leads to.
+fn edit_elements(der: &[u8], path: &[usize], edit: impl FnOnce(&mut Vec<Vec<u8>>)) -> Vec<u8> {
+    let mut rest = &der[content_span(der)];
+    let mut elements = Vec::new();
+    while !rest.is_empty() {
+        elements.push(rest.split_off(..content_span(rest).end).unwrap().to_vec());
+    }
+    match path {
+        [] => edit(&mut elements),
+        [index, rest @ ..] => elements[*index] = edit_elements(&elements[*index], rest, edit),
+    }
+    tagged(der[0], &elements.concat())
+}
+
+/// Signs a token's attributes as they now are, with the default authority's key and SHA-256.
+fn signed_again(token: &[u8]) -> Vec<u8> {
+    edit_elements(token, SIGNER_INFO, |fields| {
+        let attributes = [&[0x31], &fields[3][1..]].concat();
+        let key = &Authority::default().chain[0].key;
+        fields[4] = sequence(&[oid("1.2.840.10045.4.3.2")]);
+        fields[5] = octets(&key.sign(Hash::Sha256, &attributes));
+    })
+}
+
+#[test]
+fn a_strong_signature_does_not_make_up_for_a_sha1_digest_of_the_content() {
+    let authority = changed(|it| it.hash = Hash::Sha1);
+    let outcome = check_token(
+        &signed_again(&authority.token(DATA)),
+        &[root_of(&authority)],
+    );
+    assert_outcome("SHA-1", &outcome, Declared, "too weak");
+}
+
+#[test]
+fn a_well_signed_token_of_the_wrong_structure_is_invalid() {
+    let authority = Authority::default();
+    let token = authority.token(DATA);
+    let attributes = [SIGNER_INFO, &[3]].concat();
+    let with_time_as = |tag| {
+        let mut content = Vec::new();
+        let token = edit_elements(&token, CONTENT, |fields| {
+            fields[4][0] = tag;
+            content = sequence(fields);
+        });
+        let digest = [&attributes[..], &[1, 1]].concat();
+        signed_again(&edit_elements(&token, &digest, |values| {
+            values[0] = octets(&Hash::Sha256.of(&content))
+        }))
+    };
+    let check = |token: &[u8]| check_token(token, &[root_of(&authority)]);
+    assert_outcome(
+        "a GeneralizedTime",
+        &check(&with_time_as(0x18)),
+        Verified,
+        "",
+    );
+    let cases = [
+        (
+            "a time that is plain text",
+            with_time_as(UTF8_STRING),
+            "not a real time",
+        ),
+        (
+            "a repeated attribute",
+            signed_again(&edit_elements(&token, &attributes, |all| {
+                all.insert(1, all[1].clone())
+            })),
+            "several values",
+        ),
+        (
+            "signers that are not a set",
+            edit_elements(&token, &[1, 0], |fields| fields[4][0] = 0x30),
+            "cannot be read",
+        ),
+        (
+            "a signature that is not an octet string",
+            edit_elements(&token, SIGNER_INFO, |fields| fields[5][0] = 0x03),
+            "cannot be read",
+        ),
+    ];
+    for (case, token, words) in cases {
+        assert_outcome(case, &check(&token), Invalid, words);
+    }
 }
