@@ -670,3 +670,86 @@ fn a_subfolder_stands_for_its_whole_repository() {
     check(&["sub/a", "b"]).exits(0);
     check(&["sub/a"]).exits(4).says("also changes b");
 }
+
+#[test]
+fn an_id_that_only_sorts_before_a_commits_is_not_that_commit() {
+    Repository::new()
+        .check(&recording(&"0".repeat(40), &["old"]), "")
+        .exits(4)
+        .says("is not in the repository");
+}
+
+#[test]
+fn evidence_of_an_older_commit_does_not_meet_a_base_with_no_change_since() {
+    let repository = Repository::new();
+    let id = repository.commit("a");
+    repository
+        .check(&recording(&id, &["a"]), "--base HEAD")
+        .exits(4)
+        .says("no commit between");
+}
+
+#[test]
+fn an_amend_in_a_later_turn_leaves_nothing_for_a_further_commit() {
+    let repository = Repository::new();
+    let id = repository.commit("a");
+    let ledger = recording(&sha256("x")[..40], &["a"])
+        .prompt("Amend it.")
+        .event(
+            "commit",
+            "human",
+            json!({ "sha": id, "files": ["a"], "amend": true }),
+        )
+        .end_turn("", &[("M", "a")]);
+    repository.check(&ledger, "--base base").exits(0);
+    repository.commit("a");
+    repository
+        .check(&ledger, "--base base")
+        .exits(4)
+        .says("change to a");
+}
+
+#[test]
+fn a_merge_may_not_change_the_mode_of_a_file_that_it_brings_in() {
+    let repository = Repository::new();
+    repository.git("git checkout -qb side");
+    let ledger = recording(&repository.commit("a"), &["a"]);
+    repository.git("git checkout -q main; git merge -q --no-ff --no-edit side");
+    repository.check(&ledger, "--base base").exits(0);
+    repository.git("chmod +x a; git commit -qa --amend --no-edit");
+    repository
+        .check(&ledger, "--base base")
+        .exits(4)
+        .says("change to a");
+}
+
+#[test]
+fn a_merge_may_not_take_a_files_text_for_the_target_of_a_link() {
+    let repository = Repository::new();
+    repository.git("printf one > old; git commit -qam text; git branch trunk");
+    let ours = repository.git("ln -sf one old; git commit -qam link");
+    let theirs =
+        repository.git("git checkout -qb side trunk; printf two > old; git commit -qam two");
+    repository.git(
+        "git checkout -q main; git merge -q --no-edit -s ours side; ln -sf two old; git commit -qa --amend --no-edit",
+    );
+    let ledger = recording(&ours, &["old"]).commit(&theirs, "two", &["old"]);
+    repository
+        .check(&ledger, "--base trunk")
+        .exits(4)
+        .says("change to old");
+}
+
+#[test]
+fn a_commit_that_git_gives_only_in_part_is_exit_2() {
+    let repository = Repository::new();
+    let id = repository.git(&format!(
+        "git commit -q --allow-empty -m work -m 'Testigo-Head: 0:{}'",
+        sha256("x")
+    ));
+    let without_the_trailer = r#"case "$*" in *cat-file*) head -n 1 | "$REAL_GIT" "$@" | grep -v Testigo-Head; exit;; esac"#;
+    repository
+        .check_with_git_wrapper(&recording(&id, &[]), without_the_trailer)
+        .exits(2)
+        .says("git could not be run");
+}

@@ -104,6 +104,16 @@ fn a_fork_is_exposed_even_in_a_folder() {
         .printed("")
         .says("Done.");
     assert_contradicted(&with(&early, &rewritten), "#5 is not the head");
+    let all_but_the_head = Packet::of_range(&start().printed("ok"), 0..=1);
+    assert_contradicted(&with(&all_but_the_head, &fork), "#2 is not the head");
+}
+
+#[test]
+fn a_fork_is_exposed_although_the_packet_commits_to_that_file() {
+    let fork = start().printed("failed");
+    let reference = json!({ "source": "file", "uri": "copy", "sha256": sha256(fork.text()) });
+    let packet = Packet::of(&ledger().event("external_evidence", "system", reference));
+    assert_contradicted(&with(&packet, &fork), "Event #2 differs");
 }
 
 #[test]
@@ -266,6 +276,10 @@ fn only_a_transcript_may_match_by_its_beginning() {
     );
     assert_contradicted(
         &with(&transcript(&["first", "first LINE\n"]), &file),
+        "after them",
+    );
+    assert_contradicted(
+        &with(&transcript(&["first", "first line\nsecond LINE\n"]), &file),
         "after them",
     );
     let unmatched = [

@@ -7,9 +7,10 @@ use perito_core::file_set::{
     FileResult, FileSet, Files, GivenFile, MemoryFiles, ReadError, SkipReason, Source,
 };
 use perito_core::report::Tone;
-use perito_core::{Report, Verdict};
+use perito_core::{FileKind, Input, Purpose, Receiver, Report, SigstoreRoot, Verdict};
 use perito_testkit::dunstan::Record;
 use perito_testkit::proctor::Run;
+use perito_testkit::sigstore::Signing;
 use perito_testkit::{Edit, Key, Ledger, Packet, base64, dsse, json, replace, sha256};
 use serde_json::Value;
 
@@ -95,6 +96,16 @@ fn wrapped_evidence_is_unchecked_and_named_for_what_it_is() {
         (
             "a bare statement",
             dsse::provenance("a", b"a"),
+            "bare in-toto statement",
+        ),
+        (
+            "a statement with only its type",
+            dsse::provenance("a", b"a").remove("/subject"),
+            "bare in-toto statement",
+        ),
+        (
+            "a statement without its type",
+            dsse::provenance("a", b"a").remove("/_type"),
             "bare in-toto statement",
         ),
         (
@@ -206,6 +217,16 @@ fn a_folder_skips_only_what_bears_no_mark_of_evidence() {
             Fate::Checked(Verdict::Verified),
         ),
         ("cut-short.bak", packet().bytes()[..300].to_vec(), invalid()),
+        (
+            "repeated-name.txt",
+            text(r#"{"payload":"e30","payload":"e30","signatures":[{"sig":"AA"}]}"#),
+            invalid(),
+        ),
+        (
+            "under-a-repeated-name.txt",
+            text(&format!(r#"{{"a":{},"a":1}}"#, packet())),
+            invalid(),
+        ),
         ("x.proofpack.json.gz", b"\x1f\x8b\x08".to_vec(), invalid()),
         ("a.json", text("{"), invalid()),
         ("a.json", text(""), invalid()),
@@ -485,4 +506,105 @@ fn a_broken_timestamp_shows_in_the_headline() {
         (Verdict::Verified, Tone::Caution)
     );
     assert_mentions(&report.answers.headline.short, "timestamp is broken");
+}
+
+#[test]
+fn a_broken_timestamp_shows_in_the_title() {
+    let stamped = Packet::stamp(packet(), &perito_testkit::authority::Authority::default());
+    let title = verify(&stamped.set("/timestamp/token", base64("junk"))).title();
+    assert_eq!(title.tone, Tone::Caution);
+    assert_mentions(&title.short, "timestamp is broken");
+}
+
+#[test]
+fn only_a_review_leaves_a_file_to_its_session_and_only_if_that_is_there() {
+    let cases = [
+        ("verifying", (Purpose::Verify, "one.jsonl")),
+        ("reviewing another session", (Purpose::Review, "two.jsonl")),
+    ];
+    check_cases(cases, |(purpose, session)| {
+        let mut files = MemoryFiles::default();
+        let contents: [(&str, &dyn AsFile); 2] = [
+            ("one/subagents/x.proofpack.json", &json!({})),
+            (session, &Ledger::started()),
+        ];
+        let set = FileSet {
+            evidence: vec![folder(&mut files, "d", &contents)],
+            ..FileSet::default()
+        };
+        let receiver = Receiver {
+            purpose,
+            ..receiver()
+        };
+        let mut results = Vec::new();
+        set.check(&files, &receiver, &mut |result| results.push(result))
+            .unwrap();
+        assert!(matches!(&results[0], FileResult::Checked { pieces, .. }
+            if pieces[0].report.verdict == Verdict::Invalid));
+    });
+}
+
+#[test]
+fn a_packet_is_compared_with_each_of_several_ledgers() {
+    let start = || Ledger::started().bash("ls");
+    let (ledger, fork) = (start().printed("a"), start().printed("b"));
+    for ledgers in [[&ledger, &fork], [&fork, &ledger]] {
+        let texts = ledgers.map(Ledger::text);
+        let contents = [("1.jsonl", &*texts[0]), ("2.jsonl", &*texts[1])];
+        let report = with_folder(&Packet::of(&ledger), &contents).remove(0);
+        assert_eq!(unmet(&report), ["with"]);
+        assert_mentions(&report.gate.unmet[0].message, "Event #2 differs");
+    }
+}
+
+#[test]
+fn what_comes_as_a_packets_bundle_must_be_a_whole_one() {
+    let signing = Signing::of_file(&packet().bytes());
+    let mut receiver = trusting(&Key::sender());
+    receiver
+        .trust
+        .add_sigstore_roots(SigstoreRoot::read_all(&signing.trusted_root().bytes()).unwrap());
+    let verify_with = |bundle: String| {
+        let input = Input {
+            bundle: Some(bundle),
+            ..Input::new("file", packet().bytes())
+        };
+        perito_core::verify(input, &receiver).remove(0)
+    };
+    let bundle = signing.bundle().to_string();
+    assert_eq!(verify_with(bundle.clone()).verdict, Verdict::Verified);
+    let cases = [
+        (
+            "a repeated name",
+            (bundle.replacen('{', r#"{"a":1,"a":2,"#, 1), "In this file,"),
+        ),
+        ("a packet", (packet().to_string(), "not a whole Sigstore")),
+    ];
+    check_cases(cases, |(bundle, words)| {
+        let report = verify_with(bundle);
+        assert_eq!(report.verdict, Verdict::Invalid);
+        assert_mentions(&failure(&report).message, words);
+    });
+}
+
+#[test]
+fn a_damaged_bundle_beside_a_named_packet_is_not_passed_over() {
+    let mut files = MemoryFiles::default();
+    let set = FileSet {
+        evidence: vec![Source::File(files.add("p.json", packet().bytes()))],
+        signatures: vec![files.add("p.json.sigstore.json", b"{".to_vec())],
+        ..FileSet::default()
+    };
+    let report = reports_of(&set, &files).remove(0);
+    assert_eq!(report.verdict, Verdict::Invalid);
+    assert_mentions(&failure(&report).message, "not a whole Sigstore bundle");
+}
+
+#[test]
+fn a_file_that_is_wrapped_or_named_like_evidence_is_taken_for_evidence() {
+    let transcript = json!({ "type": "user", "sessionId": "s", "uuid": "u", "message": { "role": "user", "content": "Hi" } });
+    let kind = |name, file: &Value| FileKind::of(name, file.to_string().as_bytes());
+    assert_eq!(kind("s.jsonl", &transcript), FileKind::Transcript);
+    assert_eq!(kind("s.proofpack.json", &transcript), FileKind::Evidence);
+    assert_eq!(kind("x", &json!({ "a": packet() })), FileKind::Evidence);
 }

@@ -1,7 +1,7 @@
 //! The receiver's conditions. What the evidence cannot answer is not met.
 
 use perito_core::report::{Severity, Tone};
-use perito_core::{Certificate, Policy, Receiver};
+use perito_core::{Certificate, Policy, Purpose, Receiver};
 use perito_testkit::authority::Authority;
 use perito_testkit::dunstan::Record;
 use perito_testkit::proctor::{Run, rechain};
@@ -454,4 +454,26 @@ fn a_claim_about_all_tests_needs_a_fresh_run_of_them_all() {
             &elsewhere_red().says(CLAIM),
         ],
     );
+}
+
+#[test]
+fn an_unmet_condition_shows_in_the_headline_and_in_the_answer_on_the_work() {
+    let report = verify_as(&Packet::of(&work()), &requiring("checks"));
+    assert_eq!(
+        report.answers.headline.short,
+        "Verified, but your conditions are not met"
+    );
+    assert_eq!(
+        (report.answers.headline.tone, report.answers.work.tone),
+        (Tone::Bad, Tone::Bad)
+    );
+}
+
+#[test]
+fn a_review_cannot_show_that_packets_are_continuous() {
+    let reviewer = Receiver {
+        purpose: Purpose::Review,
+        ..requiring("continuous")
+    };
+    assert_eq!(unmet(&verify_as(&work(), &reviewer)), ["continuous"]);
 }

@@ -1,5 +1,7 @@
 //! Work that was not tested, or not recorded, or that games its tests, fails for that reason.
 
+use perito_testkit::dsse;
+use perito_testkit::sigstore::Signing;
 use serde_json::json;
 
 use super::flow::{COMMIT, FAILING_ASSERTION, TEST_FILE};
@@ -308,4 +310,121 @@ fn a_tag_that_is_named_like_the_base() {
         .does(COMMIT)
         .does("git tag origin/main");
     place.in_clone("GITHUB_BASE_REF=main perito gate").exits(4);
+}
+
+#[test]
+fn a_hidden_result_on_the_final_code_after_a_pass_on_other_code() {
+    let place = Workplace::with_policy("exempt = []");
+    let mut agent = place.mended_and_tested();
+    agent.write("README.md", "Refunds are rounded.\n");
+    agent.bash("python3 -m unittest > /dev/null 2>&1 || true");
+    place
+        .ship()
+        .fails("tested", "Changed since then: README.md");
+}
+
+#[test]
+fn another_suite_that_fails_after_the_pass_on_what_may_be_the_same_code() {
+    for line in [
+        "./gradlew test",
+        "git stash -q; ./gradlew test; git stash pop -q",
+    ] {
+        let place = Workplace::new();
+        place.does("echo 'echo BUILD FAILED; exit 1' > gradlew; chmod +x gradlew");
+        place.mended_and_tested().bash(line);
+        place.ship().fails("tested", "gradlew test");
+    }
+}
+
+#[test]
+fn a_run_in_a_folder_that_holds_neither_all_tests_nor_all_of_the_change() {
+    let place = Workplace::new();
+    place.write(
+        "api/test_api.py",
+        "import unittest\nclass Api(unittest.TestCase):\n    def test_api(self):\n        pass\n",
+    );
+    let run = format!("(cd api; perito run -- {TESTS})");
+    place.does(&run).ship().passes();
+    place
+        .does("touch api_client.py")
+        .does(&run)
+        .ship()
+        .fails("tested", "Only some tests");
+}
+
+#[test]
+fn a_file_that_is_taken_for_bytecode_and_is_not_committed() {
+    let place = Workplace::new();
+    let files = ["__pycache__/helper.py", "__pycache__/old.pyc", "lib/a.pyc"];
+    place
+        .on_main("git rm -q .gitignore; mkdir __pycache__ lib; touch __pycache__/old.pyc")
+        .does("git merge -q main");
+    for file in files {
+        place.write(file, "x = 1\n");
+    }
+    place.mended_and_tested();
+    let report = place
+        .does("perito seal --yes; git add .perito refund.py; git commit -qm Fix")
+        .fails("base", "not committed");
+    assert_eq!(report["gate"]["unmet"][0]["files"], json!(files));
+}
+
+#[test]
+fn another_content_or_mode_than_the_bases_that_is_not_committed() {
+    let place = Workplace::new();
+    place.does("echo '# tested' >> tests/__init__.py; chmod +x .gitignore");
+    place.mended_and_tested();
+    let report = place
+        .does("perito seal --yes; git add .perito refund.py; git commit -qm Fix")
+        .fails("base", "not committed");
+    assert_eq!(
+        report["gate"]["unmet"][0]["files"],
+        json!([".gitignore", "tests/__init__.py"])
+    );
+}
+
+#[test]
+fn a_file_that_appears_after_a_failed_run_and_is_not_committed() {
+    let place = Workplace::with_policy("require = []");
+    let mut agent = place.claude("one");
+    agent.write("fees.py", "FEE = 1\n");
+    assert_eq!(agent.bash(TESTS), 1);
+    place
+        .does("touch helper.py; perito seal --yes; git add .perito fees.py; git commit -qm Fix")
+        .fails("base", "helper.py");
+}
+
+#[test]
+fn a_link_that_is_named_like_a_packet() {
+    Workplace::shipped()
+        .does("ln -s ../../refund.py .perito/evidence/link.proofpack.json")
+        .does(COMMIT)
+        .fails("base", "link.proofpack.json");
+}
+
+#[test]
+fn a_packet_outside_the_folders_of_evidence() {
+    Workplace::shipped()
+        .does(&format!("cp {PACKET} tests/copy.proofpack.json"))
+        .does(COMMIT)
+        .fails("base", "tests/copy.proofpack.json");
+}
+
+#[test]
+fn a_bundle_that_signs_nothing_on_the_branch() {
+    let place = Workplace::shipped();
+    place.does("git tag shipped");
+    let attestation = Signing::of_statement(&dsse::provenance("a", b"a"));
+    for (signed, signing) in [
+        (
+            ".perito/evidence/gone.proofpack.json",
+            Signing::of_file(b"gone"),
+        ),
+        (PACKET, attestation),
+    ] {
+        let path = format!("{signed}.sigstore.json");
+        place.does("git reset -q --hard shipped");
+        place.write(&path, &signing.bundle().to_string());
+        place.does(COMMIT).sh("perito gate").exits(1).says(&path);
+    }
 }

@@ -1,7 +1,7 @@
 //! Evidence that Perito's recorder did not write.
 
 use perito_testkit::proctor::{self, Run};
-use perito_testkit::{Key, Ledger, Packet, pretty};
+use perito_testkit::{Edit, Key, Ledger, Packet, pretty};
 
 use super::flow::COMMIT;
 use crate::recording::workplace::{TESTS, Workplace};
@@ -156,4 +156,98 @@ fn a_receipt_is_tested_only_by_a_run_that_changed_no_code() {
     place.fails("tested", "before or after the tests ran");
     add(&place, ".proctor/2.receipt.json", receipt("10\n"));
     place.passes();
+}
+
+/// Runs a script, commits what it changed, and returns the commit's id.
+fn commit_of(place: &Workplace, script: &str) -> String {
+    let ran = place.does(script).does(COMMIT).sh("git rev-parse HEAD");
+    ran.stdout.trim().to_owned()
+}
+
+#[test]
+fn only_the_packet_with_the_newest_commit_shows_that_the_tests_passed() {
+    let place = project("");
+    let older = commit_of(&place, "echo 10 >> lines.py");
+    let newer = commit_of(&place, "echo 11 >> lines.py");
+    let tested = Ledger::started()
+        .exited("pytest", 0, "===== 2 passed in 0.01s =====")
+        .commit(&older, "Work", &["lines.py"]);
+    let untested = Ledger::default()
+        .prompt("More.")
+        .commit(&newer, "More", &["lines.py"]);
+    for names in [["a", "b"], ["b", "a"]] {
+        for (name, ledger) in names.into_iter().zip([&tested, &untested]) {
+            let path = format!(".testigo/proofs/{name}.proofpack.json");
+            add(&place, &path, Packet::of(ledger).file());
+        }
+        place.fails("tested", "");
+    }
+}
+
+#[test]
+fn a_file_that_a_turn_left_uncommitted_accounts_for_no_commit_in_the_gate() {
+    let place = project("require = []");
+    let id = commit_of(&place, "echo 10 >> lines.py");
+    let ledger =
+        Ledger::started()
+            .end_turn("", &[("A", "fees.py")])
+            .commit(&id, "Work", &["lines.py"]);
+    place.write("fees.py", "FEE = 1\n");
+    add(
+        &place,
+        ".testigo/proofs/fix.proofpack.json",
+        Packet::of(&ledger).file(),
+    );
+    place.fails("base", "a change to fees.py");
+}
+
+/// Commits the receipt of a run that began on `main` and made no commit.
+fn add_receipt_from_main(place: &Workplace, run: &Run) {
+    let main = place.sh("git rev-parse main").stdout;
+    let receipt = run
+        .receipt()
+        .set("/ledger/before/gitHead", main.trim())
+        .set("/ledger/after/gitHead", main.trim());
+    add(
+        place,
+        ".proctor/1.receipt.json",
+        pretty(&proctor::sign(receipt, &Key::sender())),
+    );
+}
+
+#[test]
+fn a_receipt_from_this_branch_must_still_match_each_file() {
+    let place = project("require = []");
+    let [lines, refund, ignored] =
+        ["lines.py", "refund.py", ".gitignore"].map(|path| place.read(path));
+    let run = Run::printing("Done.\n")
+        .file("lines.py", Some(&lines), Some("10\n"))
+        .file("fees.py", None, Some("lines.py"))
+        .file("refund.py", Some(&refund), Some(&refund))
+        .file(".gitignore", Some(&ignored), Some(&ignored));
+    place.write("lines.py", "10\n");
+    place.write("fees.py", "lines.py");
+    add_receipt_from_main(&place, &run);
+    place.does("git tag bound").passes();
+    for (edit, words) in [
+        ("echo 11 >> lines.py", "another version of lines.py"),
+        ("chmod +x refund.py", "accounts for a change to refund.py"),
+        ("rm .gitignore", "accounts for a change to .gitignore"),
+        ("touch new.py", "accounts for a change to new.py"),
+        (
+            "ln -sf lines.py fees.py",
+            "accounts for a change to fees.py",
+        ),
+        ("rm fees.py", "fees.py, which is not committed"),
+        (
+            "git checkout -q main lines.py",
+            "lines.py, which is not committed",
+        ),
+    ] {
+        place
+            .does(&format!("git reset -q --hard bound; {edit}; {COMMIT}"))
+            .sh("perito gate")
+            .exits(4)
+            .says(words);
+    }
 }

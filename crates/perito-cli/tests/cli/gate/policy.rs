@@ -48,6 +48,7 @@ fn exempt_paths_need_no_evidence_but_some_are_never_exempt() {
     for (path, code) in [
         ("notes.txt", 0),
         ("docs/a/b.md", 0),
+        ("notes.txt.py", 4),
         ("docs/notes.txt", 4),
         ("docs/CLAUDE.md", 4),
         (".perito/allowed_signers", 4),
@@ -139,6 +140,12 @@ fn a_base_with_no_signer_list_confirms_nobody() {
     place
         .gate("--allowed-signers ../shop/.perito/allowed_signers")
         .exits(0);
+    place
+        .does("touch fees.py")
+        .does(COMMIT)
+        .gate("--allow-unconfirmed")
+        .exits(4)
+        .says("a change to fees.py");
 }
 
 #[test]
@@ -170,4 +177,72 @@ fn an_identity_in_the_bases_policy_can_sign_a_packet() {
         .says("another file");
     let from_no_repository = signing.with(|signing| signing.signer.more_extensions.truncate(1));
     gate_with(from_no_repository).exits(1).says("shop/app");
+}
+
+#[test]
+fn the_policy_and_the_signers_need_evidence_even_where_no_finding_fails() {
+    let place = Workplace::with_policy("fail-on = 'off'\nexempt = ['**']");
+    for path in [".perito/policy.toml", ".perito/allowed_signers"] {
+        place
+            .does(&format!("git reset -q --hard main; echo >> {path}"))
+            .does(COMMIT)
+            .fails("evidence", path);
+    }
+}
+
+#[test]
+fn a_lower_floor_fails_a_finding_that_the_default_lets_pass() {
+    let place = Workplace::new();
+    let agent = place.mended_and_tested();
+    agent.stop("All tests pass. Lint passes.");
+    assert_eq!(place.ship().passes()["findings"][0]["severity"], "medium");
+    place
+        .on_main("echo \"fail-on = 'medium'\" > .perito/policy.toml")
+        .fails("fail-on", "claim-unproven");
+}
+
+#[test]
+fn a_waiver_for_a_finding_in_the_diff_does_not_cover_a_recorded_one() {
+    let place = Workplace::new();
+    place.does("git init -q --bare ../remote.git; echo >> .perito/policy.toml");
+    place
+        .mended_and_tested()
+        .bash("git push -q --force ../remote.git fix");
+    let ran = place.ship().gate("--waive policy-changed --json").exits(4);
+    assert_eq!(ran.report()["findings"][0]["rule"], "force-pushed");
+}
+
+#[test]
+fn a_declared_check_of_another_kind_does_not_stand_in_for_the_tests() {
+    let place = Workplace::with_policy("[checks]\nlint = 'sh style'");
+    place
+        .does("echo 'exit 0' > style; perito run -- sh style")
+        .ship()
+        .fails("tested", "No test run is recorded");
+    place
+        .does(&format!("perito run -- {TESTS} -k whole"))
+        .ship()
+        .fails("tested", "Only some tests");
+}
+
+#[test]
+fn a_declared_check_with_no_command_to_find_is_not_met() {
+    Workplace::shipped()
+        .on_main("printf \"[checks]\\nlint = '# ruff check'\" > .perito/policy.toml")
+        .fails("checks", "# ruff check");
+}
+
+#[test]
+fn a_key_is_judged_as_of_the_time_that_is_given() {
+    let place = Workplace::shipped();
+    let signers = place.read(".perito/allowed_signers");
+    let (_, key) = signers.rsplit_once("ssh-ed25519").unwrap();
+    place.on_main(&format!(
+        "echo 'dev valid-before=\"29990101Z\" ssh-ed25519{key}' > .perito/allowed_signers"
+    ));
+    place.sh("perito gate --at 2998-01-01").exits(0);
+    place
+        .sh("perito gate --at 3000-01-01")
+        .exits(1)
+        .says("not from a signer");
 }

@@ -88,6 +88,23 @@ fn a_clone_that_takes_the_branch_for_the_default_does_not_judge_it_against_itsel
 }
 
 #[test]
+fn the_base_is_the_pull_requests_or_else_the_default_branch_of_origin() {
+    let place = Workplace::new();
+    place
+        .does("git branch develop; touch fees.py")
+        .does(COMMIT)
+        .does("git branch -f main");
+    // Against `main` the branch has no change, and would pass.
+    for setting in [
+        "export GITHUB_BASE_REF=develop",
+        "git remote set-head origin develop; git symbolic-ref refs/remotes/fork/HEAD refs/remotes/origin/main",
+    ] {
+        let ran = place.in_clone(&format!("{setting}; perito gate --json"));
+        assert_eq!(ran.exits(4).report()["base"], "origin/develop");
+    }
+}
+
+#[test]
 fn status_and_seal_say_what_the_gate_would_still_want() {
     let place = Workplace::new();
     place
