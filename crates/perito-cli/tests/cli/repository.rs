@@ -402,6 +402,12 @@ fn receipts_and_records_are_checked_against_the_repository_too() {
     repository
         .verify(&[pretty(&squashed.statement())], flags)
         .exits(0);
+    // GitHub gives an open pull request a trial merge, which is not where it landed.
+    let unmerged = squashed.set("/evidence/pullRequest/merged", false);
+    repository
+        .verify(&[pretty(&unmerged.statement())], flags)
+        .exits(4)
+        .says("not in the repository");
 }
 
 #[test]

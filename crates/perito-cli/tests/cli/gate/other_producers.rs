@@ -232,6 +232,7 @@ fn a_receipt_from_this_branch_must_still_match_each_file() {
     for (edit, words) in [
         ("echo 11 >> lines.py", "another version of lines.py"),
         ("chmod +x refund.py", "accounts for a change to refund.py"),
+        ("chmod +x lines.py", "accounts for a change to lines.py"),
         ("rm .gitignore", "accounts for a change to .gitignore"),
         ("touch new.py", "accounts for a change to new.py"),
         (
@@ -250,4 +251,46 @@ fn a_receipt_from_this_branch_must_still_match_each_file() {
             .exits(4)
             .says(words);
     }
+}
+
+#[test]
+fn what_one_receipt_changed_and_another_tested_must_all_be_committed() {
+    let place = project("");
+    let [lines, refund] = ["lines.py", "refund.py"].map(|path| place.read(path));
+    let files = [
+        ("lines.py", Some(lines.as_str())),
+        ("refund.py", Some(refund.as_str())),
+        ("fees.py", None),
+    ];
+    let mut work = Run::printing("Done.\n");
+    let mut tests = Run::printing(PASSED).test("pytest", [2, 0, 0, 0], None);
+    for (path, before) in files {
+        place.write(path, "10\n");
+        work = work.file(path, before, Some("10\n"));
+        tests = tests.file(path, Some("10\n"), Some("10\n"));
+    }
+    for (name, run) in [("work", work), ("tests", tests)] {
+        let receipt = pretty(&proctor::sign(run.receipt(), &Key::sender()));
+        add(&place, &format!(".proctor/{name}.receipt.json"), receipt);
+    }
+    place.does("git tag whole").passes();
+    for (edit, words) in [
+        (
+            "git checkout -q main refund.py",
+            "refund.py, which is not committed",
+        ),
+        ("rm fees.py", "fees.py, which is not committed"),
+    ] {
+        place
+            .does(&format!("git reset -q --hard whole; {edit}; {COMMIT}"))
+            .fails("base", words);
+    }
+}
+
+#[test]
+fn a_link_that_is_named_like_a_packet_needs_evidence() {
+    with_a_recorded_commit()
+        .does("ln -s ../../lines.py .testigo/proofs/link.proofpack.json")
+        .does(COMMIT)
+        .fails("base", "link.proofpack.json");
 }

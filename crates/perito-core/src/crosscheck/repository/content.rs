@@ -1,7 +1,7 @@
 //! Compares recorded contents with a branch's change. No commit id takes part, so the result is the same
 //! after a rebase, a squash or an amend.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::host::{Repository, RepositoryError};
 use super::range::Range;
@@ -176,9 +176,7 @@ impl BranchContent<'_> {
                 continue;
             }
             let path = &change.path;
-            // A snapshot holds no modes, links or submodules.
-            if change.oid == change.base_oid || !(change.is_regular_file() || change.is_deletion())
-            {
+            if !self.shows_in_a_snapshot(change)? {
                 differences.add(Mismatch::Unrecorded, path);
                 continue;
             }
@@ -201,20 +199,32 @@ impl BranchContent<'_> {
                 differences.add(Mismatch::Changed, path);
             }
         }
-        for path in snapshot.changed_from.keys() {
+        // The run that tested the code may have changed nothing itself.
+        let changed_by_any: BTreeSet<&String> =
+            all.iter().flat_map(|run| run.changed_from.keys()).collect();
+        for path in changed_by_any {
             if self.range.change(path).is_some() || (self.is_exempt)(path) {
                 continue;
             }
             let after = snapshot.files.get(path).copied();
             let is_missing = match self.repository.file_in_merge_base(path)? {
                 Some(file) => !self.has_digest(&file.oid, after)?,
-                None => snapshot.new_sources.contains(path),
+                None => after.is_some() && all.iter().any(|run| run.new_sources.contains(path)),
             };
             if is_missing {
                 differences.add(Mismatch::NotCommitted, path);
             }
         }
         Ok(differences)
+    }
+
+    /// A snapshot holds only the contents of files: no modes, links or submodules.
+    fn shows_in_a_snapshot(&self, change: &FileChange) -> Result<bool, RepositoryError> {
+        if change.is_deletion() {
+            return Ok(true);
+        }
+        let before = self.repository.file_in_merge_base(&change.path)?;
+        Ok(change.is_regular_file() && before.is_none_or(|before| before.mode == change.mode))
     }
 
     /// Whether a blob has this digest, as it is or as git checks it out on Windows. An empty `oid` and

@@ -231,6 +231,6 @@ impl Coverage {
 
     fn is_evidence(&self, change: &FileChange) -> bool {
         let mut folders = self.evidence_folders.iter();
-        !change.is_deletion() && folders.any(|folder| folder.has_file(&change.path))
+        change.is_regular_file() && folders.any(|folder| folder.has_file(&change.path))
     }
 }

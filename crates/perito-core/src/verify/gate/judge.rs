@@ -212,6 +212,11 @@ impl BranchGate<'_> {
             Binding::ByCommits(newest) => (vec![newest], false),
             Binding::None(reasons) => {
                 unmet.extend(reasons);
+                // A branch with nothing bound to it must never pass for want of a reason.
+                if unmet.is_empty() {
+                    let message = "None of the evidence is of this change.".to_owned();
+                    unmet.push(Reason::new(UnmetCode::Base, message, &test_again));
+                }
                 return Ok("");
             }
         };
