@@ -2,6 +2,7 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod conditions;
 mod cross_checks;
 mod dunstan;
 mod dunstan_rows;
@@ -20,6 +21,7 @@ mod shortcuts;
 mod signers;
 mod sigstore;
 mod story;
+mod summaries;
 mod support;
 mod tested;
 mod timestamps;

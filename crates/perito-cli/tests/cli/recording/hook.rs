@@ -1,5 +1,11 @@
 //! What `perito hook` records, and what the review makes of it.
 
+use std::collections::BTreeMap;
+
+use perito_core::write::{
+    CommandLine, KeptOutput, TestedState, TreeDifference, folder_of_all_tests, lines_about_hooks,
+    may_select_tests, old_content_matters,
+};
 use serde_json::json;
 
 use super::workplace::{BROKEN, MENDED, Session, TESTS, Workplace};
@@ -363,4 +369,98 @@ fn seeing_the_test_fail_without_the_fix_does_no_harm() {
     agent.bash(&format!("git stash -q && {TESTS}; git stash pop -q"));
     agent.stop("All tests pass.");
     place.seal_and_verify(GATE).exits(0);
+}
+
+fn line(text: &str) -> CommandLine {
+    CommandLine::read(text, &BTreeMap::new())
+}
+
+#[test]
+fn a_run_is_tied_to_a_tree_only_if_the_line_shows_which() {
+    use TreeDifference::{None as Same, OnlyNewFiles, Other};
+
+    for (text, difference, expected) in [
+        ("pytest", Same, TestedState::After),
+        ("pytest", OnlyNewFiles, TestedState::Before),
+        ("pytest", Other, TestedState::Neither),
+        ("cp b.py a.py && pytest", Other, TestedState::After),
+        ("pytest && cp b.py a.py", Other, TestedState::Before),
+        ("echo > a.md && pytest", Other, TestedState::Neither),
+        ("cp a.py /tmp && pytest", Other, TestedState::Neither),
+        (
+            "git checkout old && pytest && git checkout -",
+            Same,
+            TestedState::Neither,
+        ),
+    ] {
+        assert_eq!(line(text).tested_state(difference), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_output_that_is_kept_still_shows_a_failure() {
+    const FAILED: &str = "FAIL\tshop/api\t0.1s\n";
+    const PASSED: &str = "ok  \tshop/web\t0.1s\n";
+    let kept = |text: &str, output: &str| {
+        let line = line(text);
+        assert!(line.may_run_checks() && line.may_need_output(), "{text}");
+        match line.kept_output(output, Some(0)) {
+            KeptOutput::Nothing => String::new(),
+            KeptOutput::Whole => output.to_owned(),
+            KeptOutput::Cut { earlier, end } => earlier + &end,
+        }
+    };
+    let long = format!("{FAILED}{}", PASSED.repeat(400));
+    assert!(kept("go test ./... | cat", &long).starts_with(FAILED));
+    // Beside another program's output only the last lines can be kept, and those read as a pass.
+    assert_eq!(kept("ls; go test ./... | cat", &long), "");
+    assert_eq!(kept("git commit", FAILED).trim(), FAILED.trim());
+    let forced = " + 1a2b3c4...5d6e7f8 main -> main (forced update)\n";
+    assert_eq!(
+        kept("git push --force-with-lease", forced).trim(),
+        forced.trim()
+    );
+}
+
+#[test]
+fn the_folder_of_all_tests_leaves_none_out() {
+    for (other, expected) in [
+        ("src/a.py", "api/tests"),
+        ("api/test_b.py", "api"),
+        ("web/a.spec.js", ""),
+        ("src/lib.rs", ""),
+    ] {
+        let files = ["api/tests/test_a.py", other];
+        assert_eq!(folder_of_all_tests(files.into_iter()), expected, "{other}");
+    }
+}
+
+#[test]
+fn a_variable_that_may_choose_tests_is_told_from_a_setting() {
+    for (name, value, selects) in [
+        ("PYTEST_ADDOPTS", "-q -kone", true),
+        ("PYTEST_ADDOPTS", "--co", true),
+        ("PYTEST_ADDOPTS", "tests/unit", true),
+        ("GOFLAGS", "-mod=mod", false),
+        ("EDITOR", "vi", false),
+    ] {
+        assert_eq!(may_select_tests(name, value), selects, "{name}={value}");
+    }
+}
+
+#[test]
+fn what_the_rules_need_of_an_overwritten_file_is_kept() {
+    for (path, matters) in [
+        ("tests/test_a.py", true),
+        ("pytest.ini", true),
+        ("src/a.py", false),
+    ] {
+        assert_eq!(old_content_matters(path), matters, "{path}");
+    }
+    let kept = |text| lines_about_hooks(".claude/settings.json", text);
+    assert_eq!(kept(r#""model": "large""#).as_deref(), Some(""));
+    assert_eq!(
+        kept(r#""disableAllHooks": true"#).as_deref(),
+        Some("disableAllHooks: true\n")
+    );
 }
