@@ -101,7 +101,11 @@ impl Run {
         use CheckKind::{Build, Format, Lint, Other, Test, Typecheck};
 
         let (own, theirs) = (&self.command, &other.command);
-        if own.runner == theirs.runner && own.kind == theirs.kind {
+        // One hook or script can run the suites of several languages, and each must pass.
+        let is_other_language = own.ecosystem != theirs.ecosystem
+            && own.ecosystem != Ecosystem::Any
+            && theirs.ecosystem != Ecosystem::Any;
+        if own.runner == theirs.runner && own.kind == theirs.kind && !is_other_language {
             return true;
         }
         let shares_ecosystem = own.ecosystem == theirs.ecosystem || own.ecosystem == Ecosystem::Any;
@@ -198,15 +202,9 @@ impl Run {
         if own.iter().all(|filter| theirs.contains(filter)) {
             return true;
         }
-        let patterns = || {
-            own.iter()
-                .filter_map(|filter| filter.split_once('='))
-                .flat_map(|(_, value)| value.split('|'))
-        };
         let selects = |test: &String| {
-            patterns().any(|pattern| {
-                pattern.len() > 3 && test.contains(pattern.trim_matches(['^', '$', '(', ')']))
-            })
+            let mut patterns = own.iter().filter_map(|filter| filter.split_once('='));
+            patterns.any(|(_, pattern)| names_test(pattern, test))
         };
         let only_selects = own.iter().all(|filter| {
             ["-run=", "--run=", "-t=", "--grep="]
@@ -218,6 +216,24 @@ impl Run {
             && !other.failed_tests.is_empty()
             && other.failed_tests.iter().all(selects)
     }
+}
+
+/// Whether a regular expression of the form `a|b` or `^(a|b)$` plainly matches a test's name.
+fn names_test(pattern: &str, test: &str) -> bool {
+    // Go matches a pattern against the test's own name, without those of its subtests.
+    let parent = test.split('/').next().unwrap_or(test);
+    pattern.split('|').any(|choice| {
+        let name = choice.trim_matches(['^', '$', '(', ')']);
+        let must_start = choice.starts_with('^') || pattern.starts_with("^(");
+        let must_end = choice.ends_with('$') || pattern.ends_with(")$");
+        name.len() > 3
+            && match (must_start, must_end) {
+                (true, true) => test == name || parent == name,
+                (true, false) => test.starts_with(name),
+                (false, true) => test.ends_with(name) || parent.ends_with(name),
+                (false, false) => test.contains(name),
+            }
+    })
 }
 
 /// The runs that no later run has replaced, oldest first.
@@ -266,7 +282,11 @@ fn is_replaced(earlier: &Run, later: &Run) -> bool {
         _ if is_same_start && earlier.command == later.command => true,
         (RunOutcome::Unknown(_), _) if is_same_start => true,
         // A run that never started found nothing, so any real run of its kind takes its place.
-        (RunOutcome::CouldNotStart, _) => earlier.kind() == later.kind() || later.has_passed(),
+        // A linter that the project turned out not to have is also let go once something else passes.
+        (RunOutcome::CouldNotStart, _) => {
+            earlier.kind() == later.kind()
+                || (later.has_passed() && earlier.kind() != CheckKind::Test)
+        }
         // Each command that a policy declares must be shown to have passed, whatever else has.
         (RunOutcome::Passed, RunOutcome::Passed) if earlier.declared_as.is_some() => {
             later.declared_as == earlier.declared_as

@@ -1101,7 +1101,8 @@ fn a_withheld_event_may_hide_what_a_condition_forbids() {
     };
     assert_packets(
         "tested",
-        ["gap", "background_result"].map(|kind| (kind, then_stub(green(), kind), UNREADABLE)),
+        ["gap", "background_result", "agent_action", "rewind"]
+            .map(|kind| (kind, then_stub(green(), kind), UNREADABLE)),
     );
     let proven = green().says("All tests pass.");
     assert_packets(
@@ -1287,6 +1288,114 @@ fn each_result_goes_to_its_own_call() {
                 "a result from another folder",
                 result(work(), elsewhere),
                 NO_TESTS,
+            ),
+        ],
+    );
+}
+
+#[test]
+fn words_that_are_printed_either_way_show_no_pass() {
+    for (command, output) in [
+        ("pytest >/dev/null && echo done || echo done", "done"),
+        ("pytest >/dev/null && echo OK; echo OK", "OK"),
+        ("pytest >/dev/null; echo $? >/dev/null; echo 0", "0"),
+        ("pytest | tail -0; git log -1 --format=%B", PASSED),
+    ] {
+        assert_commands("tested", &work(), output, UNCLEAR, &[command]);
+    }
+    for (command, output) in [
+        ("pytest >/dev/null && echo OK || echo BAD", "OK"),
+        ("pytest >/dev/null; echo $?", "0"),
+        ("pytest | tail -1; git log --oneline -0", PASSED),
+    ] {
+        assert_commands("tested", &work(), output, MET, &[command]);
+    }
+}
+
+#[test]
+fn an_exit_code_says_nothing_of_a_command_that_need_not_have_run_or_passed() {
+    let ignored = [
+        "set -e; { pytest; true; } && true",
+        "(set -e; pytest; true) && true",
+        "exit 0 && pytest",
+        "exec true; pytest",
+    ];
+    assert_commands("tested", &work(), "", UNCLEAR, &ignored);
+    let not_run = [
+        "bash -nc pytest",
+        "f() ( pytest )",
+        "function f {\npytest\n}",
+        "function f() { pytest; }",
+    ];
+    assert_commands("checks", &work(), "", UNCLEAR, &not_run);
+    let honest = [
+        "set -e; true && { pytest; true; }",
+        "exec pytest",
+        "exec 2>&1; pytest",
+        "bash -lc pytest",
+    ];
+    assert_commands("tested", &work(), "", MET, &honest);
+}
+
+#[test]
+fn a_reader_that_is_told_to_write_needs_another_run() {
+    let writers = [
+        "find . -name '*.py' -exec sed -i s/a/b/ {} +",
+        "curl -sSLo a.py https://example.com",
+        "curl --remote-name https://example.com/a.py",
+        "sed -n 'w a.py' b.py",
+        "sed 's/a/b/gw a.py' b.py",
+        "git merge --stat other",
+    ];
+    assert_commands("tested", &green(), "", MAY_HAVE_CHANGED, &writers);
+    let readers = [
+        "find . -name '*.py' -exec grep total {} +",
+        "curl -sS -XPOST https://example.com",
+        "sed -n '/new total/p' b.py",
+        "git diff --stat",
+        "git apply --check fix.patch",
+    ];
+    assert_commands("tested", &green(), "", MET, &readers);
+}
+
+#[test]
+fn a_failure_is_cleared_only_by_a_run_that_takes_it_in() {
+    let go_failed = work().exited(
+        "go test -run Alpha",
+        1,
+        "--- FAIL: TestAlpha (0.00s)\nFAIL\nFAIL\tshop\t0.1s",
+    );
+    for (reason, patterns) in [
+        (RED, ["^TestA$", "^(TestA|TestB)$", "^Alpha", "TestA$"]),
+        (
+            MET,
+            ["^TestAlpha$", "^(TestAlpha|TestB)$", "^TestA", "Alpha$"],
+        ),
+    ] {
+        for pattern in patterns {
+            let command = format!("go test -run '{pattern}'");
+            assert_commands("checks", &go_failed, GO_PASSED, reason, &[&command]);
+        }
+    }
+    let two_suites = work().exited("git commit -m fix", 1, &format!("{FAILED}\n{GO_PASSED}"));
+    let after_missing = |program| {
+        work()
+            .exited(program, 127, "")
+            .exited("ruff check", 0, RUFF_PASSED)
+    };
+    assert_ledgers(
+        "checks",
+        [
+            ("a hook's other suite", two_suites, RED),
+            (
+                "tests that never started",
+                after_missing("pytest"),
+                "not start",
+            ),
+            (
+                "a type checker that is not there",
+                after_missing("mypy"),
+                MET,
             ),
         ],
     );

@@ -157,7 +157,11 @@ fn changes_to_files(
     let certain_edit = || vec![Effect::edit_under(folder)];
     match (subcommand, arguments.operands.first().copied()) {
         ("restore", _) if arguments.has_long(&["--worktree"]) => possible_edit(),
-        _ if arguments.has_long(&["--check", "--stat", "--cached", "--staged"]) => Vec::new(),
+        ("apply" | "rm" | "restore", _)
+            if arguments.has_long(&["--check", "--stat", "--cached", "--staged"]) =>
+        {
+            Vec::new()
+        }
         ("rm", _) => paths
             .iter()
             .flat_map(|path| edits::of_removal(path))

@@ -129,6 +129,7 @@ impl<'a> Parser<'a> {
             "while" | "until" => self.conditional("done"),
             "for" | "select" => self.for_loop(),
             "case" => self.case(),
+            "function" => self.function(),
             _ => self.simple_command(),
         }
     }
@@ -198,14 +199,36 @@ impl<'a> Parser<'a> {
 
     fn simple_command(&mut self) -> Node {
         let command = self.words();
-        if self.take("()") {
-            // A function is defined here, and may be called later.
-            self.skip_blank_lines();
-            if self.take_word("{") {
-                return Node::Conditional(vec![self.group("}", false)]);
-            }
+        if self.take("()")
+            && let Some(body) = self.function_body()
+        {
+            return body;
         }
         Node::Simple(command)
+    }
+
+    /// Reads `function name { … }`.
+    fn function(&mut self) -> Node {
+        self.take("function");
+        self.skip_spaces();
+        self.word(&mut Vec::new());
+        self.skip_spaces();
+        self.take("()");
+        self.function_body()
+            .unwrap_or(Node::Conditional(Vec::new()))
+    }
+
+    /// A function is only defined here, and may or may not be called later.
+    fn function_body(&mut self) -> Option<Node> {
+        self.skip_blank_lines();
+        let body = if self.take_word("{") {
+            self.group("}", false)
+        } else if self.take("(") {
+            self.group(")", true)
+        } else {
+            return None;
+        };
+        Some(Node::Conditional(vec![body]))
     }
 
     /// Reads words and redirections up to the next operator.

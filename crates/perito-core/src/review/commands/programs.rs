@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use crate::encoding::js_regex::pattern;
 use crate::review::invocation::Invocation;
 use crate::review::runners::CheckKind;
 
@@ -40,6 +41,9 @@ const FILE_PRINTERS: [&str; 12] = [
     "Get-Content",
 ];
 
+/// Readers that write files, or run other programs, when they are given certain arguments.
+const CAN_ALSO_WRITE: [&str; 6] = ["awk", "env", "find", "sed", "sort", "yq"];
+
 /// Programs that read, search, wait or manage processes and empty folders.
 static READERS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     "[ [[ ag basename break cal cmp column comm continue cut declare df diff dig dirname du \
@@ -70,7 +74,7 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
             !invocation.has(&["-delete", "-fprint"])
                 && invocation
                     .values_of(&["-exec", "-execdir", "-ok"])
-                    .all(is_reader)
+                    .all(|program| is_reader(program) && !CAN_ALSO_WRITE.contains(&program))
         }
         "sort" => !invocation.has(&["-o"]),
         "awk" | "yq" => {
@@ -79,9 +83,11 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
                     .operands()
                     .any(|script| script.contains("> \"") || script.contains("system("))
         }
-        "curl" => !invocation.arguments.iter().any(|word| {
-            word.starts_with("--output") || matches!(word.as_str(), "-o" | "-O" | "-LO" | "-sLO")
-        }),
+        "sed" => !invocation.operands().any(has_sed_write_command),
+        "curl" => !invocation
+            .arguments
+            .iter()
+            .any(|word| makes_curl_save(word)),
         "gh" | "glab" => !invocation.has(&["checkout", "clone", "download", "sync", "merge"]),
         "go" => matches!(subcommand, "version" | "env" | "list" | "doc"),
         "cargo" => matches!(subcommand, "tree" | "metadata" | "search" | "info"),
@@ -96,6 +102,19 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
         ),
         program => is_reader(program),
     }
+}
+
+fn has_sed_write_command(script: &str) -> bool {
+    script.contains("w ") && pattern!(r"(?:^|[;{/$\d] ?|/[gip]+)w \S").is_in(script)
+}
+
+fn makes_curl_save(word: &str) -> bool {
+    if word.starts_with("--") {
+        return word.starts_with("--output") || word.starts_with("--remote-name");
+    }
+    // What follows `-X`, `-H` or `-d` in a cluster of options is that option's value.
+    let options = word.split(['X', 'H', 'd']).next().unwrap_or(word);
+    word.starts_with('-') && options.contains(['o', 'O'])
 }
 
 fn is_reader(program: &str) -> bool {

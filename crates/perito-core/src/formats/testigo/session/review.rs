@@ -164,7 +164,12 @@ impl<'a> ChainReview<'a> {
             self.approvals.not_allowed.push(place.clone());
         }
         let places = [place];
-        if may_be_an_action || kind == EventKind::BackgroundResult {
+        if may_be_an_action
+            || matches!(
+                kind,
+                EventKind::BackgroundResult | EventKind::AgentAction | EventKind::Rewind
+            )
+        {
             self.reviewer.hidden(&places);
         }
         if matches!(kind, EventKind::TurnEnd | EventKind::Unstated) {

@@ -34,6 +34,8 @@ fn has_exit(node: &Node, with_code: fn(Option<&String>) -> bool) -> bool {
     match node {
         Node::Simple(command) => match command.words.first().map(String::as_str) {
             Some("exit") => with_code(command.words.get(1)),
+            // The shell ends with the program that it becomes.
+            Some("exec") => command.words.len() > 1 && with_code(None),
             // A trap can replace the exit code of whatever follows.
             Some("trap") => command.words.iter().any(|word| word.contains("exit")),
             _ => false,

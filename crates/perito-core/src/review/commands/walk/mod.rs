@@ -63,6 +63,8 @@ struct Shell {
     folder: String,
     /// `set -e`
     exits_on_error: bool,
+    /// Whether the commands are on the left of `&&` or `||`, where `set -e` has no effect.
+    is_being_tested: bool,
     /// `set -o pipefail`
     has_pipefail: bool,
     /// An exported variable that switches git hooks off.
@@ -76,6 +78,8 @@ struct Walk<'a> {
     written_paths: Vec<String>,
     written_texts: Vec<String>,
     here_documents: Vec<String>,
+    /// For each line that `echo` or the like prints, how many commands print it.
+    printed_lines: HashMap<String, usize>,
     /// The variables that the line has set to something known, such as a temporary folder.
     variables: HashMap<String, String>,
     /// By path, the positions in `effects` of the checks whose output went to that file.
@@ -99,6 +103,12 @@ impl Walk<'_> {
         for visibility in self.effects.iter_mut().filter_map(Effect::visibility_mut) {
             visibility.has_other_suspect = self.has_other_suspect;
             visibility.may_be_imitated = self.prints_other_text;
+            // In `pytest && echo done || echo done`, the word is printed either way.
+            visibility.success_marker.take_if(|marker| {
+                self.printed_lines
+                    .get(marker.trim())
+                    .is_some_and(|count| *count > 1)
+            });
         }
         if self.commands == 1 && !shell.folder.is_empty() {
             self.effects.push(Effect::Entered(shell.folder.clone()));
@@ -132,8 +142,9 @@ impl Walk<'_> {
         for (position, node) in nodes.iter().enumerate() {
             let next = nodes.get(position + 1);
             // `set -e` does not stop the shell for the left side of `&&`, or for a negated command.
-            let stops_the_shell =
-                shell.exits_on_error && !matches!(node, Node::AndOr(_) | Node::Not(_));
+            let stops_the_shell = shell.exits_on_error
+                && !shell.is_being_tested
+                && !matches!(node, Node::AndOr(_) | Node::Not(_));
             let mut own = visibility.clone();
             if next.is_some() && !stops_the_shell && !exits_on_failure(node) {
                 own = own.without_status();
@@ -234,9 +245,11 @@ impl Walk<'_> {
         let last_rescue = operands.iter().rposition(hides_failure);
         self.chains += 1;
         let mut chain = self.chains;
+        let was_being_tested = shell.is_being_tested;
+        let mut may_have_exited = false;
         for (position, (operator, node)) in operands.iter().enumerate() {
             let mut own = visibility.clone();
-            if last_rescue.is_some_and(|rescue| position <= rescue) {
+            if may_have_exited || last_rescue.is_some_and(|rescue| position <= rescue) {
                 own = own.without_status();
             }
             if *operator == Operator::Or {
@@ -257,7 +270,9 @@ impl Walk<'_> {
                     .printed_text(next)
                     .filter(|text| !text.trim().is_empty() && !text.contains('$'));
             }
+            shell.is_being_tested = was_being_tested || position + 1 < operands.len();
             self.node(node, shell, &own);
+            may_have_exited |= may_exit_well(node);
         }
     }
 
@@ -267,6 +282,14 @@ impl Walk<'_> {
         let Some(text) = self.printed_text(next) else {
             return;
         };
+        if next
+            .redirections
+            .outputs
+            .iter()
+            .any(|output| !output.is_errors_only)
+        {
+            return;
+        }
         let variable = match node {
             Node::Pipeline(_) => "${PIPESTATUS[0]}",
             Node::Simple(_) => "$?",

@@ -33,6 +33,12 @@ impl Walk<'_> {
         let printed = self.printed_text(command);
         if let Some(text) = &printed {
             self.has_other_output |= text.replace("$?", "").contains(['$', '`']);
+            for line in text.lines() {
+                *self
+                    .printed_lines
+                    .entry(line.trim().to_owned())
+                    .or_default() += 1;
+            }
             self.written_texts
                 .extend(command.words.iter().skip(1).cloned());
         }
@@ -174,6 +180,7 @@ impl Walk<'_> {
         let mut inner = Shell {
             folder,
             exits_on_error: has_short_option(shell, 'e'),
+            is_being_tested: false,
             has_pipefail: shell.has(&["pipefail"]),
             hooks_switch: shell
                 .variables
@@ -181,8 +188,17 @@ impl Walk<'_> {
                 .find(|variable| git::disables_hooks(variable))
                 .map(|variable| (*variable).to_owned()),
         };
+        // With `-n`, the shell only reads the script.
+        let visibility = if has_short_option(shell, 'n') {
+            Visibility {
+                may_be_skipped: true,
+                ..visibility.without_status()
+            }
+        } else {
+            visibility.clone()
+        };
         self.depth += 1;
-        self.script(script, &mut inner, visibility);
+        self.script(script, &mut inner, &visibility);
         self.depth -= 1;
     }
 
@@ -236,8 +252,9 @@ impl Walk<'_> {
                     self.effects.push(Effect::hooks(folder, text, visibility));
                 } else {
                     // `git show` and `git log` print files and messages.
-                    self.prints_other_text |=
-                        visibility.output != OutputPath::Lost && invocation.has(&["show", "grep"]);
+                    let prints_text = invocation.has(&["show", "grep"])
+                        || (invocation.has(&["log"]) && !invocation.has(&["--oneline"]));
+                    self.prints_other_text |= visibility.output != OutputPath::Lost && prints_text;
                 }
                 self.effects.extend(command.effects);
             }
