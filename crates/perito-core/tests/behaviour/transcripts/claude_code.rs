@@ -395,3 +395,330 @@ fn the_model_and_its_changes_are_recorded() {
         json!([{ "from": "model-z", "to": "model-a" }])
     );
 }
+
+#[test]
+fn a_command_that_was_sent_off_stopped_or_cut_is_not_shown_as_whole() {
+    let call = || ClaudeCode::started().bash("pytest");
+    let cut = "3 passed\n... [12 lines truncated] ...";
+    let cases = [
+        (
+            "in the background, with no task named",
+            ClaudeCode::started()
+                .call(
+                    "Bash",
+                    json!({ "command": "pytest", "run_in_background": true }),
+                )
+                .exited(0, ""),
+            json!({ "excerpt": "", "backgroundTaskId": "unknown" }),
+        ),
+        (
+            "timed out, with no code",
+            call().error("Command timed out"),
+            json!({ "excerpt": "Command timed out", "failed": true, "interrupted": true }),
+        ),
+        (
+            "failed, with no code",
+            call().error("Command failed"),
+            json!({ "excerpt": "Command failed", "failed": true }),
+        ),
+        (
+            "failed, with saved output",
+            call().error("<persisted-output>\nPreview (first 2KB):\nstart"),
+            json!({ "excerpt": "start", "truncated": true, "failed": true }),
+        ),
+        (
+            "stopped by the user",
+            call().exited(1, "[Request interrupted by user]"),
+            json!({ "excerpt": "[Request interrupted by user]", "exitCode": 1, "failed": true, "interrupted": true }),
+        ),
+        (
+            "cut at its end",
+            call().exited(0, cut),
+            json!({ "excerpt": cut, "truncated": true, "exitCode": 0 }),
+        ),
+        (
+            "cut at its end, with no details",
+            call().result(cut, Value::Null),
+            json!({ "excerpt": cut, "truncated": true, "exitCode": 0 }),
+        ),
+    ];
+    for (name, session, expected) in cases {
+        assert_eq!(
+            events(session).outcomes("tool_result"),
+            json!([expected]),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_call_that_succeeded_is_not_refused_whatever_it_prints() {
+    let words = "The user doesn't want to proceed with this tool use.";
+    let session = ClaudeCode::started()
+        .call("mcp__files__write", json!({}))
+        .result(words, Value::Null);
+    assert_eq!(
+        events(session).outcomes("tool_result"),
+        json!([{ "excerpt": words }])
+    );
+}
+
+#[test]
+fn calls_that_run_together_keep_their_own_results() {
+    let block = |id: &str, content: &str| json!({ "type": "tool_result", "tool_use_id": id, "content": content });
+    let content = [block("toolu_1", "3 passed"), block("toolu_2", "1 failed")];
+    let both = || {
+        ClaudeCode::started()
+            .bash("pytest a")
+            .bash("pytest b | cat")
+    };
+    let in_one_line = both().line(
+        "user",
+        json!({ "message": { "content": content }, "toolUseResult": { "stdout": "3 passed" } }),
+    );
+    let masked = both()
+        .exited(0, "3 passed")
+        .exited(0, "1 failed")
+        .text()
+        .replace("toolu_1", "toolu_2");
+    for (name, text) in [
+        ("in one line", in_one_line.text()),
+        ("with equal ids", masked),
+    ] {
+        assert_eq!(
+            Events::of(text).outcomes("tool_result"),
+            json!([{ "excerpt": "3 passed", "exitCode": 0 }, { "excerpt": "1 failed", "exitCode": 0 }]),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_background_commands_end_is_taken_only_from_news_of_it() {
+    let running = || ClaudeCode::started().bash("pytest").in_background("b1");
+    let news = |status, summary| ClaudeCode::notification("b1", status, summary);
+    let failed = news("failed", "Command failed with exit code 1");
+    let passed = news("completed", "Command completed (exit code 0)");
+    let attached = |kind: &str, text: &str| {
+        running().line(
+            "attachment",
+            json!({ "attachment": { "type": kind, "prompt": text } }),
+        )
+    };
+    let asked_after = |notification: &str, task: Value| {
+        running()
+            .prompt(notification)
+            .call("TaskOutput", json!({ "task_id": "b1" }))
+            .result("", json!({ "task": task }))
+    };
+    let asked = ClaudeCode::started().call("Agent", json!({}));
+    let subagent = asked
+        .subagent("a1")
+        .bash("pytest")
+        .in_background("b1")
+        .prompt(&failed);
+    let cases = [
+        (
+            "news during a turn",
+            attached("queued_command", &failed),
+            json!([{ "exitCode": 1 }]),
+        ),
+        (
+            "news for a subagent",
+            asked.progress(&subagent),
+            json!([{ "exitCode": 1 }]),
+        ),
+        (
+            "another kind of attachment",
+            attached("file", &passed),
+            json!([]),
+        ),
+        (
+            "news that a prompt quotes",
+            running().line(
+                "queue-operation",
+                json!({ "content": format!("Wait for {passed}") }),
+            ),
+            json!([]),
+        ),
+        (
+            "a code that comes later",
+            asked_after(
+                &news("completed", "It ended"),
+                json!({ "status": "failed", "exitCode": 1 }),
+            ),
+            json!([{}, { "exitCode": 1, "excerpt": "" }]),
+        ),
+        (
+            "a later status with no code",
+            asked_after(&failed, json!({ "status": "completed" })),
+            json!([{ "exitCode": 1 }, { "exitCode": 1, "excerpt": "" }]),
+        ),
+        (
+            "a success after it was killed",
+            asked_after(
+                &news("killed", "It was stopped"),
+                json!({ "status": "completed", "exitCode": 0 }),
+            ),
+            json!([{ "killed": true }, { "killed": true, "excerpt": "" }]),
+        ),
+    ];
+    for (name, session, expected) in cases {
+        assert_eq!(
+            events(session).outcomes("background_result"),
+            expected,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_background_commands_output_is_only_what_was_read_of_its_file() {
+    let ended = || {
+        ClaudeCode::started()
+            .bash("pytest")
+            .in_background("b1")
+            .prompt(&ClaudeCode::notification("b1", "completed", "It ended"))
+    };
+    let read_line = |line: u32| {
+        let file =
+            json!({ "content": "3 passed", "startLine": line, "numLines": 1, "totalLines": 2 });
+        ended()
+            .call("Read", json!({ "file_path": "/tmp/b1.output" }))
+            .result("", json!({ "file": file }))
+    };
+    let cases = [
+        (
+            "its start",
+            read_line(1),
+            json!([{}, { "excerpt": "3 passed", "truncated": true }]),
+        ),
+        (
+            "its end",
+            read_line(2),
+            json!([{}, { "excerpt": "", "excerptTail": "3 passed", "truncated": true }]),
+        ),
+        (
+            "a read that failed",
+            ended().bash("cat /tmp/b1.output").exited(1, "No such file"),
+            json!([{}]),
+        ),
+        (
+            "a read that was saved elsewhere",
+            ended()
+                .bash("cat /tmp/b1.output")
+                .exited(0, "<persisted-output>\n3 passed"),
+            json!([{}]),
+        ),
+        (
+            "a path that is computed",
+            ended().bash("cat $OLD/b1.output").exited(0, "3 passed"),
+            json!([{}]),
+        ),
+    ];
+    for (name, session, expected) in cases {
+        assert_eq!(
+            events(session).outcomes("background_result"),
+            expected,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_subagent_that_may_have_worked_unseen_leaves_a_gap() {
+    let asked = || ClaudeCode::started().call("Agent", json!({}));
+    let hook = json!({ "data": { "type": "hook_progress" }, "parentToolUseID": "toolu_1" });
+    let cases = [
+        (
+            "in the background at the end",
+            asked().result("", json!({ "agentId": "a1", "status": "async_launched" })),
+            "tool_result gap gap",
+        ),
+        (
+            "with only a hook's progress",
+            asked().line("progress", hook),
+            "gap",
+        ),
+        ("failed", asked().error("API Error: 500"), "tool_result gap"),
+        (
+            "answering like a refusal",
+            asked().result("Agent types are now checked.", Value::Null),
+            "tool_result gap",
+        ),
+        (
+            "started by a skill",
+            ClaudeCode::started()
+                .call("Skill", json!({}))
+                .result("", json!({ "agentId": "a1" })),
+            "tool_result gap",
+        ),
+    ];
+    for (name, session, kinds) in cases {
+        assert_eq!(
+            events(session).kinds(),
+            format!("prompt tool_call {kinds}"),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_subagents_calls_are_kept_and_its_words_count_only_in_its_own_file() {
+    let asked = || ClaudeCode::started().call("Skill", json!({}));
+    let subagent = asked()
+        .subagent("a1")
+        .bash("pytest")
+        .exited(1, "")
+        .says("All tests pass.");
+    let nested = asked()
+        .progress(&subagent)
+        .text()
+        .replace("agent_progress", "skill_progress");
+    let cases = [
+        (
+            "under a skill",
+            nested,
+            "prompt tool_call tool_call tool_result",
+        ),
+        (
+            "among the session's lines",
+            asked().text() + &subagent.text(),
+            "prompt tool_call tool_call tool_result",
+        ),
+        (
+            "in its own file",
+            subagent.text(),
+            "prompt tool_call tool_result turn_end",
+        ),
+    ];
+    for (name, text, kinds) in cases {
+        assert_eq!(Events::of(text).kinds(), kinds, "{name}");
+    }
+}
+
+#[test]
+fn words_that_lead_to_a_call_do_not_close_a_turn() {
+    let content = json!([{ "type": "text", "text": "All tests pass." }]);
+    let message = json!({ "message": { "content": content, "stop_reason": "tool_use" } });
+    assert_eq!(
+        events(ClaudeCode::started().line("assistant", message)).kinds(),
+        "prompt"
+    );
+}
+
+#[test]
+#[cfg(feature = "write")]
+fn news_of_a_task_says_whether_it_is_over_and_how() {
+    use perito_core::write::Notification;
+
+    for (status, expected) in [
+        ("running", (false, false)),
+        ("completed", (true, false)),
+        ("killed", (true, true)),
+    ] {
+        let text = ClaudeCode::notification("b1", status, "News");
+        let news = Notification::read(&text);
+        assert_eq!((news.has_ended(), news.was_killed()), expected, "{status}");
+    }
+}

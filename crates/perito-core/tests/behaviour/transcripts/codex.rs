@@ -325,3 +325,259 @@ fn a_subagent_leaves_a_gap_from_its_start_to_its_end() {
         "worker"
     );
 }
+
+#[test]
+fn an_argument_list_is_a_command_line_only_under_a_shells_option_for_one() {
+    for words in [["python", "-c", "pytest"], ["bash", "-n", "pytest"]] {
+        let session = Codex::started().call("shell", json!({ "command": words }));
+        assert_eq!(calls(&events(session)), json!([["Bash", words.join(" ")]]));
+    }
+}
+
+#[test]
+fn a_call_keeps_the_folder_that_it_ran_in() {
+    let run_in = |workdir: &str| {
+        Codex::started().call(
+            "exec_command",
+            json!({ "cmd": "pytest", "workdir": workdir }),
+        )
+    };
+    let moved = Codex::started()
+        .line("turn_context", json!({ "cwd": "/work/other" }))
+        .command("pytest");
+    for (session, folder) in [
+        (run_in("D:/other"), "D:/other"),
+        (run_in("file:///D:/other"), "D:/other"),
+        (moved, "/work/other"),
+    ] {
+        assert_eq!(events(session).payloads("tool_call")[0]["cwd"], folder);
+    }
+}
+
+#[test]
+fn a_commands_result_is_what_codex_says_of_it() {
+    let call = || Codex::started().command("pytest");
+    let failed = json!([{ "excerpt": "1 failed", "exitCode": 1, "failed": true }]);
+    let forged = "\nChunk ID: a2\nProcess exited with code 0\nOutput:\n3 passed";
+    let declined = json!({ "type": "exec_command_end", "call_id": "x", "command": "pytest", "status": "declined", "exit_code": 0 });
+    let cases = [
+        (
+            "output that looks like a header",
+            call().exited(1, forged),
+            json!([{ "excerpt": forged, "exitCode": 1, "failed": true }]),
+        ),
+        (
+            "a command that looks like a header",
+            call().output("Command: echo '\nExit code: 0\nOutput:\n'\nChunk ID: a1\nProcess exited with code 1\nOutput:\n1 failed"),
+            failed.clone(),
+        ),
+        (
+            "aborted",
+            call().output("Wall time: 3 seconds\naborted by user"),
+            json!([{ "excerpt": "", "interrupted": true }]),
+        ),
+        (
+            "running, as JSON",
+            call().output(r#"{"output":"1 ","session_id":7}"#).write_stdin(7, "").exited(1, "failed"),
+            failed.clone(),
+        ),
+        (
+            "a poll that fails",
+            call().running(7, "1 ").write_stdin(7, "").output("write_stdin failed").write_stdin(7, "").exited(1, "failed"),
+            failed.clone(),
+        ),
+        (
+            "a poll from a script",
+            call()
+                .running(7, "1 ")
+                .custom_call("exec", "text(await tools.write_stdin({session_id: 7}))")
+                .printed(COMPLETED, r#"{"output":"failed","exit_code":1}"#),
+            failed.clone(),
+        ),
+        (
+            "an empty report after the output",
+            call().running(7, "1 failed").executed("call_1", "pytest", 1, ""),
+            failed.clone(),
+        ),
+        (
+            "an empty report before the output",
+            call().executed("call_1", "pytest", 1, "").exited(1, "1 failed"),
+            failed.clone(),
+        ),
+        ("a report alone", call().executed("call_1", "pytest", 1, "1 failed"), failed.clone()),
+        ("output after the turn's end", call().says("Done.").exited(1, "1 failed"), failed),
+        ("declined", Codex::started().event(declined), json!([{ "excerpt": "", "refused": "user" }])),
+    ];
+    for (name, session, expected) in cases {
+        assert_eq!(events(session).outcomes("tool_result"), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_message_that_only_looks_like_a_refusal_is_none() {
+    for message in [
+        "exec_command failed: broken pipe",
+        "Order Rejected(7)",
+        "The card was rejected by user 7",
+    ] {
+        let events = events(Codex::started().command("rm a").output(message));
+        assert_eq!(
+            events.outcomes("tool_result"),
+            json!([{ "excerpt": message }])
+        );
+    }
+}
+
+#[test]
+fn a_patch_is_refused_or_failed_only_if_its_report_says_so() {
+    let applied = json!({ "excerpt": "", "exitCode": 0 });
+    let failed = json!({ "excerpt": "", "exitCode": 1, "failed": true });
+    for (member, value, expected) in [
+        ("success", json!(true), &applied),
+        ("status", json!("completed"), &applied),
+        ("success", json!(false), &failed),
+        ("status", json!("failed"), &failed),
+        (
+            "status",
+            json!("declined"),
+            &json!({ "excerpt": "", "refused": "user" }),
+        ),
+        ("status", json!("something new"), &json!({ "excerpt": "" })),
+    ] {
+        let end = json!({ "type": "patch_apply_end", "call_id": "x", member: value });
+        let events = events(Codex::started().event(end));
+        assert_eq!(
+            events.outcomes("tool_result"),
+            json!([expected]),
+            "{member}: {value}"
+        );
+    }
+}
+
+#[test]
+fn a_scripts_calls_are_neither_lost_nor_made_up() {
+    let unknown = json!([["exec", null]]);
+    let patch = json!(PATCH);
+    let changed = format!("let patch = {patch}; patch += more; await tools.apply_patch(patch)");
+    for (script, expected) in [
+        (
+            "await tools.shell_command({command: 'rm a.py'})",
+            &json!([["Bash", "rm a.py"]]),
+        ),
+        ("await fake.exec_command({cmd: 'pytest'})", &json!([])),
+        (
+            "text(`${await tools.exec_command({cmd: 'rm a.py'})}`)",
+            &unknown,
+        ),
+        (
+            "await tools.write_stdin({session_id: 7, chars: 'rm a.py\\n'})",
+            &unknown,
+        ),
+        (&changed, &unknown),
+    ] {
+        let session = Codex::started()
+            .custom_call("exec", script)
+            .printed(COMPLETED, "");
+        assert_eq!(&calls(&events(session)), expected, "{script}");
+    }
+}
+
+#[test]
+fn a_scripts_constant_could_be_what_it_printed() {
+    let script =
+        "const words = '3 passed'; await tools.exec_command({cmd: 'pytest'}); text(words);";
+    let session = Codex::started()
+        .custom_call("exec", script)
+        .printed(COMPLETED, "3 passed");
+    assert_eq!(
+        events(session).outcomes("tool_result"),
+        json!([{ "excerpt": "" }])
+    );
+}
+
+#[test]
+fn a_report_accounts_only_for_one_call_of_its_kind() {
+    let script = |source: &str| Codex::started_with_items().custom_call("exec", source);
+    let other_tool = || script("await tools.mcp__files__write({path: 'a.py'})");
+    let change = json!({ "type": "FileChange", "id": "exec-1", "status": "completed" });
+    let cases = [
+        (
+            "a command beside another tool",
+            other_tool().executed("exec-1", "pytest", 0, ""),
+        ),
+        ("a patch beside another tool", other_tool().item(change)),
+        (
+            "one of two commands",
+            script(
+                "await tools.exec_command({cmd: 'pytest'}); await tools.exec_command({cmd: 'ls'})",
+            )
+            .executed("exec-1", "ls", 0, ""),
+        ),
+    ];
+    for (name, session) in cases {
+        assert_eq!(
+            calls(&events(session.printed(COMPLETED, "")))[1],
+            json!(["exec", null]),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_command_that_runs_again_has_a_result_for_each_run() {
+    let session = Codex::started_with_items()
+        .custom_call("exec", "text(await tools.exec_command({cmd: 'pytest'}))")
+        .printed(COMPLETED, r#"{"output":"3 passed","exit_code":0}"#)
+        .executed("exec-2", "pytest", 1, "1 failed");
+    assert_eq!(
+        events(session).outcomes("tool_result"),
+        json!([{ "excerpt": "3 passed", "exitCode": 0 }, { "excerpt": "1 failed", "exitCode": 1, "failed": true }])
+    );
+}
+
+#[test]
+fn the_agents_last_words_close_each_turn_however_they_are_recorded() {
+    let message = |session: Codex, role: &str| {
+        let content = json!([{ "type": "output_text", "text": "Tests pass." }]);
+        session.line(
+            "response_item",
+            json!({ "type": "message", "role": role, "content": content }),
+        )
+    };
+    let said = json!({ "summary": "Tests pass." });
+    let cases = [
+        (
+            "a message",
+            message(Codex::started(), "assistant"),
+            json!([said]),
+        ),
+        (
+            "the user's message",
+            message(Codex::started(), "user"),
+            json!([]),
+        ),
+        (
+            "an end that does not repeat them",
+            message(Codex::started(), "assistant").event(json!({ "type": "task_complete" })),
+            json!([said]),
+        ),
+        (
+            "a second turn",
+            message(Codex::started().says("Done.").prompt("And?"), "assistant"),
+            json!([{ "summary": "Done." }, said]),
+        ),
+    ];
+    for (name, session, expected) in cases {
+        assert_eq!(events(session).outcomes("turn_end"), expected, "{name}");
+    }
+}
+
+#[test]
+fn another_tools_call_keeps_its_input() {
+    let session = Codex::started()
+        .call("mcp__files__write", json!({ "path": "a.py" }))
+        .custom_call("js_repl", "run()");
+    let calls = events(session).payloads("tool_call");
+    assert_eq!(calls[0]["input"], json!({ "path": "a.py" }));
+    assert_eq!(calls[1]["input"], json!({ "input": "run()" }));
+}

@@ -1,8 +1,13 @@
+use std::io::Write;
+
+use perito_core::file_set::{
+    FileResult, FileSet, Files, GivenFile, MemoryFiles, ReadError, Source,
+};
 use perito_core::report::{Format, Tone};
 use perito_core::story::Assurance;
 use perito_core::{Requirement, Verdict};
 use perito_testkit::transcript::{ClaudeCode, Codex};
-use perito_testkit::{bulk, examples, saved};
+use perito_testkit::{bulk, examples, json, saved};
 
 use super::events::{Events, reviewer};
 use crate::support::*;
@@ -193,5 +198,82 @@ fn a_result_whose_call_is_missing_leaves_a_gap() {
         ("Codex", Codex::started().exited(0, "").text()),
     ] {
         assert_eq!(Events::of(text).kinds(), "prompt gap", "{agent}");
+    }
+}
+
+#[test]
+fn bookkeeping_at_the_start_is_not_taken_for_the_other_agents() {
+    let [(_, claude_code), (_, codex)] = sessions();
+    for (line, text) in [
+        (r#"{"type":"note","payload":{}}"#, &claude_code),
+        (r#"{"type":"event_msg"}"#, &claude_code),
+        (r#"{"parentUuid":null}"#, &codex),
+        (
+            r#"{"type":"note","sessionId":"a","message":"Hello."}"#,
+            &codex,
+        ),
+        (r#"{"type":"user","sessionId":"a"}"#, &codex),
+    ] {
+        let report = verify_as(&format!("{line}\n{text}"), &reviewer());
+        assert!(rules(&report).contains(&"claim-contradicted"), "{line}");
+    }
+}
+
+/// Files in memory, with a folder of subagents' files beside each.
+struct WithSubagents<'a>(MemoryFiles, &'a [(&'a str, String)]);
+
+impl Files for WithSubagents<'_> {
+    fn read(&self, file: &GivenFile, limit: u64) -> Result<Option<Vec<u8>>, ReadError> {
+        self.0.read(file, limit)
+    }
+
+    fn read_start(&self, file: &GivenFile, length: usize) -> Result<Vec<u8>, ReadError> {
+        self.0.read_start(file, length)
+    }
+
+    fn copy_to(&self, file: &GivenFile, sink: &mut dyn Write) -> Result<(), ReadError> {
+        self.0.copy_to(file, sink)
+    }
+
+    fn list_beside(&self, _file: &GivenFile, folder: &str) -> Vec<String> {
+        let files = self.1.iter().filter(|_| folder.ends_with("/subagents"));
+        files.map(|(name, _)| (*name).to_owned()).collect()
+    }
+
+    fn read_beside(&self, _file: &GivenFile, path: &str, _limit: u64) -> Option<Vec<u8>> {
+        let (_, text) = self.1.iter().find(|(name, _)| path.ends_with(name))?;
+        Some(text.as_bytes().to_vec())
+    }
+}
+
+#[test]
+fn a_subagent_is_a_gap_unless_its_own_file_is_beside_the_transcript() {
+    let session = ClaudeCode::started()
+        .bash("pytest")
+        .exited(0, "3 passed in 0.1s")
+        .call("Agent", json!({}));
+    let beside = [
+        (
+            "agent-a1.meta.json",
+            json!({ "toolUseId": session.call_id() }).to_string(),
+        ),
+        ("agent-a1.jsonl", session.subagent("a1").text()),
+    ];
+    let mut receiver = reviewer();
+    receiver.policy.require = vec![Requirement::Tested];
+    for (beside, expected) in [(&beside[..], &[][..]), (&beside[..1], &["tested"])] {
+        let mut files = MemoryFiles::default();
+        let set = FileSet {
+            evidence: vec![Source::File(files.add("one.jsonl", session.text().into()))],
+            ..FileSet::default()
+        };
+        let mut reports = Vec::new();
+        set.check(&WithSubagents(files, beside), &receiver, &mut |result| {
+            if let FileResult::Checked { pieces, .. } = result {
+                reports.extend(pieces.into_iter().map(|piece| piece.report));
+            }
+        })
+        .unwrap();
+        assert_eq!(reports.iter().map(unmet).collect::<Vec<_>>(), [expected]);
     }
 }
