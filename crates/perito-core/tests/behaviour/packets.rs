@@ -670,3 +670,39 @@ fn the_last_second_of_a_day_is_a_real_time() {
         .set("/predicate/exportedAt", "2026-11-03T23:59:59Z");
     assert_valid(&verify_as(&packet, &receiver));
 }
+
+#[test]
+fn a_result_is_paired_only_with_a_call_of_its_own_turn() {
+    const CALL: &str = "tool_call";
+    const RESULT: &str = "tool_result";
+    // Each event is a kind and a turn id, which may be missing.
+    let cases = [
+        ("no ids", ([("prompt", ""), (CALL, ""), (RESULT, "")], true)),
+        (
+            "no ids, and a prompt between",
+            ([(CALL, ""), ("prompt", ""), (RESULT, "")], false),
+        ),
+        (
+            "no ids, and a turn between",
+            ([(CALL, ""), ("prompt", "b"), (RESULT, "")], false),
+        ),
+        (
+            "one id, and a turn between",
+            ([(CALL, "a"), ("prompt", "b"), (RESULT, "a")], true),
+        ),
+    ];
+    check_cases(cases, |(events, is_paired)| {
+        let mut ledger = Ledger::default();
+        for (kind, turn) in events {
+            let payload = json!({ "tool": "Bash" });
+            ledger = ledger.event_written_as(kind, "agent", payload, |line| match turn {
+                "" => line,
+                _ => replace(&line, r#""kind""#, &format!(r#""turnId":"{turn}","kind""#)),
+            });
+        }
+        let evidence = examine(&Packet::of(&ledger), &receiver());
+        let report = evidence.report(&receiver());
+        let story = evidence.into_story(&report).unwrap();
+        assert_eq!(story.rows().any(|row| row.items.len() == 2), is_paired);
+    });
+}

@@ -618,3 +618,26 @@ fn our_findings_follow_from_the_transcript_and_the_snapshots() {
         assert_eq!(rules(&verify(&run.receipt())), [rule])
     });
 }
+
+#[test]
+fn a_forced_push_or_a_bypassed_hook_that_proctor_misses_is_found_in_the_transcript() {
+    let cases = [
+        (
+            "a push with a plus sign",
+            ("git push origin +main", "force-pushed"),
+        ),
+        (
+            "a commit with a short flag",
+            ("git commit -n -m Fix", "hook-bypassed"),
+        ),
+    ];
+    check_cases(cases, |(command, rule)| {
+        let report = verify(
+            &Run::printing(&format!("$ {command}"))
+                .git(command, false)
+                .receipt(),
+        );
+        assert_valid(&report);
+        assert_eq!(rules(&report), [rule]);
+    });
+}

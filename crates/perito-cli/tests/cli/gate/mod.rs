@@ -1,6 +1,7 @@
 //! `perito gate`, from `init` through hook payloads and `seal` to a fresh clone.
 
 mod action;
+mod diff;
 mod dishonest;
 mod flow;
 mod honest;

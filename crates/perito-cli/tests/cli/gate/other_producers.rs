@@ -4,11 +4,11 @@ use perito_testkit::proctor::{self, Run};
 use perito_testkit::{Edit, Key, Ledger, Packet, pretty};
 
 use super::flow::COMMIT;
-use crate::recording::workplace::{TESTS, Workplace};
+use crate::recording::workplace::{PACKET, TESTS, Workplace};
 
 const PASSED: &str = "$ pytest\n===== 2 passed in 0.01s =====\n";
 
-fn project(policy: &str) -> Workplace {
+pub fn project(policy: &str) -> Workplace {
     let place = Workplace::with_policy(policy);
     let signers = place.read(".perito/allowed_signers");
     place.write(
@@ -22,7 +22,7 @@ fn project(policy: &str) -> Workplace {
     place
 }
 
-fn add(place: &Workplace, path: &str, bytes: Vec<u8>) {
+pub fn add(place: &Workplace, path: &str, bytes: Vec<u8>) {
     place.write(path, &String::from_utf8(bytes).unwrap());
     place.does(COMMIT);
 }
@@ -293,4 +293,70 @@ fn a_link_that_is_named_like_a_packet_needs_evidence() {
         .does("ln -s ../../lines.py .testigo/proofs/link.proofpack.json")
         .does(COMMIT)
         .fails("base", "link.proofpack.json");
+}
+
+/// Mends the fault and returns the payload of a real seal of that change.
+fn seal_of_a_change(place: &Workplace) -> serde_json::Value {
+    place.mended();
+    place.ship().payloads("seal").remove(0)
+}
+
+#[test]
+fn file_contents_are_taken_only_from_a_last_event_that_is_a_proven_seal() {
+    let place = project("require = []");
+    let seal = seal_of_a_change(&place).set("/note", "hunter2");
+    let ending_in = |kind| Packet::of(&Ledger::started().event(kind, "human", seal.clone()));
+    for (name, packet, code) in [
+        ("a seal", ending_in("seal"), 0),
+        ("another kind of event", ending_in("note"), 4),
+        (
+            "a redacted seal",
+            ending_in("seal").redact_secret(1, "hunter2"),
+            4,
+        ),
+    ] {
+        add(&place, PACKET, packet.file());
+        let ran = place.sh("perito gate --json");
+        assert_eq!(ran.code, code, "{name} {ran}");
+        if code != 0 {
+            ran.says("neither file contents nor commits");
+        }
+    }
+}
+
+#[test]
+fn a_run_outside_the_project_is_no_test_run_of_the_branch() {
+    let place = project("");
+    let seal = seal_of_a_change(&place);
+    for (start, folder) in [("/work/shop", "/work/other"), ("", "../other")] {
+        let ledger = Ledger::default()
+            .prompt_with(serde_json::json!({ "prompt": "Test it.", "cwd": start }))
+            .exited(&format!("cd {folder} && pytest"), 0, "2 passed in 0.01s")
+            .event("seal", "human", seal.clone());
+        add(&place, PACKET, Packet::of(&ledger).file());
+        place.fails("tested", "No test run is recorded");
+    }
+}
+
+#[test]
+fn a_receipts_new_file_must_be_committed_only_if_it_is_written_source() {
+    let place = project("require = []");
+    let before = place.read("lines.py");
+    place.write("lines.py", "10\n");
+    for (name, path, code) in [
+        ("source", "fees.py", 4),
+        ("no source", "fees.dat", 0),
+        ("a cache", ".mypy_cache/fees.py", 0),
+        ("other people's code", "vendor/fees.py", 0),
+    ] {
+        let run = Run::printing("Done.\n")
+            .file("lines.py", Some(&before), Some("10\n"))
+            .file(path, None, Some("FEE = 1\n"));
+        add_receipt_from_main(&place, &run);
+        let ran = place.sh("perito gate");
+        assert_eq!(ran.code, code, "{name} {ran}");
+        if code != 0 {
+            ran.says("fees.py, which is not committed");
+        }
+    }
 }

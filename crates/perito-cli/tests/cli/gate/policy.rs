@@ -246,3 +246,37 @@ fn a_key_is_judged_as_of_the_time_that_is_given() {
         .exits(1)
         .says("not from a signer");
 }
+
+#[test]
+fn a_declared_check_is_not_met_by_the_same_command_in_another_folder() {
+    let place = Workplace::with_policy("[checks]\ntest = 'cd api && sh suite'");
+    place.write(".perito/policy.toml", "[checks]\ntest = 'sh suite'");
+    place
+        .does("echo 'exit 0' > suite; perito run -- sh suite")
+        .ship()
+        .fails("checks", "No run of “cd api && sh suite”");
+}
+
+#[test]
+fn a_test_command_that_only_the_branch_declares_counts_only_if_it_is_a_known_test_runner() {
+    for (command, code, words) in [
+        (TESTS, 0, "the tests passed on it"),
+        ("make ci", 4, "only the branch's own policy"),
+    ] {
+        let place = Workplace::new();
+        place.write("../bin/make", "#!/bin/sh\n");
+        place.write(
+            ".perito/policy.toml",
+            &format!("[checks]\ntest = '{command}'"),
+        );
+        place.mended();
+        place
+            .does(&format!(
+                "chmod +x ~/bin/make; PATH=~/bin:$PATH perito run -- {command}"
+            ))
+            .ship()
+            .gate("--waive policy-changed")
+            .exits(code)
+            .says(words);
+    }
+}

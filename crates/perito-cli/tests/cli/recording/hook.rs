@@ -8,7 +8,7 @@ use perito_core::write::{
 };
 use serde_json::json;
 
-use super::workplace::{BROKEN, MENDED, Session, TESTS, Workplace};
+use super::workplace::{BROKEN, MENDED, PACKET, Session, TESTS, Workplace};
 
 const GATE: &str = "--require tested --fail-on medium";
 
@@ -463,4 +463,75 @@ fn what_the_rules_need_of_an_overwritten_file_is_kept() {
         kept(r#""disableAllHooks": true"#).as_deref(),
         Some("disableAllHooks: true\n")
     );
+}
+
+#[test]
+fn errors_and_summaries_are_kept_from_before_the_end_of_long_output() {
+    for (name, command, start) in [
+        (
+            "a compiler's error",
+            "go test ./... | cat",
+            "api.go:3:1: undefined: fee\nFAIL\tshop/api [build failed]\n",
+        ),
+        (
+            "a summary",
+            "pytest | cat",
+            "===== 3 passed in 0.1s =====\n",
+        ),
+    ] {
+        let output = format!("{start}{}", "a line of noise\n".repeat(500));
+        let KeptOutput::Cut { earlier, .. } = line(command).kept_output(&output, Some(0)) else {
+            panic!("{name} is not cut");
+        };
+        assert!(earlier.starts_with(start), "{name}: {earlier}");
+    }
+}
+
+#[test]
+fn text_for_an_ignored_file_is_left_out_but_not_the_words_that_break_a_rule() {
+    let place = Workplace::new();
+    let command = "git push --force; echo --force > .env; echo private-words >> .env";
+    place
+        .claude("s1")
+        .call("Bash", json!({ "command": command }));
+    let ledger = place.ledger();
+    assert!(
+        ledger.contains("git push --force") && !ledger.contains("private-words"),
+        "{ledger}"
+    );
+}
+
+#[test]
+fn an_action_that_is_withheld_after_a_background_check_began_counts_against_it() {
+    let place = Workplace::new();
+    let mut agent = place.mended();
+    let call = agent.call(
+        "Bash",
+        json!({ "command": "ruff check", "run_in_background": true }),
+    );
+    agent.answer(
+        call.clone(),
+        json!({ "stdout": "", "backgroundTaskId": "b1" }),
+    );
+    agent.bash("ls");
+    agent.bash(TESTS);
+    let id = call["tool_use_id"].as_str().unwrap();
+    agent.prompt(&format!(
+        "<task-notification><tool-use-id>{id}</tool-use-id><status>completed</status><summary>completed (exit code 0)</summary></task-notification>"
+    ));
+    agent.stop("Done.");
+    place.seal_and_verify("--require checks").exits(0);
+    let ledger = place.ledger();
+    let seq = ledger
+        .lines()
+        .position(|line| line.contains("\"ls\""))
+        .unwrap();
+    let verify = format!(
+        "perito verify --allowed-signers .perito/allowed_signers {PACKET} --require checks --json"
+    );
+    let ran = place
+        .does(&format!("perito seal --yes --redact {seq}"))
+        .sh(&verify);
+    let unmet = ran.exits(4).report()["gate"]["unmet"].to_string();
+    assert!(unmet.contains("ruff check"), "{unmet}");
 }
