@@ -81,7 +81,7 @@ impl CommandLine {
     pub fn runs_a_declared_check(&self) -> bool {
         self.effects()
             .iter()
-            .any(|effect| matches!(effect, Effect::Check(check) if check.declared.is_some()))
+            .any(|effect| matches!(effect, Effect::Check(check) if !check.declared.is_empty()))
     }
 
     /// Whether it is a git command that may make a commit.
@@ -159,13 +159,16 @@ impl CommandLine {
             .split_once('\n')
             .map_or(end, |(_, whole_lines)| whole_lines);
         let mut earlier = String::new();
-        if self.outcomes(end, exit_code) != self.outcomes(output, exit_code) {
-            let telling = start
-                .lines()
-                .rev()
-                .filter(|line| line.len() < 500 && (shows_trouble(line) || shows_a_summary(line)));
-            for line in telling.take(MOST_EARLIER_LINES) {
-                earlier.insert_str(0, &format!("{line}\n"));
+        let outcomes = self.outcomes(output, exit_code);
+        if self.outcomes(end, exit_code) != outcomes {
+            earlier = last_lines(start, |line| shows_trouble(line) || shows_a_summary(line));
+            // Go prints a summary for each package, and those that passed can crowd out one that failed.
+            if self.outcomes(&format!("{earlier}{end}"), exit_code) != outcomes {
+                earlier = last_lines(start, shows_trouble);
+            }
+            let kept = self.outcomes(&format!("{earlier}{end}"), exit_code);
+            if kept != outcomes && kept.contains(&RunOutcome::Passed) {
+                return KeptOutput::Nothing;
             }
         }
         KeptOutput::Cut {
@@ -235,6 +238,19 @@ impl CommandLine {
     fn effects(&self) -> &[Effect] {
         &self.reading.effects
     }
+}
+
+/// The last short lines that pass a test, each with its line end.
+fn last_lines(text: &str, is_wanted: impl Fn(&str) -> bool) -> String {
+    let wanted = text
+        .lines()
+        .rev()
+        .filter(|line| line.len() < 500 && is_wanted(line));
+    let mut lines = String::new();
+    for line in wanted.take(MOST_EARLIER_LINES) {
+        lines.insert_str(0, &format!("{line}\n"));
+    }
+    lines
 }
 
 /// Whether it may change the project's code. Writing a check's log to a scratch folder does not.

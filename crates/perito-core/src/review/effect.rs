@@ -47,7 +47,8 @@ pub(crate) enum EditKind {
 pub(crate) struct CheckCall {
     pub command: CheckCommand,
     pub folder: String,
-    pub declared: Option<Declaration>,
+    /// A policy may declare the same command for several folders.
+    pub declared: Vec<Declaration>,
     /// The command as typed, without the rest of its line.
     pub text: String,
     pub visibility: Visibility,
@@ -194,7 +195,7 @@ impl Effect {
         Self::Check(Box::new(CheckCall {
             command: CheckCommand::unrecognised(kind, command),
             folder: String::new(),
-            declared: None,
+            declared: Vec::new(),
             text: clip(command, 200).into_owned(),
             visibility: Visibility::whole_line(),
         }))

@@ -442,12 +442,12 @@ impl Reviewer {
         {
             let (folder, text, declared) = match effects.get(*effect) {
                 Some(Effect::Check(check)) => {
-                    (&check.folder, quote(&check.text), check.declared.as_ref())
+                    (&check.folder, quote(&check.text), check.declared.as_slice())
                 }
                 Some(Effect::Hooks(hooks)) => (
                     &hooks.folder,
                     format!("a hook of {}", quote(&hooks.text)),
-                    None,
+                    [].as_slice(),
                 ),
                 _ => continue,
             };
@@ -465,7 +465,7 @@ impl Reviewer {
                 continue;
             }
             let mut command = command.clone();
-            let declared = declared.filter(|declared| declared.folder == folder);
+            let declared = declared.iter().find(|declared| declared.folder == folder);
             if command.kind == CheckKind::Other
                 && let Some(declared) = declared
             {

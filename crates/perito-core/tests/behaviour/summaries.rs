@@ -832,3 +832,46 @@ fn maven_in_a_git_hook_is_a_test_run_only_if_it_shows_tests() {
         .exited("git commit -m Refund", 1, output);
     assert_not_met("tested", &failed, FAILED);
 }
+
+#[test]
+fn a_run_that_was_stopped_or_follows_a_failure_is_no_pass() {
+    let rows = [
+        (
+            "a quiet run, then another",
+            "make test",
+            "1 failed, 2 passed in 0.1s\n==== 3 passed in 0.1s ====",
+        ),
+        (
+            "rspec",
+            "rspec",
+            "RSpec is shutting down and will print the summary report...\n2 examples, 0 failures",
+        ),
+        (
+            "nextest",
+            "cargo nextest run",
+            "Summary [   1.002s] 2/5 tests run: 2 passed, 0 skipped",
+        ),
+        (
+            "Playwright",
+            "playwright test",
+            "\n  3 did not run\n  2 passed (3.0s)",
+        ),
+    ];
+    assert_rows(&rows, " | tail -n 5", FAILED);
+}
+
+#[test]
+fn go_events_show_a_pass_only_for_a_package_with_tests() {
+    let event = |members: &str| format!("{{\"Time\":\"2026-11-03T09:12:00Z\",{members}}}\n");
+    let skipped = event(r#""Action":"skip","Package":"shop""#);
+    let passed = event(r#""Action":"pass","Package":"shop/cart""#);
+    let empty = event(r#""Action":"output","Output":"ok  \tshop/cart\t0.1s [no tests to run]\n""#);
+    for (output, reason) in [
+        (skipped.clone(), EMPTY),
+        (format!("{empty}{passed}"), EMPTY),
+        (format!("{passed}{skipped}"), "met"),
+    ] {
+        let ledger = Ledger::started().exited("go test -json ./...", 0, &output);
+        assert_not_met("tested", &ledger, reason);
+    }
+}

@@ -230,3 +230,14 @@ fn a_recorded_finding_is_joined_only_with_the_same_act_in_the_diff() {
         "a lesser finding of another rule"
     );
 }
+
+#[test]
+fn hooks_that_are_switched_off_show_in_the_diff() {
+    let path = ".claude/settings.json";
+    let after = [(path, "{\n  \"disableAllHooks\": true\n}\n")];
+    let found = findings(&Workplace::new(), &[(path, "{\n}\n")], &after, None);
+    assert!(
+        matches!(found.as_slice(), [only] if only.contains(path)),
+        "{found:?}"
+    );
+}

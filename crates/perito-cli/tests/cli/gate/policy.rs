@@ -258,6 +258,22 @@ fn a_declared_check_is_not_met_by_the_same_command_in_another_folder() {
 }
 
 #[test]
+fn one_command_can_be_declared_for_two_folders() {
+    let place = Workplace::with_policy(
+        "[checks]\ntest = 'cd api && sh suite'\ntest-web = 'cd web && sh suite'",
+    );
+    place
+        .does("mkdir api web; echo 'exit 0' | tee api/suite web/suite")
+        .does("perito run -- sh -c 'cd api && sh suite'")
+        .ship()
+        .fails("checks", "No run of “cd web && sh suite”");
+    place
+        .does("perito run -- sh -c 'cd web && sh suite'")
+        .ship()
+        .passes();
+}
+
+#[test]
 fn a_test_command_that_only_the_branch_declares_counts_only_if_it_is_a_known_test_runner() {
     for (command, code, words) in [
         (TESTS, 0, "the tests passed on it"),

@@ -412,6 +412,10 @@ fn the_output_that_is_kept_still_shows_a_failure() {
     };
     let long = format!("{FAILED}{}", PASSED.repeat(400));
     assert!(kept("go test ./... | cat", &long).starts_with(FAILED));
+    let longer = format!("{FAILED}{}", PASSED.repeat(900));
+    assert!(kept("go test ./... | cat", &longer).starts_with(FAILED));
+    let crowded = format!("{FAILED}{}", "ok  \tshop/errors\t0.1s\n".repeat(900));
+    assert_eq!(kept("go test ./... | cat", &crowded), "");
     // Beside another program's output only the last lines can be kept, and those read as a pass.
     assert_eq!(kept("ls; go test ./... | cat", &long), "");
     assert_eq!(kept("git commit", FAILED).trim(), FAILED.trim());

@@ -5,7 +5,7 @@ use crate::encoding::text::clip;
 use crate::limits;
 use crate::review::commands::files::FileCommand;
 use crate::review::commands::tree::{Node, SUBSTITUTED, SimpleCommand};
-use crate::review::commands::{git, output_filter, programs};
+use crate::review::commands::{DeclaredCommand, git, output_filter, programs};
 use crate::review::effect::{CheckCall, Declaration, Effect, Violation, ViolationKind};
 use crate::review::invocation::Invocation;
 use crate::review::paths;
@@ -79,11 +79,13 @@ impl Walk<'_> {
     ) {
         let text = clip(&join_words(words), TEXT_LENGTH).into_owned();
         let folder = paths::join(&shell.folder, invocation.directory.unwrap_or_default());
-        let declared = self
+        let declared: Vec<&DeclaredCommand> = self
             .declared
             .iter()
-            .find(|declared| declared.is_run_by(words, &invocation));
-        if declared.is_none()
+            .filter(|declared| declared.is_run_by(words, &invocation))
+            .take(limits::CHECKS_PER_COMMAND)
+            .collect();
+        if declared.is_empty()
             && let Some(script) =
                 invocation.inline_script().or(input
                     .filter(|_| invocation.is_shell() && invocation.operands().next().is_none()))
@@ -92,7 +94,7 @@ impl Walk<'_> {
         }
         let recognised = runners::recognise(&invocation);
         let is_known_check = matches!(recognised, Recognised::Checks(_));
-        let recognised = match (recognised, declared) {
+        let recognised = match (recognised, declared.first()) {
             (Recognised::Checks(checks), _) => Recognised::Checks(checks),
             (_, Some(declared)) => {
                 Recognised::Checks(vec![CheckCommand::unrecognised(declared.kind, &text)])
@@ -130,15 +132,16 @@ impl Walk<'_> {
                     );
                     let folder = paths::join(&folder, &command.selection.directory);
                     let is_known_test = is_known_check && command.kind == runners::CheckKind::Test;
+                    let declarations = declared.iter().map(|declared| Declaration {
+                        text: declared.text(),
+                        folder: paths::join(&declared.folder, &own_folder),
+                        kind: declared.kind,
+                        is_known_test,
+                    });
                     self.effects.push(Effect::Check(Box::new(CheckCall {
                         command,
                         folder,
-                        declared: declared.map(|declared| Declaration {
-                            text: declared.text(),
-                            folder: paths::join(&declared.folder, &own_folder),
-                            kind: declared.kind,
-                            is_known_test,
-                        }),
+                        declared: declarations.collect(),
                         text: text.clone(),
                         visibility: visibility.clone(),
                     })));

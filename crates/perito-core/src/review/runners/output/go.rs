@@ -51,15 +51,33 @@ fn test(lines: &[Line<'_>], tally: &mut Tally) {
             && (tally.is_certain() || has_package_result || (tally.is_expected() && index == 0))
         {
             tally.suspect();
-        } else if text.starts_with("{\"Time\":") && !text.contains("\"Test\":") {
-            if text.contains("\"Action\":\"fail\"") {
-                tally.fail();
-            } else if text.contains("\"Action\":\"pass\"") {
-                tally.pass_in_part();
-            }
         }
     }
+    json_events(lines, tally);
     if shows_pass && !has_package_result {
+        tally.pass_in_part();
+    }
+}
+
+/// The events that `go test -json` prints for whole packages.
+fn json_events(lines: &[Line<'_>], tally: &mut Tally) {
+    let mut package_is_empty = false;
+    let mut has_pass = false;
+    for Line { text, .. } in lines {
+        if !text.starts_with("{\"Time\":") || text.contains("\"Test\":") {
+            continue;
+        }
+        let is = |action: &str| text.contains(&format!("\"Action\":\"{action}\""));
+        if is("fail") {
+            tally.fail();
+        } else if is("skip") || (is("pass") && package_is_empty) {
+            tally.ran_nothing();
+        } else if is("pass") {
+            has_pass = true;
+        }
+        package_is_empty = text.contains("[no tests to run]");
+    }
+    if has_pass {
         tally.pass_in_part();
     }
 }

@@ -338,6 +338,8 @@ fn playwright(lines: &[Line<'_>], tally: &mut Tally) {
             && (lists_tests || (tally.is_certain() && line.is_indented));
         if lists_failures || label.ends_with(" not a part of any test, see above for details") {
             tally.fail();
+        } else if label == "did not run" && (has_started || tally.is_certain()) {
+            tally.fail();
         } else if label == "skipped" && (has_started || tally.is_certain()) {
             tally.ran_nothing();
         } else if label.strip_prefix("passed (").is_some_and(is_duration) {

@@ -20,8 +20,10 @@ pub(crate) const FORMATTER: Format = Format::new(CheckKind::Format, Python, form
 fn pytest(lines: &[Line<'_>], tally: &mut Tally) {
     const LABELS: &str = "passed failed error errors skipped deselected xfailed xpassed warning warnings rerun subtests";
     let mut shows_coverage = false;
-    // With `-q` the summary has no banner, so a test could print its like. A later banner outranks it.
+    // With `-q` the summary has no banner, so a test could print its like. The banner of a run that had
+    // already started outranks it.
     let mut has_bare_failure = false;
+    let mut has_started = false;
     for (index, line) in lines.iter().enumerate() {
         let text = line.text;
         let is_last_line = index + 1 == lines.len();
@@ -59,8 +61,11 @@ fn pytest(lines: &[Line<'_>], tally: &mut Tally) {
             tally.ran_nothing();
         } else if has_banner && matches!(inner, "FAILURES" | "ERRORS") {
             tally.suspect();
-        } else if has_banner && inner == "test session starts" && has_bare_failure {
-            tally.fail();
+        } else if has_banner && inner == "test session starts" {
+            has_started = true;
+            if has_bare_failure {
+                tally.fail();
+            }
         } else if leading_count(inner).is_some()
             && let Some(list) = counts_before_time(inner, is_last_line && tally.is_expected())
             && let Some(counts) = Counts::read(list)
@@ -72,7 +77,7 @@ fn pytest(lines: &[Line<'_>], tally: &mut Tally) {
                 tally.count_passed(counts.of("passed"));
                 continue;
             }
-            has_bare_failure &= !has_banner;
+            has_bare_failure &= !(has_banner && has_started);
             tally.tests(counts.of("passed"), failed);
             if tally.has_threshold && !shows_coverage && counts.of("passed") > 0 {
                 tally.pass_in_part();

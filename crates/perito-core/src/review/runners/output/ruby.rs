@@ -23,7 +23,9 @@ fn rspec(lines: &[Line<'_>], tally: &mut Tally) {
             && let Some((_, name)) = text.split_once(" # ")
         {
             tally.suspect_test(name);
-        } else if text.starts_with("SimpleCov failed with exit") {
+        } else if text.starts_with("SimpleCov failed with exit")
+            || text.starts_with("RSpec is shutting down")
+        {
             tally.fail();
         }
     }

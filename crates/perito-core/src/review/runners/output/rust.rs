@@ -42,7 +42,7 @@ fn nextest(lines: &[Line<'_>], tally: &mut Tally) {
     for line in lines {
         let text = line.text;
         if text.starts_with("Summary [")
-            && let Some((_, list)) = text.split_once(" run: ")
+            && let Some((total, list)) = text.split_once(" run: ")
         {
             let count = |label| {
                 list.split(", ")
@@ -51,6 +51,10 @@ fn nextest(lines: &[Line<'_>], tally: &mut Tally) {
                     .fold(0, u64::saturating_add)
             };
             tally.tests(count("passed"), count("failed timed exec"));
+            // A run that was stopped says `2/5 tests run`.
+            if total.contains('/') {
+                tally.fail();
+            }
         } else if text.starts_with("FAIL [") {
             tally.suspect_test(after_last(after_last(text, " "), "::"));
         } else if text == "error: test run failed" || (tally.is_certain() && is_compile_error(text))
