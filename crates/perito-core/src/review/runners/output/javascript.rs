@@ -336,9 +336,11 @@ fn playwright(lines: &[Line<'_>], tally: &mut Tally) {
             .is_some_and(|next| next.text.contains(" › "));
         lists_failures = matches!(label, "failed" | "interrupted")
             && (lists_tests || (tally.is_certain() && line.is_indented));
-        if lists_failures || label.ends_with(" not a part of any test, see above for details") {
-            tally.fail();
-        } else if label == "did not run" && (has_started || tally.is_certain()) {
+        let was_stopped = label == "did not run" && (has_started || tally.is_certain());
+        if lists_failures
+            || was_stopped
+            || label.ends_with(" not a part of any test, see above for details")
+        {
             tally.fail();
         } else if label == "skipped" && (has_started || tally.is_certain()) {
             tally.ran_nothing();
