@@ -28,6 +28,11 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - run: rustup target add "$TARGET"
+      # The static binaries' allocator is written in C.
+      - if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install --yes musl-tools
+          echo "CC_${TARGET//-/_}=musl-gcc" >> "$GITHUB_ENV"
       - run: cargo install --locked --path crates/perito-cli --target "$TARGET" --root "$NAME" --no-track
       - name: Try it, and pack it with its manual pages and completions
         run: |

@@ -33,6 +33,11 @@ use crate::commands::{
 };
 use crate::exit::{EXIT_CODES, Exit};
 
+/// The allocator of the static Linux binaries. With musl's own, they take three to four times as long.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Verifies evidence of an AI agent's work, offline: Testigo proof packets and ledgers, Proctor
 /// receipts, Dunstan records, DSSE envelopes and Sigstore bundles.
 #[derive(Parser)]
