@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::encoding::text::file_name;
+
 /// Where a file or a folder is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Place {
@@ -54,26 +56,33 @@ pub fn join(base: &str, path: &str) -> String {
     let start = if base.is_empty() { &path } else { &base };
     let root = if start.starts_with('/') { "/" } else { "" };
     let mut joined = String::with_capacity(base.len() + 1 + path.len());
-    joined.push_str(root);
-    // How many parts at the end of `joined` are names, which a `..` can take away.
-    let mut names = 0;
-    for part in base.split(['/']).chain(path.split(['/'])) {
+    // Each command of a script joins a path to the same folder, so that folder is copied whole if it can be.
+    let (resolved, unresolved) = if is_resolved(&base) {
+        (&*base, "")
+    } else {
+        (root, &*base)
+    };
+    joined.push_str(resolved);
+    for part in unresolved.split(['/']).chain(path.split(['/'])) {
         match part {
             "" | "." => {}
-            ".." if names > 0 => {
+            ".." if !matches!(file_name(&joined), "" | "..") => {
                 joined.truncate(joined.rfind('/').unwrap_or(0).max(root.len()));
-                names -= 1;
             }
             _ => {
                 if joined.len() > root.len() {
                     joined.push('/');
                 }
                 joined.push_str(part);
-                names += usize::from(part != "..");
             }
         }
     }
     joined
+}
+
+/// Whether `path` surely has no part that is empty, `.` or `..`.
+fn is_resolved(path: &str) -> bool {
+    !path.is_empty() && !path.ends_with(['/', '.']) && !path.contains("//") && !path.contains("./")
 }
 
 /// Git Bash writes `C:\work` as `/c/work`, and one session can use both.
@@ -139,6 +148,11 @@ mod tests {
             ("/", "", "/"),
             ("a//b/", "./c", "a/b/c"),
             ("a/b", "../../..", ".."),
+            ("a//b", "c", "a/b/c"),
+            ("a/./b", "c", "a/b/c"),
+            ("a/b/..", "c", "a/c"),
+            ("a/b..", "..", "a"),
+            ("", "/a/..", "/"),
             ("..", "../a/../b", "../../b"),
             ("/a", "..", "/"),
             ("/a", "../../b", "/../b"),

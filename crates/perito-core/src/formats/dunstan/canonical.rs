@@ -12,6 +12,15 @@ pub(super) fn canonical(value: Json<'_>) -> String {
     value.stringify_in(MemberOrder::Canonical)
 }
 
+/// Whether the value is written in its canonical form, as it is in a record that nobody has re-indented.
+pub(super) fn is_canonical(value: Json<'_>) -> bool {
+    let mut rest = Some(value.raw());
+    value.stringify_into(MemberOrder::Canonical, &mut |piece| {
+        rest = rest.and_then(|rest| rest.strip_prefix(piece));
+    });
+    rest == Some("")
+}
+
 pub(super) fn digest(value: Json<'_>) -> Digest {
     Digest::of_json(value, MemberOrder::Canonical)
 }

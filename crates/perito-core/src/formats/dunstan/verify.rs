@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::canonical::{STRICT_JSON, canonical};
+use super::canonical::{STRICT_JSON, canonical, is_canonical};
 use super::checked::CheckedRecord;
 use super::consistency;
 use super::revision::{OWN_CHECKER, Revision, Rules, Undetermined, Variant, is_predicate_type};
@@ -38,7 +38,12 @@ pub(super) struct ParsedRecord<'t> {
 
 impl SignedContent for ParsedRecord<'_> {
     fn message(&self) -> Vec<Cow<'_, [u8]>> {
-        vec![Cow::Owned(canonical(self.document.root()).into())]
+        let root = self.document.root();
+        if is_canonical(root) {
+            vec![Cow::Borrowed(root.raw().as_bytes())]
+        } else {
+            vec![Cow::Owned(canonical(root).into())]
+        }
     }
 }
 

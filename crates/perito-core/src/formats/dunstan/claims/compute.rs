@@ -18,7 +18,7 @@ pub(crate) fn compute(block: &Block, context: ClaimContext<'_>) -> Vec<ClaimRow>
         &block.head_commit,
         Ok(head),
     )];
-    rows.extend(files::rows(&block.files_changed, evidence));
+    files::add_rows(&mut rows, &block.files_changed, evidence);
     for (index, reference) in block.references.iter().enumerate() {
         let result = references::judge(reference, context);
         rows.push(ClaimRow::new(Claim::Reference(index), reference, result));

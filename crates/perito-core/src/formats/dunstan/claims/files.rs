@@ -9,26 +9,26 @@ use super::row::{Claim, ClaimRow};
 use crate::encoding::text::compare_utf16;
 use crate::formats::dunstan::record::{File, Snapshot, read};
 
-/// A row for each file that the block declares, then one for each changed file that it leaves out.
-pub(super) fn rows(declared: &[String], evidence: &Snapshot) -> Vec<ClaimRow> {
+/// Adds a row for each file that the block declares, then one for each changed file that it leaves out.
+pub(super) fn add_rows(rows: &mut Vec<ClaimRow>, declared: &[String], evidence: &Snapshot) {
     let changed = match complete_list(evidence) {
         Ok(changed) => changed,
         Err(reason) => {
-            let mut rows = declared_rows(declared, |_| Err(reason.clone()));
+            rows.extend(declared_rows(declared, |_| Err(reason.clone())));
             rows.push(undeclared_row(Err(reason)));
-            return rows;
+            return;
         }
     };
     let current_paths = current_paths(changed);
-    let mut rows = declared_rows(declared, |path| match current_paths.get(path) {
+    let judge = |path: &str| match current_paths.get(path) {
         Some(current) => Ok(Decided::Pass(json!(current))),
         None => Ok(Decided::Fail(Failure::DeclaredNotChanged, Value::Null)),
-    });
+    };
+    rows.extend(declared_rows(declared, judge));
     for path in undeclared_paths(declared, changed) {
         let failed = Decided::Fail(Failure::UndeclaredFile, json!(path));
         rows.push(undeclared_row(Ok(failed)));
     }
-    rows
 }
 
 fn complete_list(evidence: &Snapshot) -> Result<&[File], Unverifiable> {
@@ -39,12 +39,14 @@ fn complete_list(evidence: &Snapshot) -> Result<&[File], Unverifiable> {
     Ok(&files.entries)
 }
 
-fn declared_rows(declared: &[String], judge: impl Fn(&str) -> ClaimResult) -> Vec<ClaimRow> {
-    let mut rows = Vec::new();
-    for (index, path) in declared.iter().enumerate() {
-        rows.push(ClaimRow::new(Claim::FileChanged(index), path, judge(path)));
-    }
-    rows
+fn declared_rows(
+    declared: &[String],
+    judge: impl Fn(&str) -> ClaimResult,
+) -> impl Iterator<Item = ClaimRow> {
+    declared
+        .iter()
+        .enumerate()
+        .map(move |(index, path)| ClaimRow::new(Claim::FileChanged(index), path, judge(path)))
 }
 
 fn undeclared_row(result: ClaimResult) -> ClaimRow {
