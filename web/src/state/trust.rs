@@ -186,7 +186,7 @@ impl TrustState {
         if !adds && !replaces {
             return false;
         }
-        self.offers.retain(|offer| offer.contents != file.contents);
+        self.offers.retain(|offer| *offer != file);
         self.offers.push(file);
         true
     }

@@ -1,5 +1,7 @@
 //! The list of whom the user trusts, and the keys and certificates that wait to be accepted.
 
+use std::collections::HashSet;
+
 use perito_core::Digest;
 use perito_core::text::plural;
 use yew::prelude::*;
@@ -169,6 +171,9 @@ pub fn Offers(StateProps { state }: &StateProps) -> Html {
     for offer in offers {
         items.extend(offer.contents.items.iter().map(|item| (item, &offer.file)));
     }
+    // Many files may hold the same key, and the question is about the key.
+    let mut seen = HashSet::new();
+    items.retain(|(item, _)| seen.insert(*item));
     html! {
         <section class="panel next" aria-labelledby="offers">
             <h2 id="offers">{"Do you trust these keys and certificates?"}</h2>

@@ -45,6 +45,22 @@ fn trust_that_comes_with_evidence_waits_for_a_click() {
 }
 
 #[test]
+fn copies_of_a_key_under_other_names_are_each_accounted_for() {
+    let mut page = Page::default();
+    page.drop_examples(&[PACKET]);
+    for name in ["a.pub", "b.pub", "a.pub"] {
+        page.drop_file(name, Key::sender().openssh());
+    }
+    let offers = page.state.trust.offers();
+    let names: Vec<&str> = offers.iter().map(|offer| offer.file.as_str()).collect();
+    assert_eq!(names, ["b.pub", "a.pub"]);
+
+    page.act(Action::DeclineOffer("a.pub".into()));
+    assert_eq!(page.act(Action::AcceptOffers).verdicts(), [Verified]);
+    assert_eq!(page.state.trust.entries().len(), 1);
+}
+
+#[test]
 fn an_offer_leaves_the_page_on_starting_over() {
     let mut page = Page::default();
     page.drop_examples(&["record.json"]);
