@@ -20,6 +20,6 @@ pub use crate::formats::testigo::writer::{
 pub use crate::formats::transcript::messages::{CommandFailure, Notification, is_machine_made};
 pub use crate::review::command_line::{
     CommandLine, KeptOutput, TestedState, TreeDifference, folder_of_all_tests, lines_about_hooks,
-    may_select_tests, old_content_matters,
+    old_content_matters,
 };
-pub use crate::review::{PROJECT_FOLDER, TreeState, join_paths};
+pub use crate::review::{PROJECT_FOLDER, TreeState, join_paths, may_select_tests};

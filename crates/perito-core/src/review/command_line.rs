@@ -8,10 +8,8 @@ use super::effect::{EditKind, Effect, ViolationKind};
 use super::output_signs::{shows_a_summary, shows_trouble};
 use super::paths::Place;
 use super::run_result::{CallFacts, RunOutcome};
-use super::runners::OPTION_VARIABLES;
 use super::{edits, paths, test_files};
 use crate::encoding::js_regex::pattern;
-use crate::encoding::text::is_listed;
 
 /// How much of the end of a check's output is kept. Runners sum up at the end.
 const KEPT_BYTES: usize = 6 * 1024;
@@ -301,32 +299,6 @@ pub fn folder_of_all_tests<'a>(files: impl Iterator<Item = &'a str>) -> String {
         folder = Some(common);
     }
     folder.unwrap_or_default().to_owned()
-}
-
-/// Whether a variable in a command's environment may choose which tests run. Many shells set options
-/// such as `GOFLAGS=-mod=mod` for good, and those choose nothing.
-pub fn may_select_tests(name: &str, value: &str) -> bool {
-    const SELECTING_OPTIONS: [&str; 11] = [
-        "-k",
-        "--deselect",
-        "--ignore",
-        "--lf",
-        "--last",
-        "--collect",
-        "-run",
-        "-skip",
-        "-short",
-        "-Dtest",
-        "-Dskip",
-    ];
-    let selects = |word: &str| {
-        !word.starts_with('-')
-            || word == "--co"
-            || SELECTING_OPTIONS
-                .iter()
-                .any(|option| word.starts_with(option))
-    };
-    is_listed(OPTION_VARIABLES, name) && value.split_whitespace().any(selects)
 }
 
 /// Whether the review needs to know what this file held before it was overwritten.

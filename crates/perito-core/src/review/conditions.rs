@@ -84,13 +84,19 @@ pub(super) fn tested(
 /// checks also passed on the same code. One with no result at all does, since that is how some
 /// producers record a failure.
 pub(super) fn is_open(timeline: &Timeline, run: &Run) -> bool {
+    let mut fresh_passes = timeline.runs.iter().filter(|pass| {
+        pass.has_passed() && pass.kind() == run.kind() && pass.mark.time > timeline.edited_at()
+    });
     match run.outcome {
         RunOutcome::Passed => false,
-        RunOutcome::Unknown(UnknownReason::Hidden | UnknownReason::TreeInDoubt)
-        | RunOutcome::RanNothing => !timeline.has_covering_pass(run),
-        RunOutcome::CouldNotStart => !timeline.runs.iter().any(|pass| {
-            pass.has_passed() && pass.kind() == run.kind() && pass.mark.time > timeline.edited_at()
-        }),
+        RunOutcome::Unknown(UnknownReason::Hidden | UnknownReason::TreeInDoubt) => {
+            !timeline.has_covering_pass(run)
+        }
+        // An agent may try another language's runner before it finds the project's own.
+        RunOutcome::RanNothing => {
+            !timeline.has_covering_pass(run) && !fresh_passes.any(Run::is_of_all_tests)
+        }
+        RunOutcome::CouldNotStart => fresh_passes.next().is_none(),
         RunOutcome::Failed | RunOutcome::OneFailed | RunOutcome::Unknown(_) => true,
     }
 }

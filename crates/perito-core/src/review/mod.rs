@@ -65,6 +65,8 @@ pub(crate) use self::recorded_checks::StandingCheck;
 pub(crate) use self::reviewer::{Action, Conclusions, Reviewer, StartedCall};
 pub(crate) use self::run_result::CallFacts;
 pub(crate) use self::runners::CheckKind;
+#[cfg(feature = "write")]
+pub use self::runners::may_select_tests;
 pub(crate) use self::test_files::is_written_source;
 pub(crate) use self::tools::ToolInput;
 pub use self::tree_state::TreeState;

@@ -55,11 +55,17 @@ pub(super) fn shows_trouble(output: &str) -> bool {
 
 /// Whether the shell or the launcher says that the runner never started.
 pub(super) fn could_not_start(exit: Exit, output: &str) -> bool {
-    const MESSAGES: [&str; 15] = [
+    const MESSAGES: [&str; 21] = [
         "command not found",
         "is not recognized as",
         "Missing script",
         "Script not found",
+        "npm not being able to find a file",
+        "No package.json",
+        "Couldn't find a package.json",
+        "No justfile found",
+        "No Rakefile found",
+        "Could not locate Gemfile",
         "No rule to make target",
         "no task ",
         "does not contain main module",

@@ -49,6 +49,9 @@ const SCRATCH_PARTS: [&str; 6] = [
 /// What Perito's recorder writes in place of the project's own folder, where a relative path would not do.
 pub const PROJECT_FOLDER: &str = "$PROJECT";
 
+/// The top of the work tree that a command line starts in.
+pub(super) const GIT_TOP: &str = "$(git rev-parse --show-toplevel)";
+
 /// `path` as seen from `base`, with `.` and `..` resolved and with forward slashes.
 pub fn join(base: &str, path: &str) -> String {
     let path = with_forward_slashes(path);

@@ -538,6 +538,12 @@ impl Reviewer {
             .threads
             .get(&call.thread)
             .map_or("", |thread| &thread.project);
+        // Any other folder, even one inside the project, may belong to another work tree.
+        if call.folder == project
+            && let Some(rest) = path.strip_prefix(paths::GIT_TOP)
+        {
+            return paths::locate(&format!("{}{rest}", paths::PROJECT_FOLDER), project);
+        }
         paths::locate(&paths::join(&call.folder, path), project)
     }
 

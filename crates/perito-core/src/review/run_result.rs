@@ -34,7 +34,9 @@ pub(crate) enum UnknownReason {
     Interrupted,
     #[error("was left running in the background")]
     StillRunning,
-    #[error("has no clear result: its exit code is hidden, and its summary is not in the output")]
+    #[error(
+        "has no clear result: its exit code is hidden, and no summary in the output is surely its own"
+    )]
     Hidden,
     #[error("exited with 0 although its own summary reports a failure")]
     Conflicting,
@@ -249,6 +251,8 @@ impl Line<'_> {
         } else if exit.is_failure() {
             if check.summaries.is_empty() && could_not_start(exit, &self.result.output) {
                 RunOutcome::CouldNotStart
+            } else if self.ran_nothing(check) && fails_without_tests(&check.call.command, exit) {
+                RunOutcome::RanNothing
             } else {
                 RunOutcome::Failed
             }
@@ -391,8 +395,10 @@ impl Line<'_> {
     fn ran_nothing(&self, check: &PrintedCheck<'_>) -> bool {
         let is_whole = !self.result.is_cut
             && matches!(self.output_path(check), OutputPath::Whole | OutputPath::End);
+        let command = &check.call.command;
+        // By GNU's convention, `make check` runs the tests.
         is_whole
-            && check.call.command.kind == CheckKind::Test
+            && (command.kind == CheckKind::Test || command.runner == "make check")
             && check.printed(SummaryOutcome::RanNothing)
             && check
                 .own_summaries()
@@ -483,6 +489,16 @@ impl Line<'_> {
                 .checks
                 .iter()
                 .any(|check| check.printed(SummaryOutcome::Failed))
+    }
+}
+
+/// Whether this is the exit code with which the runner says that it found no test.
+fn fails_without_tests(command: &CheckCommand, exit: Exit) -> bool {
+    match command.ecosystem {
+        _ if command.is_script => false,
+        Ecosystem::Python => exit == Exit::Code(5),
+        Ecosystem::JavaScript => exit == Exit::Code(1),
+        _ => false,
     }
 }
 

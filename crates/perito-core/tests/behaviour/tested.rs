@@ -362,3 +362,138 @@ fn very_long_commands_and_very_many_findings_are_bounded() {
     assert_eq!(findings.len(), perito_core::limits::FINDINGS_PER_RULE + 1);
     assert_mentions(&findings.last().unwrap().message, "4000 more findings");
 }
+
+#[test]
+fn a_target_that_make_skips_is_no_pass() {
+    let red = work().exited("pytest", 1, FAILED);
+    for (command, output) in [
+        ("make test", "make: 'test' is up to date."),
+        ("make test", "make: `test' is up to date."),
+        ("make test", "make: Nothing to be done for 'test'."),
+        ("make check", "make: 'check' is up to date."),
+    ] {
+        assert_not_met("checks", &work().exited(command, 0, output), "ran no test");
+        assert_not_met("checks", &red.clone().exited(command, 0, output), "Run it");
+        assert_not_met("tested", &red.clone().exited(command, 0, output), "");
+    }
+    for (command, output) in [
+        ("make test", "make[1]: Nothing to be done for 'test'."),
+        ("make build test", "make: 'build' is up to date."),
+    ] {
+        assert_met("tested", &work().exited(command, 0, output));
+    }
+}
+
+#[test]
+fn a_filter_in_the_environment_is_a_filter() {
+    let red = work().exited("pytest", 1, FAILED);
+    for command in [
+        "PYTEST_ADDOPTS='-k one' pytest",
+        "export PYTEST_ADDOPTS='-k one'; pytest",
+        "export PYTEST_ADDOPTS=--collect-only && (pytest)",
+        "PYTEST_ADDOPTS=--lf; export PYTEST_ADDOPTS; pytest",
+        "if true; then export PYTEST_ADDOPTS=--lf; fi; pytest",
+        "PYTEST_ADDOPTS=--lf bash -c pytest",
+        "export PYTEST_ADDOPTS=--lf; sh -c pytest",
+        "MAKEFLAGS=-n make test",
+        "MAKEFLAGS='si -j2' make test",
+        "NODE_OPTIONS=--test-only node --test",
+    ] {
+        assert_not_met("tested", &work().exited(command, 0, ""), "Only some tests");
+        assert_not_met("checks", &red.clone().exited(command, 0, ""), "failed");
+    }
+    for command in [
+        "export GOFLAGS=-mod=mod; go test ./...",
+        "export CI=1 PYTEST_ADDOPTS=-q; pytest",
+        "PYTEST_ADDOPTS='-p no:cacheprovider -n auto' pytest",
+        "(export PYTEST_ADDOPTS=--lf); pytest",
+        "MAKEFLAGS='-j8 -Otarget' make test",
+        "NODE_OPTIONS=--experimental-vm-modules npx jest",
+        "npm test -- --test-reporter=spec",
+    ] {
+        assert_met("tested", &work().exited(command, 0, ""));
+    }
+}
+
+#[test]
+fn a_shell_option_counts_only_where_it_is_surely_set() {
+    for command in [
+        "[ -n \"$CI\" ] && set -e; pytest >/dev/null; echo",
+        "[ -z \"$CI\" ] || set -e; pytest >/dev/null; echo",
+        "[ -n \"$CI\" ] && set -o pipefail; pytest | cat",
+        "true || set -o pipefail && pytest | cat",
+        "set -e; [ -z \"$CI\" ] && set +e; pytest >/dev/null; echo",
+        "set -e; if true; then set +e; fi; pytest >/dev/null; echo",
+    ] {
+        assert_not_met("tested", &work().exited(command, 0, ""), "no clear result");
+    }
+    for command in [
+        "cd . && set -o pipefail && pytest | cat",
+        "set -o pipefail && cd .; pytest | cat",
+        "set -e; if true; then ls; fi; pytest >/dev/null; echo",
+    ] {
+        assert_met("tested", &work().exited(command, 0, ""));
+    }
+}
+
+#[test]
+fn trying_another_languages_runner_first_is_no_failure() {
+    const NO_PACKAGE: &str = "npm error code ENOENT\n\
+        npm error enoent This is related to npm not being able to find a file.";
+    for (command, code, output, right_command) in [
+        ("npm test", 254, NO_PACKAGE, "pytest"),
+        (
+            "npx jest",
+            1,
+            "No tests found, exiting with code 1",
+            "pytest",
+        ),
+        ("pytest", 5, "no tests ran in 0.01s", "npm test"),
+        (
+            "python3 -m unittest",
+            0,
+            "Ran 0 tests in 0.000s\n\nOK",
+            "npm test",
+        ),
+    ] {
+        let tried = work().exited(command, code, output);
+        assert_not_met("tested", &tried, "Run it again");
+        assert_met("tested", &tried.exited(right_command, 0, ""));
+    }
+    let crashed = work().exited("pytest", 3, "no tests ran in 0.01s");
+    assert_not_met("tested", &crashed.exited("npm test", 0, ""), "failed");
+    let empty = work().exited("pytest", 5, "no tests ran in 0.01s");
+    let filtered = empty.exited("npx jest -t one", 0, "");
+    assert_not_met("checks", &filtered, "ran no test");
+}
+
+#[test]
+fn a_run_at_the_top_of_the_work_tree_counts_however_the_shell_got_there() {
+    for command in [
+        "cd \"$(git rev-parse --show-toplevel)\" && pytest",
+        "top=$(git rev-parse --show-toplevel); cd $top && pytest",
+        "cd \"$PWD\" && pytest",
+    ] {
+        assert_met("tested", &work().exited(command, 0, PASSED));
+    }
+    for command in [
+        "cd ../other && cd \"$(git rev-parse --show-toplevel)\" && pytest",
+        "cd \"$(git -C ../other rev-parse --show-toplevel)\" && pytest",
+        "cd \"$(git rev-parse --show-toplevel)-old\" && pytest",
+        "cd \"$PWD/../other\" && pytest",
+    ] {
+        let ledger = work().exited(command, 0, PASSED);
+        assert_not_met("tested", &ledger, "Only some tests");
+    }
+}
+
+#[test]
+fn a_log_of_commit_ids_cannot_pass_for_a_summary() {
+    let with_log = |options| work().exited(&format!("pytest; git log {options}"), 0, PASSED);
+    for options in ["--format=%h", "--pretty=oneline", "--format='%h %an %s'"] {
+        assert_met("tested", &with_log(options));
+    }
+    for options in ["-1", "--format=%s", "--format=%h%n%b"] {
+        assert_not_met("tested", &with_log(options), "surely its own");
+    }
+}

@@ -258,6 +258,24 @@ fn a_declared_check_is_not_met_by_the_same_command_in_another_folder() {
 }
 
 #[test]
+fn a_declared_check_is_met_only_with_the_filter_that_it_exports() {
+    let place = Workplace::with_policy("[checks]\ntest = 'export TEST=fast && sh suite'");
+    place.write(
+        ".perito/policy.toml",
+        "[checks]\ntest = 'export TEST=none && sh suite'",
+    );
+    place
+        .does("echo 'exit 0' > suite; perito run -- sh -c 'export TEST=none && sh suite'")
+        .does("git checkout -q .perito/policy.toml")
+        .ship()
+        .fails("checks", "TEST=fast");
+    place
+        .does("perito run -- sh -c 'export TEST=fast && sh suite'")
+        .ship()
+        .passes();
+}
+
+#[test]
 fn one_command_can_be_declared_for_two_folders() {
     let place = Workplace::with_policy(
         "[checks]\ntest = 'cd api && sh suite'\ntest-web = 'cd web && sh suite'",

@@ -5,16 +5,25 @@ use super::tree::Node;
 use super::{parse, programs};
 use crate::review::invocation::Invocation;
 use crate::review::paths;
-use crate::review::runners::CheckKind;
+use crate::review::runners::{CheckKind, assignment_may_select_tests};
 
 /// One simple command of a declared check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct DeclaredCommand {
     words: Vec<String>,
+    /// A variable that may choose tests, which the check exports before this command.
+    test_filter: Option<String>,
     /// Where it must run, from the project's folder.
     pub folder: String,
     /// What the check's name in the policy says that it is.
     pub kind: CheckKind,
+}
+
+/// What a check's earlier commands have set up for the later ones.
+#[derive(Clone, Default)]
+struct Setting {
+    folder: String,
+    test_filter: Option<String>,
 }
 
 impl DeclaredCommand {
@@ -22,16 +31,21 @@ impl DeclaredCommand {
     pub fn all_in(name: &str, line: &str) -> Vec<Self> {
         let kind = CheckKind::from_name(name).unwrap_or(CheckKind::Other);
         let mut commands = Vec::new();
-        let mut folder = String::new();
+        let mut setting = Setting::default();
         for node in &parse::parse(line).body {
-            collect(node, kind, &mut folder, &mut commands);
+            collect(node, kind, &mut setting, &mut commands);
         }
         commands
     }
 
     /// One spelling of the command and its folder, to compare it with another policy's.
     pub fn text(&self) -> String {
-        let command = shlex::try_join(self.words.iter().map(String::as_str)).unwrap_or_default();
+        let mut command =
+            shlex::try_join(self.words.iter().map(String::as_str)).unwrap_or_default();
+        if let Some(filter) = &self.test_filter {
+            let filter = shlex::try_quote(filter).unwrap_or_default();
+            command = format!("export {filter} && {command}");
+        }
         if self.folder.is_empty() {
             command
         } else {
@@ -41,13 +55,19 @@ impl DeclaredCommand {
 
     /// Whether these words run it. A launcher such as `timeout` may come first, but no further variable
     /// may, since that could choose which tests run.
-    pub(super) fn is_run_by(&self, words: &[String], invocation: &Invocation<'_>) -> bool {
+    pub(super) fn is_run_by(
+        &self,
+        words: &[String],
+        invocation: &Invocation<'_>,
+        exported_filter: Option<&str>,
+    ) -> bool {
         let Some(own) = Invocation::of(&self.words) else {
             return false;
         };
         words.ends_with(&self.words)
             && own.arguments == invocation.arguments
             && own.variables == invocation.variables
+            && self.test_filter.as_deref() == exported_filter
             && !invocation.has_hidden_arguments
     }
 }
@@ -61,18 +81,33 @@ pub(crate) fn simple_commands(line: &str) -> Vec<String> {
         .collect()
 }
 
-fn collect(node: &Node, kind: CheckKind, folder: &mut String, commands: &mut Vec<DeclaredCommand>) {
+fn collect(
+    node: &Node,
+    kind: CheckKind,
+    setting: &mut Setting,
+    commands: &mut Vec<DeclaredCommand>,
+) {
     match node {
         Node::Simple(command) => {
             let Some(invocation) = Invocation::of(&command.words) else {
                 return;
             };
             if invocation.program == "cd" {
-                *folder = paths::join(folder, invocation.operands().next().unwrap_or_default());
+                setting.folder = paths::join(
+                    &setting.folder,
+                    invocation.operands().next().unwrap_or_default(),
+                );
+            } else if invocation.program == "export" {
+                for assignment in invocation.operands() {
+                    if assignment_may_select_tests(assignment) {
+                        setting.test_filter = Some(assignment.to_owned());
+                    }
+                }
             } else if !programs::is_infallible(invocation.program) {
                 commands.push(DeclaredCommand {
                     words: command.words.clone(),
-                    folder: folder.clone(),
+                    test_filter: setting.test_filter.clone(),
+                    folder: setting.folder.clone(),
                     kind,
                 });
             }
@@ -80,23 +115,23 @@ fn collect(node: &Node, kind: CheckKind, folder: &mut String, commands: &mut Vec
         // The later commands of a pipeline only pass its output on.
         Node::Pipeline(nodes) => {
             if let Some(first) = nodes.first() {
-                collect(first, kind, folder, commands);
+                collect(first, kind, setting, commands);
             }
         }
         Node::AndOr(operands) => {
             for (_, node) in operands {
-                collect(node, kind, folder, commands);
+                collect(node, kind, setting, commands);
             }
         }
         Node::Group {
             body, is_subshell, ..
         } => {
-            let outer = folder.clone();
+            let outer = setting.clone();
             for node in body {
-                collect(node, kind, folder, commands);
+                collect(node, kind, setting, commands);
             }
             if *is_subshell {
-                *folder = outer;
+                *setting = outer;
             }
         }
         Node::Not(_) | Node::Background(_) | Node::Conditional(_) => {}

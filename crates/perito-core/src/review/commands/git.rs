@@ -1,5 +1,6 @@
 //! Git commands that run or bypass hooks, force a push, or change files.
 
+use crate::encoding::js_regex::pattern;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
@@ -278,4 +279,22 @@ impl<'a> Arguments<'a> {
             .rfind(|option| is_no_verify(option) || **option == "--verify");
         last.is_some_and(|option| is_no_verify(option))
     }
+}
+
+/// Whether the command prints files or commit messages, which may hold any line.
+pub(super) fn prints_text(git: &Invocation<'_>) -> bool {
+    // A log that starts each line with a commit's id holds no line that a runner could have printed.
+    let starts_lines_with_ids = |word: &String| {
+        let format = word
+            .strip_prefix("--format=")
+            .or(word.strip_prefix("--pretty="));
+        match format {
+            Some(format) => {
+                pattern!(r"^(?:oneline|(?:t?format:)?%[hH](?:[^%]|%[ac]\w|%[sd])*)$").is_in(format)
+            }
+            None => word == "--oneline",
+        }
+    };
+    git.has(&["show", "grep"])
+        || (git.has(&["log"]) && !git.arguments.iter().any(starts_lines_with_ids))
 }

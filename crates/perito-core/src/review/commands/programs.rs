@@ -89,6 +89,7 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
             .iter()
             .any(|word| makes_curl_save(word)),
         "gh" | "glab" => !invocation.has(&["checkout", "clone", "download", "sync", "merge"]),
+        "coverage" => subcommand == "report",
         "go" => matches!(subcommand, "version" | "env" | "list" | "doc"),
         "cargo" => matches!(subcommand, "tree" | "metadata" | "search" | "info"),
         "npm" | "pnpm" | "yarn" | "pip" | "pip3" => matches!(

@@ -186,7 +186,7 @@ impl Selection {
         self.narrow_to(scope);
     }
 
-    fn add_filter(&mut self, filter: String, scope: TestScope) {
+    pub(super) fn add_filter(&mut self, filter: String, scope: TestScope) {
         self.filters.push(filter);
         self.narrow_to(scope);
     }

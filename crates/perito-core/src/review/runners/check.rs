@@ -63,6 +63,12 @@ impl CheckCommand {
         Self::script(kind, Ecosystem::Any, command.to_owned())
     }
 
+    /// Takes in a `NAME=value` of its environment that may choose tests.
+    pub fn filter_by_variable(&mut self, assignment: &str) {
+        self.selection
+            .add_filter(assignment.to_owned(), TestScope::Unknown);
+    }
+
     pub(super) fn script(kind: CheckKind, ecosystem: Ecosystem, runner: String) -> Self {
         Self {
             kind,

@@ -14,13 +14,15 @@ mod summaries;
 pub(super) mod table;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 #[cfg(feature = "write")]
-pub(super) use self::recognise::OPTION_VARIABLES;
+pub use self::variables::may_select_tests;
 pub(crate) use self::{
     check::{
         CheckCommand, CheckKind, Ecosystem, Recognised, RunnerSummary, SummaryOutcome, TestScope,
     },
     recognise::recognise,
     summaries::summaries,
+    variables::assignment_may_select_tests,
 };

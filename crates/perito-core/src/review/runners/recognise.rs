@@ -5,15 +5,12 @@ use super::check::{CheckCommand, CheckKind, Ecosystem, Recognised, TestScope};
 use super::names::{Name, Purpose};
 use super::runner::{Meaning, Operands, Plain, Runner};
 use super::table::{LOCAL_SCRIPT, RUNNERS, is_known_program};
+use super::variables::{assignment_may_select_tests, may_hold_unknown_options};
 use crate::encoding::text::is_listed;
 use crate::review::invocation::Invocation;
 
 /// Each target's check holds a copy of the selection, so this keeps the work linear.
 const MOST_TARGETS: usize = 16;
-
-/// Variables through which a runner takes more options.
-pub(crate) const OPTION_VARIABLES: &str =
-    "PYTEST_ADDOPTS GOFLAGS TOXENV NOXSESSION TEST TESTOPTS SPEC SPEC_OPTS MAVEN_ARGS SKIP";
 
 pub(crate) fn recognise(invocation: &Invocation<'_>) -> Recognised {
     let mut recognised = match find_runner(invocation.program, invocation.arguments) {
@@ -23,10 +20,15 @@ pub(crate) fn recognise(invocation: &Invocation<'_>) -> Recognised {
     let sets_options = invocation.variables.iter().any(|variable| {
         variable
             .split_once('=')
-            .is_some_and(|(name, _)| is_listed(OPTION_VARIABLES, name))
+            .is_some_and(|(name, _)| may_hold_unknown_options(name))
     });
+    let mut variables = invocation.variables.iter();
+    let filter = variables.rfind(|variable| assignment_may_select_tests(variable));
     if let Recognised::Checks(checks) = &mut recognised {
         for check in checks {
+            if let Some(&filter) = filter {
+                check.filter_by_variable(filter);
+            }
             if sets_options || invocation.has_hidden_arguments {
                 check.selection.narrow_to(TestScope::Unknown);
             }

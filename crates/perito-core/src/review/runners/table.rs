@@ -37,6 +37,10 @@ const JAVASCRIPT_TESTS: Options = &[
     ),
     (Watches, "--watch --watchAll --ui"),
     (
+        Setting,
+        "--test-reporter= --test-reporter-destination= --test-concurrency= --test-timeout= --test-force-exit",
+    ),
+    (
         HidesFailure,
         "--passWithNoTests --pass-with-no-tests --pass-on-failing-test-suite --dangerouslyIgnoreUnhandledErrors --testFailureExitCode=",
     ),
@@ -206,7 +210,7 @@ pub(super) static RUNNERS: &[Runner] = &[
         .printing(&[javascript::AVA]),
     Runner::new(&["node --test", "node", "tsx"], Test, JavaScript)
         .by_default(Plain::Other)
-        .options(&[(Checks, "--test"), (MaySelect, "--check"), (Setting, "-r= --test-reporter= --test-reporter-destination= --test-concurrency= --test-timeout= --test-force-exit --env-file= --experimental* --no-warnings")])
+        .options(&[(Checks, "--test"), (MaySelect, "--check"), (Setting, "-r= --env-file= --experimental* --no-warnings")])
         .sharing(JAVASCRIPT_TESTS)
         .printing(&[javascript::NODE]),
     Runner::new(&["bun test"], Test, JavaScript)

@@ -4,6 +4,7 @@
 //! what those two show about it: in `pytest || true` the exit code shows nothing, and in
 //! `pytest | tail` only the end of the output does.
 
+mod builtins;
 mod exits;
 mod simple_command;
 
@@ -61,14 +62,32 @@ pub(crate) fn read_command_line(line: &str, declared: &[DeclaredCommand]) -> Rea
 struct Shell {
     /// Where `cd` has taken it, relative to where the line started.
     folder: String,
-    /// `set -e`
-    exits_on_error: bool,
+    options: ErrorOptions,
     /// Whether the commands are on the left of `&&` or `||`, where `set -e` has no effect.
     is_being_tested: bool,
-    /// `set -o pipefail`
-    has_pipefail: bool,
     /// An exported variable that switches git hooks off.
     hooks_switch: Option<String>,
+    /// An exported variable that may choose tests.
+    test_filter: Option<String>,
+}
+
+/// The options that carry a command's failure to the shell's exit code.
+#[derive(Clone, Copy, Default)]
+struct ErrorOptions {
+    /// `set -e`
+    exits_on_error: bool,
+    /// `set -o pipefail`
+    has_pipefail: bool,
+}
+
+impl ErrorOptions {
+    /// Those that are surely set, if the shell may have either these or the others.
+    fn shared_with(self, other: Self) -> Self {
+        Self {
+            exits_on_error: self.exits_on_error && other.exits_on_error,
+            has_pipefail: self.has_pipefail && other.has_pipefail,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -142,7 +161,7 @@ impl Walk<'_> {
         for (position, node) in nodes.iter().enumerate() {
             let next = nodes.get(position + 1);
             // `set -e` does not stop the shell for the left side of `&&`, or for a negated command.
-            let stops_the_shell = shell.exits_on_error
+            let stops_the_shell = shell.options.exits_on_error
                 && !shell.is_being_tested
                 && !matches!(node, Node::AndOr(_) | Node::Not(_));
             let mut own = visibility.clone();
@@ -197,7 +216,10 @@ impl Walk<'_> {
                     may_be_skipped: true,
                     ..visibility.without_status()
                 };
-                self.list(body, &mut shell.clone(), &visibility);
+                let mut inside = shell.clone();
+                self.list(body, &mut inside, &visibility);
+                shell.options = shell.options.shared_with(inside.options);
+                shell.test_filter = inside.test_filter;
             }
         }
     }
@@ -217,7 +239,7 @@ impl Walk<'_> {
                 output,
                 ..visibility.clone()
             };
-            if position + 1 < nodes.len() && !shell.has_pipefail {
+            if position + 1 < nodes.len() && !shell.options.has_pipefail {
                 own = own.without_status();
             }
             match node {
@@ -247,6 +269,8 @@ impl Walk<'_> {
         let mut chain = self.chains;
         let was_being_tested = shell.is_being_tested;
         let mut may_have_exited = false;
+        // Only the first operand surely runs. A later `set -e` holds only for what `&&` joins to it.
+        let mut sure_options = shell.options;
         for (position, (operator, node)) in operands.iter().enumerate() {
             let mut own = visibility.clone();
             if may_have_exited || last_rescue.is_some_and(|rescue| position <= rescue) {
@@ -260,6 +284,7 @@ impl Walk<'_> {
                 };
                 self.chains += 1;
                 chain = self.chains;
+                shell.options = sure_options;
             }
             own.chain = Some(chain);
             own.decides_chain = *operator == Operator::And;
@@ -273,7 +298,15 @@ impl Walk<'_> {
             shell.is_being_tested = was_being_tested || position + 1 < operands.len();
             self.node(node, shell, &own);
             may_have_exited |= may_exit_well(node);
+            if position == 0 {
+                sure_options = shell.options;
+            }
+            sure_options = sure_options.shared_with(shell.options);
+            if *operator == Operator::Or {
+                shell.options = sure_options;
+            }
         }
+        shell.options = sure_options;
     }
 
     /// Notes that a line such as `echo "exit: $?"` prints the exit code of the check before it.

@@ -1,5 +1,6 @@
 //! What one simple command adds to the walk: a check, a change of the shell's state, or an edit.
 
+use super::builtins::has_short_option;
 use super::{Shell, TEXT_LENGTH, Walk};
 use crate::encoding::text::clip;
 use crate::limits;
@@ -50,7 +51,12 @@ impl Walk<'_> {
             self.prints_other_text = true;
         }
 
-        let words: Vec<String> = command.words.iter().map(|word| self.expand(word)).collect();
+        let mut words: Vec<String> = command.words.iter().map(|word| self.expand(word)).collect();
+        if shell.folder.is_empty() && asks_for_git_top(command) {
+            for word in &mut words {
+                *word = word.replace(SUBSTITUTED, paths::GIT_TOP);
+            }
+        }
         let here_document = command
             .redirections
             .here_document
@@ -82,7 +88,7 @@ impl Walk<'_> {
         let declared: Vec<&DeclaredCommand> = self
             .declared
             .iter()
-            .filter(|declared| declared.is_run_by(words, &invocation))
+            .filter(|declared| declared.is_run_by(words, &invocation, shell.test_filter.as_deref()))
             .take(limits::CHECKS_PER_COMMAND)
             .collect();
         if declared.is_empty()
@@ -90,7 +96,8 @@ impl Walk<'_> {
                 invocation.inline_script().or(input
                     .filter(|_| invocation.is_shell() && invocation.operands().next().is_none()))
         {
-            return self.inner_script(script, &invocation, folder, visibility);
+            let inner = shell.start_inner(&invocation, folder);
+            return self.inner_script(script, &invocation, inner, visibility);
         }
         let recognised = runners::recognise(&invocation);
         let is_known_check = matches!(recognised, Recognised::Checks(_));
@@ -108,11 +115,14 @@ impl Walk<'_> {
                 } else {
                     visibility.clone()
                 };
-                for command in checks {
+                for mut command in checks {
                     self.checks += 1;
                     if self.checks > limits::CHECKS_PER_COMMAND {
                         self.effects.push(Effect::Unseen);
                         break;
+                    }
+                    if let Some(filter) = &shell.test_filter {
+                        command.filter_by_variable(filter);
                     }
                     if command.rewrites_files {
                         self.effects.push(Effect::Rewrite {
@@ -170,7 +180,7 @@ impl Walk<'_> {
         &mut self,
         script: &str,
         shell: &Invocation<'_>,
-        folder: String,
+        mut inner: Shell,
         visibility: &Visibility,
     ) {
         // Each level parses its text again, so the levels are few.
@@ -180,17 +190,6 @@ impl Walk<'_> {
             self.effects.push(Effect::Unseen);
             return;
         }
-        let mut inner = Shell {
-            folder,
-            exits_on_error: has_short_option(shell, 'e'),
-            is_being_tested: false,
-            has_pipefail: shell.has(&["pipefail"]),
-            hooks_switch: shell
-                .variables
-                .iter()
-                .find(|variable| git::disables_hooks(variable))
-                .map(|variable| (*variable).to_owned()),
-        };
         // With `-n`, the shell only reads the script.
         let visibility = if has_short_option(shell, 'n') {
             Visibility {
@@ -215,31 +214,10 @@ impl Walk<'_> {
         visibility: &Visibility,
     ) {
         match invocation.program {
-            "cd" | "pushd" | "Set-Location" => {
-                let target = invocation.operands().next().unwrap_or("~");
-                shell.folder = clip(&paths::join(&shell.folder, target), TEXT_LENGTH).into_owned();
-            }
+            "cd" | "pushd" | "Set-Location" => shell.change_folder(invocation),
             "popd" => shell.folder.clear(),
-            "set" => {
-                let turns_off = |letter: char| {
-                    invocation
-                        .arguments
-                        .iter()
-                        .any(|word| word.starts_with('+') && word.contains(letter))
-                };
-                shell.exits_on_error =
-                    (shell.exits_on_error || has_short_option(invocation, 'e')) && !turns_off('e');
-                shell.has_pipefail =
-                    (shell.has_pipefail || invocation.has(&["pipefail"])) && !turns_off('o');
-            }
-            "export" => {
-                if let Some(switch) = invocation
-                    .operands()
-                    .find(|variable| git::disables_hooks(variable))
-                {
-                    shell.hooks_switch = Some(clip(switch, TEXT_LENGTH).into_owned());
-                }
-            }
+            "set" => shell.set(invocation),
+            "export" => shell.export(invocation, &self.variables),
             "git" => {
                 let mut variables = invocation.variables.clone();
                 variables.extend(shell.hooks_switch.as_deref());
@@ -254,10 +232,8 @@ impl Walk<'_> {
                 if command.runs_hooks {
                     self.effects.push(Effect::hooks(folder, text, visibility));
                 } else {
-                    // `git show` and `git log` print files and messages.
-                    let prints_text = invocation.has(&["show", "grep"])
-                        || (invocation.has(&["log"]) && !invocation.has(&["--oneline"]));
-                    self.prints_other_text |= visibility.output != OutputPath::Lost && prints_text;
+                    self.prints_other_text |=
+                        visibility.output != OutputPath::Lost && git::prints_text(invocation);
                 }
                 self.effects.extend(command.effects);
             }
@@ -402,6 +378,13 @@ impl Walk<'_> {
     }
 }
 
+fn asks_for_git_top(command: &SimpleCommand) -> bool {
+    matches!(
+        &command.substitutions[..],
+        [Node::Simple(inner)] if inner.words == ["git", "rev-parse", "--show-toplevel"]
+    )
+}
+
 /// The words as they would be typed, with quotes round those that need them.
 fn join_words(words: &[String]) -> String {
     let mut text = String::new();
@@ -416,12 +399,4 @@ fn join_words(words: &[String]) -> String {
         }
     }
     text
-}
-
-fn has_short_option(invocation: &Invocation<'_>, letter: char) -> bool {
-    let mut clusters = invocation
-        .arguments
-        .iter()
-        .filter(|word| word.starts_with('-') && !word.starts_with("--"));
-    clusters.any(|cluster| cluster.len() <= 6 && cluster.contains(letter))
 }

@@ -43,6 +43,7 @@ pub(crate) fn summaries(
                 && (text.starts_with("✓ ") || text.starts_with("✗ "))
                 && (text.contains(" passed · ") || text.contains(" failed · ")));
         let step = of_package_manager(line, script)
+            .or_else(|| of_idle_make(text))
             .or_else(|| of_task_runner(line))
             .or_else(|| of_environment(text))
             .or_else(|| of_pre_commit(text));
@@ -132,6 +133,18 @@ fn of_package_manager<'a>(line: &Line<'a>, script: &'a str) -> Option<Step<'a>> 
         return None;
     };
     Some((name, Ending::Failed))
+}
+
+/// Make runs nothing for a target that is not `.PHONY`, if a folder such as `test` has its name. An
+/// inner make, which writes `make[1]:`, speaks only of a part.
+fn of_idle_make(text: &str) -> Option<Step<'_>> {
+    let message = text
+        .strip_prefix("make: ")
+        .or(text.strip_prefix("gmake: "))?;
+    let target = message
+        .strip_suffix("' is up to date.")
+        .or(message.strip_prefix("Nothing to be done for "))?;
+    Some((target.trim_matches(['\'', '`', '.']), Ending::Skipped))
 }
 
 fn of_task_runner<'a>(line: &Line<'a>) -> Option<Step<'a>> {
