@@ -5,7 +5,9 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, SystemTime};
+#[cfg(unix)]
+use std::time::Duration;
+use std::time::SystemTime;
 
 use perito_core::Digest;
 use perito_core::repository::path_from_bytes;
@@ -21,6 +23,7 @@ const LONGEST_TEXT: u64 = 1_000_000;
 /// How much text is held for the diffs. Further files are only hashed.
 const MOST_TEXT: u64 = 256 * 1024 * 1024;
 /// File times can be this coarse, so a file that was this new could change again and keep its time.
+#[cfg(unix)]
 const TIME_STEP: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
