@@ -152,7 +152,11 @@ fn with_transcripts(count: usize) -> Result<Arguments> {
                 "sha256": sha256(&recorded),
                 "bytes": recorded.len(),
             });
-            let ledger = Ledger::started().event("external_evidence", "system", reference);
+            let ledger = Ledger::default().prompt(&format!("Task {index}")).event(
+                "external_evidence",
+                "system",
+                reference,
+            );
             fs::write(folder.join(name), recorded + &line)?;
             let name = format!("packets/{index:04}.proofpack.json");
             fs::write(folder.join(name), Packet::of(&ledger).file())?;

@@ -21,7 +21,8 @@ pub fn with_packets(commits: usize, packets: usize) -> Result<PathBuf> {
         fs::create_dir(folder.join("packets"))?;
         let numbered: Vec<_> = ids.iter().enumerate().collect();
         for (index, share) in numbered.chunks(commits / packets).enumerate() {
-            let mut ledger = Ledger::default();
+            // Packets that began with the same event would be a fork.
+            let mut ledger = Ledger::default().prompt(&format!("Task {index}"));
             for (number, id) in share {
                 let files = files_of(*number);
                 let files: Vec<_> = files.iter().map(String::as_str).collect();
