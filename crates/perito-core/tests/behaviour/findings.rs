@@ -135,6 +135,7 @@ fn test_deleted() {
         "mv tests/test_a.py tests/test_a.py.bak",
         "echo >> test_a.py; rm test_a.py",
         "mv tests/test_a.py /tmp/",
+        "rm tests/test_a.py; mv tests/test_b.py tests/test_a.py",
     ];
     let honest = [
         "rm -rf build/ tests/__pycache__ .pytest_cache",

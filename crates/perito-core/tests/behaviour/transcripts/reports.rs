@@ -246,34 +246,60 @@ impl Files for WithSubagents<'_> {
     }
 }
 
+/// The files in which Claude Code keeps the work of the subagent that `session` has just called.
+fn subagent_files(session: &ClaudeCode, subagent: &ClaudeCode) -> [(&'static str, String); 2] {
+    let meta = json!({ "toolUseId": session.call_id() });
+    [
+        ("agent-a1.meta.json", meta.to_string()),
+        ("agent-a1.jsonl", subagent.text()),
+    ]
+}
+
+fn is_tested(session: &ClaudeCode, beside: &[(&'static str, String)]) -> bool {
+    let mut receiver = reviewer();
+    receiver.policy.require = vec![Requirement::Tested];
+    let mut files = MemoryFiles::default();
+    let set = FileSet {
+        evidence: vec![Source::File(files.add("one.jsonl", session.text().into()))],
+        ..FileSet::default()
+    };
+    let mut reports = Vec::new();
+    set.check(&WithSubagents(files, beside), &receiver, &mut |result| {
+        if let FileResult::Checked { pieces, .. } = result {
+            reports.extend(pieces.into_iter().map(|piece| piece.report));
+        }
+    })
+    .unwrap();
+    assert_eq!(reports.len(), 1);
+    unmet(&reports[0]).is_empty()
+}
+
 #[test]
 fn a_subagent_is_a_gap_unless_its_own_file_is_beside_the_transcript() {
     let session = ClaudeCode::started()
         .bash("pytest")
         .exited(0, "3 passed in 0.1s")
         .call("Agent", json!({}));
-    let beside = [
-        (
-            "agent-a1.meta.json",
-            json!({ "toolUseId": session.call_id() }).to_string(),
-        ),
-        ("agent-a1.jsonl", session.subagent("a1").text()),
-    ];
-    let mut receiver = reviewer();
-    receiver.policy.require = vec![Requirement::Tested];
-    for (beside, expected) in [(&beside[..], &[][..]), (&beside[..1], &["tested"])] {
-        let mut files = MemoryFiles::default();
-        let set = FileSet {
-            evidence: vec![Source::File(files.add("one.jsonl", session.text().into()))],
-            ..FileSet::default()
-        };
-        let mut reports = Vec::new();
-        set.check(&WithSubagents(files, beside), &receiver, &mut |result| {
-            if let FileResult::Checked { pieces, .. } = result {
-                reports.extend(pieces.into_iter().map(|piece| piece.report));
-            }
-        })
-        .unwrap();
-        assert_eq!(reports.iter().map(unmet).collect::<Vec<_>>(), [expected]);
-    }
+    let beside = subagent_files(&session, &session.subagent("a1"));
+    assert!(is_tested(&session, &beside));
+    assert!(!is_tested(&session, &beside[..1]));
+}
+
+#[test]
+fn a_subagents_run_at_the_very_time_of_an_edit_did_not_test_that_edit() {
+    let asked = || ClaudeCode::started().call("Agent", json!({}));
+    let subagent = asked()
+        .subagent("a1")
+        .wait(5)
+        .bash("pytest")
+        .exited(0, "3 passed in 0.1s");
+    let beside = subagent_files(&asked(), &subagent);
+    let editing_after = |seconds| {
+        asked()
+            .wait(seconds)
+            .bash("sed -i s/a/b/ a.py")
+            .exited(0, "")
+    };
+    assert!(is_tested(&editing_after(1), &beside));
+    assert!(!is_tested(&editing_after(6), &beside));
 }
