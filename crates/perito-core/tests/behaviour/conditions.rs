@@ -123,6 +123,7 @@ fn a_program_that_can_write_files_needs_another_run() {
         "gh pr checkout 7",
         "go mod tidy",
         "cargo update",
+        "coverage annotate",
         "npm install left-pad",
         "docker run generator",
         "perito init",

@@ -396,11 +396,15 @@ fn a_filter_in_the_environment_is_a_filter() {
         "PYTEST_ADDOPTS=--lf bash -c pytest",
         "export PYTEST_ADDOPTS=--lf; sh -c pytest",
         "MAKEFLAGS=-n make test",
+        "MAKEFLAGS=--ignore-errors make test",
         "MAKEFLAGS='si -j2' make test",
         "NODE_OPTIONS=--test-only node --test",
     ] {
         assert_not_met("tested", &work().exited(command, 0, ""), "Only some tests");
         assert_not_met("checks", &red.clone().exited(command, 0, ""), "failed");
+    }
+    for command in ["export GOFLAGS=-short; go test ./...", "TEST=-x rake test"] {
+        assert_not_met("tested", &work().exited(command, 0, ""), "Only some tests");
     }
     for command in [
         "export GOFLAGS=-mod=mod; go test ./...",
@@ -462,7 +466,21 @@ fn trying_another_languages_runner_first_is_no_failure() {
     }
     let crashed = work().exited("pytest", 3, "no tests ran in 0.01s");
     assert_not_met("tested", &crashed.exited("npm test", 0, ""), "failed");
+    let script = work().exited("npm test", 1, "No tests found, exiting with code 1");
+    assert_not_met("tested", &script.exited("pytest", 0, PASSED), "failed");
+    let unexplained = work().exited("npx jest", 1, "");
+    assert_not_met("tested", &unexplained.exited("pytest", 0, PASSED), "failed");
+    let stale = work()
+        .exited("npm test", 0, "")
+        .bash("sed -i s/a/b/ a.py")
+        .exited("pytest", 5, "no tests ran in 0.01s");
+    assert_not_met("checks", &stale, "ran no test");
     let empty = work().exited("pytest", 5, "no tests ran in 0.01s");
+    assert_not_met(
+        "checks",
+        &empty.clone().exited("ruff check", 0, ""),
+        "ran no test",
+    );
     let filtered = empty.exited("npx jest -t one", 0, "");
     assert_not_met("checks", &filtered, "ran no test");
 }
@@ -485,6 +503,12 @@ fn a_run_at_the_top_of_the_work_tree_counts_however_the_shell_got_there() {
         let ledger = work().exited(command, 0, PASSED);
         assert_not_met("tested", &ledger, "Only some tests");
     }
+    let from_other_checkout = work().bash("cd ../other").exited(
+        "cd $(git rev-parse --show-toplevel) && pytest",
+        0,
+        PASSED,
+    );
+    assert_not_met("tested", &from_other_checkout, "Only some tests");
 }
 
 #[test]
