@@ -521,3 +521,19 @@ fn a_log_of_commit_ids_cannot_pass_for_a_summary() {
         assert_not_met("tested", &with_log(options), "surely its own");
     }
 }
+
+#[test]
+fn an_inner_shell_has_its_own_folder_and_options() {
+    let ran = |command| work().exited(command, 0, "");
+    assert_not_met(
+        "tested",
+        &ran("env -C ../other sh -c pytest"),
+        "Only some tests",
+    );
+    assert_not_met(
+        "tested",
+        &ran("set -e; sh -c 'pytest >/dev/null; echo'"),
+        "no clear result",
+    );
+    assert_met("tested", &ran("sh -ec 'pytest >/dev/null; echo' && true"));
+}
