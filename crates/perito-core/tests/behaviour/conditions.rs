@@ -1,7 +1,6 @@
 //! Work that looks as if it met a condition and does not, and the reason that is given.
 
-use perito_core::{Policy, Receiver};
-use perito_testkit::{Edit, Key, Ledger, Packet, json, sha256};
+use perito_testkit::{Edit, Ledger, Packet, json, sha256};
 use serde_json::Value;
 
 use crate::support::*;
@@ -48,16 +47,6 @@ fn on_tree(ledger: Ledger, command: &str, code: i32, tests_folder: &str) -> Ledg
         ledger,
         json!({ "command": command, "exitCode": code, "excerpt": "", "tree": tree }),
     )
-}
-
-fn requiring(requirement: &str) -> Receiver {
-    Receiver {
-        policy: Policy {
-            require: vec![requirement.parse().unwrap()],
-            ..Policy::default()
-        },
-        ..trusting(&Key::sender())
-    }
 }
 
 /// Each row has a name, the evidence, and part of the reason that must be given.

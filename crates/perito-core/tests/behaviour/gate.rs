@@ -13,16 +13,6 @@ fn work() -> Ledger {
     Ledger::started()
 }
 
-fn requiring(requirement: &str) -> Receiver {
-    Receiver {
-        policy: Policy {
-            require: vec![requirement.parse().unwrap()],
-            ..Policy::default()
-        },
-        ..trusting(&Key::sender())
-    }
-}
-
 #[track_caller]
 fn assert_meets(requirement: &str, meeting: &[&dyn AsFile], failing: &[&dyn AsFile]) {
     for (expected, files) in [(true, meeting), (false, failing)] {

@@ -1,7 +1,7 @@
 //! Testigo packets and ledgers, beyond the conformance vectors.
 
 use perito_core::report::{Status, Tone};
-use perito_core::{Part, Policy, Profile, Receiver, Verdict};
+use perito_core::{Part, Profile, Receiver, Verdict};
 use perito_testkit::{Edit, Key, Ledger, Packet, base64, json, replace, sha256};
 
 use crate::support::*;
@@ -535,13 +535,7 @@ fn withheld_entries_are_always_reported() {
 
 #[test]
 fn a_removed_payload_does_not_pass_for_a_redacted_home_folder() {
-    let receiver = Receiver {
-        policy: Policy {
-            require: vec!["proven".parse().unwrap()],
-            ..Policy::default()
-        },
-        ..trusting(&Key::sender())
-    };
+    let receiver = requiring("proven");
     let ledger = Ledger::started()
         .exited("pytest", 0, "3 passed in 0.1s")
         .says("All tests pass.")

@@ -1,7 +1,7 @@
 //! Proctor receipts, beyond the conformance vectors.
 
+use perito_core::Verdict;
 use perito_core::report::{Outcome, Status, Tone};
-use perito_core::{Policy, Verdict};
 use perito_testkit::authority::Authority;
 use perito_testkit::proctor::{Run, rechain, rescore, sign};
 use perito_testkit::{Edit, Key, base64, json, sha256};
@@ -572,11 +572,7 @@ fn a_requirement_is_not_met_by_what_only_looks_like_success() {
         ),
     ];
     check_cases(cases, |(run, requirement)| {
-        let mut receiver = trusting(&Key::sender());
-        receiver.policy = Policy {
-            require: vec![requirement.parse().unwrap()],
-            ..Policy::default()
-        };
+        let receiver = requiring(requirement);
         let report = verify_as(&sign(run.receipt(), &Key::sender()), &receiver);
         assert_valid(&report);
         assert!(unmet(&report).contains(&requirement));

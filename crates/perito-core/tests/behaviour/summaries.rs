@@ -3,8 +3,7 @@
 //! The output here is written for the tests, in each tool's form. Most rows hold one sign alone, since
 //! a pipe may keep only that one.
 
-use perito_core::{Policy, Receiver};
-use perito_testkit::{Key, Ledger, Packet};
+use perito_testkit::{Ledger, Packet};
 
 use crate::support::*;
 
@@ -17,13 +16,7 @@ const UNCLEAR: &str = "has no clear result";
 
 #[track_caller]
 fn assert_not_met(requirement: &str, ledger: &Ledger, reason: &str) {
-    let receiver = Receiver {
-        policy: Policy {
-            require: vec![requirement.parse().unwrap()],
-            ..Policy::default()
-        },
-        ..trusting(&Key::sender())
-    };
+    let receiver = requiring(requirement);
     let gate = verify_as(&Packet::of(ledger), &receiver).gate;
     assert_mentions(
         gate.unmet.first().map_or("met", |unmet| &unmet.message),

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use perito_core::file_set::{FileResult, FileSet, Files, FolderEntry, MemoryFiles, Source};
 use perito_core::report::{Check, Status};
-use perito_core::{Evidence, Input, Receiver, Report, Signer, SignerList};
+use perito_core::{Evidence, Input, Policy, Receiver, Report, Signer, SignerList};
 use perito_testkit::{Key, Ledger, Packet};
 use serde_json::Value;
 
@@ -19,6 +19,17 @@ pub fn trusting(key: &Key) -> Receiver {
         .trust
         .name_signers([Signer::from_key(&key.base64()).unwrap()]);
     receiver
+}
+
+/// Trusts the usual sender, and requires one condition.
+pub fn requiring(requirement: &str) -> Receiver {
+    Receiver {
+        policy: Policy {
+            require: vec![requirement.parse().unwrap()],
+            ..Policy::default()
+        },
+        ..trusting(&Key::sender())
+    }
 }
 
 pub fn with_list(list: &str) -> Receiver {

@@ -1,8 +1,8 @@
 //! `--require tested`, and how far a command line's exit code and output vouch for a check in it.
 
-use perito_core::{Policy, Receiver, Report};
+use perito_core::Report;
 use perito_testkit::proctor::Run;
-use perito_testkit::{Key, Ledger, Packet, json};
+use perito_testkit::{Ledger, Packet, json};
 
 use crate::support::*;
 
@@ -17,30 +17,20 @@ fn green() -> Ledger {
     work().exited("pytest", 0, PASSED)
 }
 
-fn requiring(requirement: &str, file: &dyn AsFile) -> Report {
-    let policy = Policy {
-        require: vec![requirement.parse().unwrap()],
-        ..Policy::default()
-    };
-    verify_as(
-        file,
-        &Receiver {
-            policy,
-            ..trusting(&Key::sender())
-        },
-    )
+fn verify_requiring(requirement: &str, file: &dyn AsFile) -> Report {
+    verify_as(file, &requiring(requirement))
 }
 
 #[track_caller]
 fn assert_met(requirement: &str, ledger: &Ledger) {
-    let gate = requiring(requirement, &Packet::of(ledger)).gate;
+    let gate = verify_requiring(requirement, &Packet::of(ledger)).gate;
     assert!(gate.met, "{:?}{}", gate.unmet, ledger.outline());
 }
 
 /// `reason` is part of the message, which must also say what to do.
 #[track_caller]
 fn assert_not_met(requirement: &str, ledger: &Ledger, reason: &str) {
-    let gate = requiring(requirement, &Packet::of(ledger)).gate;
+    let gate = verify_requiring(requirement, &Packet::of(ledger)).gate;
     let message = gate.unmet.first().map_or("met", |unmet| &unmet.message);
     assert!(
         !gate.met && message.contains(reason),
@@ -269,10 +259,10 @@ fn a_redacted_home_folder_counts_for_every_condition_but_complete() {
             .replace_in_line(1, "/home/dev", "[REDACTED:home]")
             .mark_redacted(1)
     };
-    assert!(requiring("tested", &home_only()).gate.met);
-    assert!(!requiring("complete", &home_only()).gate.met);
+    assert!(verify_requiring("tested", &home_only()).gate.met);
+    assert!(!verify_requiring("complete", &home_only()).gate.met);
     assert!(
-        !requiring(
+        !verify_requiring(
             "tested",
             &home_only().replace_in_line(1, "sk-secret", "[REDACTED:api-key]")
         )
@@ -336,9 +326,9 @@ fn a_receipt_does_not_say_whether_its_files_changed_after_the_tests() {
         }
         .test("pytest", [3, 0, 0, 0], None)
     };
-    assert!(!unmet(&requiring("tested", &run().receipt())).contains(&"tested"));
+    assert!(!unmet(&verify_requiring("tested", &run().receipt())).contains(&"tested"));
     assert!(
-        unmet(&requiring(
+        unmet(&verify_requiring(
             "tested",
             &run().file("a.py", Some("a"), Some("b")).receipt()
         ))
