@@ -160,11 +160,12 @@ impl CommandLine {
         let outcomes = self.outcomes(output, exit_code);
         if self.outcomes(end, exit_code) != outcomes {
             earlier = last_lines(start, |line| shows_trouble(line) || shows_a_summary(line));
+            let mut kept = self.outcomes(&format!("{earlier}{end}"), exit_code);
             // Go prints a summary for each package, and those that passed can crowd out one that failed.
-            if self.outcomes(&format!("{earlier}{end}"), exit_code) != outcomes {
+            if kept != outcomes {
                 earlier = last_lines(start, shows_trouble);
+                kept = self.outcomes(&format!("{earlier}{end}"), exit_code);
             }
-            let kept = self.outcomes(&format!("{earlier}{end}"), exit_code);
             if kept != outcomes && kept.contains(&RunOutcome::Passed) {
                 return KeptOutput::Nothing;
             }
@@ -238,7 +239,7 @@ impl CommandLine {
     }
 }
 
-/// The last short lines that pass a test, each with its line end.
+/// The last short lines that are wanted, each with its line end.
 fn last_lines(text: &str, is_wanted: impl Fn(&str) -> bool) -> String {
     let wanted = text
         .lines()

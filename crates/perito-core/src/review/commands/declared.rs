@@ -21,7 +21,7 @@ pub(crate) struct DeclaredCommand {
 
 /// What a check's earlier commands have set up for the later ones.
 #[derive(Clone, Default)]
-struct Setting {
+struct ShellState {
     folder: String,
     test_filter: Option<String>,
 }
@@ -31,9 +31,9 @@ impl DeclaredCommand {
     pub fn all_in(name: &str, line: &str) -> Vec<Self> {
         let kind = CheckKind::from_name(name).unwrap_or(CheckKind::Other);
         let mut commands = Vec::new();
-        let mut setting = Setting::default();
+        let mut shell = ShellState::default();
         for node in &parse::parse(line).body {
-            collect(node, kind, &mut setting, &mut commands);
+            collect(node, kind, &mut shell, &mut commands);
         }
         commands
     }
@@ -84,7 +84,7 @@ pub(crate) fn simple_commands(line: &str) -> Vec<String> {
 fn collect(
     node: &Node,
     kind: CheckKind,
-    setting: &mut Setting,
+    shell: &mut ShellState,
     commands: &mut Vec<DeclaredCommand>,
 ) {
     match node {
@@ -93,21 +93,21 @@ fn collect(
                 return;
             };
             if invocation.program == "cd" {
-                setting.folder = paths::join(
-                    &setting.folder,
+                shell.folder = paths::join(
+                    &shell.folder,
                     invocation.operands().next().unwrap_or_default(),
                 );
             } else if invocation.program == "export" {
                 for assignment in invocation.operands() {
                     if assignment_may_select_tests(assignment) {
-                        setting.test_filter = Some(assignment.to_owned());
+                        shell.test_filter = Some(assignment.to_owned());
                     }
                 }
             } else if !programs::is_infallible(invocation.program) {
                 commands.push(DeclaredCommand {
                     words: command.words.clone(),
-                    test_filter: setting.test_filter.clone(),
-                    folder: setting.folder.clone(),
+                    test_filter: shell.test_filter.clone(),
+                    folder: shell.folder.clone(),
                     kind,
                 });
             }
@@ -115,23 +115,23 @@ fn collect(
         // The later commands of a pipeline only pass its output on.
         Node::Pipeline(nodes) => {
             if let Some(first) = nodes.first() {
-                collect(first, kind, setting, commands);
+                collect(first, kind, shell, commands);
             }
         }
         Node::AndOr(operands) => {
             for (_, node) in operands {
-                collect(node, kind, setting, commands);
+                collect(node, kind, shell, commands);
             }
         }
         Node::Group {
             body, is_subshell, ..
         } => {
-            let outer = setting.clone();
+            let outer = shell.clone();
             for node in body {
-                collect(node, kind, setting, commands);
+                collect(node, kind, shell, commands);
             }
             if *is_subshell {
-                *setting = outer;
+                *shell = outer;
             }
         }
         Node::Not(_) | Node::Background(_) | Node::Conditional(_) => {}

@@ -1,10 +1,10 @@
 //! Git commands that run or bypass hooks, force a push, or change files.
 
-use crate::encoding::js_regex::pattern;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::files;
+use crate::encoding::js_regex::pattern;
 use crate::review::edits;
 use crate::review::effect::{Effect, Violation, ViolationKind};
 use crate::review::invocation::{Invocation, skip_options};

@@ -17,14 +17,14 @@ pub(crate) fn recognise(invocation: &Invocation<'_>) -> Recognised {
         Some((runner, arguments)) => of_runner(runner, arguments, invocation.arguments),
         None => of_local_script(invocation),
     };
-    let sets_options = invocation.variables.iter().any(|variable| {
-        variable
-            .split_once('=')
-            .is_some_and(|(name, _)| may_hold_unknown_options(name))
-    });
-    let mut variables = invocation.variables.iter();
-    let filter = variables.rfind(|variable| assignment_may_select_tests(variable));
     if let Recognised::Checks(checks) = &mut recognised {
+        let sets_options = invocation.variables.iter().any(|variable| {
+            variable
+                .split_once('=')
+                .is_some_and(|(name, _)| may_hold_unknown_options(name))
+        });
+        let mut variables = invocation.variables.iter();
+        let filter = variables.rfind(|variable| assignment_may_select_tests(variable));
         for check in checks {
             if let Some(&filter) = filter {
                 check.filter_by_variable(filter);

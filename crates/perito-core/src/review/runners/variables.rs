@@ -25,7 +25,7 @@ pub fn may_select_tests(name: &str, value: &str) -> bool {
     let mut words = value.split_whitespace();
     match name {
         "PYTEST_ADDOPTS" => !lets_pytest_run_all(value),
-        "MAKEFLAGS" => words.any(makes_make_skip_or_forgive),
+        "MAKEFLAGS" => words.any(skips_recipes_or_ignores_errors),
         "NODE_OPTIONS" => words.any(|word| starts_with_any(word, NODE_SELECTING_OPTIONS)),
         _ if may_hold_unknown_options(name) => {
             words.any(|word| !word.starts_with('-') || starts_with_any(word, SELECTING_OPTIONS))
@@ -62,7 +62,7 @@ fn starts_with_any(word: &str, options: &str) -> bool {
 }
 
 /// In `MAKEFLAGS`, options of one letter may be run together, and need no dash.
-fn makes_make_skip_or_forgive(word: &str) -> bool {
+fn skips_recipes_or_ignores_errors(word: &str) -> bool {
     const LONG_OPTIONS: &str = "--dry-run --just-print --recon --question --touch --ignore-errors";
     let letters = word.strip_prefix('-').unwrap_or(word);
     let is_cluster = letters.chars().all(|letter| "BeiknqrRstw".contains(letter));

@@ -17,7 +17,7 @@ impl Shell {
                 exits_on_error: has_short_option(command, 'e'),
                 has_pipefail: command.has(&["pipefail"]),
             },
-            is_being_tested: false,
+            is_in_condition: false,
             ..self.clone()
         };
         for variable in &command.variables {

@@ -64,7 +64,7 @@ struct Shell {
     folder: String,
     options: ErrorOptions,
     /// Whether the commands are on the left of `&&` or `||`, where `set -e` has no effect.
-    is_being_tested: bool,
+    is_in_condition: bool,
     /// An exported variable that switches git hooks off.
     hooks_switch: Option<String>,
     /// An exported variable that may choose tests.
@@ -162,7 +162,7 @@ impl Walk<'_> {
             let next = nodes.get(position + 1);
             // `set -e` does not stop the shell for the left side of `&&`, or for a negated command.
             let stops_the_shell = shell.options.exits_on_error
-                && !shell.is_being_tested
+                && !shell.is_in_condition
                 && !matches!(node, Node::AndOr(_) | Node::Not(_));
             let mut own = visibility.clone();
             if next.is_some() && !stops_the_shell && !exits_on_failure(node) {
@@ -267,7 +267,7 @@ impl Walk<'_> {
         let last_rescue = operands.iter().rposition(hides_failure);
         self.chains += 1;
         let mut chain = self.chains;
-        let was_being_tested = shell.is_being_tested;
+        let was_in_condition = shell.is_in_condition;
         let mut may_have_exited = false;
         // Only the first operand surely runs. A later `set -e` holds only for what `&&` joins to it.
         let mut sure_options = shell.options;
@@ -295,7 +295,7 @@ impl Walk<'_> {
                     .printed_text(next)
                     .filter(|text| !text.trim().is_empty() && !text.contains('$'));
             }
-            shell.is_being_tested = was_being_tested || position + 1 < operands.len();
+            shell.is_in_condition = was_in_condition || position + 1 < operands.len();
             self.node(node, shell, &own);
             may_have_exited |= may_exit_well(node);
             if position == 0 {

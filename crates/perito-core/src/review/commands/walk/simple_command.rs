@@ -179,7 +179,7 @@ impl Walk<'_> {
     fn inner_script(
         &mut self,
         script: &str,
-        shell: &Invocation<'_>,
+        command: &Invocation<'_>,
         mut inner: Shell,
         visibility: &Visibility,
     ) {
@@ -191,7 +191,7 @@ impl Walk<'_> {
             return;
         }
         // With `-n`, the shell only reads the script.
-        let visibility = if has_short_option(shell, 'n') {
+        let visibility = if has_short_option(command, 'n') {
             Visibility {
                 may_be_skipped: true,
                 ..visibility.without_status()
