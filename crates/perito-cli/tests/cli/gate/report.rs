@@ -135,8 +135,7 @@ fn status_and_seal_say_what_the_gate_would_still_want() {
 #[cfg(target_os = "linux")]
 #[test]
 fn the_gate_opens_no_socket() {
-    Workplace::shipped()
-        .sh("strace -f -qq -e trace=socket -e signal=none -o ../trace perito gate && test ! -s ../trace")
-        .exits(0)
-        .says("the tests passed on it");
+    let place: Workplace = Workplace::shipped();
+    place.sh("perito gate").says("the tests passed on it");
+    assert_eq!(place.socket_calls("gate"), [""; 0]);
 }

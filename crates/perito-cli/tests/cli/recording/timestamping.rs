@@ -205,18 +205,11 @@ fn only_asking_for_a_timestamp_opens_a_socket() {
     session.mend();
     session.bash("git commit -qam Fix");
     session.stop("Fixed.");
-    let sockets_of = |arguments: &str| {
-        place
-            .sh(&format!(
-                "strace -f -qq -e trace=socket -e signal=none -o ../trace perito {arguments}"
-            ))
-            .exits(0);
-        std::fs::read_to_string(place.project().join("../trace")).unwrap()
-    };
-    assert_eq!(sockets_of("seal --yes"), "");
+    assert_eq!(place.socket_calls("seal --yes"), [""; 0]);
     // This also shows that the trace would catch a socket.
     let with_timestamp = format!("seal --yes --tsa http://127.0.0.1:{}", serve(good));
-    assert!(sockets_of(&with_timestamp).contains("AF_INET"));
+    let calls: Vec<String> = place.socket_calls(&with_timestamp);
+    assert!(calls.iter().any(|call| call.contains("AF_INET")));
 
     // The packet now names an authority, which no reader may call.
     let trust = "--allowed-signers .perito/allowed_signers";
@@ -226,6 +219,6 @@ fn only_asking_for_a_timestamp_opens_a_socket() {
         format!("show {PACKET} {trust}"),
         "review ~/.local/share/perito/projects/*/ledger.jsonl".to_owned(),
     ] {
-        assert_eq!(sockets_of(&arguments), "", "{arguments}");
+        assert_eq!(place.socket_calls(&arguments), [""; 0], "{arguments}");
     }
 }

@@ -108,6 +108,22 @@ impl Workplace {
         Ran::of(self.command("bash").args(["-c", script]))
     }
 
+    /// Runs `perito`, which must succeed, and returns the `socket` calls of it and its child processes.
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn socket_calls(&self, arguments: &str) -> Vec<String> {
+        self.sh(&format!(
+            "strace -f -e trace=socket -o ../trace perito {arguments}"
+        ))
+        .exits(0);
+        // strace also writes lines about signals, exits, and threads that end in the middle of a call.
+        self.read("../trace")
+            .lines()
+            .filter(|line| line.contains("socket("))
+            .map(str::to_owned)
+            .collect()
+    }
+
     pub fn start_hook(&self, agent: &str, payload: &[u8]) -> Child {
         let mut command = self.command(PERITO);
         command
