@@ -139,3 +139,18 @@ fn the_gate_opens_no_socket() {
     place.sh("perito gate").says("the tests passed on it");
     assert_eq!(place.socket_calls("gate"), [""; 0]);
 }
+
+#[test]
+fn the_remedy_names_the_command_that_is_failing() {
+    let place: Workplace = Workplace::new();
+    place.mended();
+    place.write("web/test.sh", "test -e ../../ready");
+    place
+        .does(&format!("perito run -- {TESTS}"))
+        .does("! perito run -- sh -c 'cd web && sh test.sh'")
+        .ship();
+    let report = place.gate("--json").exits(4).report();
+    let remedy: &str = report["gate"]["unmet"][0]["remedy"].as_str().unwrap();
+    let command: &str = remedy.split('`').nth(1).unwrap();
+    place.does("touch ../ready").does(command).ship().passes();
+}

@@ -72,7 +72,18 @@ impl<'a> TestRuns<'a> {
             |run| self.is_whole_suite(run),
             "No test run is recorded.",
         )?;
-        Some(Reason::new(UnmetCode::Tested, message, test_again).about(&paths))
+        // Running the command that already passes would not clear another that is failing.
+        let has_pass: bool = tests.iter().any(|run| {
+            run.result == CheckEnding::Passed && self.is_whole_suite(run) && self.is_final(run)
+        });
+        let failing = tests
+            .iter()
+            .rfind(|run| matches!(&run.result, CheckEnding::Open(why) if *why == message));
+        let remedy: String = match failing.and_then(|run| command_to_repeat(run)) {
+            Some(command) if has_pass => run_and_seal(&command),
+            _ => test_again.to_owned(),
+        };
+        Some(Reason::new(UnmetCode::Tested, message, remedy).about(&paths))
     }
 
     /// One reason for each command under `[checks]` that has not passed.
@@ -107,17 +118,15 @@ impl<'a> TestRuns<'a> {
         no_run: &str,
     ) -> Option<(String, Vec<String>)> {
         let is_pass = |run: &RecordedCheck| run.result == CheckEnding::Passed;
-        let is_final =
-            |run: &RecordedCheck| self.differences_of(run).is_some_and(Differences::is_empty);
         let pass = runs
             .iter()
-            .rposition(|run| is_pass(run) && is_enough(run) && is_final(run));
+            .rposition(|run| is_pass(run) && is_enough(run) && self.is_final(run));
         for (position, run) in runs.iter().enumerate().rev() {
             // A run on unknown contents may have been on these, unless a pass on these came after it.
             let may_be_final =
                 self.differences_of(run).is_none() && pass.is_none_or(|pass| position > pass);
             if let CheckEnding::Open(message) = &run.result
-                && (is_final(run) || may_be_final)
+                && (self.is_final(run) || may_be_final)
             {
                 return Some((message.clone(), Vec::new()));
             }
@@ -130,7 +139,7 @@ impl<'a> TestRuns<'a> {
         let latest_first = || runs.iter().rev();
         let telling = latest_first()
             .find(|run| is_pass(run) && is_enough(run))
-            .or_else(|| latest_first().find(|run| is_final(run)))
+            .or_else(|| latest_first().find(|run| self.is_final(run)))
             .or(runs.last());
         let Some(run) = telling else {
             return Some((no_run.to_owned(), Vec::new()));
@@ -151,6 +160,11 @@ impl<'a> TestRuns<'a> {
             (_, Some(differences)) => return Some(describe_stale(run, differences)),
         };
         Some((message, Vec::new()))
+    }
+
+    /// Whether it ran on the very contents that the branch has.
+    fn is_final(&self, run: &RecordedCheck) -> bool {
+        self.differences_of(run).is_some_and(Differences::is_empty)
     }
 
     fn differences_of(&self, run: &RecordedCheck) -> Option<&Differences> {
@@ -191,6 +205,19 @@ fn describe_stale(run: &RecordedCheck, differences: &Differences) -> (String, Ve
         all_paths.extend_from_slice(paths);
     }
     (message, all_paths)
+}
+
+/// The run's command, from the top of the work tree. `None` for a git hook's run, or a command cut short.
+fn command_to_repeat(run: &RecordedCheck) -> Option<String> {
+    let command: &str = run.text.strip_prefix('“')?.strip_suffix('”')?;
+    if command.ends_with('…') {
+        None
+    } else if run.folder.is_empty() {
+        Some(command.to_owned())
+    } else {
+        let folder = shlex::try_quote(&run.folder).ok()?;
+        Some(format!("cd {folder} && {command}"))
+    }
 }
 
 /// The two commands that give fresh evidence of a check.
