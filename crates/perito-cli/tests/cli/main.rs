@@ -7,6 +7,7 @@ mod faults;
 mod gate;
 mod handback;
 mod parts;
+mod real_shell;
 mod recording;
 mod repository;
 mod review;

@@ -89,9 +89,9 @@ pub(super) fn is_open(timeline: &Timeline, run: &Run) -> bool {
     });
     match run.outcome {
         RunOutcome::Passed => false,
-        RunOutcome::Unknown(UnknownReason::Hidden | UnknownReason::TreeInDoubt) => {
-            !timeline.has_covering_pass(run)
-        }
+        RunOutcome::Unknown(
+            UnknownReason::Hidden | UnknownReason::Silenced | UnknownReason::TreeInDoubt,
+        ) => !timeline.has_covering_pass(run),
         // An agent may try another language's runner before it finds the project's own.
         RunOutcome::RanNothing => {
             !timeline.has_covering_pass(run) && !fresh_passes.any(Run::is_of_all_tests)
@@ -126,6 +126,7 @@ pub(super) fn why_not_passed(run: &Run) -> NotMet {
     match run.outcome {
         RunOutcome::RanNothing => NotMet::RanNothing { command, place },
         RunOutcome::CouldNotStart => NotMet::CouldNotStart { command, place },
+        RunOutcome::Unknown(UnknownReason::Silenced) => NotMet::Silenced { command, place },
         RunOutcome::Unknown(reason) => NotMet::NoResult {
             command,
             reason: reason.to_string(),

@@ -124,7 +124,7 @@ impl Launcher {
 }
 
 const LAUNCHERS: &[Launcher] = &[
-    Launcher::new(&["exec", "nohup", "command", "corepack", "cross-env", "stdbuf"], ""),
+    Launcher::new(&["exec", "nohup", "command", "builtin", "corepack", "cross-env", "stdbuf"], ""),
     Launcher::new(&["time"], "-f -o --format --output"),
     Launcher::new(&["sudo"], "-u -g --user --group").moving_with("-D --chdir"),
     Launcher::new(&["env"], "-u --unset").moving_with("-C --chdir"),

@@ -27,6 +27,10 @@ pub(crate) enum NotMet {
     Failed { command: String, place: String },
     #[error("{command} ran no test ({place}). Run it again so that it finds the tests.")]
     RanNothing { command: String, place: String },
+    #[error(
+        "{command} printed nothing ({place}), so make may have skipped the target. Run it again without -s."
+    )]
+    Silenced { command: String, place: String },
     #[error("{command} could not start ({place}). Run it again where it works.")]
     CouldNotStart { command: String, place: String },
     #[error(

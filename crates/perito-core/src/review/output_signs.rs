@@ -4,6 +4,7 @@ use super::call_result::Exit;
 use super::edits::is_assertion;
 use super::runners::{self, CheckCommand, CheckKind, Ecosystem, SummaryOutcome};
 use crate::encoding::js_regex::pattern;
+use crate::encoding::text::{file_name, is_listed};
 
 /// How many failed tests and failed assertions of one run are remembered.
 pub(super) const MOST_FAILURES: usize = 50;
@@ -82,6 +83,19 @@ pub(super) fn could_not_start(exit: Exit, output: &str) -> bool {
     let is_short = output.lines().count() <= 12;
     matches!(exit, Exit::Code(126 | 127))
         || (is_short && MESSAGES.iter().any(|message| output.contains(message)))
+}
+
+/// Whether the last line is the shell's own complaint that it could not change its folder.
+pub(super) fn ends_with_failed_cd(output: &str) -> bool {
+    let last_line: &str = output.trim_end().lines().next_back().unwrap_or_default();
+    let Some((shell, message)) = last_line.split_once(':') else {
+        return false;
+    };
+    is_listed("sh bash dash zsh (eval)", file_name(shell))
+        && message
+            .split(':')
+            .take(2)
+            .any(|part| is_listed("cd pushd popd", part.trim()))
 }
 
 /// Runners quote the assertion that failed, after a mark such as pytest's `>` or jest's `> 12 |`.

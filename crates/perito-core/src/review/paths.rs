@@ -69,7 +69,7 @@ pub fn join(base: &str, path: &str) -> String {
     for part in unresolved.split(['/']).chain(path.split(['/'])) {
         match part {
             "" | "." => {}
-            ".." if !matches!(file_name(&joined), "" | "..") => {
+            ".." if has_known_parent(&joined) => {
                 joined.truncate(joined.rfind('/').unwrap_or(0).max(root.len()));
             }
             _ => {
@@ -81,6 +81,13 @@ pub fn join(base: &str, path: &str) -> String {
         }
     }
     joined
+}
+
+/// Whether `..` takes off the last part of `path`. A variable or a home folder stands for any number of parts.
+fn has_known_parent(path: &str) -> bool {
+    let last: &str = file_name(path);
+    let is_home: bool = last == path && is_absolute(path);
+    !matches!(last, "" | "..") && !last.contains('$') && !is_home
 }
 
 /// Whether `path` surely has no part that is empty, `.` or `..`.
@@ -126,14 +133,20 @@ pub(super) fn locate(path: &str, project: &str) -> Place {
         project
     };
     if !project.is_empty() && is_within(path, project) {
-        let relative = path.strip_prefix(project).unwrap_or(path);
-        return Place::Project(relative.trim_start_matches('/').to_owned());
+        let relative: &str = path.strip_prefix(project).unwrap_or(path);
+        return locate_relative(relative.trim_start_matches('/'));
     }
     if SCRATCH_FOLDERS.iter().any(|folder| is_within(path, folder))
         || SCRATCH_PARTS.iter().any(|part| path.contains(part))
     {
         Place::Scratch
-    } else if is_absolute(path) || path.starts_with("..") {
+    } else {
+        locate_relative(path)
+    }
+}
+
+fn locate_relative(path: &str) -> Place {
+    if is_absolute(path) || path.starts_with("..") {
         Place::Elsewhere(path.to_owned())
     } else {
         Place::Project(path.to_owned())
@@ -161,6 +174,10 @@ mod tests {
             ("/a", "../../b", "/../b"),
             ("a", "/b/../c", "/c"),
             ("a", "~/b", "~/b"),
+            ("a", "~/..", "~/.."),
+            ("$X", "..", "$X/.."),
+            ("a/$X/b", "../..", "a/$X/.."),
+            ("$PROJECT", "../other", "$PROJECT/../other"),
             ("C:\\work", "src\\a.py", "/c/work/src/a.py"),
             ("/c/work", "D:/other", "/d/other"),
         ] {

@@ -7,7 +7,8 @@ use super::call_result::{CallResult, Exit};
 use super::commands::is_default_branch;
 use super::effect::{CheckCall, Effect, HookCall};
 use super::output_signs::{
-    MOST_FAILURES, could_not_start, quoted_assertions, shows_a_summary, shows_trouble,
+    MOST_FAILURES, could_not_start, ends_with_failed_cd, quoted_assertions, shows_a_summary,
+    shows_trouble,
 };
 use super::runners::{self, CheckCommand, CheckKind, Ecosystem, RunnerSummary, SummaryOutcome};
 use super::visibility::{OutputPath, Visibility};
@@ -40,6 +41,8 @@ pub(crate) enum UnknownReason {
     Hidden,
     #[error("exited with 0 although its own summary reports a failure")]
     Conflicting,
+    #[error("printed nothing, and with -s make does not say when it skips a target")]
+    Silenced,
     #[error("is redacted, so its result is only the signer's word")]
     Redacted,
     #[error("ran while the work tree was being changed, so what it checked is not known")]
@@ -306,7 +309,9 @@ impl Line<'_> {
                     .ok()
             });
             // The same words may be printed after other commands too, and then it is not known which is which.
-            if let [code] = *codes.take(2).collect::<Vec<i64>>() {
+            if let [code] = *codes.take(2).collect::<Vec<i64>>()
+                && (code == 0 || !echo.has_other_suspect)
+            {
                 return Exit::Code(code);
             }
         }
@@ -325,7 +330,7 @@ impl Line<'_> {
         if exit.is_failure()
             && visibility.may_fail_the_line
             && suspects == 1
-            && !visibility.has_other_suspect
+            && !self.has_other_suspect(visibility)
         {
             return exit;
         }
@@ -379,6 +384,11 @@ impl Line<'_> {
             }
         } else if self.ran_nothing(check) {
             RunOutcome::RanNothing
+        } else if check.call.command.is_silenced
+            && self.could_show_an_empty_run(check)
+            && self.result.output.trim().is_empty()
+        {
+            RunOutcome::Unknown(UnknownReason::Silenced)
         } else {
             RunOutcome::Passed
         }
@@ -392,13 +402,17 @@ impl Line<'_> {
         }
     }
 
-    fn ran_nothing(&self, check: &PrintedCheck<'_>) -> bool {
+    /// Whether it is a test run, and the end of its output is recorded.
+    fn could_show_an_empty_run(&self, check: &PrintedCheck<'_>) -> bool {
         let is_whole = !self.result.is_cut
             && matches!(self.output_path(check), OutputPath::Whole | OutputPath::End);
         let command = &check.call.command;
         // By GNU's convention, `make check` runs the tests.
-        is_whole
-            && (command.kind == CheckKind::Test || command.runner == "make check")
+        is_whole && (command.kind == CheckKind::Test || command.runner == "make check")
+    }
+
+    fn ran_nothing(&self, check: &PrintedCheck<'_>) -> bool {
+        self.could_show_an_empty_run(check)
             && check.printed(SummaryOutcome::RanNothing)
             && check
                 .own_summaries()
@@ -419,6 +433,7 @@ impl Line<'_> {
         // Where nothing in the whole output reads as trouble, it matters less which command printed what.
         let is_quiet = self.result.exit.is_success()
             && !visibility.may_be_skipped
+            && !visibility.may_not_be_reached
             && matches!(path, OutputPath::Whole | OutputPath::End)
             && !self.result.is_cut
             && !shows_trouble(&self.result.output);
@@ -452,7 +467,7 @@ impl Line<'_> {
         // If the line failed and this was the last command that could fail it, a passing summary is not enough.
         let is_last_suspect = self.result.exit.is_failure()
             && visibility.may_fail_the_line
-            && !visibility.has_other_suspect
+            && !self.has_other_suspect(visibility)
             && self
                 .checks
                 .iter()
@@ -481,10 +496,15 @@ impl Line<'_> {
         }
     }
 
+    /// Whether a command that is no check may be why the line failed.
+    fn has_other_suspect(&self, visibility: &Visibility) -> bool {
+        visibility.has_other_suspect || ends_with_failed_cd(&self.result.output)
+    }
+
     fn one_of_the_checks_failed(&self, visibility: &Visibility) -> bool {
         self.result.exit.is_failure()
             && visibility.may_fail_the_line
-            && !visibility.has_other_suspect
+            && !self.has_other_suspect(visibility)
             && !self
                 .checks
                 .iter()

@@ -10,6 +10,8 @@ pub(crate) struct Visibility {
     pub has_other_suspect: bool,
     /// Whether it stands after `||` or inside a conditional.
     pub may_be_skipped: bool,
+    /// Whether the line can succeed without a word and without reaching it, as after `exit 0`.
+    pub may_not_be_reached: bool,
     /// Whether the line does not wait for it.
     pub is_background: bool,
     /// Whether the tool call only started the line, so that its result is not the line's end.
@@ -27,11 +29,16 @@ pub(crate) struct Visibility {
     pub status_echo: Option<StatusEcho>,
 }
 
-/// The text on each side of a printed exit code.
+/// A line that prints an exit code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct StatusEcho {
+    /// The text on each side of the code.
     pub before: String,
     pub after: String,
+    /// Whether it is `${PIPESTATUS[0]}`, the code of the first command in a pipeline.
+    pub is_of_first_in_pipeline: bool,
+    /// Whether a code other than 0 may be another command's.
+    pub has_other_suspect: bool,
 }
 
 /// How much of a command's output reaches the record.
@@ -62,6 +69,7 @@ impl Visibility {
             may_fail_the_line: true,
             has_other_suspect: false,
             may_be_skipped: false,
+            may_not_be_reached: false,
             is_background: false,
             call_is_background: false,
             output: OutputPath::Whole,
@@ -80,7 +88,16 @@ impl Visibility {
             may_fail_the_line: false,
             decides_chain: false,
             success_marker: None,
+            status_echo: None,
             ..self.clone()
+        }
+    }
+
+    /// The same for a command that follows one which may have stopped the shell without an error.
+    pub fn after_possible_stop(&self) -> Self {
+        Self {
+            may_not_be_reached: true,
+            ..self.without_status()
         }
     }
 }

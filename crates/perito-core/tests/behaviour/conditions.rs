@@ -1331,6 +1331,7 @@ fn an_exit_code_says_nothing_of_a_command_that_need_not_have_run_or_passed() {
 fn a_reader_that_is_told_to_write_needs_another_run() {
     let writers = [
         "find . -name '*.py' -exec sed -i s/a/b/ {} +",
+        r"find . -exec cat {} \; -exec env sed -si s/a/b/ {} +",
         "curl -sSLo a.py https://example.com",
         "curl --remote-name https://example.com/a.py",
         "sed -n 'w a.py' b.py",
@@ -1340,6 +1341,7 @@ fn a_reader_that_is_told_to_write_needs_another_run() {
     assert_commands("tested", &green(), "", MAY_HAVE_CHANGED, &writers);
     let readers = [
         "find . -name '*.py' -exec grep total {} +",
+        r"find . -name '*.py' -exec sed -n 1,5p {} \; -iname x",
         "curl -sS -XPOST https://example.com",
         "sed -n '/new total/p' b.py",
         "git diff --stat",

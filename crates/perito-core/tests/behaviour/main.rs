@@ -17,6 +17,7 @@ mod proctor;
 mod properties;
 mod rendering;
 mod saved_files;
+mod shell_lines;
 mod shortcuts;
 mod signers;
 mod sigstore;

@@ -22,14 +22,14 @@ fn verify_requiring(requirement: &str, file: &dyn AsFile) -> Report {
 }
 
 #[track_caller]
-fn assert_met(requirement: &str, ledger: &Ledger) {
+pub fn assert_met(requirement: &str, ledger: &Ledger) {
     let gate = verify_requiring(requirement, &Packet::of(ledger)).gate;
     assert!(gate.met, "{:?}{}", gate.unmet, ledger.outline());
 }
 
 /// `reason` is part of the message, which must also say what to do.
 #[track_caller]
-fn assert_not_met(requirement: &str, ledger: &Ledger, reason: &str) {
+pub fn assert_not_met(requirement: &str, ledger: &Ledger, reason: &str) {
     let gate = verify_requiring(requirement, &Packet::of(ledger)).gate;
     let message = gate.unmet.first().map_or("met", |unmet| &unmet.message);
     assert!(

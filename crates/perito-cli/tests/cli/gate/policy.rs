@@ -314,3 +314,28 @@ fn a_test_command_that_only_the_branch_declares_counts_only_if_it_is_a_known_tes
             .says(words);
     }
 }
+
+#[test]
+fn a_declared_check_is_not_met_with_a_further_filter() {
+    let place = Workplace::with_policy("[checks]\ntest = 'export TEST=fast && sh suite'");
+    place
+        .does("echo 'exit 0' > suite")
+        .does("perito run -- sh -c 'export SPEC=none; export TEST=fast && sh suite'")
+        .ship()
+        .fails("checks", "TEST=fast");
+}
+
+#[test]
+fn a_declared_check_can_change_folder_as_a_shell_does() {
+    const CHECK: &str = "pushd api && sh suite && popd && sh suite";
+    let place = Workplace::with_policy(&format!("[checks]\ntest = '{CHECK}'"));
+    place
+        .does("mkdir api; echo 'exit 0' | tee api/suite suite")
+        .does("perito run -- sh suite")
+        .ship()
+        .fails("checks", "No run of “cd api && sh suite”");
+    place
+        .does(&format!("perito run -- bash -c '{CHECK}'"))
+        .ship()
+        .passes();
+}

@@ -1,29 +1,24 @@
 //! The commands that a project's policy names under `[checks]`. They are checks even if Perito knows no
 //! such runner.
 
+use std::collections::{BTreeSet, HashMap};
+
+use super::shell::Shell;
 use super::tree::Node;
 use super::{parse, programs};
 use crate::review::invocation::Invocation;
-use crate::review::paths;
-use crate::review::runners::{CheckKind, assignment_may_select_tests};
+use crate::review::runners::CheckKind;
 
 /// One simple command of a declared check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct DeclaredCommand {
     words: Vec<String>,
-    /// A variable that may choose tests, which the check exports before this command.
-    test_filter: Option<String>,
+    /// The variables that may choose tests, which the check sets before this command.
+    test_filters: BTreeSet<String>,
     /// Where it must run, from the project's folder.
     pub folder: String,
     /// What the check's name in the policy says that it is.
     pub kind: CheckKind,
-}
-
-/// What a check's earlier commands have set up for the later ones.
-#[derive(Clone, Default)]
-struct ShellState {
-    folder: String,
-    test_filter: Option<String>,
 }
 
 impl DeclaredCommand {
@@ -31,7 +26,7 @@ impl DeclaredCommand {
     pub fn all_in(name: &str, line: &str) -> Vec<Self> {
         let kind = CheckKind::from_name(name).unwrap_or(CheckKind::Other);
         let mut commands = Vec::new();
-        let mut shell = ShellState::default();
+        let mut shell = Shell::default();
         for node in &parse::parse(line).body {
             collect(node, kind, &mut shell, &mut commands);
         }
@@ -42,7 +37,7 @@ impl DeclaredCommand {
     pub fn text(&self) -> String {
         let mut command =
             shlex::try_join(self.words.iter().map(String::as_str)).unwrap_or_default();
-        if let Some(filter) = &self.test_filter {
+        for filter in &self.test_filters {
             let filter = shlex::try_quote(filter).unwrap_or_default();
             command = format!("export {filter} && {command}");
         }
@@ -59,7 +54,7 @@ impl DeclaredCommand {
         &self,
         words: &[String],
         invocation: &Invocation<'_>,
-        exported_filter: Option<&str>,
+        test_filters: &BTreeSet<String>,
     ) -> bool {
         let Some(own) = Invocation::of(&self.words) else {
             return false;
@@ -67,7 +62,7 @@ impl DeclaredCommand {
         words.ends_with(&self.words)
             && own.arguments == invocation.arguments
             && own.variables == invocation.variables
-            && self.test_filter.as_deref() == exported_filter
+            && self.test_filters == *test_filters
             && !invocation.has_hidden_arguments
     }
 }
@@ -81,33 +76,22 @@ pub(crate) fn simple_commands(line: &str) -> Vec<String> {
         .collect()
 }
 
-fn collect(
-    node: &Node,
-    kind: CheckKind,
-    shell: &mut ShellState,
-    commands: &mut Vec<DeclaredCommand>,
-) {
+fn collect(node: &Node, kind: CheckKind, shell: &mut Shell, commands: &mut Vec<DeclaredCommand>) {
     match node {
         Node::Simple(command) => {
             let Some(invocation) = Invocation::of(&command.words) else {
+                for word in &command.words {
+                    shell.assign(word);
+                }
                 return;
             };
-            if invocation.program == "cd" {
-                shell.folder = paths::join(
-                    &shell.folder,
-                    invocation.operands().next().unwrap_or_default(),
-                );
-            } else if invocation.program == "export" {
-                for assignment in invocation.operands() {
-                    if assignment_may_select_tests(assignment) {
-                        shell.test_filter = Some(assignment.to_owned());
-                    }
-                }
-            } else if !programs::is_infallible(invocation.program) {
+            if !shell.run_builtin(&invocation, &HashMap::new())
+                && !programs::is_infallible(invocation.program)
+            {
                 commands.push(DeclaredCommand {
                     words: command.words.clone(),
-                    test_filter: shell.test_filter.clone(),
-                    folder: shell.folder.clone(),
+                    test_filters: shell.test_filters.clone(),
+                    folder: shell.folder().to_owned(),
                     kind,
                 });
             }

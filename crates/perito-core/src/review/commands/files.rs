@@ -1,5 +1,6 @@
 //! Shell commands that remove, move or edit files.
 
+use super::programs::edits_in_place;
 use crate::encoding::text::file_name;
 use crate::review::edits::{self, Change};
 use crate::review::effect::{Effect, Violation, ViolationKind};
@@ -31,7 +32,7 @@ impl FileCommand<'_> {
         let mut effects = match invocation.program {
             "rm" | "unlink" | "del" | "Remove-Item" | "trash" => self.of_remove(&paths),
             "find" if self.deletes_what_it_finds() => self.of_find(),
-            "sed" | "perl" if self.edits_in_place() => self.of_edit_in_place(),
+            "sed" | "perl" if edits_in_place(invocation) => self.of_edit_in_place(),
             "mv" => of_move(&paths),
             "cp" | "ln" | "install" | "rsync" => of_copy(&paths),
             "tee" => {
@@ -122,15 +123,6 @@ impl FileCommand<'_> {
             .into_iter()
             .flat_map(|name| edits::of_removal(&paths::join(&root, name)))
             .collect()
-    }
-
-    fn edits_in_place(&self) -> bool {
-        self.invocation.arguments.iter().any(|word| {
-            let flags = word
-                .strip_prefix('-')
-                .map(|flags| flags.trim_start_matches(['E', 'n', 'p', 'r', '0']));
-            word.starts_with("--in-place") || flags.is_some_and(|flags| flags.starts_with('i'))
-        })
     }
 
     fn of_edit_in_place(&self) -> Vec<Effect> {

@@ -9,6 +9,7 @@ mod git;
 mod output_filter;
 mod parse;
 mod programs;
+mod shell;
 mod tree;
 mod walk;
 

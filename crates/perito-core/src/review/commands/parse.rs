@@ -202,6 +202,7 @@ impl<'a> Parser<'a> {
         if self.take("()")
             && let Some(body) = self.function_body()
         {
+            self.script.functions.extend(command.words);
             return body;
         }
         Node::Simple(command)
@@ -211,7 +212,8 @@ impl<'a> Parser<'a> {
     fn function(&mut self) -> Node {
         self.take("function");
         self.skip_spaces();
-        self.word(&mut Vec::new());
+        let name: Option<String> = self.word(&mut Vec::new());
+        self.script.functions.extend(name);
         self.skip_spaces();
         self.take("()");
         self.function_body()

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use crate::encoding::js_regex::pattern;
+use crate::encoding::text::is_listed;
 use crate::review::invocation::Invocation;
 use crate::review::runners::CheckKind;
 
@@ -41,9 +42,6 @@ const FILE_PRINTERS: [&str; 12] = [
     "Get-Content",
 ];
 
-/// Readers that write files, or run other programs, when they are given certain arguments.
-const CAN_ALSO_WRITE: [&str; 6] = ["awk", "env", "find", "sed", "sort", "yq"];
-
 /// Programs that read, search, wait or manage processes and empty folders.
 static READERS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     "[ [[ ag basename break cal cmp column comm continue cut declare df diff dig dirname du \
@@ -70,12 +68,7 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
     let subcommand = invocation.operands().next().unwrap_or_default();
     match invocation.program {
         _ if invocation.has(&["--help", "--version"]) && invocation.arguments.len() <= 3 => true,
-        "find" => {
-            !invocation.has(&["-delete", "-fprint"])
-                && invocation
-                    .values_of(&["-exec", "-execdir", "-ok"])
-                    .all(|program| is_reader(program) && !CAN_ALSO_WRITE.contains(&program))
-        }
+        "find" => find_only_reads(invocation),
         "sort" => !invocation.has(&["-o"]),
         "awk" | "yq" => {
             !invocation.has(&["-i"])
@@ -83,7 +76,7 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
                     .operands()
                     .any(|script| script.contains("> \"") || script.contains("system("))
         }
-        "sed" => !invocation.operands().any(has_sed_write_command),
+        "sed" => !edits_in_place(invocation) && !invocation.operands().any(has_sed_write_command),
         "curl" => !invocation
             .arguments
             .iter()
@@ -103,6 +96,31 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
         ),
         program => is_reader(program),
     }
+}
+
+/// Whether neither `find` nor any command that it runs changes a file.
+fn find_only_reads(find: &Invocation<'_>) -> bool {
+    let starts_a_command = |word: &String| is_listed("-exec -execdir -ok -okdir", word);
+    let mut commands = find.arguments.split(starts_a_command).skip(1);
+    !find.has(&["-delete", "-fprint", "-fprint0", "-fprintf", "-fls"])
+        && commands.all(|words| {
+            let length: usize = words
+                .iter()
+                .take_while(|word| !is_listed("; +", word))
+                .count();
+            let command: Option<Invocation<'_>> = words.get(..length).and_then(Invocation::of);
+            command.is_some_and(|command| is_read_only(&command))
+        })
+}
+
+/// Whether `sed` or `perl` has its `-i`.
+pub(super) fn edits_in_place(invocation: &Invocation<'_>) -> bool {
+    invocation.arguments.iter().any(|word| {
+        let flags = word
+            .strip_prefix('-')
+            .map(|flags| flags.trim_start_matches(['E', 'n', 'p', 'r', 's', 'z', '0']));
+        word.starts_with("--in-place") || flags.is_some_and(|flags| flags.starts_with('i'))
+    })
 }
 
 fn has_sed_write_command(script: &str) -> bool {

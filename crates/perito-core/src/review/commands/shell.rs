@@ -1,76 +1,230 @@
-//! The commands that change the state of a shell, and what a new shell inherits.
+//! The state of a shell, the built-in commands that change it, and what a new shell inherits.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::{ErrorOptions, Shell, TEXT_LENGTH};
+use super::git;
 use crate::encoding::text::clip;
-use crate::review::commands::git;
 use crate::review::invocation::Invocation;
-use crate::review::{paths, runners};
+use crate::review::paths::{self, Place};
+use crate::review::runners;
 
-impl Shell {
-    /// The shell that a command such as `bash -ec` starts in this folder.
-    pub(super) fn start_inner(&self, command: &Invocation<'_>, folder: String) -> Self {
-        let mut shell = Self {
-            folder,
-            options: ErrorOptions {
-                exits_on_error: has_short_option(command, 'e'),
-                has_pipefail: command.has(&["pipefail"]),
-            },
-            is_in_condition: false,
-            ..self.clone()
-        };
-        for variable in &command.variables {
-            shell.add_to_environment(variable);
-        }
-        shell
-    }
+/// The most characters of a command, a folder or a variable's value that are kept.
+pub(super) const TEXT_LENGTH: usize = 300;
 
-    pub(super) fn change_folder(&mut self, cd: &Invocation<'_>) {
-        let mut target = cd.operands().next().unwrap_or("~");
-        if paths::is_within(target, "$PWD") {
-            target = target.trim_start_matches("$PWD").trim_start_matches('/');
-        }
-        self.folder = clip(&paths::join(&self.folder, target), TEXT_LENGTH).into_owned();
-    }
+/// The most filters and pushed folders that are kept. Each subshell copies them.
+const MOST_KEPT: usize = 16;
 
-    pub(super) fn set(&mut self, set: &Invocation<'_>) {
-        let turns_off = |letter: char| {
-            set.arguments
-                .iter()
-                .any(|word| word.starts_with('+') && word.contains(letter))
-        };
-        let options = &mut self.options;
-        options.exits_on_error =
-            (options.exits_on_error || has_short_option(set, 'e')) && !turns_off('e');
-        options.has_pipefail = (options.has_pipefail || set.has(&["pipefail"])) && !turns_off('o');
-    }
+/// Stands for a folder that the command line does not show. Like any variable, it is outside the project.
+const UNKNOWN_FOLDER: &str = "$PWD";
 
-    /// `assigned` holds the variables that the line has set so far, which `export NAME` refers to.
-    pub(super) fn export(&mut self, export: &Invocation<'_>, assigned: &HashMap<String, String>) {
-        for operand in export.operands() {
-            match assigned.get(operand) {
-                Some(value) => self.add_to_environment(&format!("{operand}={value}")),
-                None => self.add_to_environment(operand),
-            }
-        }
-    }
+/// The state of a shell. A subshell gets a copy.
+#[derive(Clone, Default)]
+pub(super) struct Shell {
+    pub location: Location,
+    pub options: ErrorOptions,
+    /// `set -n`, after which commands are read and not run.
+    pub only_reads: bool,
+    /// Whether the commands are on the left of `&&` or `||`, where `set -e` has no effect.
+    pub is_in_condition: bool,
+    /// An exported variable that switches git hooks off.
+    pub hooks_switch: Option<String>,
+    /// The variables that may choose tests, each as `NAME=value`.
+    pub test_filters: BTreeSet<String>,
+}
 
-    fn add_to_environment(&mut self, assignment: &str) {
-        let kept = || Some(clip(assignment, TEXT_LENGTH).into_owned());
-        if git::disables_hooks(assignment) {
-            self.hooks_switch = kept();
-        }
-        if runners::assignment_may_select_tests(assignment) {
-            self.test_filter = kept();
+/// Where a shell is, and where it can go back to. The folders are relative to where the line started.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(super) struct Location {
+    pub folder: String,
+    /// Where `cd -` leads.
+    previous: Option<String>,
+    /// Where `popd` leads, with the next folder last.
+    pushed: Vec<String>,
+}
+
+/// The options that carry a command's failure to the shell's exit code.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ErrorOptions {
+    /// `set -e`
+    pub exits_on_error: bool,
+    /// `set -o pipefail`
+    pub has_pipefail: bool,
+}
+
+impl ErrorOptions {
+    /// Those that are surely set, if the shell may have either these or the others.
+    pub fn shared_with(self, other: Self) -> Self {
+        Self {
+            exits_on_error: self.exits_on_error && other.exits_on_error,
+            has_pipefail: self.has_pipefail && other.has_pipefail,
         }
     }
 }
 
-pub(super) fn has_short_option(invocation: &Invocation<'_>, letter: char) -> bool {
-    let mut clusters = invocation
-        .arguments
-        .iter()
-        .filter(|word| word.starts_with('-') && !word.starts_with("--"));
-    clusters.any(|cluster| cluster.len() <= 6 && cluster.contains(letter))
+impl Location {
+    fn at(folder: String) -> Self {
+        Self {
+            folder,
+            ..Self::default()
+        }
+    }
+
+    /// Keeps only what is sure, if the shell may be either here or there.
+    pub fn merge(&mut self, other: &Self) {
+        if self == other {
+            return;
+        }
+        let is_scratch = |folder: &str| paths::locate(folder, "") == Place::Scratch;
+        // No rule tells one scratch folder from another.
+        if self.folder == other.folder || (is_scratch(&self.folder) && is_scratch(&other.folder)) {
+            self.previous = None;
+            if self.pushed != other.pushed {
+                self.pushed.clear();
+            }
+        } else {
+            *self = Self::at(UNKNOWN_FOLDER.to_owned());
+        }
+    }
+
+    fn change(&mut self, cd: &Invocation<'_>) {
+        let mut target: &str = cd.operands().next().unwrap_or("~");
+        if cd.has(&["-"]) || target == "$OLDPWD" {
+            let previous: Option<String> = self.previous.take();
+            return self.go_to(previous);
+        }
+        if paths::is_within(target, "$PWD") {
+            target = target.trim_start_matches("$PWD").trim_start_matches('/');
+        }
+        let folder: String = clip(&paths::join(&self.folder, target), TEXT_LENGTH).into_owned();
+        self.go_to(Some(folder));
+    }
+
+    fn push(&mut self, pushd: &Invocation<'_>) {
+        if self.pushed.len() == MOST_KEPT {
+            self.pushed.remove(0);
+        }
+        self.pushed.push(self.folder.clone());
+        self.change(pushd);
+    }
+
+    fn pop(&mut self) {
+        let folder: Option<String> = self.pushed.pop();
+        self.go_to(folder);
+    }
+
+    fn go_to(&mut self, folder: Option<String>) {
+        let folder: String = folder.unwrap_or_else(|| UNKNOWN_FOLDER.to_owned());
+        self.previous = Some(std::mem::replace(&mut self.folder, folder));
+    }
+}
+
+impl Shell {
+    pub fn folder(&self) -> &str {
+        &self.location.folder
+    }
+
+    /// The shell that a command such as `bash -ec` starts in this folder.
+    pub fn start_inner(&self, command: &Invocation<'_>, folder: String) -> Self {
+        let mut shell = Self {
+            location: Location::at(folder),
+            options: ErrorOptions::default(),
+            is_in_condition: false,
+            ..self.clone()
+        };
+        shell.set(command);
+        for variable in &command.variables {
+            shell.export(variable);
+        }
+        shell
+    }
+
+    /// Takes in the state at the end of a branch that may or may not have run.
+    pub fn merge(&mut self, branch: Self) {
+        self.location.merge(&branch.location);
+        self.options = self.options.shared_with(branch.options);
+        self.only_reads |= branch.only_reads;
+        // The branch started from a copy, and nothing takes a filter away.
+        self.test_filters = branch.test_filters;
+    }
+
+    /// Runs the command if all that it does is to change the shell's state, and says whether it did.
+    /// `assigned` holds the variables that the line has set so far, which `export NAME` refers to.
+    pub fn run_builtin(
+        &mut self,
+        command: &Invocation<'_>,
+        assigned: &HashMap<String, String>,
+    ) -> bool {
+        match command.program {
+            "cd" | "Set-Location" => self.location.change(command),
+            "pushd" => self.location.push(command),
+            "popd" => self.location.pop(),
+            "set" => self.set(command),
+            "export" => {
+                for operand in command.operands() {
+                    match assigned.get(operand) {
+                        Some(value) => self.export(&format!("{operand}={value}")),
+                        None => self.export(operand),
+                    }
+                }
+            }
+            // Without an assignment, these print variables.
+            "declare" | "typeset" | "local" | "readonly"
+                if command.operands().any(|operand| operand.contains('=')) =>
+            {
+                for operand in command.operands() {
+                    self.assign(operand);
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Takes in a `NAME=value`. A filter counts without `export`, since the name may have been exported
+    /// before the line began.
+    pub fn assign(&mut self, assignment: &str) {
+        if runners::assignment_may_select_tests(assignment) && self.test_filters.len() < MOST_KEPT {
+            self.test_filters
+                .insert(clip(assignment, TEXT_LENGTH).into_owned());
+        }
+    }
+
+    fn export(&mut self, assignment: &str) {
+        if git::disables_hooks(assignment) {
+            self.hooks_switch = Some(clip(assignment, TEXT_LENGTH).into_owned());
+        }
+        self.assign(assignment);
+    }
+
+    /// Reads the options of `set`, or of a new shell. `-` turns one on and `+` turns it off.
+    fn set(&mut self, command: &Invocation<'_>) {
+        let mut words = command.arguments.iter();
+        while let Some(word) = words.next() {
+            let is_on: bool = word.starts_with('-');
+            let Some(letters) = word.strip_prefix(['-', '+']) else {
+                return;
+            };
+            if letters == "-" {
+                return;
+            }
+            if letters.starts_with('-') {
+                continue;
+            }
+            for letter in letters.chars() {
+                let name: &str = match letter {
+                    'e' => "errexit",
+                    'n' => "noexec",
+                    'o' => words.next().map_or("", String::as_str),
+                    _ => continue,
+                };
+                match name {
+                    "errexit" => self.options.exits_on_error = is_on,
+                    "pipefail" => self.options.has_pipefail = is_on,
+                    // Nothing runs after it, so nothing can turn it off.
+                    "noexec" => self.only_reads |= is_on,
+                    _ => {}
+                }
+            }
+        }
+    }
 }

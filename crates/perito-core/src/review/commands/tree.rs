@@ -6,6 +6,8 @@ pub(super) struct Script {
     pub body: Vec<Node>,
     /// The texts of its here-documents. They come later in the line than the commands that read them.
     pub here_documents: Vec<String>,
+    /// The names of the functions that it defines.
+    pub functions: Vec<String>,
     /// Whether part of it was nested too deeply, or was too malformed, to be read.
     pub is_incomplete: bool,
 }

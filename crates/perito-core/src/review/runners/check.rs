@@ -53,6 +53,8 @@ pub(crate) struct CheckCommand {
     pub rewrites_files: bool,
     /// Whether the tool prints nothing when it passes and something when it fails, as `tsc` does.
     pub is_silent_on_success: bool,
+    /// Whether it would skip its target without a word, as `make -s` does.
+    pub is_silenced: bool,
     /// Whether an option such as `--cov-fail-under` can fail a run whose last line reads as a pass.
     pub has_threshold: bool,
 }
@@ -79,6 +81,7 @@ impl CheckCommand {
             exit_zero_is_no_proof: false,
             rewrites_files: false,
             is_silent_on_success: false,
+            is_silenced: false,
             has_threshold: false,
         }
     }

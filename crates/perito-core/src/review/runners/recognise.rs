@@ -23,10 +23,10 @@ pub(crate) fn recognise(invocation: &Invocation<'_>) -> Recognised {
                 .split_once('=')
                 .is_some_and(|(name, _)| may_hold_unknown_options(name))
         });
-        let mut variables = invocation.variables.iter();
-        let filter = variables.rfind(|variable| assignment_may_select_tests(variable));
+        let mut filters: Vec<&str> = invocation.variables.clone();
+        filters.retain(|variable| assignment_may_select_tests(variable));
         for check in checks {
-            if let Some(&filter) = filter {
+            for filter in &filters {
                 check.filter_by_variable(filter);
             }
             if sets_options || invocation.has_hidden_arguments {
@@ -94,6 +94,7 @@ fn check_of(runner: &Runner, arguments: &Arguments<'_>) -> CheckCommand {
         exit_zero_is_no_proof: runner.always_exits_zero || arguments.has(Meaning::HidesFailure),
         rewrites_files: arguments.has(Meaning::Rewrites),
         is_silent_on_success: runner.is_silent_on_success,
+        is_silenced: arguments.has(Meaning::Silences),
         has_threshold: arguments.has(Meaning::Threshold),
     }
 }

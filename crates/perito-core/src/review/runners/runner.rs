@@ -25,6 +25,8 @@ pub(super) enum Meaning {
     Watches,
     /// The exit code is 0 after a failure or an empty run.
     HidesFailure,
+    /// It keeps make from saying that it has skipped a target.
+    Silences,
     Threshold,
     Rewrites,
     /// It is one of the options without which the program is no check.

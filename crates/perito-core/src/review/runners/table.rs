@@ -8,7 +8,7 @@ use super::check::Ecosystem::{Any, Go, Java, JavaScript, Python, Ruby, Rust};
 use super::output::{go, java, javascript, python, ruby, rust};
 use super::runner::Meaning::{
     Checks, Directory, Filter, HidesFailure, MaySelect, Names, Part, Rewrites, RunsNothing,
-    Setting, SkipsTests, Subset, Threshold, Watches, Widens,
+    Setting, Silences, SkipsTests, Subset, Threshold, Watches, Widens,
 };
 use super::runner::{Operands, Options, Plain, Runner};
 
@@ -358,7 +358,7 @@ pub(super) static RUNNERS: &[Runner] = &[
         .sharing(JAVASCRIPT_TESTS),
     Runner::new(&["make", "gmake"], Other, Any)
         .taking(Operands::Targets)
-        .options(&[(Directory, "-C= --directory="), (RunsNothing, "-n -q -t -v --dry-run --just-print --question --touch"), (HidesFailure, "-i --ignore-errors"), (Setting, "-s -k -B -j -j* -f= --file= --jobs --keep-going --no-print-directory")]),
+        .options(&[(Directory, "-C= --directory="), (RunsNothing, "-n -q -t -v --dry-run --just-print --question --touch"), (HidesFailure, "-i --ignore-errors"), (Silences, "-s --silent --quiet"), (Setting, "-k -B -j -j* -f= --file= --jobs --keep-going --no-print-directory")]),
     Runner::new(&["just"], Other, Any)
         .taking(Operands::Targets)
         .options(&[(Directory, "-d= --working-directory="), (RunsNothing, "-n -l -s --dry-run --list --show --summary --dump"), (Setting, "-q -f= --justfile=")])

@@ -2,7 +2,7 @@
 
 use super::check::{Recognised, TestScope};
 use super::recognise::recognise;
-use crate::encoding::text::is_listed;
+use crate::encoding::text::{file_name, is_listed};
 use crate::review::invocation::Invocation;
 
 /// The variables whose values are only partly understood.
@@ -10,7 +10,8 @@ const OPTION_VARIABLES: &str =
     "GOFLAGS TOXENV NOXSESSION TEST TESTOPTS SPEC SPEC_OPTS MAVEN_ARGS SKIP";
 
 /// How the options start that leave tests out, or run none.
-const SELECTING_OPTIONS: &str = "-run -skip -short -list -Dtest -Dskip --name --example --tag";
+const SELECTING_OPTIONS: &str =
+    "-run -skip -short -list -exec -Dtest -Dskip --name --example --tag";
 const NODE_SELECTING_OPTIONS: &str =
     "--test-only --test-name-pattern --test-skip-pattern --test-shard";
 
@@ -27,6 +28,9 @@ pub fn may_select_tests(name: &str, value: &str) -> bool {
         "PYTEST_ADDOPTS" => !lets_pytest_run_all(value),
         "MAKEFLAGS" => words.any(skips_recipes_or_ignores_errors),
         "NODE_OPTIONS" => words.any(|word| starts_with_any(word, NODE_SELECTING_OPTIONS)),
+        _ if names_the_launcher(name) => words
+            .next()
+            .is_some_and(|program| is_listed("true : echo printf", file_name(program))),
         _ if may_hold_unknown_options(name) => {
             words.any(|word| !word.starts_with('-') || starts_with_any(word, SELECTING_OPTIONS))
         }
@@ -38,6 +42,12 @@ pub fn may_select_tests(name: &str, value: &str) -> bool {
 pub(crate) fn assignment_may_select_tests(word: &str) -> bool {
     word.split_once('=')
         .is_some_and(|(name, value)| may_select_tests(name, value))
+}
+
+/// Whether the variable names the program that starts the tests. With `true` there, none runs.
+fn names_the_launcher(name: &str) -> bool {
+    name.eq_ignore_ascii_case("npm_config_script_shell")
+        || (name.starts_with("CARGO_TARGET_") && name.ends_with("_RUNNER"))
 }
 
 fn lets_pytest_run_all(options: &str) -> bool {

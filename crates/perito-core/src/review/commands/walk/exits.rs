@@ -1,16 +1,56 @@
-//! The parts of a command line that end the shell, or always fail.
+//! The parts of a command line that end the shell, or whose exit code is known from their words.
 
+use crate::encoding::text::is_listed;
 use crate::review::commands::tree::{Node, Operator};
 
+/// Whether the right side of `||` fails in its turn. A bare `exit` there hands the left side's code on.
+pub(super) fn keeps_failure(node: &Node) -> bool {
+    match node {
+        Node::Simple(command) if command.words == ["exit"] || command.words == ["exit", "$?"] => {
+            true
+        }
+        _ => always_fails(node),
+    }
+}
+
 /// Whether this is `false` or `exit 1`, or a group that ends in one.
-pub(super) fn always_fails(node: &Node) -> bool {
+fn always_fails(node: &Node) -> bool {
     match node {
         Node::Simple(command) => match command.words.as_slice() {
             [program] => program == "false",
-            [program, code] => program == "exit" && code.parse().is_ok_and(|code: u8| code != 0),
+            [program, code] => program == "exit" && is_failure(code),
             _ => false,
         },
         Node::Group { body, .. } => body.last().is_some_and(always_fails),
+        _ => false,
+    }
+}
+
+/// Whether this is a condition such as `test -f x`, which prints nothing when it fails.
+pub(super) fn may_fail_silently(node: &Node) -> bool {
+    match node {
+        Node::Simple(command) => command
+            .words
+            .first()
+            .is_some_and(|program| is_listed("test [ [[ false grep rg which command cmp", program)),
+        Node::Pipeline(nodes) => nodes.last().is_some_and(may_fail_silently),
+        Node::AndOr(operands) => operands.iter().any(|(_, node)| may_fail_silently(node)),
+        Node::Group { body, .. } | Node::Conditional(body) => body.iter().any(may_fail_silently),
+        Node::Not(_) => true,
+        Node::Background(_) => false,
+    }
+}
+
+/// `set -e` does not stop the shell for the left side of `&&`, for a negated command, or for a group in
+/// braces that ends in one of those.
+pub(super) fn is_let_off_by_set_e(node: &Node) -> bool {
+    match node {
+        Node::AndOr(_) | Node::Not(_) => true,
+        Node::Group {
+            body,
+            is_subshell: false,
+            ..
+        } => body.last().is_some_and(is_let_off_by_set_e),
         _ => false,
     }
 }
@@ -20,27 +60,44 @@ pub(super) fn exits_on_failure(node: &Node) -> bool {
     let Node::AndOr(operands) = node else {
         return false;
     };
-    matches!(operands.last(), Some((Operator::Or, last)) if always_fails(last) && has_exit(last, |_| true))
+    matches!(operands.last(), Some((Operator::Or, last)) if keeps_failure(last) && may_exit(last))
+}
+
+/// Whether the node can end the shell.
+pub(super) fn may_exit(node: &Node) -> bool {
+    has_exit(node, |_| true)
 }
 
 /// Whether the node can end the shell with an exit code of 0.
 pub(super) fn may_exit_well(node: &Node) -> bool {
-    has_exit(node, |code| {
-        code.is_none_or(|code| !code.parse().is_ok_and(|code: u8| code != 0))
-    })
+    has_exit(node, |code| !code.is_some_and(is_failure))
 }
 
-fn has_exit(node: &Node, with_code: fn(Option<&String>) -> bool) -> bool {
+fn is_failure(code: &str) -> bool {
+    code.parse().is_ok_and(|code: u8| code != 0)
+}
+
+/// `with_code` chooses among the exits, by their code where that is written out.
+fn has_exit(node: &Node, with_code: fn(Option<&str>) -> bool) -> bool {
     match node {
         Node::Simple(command) => match command.words.first().map(String::as_str) {
-            Some("exit") => with_code(command.words.get(1)),
+            Some("exit") => with_code(command.words.get(1).map(String::as_str)),
             // The shell ends with the program that it becomes.
             Some("exec") => command.words.len() > 1 && with_code(None),
             // A trap can replace the exit code of whatever follows.
-            Some("trap") => command.words.iter().any(|word| word.contains("exit")),
+            Some("trap" | "eval") => command
+                .words
+                .iter()
+                .any(|word| word.contains("exit") || word.contains("exec")),
             _ => false,
         },
-        Node::AndOr(operands) => operands.iter().any(|(_, node)| has_exit(node, with_code)),
+        Node::AndOr(operands) => operands.iter().any(|(operator, node)| {
+            if *operator == Operator::Or && matches!(node, Node::Simple(_)) && keeps_failure(node) {
+                may_exit(node) && with_code(Some("1"))
+            } else {
+                has_exit(node, with_code)
+            }
+        }),
         Node::Group {
             body,
             is_subshell: false,

@@ -4,24 +4,26 @@
 //! what those two show about it: in `pytest || true` the exit code shows nothing, and in
 //! `pytest | tail` only the end of the output does.
 
-mod builtins;
+mod and_or;
 mod exits;
 mod simple_command;
+mod status_echo;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use self::exits::{always_fails, exits_on_failure, may_exit_well};
+use self::exits::{exits_on_failure, is_let_off_by_set_e, may_exit, may_exit_well};
 use super::declared::DeclaredCommand;
-use super::tree::{Node, Operator, Redirections, SimpleCommand};
+use super::shell::{Shell, TEXT_LENGTH};
+use super::tree::{Node, Redirections, SimpleCommand};
 use super::{files, output_filter, parse};
-use crate::encoding::text::clip;
+use crate::encoding::text::{clip, is_listed};
 use crate::limits;
 use crate::review::effect::Effect;
 use crate::review::paths;
 use crate::review::visibility::{OutputPath, StatusEcho, Visibility};
 
-/// The most characters of a command, a folder or a variable's value that are kept.
-const TEXT_LENGTH: usize = 300;
+/// Words that runners and other programs also print on a line of their own.
+const COMMON_WORDS: &str = "ok pass passed success done true";
 
 pub(crate) fn effects_of_command_line(line: &str) -> Vec<Effect> {
     read_command_line(line, &[]).effects
@@ -57,39 +59,6 @@ pub(crate) fn read_command_line(line: &str, declared: &[DeclaredCommand]) -> Rea
     walk.finish(&shell)
 }
 
-/// The state of a shell. A subshell gets a copy.
-#[derive(Clone, Default)]
-struct Shell {
-    /// Where `cd` has taken it, relative to where the line started.
-    folder: String,
-    options: ErrorOptions,
-    /// Whether the commands are on the left of `&&` or `||`, where `set -e` has no effect.
-    is_in_condition: bool,
-    /// An exported variable that switches git hooks off.
-    hooks_switch: Option<String>,
-    /// An exported variable that may choose tests.
-    test_filter: Option<String>,
-}
-
-/// The options that carry a command's failure to the shell's exit code.
-#[derive(Clone, Copy, Default)]
-struct ErrorOptions {
-    /// `set -e`
-    exits_on_error: bool,
-    /// `set -o pipefail`
-    has_pipefail: bool,
-}
-
-impl ErrorOptions {
-    /// Those that are surely set, if the shell may have either these or the others.
-    fn shared_with(self, other: Self) -> Self {
-        Self {
-            exits_on_error: self.exits_on_error && other.exits_on_error,
-            has_pipefail: self.has_pipefail && other.has_pipefail,
-        }
-    }
-}
-
 #[derive(Default)]
 struct Walk<'a> {
     declared: &'a [DeclaredCommand],
@@ -101,6 +70,8 @@ struct Walk<'a> {
     printed_lines: HashMap<String, usize>,
     /// The variables that the line has set to something known, such as a temporary folder.
     variables: HashMap<String, String>,
+    /// The functions that the line defines. One with a runner's name is not that runner.
+    functions: HashSet<String>,
     /// By path, the positions in `effects` of the checks whose output went to that file.
     logs: HashMap<String, Vec<usize>>,
     /// The file that takes the output of the commands that are being walked.
@@ -110,6 +81,8 @@ struct Walk<'a> {
     commands: usize,
     checks: usize,
     chains: usize,
+    /// How many commands so far could have put their failure into a printed exit code.
+    echo_suspects: usize,
     /// Whether a command other than a check could be the reason why the line failed.
     has_other_suspect: bool,
     /// Whether the line prints a file or a text that could pass for a runner's summary.
@@ -119,21 +92,19 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn finish(mut self, shell: &Shell) -> Reading {
-        for visibility in self.effects.iter_mut().filter_map(Effect::visibility_mut) {
+        let mut effects: Vec<Effect> = std::mem::take(&mut self.effects);
+        for visibility in effects.iter_mut().filter_map(Effect::visibility_mut) {
             visibility.has_other_suspect = self.has_other_suspect;
             visibility.may_be_imitated = self.prints_other_text;
-            // In `pytest && echo done || echo done`, the word is printed either way.
-            visibility.success_marker.take_if(|marker| {
-                self.printed_lines
-                    .get(marker.trim())
-                    .is_some_and(|count| *count > 1)
-            });
+            visibility
+                .success_marker
+                .take_if(|marker| self.may_be_printed_twice(marker.trim()));
         }
-        if self.commands == 1 && !shell.folder.is_empty() {
-            self.effects.push(Effect::Entered(shell.folder.clone()));
+        if self.commands == 1 && !shell.folder().is_empty() {
+            effects.push(Effect::Entered(shell.folder().to_owned()));
         }
         Reading {
-            effects: self.effects,
+            effects,
             written_paths: self.written_paths,
             written_texts: self.written_texts,
             prints_other_text: self.prints_other_text,
@@ -141,15 +112,32 @@ impl Walk<'_> {
         }
     }
 
+    /// Whether more than one command could print this line. In `pytest && echo done || echo done` it is
+    /// printed either way, and in `tsc && echo OK; python -m unittest` the runner prints it too.
+    fn may_be_printed_twice(&self, line: &str) -> bool {
+        let is_echoed_twice: bool = self.printed_lines.get(line).is_some_and(|count| *count > 1);
+        let others_print: bool = self.checks > 1 || self.has_other_output;
+        is_echoed_twice
+            || self.prints_other_text
+            || (others_print && is_listed(COMMON_WORDS, &line.to_ascii_lowercase()))
+    }
+
+    /// Notes a command that is no check and may fail.
+    fn note_other_suspect(&mut self, visibility: &Visibility) {
+        self.has_other_suspect |= visibility.may_fail_the_line;
+        self.echo_suspects += usize::from(visibility.status_echo.is_some());
+    }
+
     fn script(&mut self, line: &str, shell: &mut Shell, visibility: &Visibility) {
         let script = parse::parse(line);
+        self.functions.extend(script.functions);
         let outer_documents = std::mem::replace(&mut self.here_documents, script.here_documents);
         self.list(&script.body, shell, visibility);
         self.written_texts
             .extend(std::mem::replace(&mut self.here_documents, outer_documents));
         if script.is_incomplete {
             self.effects.push(Effect::possible_edit(
-                &shell.folder,
+                shell.folder(),
                 &clip(line, TEXT_LENGTH),
             ));
         }
@@ -160,22 +148,31 @@ impl Walk<'_> {
         let mut visibility = visibility.clone();
         for (position, node) in nodes.iter().enumerate() {
             let next = nodes.get(position + 1);
-            // `set -e` does not stop the shell for the left side of `&&`, or for a negated command.
             let stops_the_shell = shell.options.exits_on_error
                 && !shell.is_in_condition
-                && !matches!(node, Node::AndOr(_) | Node::Not(_));
+                && !is_let_off_by_set_e(node);
             let mut own = visibility.clone();
             if next.is_some() && !stops_the_shell && !exits_on_failure(node) {
                 own = own.without_status();
             }
-            let first_effect = self.effects.len();
+            let echo: Option<StatusEcho> = next.and_then(|next| self.status_echo(node, next));
+            let is_echoed: bool = echo.is_some() && !own.may_be_skipped;
+            if is_echoed {
+                own.status_echo = echo;
+            }
+            let first_effect: usize = self.effects.len();
+            let earlier_suspects: usize = self.echo_suspects;
             self.node(node, shell, &own);
-            if let Some(next) = next {
-                self.note_status_echo(node, next, first_effect);
+            if is_echoed && self.echo_suspects > earlier_suspects + 1 {
+                self.share_status_echo(first_effect);
+            }
+            // After `if …; then exit 1; fi`, the line can fail before a later check has started.
+            if next.is_some() && may_exit(node) && !exits_on_failure(node) {
+                self.note_other_suspect(&visibility);
             }
             // After `exit 0`, the line succeeds whatever the later commands would have done.
             if may_exit_well(node) {
-                visibility = visibility.without_status();
+                visibility = visibility.after_possible_stop();
             }
         }
     }
@@ -186,7 +183,7 @@ impl Walk<'_> {
             Node::Pipeline(nodes) => self.pipeline(nodes, shell, visibility),
             Node::AndOr(operands) => self.and_or(operands, shell, visibility),
             Node::Not(node) => {
-                self.has_other_suspect |= visibility.may_fail_the_line;
+                self.note_other_suspect(visibility);
                 self.node(node, shell, &visibility.without_status());
             }
             Node::Background(node) => {
@@ -211,15 +208,14 @@ impl Walk<'_> {
                 self.log = outer_log;
             }
             Node::Conditional(body) => {
-                self.has_other_suspect |= visibility.may_fail_the_line;
+                self.note_other_suspect(visibility);
                 let visibility = Visibility {
                     may_be_skipped: true,
                     ..visibility.without_status()
                 };
                 let mut inside = shell.clone();
                 self.list(body, &mut inside, &visibility);
-                shell.options = shell.options.shared_with(inside.options);
-                shell.test_filter = inside.test_filter;
+                shell.merge(inside);
             }
         }
     }
@@ -242,6 +238,11 @@ impl Walk<'_> {
             if position + 1 < nodes.len() && !shell.options.has_pipefail {
                 own = own.without_status();
             }
+            if let Some(echo) = &visibility.status_echo
+                && echo.is_of_first_in_pipeline
+            {
+                own.status_echo = (position == 0).then(|| echo.of_one_command());
+            }
             match node {
                 Node::Simple(command) => {
                     self.simple_command(command, piped_text.as_deref(), &mut shell.clone(), &own);
@@ -252,109 +253,6 @@ impl Walk<'_> {
                     piped_text = None;
                 }
             }
-        }
-    }
-
-    fn and_or(
-        &mut self,
-        operands: &[(Operator, Node)],
-        shell: &mut Shell,
-        visibility: &Visibility,
-    ) {
-        // `a || exit 1` fails whenever `a` does, so that kind of `||` hides nothing.
-        let hides_failure =
-            |(operator, node): &(Operator, Node)| *operator == Operator::Or && !always_fails(node);
-        let last_rescue = operands.iter().rposition(hides_failure);
-        self.chains += 1;
-        let mut chain = self.chains;
-        let was_in_condition = shell.is_in_condition;
-        let mut may_have_exited = false;
-        // Only the first operand surely runs. A later `set -e` holds only for what `&&` joins to it.
-        let mut sure_options = shell.options;
-        for (position, (operator, node)) in operands.iter().enumerate() {
-            let mut own = visibility.clone();
-            if may_have_exited || last_rescue.is_some_and(|rescue| position <= rescue) {
-                own = own.without_status();
-            }
-            if *operator == Operator::Or {
-                self.has_other_suspect |= visibility.may_fail_the_line && !always_fails(node);
-                own = Visibility {
-                    may_be_skipped: true,
-                    ..own.without_status()
-                };
-                self.chains += 1;
-                chain = self.chains;
-                shell.options = sure_options;
-            }
-            own.chain = Some(chain);
-            own.decides_chain = *operator == Operator::And;
-            if own.decides_chain
-                && let Some((Operator::And, Node::Simple(next))) = operands.get(position + 1)
-            {
-                own.success_marker = self
-                    .printed_text(next)
-                    .filter(|text| !text.trim().is_empty() && !text.contains('$'));
-            }
-            shell.is_in_condition = was_in_condition || position + 1 < operands.len();
-            self.node(node, shell, &own);
-            may_have_exited |= may_exit_well(node);
-            if position == 0 {
-                sure_options = shell.options;
-            }
-            sure_options = sure_options.shared_with(shell.options);
-            if *operator == Operator::Or {
-                shell.options = sure_options;
-            }
-        }
-        shell.options = sure_options;
-    }
-
-    /// Notes that a line such as `echo "exit: $?"` prints the exit code of the check before it.
-    fn note_status_echo(&mut self, node: &Node, next: &Node, first_effect: usize) {
-        let Node::Simple(next) = next else { return };
-        let Some(text) = self.printed_text(next) else {
-            return;
-        };
-        if next
-            .redirections
-            .outputs
-            .iter()
-            .any(|output| !output.is_errors_only)
-        {
-            return;
-        }
-        let variable = match node {
-            Node::Pipeline(_) => "${PIPESTATUS[0]}",
-            Node::Simple(_) => "$?",
-            Node::AndOr(operands)
-                if operands
-                    .iter()
-                    .all(|(operator, _)| *operator == Operator::And) =>
-            {
-                match operands.last() {
-                    Some((_, Node::Pipeline(_))) => "${PIPESTATUS[0]}",
-                    _ => "$?",
-                }
-            }
-            _ => return,
-        };
-        let Some((before, after)) = text.trim().split_once(variable) else {
-            return;
-        };
-        let mut checks = self
-            .effects
-            .iter_mut()
-            .skip(first_effect)
-            .filter(|effect| effect.is_check());
-        // With several checks, the code is only known to be the last one's if it is 0.
-        if let (Some(check), None) = (checks.next(), checks.next())
-            && let Some(visibility) = check.visibility_mut()
-            && !visibility.may_be_skipped
-        {
-            visibility.status_echo = Some(StatusEcho {
-                before: before.to_owned(),
-                after: after.to_owned(),
-            });
         }
     }
 
@@ -387,7 +285,7 @@ impl Walk<'_> {
     ) -> Visibility {
         let mut visibility = visibility.clone();
         for output in redirections.outputs.iter().take(limits::SHELL_DEPTH) {
-            let path = paths::join(&shell.folder, &self.expand(&output.path));
+            let path = paths::join(shell.folder(), &self.expand(&output.path));
             self.effects
                 .extend(files::of_output(&path, output.appends, text));
             if !output.is_errors_only && !path.starts_with("/dev/") {
@@ -397,7 +295,10 @@ impl Walk<'_> {
                 visibility.output = OutputPath::Filtered.then(visibility.output);
             } else {
                 visibility.output = OutputPath::Lost;
-                self.log = Some(path);
+                // If the file may keep an earlier run's output, printing it proves nothing.
+                let is_replaced: bool =
+                    !output.appends && !visibility.may_be_skipped && !visibility.may_not_be_reached;
+                self.log = is_replaced.then_some(path);
             }
         }
         visibility

@@ -1,10 +1,10 @@
 //! What one simple command adds to the walk: a check, a change of the shell's state, or an edit.
 
-use super::builtins::has_short_option;
-use super::{Shell, TEXT_LENGTH, Walk};
+use super::Walk;
 use crate::encoding::text::clip;
 use crate::limits;
 use crate::review::commands::files::FileCommand;
+use crate::review::commands::shell::{Shell, TEXT_LENGTH};
 use crate::review::commands::tree::{Node, SUBSTITUTED, SimpleCommand};
 use crate::review::commands::{DeclaredCommand, git, output_filter, programs};
 use crate::review::effect::{CheckCall, Declaration, Effect, Violation, ViolationKind};
@@ -22,16 +22,21 @@ impl Walk<'_> {
         visibility: &Visibility,
     ) {
         self.commands += 1;
+        let printed = self.printed_text(command);
         if !command.substitutions.is_empty() {
+            let is_shown: bool = printed.is_some() && command.redirections.outputs.is_empty();
             let inside = Visibility {
-                output: OutputPath::Lost,
+                output: if is_shown {
+                    OutputPath::Filtered.then(visibility.output)
+                } else {
+                    OutputPath::Lost
+                },
                 ..visibility.without_status()
             };
             self.list(&command.substitutions, &mut shell.clone(), &inside);
         }
 
         let outer_log = self.log.clone();
-        let printed = self.printed_text(command);
         if let Some(text) = &printed {
             self.has_other_output |= text.replace("$?", "").contains(['$', '`']);
             for line in text.lines() {
@@ -43,8 +48,14 @@ impl Walk<'_> {
             self.written_texts
                 .extend(command.words.iter().skip(1).cloned());
         }
-        let visibility =
+        let mut visibility =
             self.redirect(&command.redirections, printed.as_deref(), shell, visibility);
+        if shell.only_reads {
+            visibility = Visibility {
+                may_be_skipped: true,
+                ..visibility.without_status()
+            };
+        }
         if visibility.output != OutputPath::Lost
             && printed.is_some_and(|text| !runners::summaries(None, &text).is_empty())
         {
@@ -52,7 +63,7 @@ impl Walk<'_> {
         }
 
         let mut words: Vec<String> = command.words.iter().map(|word| self.expand(word)).collect();
-        if shell.folder.is_empty() && asks_for_git_top(command) {
+        if shell.folder().is_empty() && asks_for_git_top(command) {
             for word in &mut words {
                 *word = word.replace(SUBSTITUTED, paths::GIT_TOP);
             }
@@ -70,7 +81,13 @@ impl Walk<'_> {
                 shell,
                 &visibility,
             ),
-            None => self.assign(&words, command),
+            None => {
+                self.assign(&words, command, shell);
+                // `out=$(a)` fails when `a` does.
+                if !command.substitutions.is_empty() {
+                    self.note_other_suspect(&visibility);
+                }
+            }
         }
         self.log = outer_log;
     }
@@ -84,11 +101,14 @@ impl Walk<'_> {
         visibility: &Visibility,
     ) {
         let text = clip(&join_words(words), TEXT_LENGTH).into_owned();
-        let folder = paths::join(&shell.folder, invocation.directory.unwrap_or_default());
+        let folder = paths::join(shell.folder(), invocation.directory.unwrap_or_default());
+        if self.calls_a_function(&invocation, words) {
+            return self.function_call(&folder, &text, visibility);
+        }
         let declared: Vec<&DeclaredCommand> = self
             .declared
             .iter()
-            .filter(|declared| declared.is_run_by(words, &invocation, shell.test_filter.as_deref()))
+            .filter(|declared| declared.is_run_by(words, &invocation, &shell.test_filters))
             .take(limits::CHECKS_PER_COMMAND)
             .collect();
         if declared.is_empty()
@@ -96,8 +116,14 @@ impl Walk<'_> {
                 invocation.inline_script().or(input
                     .filter(|_| invocation.is_shell() && invocation.operands().next().is_none()))
         {
-            let inner = shell.start_inner(&invocation, folder);
-            return self.inner_script(script, &invocation, inner, visibility);
+            let mut inner = shell.start_inner(&invocation, folder);
+            return self.inner_script(script, &mut inner, visibility);
+        }
+        if declared.is_empty() && invocation.program == "eval" && !text.contains(SUBSTITUTED) {
+            for variable in &invocation.variables {
+                shell.assign(variable);
+            }
+            return self.inner_script(&invocation.arguments.join(" "), shell, visibility);
         }
         let recognised = runners::recognise(&invocation);
         let is_known_check = matches!(recognised, Recognised::Checks(_));
@@ -117,11 +143,12 @@ impl Walk<'_> {
                 };
                 for mut command in checks {
                     self.checks += 1;
+                    self.echo_suspects += usize::from(visibility.status_echo.is_some());
                     if self.checks > limits::CHECKS_PER_COMMAND {
                         self.effects.push(Effect::Unseen);
                         break;
                     }
-                    if let Some(filter) = &shell.test_filter {
+                    for filter in &shell.test_filters {
                         command.filter_by_variable(filter);
                     }
                     if command.rewrites_files {
@@ -171,18 +198,30 @@ impl Walk<'_> {
                 self.other_program(&invocation, &folder, &text, input, shell, visibility)
             }
         }
-        self.has_other_suspect |=
-            visibility.may_fail_the_line && !programs::is_infallible(invocation.program);
+        if !programs::is_infallible(invocation.program) {
+            self.note_other_suspect(visibility);
+        }
     }
 
-    /// The script of `sh -c`, or one that a shell reads from a here-document.
-    fn inner_script(
-        &mut self,
-        script: &str,
-        command: &Invocation<'_>,
-        mut inner: Shell,
-        visibility: &Visibility,
-    ) {
+    fn calls_a_function(&self, invocation: &Invocation<'_>, words: &[String]) -> bool {
+        let first: &str = words.first().map_or("", String::as_str);
+        // `command` is how a function reaches the program of the same name.
+        first != "command"
+            && (self.functions.contains(first) || self.functions.contains(invocation.program))
+    }
+
+    /// The function's body was walked where it is defined. Its call may have done any of that.
+    fn function_call(&mut self, folder: &str, text: &str, visibility: &Visibility) {
+        self.effects.push(Effect::UnknownProgram {
+            is_named_like_a_check: true,
+        });
+        self.effects.push(Effect::possible_edit(folder, text));
+        self.has_other_output |= visibility.output != OutputPath::Lost;
+        self.note_other_suspect(visibility);
+    }
+
+    /// The script of `sh -c` or `eval`, or one that a shell reads from a here-document.
+    fn inner_script(&mut self, script: &str, shell: &mut Shell, visibility: &Visibility) {
         // Each level parses its text again, so the levels are few.
         const MOST_LEVELS: usize = 4;
 
@@ -190,17 +229,8 @@ impl Walk<'_> {
             self.effects.push(Effect::Unseen);
             return;
         }
-        // With `-n`, the shell only reads the script.
-        let visibility = if has_short_option(command, 'n') {
-            Visibility {
-                may_be_skipped: true,
-                ..visibility.without_status()
-            }
-        } else {
-            visibility.clone()
-        };
         self.depth += 1;
-        self.script(script, &mut inner, &visibility);
+        self.script(script, shell, visibility);
         self.depth -= 1;
     }
 
@@ -213,11 +243,10 @@ impl Walk<'_> {
         shell: &mut Shell,
         visibility: &Visibility,
     ) {
+        if shell.run_builtin(invocation, &self.variables) {
+            return;
+        }
         match invocation.program {
-            "cd" | "pushd" | "Set-Location" => shell.change_folder(invocation),
-            "popd" => shell.folder.clear(),
-            "set" => shell.set(invocation),
-            "export" => shell.export(invocation, &self.variables),
             "git" => {
                 let mut variables = invocation.variables.clone();
                 variables.extend(shell.hooks_switch.as_deref());
@@ -341,7 +370,10 @@ impl Walk<'_> {
     }
 
     /// Remembers the variables of a command that only sets them.
-    fn assign(&mut self, words: &[String], command: &SimpleCommand) {
+    fn assign(&mut self, words: &[String], command: &SimpleCommand, shell: &mut Shell) {
+        for word in words {
+            shell.assign(word);
+        }
         let makes_temporary_folder = matches!(
             command.substitutions.first(),
             Some(Node::Simple(inner)) if inner.words.first().is_some_and(|program| program == "mktemp")
