@@ -3,8 +3,8 @@
 use js_sys::{Array, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    Blob, DataTransfer, Document, File, FileList, HtmlAnchorElement, HtmlElement, Storage, Url,
-    Worker,
+    Blob, DataTransfer, Document, Element, File, FileList, HtmlAnchorElement, HtmlElement, Storage,
+    Url, Worker,
 };
 
 use crate::storage::{
@@ -135,6 +135,18 @@ pub fn focus(id: &str) -> Option<HtmlElement> {
     let element: HtmlElement = document()?.get_element_by_id(id)?.dyn_into().ok()?;
     element.focus().ok()?;
     Some(element)
+}
+
+/// Has the browser lay an element out. The element is in the document only during this call, so no
+/// frame shows it.
+pub fn lay_out_unseen(element: &Element) {
+    if let Some(body) = document().and_then(|document| document.body())
+        && body.append_child(element).is_ok()
+    {
+        // Asking for a size forces the layout.
+        element.client_height();
+        element.remove();
+    }
 }
 
 fn local_storage() -> Result<Storage, Refused> {

@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::listeners;
 use super::message::Message;
+use super::warm_up::warm_up;
 use super::worker_handle::WorkerHandle;
 use crate::browser::{self, Files};
 use crate::protocol::{FileRef, Origin, Request};
@@ -46,6 +47,7 @@ impl Component for App {
             Site::Disk
         };
         let storage = browser::read_storage();
+        yew::platform::spawn_local(warm_up());
         Self {
             state: Rc::new(State::new(site, &storage)),
             verifier: WorkerHandle::start(&controls.act),

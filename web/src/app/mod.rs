@@ -3,6 +3,7 @@
 mod component;
 mod listeners;
 mod message;
+mod warm_up;
 mod worker_handle;
 
 pub use self::component::App;

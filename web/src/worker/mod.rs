@@ -11,5 +11,6 @@ mod story;
 mod warm_up;
 
 pub use self::browser_host::listen;
+pub use self::warm_up::check_sample;
 #[cfg(test)]
 pub use self::{host::Host, requests::Worker};
