@@ -1,6 +1,8 @@
 //! Reads test results from a transcript exactly as Proctor 0.1.0 does, quirks included: the aim is to
 //! reproduce its numbers, not to find the true ones.
 
+use rayon::prelude::*;
+
 use super::compare::{expect_list, trim};
 use crate::crypto::digest::Digest;
 use crate::encoding::js_regex::{Pattern, pattern};
@@ -27,7 +29,7 @@ pub(crate) fn check(Receipt { ledger, .. }: &Receipt) -> Result<(), FieldError> 
 pub(crate) fn results_in(transcript: &str) -> Vec<TestResult> {
     let parsers: [fn(&str) -> Option<TestResult>; 6] = [pytest, node, jest, go, junit, tap];
     parsers
-        .into_iter()
+        .into_par_iter()
         .filter_map(|parse| parse(transcript))
         .collect()
 }
