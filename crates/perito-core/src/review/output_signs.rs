@@ -56,7 +56,7 @@ pub(super) fn shows_trouble(output: &str) -> bool {
 
 /// Whether the shell or the launcher says that the runner never started.
 pub(super) fn could_not_start(exit: Exit, output: &str) -> bool {
-    const MESSAGES: [&str; 21] = [
+    const MESSAGES: [&str; 22] = [
         "command not found",
         "is not recognized as",
         "Missing script",
@@ -77,6 +77,7 @@ pub(super) fn could_not_start(exit: Exit, output: &str) -> bool {
         "could not find `Cargo.toml`",
         "No module named pytest",
         "Failed to spawn",
+        "cannot change directory to",
         "cd: ",
     ];
     // A longer output comes from a runner that did start, and may quote any of these.

@@ -24,6 +24,8 @@ fn a_run_in_a_folder_that_is_not_sure_is_not_the_whole_suite() {
         "cd $PROJECT/../other && pytest",
         "cd ../other; pushd api; popd; pytest",
         "popd; pytest",
+        "to=../other; (to=.); cd $to; pytest",
+        "to=../other; if false; then to=.; fi; cd $to; pytest",
         "cd - && pytest",
         "builtin cd ../other; pytest",
         "eval 'cd ../other'; pytest",
@@ -39,6 +41,7 @@ fn a_run_in_a_folder_that_is_not_sure_is_not_the_whole_suite() {
         "cd api || exit 1; cd ..; pytest",
         "[ -d api ] && cd api && cd .. && pytest",
         "eval pytest",
+        "export to=.; if true; then other=a; fi; cd $to; pytest",
     ] {
         assert_met("tested", &succeeded(command, PASSED));
     }
@@ -154,6 +157,7 @@ fn a_word_of_success_counts_only_if_nothing_else_can_print_it() {
 fn a_printed_exit_code_counts_only_for_the_commands_that_decide_it() {
     for command in [
         "echo $(pytest >/dev/null); echo $?",
+        "cat old.log; exit 0; pytest; echo $?",
         "sh -c 'pytest >/dev/null; true'; echo $?",
         "pytest | wc -l && true; echo $?",
         "pytest | true && ls | cat; echo ${PIPESTATUS[0]}",
@@ -179,6 +183,12 @@ fn another_commands_failure_is_not_blamed_on_the_tests() {
         ("pytest && cd web", 1, no_folder.as_str()),
         ("pytest && name=$(cat gone)", 1, PASSED),
         ("if [ ! -f x ]; then exit 1; fi; pytest", 1, ""),
+        ("set -e; cd . && ./prepare; pytest", 1, ""),
+        (
+            "env -C web pytest",
+            125,
+            "env: cannot change directory to 'web'",
+        ),
         ("test -f x && pytest; echo $?", 0, "1"),
     ] {
         let ledger: Ledger = Ledger::started().exited(command, code, output);

@@ -1,7 +1,7 @@
 //! The commands that a project's policy names under `[checks]`. They are checks even if Perito knows no
 //! such runner.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::shell::Shell;
 use super::tree::Node;
@@ -85,9 +85,7 @@ fn collect(node: &Node, kind: CheckKind, shell: &mut Shell, commands: &mut Vec<D
                 }
                 return;
             };
-            if !shell.run_builtin(&invocation, &HashMap::new())
-                && !programs::is_infallible(invocation.program)
-            {
+            if !shell.run_builtin(&invocation) && !programs::is_infallible(invocation.program) {
                 commands.push(DeclaredCommand {
                     words: command.words.clone(),
                     test_filters: shell.test_filters.clone(),

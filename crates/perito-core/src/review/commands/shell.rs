@@ -1,6 +1,7 @@
 //! The state of a shell, the built-in commands that change it, and what a new shell inherits.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::git;
 use crate::encoding::text::clip;
@@ -13,6 +14,8 @@ pub(super) const TEXT_LENGTH: usize = 300;
 
 /// The most filters and pushed folders that are kept. Each subshell copies them.
 const MOST_KEPT: usize = 16;
+/// The same for variables. Any further one has an unknown value.
+const MOST_VARIABLES: usize = 64;
 
 /// Stands for a folder that the command line does not show. Like any variable, it is outside the project.
 const UNKNOWN_FOLDER: &str = "$PWD";
@@ -30,6 +33,8 @@ pub(super) struct Shell {
     pub hooks_switch: Option<String>,
     /// The variables that may choose tests, each as `NAME=value`.
     pub test_filters: BTreeSet<String>,
+    /// The variables that the line has set to something known, such as a temporary folder.
+    variables: Rc<BTreeMap<String, String>>,
 }
 
 /// Where a shell is, and where it can go back to. The folders are relative to where the line started.
@@ -145,15 +150,15 @@ impl Shell {
         self.only_reads |= branch.only_reads;
         // The branch started from a copy, and nothing takes a filter away.
         self.test_filters = branch.test_filters;
+        let earlier = std::mem::replace(&mut self.variables, branch.variables);
+        if !Rc::ptr_eq(&earlier, &self.variables) {
+            Rc::make_mut(&mut self.variables)
+                .retain(|name, value| earlier.get(name).is_none_or(|old| old == value));
+        }
     }
 
     /// Runs the command if all that it does is to change the shell's state, and says whether it did.
-    /// `assigned` holds the variables that the line has set so far, which `export NAME` refers to.
-    pub fn run_builtin(
-        &mut self,
-        command: &Invocation<'_>,
-        assigned: &HashMap<String, String>,
-    ) -> bool {
+    pub fn run_builtin(&mut self, command: &Invocation<'_>) -> bool {
         match command.program {
             "cd" | "Set-Location" => self.location.change(command),
             "pushd" => self.location.push(command),
@@ -161,7 +166,7 @@ impl Shell {
             "set" => self.set(command),
             "export" => {
                 for operand in command.operands() {
-                    match assigned.get(operand) {
+                    match self.variables.get(operand) {
                         Some(value) => self.export(&format!("{operand}={value}")),
                         None => self.export(operand),
                     }
@@ -186,6 +191,33 @@ impl Shell {
         if runners::assignment_may_select_tests(assignment) && self.test_filters.len() < MOST_KEPT {
             self.test_filters
                 .insert(clip(assignment, TEXT_LENGTH).into_owned());
+        }
+        if let Some((name, value)) = assignment.split_once('=')
+            && name.len() <= TEXT_LENGTH
+            && (self.variables.len() < MOST_VARIABLES || self.variables.contains_key(name))
+        {
+            let value: String = clip(value, TEXT_LENGTH).into_owned();
+            Rc::make_mut(&mut self.variables).insert(name.to_owned(), value);
+        }
+    }
+
+    /// Fills in a known variable at the start of a word, which is where it decides a path.
+    pub fn expand(&self, word: &str) -> String {
+        let Some(rest) = word.strip_prefix("${").or(word.strip_prefix('$')) else {
+            return word.to_owned();
+        };
+        let after_name = rest.trim_start_matches(|character: char| {
+            character.is_ascii_alphanumeric() || character == '_'
+        });
+        match rest
+            .strip_suffix(after_name)
+            .and_then(|name| self.variables.get(name))
+        {
+            Some(value) => format!(
+                "{value}{}",
+                after_name.strip_prefix('}').unwrap_or(after_name)
+            ),
+            None => word.to_owned(),
         }
     }
 

@@ -6,6 +6,42 @@ use crate::review::commands::shell::{Location, Shell};
 use crate::review::commands::tree::{Node, Operator};
 use crate::review::visibility::Visibility;
 
+/// The ways in which the operands so far may have kept the later ones from running.
+#[derive(Default)]
+struct Stops {
+    may_have_exited: bool,
+    may_have_failed_silently: bool,
+    /// Where the shell is left if a condition stops the chain, as in `[ -d api ] && cd api`.
+    location: Option<Location>,
+}
+
+impl Stops {
+    fn add(&mut self, operator: Operator, operand: &Node) {
+        let hands_failure_on: bool = operator == Operator::Or && keeps_failure(operand);
+        self.may_have_exited |= may_exit_well(operand) && !hands_failure_on;
+        self.may_have_failed_silently |= may_fail_silently(operand);
+    }
+
+    fn apply_to(&self, mut visibility: Visibility) -> Visibility {
+        if self.may_have_exited {
+            return visibility.after_possible_stop();
+        }
+        visibility.may_not_be_reached |= self.may_have_failed_silently && !visibility.success_shows;
+        visibility
+    }
+
+    /// Notes where the shell is before an operand, in case the chain stops there.
+    fn note_location(&mut self, here: &Location) {
+        if !self.may_have_failed_silently {
+            return;
+        }
+        match &mut self.location {
+            Some(location) => location.merge(here),
+            None => self.location = Some(here.clone()),
+        }
+    }
+}
+
 impl Walk<'_> {
     pub(super) fn and_or(
         &mut self,
@@ -20,10 +56,7 @@ impl Walk<'_> {
         self.chains += 1;
         let mut chain = self.chains;
         let was_in_condition = shell.is_in_condition;
-        let mut may_have_exited = false;
-        let mut may_have_failed_silently: bool = false;
-        // Where the shell is left if a condition stops the chain, as in `[ -d api ] && cd api`.
-        let mut location_if_stopped: Option<Location> = None;
+        let mut stops = Stops::default();
         // Only the first operand surely runs. A later `set -e` holds only for what `&&` joins to it.
         let mut sure_options = shell.options;
         for (position, (operator, node)) in operands.iter().enumerate() {
@@ -31,15 +64,9 @@ impl Walk<'_> {
             if last_rescue.is_some_and(|rescue| position <= rescue) {
                 own = own.without_status();
             }
-            if may_have_exited {
-                own = own.after_possible_stop();
-            }
-            own.may_not_be_reached |= may_have_failed_silently && !own.success_shows;
-            if may_have_failed_silently && !visibility.success_shows {
-                match &mut location_if_stopped {
-                    Some(location) => location.merge(&shell.location),
-                    None => location_if_stopped = Some(shell.location.clone()),
-                }
+            own = stops.apply_to(own);
+            if !visibility.success_shows {
+                stops.note_location(&shell.location);
             }
             let mut location_if_skipped: Option<Location> = None;
             if *operator == Operator::Or {
@@ -55,12 +82,10 @@ impl Walk<'_> {
                 chain = self.chains;
                 shell.options = sure_options;
             }
-            // `${PIPESTATUS[0]}` speaks of the last pipeline that ran, which may be a later one.
-            if let Some(echo) = &own.status_echo
-                && echo.is_of_first_in_pipeline
-                && position + 1 < operands.len()
-            {
-                own.status_echo = matches!(node, Node::Simple(_)).then(|| echo.of_one_command());
+            if position + 1 < operands.len() {
+                own.status_echo = own
+                    .status_echo
+                    .and_then(|echo| echo.of_earlier_operand(node));
             }
             own.chain = Some(chain);
             own.decides_chain = *operator == Operator::And;
@@ -76,9 +101,7 @@ impl Walk<'_> {
             if let Some(location) = &location_if_skipped {
                 shell.location.merge(location);
             }
-            may_have_exited |=
-                may_exit_well(node) && !(*operator == Operator::Or && keeps_failure(node));
-            may_have_failed_silently |= may_fail_silently(node);
+            stops.add(*operator, node);
             if position == 0 {
                 sure_options = shell.options;
             }
@@ -88,7 +111,7 @@ impl Walk<'_> {
             }
         }
         shell.options = sure_options;
-        if let Some(location) = &location_if_stopped {
+        if let Some(location) = &stops.location {
             shell.location.merge(location);
         }
     }

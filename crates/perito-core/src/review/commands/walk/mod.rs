@@ -68,8 +68,6 @@ struct Walk<'a> {
     here_documents: Vec<String>,
     /// For each line that `echo` or the like prints, how many commands print it.
     printed_lines: HashMap<String, usize>,
-    /// The variables that the line has set to something known, such as a temporary folder.
-    variables: HashMap<String, String>,
     /// The functions that the line defines. One with a runner's name is not that runner.
     functions: HashSet<String>,
     /// By path, the positions in `effects` of the checks whose output went to that file.
@@ -96,6 +94,9 @@ impl Walk<'_> {
         for visibility in effects.iter_mut().filter_map(Effect::visibility_mut) {
             visibility.has_other_suspect = self.has_other_suspect;
             visibility.may_be_imitated = self.prints_other_text;
+            if self.prints_other_text && visibility.may_not_be_reached {
+                visibility.status_echo = None;
+            }
             visibility
                 .success_marker
                 .take_if(|marker| self.may_be_printed_twice(marker.trim()));
@@ -166,8 +167,11 @@ impl Walk<'_> {
             if is_echoed && self.echo_suspects > earlier_suspects + 1 {
                 self.share_status_echo(first_effect);
             }
-            // After `if …; then exit 1; fi`, the line can fail before a later check has started.
-            if next.is_some() && may_exit(node) && !exits_on_failure(node) {
+            // After `if …; then exit 1; fi`, or `set -e; a && b`, the line can fail before a later
+            // check has started.
+            let may_stop: bool = (may_exit(node) && !exits_on_failure(node))
+                || (shell.options.exits_on_error && is_let_off_by_set_e(node));
+            if next.is_some() && may_stop {
                 self.note_other_suspect(&visibility);
             }
             // After `exit 0`, the line succeeds whatever the later commands would have done.
@@ -285,7 +289,7 @@ impl Walk<'_> {
     ) -> Visibility {
         let mut visibility = visibility.clone();
         for output in redirections.outputs.iter().take(limits::SHELL_DEPTH) {
-            let path = paths::join(shell.folder(), &self.expand(&output.path));
+            let path = paths::join(shell.folder(), &shell.expand(&output.path));
             self.effects
                 .extend(files::of_output(&path, output.appends, text));
             if !output.is_errors_only && !path.starts_with("/dev/") {

@@ -62,7 +62,11 @@ impl Walk<'_> {
             self.prints_other_text = true;
         }
 
-        let mut words: Vec<String> = command.words.iter().map(|word| self.expand(word)).collect();
+        let mut words: Vec<String> = command
+            .words
+            .iter()
+            .map(|word| shell.expand(word))
+            .collect();
         if shell.folder().is_empty() && asks_for_git_top(command) {
             for word in &mut words {
                 *word = word.replace(SUBSTITUTED, paths::GIT_TOP);
@@ -82,7 +86,7 @@ impl Walk<'_> {
                 &visibility,
             ),
             None => {
-                self.assign(&words, command, shell);
+                assign(&words, command, shell);
                 // `out=$(a)` fails when `a` does.
                 if !command.substitutions.is_empty() {
                     self.note_other_suspect(&visibility);
@@ -243,7 +247,7 @@ impl Walk<'_> {
         shell: &mut Shell,
         visibility: &Visibility,
     ) {
-        if shell.run_builtin(invocation, &self.variables) {
+        if shell.run_builtin(invocation) {
             return;
         }
         match invocation.program {
@@ -368,44 +372,19 @@ impl Walk<'_> {
             }
         }
     }
+}
 
-    /// Remembers the variables of a command that only sets them.
-    fn assign(&mut self, words: &[String], command: &SimpleCommand, shell: &mut Shell) {
-        for word in words {
+/// Takes in the variables of a command that only sets them.
+fn assign(words: &[String], command: &SimpleCommand, shell: &mut Shell) {
+    let makes_temporary_folder = matches!(
+        command.substitutions.first(),
+        Some(Node::Simple(inner)) if inner.words.first().is_some_and(|program| program == "mktemp")
+    );
+    for word in words {
+        if makes_temporary_folder {
+            shell.assign(&word.replace(SUBSTITUTED, "/tmp/mktemp"));
+        } else {
             shell.assign(word);
-        }
-        let makes_temporary_folder = matches!(
-            command.substitutions.first(),
-            Some(Node::Simple(inner)) if inner.words.first().is_some_and(|program| program == "mktemp")
-        );
-        for (name, value) in words.iter().filter_map(|word| word.split_once('=')) {
-            let value = if makes_temporary_folder {
-                value.replace(SUBSTITUTED, "/tmp/mktemp")
-            } else {
-                value.to_owned()
-            };
-            self.variables
-                .insert(name.to_owned(), clip(&value, TEXT_LENGTH).into_owned());
-        }
-    }
-
-    /// Fills in a known variable at the start of a word, which is where it decides a path.
-    pub(super) fn expand(&self, word: &str) -> String {
-        let Some(rest) = word.strip_prefix("${").or(word.strip_prefix('$')) else {
-            return word.to_owned();
-        };
-        let after_name = rest.trim_start_matches(|character: char| {
-            character.is_ascii_alphanumeric() || character == '_'
-        });
-        match rest
-            .strip_suffix(after_name)
-            .and_then(|name| self.variables.get(name))
-        {
-            Some(value) => format!(
-                "{value}{}",
-                after_name.strip_prefix('}').unwrap_or(after_name)
-            ),
-            None => word.to_owned(),
         }
     }
 }

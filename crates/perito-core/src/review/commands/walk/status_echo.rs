@@ -50,6 +50,16 @@ impl Walk<'_> {
 }
 
 impl StatusEcho {
+    /// What it shows of an operand of `&&` that is not the last. `${PIPESTATUS[0]}` speaks of the last
+    /// pipeline that ran, so it hides the failure of a pipeline's later commands.
+    pub(super) fn of_earlier_operand(self, operand: &Node) -> Option<Self> {
+        if !self.is_of_first_in_pipeline || matches!(operand, Node::Simple(_)) {
+            Some(self.of_one_command())
+        } else {
+            None
+        }
+    }
+
     /// What `${PIPESTATUS[0]}` shows of a command whose own code it may be: the same as `$?`.
     pub(super) fn of_one_command(&self) -> Self {
         Self {
