@@ -27,11 +27,12 @@ fn script_that_stores(signers: &str) -> String {
     format!("localStorage.setItem('{SIGNERS}', {})", json!(signers))
 }
 
-/// Opens a local HTML file, other than the page, that stores these signers.
+/// Opens a local HTML file, other than the page, and stores these signers from it.
 fn store_from_another_file(page: &Page, signers: &str) {
-    let html = format!("<script>{}</script>", script_that_stores(signers));
-    let file = page.write("other.html", html);
+    let file = page.write("other.html", "<p>Another file</p>");
     page.browser.open(&file_url(&file)).unwrap();
+    // Chromium sometimes loses what a local file stores while it is still loading.
+    page.run(&script_that_stores(signers));
 }
 
 fn hosted(host: &Host) -> Page {
