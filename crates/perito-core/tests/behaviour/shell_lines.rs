@@ -24,6 +24,9 @@ fn a_run_in_a_folder_that_is_not_sure_is_not_the_whole_suite() {
         "cd $PROJECT/../other && pytest",
         "cd ../other; pushd api; popd; pytest",
         "popd; pytest",
+        "if true; then cd /tmp/copy; fi; pytest",
+        "pushd api; if true; then pushd .; fi; popd; pytest",
+        "cd api; [ -d x ] && cd ..; pytest",
         "to=../other; (to=.); cd $to; pytest",
         "to=../other; if false; then to=.; fi; cd $to; pytest",
         "cd - && pytest",
@@ -41,6 +44,7 @@ fn a_run_in_a_folder_that_is_not_sure_is_not_the_whole_suite() {
         "cd api || exit 1; cd ..; pytest",
         "[ -d api ] && cd api && cd .. && pytest",
         "eval pytest",
+        "cd api && ls && cd ..; pytest",
         "export to=.; if true; then other=a; fi; cd $to; pytest",
     ] {
         assert_met("tested", &succeeded(command, PASSED));
@@ -69,10 +73,12 @@ fn a_filter_counts_however_it_is_set() {
     ] {
         assert_not_met("tested", &succeeded(command, ""), "Only some tests");
     }
-    assert_met(
-        "tested",
-        &succeeded("npm_config_script_shell=bash npm test", ""),
-    );
+    for command in [
+        "npm_config_script_shell=bash npm test",
+        "IN_RUNNER=true npm test",
+    ] {
+        assert_met("tested", &succeeded(command, ""));
+    }
 }
 
 #[test]
@@ -94,6 +100,12 @@ fn a_check_that_may_never_have_run_is_no_pass() {
         "pytest() { true; }; pytest",
         "function pytest { true; }; CI=1 pytest",
         "set -n; pytest",
+        "set -n; tsc",
+        "if true; then set -n; fi; pytest",
+        "true && exit && pytest",
+        "true && exit; pytest",
+        "false || exit 0 && pytest",
+        "false || exit 0; pytest",
         "bash -o noexec -c pytest",
         "eval 'exit 0'; pytest",
         "exit 0; tsc",
@@ -109,6 +121,7 @@ fn a_check_that_may_never_have_run_is_no_pass() {
         "pytest() { true; }; command pytest",
         "test -f tsconfig.json && tsc | tail",
         "cd . || exit; pytest",
+        "cd . || exit && pytest",
         "pytest || exit $?; true",
         "set -o errexit; pytest >/dev/null; true",
         "set -e; (pytest && true) >/dev/null; true",
@@ -157,6 +170,7 @@ fn a_word_of_success_counts_only_if_nothing_else_can_print_it() {
 fn a_printed_exit_code_counts_only_for_the_commands_that_decide_it() {
     for command in [
         "echo $(pytest >/dev/null); echo $?",
+        "true | pytest >/dev/null && ls | cat; echo ${PIPESTATUS[0]}",
         "cat old.log; exit 0; pytest; echo $?",
         "sh -c 'pytest >/dev/null; true'; echo $?",
         "pytest | wc -l && true; echo $?",
@@ -168,6 +182,8 @@ fn a_printed_exit_code_counts_only_for_the_commands_that_decide_it() {
     }
     for command in [
         "(cd . && pytest >/dev/null); echo $?",
+        "(pytest >/dev/null) && true; echo $?",
+        "pytest >/dev/null; echo $?; cat notes",
         "mypy . >/dev/null && pytest >/dev/null; echo $?",
         "set -o pipefail; pytest | true; echo $?",
         "pytest >/dev/null && ls | true; echo ${PIPESTATUS[0]}",
@@ -195,7 +211,11 @@ fn another_commands_failure_is_not_blamed_on_the_tests() {
         let findings = verify(&Packet::of(&ledger)).findings;
         assert!(findings.is_empty(), "{command}: {findings:?}");
     }
-    let own_failure: &str = "test.sh: line 3: cd: web: No such file or directory\n1 failed in 0.1s";
-    let ledger: Ledger = Ledger::started().exited("sh test.sh", 1, own_failure);
-    assert_not_met("tested", &ledger, "failed");
+    for output in [
+        "sh: 3: out of memory",
+        "1 failed in 0.1s\ntest.sh: line 3: cd: web: Not found",
+    ] {
+        let ledger: Ledger = Ledger::started().exited("sh test.sh", 1, output);
+        assert_not_met("tested", &ledger, "failed");
+    }
 }

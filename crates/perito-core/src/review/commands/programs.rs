@@ -44,8 +44,8 @@ const FILE_PRINTERS: [&str; 12] = [
 
 /// Programs that read, search, wait or manage processes and empty folders.
 static READERS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    "[ [[ ag basename break cal cmp column comm continue cut declare df diff dig dirname du \
-    env exit expr false fd file find fold free hexdump hostname id jobs jq kill local ls lsof md5sum mkdir \
+    "[ [[ ag basename break cal cmp column comm continue cut df diff dig dirname du \
+    env exit expr false fd file find fold free hexdump hostname id jobs jq kill ls lsof md5sum mkdir \
     mktemp more nproc od paste pgrep pkill printenv ps read readlink realpath return rev rmdir seq sha1sum \
     sha256sum shasum shift sort stat strings tac test tr trap tree type uname uniq uptime wait wc whereis \
     which whoami xxd yes yq Get-ChildItem Get-Command Get-Item Get-Location ForEach-Object Format-List \

@@ -172,10 +172,7 @@ impl Shell {
                     }
                 }
             }
-            // Without an assignment, these print variables.
-            "declare" | "typeset" | "local" | "readonly"
-                if command.operands().any(|operand| operand.contains('=')) =>
-            {
+            "declare" | "typeset" | "local" | "readonly" => {
                 for operand in command.operands() {
                     self.assign(operand);
                 }

@@ -220,7 +220,6 @@ impl Walk<'_> {
             is_named_like_a_check: true,
         });
         self.effects.push(Effect::possible_edit(folder, text));
-        self.has_other_output |= visibility.output != OutputPath::Lost;
         self.note_other_suspect(visibility);
     }
 
