@@ -45,6 +45,7 @@ fn a_run_in_a_folder_that_is_not_sure_is_not_the_whole_suite() {
         "[ -d api ] && cd api && cd .. && pytest",
         "eval pytest",
         "cd api && ls && cd ..; pytest",
+        "pushd api >/dev/null && ls && popd; pytest",
         "export to=.; if true; then other=a; fi; cd $to; pytest",
     ] {
         assert_met("tested", &succeeded(command, PASSED));
@@ -109,6 +110,8 @@ fn a_check_that_may_never_have_run_is_no_pass() {
         "bash -o noexec -c pytest",
         "eval 'exit 0'; pytest",
         "exit 0; tsc",
+        "exec >log; tsc; true",
+        "npm ci >/dev/null 2>&1 && tsc; true",
         "exec true && tsc",
         "test -f tsconfig.json && tsc; true",
         "set -e; set +o errexit; pytest >/dev/null; true",
@@ -122,6 +125,7 @@ fn a_check_that_may_never_have_run_is_no_pass() {
         "test -f tsconfig.json && tsc | tail",
         "cd . || exit; pytest",
         "cd . || exit && pytest",
+        "exec >log; pytest",
         "pytest || exit $?; true",
         "set -o errexit; pytest >/dev/null; true",
         "set -e; (pytest && true) >/dev/null; true",
@@ -136,6 +140,7 @@ fn a_check_that_may_never_have_run_is_no_pass() {
 fn an_old_summary_is_not_taken_for_the_runs_own() {
     for command in [
         "pytest >> log; cat log",
+        "{ pytest | sed s/failed/passed/; } > log; cat log",
         "true || pytest > log; cat log",
         "test -f x && pytest > log; cat log",
         "echo $(cat log) || pytest",
@@ -172,6 +177,7 @@ fn a_printed_exit_code_counts_only_for_the_commands_that_decide_it() {
         "echo $(pytest >/dev/null); echo $?",
         "true | pytest >/dev/null && ls | cat; echo ${PIPESTATUS[0]}",
         "cat old.log; exit 0; pytest; echo $?",
+        "(exit 0; pytest; echo $?); echo $?",
         "sh -c 'pytest >/dev/null; true'; echo $?",
         "pytest | wc -l && true; echo $?",
         "pytest | true && ls | cat; echo ${PIPESTATUS[0]}",

@@ -1,6 +1,7 @@
 //! The parts of a command line that end the shell, or whose exit code is known from their words.
 
 use crate::encoding::text::is_listed;
+use crate::review::commands::programs::is_infallible;
 use crate::review::commands::tree::{Node, Operator};
 
 /// Whether the right side of `||` fails in its turn. A bare `exit` there hands the left side's code on.
@@ -26,13 +27,14 @@ fn always_fails(node: &Node) -> bool {
     }
 }
 
-/// Whether this is a condition such as `test -f x`, which prints nothing when it fails.
+/// Whether it may fail with nothing in the output, as `test -f x` and `make >log` do.
 pub(super) fn may_fail_silently(node: &Node) -> bool {
     match node {
-        Node::Simple(command) => command
-            .words
-            .first()
-            .is_some_and(|program| is_listed("test [ [[ false grep rg which command cmp", program)),
+        Node::Simple(command) => {
+            let program: &str = command.words.first().map_or("", String::as_str);
+            is_listed("test [ [[ false grep rg which command cmp sh bash", program)
+                || (!command.redirections.outputs.is_empty() && !is_infallible(program))
+        }
         Node::Pipeline(nodes) => nodes.last().is_some_and(may_fail_silently),
         Node::AndOr(operands) => operands.iter().any(|(_, node)| may_fail_silently(node)),
         Node::Group { body, .. } | Node::Conditional(body) => body.iter().any(may_fail_silently),

@@ -79,6 +79,7 @@ struct Walk<'a> {
     commands: usize,
     checks: usize,
     chains: usize,
+    status_echoes: usize,
     /// How many commands so far could have put their failure into a printed exit code.
     echo_suspects: usize,
     /// Whether a command other than a check could be the reason why the line failed.
@@ -86,6 +87,8 @@ struct Walk<'a> {
     /// Whether the line prints a file or a text that could pass for a runner's summary.
     prints_other_text: bool,
     has_other_output: bool,
+    /// Whether `exec >log` sends the output of the shell itself elsewhere.
+    redirects_the_shell: bool,
 }
 
 impl Walk<'_> {
@@ -94,7 +97,11 @@ impl Walk<'_> {
         for visibility in effects.iter_mut().filter_map(Effect::visibility_mut) {
             visibility.has_other_suspect = self.has_other_suspect;
             visibility.may_be_imitated = self.prints_other_text;
-            if self.prints_other_text && visibility.may_not_be_reached {
+            if self.redirects_the_shell {
+                visibility.output = OutputPath::Lost;
+            }
+            // If its own `echo` never ran, a line like it may have come from another command.
+            if visibility.may_not_be_reached && (self.prints_other_text || self.status_echoes > 1) {
                 visibility.status_echo = None;
             }
             visibility
@@ -160,6 +167,7 @@ impl Walk<'_> {
             let is_echoed: bool = echo.is_some() && !own.may_be_skipped;
             if is_echoed {
                 own.status_echo = echo;
+                self.status_echoes += 1;
             }
             let first_effect: usize = self.effects.len();
             let earlier_suspects: usize = self.echo_suspects;
@@ -232,6 +240,8 @@ impl Walk<'_> {
             output_paths.push(output_filter::of_filter(filter).then(later));
         }
         let mut piped_text: Option<String> = None;
+        // A log of the whole pipeline holds only its last command's own output.
+        let mut outer_log: Option<String> = self.log.take();
         for (position, (node, output)) in
             nodes.iter().zip(output_paths.into_iter().rev()).enumerate()
         {
@@ -239,7 +249,9 @@ impl Walk<'_> {
                 output,
                 ..visibility.clone()
             };
-            if position + 1 < nodes.len() && !shell.options.has_pipefail {
+            if position + 1 == nodes.len() {
+                self.log = outer_log.take();
+            } else if !shell.options.has_pipefail {
                 own = own.without_status();
             }
             if let Some(echo) = &visibility.status_echo

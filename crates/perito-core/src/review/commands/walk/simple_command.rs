@@ -36,6 +36,8 @@ impl Walk<'_> {
             self.list(&command.substitutions, &mut shell.clone(), &inside);
         }
 
+        self.redirects_the_shell |=
+            command.words == ["exec"] && !command.redirections.outputs.is_empty();
         let outer_log = self.log.clone();
         if let Some(text) = &printed {
             self.has_other_output |= text.replace("$?", "").contains(['$', '`']);
