@@ -93,6 +93,14 @@ impl Visibility {
         }
     }
 
+    /// The same for a command that stands in a branch, and so may not run.
+    pub fn possibly_skipped(&self) -> Self {
+        Self {
+            may_be_skipped: true,
+            ..self.without_status()
+        }
+    }
+
     /// The same for a command that follows one which may have stopped the shell without an error.
     pub fn after_possible_stop(&self) -> Self {
         Self {

@@ -106,6 +106,7 @@ fn a_check_that_may_never_have_run_is_no_pass() {
         "true && exit && pytest",
         "true && exit; pytest",
         "false || exit 0 && pytest",
+        "false || { true && exit 0; exit 1; } && pytest",
         "false || exit 0; pytest",
         "bash -o noexec -c pytest",
         "eval 'exit 0'; pytest",

@@ -1,7 +1,7 @@
 //! Commands that are joined by `&&` and `||`.
 
 use super::Walk;
-use super::exits::{keeps_failure, may_exit_well, may_fail_silently};
+use super::exits::{keeps_failure, may_fail_silently, operand_may_exit_well};
 use crate::review::commands::shell::{Location, Shell};
 use crate::review::commands::tree::{Node, Operator};
 use crate::review::visibility::Visibility;
@@ -17,8 +17,7 @@ struct Stops {
 
 impl Stops {
     fn add(&mut self, operator: Operator, operand: &Node) {
-        let hands_failure_on: bool = operator == Operator::Or && keeps_failure(operand);
-        self.may_have_exited |= may_exit_well(operand) && !hands_failure_on;
+        self.may_have_exited |= operand_may_exit_well(operator, operand);
         self.may_have_failed_silently |= may_fail_silently(operand);
     }
 
@@ -74,10 +73,7 @@ impl Walk<'_> {
                 if !keeps_failure(node) {
                     self.note_other_suspect(visibility);
                 }
-                own = Visibility {
-                    may_be_skipped: true,
-                    ..own.without_status()
-                };
+                own = own.possibly_skipped();
                 self.chains += 1;
                 chain = self.chains;
                 shell.options = sure_options;

@@ -45,14 +45,14 @@ pub(super) fn may_fail_silently(node: &Node) -> bool {
 
 /// `set -e` does not stop the shell for the left side of `&&`, for a negated command, or for a group in
 /// braces that ends in one of those.
-pub(super) fn is_let_off_by_set_e(node: &Node) -> bool {
+pub(super) fn is_exempt_from_set_e(node: &Node) -> bool {
     match node {
         Node::AndOr(_) | Node::Not(_) => true,
         Node::Group {
             body,
             is_subshell: false,
             ..
-        } => body.last().is_some_and(is_let_off_by_set_e),
+        } => body.last().is_some_and(is_exempt_from_set_e),
         _ => false,
     }
 }
@@ -65,14 +65,29 @@ pub(super) fn exits_on_failure(node: &Node) -> bool {
     matches!(operands.last(), Some((Operator::Or, last)) if keeps_failure(last) && may_exit(last))
 }
 
+/// Whether the shell can fail here although the node's own exit code is hidden, as with
+/// `if …; then exit 1; fi`, or with `a && b` under `set -e`.
+pub(super) fn may_fail_the_shell(node: &Node, exits_on_error: bool) -> bool {
+    (may_exit(node) && !exits_on_failure(node)) || (exits_on_error && is_exempt_from_set_e(node))
+}
+
 /// Whether the node can end the shell.
-pub(super) fn may_exit(node: &Node) -> bool {
+fn may_exit(node: &Node) -> bool {
     has_exit(node, |_| true)
 }
 
 /// Whether the node can end the shell with an exit code of 0.
 pub(super) fn may_exit_well(node: &Node) -> bool {
-    has_exit(node, |code| !code.is_some_and(is_failure))
+    has_exit(node, may_be_success)
+}
+
+/// The same for one operand of `&&` or `||`.
+pub(super) fn operand_may_exit_well(operator: Operator, operand: &Node) -> bool {
+    operand_has_exit(operator, operand, may_be_success)
+}
+
+fn may_be_success(code: Option<&str>) -> bool {
+    !code.is_some_and(is_failure)
 }
 
 fn is_failure(code: &str) -> bool {
@@ -93,13 +108,9 @@ fn has_exit(node: &Node, with_code: fn(Option<&str>) -> bool) -> bool {
                 .any(|word| word.contains("exit") || word.contains("exec")),
             _ => false,
         },
-        Node::AndOr(operands) => operands.iter().any(|(operator, node)| {
-            if *operator == Operator::Or && matches!(node, Node::Simple(_)) && keeps_failure(node) {
-                may_exit(node) && with_code(Some("1"))
-            } else {
-                has_exit(node, with_code)
-            }
-        }),
+        Node::AndOr(operands) => operands
+            .iter()
+            .any(|(operator, node)| operand_has_exit(*operator, node, with_code)),
         Node::Group {
             body,
             is_subshell: false,
@@ -108,5 +119,18 @@ fn has_exit(node: &Node, with_code: fn(Option<&str>) -> bool) -> bool {
         | Node::Conditional(body) => body.iter().any(|node| has_exit(node, with_code)),
         Node::Not(node) => has_exit(node, with_code),
         Node::Group { .. } | Node::Pipeline(_) | Node::Background(_) => false,
+    }
+}
+
+/// A bare `exit` after `||` counts as `exit 1`, since it runs only after a failure.
+fn operand_has_exit(
+    operator: Operator,
+    operand: &Node,
+    with_code: fn(Option<&str>) -> bool,
+) -> bool {
+    if operator == Operator::Or && matches!(operand, Node::Simple(_)) && keeps_failure(operand) {
+        may_exit(operand) && with_code(Some("1"))
+    } else {
+        has_exit(operand, with_code)
     }
 }

@@ -11,7 +11,7 @@ mod status_echo;
 
 use std::collections::{HashMap, HashSet};
 
-use self::exits::{exits_on_failure, is_let_off_by_set_e, may_exit, may_exit_well};
+use self::exits::{exits_on_failure, is_exempt_from_set_e, may_exit_well, may_fail_the_shell};
 use super::declared::DeclaredCommand;
 use super::shell::{Shell, TEXT_LENGTH};
 use super::tree::{Node, Redirections, SimpleCommand};
@@ -79,6 +79,7 @@ struct Walk<'a> {
     commands: usize,
     checks: usize,
     chains: usize,
+    /// How many commands print an exit code.
     status_echoes: usize,
     /// How many commands so far could have put their failure into a printed exit code.
     echo_suspects: usize,
@@ -158,7 +159,7 @@ impl Walk<'_> {
             let next = nodes.get(position + 1);
             let stops_the_shell = shell.options.exits_on_error
                 && !shell.is_in_condition
-                && !is_let_off_by_set_e(node);
+                && !is_exempt_from_set_e(node);
             let mut own = visibility.clone();
             if next.is_some() && !stops_the_shell && !exits_on_failure(node) {
                 own = own.without_status();
@@ -173,13 +174,9 @@ impl Walk<'_> {
             let earlier_suspects: usize = self.echo_suspects;
             self.node(node, shell, &own);
             if is_echoed && self.echo_suspects > earlier_suspects + 1 {
-                self.share_status_echo(first_effect);
+                self.note_other_suspect_for_echo(first_effect);
             }
-            // After `if …; then exit 1; fi`, or `set -e; a && b`, the line can fail before a later
-            // check has started.
-            let may_stop: bool = (may_exit(node) && !exits_on_failure(node))
-                || (shell.options.exits_on_error && is_let_off_by_set_e(node));
-            if next.is_some() && may_stop {
+            if next.is_some() && may_fail_the_shell(node, shell.options.exits_on_error) {
                 self.note_other_suspect(&visibility);
             }
             // After `exit 0`, the line succeeds whatever the later commands would have done.
@@ -221,10 +218,7 @@ impl Walk<'_> {
             }
             Node::Conditional(body) => {
                 self.note_other_suspect(visibility);
-                let visibility = Visibility {
-                    may_be_skipped: true,
-                    ..visibility.without_status()
-                };
+                let visibility = visibility.possibly_skipped();
                 let mut inside = shell.clone();
                 self.list(body, &mut inside, &visibility);
                 shell.merge(inside);

@@ -53,10 +53,7 @@ impl Walk<'_> {
         let mut visibility =
             self.redirect(&command.redirections, printed.as_deref(), shell, visibility);
         if shell.only_reads {
-            visibility = Visibility {
-                may_be_skipped: true,
-                ..visibility.without_status()
-            };
+            visibility = visibility.possibly_skipped();
         }
         if visibility.output != OutputPath::Lost
             && printed.is_some_and(|text| !runners::summaries(None, &text).is_empty())

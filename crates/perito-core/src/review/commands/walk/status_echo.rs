@@ -39,7 +39,7 @@ impl Walk<'_> {
     }
 
     /// Notes that several of the commands from `first_effect` on could have given the printed code.
-    pub(super) fn share_status_echo(&mut self, first_effect: usize) {
+    pub(super) fn note_other_suspect_for_echo(&mut self, first_effect: usize) {
         let effects = self.effects.iter_mut().skip(first_effect);
         for visibility in effects.filter_map(Effect::visibility_mut) {
             if let Some(echo) = &mut visibility.status_echo {
