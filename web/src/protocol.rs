@@ -59,12 +59,12 @@ pub enum Purpose {
     Signature,
     /// A file that one result must match, as with `--with`.
     Compared,
-    /// A key or certificate in a folder. It is offered, and also checked by the folder's rules, so
-    /// that a `record.json` whose content was replaced by a key is reported.
+    /// A key or certificate, which is offered. In a folder it is also checked by the folder's rules,
+    /// so that a `record.json` whose content was replaced by a key is reported.
     Trust,
-    /// An agent's transcript. It is reviewed if there is no evidence, and is otherwise like `Other`.
+    /// An agent's transcript. It is compared with the evidence, and reviewed if it matches none.
     Transcript,
-    /// Anything else, such as a report. It is compared with the evidence, but need not match.
+    /// Anything else, such as a report. It is compared with the evidence.
     Other,
 }
 

@@ -34,6 +34,11 @@ impl Trusted {
         }
     }
 
+    /// Whether the two are one entry: they are equal, or are lines for the same key.
+    pub fn is_same_entry(&self, other: &Self) -> bool {
+        self == other || self.key_id().is_some_and(|key| other.key_id() == Some(key))
+    }
+
     /// Whether it is a key or an identity, and not an authority.
     pub fn is_signer(&self) -> bool {
         matches!(self, Self::Signer { .. } | Self::Identity(_))

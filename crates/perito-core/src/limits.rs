@@ -67,3 +67,9 @@ pub const POLICY_BYTES: usize = 256 * 1024;
 /// The largest changed file whose text the gate reads for findings. The rules cannot tell what changed in
 /// a larger one, which is generated code or data.
 pub const DIFFED_FILE_BYTES: u64 = 16 * 1024 * 1024;
+
+/// Signatures tried on one file, where several have its name. Each try reads the file again.
+pub const SIGNATURES_TRIED: usize = 200;
+
+/// Files that are named as not matching one attestation. A folder may hold a whole project.
+pub const MISMATCHES_NAMED: usize = 6;

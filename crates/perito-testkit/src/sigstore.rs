@@ -21,13 +21,14 @@ pub const SIGNED_AT: u64 = 1_793_700_725;
 const SCT_LIST: &str = "1.3.6.1.4.1.11129.2.4.2";
 const URI_NAME: u8 = 0x86;
 
-/// The form of a log entry. All but the last are Rekor v1's.
+/// The form of a log entry. The last two are Rekor v2's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
     HashedRekord,
     Dsse,
     Intoto,
     Version2,
+    DsseInVersion2,
 }
 
 /// Everything that goes into one bundle.
@@ -288,6 +289,13 @@ impl Signing {
                 let spec = json!({ "hashedRekordV002": { "data": self.digest(), "signature": signature } });
                 ("hashedrekord", "0.0.2", spec)
             }
+            EntryKind::DsseInVersion2 => {
+                let signature = json!({ "content": signature, "verifier": { form: { "rawBytes": base64(signer) } } });
+                let hash = json!({ "algorithm": "SHA2_256", "digest": base64(Hash::Sha256.of(&self.content)) });
+                let spec =
+                    json!({ "dsseV002": { "payloadHash": hash, "signatures": [signature] } });
+                ("dsse", "0.0.2", spec)
+            }
         };
         (self.edit_body)(json!({ "apiVersion": version, "kind": kind, "spec": spec }))
     }
@@ -295,7 +303,10 @@ impl Signing {
     fn log_entry(&self, signature: &[u8]) -> Value {
         const PLACE: usize = 4;
 
-        let is_version_2 = self.entry_kind == EntryKind::Version2;
+        let is_version_2 = matches!(
+            self.entry_kind,
+            EntryKind::Version2 | EntryKind::DsseInVersion2
+        );
         let log_id = Hash::Sha256.of(&if is_version_2 {
             version_2_log_key().spki()
         } else {

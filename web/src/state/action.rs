@@ -39,9 +39,12 @@ pub enum Action {
     DeclineOffer(String),
     /// Trusts the remembered entries that a page opened from disk has listed as waiting.
     AcceptWaiting,
+    /// Remembers this entry, and any others with its key.
     Remember(Trusted),
     RememberAll,
+    /// Stops trusting this entry, and any others with its key.
     Remove(Trusted),
+    UndoRemove(Trusted),
     RemoveAll,
     /// The browser's storage now holds this, after a change by this tab or by another page.
     StorageChanged(StoredText),
@@ -73,4 +76,15 @@ pub enum Action {
     /// Moves the focus, and changes nothing else.
     Focus(Focus),
     Download(Download),
+}
+
+impl Action {
+    /// Whether the second click of a double click could land on this action's button by accident,
+    /// because the first click removed a row and moved the button under the pointer.
+    pub fn is_in_a_shifting_list(&self) -> bool {
+        matches!(
+            self,
+            Self::Remove(_) | Self::UndoRemove(_) | Self::RemoveFile(_) | Self::DeclineOffer(_)
+        )
+    }
 }

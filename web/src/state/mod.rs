@@ -14,13 +14,15 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod trust;
+mod trust_rows;
 
 pub use self::action::Action;
-pub use self::conditions::ConditionChange;
+pub use self::conditions::{ConditionChange, TypedField};
 pub use self::download::Download;
 pub use self::effect::{Effect, Focus};
 pub use self::notice::Notice;
 pub use self::reader::Reader;
 pub use self::reducer::{Progress, State};
 pub use self::table::{Column, Order};
-pub use self::trust::{Entry, Offer, Retention, Site, TrustState};
+pub use self::trust::{Offer, Retention, Site, TrustState};
+pub use self::trust_rows::{TrustList, TrustRow};

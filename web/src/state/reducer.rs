@@ -1,6 +1,6 @@
 //! The page's state, and how each action changes it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use perito_core::Report;
@@ -9,6 +9,7 @@ use perito_core::report::{Batch, Citation, NotChecked};
 use perito_core::story::Filter;
 
 use super::action::Action;
+use super::conditions::TypedField;
 use super::digests::Digests;
 use super::download::Download;
 use super::effect::{Effect, Focus};
@@ -31,6 +32,9 @@ pub struct State {
     files: Vec<(FileRef, Purpose)>,
     pub trust: TrustState,
     pub conditions: Conditions,
+    /// The fields of "Your conditions" that hold text which cannot be read. While there is any,
+    /// there is no result, since a result without that condition could be green when it should not be.
+    pub mistyped: BTreeSet<TypedField>,
     /// Set while a check runs. The results on the page are then out of date.
     pub progress: Option<Progress>,
     pub results: Rc<Results>,
@@ -106,11 +110,12 @@ impl State {
             Action::Remember(trusted) => self.remember(self.trust.remember(trusted)),
             Action::RememberAll => self.remember(self.trust.remember_all()),
             Action::Remove(trusted) => self.change_trust(|trust| trust.remove(trusted)),
+            Action::UndoRemove(trusted) => self.change_trust(|trust| trust.undo_remove(&trusted)),
             Action::RemoveAll => self.change_trust(TrustState::remove_all),
             Action::StorageChanged(storage) => self.follow_storage(&storage),
 
             Action::ChangeConditions(change) => {
-                change.apply(&mut self.conditions);
+                change.apply(&mut self.conditions, &mut self.mistyped);
                 self.verify();
             }
             Action::StopComparing => {
@@ -281,7 +286,12 @@ impl State {
             self.notify(Notice::WrongFile { file, reason });
         }
 
-        let is_trust_alone = classified.files.is_empty();
+        let mut files = classified.files;
+        let is_trust_alone = files.iter().all(|(_, purpose)| *purpose == Purpose::Trust);
+        // Keys on a page with no evidence are only an offer.
+        if is_trust_alone && self.files.is_empty() {
+            files.clear();
+        }
         let mut picked = Vec::new();
         for (file, contents) in classified.trust_files {
             let retention = match file.origin {
@@ -303,9 +313,9 @@ impl State {
         self.finish_trust_update(update);
 
         self.digests.await_more();
-        let to_hash = classified.files.iter().map(|(file, _)| file.clone());
+        let to_hash = files.iter().map(|(file, _)| file.clone());
         self.send(Request::Hash(to_hash.collect()));
-        self.files.extend(classified.files);
+        self.files.extend(files);
         self.verify();
     }
 
@@ -340,7 +350,8 @@ impl State {
         if had_sample && !has_sample(&self.files) {
             self.trust.end_of_evidence();
         }
-        if self.files.is_empty() {
+        if self.files.iter().all(|(_, it)| *it == Purpose::Trust) {
+            self.files.clear();
             self.forget_results();
             self.checked = Rc::default();
             self.awaited_ticket = None;
@@ -350,12 +361,20 @@ impl State {
     }
 
     /// Of two files with the same name and content, keeps the one that was given last, since the
-    /// other may have been moved. Returns whether any was taken off.
-    fn remove_repeated_files(&mut self) -> bool {
+    /// other may have been moved. A file that can no longer be read gives way to a later one of its
+    /// name too. Returns whether any was taken off.
+    fn remove_repeated_files(&mut self, results: &Results) -> bool {
+        let unreadable_ids: HashSet<usize> = results.unreadable.iter().map(|it| it.id).collect();
+        let mut unreadable: HashMap<&str, usize> = HashMap::new();
         let mut seen = HashMap::new();
         let mut repeated = HashMap::new();
         for (file, _) in &self.files {
-            if let Some(digest) = self.digests.of(file.id)
+            if let Some(earlier) = unreadable.remove(&*file.name) {
+                repeated.insert(earlier, file.id);
+            }
+            if unreadable_ids.contains(&file.id) {
+                unreadable.insert(&file.name, file.id);
+            } else if let Some(digest) = self.digests.of(file.id)
                 && !matches!(file.origin, Origin::Comparison(_))
                 && let Some(earlier) = seen.insert((&file.name, digest), file.id)
             {
@@ -386,12 +405,17 @@ impl State {
             self.progress = None;
             return;
         }
+        if !self.mistyped.is_empty() {
+            self.progress = None;
+            self.awaited_ticket = None;
+            return self.forget_results();
+        }
         self.progress = Some(Progress::default());
         self.awaited_ticket = Some(self.send(Request::Verify(self.job())));
     }
 
     fn take_results(&mut self, mut results: Results) {
-        if self.remove_repeated_files() {
+        if self.remove_repeated_files(&results) {
             return self.verify();
         }
         if results.reports.is_empty() && results.unreadable.is_empty() {

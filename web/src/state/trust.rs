@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use perito_core::Digest;
 
 use super::notice::Notice;
+use super::trust_rows::{TrustList, TrustRow, group_by_key};
 use crate::storage::{StorageChange, StoredText};
 use crate::trusted::{TrustContents, Trusted};
 
@@ -44,6 +45,27 @@ pub struct Offer {
     pub retention: Retention,
 }
 
+/// What one click on "Stop trusting" took away.
+#[derive(Clone)]
+struct Removal {
+    list: TrustList,
+    row: usize,
+    entries: Vec<Entry>,
+    waiting: Vec<Trusted>,
+    stored: Vec<Trusted>,
+}
+
+impl Removal {
+    fn lines(&self) -> impl Iterator<Item = &Trusted> {
+        let entries = self.entries.iter().map(|entry| &entry.trusted);
+        entries.chain(&self.waiting)
+    }
+
+    fn is_of(&self, trusted: &Trusted) -> bool {
+        self.lines().any(|line| line.is_same_entry(trusted))
+    }
+}
+
 /// What the page must still do after a change of trust.
 #[derive(Default)]
 pub(super) struct TrustUpdate {
@@ -73,6 +95,8 @@ pub struct TrustState {
     waiting: Vec<Trusted>,
     /// What the browser's storage held when it was last read.
     stored: HashSet<Trusted>,
+    /// The removals that can be undone, in the order of their rows.
+    removals: Vec<Removal>,
 }
 
 impl TrustState {
@@ -102,13 +126,32 @@ impl TrustState {
         &self.waiting
     }
 
+    pub fn rows(&self, list: TrustList) -> Vec<TrustRow<'_>> {
+        let mut rows = match list {
+            TrustList::Trusted => group_by_key(self.trusted()),
+            TrustList::Waiting => group_by_key(self.waiting.iter()),
+        };
+        for removal in self.removals.iter().filter(|it| it.list == list) {
+            for mut row in group_by_key(removal.lines()) {
+                row.is_removed = true;
+                rows.insert(removal.row.min(rows.len()), row);
+            }
+        }
+        rows
+    }
+
     /// Whether the storage really holds this, and not merely whether the user asked for that.
     pub fn is_remembered(&self, trusted: &Trusted) -> bool {
         self.stored.contains(trusted)
     }
 
-    pub fn can_remember(&self, entry: &Entry) -> bool {
-        entry.retention == Retention::UntilClosed && !self.is_remembered(&entry.trusted)
+    /// What could be remembered and is not. A sample's keys cannot be.
+    pub fn not_remembered(&self) -> impl Iterator<Item = &Trusted> {
+        let entries = self.entries.iter();
+        entries
+            .filter(|entry| entry.retention == Retention::UntilClosed)
+            .map(|entry| &entry.trusted)
+            .filter(|trusted| !self.is_remembered(trusted))
     }
 
     /// How many stored items are neither trusted nor waiting. From disk, these are the ones that
@@ -211,32 +254,65 @@ impl TrustState {
 
     pub(super) fn accept_waiting(&mut self) -> TrustUpdate {
         let waiting = std::mem::take(&mut self.waiting);
+        self.removals.retain(|it| it.list != TrustList::Waiting);
         self.add(waiting, Retention::UntilClosed);
         TrustUpdate::default()
     }
 
     pub(super) fn remember(&self, trusted: Trusted) -> TrustUpdate {
-        TrustUpdate::editing_storage(Vec::new(), vec![trusted])
+        let lines = self
+            .not_remembered()
+            .filter(|it| it.is_same_entry(&trusted));
+        TrustUpdate::editing_storage(Vec::new(), lines.cloned().collect())
     }
 
     pub(super) fn remember_all(&self) -> TrustUpdate {
-        let entries = self.entries.iter().filter(|entry| self.can_remember(entry));
-        let items = entries.map(|entry| entry.trusted.clone()).collect();
-        TrustUpdate::editing_storage(Vec::new(), items)
+        TrustUpdate::editing_storage(Vec::new(), self.not_remembered().cloned().collect())
     }
 
+    /// Every line for the key goes, since any one of them would keep it trusted.
     pub(super) fn remove(&mut self, removed: Trusted) -> TrustUpdate {
-        self.drop_where(|trusted| *trusted == removed);
-        if self.is_remembered(&removed) {
-            TrustUpdate::editing_storage(vec![removed], Vec::new())
-        } else {
-            TrustUpdate::default()
-        }
+        let is_removed = |trusted: &Trusted| trusted.is_same_entry(&removed);
+        let place = [TrustList::Trusted, TrustList::Waiting]
+            .into_iter()
+            .find_map(|list| {
+                let mut rows = self.rows(list).into_iter();
+                let row = rows.position(|row| !row.is_removed && is_removed(row.first))?;
+                Some((list, row))
+            });
+        let Some((list, row)) = place else {
+            return TrustUpdate::default();
+        };
+        let stored = self.stored.iter().filter(|it| is_removed(it));
+        let stored: Vec<Trusted> = stored.cloned().collect();
+        self.removals.push(Removal {
+            list,
+            row,
+            entries: self
+                .entries
+                .extract_if(.., |it| is_removed(&it.trusted))
+                .collect(),
+            waiting: self.waiting.extract_if(.., |it| is_removed(it)).collect(),
+            stored: stored.clone(),
+        });
+        self.removals.sort_by_key(|removal| removal.row);
+        TrustUpdate::editing_storage(stored, Vec::new())
+    }
+
+    pub(super) fn undo_remove(&mut self, trusted: &Trusted) -> TrustUpdate {
+        let Some(index) = self.removals.iter().position(|it| it.is_of(trusted)) else {
+            return TrustUpdate::default();
+        };
+        let removal = self.removals.remove(index);
+        self.entries.extend(removal.entries);
+        self.waiting.extend(removal.waiting);
+        TrustUpdate::editing_storage(Vec::new(), removal.stored)
     }
 
     pub(super) fn remove_all(&mut self) -> TrustUpdate {
         self.entries.clear();
         self.waiting.clear();
+        self.removals.clear();
         let mut update = TrustUpdate::default();
         if !self.stored.is_empty() {
             update.storage = Some(StorageChange::Clear);
@@ -262,6 +338,11 @@ impl TrustState {
         self.offers.clear();
         self.entries
             .retain(|entry| entry.retention != Retention::WithSample);
+        self.removals.retain_mut(|removal| {
+            let entries = &mut removal.entries;
+            entries.retain(|entry| entry.retention != Retention::WithSample);
+            removal.lines().next().is_some()
+        });
     }
 
     fn add(&mut self, items: Vec<Trusted>, retention: Retention) {
@@ -274,6 +355,8 @@ impl TrustState {
                 }
             }
         }
+        self.removals
+            .retain(|removal| !items.iter().any(|item| removal.is_of(item)));
         let mut known: HashSet<Trusted> = self.trusted().cloned().collect();
         for trusted in items {
             if known.insert(trusted.clone()) {

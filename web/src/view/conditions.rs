@@ -1,13 +1,13 @@
 //! The user's conditions: `--require`, `--fail-on`, `--head`, `--profile` and `--at`, as a form.
 
 use perito_core::report::{Format, Severity};
-use perito_core::{Head, Policy, Profile, Requirement, Timestamp, VariantArray, parse_time};
+use perito_core::{Policy, Profile, Requirement, VariantArray};
 use yew::prelude::*;
 
 use super::context::{StateProps, use_controls};
 use super::controls::{Choice, is_checked, value_of};
 use crate::protocol;
-use crate::state::{Action, ConditionChange, Focus};
+use crate::state::{Action, ConditionChange, Focus, State, TypedField};
 
 #[component]
 pub fn Conditions(StateProps { state }: &StateProps) -> Html {
@@ -44,18 +44,8 @@ pub fn Conditions(StateProps { state }: &StateProps) -> Html {
                     chosen={state.conditions.profile}
                     on_choice={change.reform(ConditionChange::Profile)}
                 />
-                <ParsedField<Head>
-                    label="Must hold the event SEQ:HASH"
-                    advice="a head is an event's number, a colon and all 64 digits of its hash"
-                    parse={Callback::from(|text: String| text.parse().ok())}
-                    on_change={change.reform(ConditionChange::Head)}
-                />
-                <ParsedField<Timestamp>
-                    label="Judge keys as of this time"
-                    advice="give a time such as 2026-12-31T09:00:00Z, or a date"
-                    parse={Callback::from(|text: String| parse_time(text.trim()).ok())}
-                    on_change={change.reform(ConditionChange::At)}
-                />
+                {typed_field(state, TypedField::Head, &change)}
+                {typed_field(state, TypedField::At, &change)}
             </details>
         </section>
     }
@@ -92,36 +82,17 @@ fn checkbox(requirement: Requirement, policy: &Policy, change: &Callback<Conditi
     }
 }
 
-#[derive(PartialEq, Properties)]
-struct ParsedFieldProps<T: PartialEq + 'static> {
-    label: AttrValue,
-    /// What to say of text that cannot be parsed.
-    advice: AttrValue,
-    parse: Callback<String, Option<T>>,
-    on_change: Callback<Option<T>>,
-}
-
-#[component]
-fn ParsedField<T: PartialEq + 'static>(props: &ParsedFieldProps<T>) -> Html {
-    let is_malformed = use_state(|| false);
-    let set_malformed = is_malformed.setter();
-    let parse = props.parse.clone();
-    let onchange = props.on_change.reform(move |event: Event| {
-        let text = value_of(&event);
-        let is_empty = text.trim().is_empty();
-        let value = parse.emit(text);
-        set_malformed.set(value.is_none() && !is_empty);
-        value
-    });
+fn typed_field(state: &State, field: TypedField, change: &Callback<ConditionChange>) -> Html {
+    let onchange = change.reform(move |event: Event| field.change_to(&value_of(&event)));
     html! {
         <>
             <label class="field">
-                <span>{&props.label}</span>
+                <span>{field.label()}</span>
                 <input type="text" spellcheck="false" {onchange} />
             </label>
             <p class="error" role="alert">
-                if *is_malformed {
-                    {format!("Not applied: {}.", props.advice)}
+                if state.mistyped.contains(&field) {
+                    {field.advice()}
                 }
             </p>
         </>

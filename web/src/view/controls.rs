@@ -23,7 +23,16 @@ pub struct ButtonProps {
 #[component]
 pub fn Button(props: &ButtonProps) -> Html {
     let action = props.action.clone();
-    let onclick = use_controls().act.reform(move |_| action.clone());
+    let onclick = use_controls().act.filter_reform(move |event: MouseEvent| {
+        let is_second_of_a_double_click = event.detail() > 1;
+        if is_second_of_a_double_click && action.is_in_a_shifting_list() {
+            return None;
+        }
+        Some(action.clone())
+    });
+    let onclick = move |event: MouseEvent| {
+        onclick.emit(event);
+    };
     html! {
         <button
             type="button"

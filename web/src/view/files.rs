@@ -19,6 +19,7 @@ pub fn FileList(StateProps { state }: &StateProps) -> Html {
     if files.is_empty() && offers.is_empty() {
         return Html::default();
     }
+    files.retain(|file| !offers.iter().any(|offer| offer.file == file.name));
     // The table already names the files that have a result, so the others come first.
     files.sort_by_key(|file| {
         (

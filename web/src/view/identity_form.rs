@@ -62,7 +62,7 @@ pub fn IdentityForm() -> Html {
     html! {
         <form class="signer-form" {onsubmit}>
             {field("Workflow address or email", &fields.name)}
-            {field("OIDC issuer", &fields.issuer)}
+            {field("OIDC issuer, or - if the certificate has none", &fields.issuer)}
             {field("Source repository, as OWNER/REPO (optional)", &fields.repository)}
             <p class="error" role="alert">{text(&error)}</p>
             <label class="tick">

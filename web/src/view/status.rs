@@ -8,7 +8,7 @@ use super::controls::Button;
 use super::text::text;
 use super::trust::Offers;
 use crate::protocol::UnusedFile;
-use crate::state::{Action, Notice, Progress, State};
+use crate::state::{Action, Focus, Notice, Progress, State};
 
 const MESSAGES_SHOWN: usize = 10;
 /// More than this many would push the totals out of sight, so they are only counted.
@@ -23,6 +23,14 @@ pub fn Status(StateProps { state }: &StateProps) -> Html {
             <div role="alert">
                 if !state.notices.is_empty() {
                     {notices(&state.notices)}
+                }
+                for field in &state.mistyped {
+                    <div class="notice bad">
+                        <p>{format!("There is no result until you correct or empty “{}”.", field.label())}</p>
+                        <Button class="link" action={Action::Focus(Focus::Conditions)}>
+                            {"Go to conditions"}
+                        </Button>
+                    </div>
                 }
                 {unused_files(&state.results.unused)}
                 for file in state.results.unreadable.iter().take(UNREADABLE_FILES_SHOWN) {

@@ -12,7 +12,7 @@ use super::identity_form::IdentityForm;
 use super::signer_form::SignerForm;
 use super::text::text;
 use crate::protocol::Origin;
-use crate::state::{Action, Download, Entry, Focus, Offer, Retention, TrustState};
+use crate::state::{Action, Download, Focus, Offer, Retention, TrustList, TrustRow, TrustState};
 use crate::trusted::Trusted;
 
 const ENTRIES_SHOWN_AT_FIRST: usize = 20;
@@ -21,7 +21,8 @@ const ENTRIES_SHOWN_AT_FIRST: usize = 20;
 pub fn TrustPanel(StateProps { state }: &StateProps) -> Html {
     let shown = use_state(|| ENTRIES_SHOWN_AT_FIRST);
     let trust = &state.trust;
-    let entries = trust.entries();
+    let rows = trust.rows(TrustList::Trusted);
+    let waiting_rows = trust.rows(TrustList::Waiting);
     let has_signers = trust.trusted().any(Trusted::is_signer);
     let has_keys = trust.trusted().any(|trusted| trusted.key_id().is_some());
     let unlisted = trust.unlisted_count();
@@ -34,21 +35,21 @@ pub fn TrustPanel(StateProps { state }: &StateProps) -> Html {
                       signed it."}
                 </p>
             }
-            if !trust.waiting().is_empty() {
-                {waiting_list(trust.waiting())}
+            if !waiting_rows.is_empty() {
+                {waiting_list(trust, &waiting_rows)}
             }
-            if entries.len() + trust.waiting().len() + unlisted > 1 {
+            if rows.len() + waiting_rows.len() + unlisted > 1 {
                 <div class="buttons">
-                    if entries.iter().any(|entry| trust.can_remember(entry)) {
+                    if trust.not_remembered().next().is_some() {
                         <Button action={Action::RememberAll}>{"Remember all"}</Button>
                     }
                     <Button action={Action::RemoveAll}>{"Remove all"}</Button>
                 </div>
             }
             <ul class="trusted">
-                for entry in entries.iter().take(*shown) { {entry_line(trust, entry)} }
+                for row in rows.iter().take(*shown) { {row_of(trust, row, TrustList::Trusted)} }
             </ul>
-            <ShowMore {shown} total={entries.len()} />
+            <ShowMore {shown} total={rows.len()} />
             if unlisted > 0 {
                 <p class="quiet">
                     {format!(
@@ -76,41 +77,47 @@ pub fn TrustPanel(StateProps { state }: &StateProps) -> Html {
     }
 }
 
-fn entry_line(trust: &TrustState, entry: &Entry) -> Html {
-    let trusted = &entry.trusted;
+fn row_of(trust: &TrustState, row: &TrustRow<'_>, list: TrustList) -> Html {
+    let first = row.first.clone();
+    let is_remembered = row.lines().all(|line| trust.is_remembered(line));
+    let can_remember = trust.not_remembered().any(|it| it.is_same_entry(&first));
     html! {
-        <li>
-            {describe(trusted)}
-            <span class="buttons">
-                if trust.is_remembered(trusted) {
-                    <span class="quiet">{"Remembered"}</span>
-                } else if trust.can_remember(entry) {
-                    <Button class="link" action={Action::Remember(trusted.clone())}>
-                        {"Remember"}
-                    </Button>
-                }
-                {remove_button(trusted)}
-            </span>
+        <li class={classes!(row.is_removed.then_some("removed"))}>
+            for line in row.lines() { {title(line)} }
+            <code>{text(&identifier(&first))}</code>
+            if row.is_removed {
+                <p class="buttons">
+                    <span>{"You no longer trust this."}</span>
+                    <Button class="link" action={Action::UndoRemove(first)}>{"Undo"}</Button>
+                </p>
+            } else {
+                <span class="buttons">
+                    if list == TrustList::Trusted && is_remembered {
+                        <span class="quiet">{"Remembered"}</span>
+                    } else if can_remember {
+                        <Button class="link" action={Action::Remember(first.clone())}>
+                            {"Remember"}
+                        </Button>
+                    }
+                    <Button class="link" action={Action::Remove(first)}>{"Stop trusting"}</Button>
+                </span>
+            }
         </li>
     }
 }
 
-fn remove_button(trusted: &Trusted) -> Html {
-    html! { <Button class="link" action={Action::Remove(trusted.clone())}>{"Stop trusting"}</Button> }
-}
-
 /// The list is never shortened, so that the click accepts only what the user can see.
-fn waiting_list(waiting: &[Trusted]) -> Html {
+fn waiting_list(trust: &TrustState, rows: &[TrustRow<'_>]) -> Html {
     html! {
         <div class="waiting">
-            <h3>{format!("Found in this browser: {}", count_by_kind(waiting))}</h3>
+            <h3>{format!("Found in this browser: {}", count_by_kind(trust.waiting()))}</h3>
             <p>
                 {"This page was opened from disk, where any other local HTML file could have added \
                   to this list. Nothing in it counts until you confirm it."}
             </p>
             <Button action={Action::AcceptWaiting}>{"Trust this list"}</Button>
             <ul class="trusted">
-                for trusted in waiting { <li>{describe(trusted)}{remove_button(trusted)}</li> }
+                for row in rows { {row_of(trust, row, TrustList::Waiting)} }
             </ul>
         </div>
     }
@@ -133,6 +140,9 @@ fn count_by_kind(items: &[Trusted]) -> String {
     }
     if roots > 0 {
         counts.push(plural(roots, "Sigstore root"));
+    }
+    if counts.is_empty() {
+        return "nothing".to_owned();
     }
     counts.join(" and ")
 }
@@ -190,7 +200,11 @@ pub fn Offers(StateProps { state }: &StateProps) -> Html {
             }
             <ul class="trusted">
                 for (item, file) in items.iter().take(*shown) {
-                    <li>{describe(item)}<span class="quiet">{"From "}{text(file)}</span></li>
+                    <li>
+                        {title(item)}
+                        <code>{text(&identifier(item))}</code>
+                        <span class="quiet">{"From "}{text(file)}</span>
+                    </li>
                 }
             </ul>
             <ShowMore {shown} total={items.len()} />
@@ -202,40 +216,33 @@ pub fn Offers(StateProps { state }: &StateProps) -> Html {
     }
 }
 
-fn describe(trusted: &Trusted) -> Html {
-    match trusted {
-        Trusted::Signer {
-            key_id,
-            name,
-            options,
-            ..
-        } => {
+fn title(trusted: &Trusted) -> Html {
+    let (name, kind): (&str, String) = match trusted {
+        Trusted::Signer { name, options, .. } => {
             let kind = if options.is_empty() {
                 "signer".to_owned()
             } else {
                 format!("signer, {options}")
             };
-            description(name.as_deref().unwrap_or("Unnamed"), &kind, key_id)
+            (name.as_deref().unwrap_or("Unnamed"), kind)
         }
-        Trusted::Certificate {
-            name, fingerprint, ..
-        } => description(name, "certificate for timestamps", fingerprint),
-        Trusted::Identity(line) => html! {
-            <><span><strong>{"Sigstore identity"}</strong></span><code>{text(line)}</code></>
-        },
-        Trusted::SigstoreRoot(json) => description(
+        Trusted::Certificate { name, .. } => (name, "certificate for timestamps".to_owned()),
+        Trusted::Identity(_) => ("Sigstore identity", String::new()),
+        Trusted::SigstoreRoot(_) => (
             "Sigstore trusted root",
-            "replaces the built-in one, and can vouch for any identity",
-            &Digest::of(json),
+            "replaces the built-in one, and can vouch for any identity".to_owned(),
         ),
+    };
+    html! {
+        <span><strong>{text(name)}</strong>{" "}<span class="quiet">{text(&kind)}</span></span>
     }
 }
 
-fn description(name: &str, kind: &str, digest: &Digest) -> Html {
-    html! {
-        <>
-            <span><strong>{text(name)}</strong>{" "}<span class="quiet">{text(kind)}</span></span>
-            <code>{digest.to_string()}</code>
-        </>
+fn identifier(trusted: &Trusted) -> String {
+    match trusted {
+        Trusted::Signer { key_id, .. } => key_id.to_string(),
+        Trusted::Certificate { fingerprint, .. } => fingerprint.to_string(),
+        Trusted::Identity(line) => line.clone(),
+        Trusted::SigstoreRoot(json) => Digest::of(json).to_string(),
     }
 }

@@ -9,24 +9,28 @@ use perito_core::file_set::{
     CheckedPiece, FileResult, FileSet, FileSetError, Files, FolderEntry, GivenFile, Source,
 };
 use perito_core::report::{CheckCode, Citation, Format};
-use perito_core::{Certificate, Evidence, Receiver, Report, SignerList, SigstoreRoot, Timestamp};
+use perito_core::{
+    Certificate, Evidence, FileKind, Receiver, Report, SignerList, SigstoreRoot, Timestamp,
+};
 
 use super::files::HostFiles;
 use super::host::Host;
-use super::signatures::Signatures;
 use crate::protocol::{
     Address, FileRef, Job, Origin, Purpose, Results, UnreadableFile, UnusedFile, WorkerError,
     has_only_transcripts,
 };
 use crate::trusted::Trusted;
 
+const BUNDLE_ENDING: &str = ".sigstore.json";
+
 pub struct Check<'a> {
     /// The job's files, without those in `unreadable`.
     given: Vec<(&'a FileRef, Purpose)>,
     unreadable: Vec<UnreadableFile>,
-    signatures: Signatures,
     files: HostFiles<'a>,
     pub receiver: Receiver,
+    /// The same receiver, for the transcripts that lie beside evidence and match none.
+    reviewer: Receiver,
 }
 
 /// The results so far.
@@ -53,21 +57,16 @@ impl<'a> Check<'a> {
                 }),
             }
         }
-        let mut signatures = Vec::new();
-        let mut other_names = HashSet::new();
-        for (file, purpose) in &given {
-            if *purpose == Purpose::Signature {
-                signatures.push(*file);
-            } else {
-                other_names.insert(file.name.as_str());
-            }
-        }
+        let receiver = receiver(host, job)?;
         Ok(Self {
-            signatures: Signatures::sort(&signatures, &other_names),
             given,
             unreadable,
             files,
-            receiver: receiver(host, job)?,
+            reviewer: Receiver {
+                purpose: perito_core::Purpose::Review,
+                ..receiver.clone()
+            },
+            receiver,
         })
     }
 
@@ -76,22 +75,36 @@ impl<'a> Check<'a> {
         outcome.results.settings = self.receiver.settings();
         outcome.results.unreadable.clone_from(&self.unreadable);
 
-        // First the evidence, compared with whatever came along with it.
-        let evidence = self.select(|_, purpose| purpose == Purpose::Evidence);
+        // First the evidence, compared with whatever came along with it. A file that a bundle is named
+        // after goes with the evidence, so that the two give one result, as in the command's folders.
+        let bundles = self.bundles();
+        let signed: HashSet<&str> = bundles
+            .iter()
+            .filter_map(|bundle| bundle.name.strip_suffix(BUNDLE_ENDING))
+            .collect();
+        let is_evidence = |file: &FileRef, purpose: Purpose| match purpose {
+            Purpose::Evidence => true,
+            Purpose::Signature | Purpose::Compared => false,
+            _ => signed.contains(&*file.name),
+        };
+        let evidence = self.select(is_evidence);
         let evidence_count = evidence.len();
         if evidence_count > 0 {
             let set = FileSet {
                 keep_evidence: evidence_count == 1,
                 ..self.set_for_evidence(as_folder(evidence))
             };
-            self.run(&set, |result| self.add(&mut outcome, result))?;
+            self.run(&set, &self.receiver, |it| self.add(&mut outcome, it))?;
         }
 
         // The other files may be evidence too, such as a ledger, or a damaged record. In a batch,
         // they are looked at even if they matched something, as they are in the command's folders.
+        let with_results = outcome.results.file_ids();
         let others = self.select(|file, purpose| match purpose {
+            _ if with_results.contains(&file.id) => false,
             Purpose::Ledger => true,
-            Purpose::Transcript | Purpose::Other | Purpose::Trust => {
+            Purpose::Trust => file.origin == Origin::Folder,
+            Purpose::Transcript | Purpose::Other => {
                 evidence_count > 1
                     || file.origin == Origin::Folder
                     || !outcome.results.bears_on.contains_key(&file.id)
@@ -103,10 +116,11 @@ impl<'a> Check<'a> {
                 keep_evidence: evidence_count == 0 && others.len() == 1,
                 ..self.set_for_others(as_folder(others))
             };
-            self.run(&set, |result| self.add(&mut outcome, result))?;
+            self.run(&set, &self.receiver, |it| self.add(&mut outcome, it))?;
         }
         self.drop_ledgers_that_add_nothing(&mut outcome.results);
         self.check_again_with_own_files(&mut outcome)?;
+        self.review_unmatched_transcripts(&mut outcome)?;
 
         outcome.results.session_parts = self.files.read_beside_others().into_iter().collect();
         self.account_for_unused_files(&mut outcome)?;
@@ -117,15 +131,17 @@ impl<'a> Check<'a> {
 
     /// Checks one file again, for the evidence at this address.
     pub fn one(&self, address: Address) -> Result<CheckedPiece, WorkerError> {
-        self.one_with_signature(address, None)
+        self.one_with_signature(address, None, &HashSet::new())
             .map(|(piece, _)| piece)
     }
 
-    /// Also returns the ids of the files that bear on it.
+    /// Also returns the ids of the files that bear on it. `left_out` has the ids of those that are
+    /// known to go with other evidence.
     fn one_with_signature(
         &self,
         address: Address,
         signature: Option<&GivenFile>,
+        left_out: &HashSet<usize>,
     ) -> Result<(CheckedPiece, Vec<usize>), WorkerError> {
         if let Some(file) = self.unreadable.iter().find(|it| it.id == address.file) {
             return Err(WorkerError::Unreadable {
@@ -140,7 +156,7 @@ impl<'a> Check<'a> {
         let source = Source::File(file.into());
         let compared = self.compared_with(address);
         let mut related: Vec<usize> = compared.iter().map(|file| file.id).collect();
-        let set = FileSet {
+        let mut set = FileSet {
             signature: signature.cloned(),
             compared: compared.into_iter().map(Source::File).collect(),
             keep_evidence: true,
@@ -149,8 +165,15 @@ impl<'a> Check<'a> {
                 _ => self.set_for_others(source),
             }
         };
+        set.optional.retain(|file| !left_out.contains(&file.id));
+        let is_signed = |bundle: &GivenFile| bundle.name == format!("{}{BUNDLE_ENDING}", file.name);
+        let receiver = if purpose == Purpose::Transcript && !self.bundles().iter().any(is_signed) {
+            &self.reviewer
+        } else {
+            &self.receiver
+        };
         let mut found = Err(WorkerError::ResultGone);
-        self.run(&set, |result| match result {
+        self.run(&set, receiver, |result| match result {
             FileResult::Checked {
                 pieces,
                 related: more,
@@ -190,8 +213,8 @@ impl<'a> Check<'a> {
         });
     }
 
-    /// Some files belong to one result alone: those picked to compare with it, and a signature that is
-    /// named after nothing, which goes with the only record.
+    /// Some files belong to one result alone: those picked to compare with it, and a record's signature
+    /// that is not named after it.
     fn check_again_with_own_files(&self, outcome: &mut Outcome) -> Result<(), WorkerError> {
         let results = &mut outcome.results;
         let is_record = |report: &Report| report.format == Some(Format::DunstanRecord);
@@ -200,14 +223,30 @@ impl<'a> Check<'a> {
 
         for (address, report) in &mut results.reports {
             let mut signature = None;
-            if has_one_record && is_record(report) {
-                signature = self.later_unnamed_signature(&report.file);
+            if is_record(report) && !has_good_signature(report) {
+                let unused = self.select(|file, purpose| {
+                    purpose == Purpose::Signature
+                        && file.origin != Origin::Folder
+                        && !results.bears_on.contains_key(&file.id)
+                });
+                signature = self.signature_that_holds(*address, &unused)?;
+                // If none holds, the only record still takes one, so that a changed record is reported.
+                if signature.is_none() && has_one_record && report.is_intact() {
+                    signature = unused.last().cloned();
+                }
             }
             if signature.is_none() && (picked.is_empty() || self.compared_with(*address).is_empty())
             {
                 continue;
             }
-            let (mut piece, related) = self.one_with_signature(*address, signature)?;
+            let mut left_out: HashSet<usize> = HashSet::new();
+            for (id, served) in &results.bears_on {
+                if !served.contains(&address.file) {
+                    left_out.insert(*id);
+                }
+            }
+            let (mut piece, related) =
+                self.one_with_signature(*address, signature.as_ref(), &left_out)?;
             // Checked alone, a packet loses what the other packets showed about it.
             let among_packets = report.cross_checks.iter().filter(|check| {
                 matches!(
@@ -231,18 +270,54 @@ impl<'a> Check<'a> {
         Ok(())
     }
 
-    /// The latest signature that is named after nothing, unless this record has a later one by name.
-    fn later_unnamed_signature(&self, record: &str) -> Option<&GivenFile> {
-        let unnamed = self.signatures.unnamed.last()?;
-        let own_name = format!("{record}.sig");
-        let named = self.signatures.named.iter().find(|it| it.name == own_name);
-        let is_for_another_record = unnamed.name.ends_with(".json.sig") && named.is_some();
-        let is_latest = named.is_none_or(|named| named.id < unnamed.id);
-        (is_latest && !is_for_another_record).then_some(unnamed)
+    /// The latest of these signatures that holds for a record.
+    fn signature_that_holds(
+        &self,
+        record: Address,
+        signatures: &[GivenFile],
+    ) -> Result<Option<GivenFile>, WorkerError> {
+        let record = self.select(|file, _| file.id == record.file);
+        for signature in signatures.iter().rev() {
+            let set = FileSet {
+                evidence: record.iter().cloned().map(Source::File).collect(),
+                signature: Some(signature.clone()),
+                ..FileSet::default()
+            };
+            let mut holds = false;
+            self.run(&set, &self.receiver, |result| {
+                if let FileResult::Checked { pieces, .. } = result {
+                    holds = pieces.iter().any(|piece| has_good_signature(&piece.report));
+                }
+            })?;
+            if holds {
+                return Ok(Some(signature.clone()));
+            }
+        }
+        Ok(None)
     }
 
-    /// Lists each file that gave no result and matched none. Unless such a file came in a folder,
-    /// it is checked as by `perito verify FILE`, which says what it is.
+    fn review_unmatched_transcripts(&self, outcome: &mut Outcome) -> Result<(), WorkerError> {
+        let mut accounted = outcome.results.file_ids();
+        accounted.extend(outcome.results.bears_on.keys());
+        let transcripts = self.select(|_, purpose| purpose == Purpose::Transcript);
+        if self.receiver.purpose == perito_core::Purpose::Review
+            || transcripts.iter().all(|file| accounted.contains(&file.id))
+        {
+            return Ok(());
+        }
+        // All of them are given, since a subagent's file is recognised only beside its session's.
+        let set = FileSet {
+            evidence: vec![as_folder(transcripts)],
+            ..FileSet::default()
+        };
+        self.run(&set, &self.reviewer, |result| match &result {
+            FileResult::Checked { file, .. } if accounted.contains(&file.id) => {}
+            _ => self.add(outcome, result),
+        })
+    }
+
+    /// Lists each file that gave no result and matched none. On a page with no result, such a file
+    /// is checked as by `perito verify FILE`, unless it came in a folder.
     fn account_for_unused_files(&self, outcome: &mut Outcome) -> Result<(), WorkerError> {
         let results = &outcome.results;
         let is_page_empty = results.reports.is_empty() && results.unreadable.is_empty();
@@ -255,9 +330,7 @@ impl<'a> Check<'a> {
                 continue;
             }
             let mut reason = None;
-            if self.signatures.replaced.contains(&file.id) {
-                reason = Some("A later signature for the same file replaces it.".to_owned());
-            } else if purpose == Purpose::Compared {
+            if purpose == Purpose::Compared {
                 reason = Some("The result that it was picked for is no longer there.".to_owned());
             } else if purpose == Purpose::Signature {
                 // A signature on an empty page is not a mistake: its record may be given next.
@@ -265,12 +338,14 @@ impl<'a> Check<'a> {
                     reason = Some("It is a signature, and no record here takes it.".to_owned());
                 }
             } else if file.origin != Origin::Folder {
-                let set = self.set_for_others(Source::File(file.into()));
                 if is_page_empty {
-                    self.run(&set, |result| self.add(outcome, result))?;
+                    let set = self.set_for_others(Source::File(file.into()));
+                    self.run(&set, &self.receiver, |result| self.add(outcome, result))?;
                     continue;
                 }
-                self.run(&set, |result| reason = why_not_evidence(result))?;
+                let length = FileKind::HEAD_BYTES as usize;
+                let head = self.files.read_start(&file.into(), length)?;
+                reason = Some(FileKind::describe_unused(&file.name, &head));
             }
             outcome.results.unused.push(UnusedFile {
                 id: file.id,
@@ -294,14 +369,18 @@ impl<'a> Check<'a> {
     }
 
     fn set_for_others(&self, evidence: Source) -> FileSet<'static> {
-        // A Sigstore bundle is evidence by itself, and may also sign the file that it is named after.
-        let mut signatures = self.select(|file, _| file.name.ends_with(".sigstore.json"));
-        signatures.extend_from_slice(&self.signatures.named);
+        let mut signatures = self.bundles();
+        signatures.extend(self.select(|_, purpose| purpose == Purpose::Signature));
         FileSet {
             evidence: vec![evidence],
             signatures,
             ..FileSet::default()
         }
+    }
+
+    /// A Sigstore bundle is evidence by itself, and may also sign the file that it is named after.
+    fn bundles(&self) -> Vec<GivenFile> {
+        self.select(|file, _| file.name.contains(".sigstore"))
     }
 
     fn compared_with(&self, address: Address) -> Vec<GivenFile> {
@@ -316,8 +395,13 @@ impl<'a> Check<'a> {
             .collect()
     }
 
-    fn run(&self, set: &FileSet, mut on_result: impl FnMut(FileResult)) -> Result<(), WorkerError> {
-        match set.check(&self.files, &self.receiver, &mut on_result) {
+    fn run(
+        &self,
+        set: &FileSet,
+        receiver: &Receiver,
+        mut on_result: impl FnMut(FileResult),
+    ) -> Result<(), WorkerError> {
+        match set.check(&self.files, receiver, &mut on_result) {
             Ok(()) => Ok(()),
             Err(FileSetError::Read(error)) => Err(error.into()),
             // The page gives no repository, so the core has none to fail on.
@@ -371,15 +455,8 @@ fn as_folder(files: Vec<GivenFile>) -> Source {
     }
 }
 
-fn why_not_evidence(result: FileResult) -> Option<String> {
-    match result {
-        FileResult::Checked { pieces, .. } => {
-            let piece = pieces.into_iter().next()?;
-            Some(piece.report.answers.intact.text)
-        }
-        FileResult::Unreadable(error) => Some(WorkerError::from(error).to_string()),
-        FileResult::Skipped { .. } | FileResult::Ignored(_) | FileResult::NothingToCheck(_) => None,
-    }
+fn has_good_signature(report: &Report) -> bool {
+    report.is_intact() && report.signer.is_some()
 }
 
 fn receiver(host: &dyn Host, job: &Job) -> Result<Receiver, WorkerError> {

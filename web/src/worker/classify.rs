@@ -20,11 +20,6 @@ pub fn classify(reader: &dyn Files, files: Vec<FileRef>) -> Classified {
             }
         }
     }
-    // A folder with nothing but keys in it is only an offer.
-    let mut purposes = classified.files.iter().map(|(_, purpose)| *purpose);
-    if purposes.all(|purpose| purpose == Purpose::Trust) {
-        classified.files.clear();
-    }
     classified
 }
 
@@ -50,7 +45,7 @@ fn add_by_content(classified: &mut Classified, reader: &dyn Files, file: FileRef
         classified
             .trust_files
             .push((file.clone(), trust_file.into()));
-        if file.origin != Origin::Folder {
+        if file.origin == Origin::Sample {
             return;
         }
     }

@@ -6,7 +6,6 @@ mod classify;
 mod files;
 mod host;
 mod requests;
-mod signatures;
 mod story;
 mod warm_up;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::io;
 
-use sha2::{Digest as _, Sha512};
+use sha2::{Digest as _, Sha384, Sha512};
 
 use crate::crypto::digest::{Digest, Hasher};
 use crate::encoding::text;
@@ -32,8 +32,8 @@ pub(crate) enum Comparison {
 pub(crate) enum LookupKey {
     /// The digest of a whole file, of a file's first bytes, or of a report's handback block.
     Sha256(Digest),
-    /// In lower-case hex.
-    Sha512(String),
+    /// SHA-384 or SHA-512, in lower-case hex.
+    LongDigest(String),
     /// The last part of a path.
     FileName(String),
 }
@@ -53,6 +53,7 @@ pub(crate) struct ComparedFile {
     pub path_in_folder: Option<String>,
     pub size: u64,
     pub sha256: Digest,
+    pub sha384: String,
     pub sha512: String,
     /// For a small file: the digests of its text with each kind of line end, with and without a
     /// final one. They show that an editor or Windows has saved the file again.
@@ -97,6 +98,7 @@ fn path_parts(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 pub(crate) struct FileHasher {
     size: u64,
     sha256: Hasher,
+    sha384: Sha384,
     sha512: Sha512,
     /// The file's first [`limits::REPORT_BYTES`] bytes.
     start: Vec<u8>,
@@ -123,6 +125,7 @@ impl FileHasher {
                 .map(|text| normalised_digests(&text))
                 .unwrap_or_default(),
             sha256: self.sha256.finish(),
+            sha384: hex::encode(self.sha384.finalize()),
             sha512: hex::encode(self.sha512.finalize()),
             prefixes: HashSet::new(),
         }
@@ -145,7 +148,7 @@ impl io::Write for FileHasher {
     fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
         self.size += piece.len() as u64;
         self.sha256.update(piece);
-        self.sha512.update(piece);
+        rayon::join(|| self.sha384.update(piece), || self.sha512.update(piece));
         let room = limits::REPORT_BYTES as usize - self.start.len();
         self.start
             .extend_from_slice(piece.get(..room).unwrap_or(piece));

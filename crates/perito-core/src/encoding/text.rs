@@ -97,8 +97,23 @@ pub(crate) fn is_deceptive(character: char) -> bool {
 }
 
 /// One line of text with control, bidirectional and invisible characters spelled out, as in `\u{202e}`.
+/// So is the bracket of `##[`, which a CI runner takes for a command anywhere in a line of its log.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    escape(text, is_deceptive)
+    without_log_commands(escape(text, is_deceptive), r"\u{5b}")
+}
+
+/// Writes `bracket` in place of the bracket of each `##[` (GitHub Actions) and `##vso[` (Azure Pipelines).
+pub(crate) fn without_log_commands<'a>(text: Cow<'a, str>, bracket: &str) -> Cow<'a, str> {
+    if !text.contains("##") {
+        return text;
+    }
+    let text = text.replace("##[", &format!("##{bracket}"));
+    Cow::Owned(text.replace("##vso[", &format!("##vso{bracket}")))
+}
+
+/// Whether GitHub Actions would take this line of its log for a command, such as `  ::error::`.
+pub fn is_workflow_command(line: &str) -> bool {
+    line.trim_start().starts_with("::")
 }
 
 /// As [`visible`], but line breaks and tabs stay.

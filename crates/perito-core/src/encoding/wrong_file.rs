@@ -21,6 +21,10 @@ const ARCHIVES: [&str; 4] = [
 /// The first bytes of an AppleDouble file (`._name`), in which macOS keeps another file's metadata.
 const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
 
+/// What to say where [`is_json_in_base64`] holds.
+pub(crate) const IN_BASE64: &str =
+    "This is JSON in base64. Decode it first, for example with `base64 --decode`.";
+
 /// Names what the file holds instead, and says what to do. `None` if nothing is known about it.
 pub(crate) fn likely_cause(text: &str) -> Option<&'static str> {
     let text = text.trim_start();

@@ -93,6 +93,19 @@ impl OpaqueStatement {
         self.payload.as_ref().map(|payload| payload.body.bytes())
     }
 
+    /// Whether some subject has a digest of a file's content. A commit's id, for one, is not that.
+    pub fn names_files(&self) -> bool {
+        const ALGORITHMS: [&str; 3] = ["sha256", "sha384", "sha512"];
+        let is_file = |it: &Subject| ALGORITHMS.iter().any(|name| it.digest(name).is_some());
+        self.subjects().iter().any(is_file)
+    }
+
+    /// The last part of each subject's name.
+    pub fn file_names(&self) -> Vec<String> {
+        let names = self.subjects().iter().filter_map(|it| it.name.as_deref());
+        names.map(|name| file_name(name).to_owned()).collect()
+    }
+
     /// The digests and names of the subjects.
     pub fn lookup_keys(&self) -> Vec<LookupKey> {
         self.index().keys().cloned().collect()
@@ -116,7 +129,8 @@ impl OpaqueStatement {
         });
         let by_digest = [
             LookupKey::Sha256(file.sha256),
-            LookupKey::Sha512(file.sha512.clone()),
+            LookupKey::LongDigest(file.sha384.clone()),
+            LookupKey::LongDigest(file.sha512.clone()),
         ];
         let same_content = by_digest
             .iter()
@@ -183,7 +197,8 @@ impl OpaqueStatement {
                         .map(LookupKey::Sha256),
                     subject
                         .digest("sha512")
-                        .map(|digest| LookupKey::Sha512(digest.to_ascii_lowercase())),
+                        .or(subject.digest("sha384"))
+                        .map(|digest| LookupKey::LongDigest(digest.to_ascii_lowercase())),
                     subject
                         .name
                         .as_deref()
@@ -202,18 +217,19 @@ fn name_of(subject: &Subject) -> &str {
     subject.name.as_deref().unwrap_or("(unnamed)")
 }
 
-/// Whether the subject's SHA-256 and SHA-512 are the file's. `None` if the subject gives neither.
+/// Whether each SHA-2 digest that the subject gives is the file's. `None` if it gives none.
 fn has_digests_of(subject: &Subject, file: &ComparedFile) -> Option<bool> {
-    let sha256 = subject
-        .digest("sha256")
-        .map(|digest| digest.eq_ignore_ascii_case(&file.sha256.to_string()));
-    let sha512 = subject
-        .digest("sha512")
-        .map(|digest| digest.eq_ignore_ascii_case(&file.sha512));
-    match (sha256, sha512) {
-        (None, None) => None,
-        _ => Some(sha256 != Some(false) && sha512 != Some(false)),
+    let mut all_match = None;
+    for (algorithm, own) in [
+        ("sha256", &file.sha256.to_string()),
+        ("sha384", &file.sha384),
+        ("sha512", &file.sha512),
+    ] {
+        if let Some(stated) = subject.digest(algorithm) {
+            all_match = Some(all_match != Some(false) && stated.eq_ignore_ascii_case(own));
+        }
     }
+    all_match
 }
 
 impl Work for OpaqueStatement {

@@ -12,8 +12,6 @@ use super::tone::Tone;
 use super::verdict::{Outcome, Verdict};
 use crate::encoding::text::{capitalised, plural};
 
-const BROKEN_TIMESTAMP: &str = "its timestamp is broken";
-
 impl Report {
     /// Adds comparisons with things outside the evidence. If one failed, the gate is not met.
     pub fn add_cross_checks(&mut self, checks: impl IntoIterator<Item = Check>) {
@@ -28,6 +26,12 @@ impl Report {
                     _ => UnmetCode::With,
                 };
                 self.add_unmet(code, check.message.clone());
+            }
+            if check.code == CheckCode::With
+                && check.status != Status::Skipped
+                && let Some(is_compared) = &mut self.file_compared
+            {
+                *is_compared = true;
             }
             self.cross_checks.push(check);
         }
@@ -59,9 +63,9 @@ impl Report {
             return Answer::new(Tone::Neutral, "Unsigned", &self.answers.headline.text);
         }
         let mut answer = describe_verdict(self);
-        if self.is_intact() && self.timestamp.status.tone() == Tone::Bad {
-            answer.short = format!("{}, {} {BROKEN_TIMESTAMP}", answer.short, conjunction(self));
-            answer.tone = answer.tone.min(Tone::Caution);
+        if let Some((tone, remark)) = remark_on_the_evidence(self) {
+            answer.short = format!("{}, {} {remark}", answer.short, conjunction(self));
+            answer.tone = answer.tone.min(tone);
         }
         answer
     }
@@ -101,6 +105,7 @@ fn judge_work(report: &Report) -> (Tone, String) {
         (Some(Outcome::Fail), _) => (Tone::Bad, "Failed work".into()),
         (_, Some(Severity::High | Severity::Critical)) => (Tone::Bad, findings),
         (Some(Outcome::Unverifiable), _) => (Tone::Caution, "Unverifiable work".into()),
+        _ if has_mismatched_file(report) => (Tone::Bad, "A file does not match".into()),
         _ if !report.gate.met => (Tone::Bad, "Does not meet your conditions".into()),
         (_, Some(_)) => (Tone::Caution, findings),
         (Some(Outcome::Pass), None) => (Tone::Neutral, "Passed its own gate".into()),
@@ -143,17 +148,17 @@ fn headline_of_review(report: &Report) -> Answer {
 /// The verdict, followed by the main concern about the work if there is one. An example is
 /// "Verified, but the work failed".
 fn headline(report: &Report) -> Answer {
+    let Some(concern) = work_concern(report) else {
+        return report.about_the_evidence();
+    };
     let mut answer = describe_verdict(report);
-    if let Some(concern) = main_concern(report) {
-        let conjunction = conjunction(report);
-        let concern_tone = if report.gate.met {
-            Tone::Caution
-        } else {
-            report.answers.work.tone
-        };
-        answer.short = format!("{}, {conjunction} {concern}", answer.short);
-        answer.tone = answer.tone.min(concern_tone);
-    }
+    let concern_tone = if report.gate.met {
+        Tone::Caution
+    } else {
+        report.answers.work.tone
+    };
+    answer.short = format!("{}, {} {concern}", answer.short, conjunction(report));
+    answer.tone = answer.tone.min(concern_tone);
     answer
 }
 
@@ -212,12 +217,22 @@ fn conjunction(report: &Report) -> &'static str {
     }
 }
 
-fn main_concern(report: &Report) -> Option<String> {
+/// What to add to the verdict on intact evidence, and the best tone that it leaves.
+fn remark_on_the_evidence(report: &Report) -> Option<(Tone, &'static str)> {
     if !report.is_intact() {
-        return None;
+        None
+    } else if report.timestamp.status.tone() == Tone::Bad {
+        Some((Tone::Caution, "its timestamp is broken"))
+    } else if report.file_compared == Some(false) {
+        Some((Tone::Good, "no file was compared"))
+    } else {
+        None
     }
-    let has_broken_timestamp = report.timestamp.status.tone() == Tone::Bad;
-    work_concern(report).or_else(|| has_broken_timestamp.then(|| BROKEN_TIMESTAMP.to_owned()))
+}
+
+fn has_mismatched_file(report: &Report) -> bool {
+    let mut unmet = report.gate.unmet.iter();
+    unmet.any(|unmet| unmet.code == UnmetCode::With)
 }
 
 fn work_concern(report: &Report) -> Option<String> {
@@ -230,6 +245,8 @@ fn work_concern(report: &Report) -> Option<String> {
         Some("the work failed".to_owned())
     } else if report.outcome == Some(Outcome::Unverifiable) {
         Some("the work is unverifiable".to_owned())
+    } else if has_mismatched_file(report) {
+        Some("a file does not match it".to_owned())
     } else if !report.gate.met {
         Some("your conditions are not met".to_owned())
     } else if !report.findings.is_empty() {

@@ -99,6 +99,9 @@ pub struct Report {
     pub timestamp: TimestampReport,
     /// The evidence's own verdict on the work. Only intact Proctor and Dunstan evidence has one.
     pub outcome: Option<Outcome>,
+    /// For a signature or a statement about files: whether any file was compared with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_compared: Option<bool>,
     /// Comparisons with other files, a head or a repository.
     pub cross_checks: Vec<Check>,
     /// Whether the work passes.

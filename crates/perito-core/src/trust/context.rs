@@ -39,6 +39,14 @@ pub(crate) enum UntrustedReason {
     IdentityNotNamed,
     #[error("You named this identity, but with the issuer {}.", quote(.0))]
     OtherOidcIssuer(String),
+    #[error(
+        "You named this identity with no issuer, and its certificate has one. Name the issuer too."
+    )]
+    OidcIssuerNotNamed,
+    #[error(
+        "Its certificate has no OIDC issuer, so the identity counts only together with a trusted root that you name."
+    )]
+    RootNotNamed,
     #[error("You named this identity, but only when it runs for the repository {}.", quote(.0))]
     OtherRepository(String),
 }

@@ -7,11 +7,15 @@ use super::context::UntrustedReason;
 use super::error::TrustError;
 use crate::crypto::x509::fulcio::CertificateIdentity;
 
+/// What stands in place of the issuer in the text of an identity that has none.
+const NO_ISSUER: &str = "-";
+
 /// An identity and its OIDC issuer, and perhaps the repository that it must have run for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TrustedIdentity {
     name: String,
-    issuer: String,
+    /// `None` matches only a certificate that has no issuer.
+    issuer: Option<String>,
     source_repository: Option<String>,
 }
 
@@ -42,9 +46,16 @@ impl TrustedIdentity {
         }
         Ok(Self {
             name: name.to_owned(),
-            issuer: issuer.to_owned(),
+            issuer: (issuer != NO_ISSUER).then(|| issuer.to_owned()),
             source_repository: source_repository.map(str::to_owned),
         })
+    }
+
+    /// An identity whose certificate has no OIDC issuer, as with GitHub's attestations of releases.
+    /// Only the certificate's authority vouches for such a name, so it is trusted only under a root that
+    /// was added with [`Trust::add_sigstore_roots`](super::Trust::add_sigstore_roots).
+    pub fn without_issuer(name: &str, source_repository: Option<&str>) -> Result<Self, TrustError> {
+        Self::new(name, NO_ISSUER, source_repository)
     }
 
     /// The workflow's address, or the email address.
@@ -52,9 +63,9 @@ impl TrustedIdentity {
         &self.name
     }
 
-    /// The OIDC issuer's address.
+    /// The OIDC issuer's address, or `-` if it has none.
     pub fn issuer(&self) -> &str {
-        &self.issuer
+        self.issuer.as_deref().unwrap_or(NO_ISSUER)
     }
 
     /// The repository that the workflow must have run for.
@@ -67,7 +78,10 @@ impl TrustedIdentity {
             return Err(UntrustedReason::IdentityNotNamed);
         }
         if identity.issuer != self.issuer {
-            return Err(UntrustedReason::OtherOidcIssuer(self.issuer.clone()));
+            return Err(match &self.issuer {
+                Some(issuer) => UntrustedReason::OtherOidcIssuer(issuer.clone()),
+                None => UntrustedReason::OidcIssuerNotNamed,
+            });
         }
         let Some(wanted) = &self.source_repository else {
             return Ok(());
@@ -83,7 +97,7 @@ impl TrustedIdentity {
 /// The identity, the issuer and any repository, with a space between them. None of them holds one.
 impl fmt::Display for TrustedIdentity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.name, self.issuer)?;
+        write!(f, "{} {}", self.name, self.issuer())?;
         match &self.source_repository {
             Some(repository) => write!(f, " {repository}"),
             None => Ok(()),

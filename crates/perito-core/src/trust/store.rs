@@ -97,6 +97,9 @@ impl Trust {
         &self,
         identity: &CertificateIdentity,
     ) -> Result<NamedSigner, UntrustedReason> {
+        if identity.issuer.is_none() && self.sigstore_roots.is_empty() {
+            return Err(UntrustedReason::RootNotNamed);
+        }
         let mut most_specific = UntrustedReason::IdentityNotNamed;
         for trusted in &self.identities {
             match trusted.check(identity) {

@@ -499,7 +499,7 @@ fn unreadable(text: &str, error: &JsonError) -> Piece {
     let message = match (known_cause, &error.problem) {
         (Some(cause), _) => cause.to_owned(),
         _ if wrong_file::is_json_in_base64(text.as_bytes()) => {
-            "This is JSON in base64. Decode it first, for example with `base64 --decode`.".to_owned()
+            wrong_file::IN_BASE64.to_owned()
         }
         (None, Problem::Truncated) => {
             "The file ends in the middle of its JSON. The download or copy was probably cut short; fetch it again.".to_owned()

@@ -138,6 +138,12 @@ impl Evidence {
             report.reviewed = true;
             report.answers.next_step = None;
         }
+        if let AnyWork::Dsse(statement) = work
+            && statement.names_files()
+        {
+            let has_artifact = |check: &Check| check.code == CheckCode::Artifact;
+            report.file_compared = Some(report.checks.iter().any(has_artifact));
+        }
         report.answers.intact.text = summary.integrity_note;
         report.answers.work.text = summary.synopsis;
         report.counts = summary.counts;
@@ -229,6 +235,10 @@ impl Evidence {
 
     pub(super) fn checked(&self) -> &Checked<AnyWork> {
         &self.checked
+    }
+
+    pub(super) fn into_cross_checks(self) -> Vec<Check> {
+        self.cross_checks
     }
 
     pub(super) fn into_checked(self) -> Checked<AnyWork> {

@@ -4,7 +4,7 @@ use super::detect::{DetectedFormat, is_named_like_evidence, transcript_header};
 use super::unhandled::{self, Strings};
 use crate::crypto::sshsig;
 use crate::encoding::json::Document;
-use crate::encoding::text;
+use crate::encoding::{text, wrong_file};
 use crate::limits;
 use crate::trust::{TrustError, TrustFile};
 
@@ -80,7 +80,21 @@ impl FileKind {
         }
     }
 
-    /// The same for a key or a certificate in DER, whose bytes do not survive being read as text.
+    /// What to tell someone who gave a file beside evidence, where it is not evidence and nothing
+    /// speaks of it. If it is plainly a wrong file, such as a picture or a private key, that is said too.
+    pub fn describe_unused(name: &str, head: &[u8]) -> String {
+        const UNUSED: &str = "It matches nothing in the evidence.";
+        let cause = Self::of(name, head)
+            .mistaken_for_evidence()
+            .or_else(|| wrong_file::likely_cause(&text::decode(head)))
+            .or_else(|| wrong_file::is_json_in_base64(head).then_some(wrong_file::IN_BASE64));
+        match cause {
+            Some(cause) => format!("{UNUSED} {cause}"),
+            None => UNUSED.to_owned(),
+        }
+    }
+
+    /// What to say of a key or a certificate in DER, whose bytes do not survive being read as text.
     pub(super) fn binary_mistaken_for_evidence(bytes: &[u8]) -> Option<&'static str> {
         const DER_SEQUENCE: u8 = 0x30;
         if bytes.first() != Some(&DER_SEQUENCE) {

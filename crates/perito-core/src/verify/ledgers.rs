@@ -31,7 +31,11 @@ pub(super) fn link(reports: Vec<(&mut Report, EventHashes)>, must_be_continuous:
         {
             // A Sigstore signer has a new key each time, and is known by their identity.
             let signer = report.signer.as_ref().map(|signer| match &signer.identity {
-                Some(identity) => format!("{} {}", identity.name, identity.issuer),
+                Some(identity) => format!(
+                    "{} {}",
+                    identity.name,
+                    identity.issuer.as_deref().unwrap_or_default()
+                ),
                 None => signer.key_id.to_string(),
             });
             packets.push(Packet {

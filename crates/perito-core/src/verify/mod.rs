@@ -5,11 +5,13 @@
 //! with other files and with git, and then [`verdict`] and [`policy`] turn it into a report.
 
 mod bundle;
+mod companions;
 mod compared_files;
 mod detect;
 mod dispatch;
 mod envelope;
 pub(crate) mod evidence;
+mod examiner;
 pub(crate) mod file_kind;
 pub mod file_set;
 mod files;
@@ -17,6 +19,7 @@ mod files;
 pub mod gate;
 mod ledgers;
 pub(crate) mod options;
+mod pairing;
 pub(crate) mod policy;
 mod unhandled;
 mod verdict;

@@ -99,6 +99,7 @@ pub(super) fn judge(checked: &Checked<AnyWork>, receiver: &Receiver) -> Report {
         signer,
         timestamp,
         outcome: None,
+        file_compared: None,
         cross_checks: Vec::new(),
         gate: Gate {
             met: true,
@@ -277,7 +278,10 @@ fn describe_certified_signer(
     if let Some(signed_at) = token.and_then(|token| token.report.time) {
         text += &format!(", on {}", time::readable(signed_at));
     }
-    text += &format!(", according to {}.", shown(&identity.issuer));
+    text += &match &identity.issuer {
+        Some(issuer) => format!(", according to {}.", shown(issuer)),
+        None => ", according to the trusted root's own authority, with no OIDC issuer.".to_owned(),
+    };
 
     let (name, answer) = match named.map(NamedSigner::into_name) {
         Ok(name) => (
@@ -310,7 +314,11 @@ fn describe_certified_signer(
 
 /// How to get from `unconfirmed` to `verified`.
 fn next_step(checked: &Checked<AnyWork>, receiver: &Receiver) -> &'static str {
-    if !checked.certified_keys.is_empty() {
+    let certified = checked.certified_keys.first();
+    if certified.is_some_and(|certified| certified.identity.issuer.is_none()) {
+        "Decide who should have signed, and name that identity with no issuer, together with the trusted \
+         root. Do not copy the identity from this report: a forger's bundle would show the forger's."
+    } else if certified.is_some() {
         "Decide which workflow or person should have signed, and name that identity with its issuer. Do not \
          copy them from this report: a forger's bundle would show the forger's."
     } else if !checked.signatures().is_empty() {

@@ -2,6 +2,7 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod companions;
 mod conditions;
 mod cross_checks;
 mod dunstan;

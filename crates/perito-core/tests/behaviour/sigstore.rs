@@ -301,8 +301,14 @@ fn a_defect_under_good_signatures_fails_its_own_check() {
             ),
         ),
         (
-            "no OIDC issuer",
-            (|it| it.signer.more_extensions.clear(), "certificate"),
+            "an OIDC issuer that cannot be read",
+            (
+                |it| {
+                    it.signer.more_extensions =
+                        vec![extension("1.3.6.1.4.1.57264.1.8", false, b"x")]
+                },
+                "certificate",
+            ),
         ),
         (
             "two OIDC issuers",
@@ -1371,4 +1377,106 @@ fn no_one_byte_change_to_a_signed_part_verifies() {
     ] {
         sweep(&bundle, TOKEN, true, Some(part));
     }
+}
+
+#[test]
+fn an_identity_with_no_issuer_is_trusted_only_as_that_and_under_a_named_root() {
+    let without_issuer = message().with(|it| it.signer.more_extensions.clear());
+    let naming_no_issuer = |name: &str| {
+        let mut receiver = knowing(&root());
+        let identity = TrustedIdentity::without_issuer(name, None).unwrap();
+        assert_eq!(identity.to_string().parse(), Ok(identity.clone()));
+        receiver.trust.name_identities([identity]);
+        receiver
+    };
+    let with_an_issuer = naming(knowing(&root()), WORKFLOW, ISSUER, None);
+    let cases = [
+        (
+            "nobody named",
+            (&without_issuer, knowing(&root()), Verdict::Unconfirmed),
+        ),
+        (
+            "the identity and the root",
+            (
+                &without_issuer,
+                naming_no_issuer(WORKFLOW),
+                Verdict::Verified,
+            ),
+        ),
+        (
+            "another identity",
+            (
+                &without_issuer,
+                naming_no_issuer("a@example.com"),
+                Verdict::Untrusted,
+            ),
+        ),
+        (
+            "an issuer that it lacks",
+            (&without_issuer, with_an_issuer, Verdict::Untrusted),
+        ),
+        (
+            "a certificate that has an issuer",
+            (&message(), naming_no_issuer(WORKFLOW), Verdict::Untrusted),
+        ),
+    ];
+    check_cases(cases, |(signing, receiver, verdict)| {
+        assert_eq!(verify_as(&signing.bundle(), &receiver).verdict, verdict);
+    });
+}
+
+#[test]
+fn a_dsse_entry_of_rekor_v2_must_describe_the_bundle() {
+    let honest = attestation()
+        .in_version_2_log()
+        .with(|it| it.entry_kind = EntryKind::DsseInVersion2);
+    assert_valid(&verify_as(&honest.bundle(), &knowing(&root())));
+    let edits: [fn(Value) -> Value; 3] = [
+        |body| body.set("/spec/dsseV002/payloadHash/digest", base64([0; 32])),
+        |body| body.set("/spec/dsseV002/signatures/0/content", "AAAA"),
+        |body| {
+            body.set(
+                "/spec/dsseV002/signatures/0/verifier/x509Certificate/rawBytes",
+                "AAAA",
+            )
+        },
+    ];
+    for edit in edits {
+        let bundle = honest.clone().with(|it| it.edit_body = edit).bundle();
+        let report = verify_as(&bundle, &knowing(&root()));
+        assert_eq!(failure(&report).code.name(), "logEntry");
+    }
+}
+
+#[test]
+fn a_root_in_the_chain_is_unchecked_in_the_first_version_and_invalid_later() {
+    let signing = message();
+    let root_certificate = signing.root.certificate_from(&signing.root);
+    let chain =
+        [signing.certificate(), root_certificate].map(|der| json!({ "rawBytes": base64(der) }));
+    for (version, verdict) in [("0.1", Verdict::Unchecked), ("0.2", Verdict::Invalid)] {
+        let bundle = signing
+            .bundle()
+            .set(
+                "/mediaType",
+                format!("application/vnd.dev.sigstore.bundle+json;version={version}"),
+            )
+            .set("/verificationMaterial/certificate", Value::Null)
+            .set(
+                "/verificationMaterial/x509CertificateChain",
+                json!({ "certificates": chain }),
+            );
+        let report = verify_as(&bundle, &knowing(&root()));
+        assert_eq!(report.verdict, verdict, "{version}");
+        assert_mentions(&report.answers.intact.text, "holds a root certificate");
+    }
+}
+
+#[test]
+fn an_answer_with_only_a_bundles_address_says_how_to_get_it() {
+    let answer =
+        json!({ "attestations": [{ "bundle": null, "bundle_url": "https://example.com/1" }] });
+    let report = verify_as(&answer, &receiver());
+    assert_eq!(report.verdict, Verdict::Unchecked);
+    assert_mentions(&report.answers.intact.text, "gh attestation download");
 }

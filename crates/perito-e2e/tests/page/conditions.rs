@@ -2,6 +2,9 @@
 
 use crate::support::*;
 
+/// WebDriver's code for that key.
+const BACKSPACE: &str = "\u{e003}";
+
 #[test]
 fn conditions_close_the_gate_and_a_ledger_opens_it() {
     let page = Page::new();
@@ -39,6 +42,8 @@ fn a_check_can_be_repeated_as_of_an_earlier_time() {
             .contains("2019-12-31T00:00:00Z")
     );
     page.fill("Judge keys as of", " or so\t")
-        .sees("Not applied")
-        .shows("untrusted");
+        .sees("There is no result until you correct");
+    assert_eq!(page.count("[data-verdict]"), 0);
+    page.fill("Judge keys as of", &format!("{}\t", BACKSPACE.repeat(6)))
+        .shows("verified");
 }

@@ -261,3 +261,35 @@ fn a_remembered_signer_survives_a_restart_of_the_browser() {
         .sees("Remembered");
     start().give_examples(&[PACKET]).shows("verified");
 }
+
+#[test]
+fn a_double_click_stops_trusting_one_signer_and_can_be_undone() {
+    let page = Page::new();
+    let keys = [Key::sender(), Key::stranger()].map(|key| key.openssh());
+    page.load(
+        "allowed_signers",
+        format!("ana {}\nben {}\n", keys[0], keys[1]),
+    );
+    page.click("Remember all").sees("Remembered");
+    let stored_lines = || {
+        let stored = page.run("return localStorage.getItem('perito.allowed-signers')");
+        stored.as_str().unwrap().lines().count()
+    };
+    let centre = page.run(&format!(
+        "const box = {}.getBoundingClientRect(); return [box.x + box.width / 2, box.y + box.height / 2]",
+        labelled("button", "Stop trusting")
+    ));
+    for count in [1, 2] {
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({ "type": kind, "x": centre[0], "y": centre[1], "button": "left", "clickCount": count });
+            page.browser
+                .devtools("Input.dispatchMouseEvent", event)
+                .unwrap();
+        }
+        page.sees("You no longer trust this");
+    }
+    assert_eq!(stored_lines(), 1);
+    page.click("Undo")
+        .wait("!document.querySelector('.removed')");
+    assert_eq!(stored_lines(), 2);
+}

@@ -74,12 +74,14 @@ fn the_conformance_suite_gives_the_commands_results() {
         let text = |member: &str| case[member].as_str().unwrap();
         let read = |member: &str| std::fs::read(folder.join(text(member))).unwrap();
         let name = text("name");
+        let both = ["bundle", "artifact"].map(|it| folder.join(text(it)));
         page.reload();
         let mut arguments = vec![text("bundle"), "--with", text("artifact")];
         if case["trustedRoot"] != manifest["defaultTrustedRoot"]["file"] {
             page.load("root.json", read("trustedRoot"));
             if name.contains("missing-validity-start") {
                 page.sees("not a usable Sigstore trusted root");
+                assert!(!page.give(&both).is_green(), "{name}");
                 continue;
             }
             page.sees("root.json is now");
@@ -89,6 +91,7 @@ fn the_conformance_suite_gives_the_commands_results() {
             page.load("key.pub", read("key"));
             if name.contains("wrong-key") {
                 page.sees("key.pub").sees("Nobody yet");
+                assert!(!page.give(&both).is_green(), "{name}");
                 continue;
             }
             page.sees("key.pub is now");
@@ -119,6 +122,41 @@ fn the_conformance_suite_gives_the_commands_results() {
         assert_eq!(report["checks"], expected["checks"], "{name}");
         let passes = report["verdict"] == "verified" && report["gate"]["met"] == true;
         assert_eq!(passes, case["expected"] != "fail", "{name}");
+
+        // The same two files, given together under their own names.
+        assert_eq!(
+            page.afresh().give(&both).is_green(),
+            case["expected"] != "fail",
+            "{name}"
+        );
     }
     page.assert_quiet();
+}
+
+#[test]
+fn a_changed_artifact_is_not_green_under_any_name() {
+    let page = Page::new();
+    let signing = Signing::of_file(b"app");
+    page.load("root.json", pretty(&signing.trusted_root()))
+        .sees("root.json is now");
+    page.click("Name a Sigstore identity");
+    name_identity(&page, WORKFLOW, ISSUER, "");
+    for (bundle, artifact) in [
+        ("bundle.sigstore.json", "a.txt"),
+        ("a.txt.sigstore.json", "a.txt"),
+        ("a.txt.sigstore.json", "a (1).txt"),
+        ("a.txt.sigstore", "a.txt"),
+        ("bundle.sigstore.json", "a.tar.gz"),
+    ] {
+        let bundle = page.write(bundle, pretty(&signing.bundle()));
+        for (content, is_signed) in [("app", true), ("\u{1f}changed", false)] {
+            page.afresh()
+                .give(&[bundle.clone(), page.write(artifact, content)]);
+            assert_eq!(page.is_green(), is_signed, "{bundle:?} with {artifact}");
+            assert!(!page.text("body").contains("not JSON"));
+        }
+        page.afresh()
+            .give(&[bundle])
+            .sees("Verified, but no file was compared");
+    }
 }

@@ -252,6 +252,12 @@ impl Page {
         self
     }
 
+    /// Whether any final result is drawn in green.
+    pub fn is_green(&self) -> bool {
+        self.verdicts();
+        self.count("[data-verdict]:not(.no-green)") > 0
+    }
+
     /// Clicks a button that saves a file, and returns the file's content.
     pub fn download(&self, button: &str, name: &str) -> Vec<u8> {
         self.click(button);

@@ -1,6 +1,6 @@
 //! Giving the page files.
 
-use perito_core::Verdict::{Invalid, Unconfirmed, Untrusted, Verified};
+use perito_core::Verdict::{Invalid, Unchecked, Unconfirmed, Untrusted, Verified};
 use perito_testkit::{Key, Ledger, Packet, base64, examples, saved};
 
 use super::page::*;
@@ -67,7 +67,9 @@ fn a_wrong_file_beside_evidence_is_named_and_leaves_the_verdict_alone() {
             page.drop_file(name, bytes);
             assert_eq!(page.report().answers, before, "{name} beside {evidence}");
             let reason = page.state.results.unused[0].reason.as_ref().unwrap();
-            assert!(reason.contains(words), "{name}: {reason}");
+            assert!(reason.starts_with("It matches nothing"), "{name}: {reason}");
+            let is_plainly_wrong = !matches!(name, "Pasted text" | "package.json");
+            assert_eq!(reason.contains(words), is_plainly_wrong, "{name}: {reason}");
             assert_eq!(page.act(Action::RemoveUnusedFiles).state.results.unused, []);
         }
     }
@@ -137,9 +139,10 @@ fn a_folder_gives_a_table_with_the_worst_first_and_damage_hides_nothing() {
     files.push(("saved.json".into(), "<html>".into()));
     let mut page = Page::default();
     page.give(files, Origin::Folder).act(Action::AcceptOffers);
-    // The ledger is unsigned, so it is untrusted once a signer is named.
+    // The transcript has a finding. The ledger is unsigned, so it is untrusted once a signer is named.
     let failed_work = vec![Verified; 2];
     let worst_first = [
+        vec![Unchecked],
         failed_work,
         vec![Invalid; 2],
         vec![Untrusted],
@@ -149,10 +152,7 @@ fn a_folder_gives_a_table_with_the_worst_first_and_damage_hides_nothing() {
     assert_eq!(page.verdicts(), worst_first);
     let unused = page.state.results.unused.iter();
     let unused: Vec<_> = unused.map(|file| (&*file.name, &file.reason)).collect();
-    assert_eq!(
-        unused,
-        [("session.transcript.jsonl", &None), ("package.json", &None)]
-    );
+    assert_eq!(unused, [("package.json", &None)]);
 
     page.act(Action::SortBy(Column::Verdict));
     assert!(page.verdicts().is_sorted());

@@ -5,7 +5,7 @@ use perito_core::Verdict::{Unconfirmed, Untrusted, Verified};
 use perito_testkit::Key;
 
 use super::page::*;
-use crate::state::{Action, Download, Effect, Notice, Site};
+use crate::state::{Action, Download, Effect, Notice, Site, TrustList};
 use crate::storage::StoredText;
 
 const SITES: [Site; 2] = [Site::Hosted, Site::Disk];
@@ -199,4 +199,34 @@ fn a_timestamp_root_is_stored_as_pem_and_waits_for_a_click_from_disk() {
         assert_eq!(page.report().timestamp.status, TimestampStatus::Verified);
     }
     assert_eq!(first.remove(0).stored(), StoredText::default());
+}
+
+#[test]
+fn a_key_has_one_row_whose_removal_takes_all_of_it_and_can_be_undone() {
+    let mut page = Page::default();
+    page.act(trust_and_remember(&Key::sender()))
+        .act(trust_and_remember(&Key::stranger()));
+    page.load("signer.pub", example("signer.pub"))
+        .drop_examples(&[PACKET]);
+    let removed = |page: &Page| -> Vec<bool> {
+        let rows = page.state.trust.rows(TrustList::Trusted);
+        rows.iter().map(|row| row.is_removed).collect()
+    };
+    assert_eq!(removed(&page), [false, false]);
+
+    let sender = page.state.trust.entries()[0].trusted.clone();
+    page.act(Action::Remove(sender.clone()))
+        .act(Action::Remove(sender.clone()));
+    assert_eq!(
+        (page.verdicts(), removed(&page)),
+        (vec![Untrusted], vec![true, false])
+    );
+    assert_eq!(page.stored().signers.lines().count(), 1);
+
+    page.act(Action::UndoRemove(sender));
+    assert_eq!(
+        (page.verdicts(), removed(&page)),
+        (vec![Verified], vec![false, false])
+    );
+    assert_eq!(page.stored().signers.lines().count(), 2);
 }

@@ -1,6 +1,6 @@
 //! Giving the page an agent's transcript.
 
-use perito_core::Verdict::{Unchecked, Unconfirmed};
+use perito_core::Verdict::Unchecked;
 use perito_testkit::json;
 use perito_testkit::transcript::{ClaudeCode, Codex};
 
@@ -27,17 +27,18 @@ fn a_transcript_alone_is_reviewed_and_the_next_one_joins_it() {
 }
 
 #[test]
-fn beside_evidence_a_transcript_is_only_a_file_to_compare_with() {
-    let mut together = Page::default();
-    together.drop_examples(&[PACKET, TRANSCRIPT]);
-    let mut afterwards = Page::default();
-    afterwards
-        .drop_examples(&[PACKET])
-        .drop_examples(&[TRANSCRIPT]);
-    for (name, page) in [("together", together), ("afterwards", afterwards)] {
-        assert_eq!(page.verdicts(), [Unconfirmed], "{name}");
-        assert!(!page.report().reviewed, "{name}");
-        assert_eq!(page.state.results.unused[0].name, TRANSCRIPT, "{name}");
+fn a_transcript_that_matches_no_evidence_is_reviewed_beside_it() {
+    for origin in [Origin::Loose, Origin::Folder] {
+        for evidence in [PACKET, "refund-fix.ledger.jsonl"] {
+            let mut page = Page::default();
+            page.drop_examples(&[evidence]);
+            page.give(examples_named(&[TRANSCRIPT]), origin);
+            let reviewed = page.state.results.each_report().map(|it| it.reviewed);
+            assert_eq!(reviewed.collect::<Vec<_>>(), [false, true], "{evidence}");
+            page.act(Action::Open(1));
+            assert!(!page.report().findings.is_empty(), "{evidence}");
+            assert!(page.rows().is_some_and(|rows| rows.total > 3), "{evidence}");
+        }
     }
 }
 

@@ -1,16 +1,17 @@
 //! Files join the page without disturbing each other, in any order.
 
-use perito_core::Verdict::{Invalid, Unconfirmed, Verified};
+use perito_core::Verdict::{Invalid, Unconfirmed, Untrusted, Verified};
 use perito_core::file_set::{FileResult, FileSet, MemoryFiles, Source};
 use perito_core::report::Citation;
 use perito_core::story::Filter;
 use perito_core::{Receiver, Report, Signer};
+use perito_testkit::dunstan::{Record, canonical};
 use perito_testkit::{Key, Ledger, Packet};
 
 use super::page::*;
 use crate::protocol::Origin;
 use crate::state::place::Place;
-use crate::state::{Action, Effect};
+use crate::state::{Action, Effect, TypedField};
 
 const LEDGER: &str = "refund-fix.ledger.jsonl";
 
@@ -247,4 +248,106 @@ fn only_the_last_search_that_was_typed_meanwhile_is_run() {
     };
     page.answer(first.clone());
     assert_eq!(page.rows().unwrap().total, 1);
+}
+
+fn signed_record(report: &str) -> [Vec<u8>; 2] {
+    let (record, signature) = Record::typical(true)
+        .of_report(report)
+        .signed(&Key::sender());
+    [canonical(&record), signature.into()]
+}
+
+#[test]
+fn records_of_one_name_each_keep_the_signature_that_verifies_them() {
+    let [first, second] = ["one", "two"].map(signed_record);
+    let changed = String::from_utf8(second[0].clone())
+        .unwrap()
+        .replace("report.md", "resort.md");
+    for names in [
+        ["record.json", "record.json.sig"],
+        ["record (1).json", "record.json (1).sig"],
+        ["record (1).json", "download"],
+    ] {
+        let mut page = Page::default();
+        page.act(trust(&Key::sender()));
+        page.drop_file("record.json", first[0].clone());
+        page.drop_file("record.json.sig", first[1].clone());
+        page.drop_file(names[0], second[0].clone());
+        assert_eq!(page.verdicts(), [Untrusted, Verified], "{names:?}");
+        page.drop_file(names[1], second[1].clone());
+        assert_eq!(page.verdicts(), [Verified; 2], "{names:?}");
+        assert_eq!(page.state.results.unused, [], "{names:?}");
+        assert!(page.act(Action::Open(1)).rows().is_some(), "{names:?}");
+        page.act(Action::RemoveFile(2))
+            .drop_file(names[0], changed.clone());
+        let is_named_after_it = names[1] != "download";
+        let verdict = if is_named_after_it {
+            Invalid
+        } else {
+            Untrusted
+        };
+        assert_eq!(page.verdicts(), [verdict, Verified], "{names:?}");
+    }
+}
+
+#[test]
+fn a_changed_companion_is_named_and_the_result_is_not_green() {
+    for (evidence, name) in [("record.json", "record.report.md"), (PACKET, "AGENTS.md")] {
+        let mut page = Page::default();
+        page.drop_examples(&[evidence]).drop_file(name, "Changed.");
+        let unmet = &page.report().gate.unmet;
+        assert_eq!(
+            unmet[0].message,
+            format!("{name}: It matches nothing in the evidence.")
+        );
+        assert_eq!(page.report().title().short, "A file does not match it");
+        assert!(page.act(Action::RemoveFile(1)).report().gate.met);
+    }
+}
+
+#[test]
+fn there_is_no_result_while_a_condition_is_mistyped() {
+    let head = format!("1:{}", "0".repeat(64));
+    let typed = |text: &str| Action::ChangeConditions(TypedField::Head.change_to(text));
+    let mut page = Page::default();
+    page.act(trust(&Key::sender())).drop_examples(&[PACKET]);
+    assert!(!page.act(typed(&head)).report().gate.met);
+    assert_eq!(page.act(typed(&format!("{head}x"))).verdicts(), []);
+    assert_eq!(
+        page.act(Action::CheckAgain)
+            .drop_examples(&[LEDGER])
+            .verdicts(),
+        []
+    );
+    assert!(!page.act(typed(&head)).report().gate.met);
+    assert!(page.act(typed(" ")).report().gate.met);
+}
+
+#[test]
+fn a_file_that_changed_on_disk_gives_way_to_the_one_chosen_again() {
+    let mut page = Page::default();
+    page.drop_examples(&[PACKET]).contents[0].clear();
+    assert_eq!(
+        page.act(Action::CheckAgain).state.results.unreadable.len(),
+        1
+    );
+    page.drop_file(PACKET, example("shortcuts.proofpack.json"));
+    assert_eq!(page.verdicts(), [Unconfirmed]);
+    assert_eq!(page.state.results.unreadable, []);
+    assert_eq!(roles(&page).len(), 1);
+}
+
+#[test]
+fn an_export_accounts_for_key_files_whether_they_are_trusted_or_left_out() {
+    for answer in [Action::AcceptOffers, Action::DeclineOffers] {
+        let mut page = Page::default();
+        page.drop_examples(&[
+            PACKET,
+            "passed.receipt.json",
+            "signer.pub",
+            "allowed_signers",
+        ]);
+        assert_eq!(page.state.not_checked().len(), 2);
+        assert_eq!(page.act(answer).state.not_checked().len(), 2);
+    }
 }

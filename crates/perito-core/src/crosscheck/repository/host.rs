@@ -92,15 +92,25 @@ pub enum RepositoryError {
         reason: String,
     },
     /// A shallow clone lacks the history that would show where a commit stands, or what it changed.
-    #[error("The clone is too shallow to check the commit {commit}. {DEEPEN}")]
+    #[error(
+        "The clone is too shallow to check the commit {commit}. Deepen it with `git fetch --unshallow`, with `fetch-depth: 0` in actions/checkout, or with `GIT_DEPTH: 0` in GitLab."
+    )]
     TooShallowForCommit {
         /// The commit's id.
         commit: String,
     },
-    /// A shallow clone lacks some of the history between the base and HEAD.
-    #[error("The clone is too shallow to show what changed since the base. {DEEPEN}")]
-    TooShallowForBase,
+    /// Git does not know an option that Perito needs.
+    #[error("Perito needs git {}.{} or later, and this is {}.{}.", needed.0, needed.1, found.0, found.1)]
+    OldGit {
+        /// The first two numbers of the installed version.
+        found: (u32, u32),
+        /// Those of the oldest version that works.
+        needed: (u32, u32),
+    },
+    /// The clone was made with a filter, such as `blob:none`, and lacks an object that is needed.
+    #[error(
+        "This is a partial clone, which lacks some files' contents, and Perito fetches nothing. Clone it without \
+         `--filter`, or complete it with `git fetch --refetch --no-filter`."
+    )]
+    PartialClone,
 }
-
-const DEEPEN: &str =
-    "Deepen it with `git fetch --unshallow`, or with `fetch-depth: 0` in actions/checkout.";

@@ -242,6 +242,11 @@ impl Certificate {
         }
     }
 
+    pub(crate) fn has_extension(&self, id: Oid) -> bool {
+        let mut extensions = self.fields.extensions().into_iter().flatten();
+        extensions.any(|extension| extension.extn_id == id)
+    }
+
     /// The `TBSCertificate` as it arrived.
     pub(crate) fn signed_part(&self) -> &[u8] {
         &self.signed.message

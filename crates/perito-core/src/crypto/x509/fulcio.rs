@@ -32,8 +32,9 @@ const RUN: u32 = 21;
 pub struct CertificateIdentity {
     /// The workflow's address, or the email address.
     pub name: String,
-    /// The OIDC issuer that vouched for the name.
-    pub issuer: String,
+    /// The OIDC issuer that vouched for the name. GitHub's own certificates for releases have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub issuer: Option<String>,
     /// The repository that the workflow ran for, as `OWNER/REPO`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_repository: Option<String>,
@@ -55,7 +56,7 @@ pub struct CertificateIdentity {
 }
 
 impl CertificateIdentity {
-    /// `None` unless the certificate has exactly one name, and an issuer.
+    /// `None` unless the certificate has exactly one name. An issuer may be absent, but not unreadable.
     pub(crate) fn read(certificate: &Certificate) -> Option<Self> {
         let value = |number| certificate.extension(FULCIO.push_arc(number).ok()?);
         let old = |number| Some(str::from_utf8(value(number)?).ok()?.to_owned());
@@ -67,9 +68,17 @@ impl CertificateIdentity {
                     .to_owned(),
             )
         };
+        let is_there = |number| {
+            let id = FULCIO.push_arc(number);
+            id.is_ok_and(|id| certificate.has_extension(id))
+        };
+        let issuer = new(ISSUER).or_else(|| old(OLD_ISSUER));
+        if issuer.is_none() && (is_there(ISSUER) || is_there(OLD_ISSUER)) {
+            return None;
+        }
         Some(Self {
             name: only_name(certificate)?,
-            issuer: new(ISSUER).or_else(|| old(OLD_ISSUER))?,
+            issuer,
             source_repository: match new(REPOSITORY) {
                 Some(address) => path_of(&address),
                 None => old(OLD_REPOSITORY),

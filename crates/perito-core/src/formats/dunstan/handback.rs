@@ -74,6 +74,10 @@ impl Handback {
         handback
     }
 
+    pub fn has_block(&self) -> bool {
+        self.count > 0
+    }
+
     /// The digest of the report's block, whether or not it fits the schema. It is used to find the
     /// record that goes with the report.
     pub fn block_digest(&self) -> Option<Digest> {

@@ -104,7 +104,7 @@ impl Bundle {
             .get("rfc3161Timestamps");
         let material = Material {
             signature,
-            certificate: read_signer(material)?,
+            certificate: read_signer(material, is_first_version)?,
             entries: read_entries(material.get("tlogEntries"))?,
             tokens: list(tokens, "timestamps", BUNDLE_PROOFS)?
                 .map(|token| bytes(token.get("signedTimestamp"), "a timestamp"))
@@ -175,7 +175,10 @@ fn read_message(message: Json<'_>) -> Result<(Content, Vec<u8>), BundleError> {
 }
 
 /// The signer's certificate. Any issuers that come with it are not used: the trusted root has them.
-fn read_signer(material: Json<'_>) -> Result<Option<Certificate>, BundleError> {
+fn read_signer(
+    material: Json<'_>,
+    is_first_version: bool,
+) -> Result<Option<Certificate>, BundleError> {
     let forms = material.pick(["certificate", "x509CertificateChain", "publicKey"]);
     let [certificate, chain, _] = forms;
     let listed: Vec<Json<'_>> = match forms.map(|form| !form.is_absent_or_null()) {
@@ -192,7 +195,12 @@ fn read_signer(material: Json<'_>) -> Result<Option<Certificate>, BundleError> {
     };
     let mut signer = None;
     for item in listed {
-        signer.get_or_insert(read_certificate(item.get("rawBytes"))?);
+        match read_certificate(item.get("rawBytes")) {
+            Err(BundleError::RootInChain) if is_first_version && signer.is_some() => {
+                return Err(BundleError::RootInOldChain);
+            }
+            certificate => signer.get_or_insert(certificate?),
+        };
     }
     signer
         .map(Some)

@@ -16,6 +16,15 @@ pub(crate) enum BundleError {
     NotExactlyOne(&'static str),
     #[error("The bundle's chain holds a root certificate. Only the trusted root may supply one.")]
     RootInChain,
+    #[error(
+        "The bundle's chain holds a root certificate, as early Sigstore clients wrote it. The bundle specification \
+         says to ignore that root, and the conformance suite says to refuse it, so Perito does not check such a bundle."
+    )]
+    RootInOldChain,
+    #[error(
+        "This answer of GitHub's API has only the address of a bundle. Get the bundle with `gh attestation download`."
+    )]
+    OnlyAnAddress,
     #[error("Perito knows Sigstore bundles 0.1 to 0.3 and PyPI attestations 1, and this is {0}.")]
     Version(String),
     #[error(
@@ -45,7 +54,9 @@ pub(crate) enum BundleError {
     OutsideAuthority(Timestamp),
     #[error("The signer's certificate is refused: {0}.")]
     Path(PathError),
-    #[error("The signer's certificate does not name exactly one identity, with its OIDC issuer.")]
+    #[error(
+        "The signer's certificate does not name exactly one identity, or its OIDC issuer cannot be read."
+    )]
     NoIdentity,
     #[error("The certificate has no timestamp from a certificate transparency log.")]
     NoSct,
@@ -98,7 +109,11 @@ impl BundleError {
     /// The check that this error ends.
     pub fn code(&self) -> CheckCode {
         match self {
-            Self::Malformed(_) | Self::NotExactlyOne(_) | Self::RootInChain => CheckCode::Bundle,
+            Self::Malformed(_)
+            | Self::NotExactlyOne(_)
+            | Self::RootInChain
+            | Self::RootInOldChain
+            | Self::OnlyAnAddress => CheckCode::Bundle,
             Self::Version(_) | Self::OldCosignBundle => CheckCode::Version,
             Self::Limit { .. } => CheckCode::Limit,
             Self::NeedsFile | Self::OtherFile { .. } => CheckCode::Artifact,
@@ -132,6 +147,8 @@ impl BundleError {
             self,
             Self::Version(_)
                 | Self::OldCosignBundle
+                | Self::RootInOldChain
+                | Self::OnlyAnAddress
                 | Self::Limit { .. }
                 | Self::NeedsFile
                 | Self::UnsupportedAlgorithm(_)

@@ -63,6 +63,7 @@ pub(super) fn check(
         ("hashedrekord", "0.0.1") => read_hashed_rekord(spec),
         ("hashedrekord", "0.0.2") => read_hashed_rekord_2(spec.get("hashedRekordV002")),
         ("dsse", "0.0.1") => read_dsse(spec),
+        ("dsse", "0.0.2") => read_dsse_2(spec.get("dsseV002")),
         ("intoto", "0.0.2") => read_intoto(spec.get("content")),
         _ => return Err(BundleError::UnknownEntryKind(format!("{kind} {version}"))),
     };
@@ -118,6 +119,20 @@ impl Recorded {
             signer: der_in_pem(signer),
         }
     }
+
+    /// Rekor v2 writes all of them in base64.
+    fn in_version_2(covers: Covers, digest: Json<'_>, signature: Json<'_>) -> Self {
+        let [algorithm, digest] = digest.pick(["algorithm", "digest"]);
+        let [signature, signer] = signature.pick(["content", "verifier"]);
+        let [certificate, key] = signer.pick(["x509Certificate", "publicKey"]);
+        Self {
+            covers,
+            hash: protobuf::hash(algorithm),
+            digest: decode(digest),
+            signature: decode(signature),
+            signer: decode(certificate.or(key).get("rawBytes")),
+        }
+    }
 }
 
 fn read_hashed_rekord(spec: Json<'_>) -> Recorded {
@@ -155,16 +170,12 @@ fn read_intoto(content: Json<'_>) -> Recorded {
 }
 
 fn read_hashed_rekord_2(spec: Json<'_>) -> Recorded {
-    let [algorithm, digest] = spec.get("data").pick(["algorithm", "digest"]);
-    let [signature, signer] = spec.get("signature").pick(["content", "verifier"]);
-    let [certificate, key] = signer.pick(["x509Certificate", "publicKey"]);
-    Recorded {
-        covers: Covers::SignedBytes,
-        hash: protobuf::hash(algorithm),
-        digest: decode(digest),
-        signature: decode(signature),
-        signer: decode(certificate.or(key).get("rawBytes")),
-    }
+    Recorded::in_version_2(Covers::SignedBytes, spec.get("data"), spec.get("signature"))
+}
+
+fn read_dsse_2(spec: Json<'_>) -> Recorded {
+    let signature = only_item(spec.get("signatures"));
+    Recorded::in_version_2(Covers::Payload, spec.get("payloadHash"), signature)
 }
 
 /// An absent value unless the list has exactly one item.

@@ -9,7 +9,7 @@ use crate::limits;
 pub(crate) const COLLECTION_MEMBERS: [&str; 3] = ["attestations", "attestation_bundles", "version"];
 
 pub(crate) fn is_collection(value: Json<'_>) -> bool {
-    places_for_bundles(value).any(is_bundle)
+    places_for_bundles(value).any(|place| is_bundle(place) || is_address(place))
 }
 
 /// One result for each place that should hold a bundle, so that a damaged one is not passed over.
@@ -20,14 +20,31 @@ pub(crate) fn read_collection(value: Json<'_>) -> Vec<Result<Bundle, BundleError
             limit: limits::ENVELOPES,
         })];
     }
-    places_for_bundles(value).map(Bundle::read).collect()
+    let read = |place| {
+        if is_address(place) {
+            Err(BundleError::OnlyAnAddress)
+        } else {
+            Bundle::read(place)
+        }
+    };
+    places_for_bundles(value).map(read).collect()
+}
+
+/// GitHub's API may give an attestation a `bundle_url` and no `bundle`.
+fn is_address(place: Json<'_>) -> bool {
+    !is_bundle(place) && place.get("bundle_url").exists()
 }
 
 fn places_for_bundles(value: Json<'_>) -> impl Iterator<Item = Json<'_>> {
     let [attestations, publishers, _] = value.pick(COLLECTION_MEMBERS);
-    let from_npm = attestations
-        .items()
-        .map(|attestation| attestation.get("bundle"));
+    let from_npm = attestations.items().map(|attestation| {
+        let bundle = attestation.get("bundle");
+        if bundle.is_absent_or_null() && is_address(attestation) {
+            attestation
+        } else {
+            bundle
+        }
+    });
     let from_pypi = publishers
         .items()
         .flat_map(|publisher| publisher.get("attestations").items());

@@ -1,13 +1,15 @@
 //! A branch's report as Markdown, and as annotations for GitHub Actions.
 
+use std::cmp::Reverse;
+
 use super::markdown::{CUT_NOTE, Length, code_span, symbol};
 use crate::encoding::text::visible;
 use crate::report::{BranchReport, Citation, Finding, Severity};
 
 /// The room for each of the five lists, so that together they fit GitHub's 65,536 characters.
 const LIST_BYTES: usize = 12_000;
-/// GitHub shows at most 50 annotations for a job.
-const MOST_ANNOTATIONS: usize = 50;
+/// GitHub shows at most ten annotations of each level for a step.
+const MOST_OF_A_LEVEL: usize = 10;
 
 /// The whole report, for a comment on a pull request or a job's summary.
 pub fn branch_markdown(report: &BranchReport, length: Length) -> String {
@@ -56,50 +58,52 @@ pub fn branch_markdown(report: &BranchReport, length: Length) -> String {
     )
 }
 
-/// Workflow commands that put each reason and finding on its file, one on each line.
+/// Workflow commands that put each reason and finding on its file, one on each line. Only the worst ten of
+/// each level are written, followed by a count of the rest.
 pub fn branch_annotations(report: &BranchReport) -> String {
-    let mut lines = Vec::new();
-    for finding in &report.findings {
-        let level = if finding.severity >= Severity::High {
-            "error"
-        } else {
-            "warning"
-        };
-        lines.push(annotation(
-            level,
-            file_of(finding),
-            finding.rule.name(),
-            &finding.message,
-        ));
-    }
-    for finding in &report.waived {
-        let title = format!("{} (waived)", finding.rule);
-        lines.push(annotation(
-            "notice",
-            file_of(finding),
-            &title,
-            &finding.message,
-        ));
-    }
-    let mut reasons = Vec::new();
+    let mut errors: Vec<String> = Vec::new();
+    let mut further_files: Vec<String> = Vec::new();
     for reason in &report.gate.unmet {
         let message = format!("{} {}", reason.message, reason.remedy);
-        let file = reason.files.first().map(String::as_str);
-        reasons.push(annotation("error", file, reason.code.into(), &message));
-        for file in reason.files.iter().skip(1).take(MOST_ANNOTATIONS) {
-            lines.push(annotation(
-                "error",
-                Some(file),
-                reason.code.into(),
-                &message,
-            ));
-        }
+        let on = |file: Option<&str>| annotation("error", file, reason.code.into(), &message);
+        errors.push(on(reason.files.first().map(String::as_str)));
+        further_files.extend(reason.files.iter().skip(1).map(|file| on(Some(file))));
     }
-    reasons
-        .into_iter()
-        .chain(lines)
-        .take(MOST_ANNOTATIONS)
-        .collect()
+
+    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let mut warnings: Vec<String> = Vec::new();
+    for finding in findings {
+        let (level, lines) = if finding.severity >= Severity::High {
+            ("error", &mut errors)
+        } else {
+            ("warning", &mut warnings)
+        };
+        let title = finding.rule.name();
+        lines.push(annotation(level, file_of(finding), title, &finding.message));
+    }
+    errors.extend(further_files);
+
+    let mut notices: Vec<String> = Vec::new();
+    for finding in &report.waived {
+        let title = format!("{} (waived)", finding.rule);
+        let file = file_of(finding);
+        notices.push(annotation("notice", file, &title, &finding.message));
+    }
+
+    let mut levels = [errors, warnings, notices];
+    if levels.iter().any(|lines| lines.len() > MOST_OF_A_LEVEL) {
+        let total: usize = levels.iter().map(Vec::len).sum();
+        let [errors, warnings, notices] = &mut levels;
+        errors.truncate(MOST_OF_A_LEVEL);
+        warnings.truncate(MOST_OF_A_LEVEL);
+        // The count is a notice too.
+        notices.truncate(MOST_OF_A_LEVEL - 1);
+        let left_out = total - errors.len() - warnings.len() - notices.len();
+        let message = format!("{left_out} more are not shown here. The report has them all.");
+        notices.push(annotation("notice", None, "annotations", &message));
+    }
+    levels.concat().concat()
 }
 
 fn file_of(finding: &Finding) -> Option<&str> {

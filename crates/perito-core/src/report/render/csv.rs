@@ -1,6 +1,6 @@
 //! One row for each piece of evidence and each other file, for an auditor's spreadsheet.
 
-use crate::encoding::text::visible;
+use crate::encoding::text::{is_workflow_command, visible};
 use crate::report::{Batch, BranchReport, NotChecked, Report, Settings, Unmet};
 
 type Column = (&'static str, fn(&Report) -> Option<String>);
@@ -196,7 +196,8 @@ fn joined<'a>(names: impl Iterator<Item = &'a str>) -> String {
         .join(" ")
 }
 
-/// Puts an apostrophe before text that a spreadsheet would run as a formula, such as `=1+1`. In locales
+/// Puts an apostrophe before text that a spreadsheet would run as a formula, such as `=1+1`, or
+/// that a workflow would take for a command. In locales
 /// whose list separator is a semicolon, a spreadsheet starts a new cell after every semicolon, even
 /// inside quotes, so the text after each one is guarded too.
 fn escape_formulas(cell: &str) -> String {
@@ -204,7 +205,8 @@ fn escape_formulas(cell: &str) -> String {
         let is_formula = part
             .trim_start_matches([' ', '"'])
             .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        format!("{}{part}", if is_formula { "'" } else { "" })
+        let is_active = is_formula || is_workflow_command(part);
+        format!("{}{part}", if is_active { "'" } else { "" })
     };
     visible(cell)
         .split(';')

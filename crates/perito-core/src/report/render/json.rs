@@ -38,9 +38,10 @@ pub fn json_batch(batch: &Batch<'_>) -> String {
     })
 }
 
-/// One line of JSON. Characters that could act on a terminal are written as escapes.
+/// One line of JSON. Characters that could act on a terminal or a CI runner are written as escapes.
 pub fn json(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).unwrap_or_default();
+    let json = text::without_log_commands(json.into(), r"\u005b").into_owned();
     if !json.contains(text::is_deceptive) {
         return json;
     }

@@ -75,7 +75,8 @@ impl Entry {
         digests.sort_unstable();
         digests.dedup();
         let mut keys: Vec<LookupKey> = digests.into_iter().map(LookupKey::Sha256).collect();
-        keys.push(LookupKey::Sha512(self.file.sha512.clone()));
+        keys.push(LookupKey::LongDigest(self.file.sha384.clone()));
+        keys.push(LookupKey::LongDigest(self.file.sha512.clone()));
         keys.push(LookupKey::FileName(file_name(&self.file.name).to_owned()));
         keys
     }

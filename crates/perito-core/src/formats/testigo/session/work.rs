@@ -8,6 +8,7 @@ use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey, Prefix};
 use crate::crosscheck::head::Head;
 use crate::crosscheck::repository::RecordedChanges;
 use crate::crypto::digest::Digest;
+use crate::encoding::text::file_name;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::crosscheck::files::ReferencedFiles;
 use crate::formats::testigo::crosscheck::{commits, head, ledger};
@@ -75,6 +76,15 @@ impl Session {
 
     pub fn lookup_keys(&self) -> Vec<LookupKey> {
         self.referenced_files().lookup_keys()
+    }
+
+    /// The last part of the name of each file that the events refer to.
+    pub fn referenced_file_names(&self) -> Vec<String> {
+        let files = self.referenced_files().all.iter();
+        let with_digests = files.filter(|file| file.digest.is_some());
+        with_digests
+            .map(|file| file_name(&file.name).to_owned())
+            .collect()
     }
 
     pub fn referenced_prefixes(&self) -> Vec<Prefix> {
