@@ -25,14 +25,9 @@ pub struct TrustArgs {
     #[arg(long, value_name = "FILE", help_heading = "Trust")]
     pub allowed_signers: Vec<PathBuf>,
     /// A Sigstore signer to trust: a workflow's address or an email address, matched whole
-    #[arg(
-        long,
-        value_name = "ID",
-        requires = "certificate_oidc_issuer",
-        help_heading = "Trust"
-    )]
+    #[arg(long, value_name = "ID", help_heading = "Trust")]
     pub certificate_identity: Vec<String>,
-    /// The OIDC issuer of every --certificate-identity, matched whole
+    /// The OIDC issuer of every --certificate-identity, matched whole. For a certificate with none, give --trusted-root
     #[arg(
         long,
         value_name = "URL",

@@ -15,7 +15,6 @@ mod exit;
 mod files;
 mod folders;
 mod forecast;
-mod git;
 mod options;
 mod output;
 mod sessions;

@@ -4,11 +4,12 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use perito_core::{
     Certificate, Policy, Receiver, Signer, SignerList, SigstoreRoot, Timestamp, Trust, TrustError,
     TrustedIdentity,
 };
+use perito_git::GitRepository;
 
 use crate::args::{TrustArgs, VerifyArgs};
 use crate::{files, output};
@@ -40,8 +41,15 @@ pub fn receiver(args: &TrustArgs) -> Result<Receiver> {
         trust_list(&mut receiver.trust, &name, list);
     }
     for name in &args.certificate_identity {
-        let issuer = args.certificate_oidc_issuer.as_deref().unwrap_or_default();
-        let identity = TrustedIdentity::new(name, issuer, args.source_repo.as_deref())?;
+        let repository = args.source_repo.as_deref();
+        let identity = match &args.certificate_oidc_issuer {
+            Some(issuer) => TrustedIdentity::new(name, issuer, repository)?,
+            None if args.trusted_root.is_empty() => bail!(
+                "--certificate-identity needs --certificate-oidc-issuer. For a certificate that has no \
+                 issuer, give the --trusted-root that issued it."
+            ),
+            None => TrustedIdentity::without_issuer(name, repository)?,
+        };
         receiver.trust.name_identities([identity]);
     }
     for path in &args.trusted_root {
@@ -80,6 +88,10 @@ pub fn receiver_with_policy(args: &VerifyArgs) -> Result<Receiver> {
     }
     add_certificates(&mut receiver.trust, &args.tsa_certs)?;
     Ok(receiver)
+}
+
+pub fn repository(directory: &Path) -> Result<GitRepository> {
+    GitRepository::open(directory).with_context(|| format!("--repo {}", directory.display()))
 }
 
 pub fn add_certificates(trust: &mut Trust, paths: &[PathBuf]) -> Result<()> {

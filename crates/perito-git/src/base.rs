@@ -1,10 +1,9 @@
 //! Chooses the base where none is given.
 
-use std::path::Path;
+use serde::Deserialize;
 
-use anyhow::{Result, bail};
-
-use super::process::Git;
+use crate::error::Error;
+use crate::process::Git;
 
 const REMOTES: &str = "refs/remotes/";
 /// Where a remote does not say which branch is its default, or there is no remote.
@@ -15,14 +14,74 @@ const USUAL_BRANCHES: [&str; 4] = [
     "refs/heads/master",
 ];
 
-/// The pull request's base in GitHub Actions, and elsewhere the remote's default branch. The ref is
-/// given in full, since git would prefer a tag of the same short name, and anyone who can push can make one.
-pub fn default_base(git: &Git) -> Result<String> {
-    if let Ok(branch) = std::env::var("GITHUB_BASE_REF")
-        && !branch.is_empty()
-    {
-        return Ok(format!("{REMOTES}origin/{branch}"));
+impl Git {
+    /// The base that the CI job names, or else the remote's default branch. A ref is given in full,
+    /// since git would prefer a tag of the same short name, and anyone who can push can make one.
+    pub fn default_base(&self) -> Result<String, Error> {
+        if variable("GITHUB_EVENT_NAME").as_deref() == Some("merge_group") {
+            return base_of_merge_group().ok_or(Error::UnreadableMergeGroup);
+        }
+        let named = [
+            "GITHUB_BASE_REF",
+            "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+            "CI_DEFAULT_BRANCH",
+        ];
+        match named.into_iter().find_map(variable) {
+            Some(branch) => Ok(format!("{REMOTES}origin/{branch}")),
+            None => default_branch(self),
+        }
     }
+
+    /// The commit that a base names. A CI job's checkout has `origin/main` and no `main`, so a name
+    /// that git does not know is also looked for there.
+    pub fn base_commit(&self, base: &str) -> Result<Option<String>, Error> {
+        match self.commit(base)? {
+            Some(commit) => Ok(Some(commit)),
+            None => Ok(self.commit(&format!("{REMOTES}origin/{base}"))?),
+        }
+    }
+
+    /// The commit at which `head` left `base`.
+    pub(crate) fn fork_point(&self, base: &str, head: &str) -> Result<String, Error> {
+        match self.look_up("merge-base", &[base, head])? {
+            Some(commit) => Ok(commit),
+            None if self.line("rev-parse", &["--is-shallow-repository"])? == "true" => {
+                Err(Error::TooShallow)
+            }
+            None => Err(Error::UnrelatedBase),
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// In GitHub's merge queue, each pull request is put on top of those that are queued before it.
+fn base_of_merge_group() -> Option<String> {
+    #[derive(Deserialize)]
+    struct Event {
+        merge_group: MergeGroup,
+    }
+    #[derive(Deserialize)]
+    struct MergeGroup {
+        base_sha: String,
+    }
+    let text = std::fs::read(variable("GITHUB_EVENT_PATH")?).ok()?;
+    let event: Event = serde_json::from_slice(&text).ok()?;
+    Some(event.merge_group.base_sha)
+}
+
+/// How to get the base and its history, in the CI system that this runs in.
+pub(crate) fn how_to_fetch() -> &'static str {
+    if variable("GITLAB_CI").is_some() {
+        "with `GIT_DEPTH: 0` in the job's variables and `git fetch origin BRANCH` in its script"
+    } else {
+        "with `git fetch --unshallow`, or with `fetch-depth: 0` in actions/checkout"
+    }
+}
+
+fn default_branch(git: &Git) -> Result<String, Error> {
     let mut arguments = vec!["--format=%(refname) %(symref)", "refs/remotes/*/HEAD"];
     arguments.extend(USUAL_BRANCHES);
     let listing = git.run("for-each-ref", &arguments)?;
@@ -44,21 +103,12 @@ pub fn default_base(git: &Git) -> Result<String> {
         // against itself, that branch would pass with no change.
         (Some(named), Some(usual)) if named != usual && is_checked_out(git, named)? => usual,
         (Some(base), _) | (None, Some(base)) => base,
-        (None, None) => bail!(
-            "The repository has no default branch to compare with. Name the base with --base. In a shallow clone, \
-             fetch it first with `git fetch --unshallow`, or with `fetch-depth: 0` in actions/checkout."
-        ),
+        (None, None) => return Err(Error::NoDefaultBranch),
     };
     Ok(base.to_owned())
 }
 
-/// The base that the gate will choose. Where the gate would have none, as in a repository with no commit yet,
-/// the work can still be sealed, as a change to HEAD.
-pub fn base_to_seal_against(directory: &Path) -> String {
-    default_base(&Git::new(directory)).unwrap_or_else(|_| "HEAD".to_owned())
-}
-
-fn is_checked_out(git: &Git, remote_branch: &str) -> Result<bool> {
+fn is_checked_out(git: &Git, remote_branch: &str) -> Result<bool, Error> {
     let Some(current) = git.look_up("symbolic-ref", &["--quiet", "--short", "HEAD"])? else {
         return Ok(false);
     };

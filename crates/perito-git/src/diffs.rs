@@ -1,16 +1,59 @@
-//! Lists the files that differ between commits, through `git diff-tree --stdin`.
+//! Lists the files that differ between commits, through `git diff-tree`.
 
 use std::io::{self, BufRead};
 
 use perito_core::repository::{RepositoryError, path_from_bytes};
 use perito_core::work_tree::FileChange;
 
-use super::process::{Batch, Git, read_field};
+use crate::process::{Batch, Git, read_field};
 
 /// `diff-tree` does not mark the end of a reply, but it echoes any line that is not an object id. So
 /// this character is sent on a line of its own after each request.
 const END_MARK: u8 = b'#';
 
+const OPTIONS: [&str; 5] = [
+    "-r",
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "--ignore-submodules=none",
+];
+
+impl Git {
+    /// The changes from one commit to another. An empty id stands for no commit at all.
+    pub fn changes(&self, from: &str, to: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        if from == to {
+            return Ok(Vec::new());
+        }
+        let tree_of = |commit: &str| match commit {
+            "" => self.line("hash-object", &["-t", "tree", "--stdin"]),
+            _ => Ok(commit.to_owned()),
+        };
+        self.list_changes(&[&tree_of(from)?, &tree_of(to)?])
+    }
+
+    /// The changes that a commit makes. A merge has none.
+    pub fn changes_of_commit(&self, commit: &str) -> Result<Vec<FileChange>, RepositoryError> {
+        self.list_changes(&["--root", "--no-commit-id", commit])
+    }
+
+    fn list_changes(&self, arguments: &[&str]) -> Result<Vec<FileChange>, RepositoryError> {
+        let arguments = [&OPTIONS, &["--no-renames"][..], arguments].concat();
+        let output = self.run_for_bytes("diff-tree", &arguments)?;
+        let mut unread = output.as_slice();
+        let mut changes = Vec::new();
+        while !unread.is_empty() {
+            let change = read_change(&mut unread).map_err(|error| RepositoryError::Failed {
+                command: "diff-tree",
+                reason: error.to_string(),
+            })?;
+            changes.push(change.file);
+        }
+        Ok(changes)
+    }
+}
+
+/// One process that compares many pairs of commits.
 pub struct Diffs(Batch);
 
 pub struct Change {
@@ -30,17 +73,8 @@ impl Diffs {
     }
 
     fn with_option(git: &Git, renames: &'static str) -> Self {
-        let arguments = vec![
-            "--stdin",
-            "--always",
-            "--root",
-            "-r",
-            "-z",
-            "--raw",
-            "--no-abbrev",
-            "--ignore-submodules=none",
-            renames,
-        ];
+        let mut arguments = vec!["--stdin", "--always", "--root", renames];
+        arguments.extend(OPTIONS);
         Self(Batch::new(git, "diff-tree", arguments))
     }
 

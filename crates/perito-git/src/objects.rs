@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use perito_core::repository::{Commit, RepositoryError};
 
-use super::process::{Batch, Git, read_field};
+use crate::process::{Batch, Git, read_field};
 
 pub struct Objects(Batch);
 

@@ -7,16 +7,33 @@ use std::sync::{Mutex, PoisonError};
 
 use perito_core::repository::RepositoryError;
 
-/// The git program, to be run in one repository.
+/// The first release in which every command and option that Perito uses works.
+const OLDEST_VERSION: (u32, u32) = (2, 20);
+/// Git exits with this code when it does not know an option.
+const USAGE_ERROR: i32 = 129;
+
+/// The git program, to be run in one repository. No command changes its index, a ref or a working file.
 #[derive(Clone)]
 pub struct Git {
     directory: PathBuf,
+    /// An index to use in place of the work tree's own.
+    index: Option<PathBuf>,
 }
 
 impl Git {
+    /// For the repository that holds this folder.
     pub fn new(directory: &Path) -> Self {
         Self {
             directory: directory.to_owned(),
+            index: None,
+        }
+    }
+
+    /// The same, with an index of the caller's own, which commands may change.
+    pub fn with_index(&self, index: &Path) -> Self {
+        Self {
+            directory: self.directory.clone(),
+            index: Some(index.to_owned()),
         }
     }
 
@@ -25,17 +42,76 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run_for_bytes(name, arguments)?).into_owned())
     }
 
+    /// As [`run`](Self::run), for a command that prints one line.
+    pub fn line(&self, name: &'static str, arguments: &[&str]) -> Result<String, RepositoryError> {
+        Ok(self.run(name, arguments)?.trim().to_owned())
+    }
+
+    /// As [`run`](Self::run), for output that need not be text.
     pub fn run_for_bytes(
         &self,
         name: &'static str,
         arguments: &[&str],
     ) -> Result<Vec<u8>, RepositoryError> {
         let output = self.command(name, arguments).output().map_err(cannot_run)?;
-        printed_on_success(name, output)
+        self.printed_on_success(name, output)
+    }
+
+    /// Runs a command that must succeed, and gives it `input`.
+    pub fn run_with_input(
+        &self,
+        name: &'static str,
+        arguments: &[&str],
+        input: &[u8],
+    ) -> Result<(), RepositoryError> {
+        let mut command = self.command(name, arguments);
+        command.stdin(Stdio::piped()).stdout(Stdio::null());
+        let mut child = command.stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
+        let stdin = child.stdin.take();
+        // The input is written while any warnings are read, since either pipe could fill up.
+        let output = std::thread::scope(|scope| {
+            if let Some(mut stdin) = stdin {
+                scope.spawn(move || stdin.write_all(input));
+            }
+            child.wait_with_output()
+        });
+        self.printed_on_success(name, output.map_err(cannot_run)?)?;
+        Ok(())
+    }
+
+    /// The commit that a revision names, if it names one.
+    pub fn commit(&self, revision: &str) -> Result<Option<String>, RepositoryError> {
+        self.object(&format!("{revision}^{{commit}}"))
+    }
+
+    pub(crate) fn object(&self, revision: &str) -> Result<Option<String>, RepositoryError> {
+        let arguments = ["--verify", "--quiet", "--end-of-options", revision];
+        self.look_up("rev-parse", &arguments)
+    }
+
+    /// Whether git ignores this path, or cannot tell.
+    pub fn ignores(&self, path: &str) -> bool {
+        let answer = self.look_up("check-ignore", &["--quiet", "--", path]);
+        !matches!(answer, Ok(None))
+    }
+
+    /// Whether the index has this path, in either case: on macOS, `.Perito` is the same file as `.perito`.
+    pub fn tracks(&self, path: &str) -> Result<bool, RepositoryError> {
+        let pattern = format!(":(literal,icase){path}");
+        Ok(!self.line("ls-files", &["--", &pattern])?.is_empty())
+    }
+
+    /// Whether the index has this path, and a sparse checkout leaves it off the disk.
+    pub fn leaves_off_the_disk(&self, path: &str) -> Result<bool, RepositoryError> {
+        if self.directory.join(path).symlink_metadata().is_ok() {
+            return Ok(false);
+        }
+        let listed = self.line("ls-files", &["-t", "--", &format!(":(literal){path}")])?;
+        Ok(listed.starts_with('S'))
     }
 
     /// Merges two texts that have a common ancestor. `None` if they conflict or are not text.
-    pub fn merge_texts(
+    pub(crate) fn merge_texts(
         &self,
         ancestor: &[u8],
         [ours, theirs]: [&[u8]; 2],
@@ -53,7 +129,7 @@ impl Git {
         if matches!(output.status.code(), Some(1..=127 | 255)) {
             return Ok(None);
         }
-        printed_on_success("merge-file", output).map(Some)
+        self.printed_on_success("merge-file", output).map(Some)
     }
 
     /// Runs a command that prints one line, or else exits with 1 in silence to say that there is no
@@ -67,7 +143,7 @@ impl Git {
         if output.status.code() == Some(1) && output.stderr.is_empty() {
             return Ok(None);
         }
-        let printed = printed_on_success(name, output)?;
+        let printed = self.printed_on_success(name, output)?;
         Ok(Some(String::from_utf8_lossy(&printed).trim().to_owned()))
     }
 
@@ -75,7 +151,8 @@ impl Git {
         let mut command = Command::new("git");
         command.arg("-C").arg(&self.directory);
         // The repository may be the sender's, so its settings must not swap objects, start programs
-        // or use the network.
+        // or use the network. A file-system monitor can also miss an edit. And `git status` must not
+        // take the index's lock, which would make the agent's own git fail.
         command
             .args(["--no-replace-objects", "--no-optional-locks"])
             .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
@@ -84,9 +161,56 @@ impl Git {
         // the latest few.
         command.args(["-c", "core.deltaBaseCacheLimit=16m"]);
         // Inside a git hook, these variables would point at another repository.
-        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(variable);
+        }
+        if let Some(index) = &self.index {
+            command.env("GIT_INDEX_FILE", index);
+            for setting in [
+                "core.splitIndex=false",
+                "core.sparseCheckout=false",
+                "core.safecrlf=false",
+                "core.ignoreStat=false",
+                "core.hooksPath=/dev/null",
+            ] {
+                command.args(["-c", setting]);
+            }
+        }
         command.arg(name).args(arguments).stdin(Stdio::null());
         command
+    }
+
+    fn printed_on_success(
+        &self,
+        command: &'static str,
+        output: Output,
+    ) -> Result<Vec<u8>, RepositoryError> {
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        if output.status.code() == Some(USAGE_ERROR)
+            && let Some(found) = installed_version().filter(|found| *found < OLDEST_VERSION)
+        {
+            let needed = OLDEST_VERSION;
+            return Err(RepositoryError::OldGit { found, needed });
+        }
+        let errors = String::from_utf8_lossy(&output.stderr);
+        if errors.contains("promisor") || errors.contains("lazy fetching") {
+            return Err(RepositoryError::PartialClone);
+        }
+        let reason = match errors.lines().next() {
+            Some(line) => line.to_owned(),
+            None => output.status.to_string(),
+        };
+        Err(RepositoryError::Failed { command, reason })
+    }
+
+    fn is_partial_clone(&self) -> bool {
+        let settings = r"^(remote\..*\.promisor|extensions\.partialclone)$";
+        matches!(
+            self.look_up("config", &["--get-regexp", settings]),
+            Ok(Some(_))
+        )
     }
 }
 
@@ -96,20 +220,24 @@ fn cannot_run(error: io::Error) -> RepositoryError {
     }
 }
 
-fn printed_on_success(command: &'static str, output: Output) -> Result<Vec<u8>, RepositoryError> {
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let reason = match String::from_utf8_lossy(&output.stderr).lines().next() {
-        Some(line) => line.to_owned(),
-        None => output.status.to_string(),
-    };
-    Err(RepositoryError::Failed { command, reason })
+/// The first two numbers of `git version 2.39.5 (Apple Git-154)`.
+fn installed_version() -> Option<(u32, u32)> {
+    let output = Command::new("git").arg("--version").output().ok()?;
+    let line = String::from_utf8_lossy(&output.stdout);
+    let mut numbers = line.split_whitespace().nth(2)?.split('.');
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+}
+
+/// The fields of output that was asked for with `-z`.
+pub fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output
+        .split(|byte| *byte == 0)
+        .filter(|field| !field.is_empty())
 }
 
 /// A git command that reads requests from its standard input. It starts on first use, and threads
 /// take turns with it.
-pub struct Batch {
+pub(crate) struct Batch {
     git: Git,
     name: &'static str,
     arguments: Vec<&'static str>,
@@ -148,9 +276,14 @@ impl Batch {
         let reply = process
             .send(request)
             .and_then(|()| read_reply(&mut process.replies));
-        let reply = reply.map_err(|error| RepositoryError::Failed {
-            command: self.name,
-            reason: format!("{error}. The repository may be damaged, or be a partial clone."),
+        let reply = reply.map_err(|error| {
+            if self.git.is_partial_clone() {
+                return RepositoryError::PartialClone;
+            }
+            RepositoryError::Failed {
+                command: self.name,
+                reason: format!("{error}. The repository may be damaged."),
+            }
         })?;
         *idle = Some(process);
         Ok(reply)
@@ -189,7 +322,7 @@ impl Drop for Process {
 }
 
 /// Reads the bytes before the next `terminator`. Output that ends without one is an error.
-pub fn read_field(reply: &mut dyn BufRead, terminator: u8) -> io::Result<Vec<u8>> {
+pub(crate) fn read_field(reply: &mut dyn BufRead, terminator: u8) -> io::Result<Vec<u8>> {
     let mut field = Vec::new();
     reply.read_until(terminator, &mut field)?;
     if field.pop() != Some(terminator) {

@@ -4,31 +4,24 @@
 //! not grow with the number of commits: `cat-file` and `diff-tree` stay open and take one question
 //! after another. Only a merge commit since the base takes processes of its own.
 
-mod base;
-mod branch;
-mod diffs;
-mod objects;
-mod process;
-mod trees;
-
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use anyhow::{Context, Result, bail};
 use perito_core::limits;
 use perito_core::repository::{
     Commit, Paths, Range, RangeCommit, Repository, RepositoryError, TreeFile,
 };
 use perito_core::work_tree::{ChangeSet, FileChange};
 
-pub use self::base::{base_to_seal_against, short_name};
-pub use self::branch::BranchChange;
-use self::diffs::Diffs;
-use self::objects::Objects;
-use self::process::Git;
+use crate::diffs::Diffs;
+use crate::error::Error;
+use crate::objects::Objects;
+use crate::process::Git;
+use crate::trees;
 
+/// A repository on disk, as of the HEAD that it had when it was opened.
 pub struct GitRepository {
     git: Git,
     objects: Objects,
@@ -57,17 +50,13 @@ enum Uncommitted {
 }
 
 impl GitRepository {
-    pub fn open(directory: &Path, base: Option<&str>) -> Result<Self> {
+    /// Opens the repository that holds this folder.
+    pub fn open(directory: &Path) -> Result<Self, Error> {
         let git = Git::new(directory);
-        let flag = || format!("--repo {}", directory.display());
-        let answers = git
-            .run(
-                "rev-parse",
-                &["--is-shallow-repository", "--verify", "HEAD"],
-            )
-            .with_context(flag)?;
-        let (is_shallow, head) = answers.trim().split_once('\n').with_context(flag)?;
-        let mut repository = Self {
+        let arguments = ["--is-shallow-repository", "--verify", "--quiet", "HEAD"];
+        let answers = git.look_up("rev-parse", &arguments)?.unwrap_or_default();
+        let (is_shallow, head) = answers.split_once('\n').ok_or(Error::NoCommit)?;
+        Ok(Self {
             objects: Objects::new(&git),
             diffs: Diffs::new(&git),
             diffs_with_renames: Diffs::with_renames(&git),
@@ -82,17 +71,12 @@ impl GitRepository {
             changed_paths: Cache::default(),
             rename_sources: Cache::default(),
             refs: Cache::default(),
-        };
-        if let Some(base) = base {
-            repository
-                .set_base(base)
-                .with_context(|| format!("--base {base}"))?;
-        }
-        Ok(repository)
+        })
     }
 
-    pub fn default_base(&self) -> Result<String> {
-        base::default_base(&self.git)
+    /// See [`Git::default_base`].
+    pub fn default_base(&self) -> Result<String, Error> {
+        self.git.default_base()
     }
 
     /// Those of these files that the base has now.
@@ -104,20 +88,10 @@ impl GitRepository {
     }
 
     /// Reads what changed from the base to HEAD.
-    pub fn set_base(&mut self, base: &str) -> Result<()> {
+    pub fn set_base(&mut self, base: &str) -> Result<(), Error> {
         let head = self.head.as_str();
-        let Some(base) = self.resolve(&format!("{base}^{{commit}}"))? else {
-            bail!(
-                "The repository has no such commit. If the clone is shallow or has only one branch, fetch the base \
-                 with `git fetch --unshallow`, or with `fetch-depth: 0` in actions/checkout."
-            );
-        };
-        let Some(fork) = self.merge_base(&base, head)? else {
-            if self.is_shallow {
-                return Err(RepositoryError::TooShallowForBase.into());
-            }
-            bail!("It shares no history with HEAD.");
-        };
+        let base = self.git.base_commit(base)?.ok_or(Error::UnknownBase)?;
+        let fork = self.git.fork_point(&base, head)?;
 
         let not_base = format!("^{base}");
         let arguments = ["--topo-order", "--parents", head, &not_base, "--"];
@@ -177,13 +151,13 @@ impl GitRepository {
     }
 
     /// `line` is a commit's id followed by the ids of its parents.
-    fn read_range_commit(&self, line: &str) -> Result<RangeCommit, RepositoryError> {
+    fn read_range_commit(&self, line: &str) -> Result<RangeCommit, Error> {
         let mut ids = line.split_whitespace().map(str::to_owned);
         let id = ids.next().unwrap_or_default();
         let parents: Vec<String> = ids.collect();
         let paths = match parents.as_slice() {
             // Git lists the oldest commits of a shallow clone as if they had no parents.
-            [] if self.is_shallow => return Err(RepositoryError::TooShallowForBase),
+            [] if self.is_shallow => return Err(Error::TooShallow),
             [] => self.paths_changed_by(&id, None)?,
             [parent] => self.paths_changed_by(&id, Some(parent))?,
             _ => Paths::default(),
@@ -202,11 +176,6 @@ impl GitRepository {
                 changes.into_iter().map(|change| change.file.path).collect(),
             ))
         })
-    }
-
-    fn resolve(&self, revision: &str) -> Result<Option<String>, RepositoryError> {
-        let arguments = ["--verify", "--quiet", "--end-of-options", revision];
-        self.git.look_up("rev-parse", &arguments)
     }
 
     /// The whole id of the one commit in the history that starts with `prefix`.
@@ -263,7 +232,7 @@ impl Repository for GitRepository {
     }
 
     fn read_ref(&self, name: &str) -> Result<Option<String>, RepositoryError> {
-        self.refs.get_or_ask(name, || match self.resolve(name)? {
+        self.refs.get_or_ask(name, || match self.git.object(name)? {
             Some(id) => Ok(Some(self.objects.read(&id)?.content)),
             None => Ok(None),
         })
@@ -291,10 +260,10 @@ impl Repository for GitRepository {
         match self.uncommitted.get(oid) {
             Some(Uncommitted::InMemory(bytes)) => Ok(Some(bytes.clone())),
             // A link is not followed, and a file that cannot be read counts as too large to read.
-            Some(Uncommitted::InWorkTree(path)) if path.is_symlink() => Ok(None),
-            Some(Uncommitted::InWorkTree(path)) => {
-                Ok(crate::files::read_up_to(path, limit).unwrap_or_default())
-            }
+            Some(Uncommitted::InWorkTree(path)) => Ok(match path.symlink_metadata() {
+                Ok(file) if file.is_file() && file.len() <= limit => std::fs::read(path).ok(),
+                _ => None,
+            }),
             None => self.objects.read_up_to(oid, limit),
         }
     }

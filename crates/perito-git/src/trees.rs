@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use perito_core::repository::{RepositoryError, TreeFile, path_from_bytes};
 
-use super::process::Git;
+use crate::process::{Git, fields};
 
 /// The files at or under `paths`, or all files if there are none.
 pub fn list(
@@ -15,10 +15,7 @@ pub fn list(
     let mut arguments = vec!["-r", "-z", "--full-tree", commit, "--"];
     arguments.extend(paths);
     let listing = git.run_for_bytes("ls-tree", &arguments)?;
-    let entries = listing
-        .split(|byte| *byte == 0)
-        .filter(|entry| !entry.is_empty());
-    let files: Option<HashMap<_, _>> = entries.map(read_entry).collect();
+    let files: Option<HashMap<_, _>> = fields(&listing).map(read_entry).collect();
     files.ok_or_else(|| RepositoryError::Failed {
         command: "ls-tree",
         reason: "its answer cannot be read".to_owned(),

@@ -3,7 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use perito_core::repository::RepositoryError;
 use perito_core::write::{PacketError, ReceiptError};
+
+use crate::destination::Refusal;
 
 /// The result of anything in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -18,8 +21,12 @@ pub enum Error {
     NoHome,
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
-    #[error("`git {command}` failed: {reason}")]
-    Git { command: String, reason: String },
+    #[error("{} was left alone: {reason}", path.display())]
+    NotWritten { path: PathBuf, reason: Refusal },
+    #[error(transparent)]
+    Git(#[from] RepositoryError),
+    #[error(transparent)]
+    Base(#[from] perito_git::Error),
     #[error("the system gave no random numbers: {0}")]
     Random(getrandom::Error),
     #[error(transparent)]

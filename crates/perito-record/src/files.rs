@@ -1,14 +1,14 @@
-//! Reading and writing files: privately, atomically, or where a missing file is normal.
+//! Perito's private files, and reading where a missing file is normal.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
 
 use perito_core::{Digest, Hasher};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tempfile::NamedTempFile;
 
+use crate::destination::{self, FileKind, folder_of};
 use crate::error::{AtPath, Result};
 
 /// Creates a folder and its parents, for their owner alone.
@@ -31,45 +31,6 @@ pub(crate) fn open_private(path: &Path) -> Result<File> {
         .create(true)
         .open(path)
         .at(path)
-}
-
-/// A file beside `path` that holds these bytes, for its owner alone, ready to be renamed to `path`.
-pub(crate) fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
-    let mut file = NamedTempFile::new_in(folder_of(path)).at(path)?;
-    file.write_all(bytes).at(path)?;
-    Ok(file)
-}
-
-/// Replaces a file in the project in one step. It keeps its permissions, and a link stays a link.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    fs::create_dir_all(folder_of(path)).at(path)?;
-    let file = staged(path, bytes)?;
-    match fs::metadata(path) {
-        Ok(old) => file.as_file().set_permissions(old.permissions()).at(path)?,
-        #[cfg(unix)]
-        Err(_) => file
-            .as_file()
-            .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))
-            .at(path)?,
-        #[cfg(not(unix))]
-        Err(_) => {}
-    }
-    file.as_file().sync_all().at(path)?;
-    file.persist(path).map_err(io::Error::from).at(path)?;
-    Ok(())
-}
-
-/// Makes sure that [`replace`] can write a file. Returns its real path.
-pub(crate) fn check_writable(path: &Path) -> Result<PathBuf> {
-    if path.is_dir() {
-        return Err(io::ErrorKind::IsADirectory.into()).at(path);
-    }
-    fs::create_dir_all(folder_of(path)).at(path)?;
-    staged(path, b"")?;
-    Ok(fs::canonicalize(folder_of(path))
-        .at(path)?
-        .join(path.file_name().unwrap_or_default()))
 }
 
 /// `None` if there is no such file.
@@ -108,22 +69,10 @@ pub(crate) fn digest(path: &Path) -> io::Result<(Digest, u64)> {
 
 /// Stores a value for a later hook, in one step.
 pub(crate) fn store(path: &Path, value: &impl Serialize) -> Result<()> {
-    create_private_folder(folder_of(path))?;
-    staged(path, &serde_json::to_vec(value)?)?
-        .persist(path)
-        .map_err(io::Error::from)
-        .at(path)?;
-    Ok(())
+    destination::write(path, FileKind::Private, &serde_json::to_vec(value)?)
 }
 
 /// `None` if nothing usable was stored.
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
-}
-
-fn folder_of(path: &Path) -> &Path {
-    match path.parent() {
-        Some(parent) if !parent.as_os_str().is_empty() => parent,
-        _ => Path::new("."),
-    }
 }

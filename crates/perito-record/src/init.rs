@@ -1,14 +1,12 @@
 //! Sets up recording in a project, and takes it out again.
 
-use std::path::Path;
-
-use perito_core::{Agent, ProjectPolicy, SignerList, text};
+use perito_core::{Agent, ProjectPolicy, SignerList};
 
 use crate::error::{Error, Result};
-use crate::files;
 use crate::key::Key;
 use crate::project::Project;
 use crate::settings::{self, Settings};
+use crate::text_file::TextFile;
 
 /// What [`init`] did. Each flag is false where there was nothing to do.
 pub struct Setup {
@@ -27,7 +25,15 @@ pub struct Setup {
 /// Makes the key, lists it, writes the default policy and adds the hooks. It can be run twice.
 pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
     // Whatever can be refused is looked at before anything in the project is written.
-    let mut all_settings = read_settings(project, agents)?;
+    let all_settings = read_settings(project, agents)?;
+    for (_, settings) in &all_settings {
+        settings.check_writable()?;
+    }
+    let policy = TextFile::in_project(project, ProjectPolicy::PATH)?;
+    let wrote_policy = !policy.exists();
+    if wrote_policy {
+        policy.check_writable()?;
+    }
     let made_key = Key::create_if_missing()?;
     let key = Key::load()?;
     let listed_as = if is_listed(project, &key)? {
@@ -37,28 +43,21 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
     };
 
     if let Some(email) = &listed_as {
-        append_line(
-            &project.root().join(ProjectPolicy::SIGNERS_PATH),
-            &format!("{email} {}", key.public_line()),
-        )?;
+        TextFile::in_project(project, ProjectPolicy::SIGNERS_PATH)?
+            .append_line(&format!("{email} {}", key.public_line()))?;
     }
-    let policy = project.root().join(ProjectPolicy::PATH);
-    let wrote_policy = !policy.exists();
     if wrote_policy {
-        files::replace(&policy, ProjectPolicy::DEFAULT_TEXT.as_bytes())?;
+        policy.write(ProjectPolicy::DEFAULT_TEXT)?;
     }
     let mut hooked = Vec::new();
-    for (agent, settings) in &mut all_settings {
-        let file = settings::file_of(*agent);
+    for (agent, settings) in all_settings {
+        let file = settings::file_of(agent);
         if settings.is_new() && !project.git().ignores(file) {
-            append_line(
-                &project.common_git_folder().join("info/exclude"),
-                &format!("/{file}"),
-            )?;
+            TextFile::at(project.common_git_folder().join("info/exclude"))?
+                .append_line(&format!("/{file}"))?;
         }
-        settings.add_hooks();
-        if settings.write()? {
-            hooked.push(*agent);
+        if settings.add_hooks()? {
+            hooked.push(agent);
         }
     }
     Ok(Setup {
@@ -73,9 +72,8 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
 /// Takes the hooks out. Returns the agents that had any.
 pub fn remove_hooks(project: &Project, agents: &[Agent]) -> Result<Vec<Agent>> {
     let mut unhooked = Vec::new();
-    for (agent, mut settings) in read_settings(project, agents)? {
-        settings.remove_hooks();
-        if settings.write()? {
+    for (agent, settings) in read_settings(project, agents)? {
+        if settings.remove_hooks(project)? {
             unhooked.push(agent);
         }
     }
@@ -84,9 +82,8 @@ pub fn remove_hooks(project: &Project, agents: &[Agent]) -> Result<Vec<Agent>> {
 
 /// Whether the signer list in the work tree holds this key.
 pub(crate) fn is_listed(project: &Project, key: &Key) -> Result<bool> {
-    let bytes = files::read_if_there(&project.root().join(ProjectPolicy::SIGNERS_PATH))?
-        .unwrap_or_default();
-    let list = SignerList::parse(&text::decode(&bytes));
+    let file = TextFile::in_project(project, ProjectPolicy::SIGNERS_PATH)?;
+    let list = SignerList::parse(&file.text());
     Ok(list.is_ok_and(|list| {
         list.signers
             .iter()
@@ -110,7 +107,7 @@ fn email(project: &Project) -> Result<String> {
     };
     let email = project
         .git()
-        .line(&["config", "user.email"])
+        .line("config", &["user.email"])
         .ok()
         .or_else(from_environment)
         .unwrap_or_default();
@@ -120,13 +117,4 @@ fn email(project: &Project) -> Result<String> {
         return Err(Error::NoEmail);
     }
     Ok(email)
-}
-
-fn append_line(path: &Path, line: &str) -> Result<()> {
-    let bytes = files::read_if_there(path)?.unwrap_or_default();
-    let mut content = text::decode(&bytes).into_owned();
-    if !content.is_empty() && !content.ends_with('\n') {
-        content.push('\n');
-    }
-    files::replace(path, format!("{content}{line}\n").as_bytes())
 }

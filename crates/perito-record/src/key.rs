@@ -1,6 +1,5 @@
 //! The user's signing key. It is stored in OpenSSH's format, which names its own version and algorithm.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePublicKey};
@@ -10,8 +9,8 @@ use ssh_key::private::Ed25519Keypair;
 use ssh_key::{HashAlg, LineEnding, PrivateKey};
 
 use crate::batch::{self, random_bytes};
+use crate::destination::{self, FileKind};
 use crate::error::{AtPath, Error, Result};
-use crate::files;
 use crate::project::config_folder;
 
 /// An Ed25519 key pair.
@@ -55,12 +54,15 @@ impl Key {
         if path.exists() {
             return Ok(false);
         }
-        files::create_private_folder(&config_folder()?)?;
         let key = PrivateKey::from(Ed25519Keypair::from_seed(&random_bytes()?));
         let text = key
             .to_openssh(LineEnding::LF)
             .map_err(|_| Error::UnusableKey(path.clone()))?;
-        store_unless_there(&path, text.as_bytes())
+        match destination::write(&path, FileKind::Key, text.as_bytes()) {
+            // If two first uses race, one key wins and both use it.
+            Err(Error::NotWritten { .. }) => Ok(false),
+            written => written.map(|()| true),
+        }
     }
 
     /// The id by which reports name it.
@@ -135,16 +137,5 @@ impl Key {
             signing: SigningKey::from_bytes(&pair.private.to_bytes()),
             public_line: public.to_openssh().ok()?,
         })
-    }
-}
-
-/// If two first uses race, one key wins and both use it.
-fn store_unless_there(path: &Path, bytes: &[u8]) -> Result<bool> {
-    let file = files::staged(path, bytes)?;
-    file.as_file().sync_all().at(path)?;
-    match file.persist_noclobber(path).map_err(io::Error::from) {
-        Ok(_) => Ok(true),
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(error).at(path),
     }
 }

@@ -11,14 +11,15 @@
 
 mod batch;
 mod command;
+pub mod destination;
 mod error;
 mod error_log;
 mod files;
-mod git;
 pub mod github;
 pub mod hook;
 pub mod http;
 pub mod init;
+mod json_edit;
 pub mod junit;
 mod key;
 mod ledger;
@@ -32,6 +33,7 @@ pub mod settings;
 mod snapshot;
 mod spool;
 pub mod status;
+mod text_file;
 pub mod timestamp;
 pub mod wrap;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use perito_core::write::{CommandLine, PROJECT_FOLDER, join_paths};
+use perito_git::Git;
 
-use crate::git::Git;
 use crate::secrets;
 
 /// What stands in place of text that goes into a file which is not published.

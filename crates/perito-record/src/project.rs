@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
 use perito_core::{Digest, ProjectPolicy};
+use perito_git::Git;
 
 use crate::error::{AtPath, Error, Result};
-use crate::git::Git;
 
 /// Perito's folder under `$XDG_CONFIG_HOME`.
 pub(crate) fn config_folder() -> Result<PathBuf> {
@@ -30,6 +30,7 @@ pub(crate) fn data_folder() -> Result<PathBuf> {
 #[derive(Clone)]
 pub struct Project {
     root: PathBuf,
+    git: Git,
     git_folder: PathBuf,
     /// Its own folder under Perito's data folder.
     store: PathBuf,
@@ -55,6 +56,7 @@ impl Project {
             .join(format!("{name}-{digest:.16}"));
         Ok(Self {
             root: root.to_owned(),
+            git: Git::new(root),
             git_folder,
             store,
         })
@@ -108,7 +110,7 @@ impl Project {
             // A repository that keeps its refs in a reftable has only this stand-in in the file.
             Some(branch) if branch == ".invalid" => self
                 .git()
-                .line(&["symbolic-ref", "--short", "HEAD"])
+                .line("symbolic-ref", &["--short", "HEAD"])
                 .unwrap_or_else(|_| "HEAD".to_owned()),
             Some(branch) => branch,
             None => "HEAD".to_owned(),
@@ -131,13 +133,22 @@ impl Project {
             .unwrap_or_default()
     }
 
-    pub(crate) fn git(&self) -> Git<'_> {
-        Git::new(&self.root)
+    pub(crate) fn git(&self) -> &Git {
+        &self.git
     }
 
     /// A file or folder in which Perito keeps something about this work tree.
     pub(crate) fn stored(&self, name: &str) -> PathBuf {
         self.store.join(name)
+    }
+
+    /// For a linked work tree, the one that holds the repository.
+    pub(crate) fn main_checkout(&self) -> Option<Self> {
+        let common = self.common_git_folder();
+        let root = common.parent().filter(|_| common.ends_with(".git"))?;
+        Self::containing(root)
+            .ok()
+            .filter(|it| it.root != self.root)
     }
 
     /// The git folder that all work trees of the repository share.

@@ -2,12 +2,18 @@
 
 use std::path::PathBuf;
 
-use perito_core::{Agent, text};
+use perito_core::Agent;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::error::{AtPath, Error, Result};
+use crate::destination::{self, FileKind};
+use crate::error::{Error, Result};
 use crate::files;
+use crate::json_edit::{self, Step};
 use crate::project::Project;
+use crate::text_file::TextFile;
+
+const HOOKS: Step<'static> = Step::Member("hooks");
 
 /// Seconds. A hook needs far less, but the first `git status` of a large project can be slow.
 const TIMEOUT: u32 = 30;
@@ -69,128 +75,220 @@ pub enum HookState {
     Disabled,
 }
 
-/// A settings file. Its members are the agent's business, so it is kept as plain JSON.
+impl HookState {
+    /// In a linked work tree, Claude Code also runs the hooks of the main checkout.
+    pub(crate) fn of(project: &Project, agent: Agent) -> Result<Self> {
+        match (
+            Settings::read(project, agent)?.state(),
+            project.main_checkout(),
+        ) {
+            (Self::Missing, Some(main)) if agent == Agent::ClaudeCode => {
+                Ok(Settings::read(&main, agent)?.state())
+            }
+            (state, _) => Ok(state),
+        }
+    }
+}
+
+/// What a settings file had before it got the hooks. Taking them out leaves these, even if they are empty.
+#[derive(Default, Serialize, Deserialize)]
+struct Before {
+    had_file: bool,
+    /// The events under `hooks`. `None` if there was no such member.
+    events: Option<Vec<String>>,
+}
+
+/// A settings file. Its members are the agent's business, so it is edited as text.
 pub(crate) struct Settings {
     agent: Agent,
-    path: PathBuf,
-    /// `None` if there was no file.
-    original: Option<Map<String, Value>>,
-    members: Map<String, Value>,
+    file: TextFile,
+    text: String,
+    /// Where [`Before`] is stored.
+    before_path: PathBuf,
 }
 
 impl Settings {
     pub fn read(project: &Project, agent: Agent) -> Result<Self> {
-        let path = project.root().join(file_of(agent));
-        let original =
-            match files::read_if_there(&path)? {
-                Some(bytes) => Some(parse(&text::decode(&bytes)).map_err(|reason| {
-                    Error::UnreadableSettings {
-                        path: path.clone(),
-                        reason,
-                    }
-                })?),
-                None => None,
-            };
+        let file = TextFile::in_project(project, file_of(agent))?;
+        let text = file.text();
+        let problem = if file.is_well_encoded() {
+            parse(&text).err()
+        } else {
+            Some("it is not UTF-8".to_owned())
+        };
+        if let Some(reason) = problem {
+            let path = file.path;
+            return Err(Error::UnreadableSettings { path, reason });
+        }
         Ok(Self {
             agent,
-            path,
-            members: original.clone().unwrap_or_default(),
-            original,
+            file,
+            text,
+            before_path: project.stored(&format!("before-init/{}", agent.engine())),
         })
     }
 
     pub fn is_new(&self) -> bool {
-        self.original.is_none()
+        !self.file.exists()
     }
 
     pub fn state(&self) -> HookState {
         let events = events_of(self.agent);
-        match events.iter().filter(|event| self.has_hook(event)).count() {
+        let members = self.members();
+        match events
+            .iter()
+            .filter(|event| has_hook(&members, event))
+            .count()
+        {
             0 => HookState::Missing,
-            _ if self.members.get("disableAllHooks") == Some(&Value::Bool(true)) => {
-                HookState::Disabled
-            }
+            _ if members.get("disableAllHooks") == Some(&Value::Bool(true)) => HookState::Disabled,
             count if count == events.len() => HookState::Installed,
             _ => HookState::Partial,
         }
     }
 
-    /// Codex asks the user to approve a hook again after any change, so those that are there stay.
-    pub fn add_hooks(&mut self) {
+    /// Finds out whether [`add_hooks`](Self::add_hooks) would be refused.
+    pub fn check_writable(&self) -> Result<()> {
+        match self.state() {
+            HookState::Installed => Ok(()),
+            _ => self.file.check_writable(),
+        }
+    }
+
+    /// Returns whether any was added. Codex asks the user to approve a hook again after any change, so
+    /// those that are there stay.
+    pub fn add_hooks(mut self) -> Result<bool> {
+        let members = self.members();
+        let before = Before {
+            had_file: self.file.exists(),
+            events: members
+                .get("hooks")
+                .and_then(Value::as_object)
+                .map(|it| it.keys().cloned().collect()),
+        };
+        if self.state() == HookState::Missing {
+            files::store(&self.before_path, &before)?;
+        }
+        if self.text.trim().is_empty() {
+            self.text = "{}\n".to_owned();
+        }
+        if before.events.is_none() {
+            self.append(&[], Some("hooks"), &json!({}))?;
+        }
         let command = format!("perito hook {}", self.agent.engine());
         for event in events_of(self.agent) {
-            if self.has_hook(event) {
+            if has_hook(&members, event) {
                 continue;
             }
-            let mut handler = json!({ "type": "command", "command": command });
             // The agents have short limits of their own for these two.
-            if !matches!(*event, "SessionEnd" | "Interrupt")
-                && let Some(handler) = handler.as_object_mut()
-            {
-                handler.insert("timeout".to_owned(), TIMEOUT.into());
-            }
-            if let Value::Object(hooks) = self.members.entry("hooks").or_insert(json!({}))
-                && let Value::Array(groups) = hooks.entry(*event).or_insert(json!([]))
-            {
-                groups.push(json!({ "hooks": [handler] }));
-            }
-        }
-    }
-
-    /// Takes Perito's hooks out, and with them any group or list that held nothing else.
-    pub fn remove_hooks(&mut self) {
-        let Some(Value::Object(hooks)) = self.members.get_mut("hooks") else {
-            return;
-        };
-        let had_events = !hooks.is_empty();
-        hooks.retain(|_, groups| {
-            let Value::Array(groups) = groups else {
-                return true;
+            let handler = match *event {
+                "SessionEnd" | "Interrupt" => json!({ "type": "command", "command": command }),
+                _ => json!({ "type": "command", "command": command, "timeout": TIMEOUT }),
             };
-            let had_groups = !groups.is_empty();
-            groups.retain_mut(|group| {
-                let Some(Value::Array(handlers)) = group.get_mut("hooks") else {
-                    return true;
-                };
-                let had_handlers = !handlers.is_empty();
-                handlers.retain(|handler| !is_ours(handler));
-                !had_handlers || !handlers.is_empty()
-            });
-            !had_groups || !groups.is_empty()
-        });
-        if had_events && hooks.is_empty() {
-            self.members.shift_remove("hooks");
+            let group = json!({ "hooks": [handler] });
+            if before.events.iter().flatten().any(|known| known == event) {
+                self.append(&[HOOKS, Step::Member(event)], None, &group)?;
+            } else {
+                self.append(&[HOOKS], Some(event), &json!([group]))?;
+            }
         }
+        self.write()
     }
 
-    /// Returns whether anything changed. A file that is left empty is removed.
-    pub fn write(&self) -> Result<bool> {
-        if self.members == self.original.clone().unwrap_or_default() {
+    /// Takes Perito's hooks out, and with them whatever was made to hold them. Returns whether there were any.
+    pub fn remove_hooks(mut self, project: &Project) -> Result<bool> {
+        let members = self.members();
+        let Some(Value::Object(hooks)) = members.get("hooks") else {
             return Ok(false);
+        };
+        let before: Before = match files::load(&self.before_path) {
+            Some(before) => before,
+            None => Before {
+                had_file: self.file.path.is_symlink()
+                    || project.git().tracks(file_of(self.agent))?,
+                events: None,
+            },
+        };
+        let mut events_left = hooks.len();
+        for (event, groups) in hooks {
+            let groups = groups.as_array().map_or(&[][..], Vec::as_slice);
+            let was_there = before.events.iter().flatten().any(|known| known == event);
+            if self.remove_from_event(event, groups)? && !was_there {
+                self.remove(&[HOOKS, Step::Member(event)])?;
+                events_left -= 1;
+            }
         }
-        if self.members.is_empty() {
-            std::fs::remove_file(&self.path).at(&self.path)?;
-        } else {
-            files::replace(
-                &self.path,
-                (serde_json::to_string_pretty(&self.members)? + "\n").as_bytes(),
-            )?;
+        if events_left == 0 && !hooks.is_empty() && before.events.is_none() {
+            self.remove(&[HOOKS])?;
         }
-        Ok(true)
+        if !before.had_file && self.members().is_empty() {
+            destination::remove(&self.file.path, FileKind::Shared)?;
+            return Ok(true);
+        }
+        self.write()
     }
 
-    fn has_hook(&self, event: &str) -> bool {
-        let groups = self
-            .members
-            .get("hooks")
-            .and_then(|hooks| hooks.get(event)?.as_array());
-        let mut handlers = groups
-            .into_iter()
-            .flatten()
-            .filter_map(|group| group.get("hooks")?.as_array())
-            .flatten();
-        handlers.any(is_ours)
+    /// Returns whether the event had Perito's hooks and no others.
+    fn remove_from_event(&mut self, event: &str, groups: &[Value]) -> Result<bool> {
+        let mut groups_left = groups.len();
+        // The last item goes first, so that the numbers of the others stay right.
+        for (number, group) in groups.iter().enumerate().rev() {
+            let group_path = [HOOKS, Step::Member(event), Step::Index(number)];
+            let handlers = handlers_of(group);
+            if !handlers.is_empty() && handlers.iter().all(is_ours) {
+                self.remove(&group_path)?;
+                groups_left -= 1;
+                continue;
+            }
+            for (number, handler) in handlers.iter().enumerate().rev() {
+                if is_ours(handler) {
+                    self.remove(&[&group_path[..], &[HOOKS, Step::Index(number)]].concat())?;
+                }
+            }
+        }
+        Ok(groups_left == 0 && !groups.is_empty())
     }
+
+    fn append(&mut self, path: &[Step<'_>], name: Option<&str>, value: &Value) -> Result<()> {
+        json_edit::append(&mut self.text, path, name, value).ok_or_else(|| self.cannot_edit())
+    }
+
+    fn remove(&mut self, path: &[Step<'_>]) -> Result<()> {
+        json_edit::remove(&mut self.text, path).ok_or_else(|| self.cannot_edit())
+    }
+
+    fn cannot_edit(&self) -> Error {
+        Error::UnreadableSettings {
+            path: self.file.path.clone(),
+            reason: "it repeats a member's name".to_owned(),
+        }
+    }
+
+    /// Returns whether anything changed.
+    fn write(&self) -> Result<bool> {
+        let is_changed = self.text != self.file.text();
+        if is_changed {
+            self.file.write(&self.text)?;
+        }
+        Ok(is_changed)
+    }
+
+    fn members(&self) -> Map<String, Value> {
+        parse(&self.text).unwrap_or_default()
+    }
+}
+
+fn has_hook(members: &Map<String, Value>, event: &str) -> bool {
+    let groups = members
+        .get("hooks")
+        .and_then(|hooks| hooks.get(event)?.as_array());
+    let mut handlers = groups.into_iter().flatten().flat_map(handlers_of);
+    handlers.any(is_ours)
+}
+
+fn handlers_of(group: &Value) -> &[Value] {
+    let handlers = group.get("hooks").and_then(Value::as_array);
+    handlers.map_or(&[], Vec::as_slice)
 }
 
 /// A user may have put a path in front of `perito`. A command that does more is the user's own.

@@ -7,10 +7,10 @@ use perito_core::repository::path_from_bytes;
 use perito_core::work_tree::{ChangeSet, DELETED_MODE, FileChange};
 use perito_core::write::{TreeDifference, TreeState, folder_of_all_tests};
 use perito_core::{Digest, ProjectPolicy};
+use perito_git::{Git, fields};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{AtPath, Result};
-use crate::git::{Git, fields, oid_if_there};
 use crate::project::Project;
 use crate::{EVIDENCE_FOLDER, files};
 
@@ -56,9 +56,8 @@ impl Snapshot {
     pub fn take(project: &Project) -> Result<Self> {
         let git = project.git();
         let (status, index) = std::thread::scope(|scope| {
-            let index = scope.spawn(|| git.output(&["ls-files", "--stage", "-v", "-z"], b""));
+            let index = scope.spawn(|| git.run_for_bytes("ls-files", &["--stage", "-v", "-z"]));
             let options = [
-                "status",
                 "--porcelain=v2",
                 "-z",
                 "--branch",
@@ -67,7 +66,7 @@ impl Snapshot {
                 "--no-renames",
                 "--ignore-submodules=none",
             ];
-            (git.output(&options, b""), index.join())
+            (git.run_for_bytes("status", &options), index.join())
         });
         let status_output = status?;
         let index_output = index.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -112,7 +111,7 @@ impl Snapshot {
     }
 
     /// The changes from another commit to this state.
-    pub fn changes_from(&self, git: Git<'_>, base: &str) -> Result<ChangeSet> {
+    pub fn changes_from(&self, git: &Git, base: &str) -> Result<ChangeSet> {
         let mut changes: BTreeMap<String, FileChange> = BTreeMap::new();
         for change in git.changes(base, self.head())? {
             changes.insert(change.path.clone(), change);
@@ -136,7 +135,7 @@ impl Snapshot {
         })
     }
 
-    pub fn difference_to(&self, git: Git<'_>, later: &Self) -> Result<TreeDifference> {
+    pub fn difference_to(&self, git: &Git, later: &Self) -> Result<TreeDifference> {
         if self.state.code == later.state.code {
             return Ok(TreeDifference::None);
         }
@@ -166,7 +165,11 @@ impl Snapshot {
                     path: path_from_bytes(path),
                     mode: now.mode.to_owned(),
                     oid: now.oid.to_owned(),
-                    base_oid: oid_if_there(before.mode, before.oid),
+                    // Git writes zeros for the id of a path that is not there.
+                    base_oid: match before.mode {
+                        DELETED_MODE => String::new(),
+                        _ => before.oid.to_owned(),
+                    },
                 });
             }
         }
@@ -190,9 +193,9 @@ fn stored_path(project: &Project, id: Digest) -> PathBuf {
     project.stored("trees").join(id.to_string())
 }
 
-fn mode_in(git: Git<'_>, commit: &str, path: &str) -> String {
+fn mode_in(git: &Git, commit: &str, path: &str) -> String {
     let listed = git
-        .line(&["ls-tree", commit, "--", path])
+        .line("ls-tree", &[commit, "--", path])
         .unwrap_or_default();
     listed.split(' ').next().unwrap_or_default().to_owned()
 }
@@ -349,11 +352,11 @@ fn hash_working_files(project: &Project, paths: &[&[u8]], index: &Entries<'_>) -
         path_list.extend([path, &b"\0"[..]].concat());
     }
     if !present_entries.is_empty() {
-        git.output(&["update-index", "-z", "--index-info"], &present_entries)?;
+        git.run_with_input("update-index", &["-z", "--index-info"], &present_entries)?;
     }
-    git.output(
+    git.run_with_input(
+        "update-index",
         &[
-            "update-index",
             "--add",
             "--remove",
             "--replace",
@@ -363,5 +366,5 @@ fn hash_working_files(project: &Project, paths: &[&[u8]], index: &Entries<'_>) -
         ],
         &path_list,
     )?;
-    git.output(&["ls-files", "--stage", "-v", "-z"], b"")
+    Ok(git.run_for_bytes("ls-files", &["--stage", "-v", "-z"])?)
 }

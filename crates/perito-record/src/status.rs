@@ -1,18 +1,19 @@
 //! Whether recording works in a project.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use perito_core::write::LedgerEvent;
 use perito_core::{Agent, Timestamp};
 
-use crate::error::Result;
+use crate::error::{AtPath, Result};
 use crate::error_log::{self, LoggedError};
+use crate::init;
 use crate::key::Key;
 use crate::ledger::{self, Ledger};
 use crate::project::Project;
-use crate::settings::{AGENTS, HookState, Settings};
+use crate::settings::{AGENTS, HookState};
 use crate::spool::Spool;
-use crate::{files, init};
 
 /// How much free space the disk must have for recording to count as working.
 const SPARE_BYTES: usize = 64 * 1024;
@@ -46,12 +47,7 @@ pub struct LastEvent {
 impl Status {
     /// Looks at a project. Events that are waiting get their place in the ledger.
     pub fn of(project: &Project) -> Self {
-        let hooks = AGENTS.map(|agent| {
-            (
-                agent,
-                Settings::read(project, agent).map(|settings| settings.state()),
-            )
-        });
+        let hooks = AGENTS.map(|agent| (agent, HookState::of(project, agent)));
         let key = Key::load()
             .and_then(|key| Ok((init::is_listed(project, &key)?, key)))
             .map(|(is_listed, key)| (key, is_listed));
@@ -69,7 +65,10 @@ impl Status {
 fn last_event(project: &Project) -> Result<Option<LastEvent>> {
     let ledger = Ledger::open(project)?;
     // On a full disk the hook cannot log its error either, so this tries for itself.
-    files::staged(&ledger::path_of(project), &[0; SPARE_BYTES])?;
+    let folder = project.stored("");
+    tempfile::tempfile_in(&folder)
+        .and_then(|mut file| file.write_all(&[0; SPARE_BYTES]))
+        .at(&folder)?;
     let event = LedgerEvent::read(ledger.last_line().trim_end())?;
     if event.seq() == 0 {
         return Ok(None);

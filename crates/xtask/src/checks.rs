@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::shell::{self, Run, command};
 use crate::tools::{self, WASM};
-use crate::{layers, page};
+use crate::{layers, page, scripts};
 
 pub fn all() -> Result<()> {
     layers::check()?;
@@ -19,6 +19,7 @@ pub fn all() -> Result<()> {
     tools::trunk()?;
     tools::wasm_bindgen()?;
 
+    scripts::lint()?;
     command("cargo fmt --all --check").run()?;
     command("cargo fmt --check --manifest-path crates/perito-fuzz/Cargo.toml").run()?;
     command("cargo check --locked --workspace --all-targets --all-features").run()?;

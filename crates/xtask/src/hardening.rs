@@ -51,14 +51,12 @@ pub fn mutants() -> Result<()> {
     core.and(repository)
 }
 
-/// Checks the dependencies' licences and sources, the workflows, and that the crates can be packaged.
+/// Checks the dependencies' licences and sources, and that the crates can be packaged.
 pub fn audit() -> Result<()> {
     tools::cargo_plugin("deny")?;
-    tools::actionlint()?;
     command("cargo deny --workspace check licenses bans sources").run()?;
-    command("actionlint").run()?;
     command(
-        "cargo package --locked --package perito-core --package perito-record --package perito-cli",
+        "cargo package --locked --package perito-core --package perito-git --package perito-record --package perito-cli",
     )
     .run()
 }

@@ -8,6 +8,7 @@ mod fuzz_seeds;
 mod hardening;
 mod layers;
 mod page;
+mod scripts;
 mod shell;
 mod tools;
 
@@ -44,7 +45,7 @@ enum Task {
     },
     /// List the changes to the core's checks that no test notices
     Mutants,
-    /// Check licences, sources, workflows and packaging
+    /// Check licences, sources and packaging
     Audit,
     /// Write conformance/ again
     Vectors,

@@ -9,6 +9,8 @@ use crate::shell::{Run, command, find, tools_folder};
 pub const WASM: &str = "wasm32-unknown-unknown";
 
 const TRUNK_VERSION: &str = "0.21.14";
+const ZIZMOR_VERSION: &str = "1.23.1";
+const BIOME_VERSION: &str = "2.6.12";
 const AXE_VERSION: &str = "4.14.1";
 
 fn advice(what: &str, line: &str) -> String {
@@ -134,12 +136,38 @@ pub fn cargo_plugin(name: &str) -> Result<()> {
     }
 }
 
-pub fn actionlint() -> Result<()> {
+/// The linters for workflows, shell and JavaScript.
+pub fn linters() -> Result<()> {
+    with_apt(&["shellcheck"], "shellcheck")?;
     if find("actionlint").is_none() {
-        let line = "go install github.com/rhysd/actionlint/cmd/actionlint@latest";
-        with_conda("actionlint", "actionlint").with_context(|| advice("actionlint", line))?;
+        let line = "go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7";
+        with_conda("actionlint", "actionlint")
+            .or_else(|_| command(line).env("GOBIN", tools_folder().join("bin")).run())
+            .with_context(|| advice("actionlint", line))?;
+    }
+    if !has_version("zizmor", ZIZMOR_VERSION) {
+        with_conda("zizmor", &format!("zizmor={ZIZMOR_VERSION}"))
+            .or_else(|_| with_cargo(&format!("zizmor@{ZIZMOR_VERSION}")))?;
+    }
+    if !has_version("biome", BIOME_VERSION) {
+        // A global install with this prefix puts the program in the folder of tools.
+        with_npm(
+            "--global",
+            &tools_folder(),
+            &format!("@biomejs/biome@{BIOME_VERSION}"),
+        )?;
     }
     Ok(())
+}
+
+fn with_npm(option: &str, folder: &Path, package: &str) -> Result<()> {
+    with_apt(&["npm"], "npm")?;
+    std::fs::create_dir_all(folder)?;
+    let mut install = command("npm install --no-audit --no-fund --ignore-scripts");
+    install.args([option, "--prefix"]).arg(folder).arg(package);
+    install
+        .run()
+        .with_context(|| advice(package, &install.line()))
 }
 
 /// The programs that tests compare Perito with, or use to make real input.
@@ -202,14 +230,7 @@ pub fn axe_core() -> Result<Settings> {
     let folder = tools_folder().join(format!("axe-{AXE_VERSION}"));
     let script = folder.join("node_modules/axe-core/axe.min.js");
     if !script.exists() {
-        with_apt(&["npm"], "npm")?;
-        std::fs::create_dir_all(&folder)?;
-        let mut install =
-            command("npm install --no-save --no-audit --no-fund --ignore-scripts --prefix");
-        install.arg(&folder).arg(format!("axe-core@{AXE_VERSION}"));
-        install
-            .run()
-            .with_context(|| advice("axe-core", &install.line()))?;
+        with_npm("--no-save", &folder, &format!("axe-core@{AXE_VERSION}"))?;
     }
     ensure!(script.exists(), "{} is missing", script.display());
     Ok(vec![("AXE_CORE", script)])

@@ -7,13 +7,15 @@ use perito_core::gate::BranchGate;
 use perito_core::render::{self, Length};
 use perito_core::report::{BranchReport, Rule, UnmetCode};
 use perito_core::repository::Repository;
-use perito_core::{ProjectPolicy, Receiver, SignerList, Timestamp, VariantArray, limits};
+use perito_core::{
+    ProjectPolicy, Receiver, SignerList, Timestamp, VariantArray, limits, parse_time,
+};
+use perito_git::GitRepository;
+use perito_record::destination::{self, FileKind};
 
 use crate::args::{OutputArgs, OutputFormat, TrustArgs, choice};
 use crate::exit::Exit;
-use crate::git::{self, GitRepository};
 use crate::{options, output, terminal};
-use perito_core::parse_time;
 
 pub const EXIT_CODES: &str = "\
 Exit codes (where several apply, the first of 2, 1, 4, 3):
@@ -72,8 +74,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     )?;
 
     if let Some(path) = &args.annotations {
-        std::fs::write(path, render::branch_annotations(&report))
-            .with_context(|| format!("--annotations {}", path.display()))?;
+        let annotations = render::branch_annotations(&report);
+        if path == Path::new("/dev/stdout") {
+            output::write_bytes(annotations.as_bytes())?;
+        } else {
+            destination::write(path, FileKind::Annotations, annotations.as_bytes())
+                .context("--annotations")?;
+        }
     }
     if !args.output.quiet {
         print(&report, &args.output)?;
@@ -83,12 +90,12 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// The repository with its change since the base, and the base's name.
 pub fn open(directory: &Path, base: Option<&str>) -> Result<(GitRepository, String)> {
-    let mut repository = GitRepository::open(directory, None)?;
+    let mut repository = options::repository(directory)?;
     let base = match base {
         Some(base) => base.to_owned(),
         None => repository.default_base()?,
     };
-    let name = git::short_name(&base).to_owned();
+    let name = perito_git::short_name(&base).to_owned();
     repository
         .set_base(&base)
         .with_context(|| format!("the base {name}"))?;

@@ -1,7 +1,6 @@
 //! `perito handback`: holds an agent's completion report to the repository's record.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,11 +12,12 @@ use perito_core::write::{
     RecordSigner, ReportSource, handback_template,
 };
 use perito_core::{Digest, limits};
+use perito_git::BranchChange;
+use perito_record::destination::{self, FileKind};
 use perito_record::github::{self, Client, ReportLocation, Request};
 use perito_record::{Key, junit};
 
 use crate::exit::Exit;
-use crate::git::BranchChange;
 use crate::terminal::writer::PLAIN;
 use crate::{files, output, terminal};
 
@@ -255,6 +255,8 @@ fn write_record(
     out: &Path,
     earlier: Option<&EarlierRecord>,
 ) -> Result<Exit> {
+    destination::check(out, FileKind::Record)?;
+    destination::check(&signature_of(out), FileKind::Signature)?;
     let key = match (&args.signer, &args.sign_key) {
         (None, _) => None,
         (Some(_), Some(path)) => Some(Key::read(path)?),
@@ -282,13 +284,7 @@ fn write_record(
         Some(key) => Some(record.sign(|namespace, message| key.sign_ssh(namespace, message))?),
         None => None,
     };
-    save(
-        out,
-        &record.bytes(),
-        signature.as_deref(),
-        earlier.is_none(),
-    )
-    .with_context(|| format!("{} could not be written", out.display()))?;
+    save(out, &record.bytes(), signature.as_deref())?;
 
     output::print(|terminal| {
         if let Some(earlier) = earlier {
@@ -310,21 +306,13 @@ fn write_record(
     })
 }
 
-fn save(out: &Path, record: &[u8], signature: Option<&str>, may_replace: bool) -> io::Result<()> {
-    let create = |path: &Path| {
-        if may_replace {
-            File::create(path)
-        } else {
-            File::create_new(path)
-        }
-    };
-    create(out)?.write_all(record)?;
-    let signature_path = signature_of(out);
+fn save(out: &Path, record: &[u8], signature: Option<&str>) -> perito_record::Result<()> {
+    destination::write(out, FileKind::Record, record)?;
+    let path = signature_of(out);
     match signature {
-        Some(signature) => create(&signature_path)?.write_all(signature.as_bytes()),
+        Some(signature) => destination::write(&path, FileKind::Signature, signature.as_bytes()),
         // The signature of the record that was replaced would make this one invalid.
-        None if may_replace && signature_path.exists() => fs::remove_file(signature_path),
-        None => Ok(()),
+        None => destination::remove(&path, FileKind::Signature),
     }
 }
 

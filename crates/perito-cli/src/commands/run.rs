@@ -83,7 +83,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if let Some(receipt) = receipt {
         write_receipt(receipt, args, &finished)?;
     }
-    Ok(u8::try_from(finished.ending.exit_code()).map_or(ExitCode::FAILURE, ExitCode::from))
+    let mut code = finished.ending.exit_code();
+    if let Some(error) = &finished.write_error {
+        output::remark(&format!("the command's output was lost: {error}"));
+        // Run by itself, the command would have failed on that error.
+        code = code.max(1);
+    }
+    Ok(u8::try_from(code).map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
 fn receipt_options(args: &Args, file: &Path, folder: &Path) -> ReceiptOptions {

@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use perito_core::report::Tone;
 use perito_core::{Input, Report};
 use perito_record::Project;
+use perito_record::destination::{self, FileKind};
 use perito_record::seal::{Draft, SealOptions};
 
 use crate::exit::Exit;
 use crate::forecast::{self, Forecast, NewPacket};
-use crate::git::base_to_seal_against;
 use crate::output;
 use crate::terminal;
 use crate::terminal::writer::{BOLD, PLAIN, style_of};
@@ -43,14 +43,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::containing(Path::new("."))?;
-    let base = match &args.base {
-        Some(base) => base.clone(),
-        None => base_to_seal_against(project.root()),
-    };
     let draft = Draft::new(
         &project,
         &SealOptions {
-            base,
+            base: args.base.clone(),
             redact: args.redact,
         },
     )?;
@@ -61,6 +57,7 @@ pub fn run(args: Args) -> Result<Exit> {
             draft.default_path(),
         ),
     };
+    destination::check(&path, FileKind::Packet)?;
     show(&draft, &shown_path, !args.yes)?;
     if !args.yes && !is_confirmed(&shown_path)? {
         output::remark(

@@ -6,15 +6,14 @@ use anyhow::Result;
 use perito_core::ProjectPolicy;
 use perito_core::report::Tone;
 use perito_core::text::plural;
-use perito_record::Project;
 use perito_record::seal::{Draft, SealOptions};
 use perito_record::settings::{HookState, file_of};
 use perito_record::status::Status;
+use perito_record::{Error, Project};
 
 use super::init::is_on_path;
 use crate::exit::Exit;
 use crate::forecast::{self, Forecast, NewPacket};
-use crate::git::base_to_seal_against;
 use crate::output;
 use crate::terminal::writer::{BOLD, PLAIN, Terminal, style_of};
 
@@ -25,11 +24,16 @@ pub fn run(_args: &Args) -> Result<Exit> {
     let project = Project::containing(Path::new("."))?;
     let status = Status::of(&project);
     let options = SealOptions {
-        base: base_to_seal_against(project.root()),
+        base: None,
         redact: Vec::new(),
     };
     // Where there is nothing to seal or no key to sign with, the gate's own reason says what is missing.
-    let draft = Draft::new(&project, &options).ok();
+    let draft = Draft::new(&project, &options);
+    let damage = match (&draft, &status.last_event) {
+        (Err(error @ Error::DamagedLedger(_)), Ok(_)) => Some(error.to_string()),
+        _ => None,
+    };
+    let draft = draft.ok();
     let forecast = Forecast::of(&project, None, draft.as_ref().map(NewPacket::of));
     output::print(|terminal| {
         terminal.line(
@@ -42,7 +46,10 @@ pub fn run(_args: &Args) -> Result<Exit> {
         draw_hooks(terminal, &status);
         draw_key(terminal, &status);
         draw_ledger(terminal, &status);
-        forecast::draw(terminal, &forecast, "the work is sealed and committed");
+        match &damage {
+            Some(damage) => terminal.field("Cannot seal", style_of(Tone::Bad), damage),
+            None => forecast::draw(terminal, &forecast, "the work is sealed and committed"),
+        }
     })?;
     Ok(Exit::Success)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use perito_core::Purpose;
 use perito_core::file_set::{FileSet, Source};
 use perito_core::repository::Repository;
@@ -10,8 +10,8 @@ use perito_core::repository::Repository;
 use crate::args::{OutputArgs, VerifyArgs};
 use crate::exit::Exit;
 use crate::files::{self, DiskFiles};
+use crate::options;
 use crate::output::{Output, StoryMode};
-use crate::{git, options};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,10 +49,12 @@ pub fn check(
     if story_mode != StoryMode::Never && !args.needs_evidence() {
         receiver.purpose = Purpose::VerifyOrReview;
     }
-    let repository = match &args.repo {
-        Some(path) => Some(git::GitRepository::open(path, args.base.as_deref())?),
-        None => None,
-    };
+    let mut repository = args.repo.as_deref().map(options::repository).transpose()?;
+    if let (Some(repository), Some(base)) = (&mut repository, &args.base) {
+        repository
+            .set_base(base)
+            .with_context(|| format!("--base {base}"))?;
+    }
 
     let mut files = DiskFiles::default();
     let set = FileSet {

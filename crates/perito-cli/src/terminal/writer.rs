@@ -6,7 +6,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use indicatif::ProgressBar;
 use perito_core::report::Tone;
-use perito_core::text::visible;
+use perito_core::text::{is_workflow_command, visible};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -80,7 +80,8 @@ impl Terminal {
     }
 
     /// Prints a label and then one line of text. Wrapped lines are indented under the text, so that
-    /// text from evidence can never start a line and pass for Perito's own.
+    /// text from evidence can never start a line and pass for Perito's own. A line that a
+    /// workflow would take for a command gets a backslash in front.
     pub fn line(&mut self, (lead_style, lead): (Style, &str), (style, text): (Style, &str)) {
         let lead = visible(lead);
         let text = visible(text);
@@ -98,8 +99,10 @@ impl Terminal {
         for (index, line) in lines.iter().enumerate() {
             let lead = if index == 0 { &*lead } else { "" };
             let padding = if index == 0 { 0 } else { indent };
+            let start = if lead.trim().is_empty() { line } else { lead };
+            let guard = if is_workflow_command(start) { "\\" } else { "" };
             self.raw(&format!(
-                "{lead_style}{lead}{lead_style:#}{:padding$}{style}{line}{style:#}\n",
+                "{guard}{lead_style}{lead}{lead_style:#}{:padding$}{style}{line}{style:#}\n",
                 ""
             ));
         }

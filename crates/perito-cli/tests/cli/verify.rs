@@ -145,7 +145,7 @@ fn a_folder_of_mixed_formats_verifies_in_one_run_and_damage_hides_nothing() {
     scratch.write("deep/blank.proofpack.json", "{}");
     scratch.write("deep/signed.json", "{}");
     scratch.write("deep/signed.json.sig", "");
-    let summary = "12 checked: 4 invalid, 1 untrusted, 7 verified; the work does not pass in 1; 2 with findings; 7 other files skipped.";
+    let summary = "12 checked: 4 invalid, 1 untrusted, 7 verified; the work does not pass in 1; 2 with findings; 5 other files skipped.";
     scratch
         .perito("verify . --allowed-signers allowed_signers")
         .exits(1)

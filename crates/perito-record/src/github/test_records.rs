@@ -118,9 +118,7 @@ fn runs(
             target: Target::Download,
             ..Query::get(Kind::Artifact, &path)
         };
-        let counts = client.read(&query, |answer| {
-            count_in_archive(&answer.body, &record.path)
-        })?;
+        let counts = client.read(&query, |answer| count_in_artifact(&answer.body, record))?;
         if let Some(counts) = counts.flatten() {
             runs.push(Run {
                 run_id: run.id,
@@ -185,6 +183,17 @@ impl Job {
     }
 }
 
+/// `None` if the artifact has no file at the record's path.
+fn count_in_artifact(body: &[u8], record: &JunitRecord) -> Result<Option<Counts>, String> {
+    // With `archive: false`, upload-artifact stores one bare file, and names the artifact after it.
+    let is_bare_file = !body.starts_with(b"PK") && record.path == record.artifact;
+    if is_bare_file {
+        count(body).map(Some)
+    } else {
+        count_in_archive(body, &record.path)
+    }
+}
+
 /// `None` if the archive has no file at `path`.
 fn count_in_archive(archive: &[u8], path: &str) -> Result<Option<Counts>, String> {
     const DAMAGED: &str = "the artifact is not a readable ZIP archive";
@@ -198,13 +207,15 @@ fn count_in_archive(archive: &[u8], path: &str) -> Result<Option<Counts>, String
     file.take(junit::MAX_BYTES + 1)
         .read_to_end(&mut xml)
         .map_err(|_| DAMAGED)?;
+    count(&xml).map(Some)
+}
+
+fn count(xml: &[u8]) -> Result<Counts, String> {
     if xml.len() as u64 > junit::MAX_BYTES {
         return Err(format!(
             "the file is larger than {} MiB",
             junit::MAX_BYTES >> 20
         ));
     }
-    junit::count(&xml)
-        .map(Some)
-        .map_err(|error| error.to_string())
+    junit::count(xml).map_err(|error| error.to_string())
 }

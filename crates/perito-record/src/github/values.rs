@@ -59,7 +59,7 @@ impl fmt::Display for Repository {
     }
 }
 
-/// A time in UTC. It is recorded as GitHub spelled it.
+/// A time in UTC. It is recorded as GitHub spelled it, unless GitHub gave it with an offset.
 #[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(try_from = "String")]
 pub(super) struct Time(String);
@@ -75,10 +75,11 @@ impl TryFrom<String> for Time {
     type Error = &'static str;
 
     fn try_from(time: String) -> Result<Self, Self::Error> {
-        if time.len() < 20 || !time.ends_with('Z') || time.parse::<Timestamp>().is_err() {
-            return Err("not a time in UTC");
+        match time.parse::<Timestamp>() {
+            Ok(_) if time.len() >= 20 && time.ends_with('Z') => Ok(Self(time)),
+            Ok(parsed) if time.len() >= 20 => Ok(Self(parsed.to_string())),
+            _ => Err("not a time"),
         }
-        Ok(Self(time))
     }
 }
 

@@ -23,13 +23,15 @@ impl Recording<'_> {
         };
         // A repository with no commit has no reflog either.
         let reflog = git
-            .line(&[
+            .line(
                 "log",
-                "--walk-reflogs",
-                "--no-show-signature",
-                MOST_COMMITS,
-                "--format=%H%x00%gs%x00%s",
-            ])
+                &[
+                    "--walk-reflogs",
+                    "--no-show-signature",
+                    MOST_COMMITS,
+                    "--format=%H%x00%gs%x00%s",
+                ],
+            )
             .unwrap_or_default();
         let entries = reflog
             .lines()

@@ -11,12 +11,12 @@ use std::time::SystemTime;
 
 use perito_core::Digest;
 use perito_core::repository::path_from_bytes;
+use perito_git::{Git, fields};
 use rayon::prelude::*;
 
 use super::rules::IgnoreRules;
 use crate::error::{AtPath, Result};
 use crate::files;
-use crate::git::{Git, fields};
 
 /// Proctor reads no longer file as text.
 const LONGEST_TEXT: u64 = 1_000_000;
@@ -59,8 +59,8 @@ impl FolderContent {
             // Both fail outside a repository, where nothing is tracked.
             || {
                 (
-                    git.output(&["ls-files", "-z"], b"").unwrap_or_default(),
-                    git.commit("HEAD"),
+                    git.run_for_bytes("ls-files", &["-z"]).unwrap_or_default(),
+                    git.commit("HEAD").unwrap_or_default(),
                 )
             },
             || list_files(root, "", rules, earlier.is_none(), &mut paths),

@@ -13,6 +13,7 @@ use similar::TextDiff;
 
 use super::folder::FolderContent;
 use super::rules::IgnoreRules;
+use crate::destination::{self, FileKind};
 use crate::error::{AtPath, Result};
 use crate::key::Key;
 use crate::privacy::Privacy;
@@ -64,7 +65,7 @@ impl ReceiptWriter {
         {
             path.parent().unwrap_or(path).read_dir().at(path)?;
         }
-        let own_file = files::check_writable(&options.file)?;
+        let own_file = destination::prepare(&options.file, FileKind::Receipt)?;
         let mut rules = IgnoreRules::new(&root, options.ignore_file.as_deref(), own_file)?;
         let started = batch::now();
         let before = FolderContent::read(&root, &mut rules, None)?;
@@ -109,7 +110,7 @@ impl ReceiptWriter {
         };
         let file = run.into_receipt(&self.key.public_der()?, |message| self.key.sign(message))?;
         let report = self.key.verify_own(&self.options.file, file.clone())?;
-        files::replace(&self.options.file, &file)?;
+        destination::write(&self.options.file, FileKind::Receipt, &file)?;
         Ok(report)
     }
 

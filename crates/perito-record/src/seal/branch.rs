@@ -1,8 +1,8 @@
 //! The branch that is sealed, and its base.
 
 use crate::error::{Error, Result};
-use crate::git::Git;
 use crate::project::{Project, case_of_branch};
+use perito_git::Git;
 
 pub(super) struct Branch {
     pub name: String,
@@ -18,11 +18,16 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    pub fn current(project: &Project, base: &str) -> Result<Self> {
+    pub fn current(project: &Project, base: Option<&str>) -> Result<Self> {
         let git = project.git();
-        let base_commit = match git.commit(base) {
+        // Where the gate would have no base, as before the first commit, the work is a change to HEAD.
+        let base = &match base {
+            Some(base) => base.to_owned(),
+            None => git.default_base().unwrap_or_else(|_| "HEAD".to_owned()),
+        };
+        let base_commit = match git.base_commit(base)? {
             Some(commit) => commit,
-            None if git.commit("HEAD").is_none() => String::new(),
+            None if git.commit("HEAD")?.is_none() => String::new(),
             None => return Err(Error::UnknownBase(base.to_owned())),
         };
         let name = project.branch();
@@ -38,26 +43,28 @@ impl Branch {
     }
 
     /// The commit of the base from which a commit of the branch starts.
-    pub fn start_of(&self, git: Git<'_>, commit: &str) -> Result<String> {
+    pub fn start_of(&self, git: &Git, commit: &str) -> Result<String> {
         if commit.is_empty() || self.base_commit.is_empty() {
             return Ok(String::new());
         }
-        git.line(&["merge-base", &self.base_commit, commit])
+        git.line("merge-base", &[&self.base_commit, commit])
             .map_err(|_| Error::UnknownBase(self.base_commit.clone()))
     }
 
-    fn read_reflog(&mut self, git: Git<'_>) {
+    fn read_reflog(&mut self, git: &Git) {
         let reference = format!("refs/heads/{}", self.name);
         let reflog = git
-            .line(&[
+            .line(
                 "log",
-                "--walk-reflogs",
-                "--no-show-signature",
-                "--date=unix",
-                "--format=%gd %gs",
-                &reference,
-                "--",
-            ])
+                &[
+                    "--walk-reflogs",
+                    "--no-show-signature",
+                    "--date=unix",
+                    "--format=%gd %gs",
+                    &reference,
+                    "--",
+                ],
+            )
             .unwrap_or_default();
         for entry in reflog.lines() {
             let Some((selector, reason)) = entry.split_once("} ") else {
@@ -85,16 +92,18 @@ impl Branch {
 }
 
 /// `main` for `origin/main`.
-fn local_name(git: Git<'_>, revision: &str) -> String {
+fn local_name(git: &Git, revision: &str) -> String {
     let full = git
-        .line(&[
+        .line(
             "rev-parse",
-            "--verify",
-            "--quiet",
-            "--symbolic-full-name",
-            "--end-of-options",
-            revision,
-        ])
+            &[
+                "--verify",
+                "--quiet",
+                "--symbolic-full-name",
+                "--end-of-options",
+                revision,
+            ],
+        )
         .unwrap_or_default();
     match full
         .strip_prefix("refs/remotes/")

@@ -98,7 +98,7 @@ pub(super) fn holds_any_of(project: &Project, event: &LedgerEvent<'_>, sealed: &
     if let Some(commit) = event.commit() {
         let git = project.git();
         let is_ancestor = |of: &str| {
-            git.line(&["merge-base", "--is-ancestor", &commit, of])
+            git.line("merge-base", &["--is-ancestor", &commit, of])
                 .is_ok()
         };
         return is_ancestor("HEAD") && !is_ancestor(&sealed.base);

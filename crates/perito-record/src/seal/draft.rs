@@ -12,20 +12,21 @@ use super::branch::Branch;
 use super::changes::{BranchChanges, holds_any_of};
 use super::selection::select;
 use crate::batch::{Batch, NO_SESSION};
+use crate::destination::{self, FileKind};
 use crate::error::{Error, Result};
 use crate::key::Key;
 use crate::ledger::Ledger;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
-use crate::{EVIDENCE_FOLDER, files, timestamp};
+use crate::{EVIDENCE_FOLDER, timestamp};
 
 /// How many of the last events on the base are searched for work that the branch now holds.
 const RECENT_EVENTS: u64 = 5_000;
 
 /// What to seal.
 pub struct SealOptions {
-    /// What the branch will be merged into.
-    pub base: String,
+    /// What the branch will be merged into, if not the base that the gate would choose.
+    pub base: Option<String>,
     /// The numbers of the events whose payloads are left out.
     pub redact: Vec<u64>,
 }
@@ -46,7 +47,7 @@ impl Draft {
     /// Gathers the branch's work.
     pub fn new(project: &Project, options: &SealOptions) -> Result<Self> {
         let key = Key::load()?;
-        let branch = Branch::current(project, &options.base)?;
+        let branch = Branch::current(project, options.base.as_deref())?;
         let (mut text, mut chain_end) = {
             let mut ledger = Ledger::open(project)?;
             (ledger.text_from(0)?, ledger.end())
@@ -144,7 +145,7 @@ impl Draft {
                 report.timestamp.message.trim_end_matches('.')
             )));
         }
-        files::replace(path, &file)?;
+        destination::write(path, FileKind::Packet, &file)?;
         Ok(report)
     }
 

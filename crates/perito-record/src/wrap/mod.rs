@@ -32,6 +32,8 @@ pub struct Finished {
     pub output: String,
     /// Whether the command printed more than `output` holds.
     pub is_cut: bool,
+    /// Why some output could not be passed on, as on a full disk.
+    pub write_error: Option<io::Error>,
 }
 
 /// Runs `command` in `folder`, or else in the current folder, and passes its output on as it comes.
@@ -53,10 +55,12 @@ pub fn run(command: &[OsString], folder: Option<&Path>) -> Finished {
             "no command was given",
         )),
     };
+    let write_error = tail.take_write_error();
     let (output, is_cut) = tail.take();
     Finished {
         ending,
         output,
         is_cut,
+        write_error,
     }
 }

@@ -70,7 +70,10 @@ impl Relay {
         kept.push(bytes);
         // Closing our pipe passes a broken pipe on to the command, as in `yes | head`. A terminal
         // cannot be closed that way, so it is still read, or the command would block.
-        if write_all(&mut self.destination, bytes).is_err() && !self.is_terminal {
+        if let Err(error) = write_all(&mut self.destination, bytes)
+            && kept.is_reader_gone(error)
+            && !self.is_terminal
+        {
             return None;
         }
         Some(count)

@@ -1,6 +1,7 @@
 //! The end of a command's output, gathered from several streams.
 
 use std::collections::VecDeque;
+use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Test runners print their summary last, and this holds it with the failures above it.
@@ -19,6 +20,7 @@ struct Kept {
     /// Each stream's unfinished line. Only whole lines are merged, so that one stream cannot split
     /// another's test summary, or a secret that is still to be masked.
     unfinished: Vec<Vec<u8>>,
+    write_error: Option<io::Error>,
 }
 
 /// One stream's way into a [`Tail`].
@@ -35,6 +37,11 @@ impl Tail {
             tail: self.clone(),
             index: kept.unfinished.len() - 1,
         }
+    }
+
+    /// Why some output could not be passed on, if that happened.
+    pub fn take_write_error(&self) -> Option<io::Error> {
+        self.lock().write_error.take()
     }
 
     /// The text, and whether its start was dropped.
@@ -71,6 +78,16 @@ impl Kept {
 }
 
 impl Stream {
+    /// Notes that output could not be passed on. Returns whether that is because its reader has gone,
+    /// as in `yes | head`, which is no fault.
+    pub fn is_reader_gone(&self, error: io::Error) -> bool {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            return true;
+        }
+        self.tail.lock().write_error.get_or_insert(error);
+        false
+    }
+
     pub fn push(&self, bytes: &[u8]) {
         let mut kept = self.tail.lock();
         let Some(held) = kept.unfinished.get_mut(self.index) else {

@@ -97,7 +97,7 @@ fn relay(
                 .write_all(bytes)
                 .and_then(|()| destination.flush());
             let _ = progress.send(Progress::Written(count));
-            if written.is_err() {
+            if written.is_err_and(|error| kept.is_reader_gone(error)) {
                 return;
             }
         }

@@ -24,6 +24,12 @@ fn the_action_runs_the_gate_and_always_writes_a_summary() {
         ran
     };
     run("GITHUB_BASE_REF=main", 0, "The gate passes");
+    run("PERITO_BASE=main", 0, "The gate passes");
+    run(
+        "PERITO_PATHS=.perito/evidence PERITO_CHANGED_ONLY=true PERITO_REPO=. PERITO_BASE=main",
+        3,
+        "Unconfirmed",
+    );
     run("PERITO_BASE=nowhere", 2, "the base nowhere");
     run("PERITO_REQUIRE=timestamp", 2, "go with paths");
     run(
@@ -38,6 +44,11 @@ fn the_action_runs_the_gate_and_always_writes_a_summary() {
     run("", 4, "The gate fails")
         .says("\n::error file=.perito/policy.toml,title=Perito policy-changed::");
     run("PERITO_WAIVE=policy-changed", 0, "with a waiver");
+    run(
+        "PERITO_WAIVE=$'\\ntest-deleted\\npolicy-changed\\n'",
+        0,
+        "with a waiver",
+    );
 }
 
 #[test]

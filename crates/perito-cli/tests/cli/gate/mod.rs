@@ -3,8 +3,9 @@
 mod action;
 mod diff;
 mod dishonest;
-mod flow;
+pub mod flow;
 mod honest;
+mod hosts;
 mod other_producers;
 mod policy;
 mod report;

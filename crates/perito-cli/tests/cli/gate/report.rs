@@ -55,7 +55,12 @@ fn markdown_fits_a_comment_and_file_names_stay_text() {
         annotations.contains(r"::error file=tests/test_\n%3A%3Aerror%3A%3Aa%2Cb.py,title="),
         "{annotations}"
     );
-    assert_eq!(annotations.lines().count(), 50);
+    for level in ["::error ", "::warning ", "::notice "] {
+        let of_level = annotations.lines().filter(|line| line.starts_with(level));
+        assert!(of_level.count() <= 10, "{annotations}");
+    }
+    assert_eq!(annotations.matches("::error ").count(), 10);
+    assert!(annotations.ends_with("more are not shown here. The report has them all.\n"));
 }
 
 #[test]

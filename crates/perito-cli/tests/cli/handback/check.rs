@@ -273,3 +273,73 @@ fn bad_input_is_refused_before_any_request() {
     }
     assert!(mock.server.requests().is_empty());
 }
+
+#[test]
+fn deployments_are_asked_for_by_commit_and_a_deleted_status_is_no_failure() {
+    let mut work = honest_work();
+    work["evidence"]["deployments"][0]["deployments"][0]["sha"] = HEAD.into();
+    let mock = Mock::of(&work);
+    mock.check().exits(0);
+    let mut listings = mock.server.requests();
+    listings.retain(|request| request.path.ends_with("/deployments"));
+    assert_eq!(listings.len(), 1);
+    assert_eq!(listings[0].parameter("sha"), Some(HEAD));
+
+    // The work was merged in October 2026, so it is older than 90 days from now on.
+    let mock = Mock::with_fault(&work, |request| {
+        let only_status = json!([{ "state": "inactive", "created_at": "2026-10-02T00:00:00Z" }]);
+        request
+            .path
+            .ends_with("/statuses")
+            .then(|| Reply::json(only_status))
+    });
+    mock.check().exits(4).says("90 days");
+    assert_eq!(
+        mock.reasons(),
+        ["unverifiable source_unreadable:deployments"]
+    );
+}
+
+#[test]
+fn a_jobs_times_may_have_an_offset_and_its_artifact_may_be_a_bare_file() {
+    let mut work = honest_work();
+    for pointer in [
+        "/block/value/tests/0/record",
+        "/evidence/testRecords/0/record",
+    ] {
+        let record = work.pointer_mut(pointer).unwrap();
+        record["artifact"] = "junit.xml".into();
+        record["path"] = "junit.xml".into();
+    }
+    let job = json!({
+        "name": work["evidence"]["testRecords"][0]["record"]["job"], "run_attempt": 1,
+        "started_at": "2026-10-01T06:00:00-07:00", "completed_at": "2026-10-01T15:10:00.000+02:00",
+    });
+    let claimed = &work["block"]["value"]["tests"][0];
+    let [count, failures] = ["count", "failures"].map(|it| claimed[it].as_u64().unwrap() as usize);
+    let xml = format!(
+        "<testsuite>{}{}</testsuite>",
+        "<testcase/>".repeat(count - failures),
+        "<testcase><failure/></testcase>".repeat(failures)
+    );
+    let mock = Mock::with_fault(&work, move |request| {
+        if request.path.ends_with("/jobs") {
+            return Some(Reply::json(json!({ "total_count": 1, "jobs": [job] })));
+        }
+        request
+            .path
+            .starts_with("/storage/")
+            .then(|| Reply::new(200, xml.clone()))
+    });
+    mock.check().exits(0);
+}
+
+#[test]
+fn a_record_replaces_no_other_kind_of_file() {
+    for name in ["out.json", "out.json.sig"] {
+        let mock = Mock::of(&honest_work());
+        mock.scratch.write(name, "{}");
+        mock.check().exits(2).says("was left alone");
+        assert_eq!(mock.scratch.read(name), b"{}");
+    }
+}

@@ -220,7 +220,8 @@ pub fn answer(work: &Value, request: &Request) -> Reply {
             let listed = deployments.iter().map(|deployment| {
                 json!({ "id": deployment["id"], "sha": deployment["sha"], "created_at": evidence["pullRequest"]["mergedAt"] })
             });
-            page(request, None, listed.chain([before_merge]))
+            let wanted = request.parameter("sha");
+            page(request, None, listed.chain([before_merge]).filter(|it| wanted.is_none_or(|sha| it["sha"] == sha)))
         }
         ["deployments", _, "statuses"] => page(request, None, [
             json!({ "state": "pending", "created_at": evidence["pullRequest"]["mergedAt"] }),

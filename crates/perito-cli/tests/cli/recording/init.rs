@@ -63,7 +63,11 @@ fn other_settings_are_kept_and_removal_gives_them_back() {
     let own = json!({ "zeta": 1, "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "notify-send done" }] }] }, "alpha": [true] });
     place.write(CLAUDE_SETTINGS, &format!("\u{feff}{}\r\n", own));
     place.sh("perito init").exits(0);
-    let merged: Value = place.read(CLAUDE_SETTINGS).parse().unwrap();
+    let merged: Value = place
+        .read(CLAUDE_SETTINGS)
+        .trim_start_matches('\u{feff}')
+        .parse()
+        .unwrap();
     assert_eq!(merged["hooks"]["Stop"][0], own["hooks"]["Stop"][0]);
     assert_eq!(
         merged["hooks"]["Stop"][1]["hooks"][0]["command"],
@@ -71,14 +75,7 @@ fn other_settings_are_kept_and_removal_gives_them_back() {
     );
 
     place.sh("perito init --remove").exits(0);
-    assert_eq!(
-        place
-            .read(CLAUDE_SETTINGS)
-            .parse::<Value>()
-            .unwrap()
-            .to_string(),
-        own.to_string()
-    );
+    assert_eq!(place.read(CLAUDE_SETTINGS), format!("\u{feff}{own}\r\n"));
     place.sh("test ! -e .codex/hooks.json && test -e ~/.config/perito/signing_key && test -e .perito/policy.toml").exits(0);
 }
 

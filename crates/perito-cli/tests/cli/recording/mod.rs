@@ -14,3 +14,4 @@ mod run_with_pipes;
 mod seal;
 mod timestamping;
 pub mod workplace;
+mod written_files;

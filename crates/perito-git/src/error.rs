@@ -1,0 +1,42 @@
+//! Why a repository cannot be compared with its base.
+
+use perito_core::repository::RepositoryError;
+
+use crate::base::how_to_fetch;
+
+/// Each message says what is wrong and what to do.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its case")]
+pub enum Error {
+    #[error(transparent)]
+    Git(#[from] RepositoryError),
+    #[error("The branch has no commit yet. Make one, and try again.")]
+    NoCommit,
+    #[error("HEAD is detached, so it may not be the pull request's head. Check out the branch.")]
+    Detached,
+    #[error(
+        "The repository has no default branch to compare with. Name the base with --base. If the clone is \
+         shallow or has only one branch, fetch the base first, {}.",
+        how_to_fetch()
+    )]
+    NoDefaultBranch,
+    #[error(
+        "The repository has no such commit. Check the name. If the clone is shallow or has only one branch, \
+         fetch the base, {}.",
+        how_to_fetch()
+    )]
+    UnknownBase,
+    #[error("The base shares no history with HEAD.")]
+    UnrelatedBase,
+    #[error(
+        "The clone is too shallow to show what changed since the base. Deepen it, {}.",
+        how_to_fetch()
+    )]
+    TooShallow,
+    #[error(
+        "The merge queue's event cannot be read, so its base is not known. Name it with --base."
+    )]
+    UnreadableMergeGroup,
+    #[error("The name of a changed file is not UTF-8, so a block cannot hold it.")]
+    PathNotText,
+}
