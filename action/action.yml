@@ -19,7 +19,7 @@ inputs:
   certificate-identity:
     description: Sigstore signers to trust, one on each line
   certificate-oidc-issuer:
-    description: The OIDC issuer of those signers
+    description: The OIDC issuer of those signers. Leave it out, and give trusted-root, where their certificates have none
   source-repo:
     description: The repository that the signing workflow must have run for, as OWNER/REPO
   trusted-root:
@@ -38,7 +38,7 @@ inputs:
   repo:
     description: The repository. The gate takes the current folder by default
   base:
-    description: What the branch is to be merged into. The gate takes the pull request's base by default
+    description: What the branch is to be merged into. The gate takes the base of the pull request or the merge queue by default
 
 outputs:
   exit-code:

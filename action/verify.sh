@@ -48,7 +48,10 @@ verify() {
   # squash merge has since removed.
   if [[ ${PERITO_CHANGED_ONLY:-} == true ]]; then
     is_given "${PERITO_BASE:-}" || refuse "The input changed-only needs base." || return
-    git diff --name-only -z --relative --diff-filter=d --end-of-options "$PERITO_BASE...HEAD" \
+    # A job's checkout has origin/main and no main.
+    local base=$PERITO_BASE
+    git rev-parse --verify --quiet --end-of-options "$base" >/dev/null || base=refs/remotes/origin/$base
+    git diff --name-only -z --relative --diff-filter=d --end-of-options "$base...HEAD" \
       -- "${arguments[@]:$first_path}" >"$scratch/changed" ||
       refuse "The base is not in this clone, or the clone is too shallow. Check base, and set fetch-depth: 0 in actions/checkout." || return
     [[ -s $scratch/changed ]] || refuse "No evidence was added or changed since the base." || return
@@ -70,9 +73,8 @@ add --repo= "${PERITO_REPO:-}"
 add --base= "${PERITO_BASE:-}"
 if [[ ${PERITO_ALLOW_UNCONFIRMED:-} == true ]]; then arguments+=(--allow-unconfirmed); fi
 
-if is_given "${PERITO_PATHS:-}"; then command=verify; else command=gate; fi
 code=0
-"$command" >"$scratch/report" 2>"$scratch/remarks" || code=$?
+if is_given "${PERITO_PATHS:-}"; then verify; else gate; fi >"$scratch/report" 2>"$scratch/remarks" || code=$?
 
 if [[ ! -s $scratch/report ]]; then echo "### ❌ Perito could not run" >"$scratch/report"; fi
 if [[ -s $scratch/remarks ]]; then

@@ -1,12 +1,8 @@
 name: Pages
 
-# By default, GitHub lets only the default branch deploy Pages, and a tag's own run may not. A run that
-# follows another workflow belongs to the default branch.
-on:
-  workflow_run:
-    workflows: [Release]
-    types: [completed]
-  workflow_dispatch:
+# By default, GitHub lets only the default branch deploy Pages, and a tag's own run may not. So the
+# release workflow starts this one on that branch.
+on: workflow_dispatch
 
 permissions:
   contents: read
@@ -15,7 +11,6 @@ concurrency: pages
 
 jobs:
   deploy:
-    if: github.event_name == 'workflow_dispatch' || github.event.workflow_run.conclusion == 'success'
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -31,8 +26,8 @@ jobs:
           gh release download --repo "$GITHUB_REPOSITORY" --pattern perito.html --output site/index.html
         env:
           GH_TOKEN: ${{ github.token }}
-      - uses: actions/upload-pages-artifact@v5
+      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           path: site
       - id: deploy
-        uses: actions/deploy-pages@v5
+        uses: actions/deploy-pages@cd2ce8fcbc39b97be8ca5fce6e763baed58fa128 # v5.0.0

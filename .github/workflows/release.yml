@@ -25,14 +25,16 @@ jobs:
     env:
       NAME: perito-${{ github.ref_name }}-${{ matrix.target }}
       TARGET: ${{ matrix.target }}
+      CC_x86_64_unknown_linux_musl: musl-gcc
+      CC_aarch64_unknown_linux_musl: musl-gcc
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
       - run: rustup target add "$TARGET"
       # The static binaries' allocator is written in C.
       - if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update && sudo apt-get install --yes musl-tools
-          echo "CC_${TARGET//-/_}=musl-gcc" >> "$GITHUB_ENV"
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
       - run: cargo install --locked --path crates/perito-cli --target "$TARGET" --root "$NAME" --no-track
       - name: Try it, and pack it with its manual pages and completions
         run: |
@@ -44,7 +46,7 @@ jobs:
           done
           cp LICENSE README.md "$NAME"
           tar -czf "$NAME.tar.gz" "$NAME"
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: ${{ matrix.target }}
           path: "*.tar.gz"
@@ -52,12 +54,14 @@ jobs:
   page:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
       # The page's bytes depend on the compiler, so it is the one that Cargo.toml names.
       - run: rustup toolchain install --profile minimal 1.95.0
       - run: cargo +1.95.0 xtask page
       - run: cp dist/index.html perito.html
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: page
           path: perito.html
@@ -67,11 +71,15 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
+      actions: write
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           merge-multiple: true
       - run: sha256sum perito* > SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes perito* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - run: gh workflow run pages.yml --repo "$GITHUB_REPOSITORY"
         env:
           GH_TOKEN: ${{ github.token }}
