@@ -31,43 +31,48 @@
 )]
 
 mod crosscheck;
-mod crypto;
-mod encoding;
 mod formats;
-pub mod limits;
 pub mod report;
 mod review;
-mod trust;
 mod verify;
+mod work;
 #[cfg(feature = "write")]
 pub mod write;
 
-pub use jiff::Timestamp;
-pub use strum::VariantArray;
-
-pub use crate::crosscheck::head::Head;
-pub use crate::crosscheck::repository;
-pub use crate::crosscheck::work_tree;
-pub use crate::crypto::digest::{Digest, Hasher};
-pub use crate::crypto::timestamp::{Imprint, ImprintDigestError, TimestampReport, TimestampStatus};
-pub use crate::crypto::x509::certificate::{Certificate, CertificateFileError};
-pub use crate::crypto::x509::fulcio::CertificateIdentity;
-pub use crate::crypto::x509::store::CertificateStore;
-pub use crate::encoding::text;
-pub use crate::encoding::time::{NotATime, parse_time};
-pub use crate::formats::testigo::Profile;
+pub use crate::crosscheck::{repository, work_tree};
 pub use crate::formats::transcript::{Agent, TranscriptHeader};
 pub use crate::report::{Report, Verdict, render, story};
-pub use crate::trust::{
-    Signer, SignerList, SigstoreRoot, Trust, TrustError, TrustFile, TrustedIdentity,
-};
 pub use crate::verify::evidence::{Evidence, Part, examine, verify};
 pub use crate::verify::file_kind::FileKind;
 pub use crate::verify::file_set;
-#[cfg(feature = "gate")]
-pub use crate::verify::gate::{self, PolicyError, ProjectPolicy};
 pub use crate::verify::options::{Input, Purpose, Receiver};
 pub use crate::verify::policy::{Policy, Requirement, UnknownRequirement};
+pub use jiff::Timestamp;
+pub use perito_encoding::digest::{Digest, Hasher};
+pub use perito_encoding::limits;
+pub use perito_encoding::time::{NotATime, parse_time};
+pub use perito_evidence::crypto::timestamp::{
+    Imprint, ImprintDigestError, TimestampReport, TimestampStatus,
+};
+pub use perito_evidence::crypto::x509::certificate::{Certificate, CertificateFileError};
+pub use perito_evidence::crypto::x509::fulcio::CertificateIdentity;
+pub use perito_evidence::crypto::x509::store::CertificateStore;
+pub use perito_evidence::formats::testigo::Profile;
+pub use perito_evidence::formats::testigo::head::Head;
+pub use perito_evidence::trust::{
+    Signer, SignerList, SigstoreRoot, Trust, TrustError, TrustFile, TrustedIdentity,
+};
+pub use strum::VariantArray;
+
+#[cfg(feature = "gate")]
+pub use crate::verify::gate::{self, PolicyError, ProjectPolicy};
 
 /// This crate's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Reading text, and showing text from evidence safely.
+pub mod text {
+    pub use perito_encoding::text::{
+        clip, compare_utf16, decode, is_workflow_command, plural, visible, visible_block,
+    };
+}

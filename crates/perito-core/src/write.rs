@@ -3,12 +3,6 @@
 //! An agent's [`AgentEvent`]s become [`NewEvent`]s, a [`ChainEnd`] links them into a ledger, and
 //! [`Packet::sign`] signs part of that. Like the rest of the crate it reads no file and holds no secret.
 
-pub use crate::formats::dunstan::writer::{
-    AgentReport, BlockClaims, ClaimedDeployment, ClaimedReference, ClaimedTests, DunstanRecord,
-    EarlierRecord, EvidenceChange, JunitRecord, RecordError, RecordMetadata, RecordRow,
-    RecordSigner, ReportSource, handback_template, is_github_repository, same_issue, to_the_second,
-};
-pub use crate::formats::proctor::writer::{ChangedFile, FileHashes, ReceiptError, WrappedRun};
 pub use crate::formats::testigo::agent_event::{
     AgentEvent, BackgroundResult, CallInput, Excerpt, GapReason, RefusedBy, ToolCall, ToolResult,
 };

@@ -91,7 +91,8 @@ impl Batch {
     }
 }
 
-pub(crate) fn now() -> Timestamp {
+/// The present time.
+pub fn now() -> Timestamp {
     Timestamp::from_millisecond(now_in_millis()).unwrap_or_default()
 }
 

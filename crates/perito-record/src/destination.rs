@@ -8,7 +8,8 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use perito_core::report::Format;
-use perito_core::{Input, Receiver, Timestamp, limits, text};
+use perito_core::{Input, Receiver, Timestamp, text};
+use perito_encoding::limits;
 use perito_git::Git;
 use tempfile::NamedTempFile;
 

@@ -4,9 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use perito_core::repository::RepositoryError;
-use perito_core::write::{PacketError, ReceiptError};
+use perito_core::write::PacketError;
 
 use crate::destination::Refusal;
+use crate::receipt::run::ReceiptError;
 
 /// The result of anything in this crate.
 pub type Result<T> = std::result::Result<T, Error>;

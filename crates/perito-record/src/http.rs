@@ -21,7 +21,7 @@ pub enum TlsError {
 }
 
 /// A client for `url` that follows no redirect, and gives up on a request after `time_limit`.
-pub(crate) fn client(url: &ureq::http::Uri, time_limit: Duration) -> Result<Agent, TlsError> {
+pub fn client(url: &ureq::http::Uri, time_limit: Duration) -> Result<Agent, TlsError> {
     let mut config = Agent::config_builder()
         .max_redirects(0)
         .http_status_as_error(false)
@@ -39,7 +39,7 @@ pub(crate) fn client(url: &ureq::http::Uri, time_limit: Duration) -> Result<Agen
 }
 
 /// Whether this is an `http` or `https` address on this machine.
-pub(crate) fn is_loopback(url: &ureq::http::Uri) -> bool {
+pub fn is_loopback(url: &ureq::http::Uri) -> bool {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
     matches!(url.scheme_str(), Some("http" | "https"))
         && (host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()))

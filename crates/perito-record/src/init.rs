@@ -1,6 +1,7 @@
 //! Sets up recording in a project, and takes it out again.
 
-use perito_core::{Agent, ProjectPolicy, SignerList};
+use perito_core::ProjectPolicy;
+use perito_core::{Agent, SignerList};
 
 use crate::error::{Error, Result};
 use crate::key::Key;

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
-use perito_core::{Digest, ProjectPolicy};
+use perito_core::Digest;
+use perito_core::ProjectPolicy;
 use perito_git::Git;
 
 use crate::error::{AtPath, Error, Result};

@@ -334,7 +334,13 @@ impl<'a> Check<'a> {
                 reason = Some("The result that it was picked for is no longer there.".to_owned());
             } else if purpose == Purpose::Signature {
                 // A signature on an empty page is not a mistake: its record may be given next.
-                if !is_page_empty && file.origin != Origin::Folder {
+                let is_replaced = outcome.results.reports.iter().any(|(_, report)| {
+                    file.name.strip_suffix(".sig") == Some(&report.file)
+                        && has_good_signature(report)
+                });
+                if is_replaced {
+                    reason = Some("A later signature for the same file replaces it.".to_owned());
+                } else if !is_page_empty && file.origin != Origin::Folder {
                     reason = Some("It is a signature, and no record here takes it.".to_owned());
                 }
             } else if file.origin != Origin::Folder {

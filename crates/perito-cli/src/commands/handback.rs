@@ -7,15 +7,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Subcommand, value_parser};
 use perito_core::report::Outcome;
-use perito_core::write::{
+use perito_core::{Digest, limits};
+use perito_git::BranchChange;
+use perito_handback::github::{self, Client, ReportLocation, Request};
+use perito_handback::junit;
+use perito_handback::writer::{
     AgentReport, ClaimedTests, DunstanRecord, EarlierRecord, JunitRecord, RecordMetadata,
     RecordSigner, ReportSource, handback_template,
 };
-use perito_core::{Digest, limits};
-use perito_git::BranchChange;
+use perito_record::Key;
 use perito_record::destination::{self, FileKind};
-use perito_record::github::{self, Client, ReportLocation, Request};
-use perito_record::{Key, junit};
 
 use crate::exit::Exit;
 use crate::terminal::writer::PLAIN;

@@ -2,7 +2,7 @@
 
 use perito_core::report::{Outcome, Tone};
 use perito_core::text::clip;
-use perito_core::write::{DunstanRecord, EarlierRecord};
+use perito_handback::writer::{DunstanRecord, EarlierRecord};
 use serde_json::Value;
 
 use super::writer::{BOLD, PLAIN, Terminal, style_of, symbol_of};

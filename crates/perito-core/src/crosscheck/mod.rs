@@ -1,7 +1,5 @@
 //! Compares evidence with things from outside it: other files, a chain's head and a git repository.
 
-pub(crate) mod file;
-pub(crate) mod head;
 pub mod repository;
 // Only the gate reads all that is recorded of a check run.
 #[cfg_attr(not(feature = "gate"), allow(dead_code))]

@@ -1,29 +1,8 @@
 //! The result in plain words. The wording is in the core, so that no two front ends can disagree.
 
+use perito_encoding::tone::Tone;
+use perito_evidence::integrity::Answer;
 use serde::{Deserialize, Serialize};
-
-use super::tone::Tone;
-
-/// The answer to one question.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Answer {
-    /// How it should look.
-    pub tone: Tone,
-    /// The answer in a word or two.
-    pub short: String,
-    /// The answer in a sentence or two.
-    pub text: String,
-}
-
-impl Answer {
-    pub(crate) fn new(tone: Tone, short: impl Into<String>, text: impl Into<String>) -> Self {
-        Self {
-            tone,
-            short: short.into(),
-            text: text.into(),
-        }
-    }
-}
 
 /// What a receiver wants to know.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

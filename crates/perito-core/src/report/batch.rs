@@ -3,15 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use perito_encoding::text::{clip, plural};
+use perito_encoding::tone::Tone;
+use perito_evidence::verdict::{Outcome, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::finding::Severity;
 use super::model::Report;
 use super::settings::Settings;
-use super::tone::Tone;
-use super::verdict::{Outcome, Verdict};
-use crate::encoding::text::clip;
-use crate::encoding::text::plural;
 
 /// Everything that came of one run.
 pub struct Batch<'a> {

@@ -1,13 +1,13 @@
 //! The report on a whole branch, as `perito gate` gives it.
 
+use perito_encoding::tone::Tone;
+use perito_evidence::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
 use super::finding::{CannotTell, Citation, Finding, Rule};
 use super::gate::UnmetCode;
 use super::model::{Fact, Report};
 use super::settings::Settings;
-use super::tone::Tone;
-use super::verdict::Verdict;
 
 /// Whether a branch may be merged. Strings may hold text from evidence or from the branch: pass them
 /// through [`text::visible`](crate::text::visible) before showing them.

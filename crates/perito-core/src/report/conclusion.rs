@@ -1,16 +1,17 @@
 //! Sums a report up in plain words: its headline, its answer about the work, and what is not proven.
 
-use super::answers::Answer;
-use super::check::{Check, Status};
-use super::check_code::CheckCode;
+use perito_encoding::format::Format;
+use perito_encoding::text::{capitalised, plural};
+use perito_encoding::tone::Tone;
+use perito_evidence::check::{Check, Status};
+use perito_evidence::check_code::CheckCode;
+use perito_evidence::integrity::Answer;
+use perito_evidence::verdict::{Outcome, Verdict};
+
 use super::finding::Severity;
-use super::format::Format;
 use super::gate::{Unmet, UnmetCode};
 use super::model::Report;
 use super::not_proven::not_proven;
-use super::tone::Tone;
-use super::verdict::{Outcome, Verdict};
-use crate::encoding::text::{capitalised, plural};
 
 impl Report {
     /// Adds comparisons with things outside the evidence. If one failed, the gate is not met.

@@ -3,6 +3,7 @@
 
 use std::fmt;
 
+use perito_encoding::tone::Tone;
 use serde::{Deserialize, Serialize};
 
 /// How much a finding matters, from least to most.
@@ -187,4 +188,14 @@ pub struct CannotTell {
     pub evidence: Vec<Citation>,
     /// How many places there are in all.
     pub evidence_count: usize,
+}
+
+impl Severity {
+    /// How a finding of this severity should look.
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Low | Self::Medium => Tone::Caution,
+            Self::High | Self::Critical => Tone::Bad,
+        }
+    }
 }

@@ -1,18 +1,18 @@
 //! The report on one piece of evidence.
 
+use perito_encoding::digest::Digest;
+use perito_encoding::format::Format;
+use perito_evidence::check::{Check, Status};
+use perito_evidence::check_code::CheckCode;
+use perito_evidence::crypto::timestamp::TimestampReport;
+use perito_evidence::integrity::ReportedSigner;
+use perito_evidence::verdict::{Outcome, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::answers::Answers;
-use super::check::{Check, Status};
-use super::check_code::CheckCode;
 use super::finding::Finding;
-use super::format::Format;
 use super::gate::Gate;
 use super::recorded::{LedgerPlace, Recorded};
-use super::verdict::{Outcome, Verdict};
-use crate::crypto::digest::Digest;
-use crate::crypto::timestamp::TimestampReport;
-use crate::crypto::x509::fulcio::CertificateIdentity;
 
 /// How much of a Testigo chain could be recomputed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,20 +34,6 @@ pub struct Disclosed {
     pub redacted: usize,
     /// Stubs whose original is now known.
     pub stubs: usize,
-}
-
-/// The key with which a signature was verified.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ReportedSigner {
-    /// SHA-256 of a raw Ed25519 key, or of the `SubjectPublicKeyInfo` of any other.
-    pub key_id: Digest,
-    /// Its name in the receiver's own list; never a name that the evidence gives.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// Who held the key, according to a verified Sigstore certificate.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub identity: Option<CertificateIdentity>,
 }
 
 /// One line of the summary.

@@ -1,11 +1,12 @@
 //! What a result leaves unproven, even when it is a good one.
 
-use super::check::Status;
-use super::check_code::CheckCode;
-use super::format::Format;
+use perito_encoding::format::Format;
+use perito_evidence::check::Status;
+use perito_evidence::check_code::CheckCode;
+use perito_evidence::crypto::timestamp::TimestampStatus;
+use perito_evidence::verdict::Verdict;
+
 use super::model::Report;
-use super::verdict::Verdict;
-use crate::crypto::timestamp::TimestampStatus;
 
 pub(super) fn not_proven(report: &Report) -> Vec<String> {
     let mut caveats = of_format(report.format).to_vec();
@@ -54,12 +55,10 @@ fn of_format(format: Option<Format>) -> &'static [&'static str] {
             "That the forge said what the record's snapshot says: that rests on whoever wrote the record.",
             "Anything that the agent did not declare: a block with no test claim can pass.",
         ],
-        Some(Format::ClaudeCodeTranscript | Format::CodexTranscript) => &[
+        Some(format) if format.is_transcript() => &[
             "That any of this happened: a transcript is unsigned, and can be written or changed by anyone.",
             "What was done outside the session, such as an edit by hand.",
         ],
-        Some(Format::DsseEnvelope | Format::SigstoreBundle) | None => {
-            &["Anything about what the payload means: it was not interpreted."]
-        }
+        _ => &["Anything about what the payload means: it was not interpreted."],
     }
 }

@@ -1,8 +1,7 @@
 //! The typed facts about a piece of evidence that an auditor sorts and filters by.
 
+use perito_encoding::digest::Digest;
 use serde::{Deserialize, Serialize};
-
-use crate::crypto::digest::Digest;
 
 /// What intact evidence says about its own work. Times are RFC 3339, by the producer's clock.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,12 +1,13 @@
 //! The lists that follow a report's three answers. The terminal, the page and Markdown all draw
 //! these, so that they show the same things under the same titles.
 
-use super::check::{Check, Status};
-use super::check_code::CheckCode;
+use perito_encoding::text::{clip, plural};
+use perito_encoding::tone::Tone;
+use perito_evidence::check::{Check, Status};
+use perito_evidence::check_code::CheckCode;
+
 use super::finding::{CannotTell, Citation, Finding, MOST_CITATIONS};
 use super::model::{Fact, Report};
-use super::tone::Tone;
-use crate::encoding::text::{clip, plural};
 
 /// One titled list. It is never empty.
 pub struct ReportSection<'a> {

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
+use perito_encoding::digest::Digest;
+use perito_evidence::integrity::ReportedSigner;
 use serde::{Deserialize, Serialize};
-
-use super::model::ReportedSigner;
-use crate::crypto::digest::Digest;
 
 /// The version, time, signers and conditions of one run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,12 +1,13 @@
 //! The rules about claims, and about the checks that the work ends on.
 
+use perito_encoding::text::quote;
+
 use super::claims::{Claim, Extent};
 use super::location::Mark;
 use super::run_result::RunOutcome;
 use super::runners::{CheckKind, Ecosystem, TestScope};
 use super::runs::Run;
 use super::timeline::Timeline;
-use crate::encoding::text::quote;
 use crate::report::{Citation, Rule};
 
 pub(super) enum Judgement {

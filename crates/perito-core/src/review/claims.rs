@@ -1,11 +1,12 @@
 //! Finds where an agent says, in English, that checks pass. It leaves alone other people's words,
 //! plans, conditions and admitted failures, and in doubt it finds nothing.
 
+use perito_encoding::js_regex::pattern;
+use perito_encoding::text::clip;
+
 use super::commands::effects_of_command_line;
 use super::effect::Effect;
 use super::runners::{CheckCommand, CheckKind};
-use crate::encoding::js_regex::pattern;
-use crate::encoding::text::clip;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Claim {

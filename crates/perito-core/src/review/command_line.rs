@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use perito_encoding::js_regex::pattern;
+
 use super::call_result::{CallResult, Exit};
 use super::commands::{DeclaredCommand, Reading, read_command_line};
 use super::effect::{EditKind, Effect, ViolationKind};
 use super::output_signs::{shows_a_summary, shows_trouble};
-use super::paths::Place;
+use super::paths::{self, Place};
 use super::run_result::{CallFacts, RunOutcome};
-use super::{edits, paths, test_files};
-use crate::encoding::js_regex::pattern;
+use super::{edits, test_files};
 
 /// How much of the end of a check's output is kept. Runners sum up at the end.
 const KEPT_BYTES: usize = 6 * 1024;

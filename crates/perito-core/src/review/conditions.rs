@@ -1,6 +1,8 @@
 //! The conditions `checks` and `tested`. A condition says that something good is shown, so unlike a
 //! finding it is not met where a fact is unknown.
 
+use perito_encoding::text::list_some;
+
 use super::location::Mark;
 use super::not_met::{Condition, NotMet};
 use super::paths;
@@ -8,7 +10,6 @@ use super::run_result::{RunOutcome, UnknownReason};
 use super::runners::CheckKind;
 use super::runs::Run;
 use super::timeline::Timeline;
-use crate::encoding::text::list_some;
 
 /// The last run of each check passed, and there is at least one.
 /// `unverified` is the last action that is withheld or redacted.

@@ -3,6 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::text::file_name;
+
 use super::edits::{self, Change, test_names};
 use super::effect::{Effect, TestChangeKind};
 use super::findings::{Failures, Findings, Review};
@@ -10,7 +12,6 @@ use super::location::Location;
 use super::paths::is_within;
 use super::test_files::{self, Language};
 use super::test_history::{Source, TestHistory};
-use crate::encoding::text::file_name;
 use crate::report::{Citation, Finding, Rule};
 
 /// One side of a changed file.

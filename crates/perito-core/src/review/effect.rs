@@ -4,9 +4,10 @@
 //! understood has an effect that says so. Paths and folders here are relative to the folder in which
 //! the call started, unless they are absolute.
 
+use perito_encoding::text::clip;
+
 use super::runners::{CheckCommand, CheckKind};
 use super::visibility::Visibility;
-use crate::encoding::text::clip;
 use crate::report::{Rule, Severity};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use perito_encoding::limits;
+use perito_encoding::text::{plural, quote};
+
 use super::effect::ViolationKind;
 use super::location::Location;
-use crate::encoding::text::{plural, quote};
-use crate::limits;
 use crate::report::{CannotTell, Citation, Finding, MOST_CITATIONS, Rule, Severity};
 
 /// The outcome of the rules.

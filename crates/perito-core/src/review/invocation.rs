@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use perito_encoding::text::is_listed;
+
 use super::runners::table::is_known_program;
-use crate::encoding::text::is_listed;
 
 /// A simple command without the variables and launchers in front of it.
 #[derive(Clone, Debug, Default)]

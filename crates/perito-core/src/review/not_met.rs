@@ -1,6 +1,7 @@
 //! Why a condition about the work is not met. Each message says what would meet it.
 
-use crate::encoding::text::plural;
+use perito_encoding::text::plural;
+
 use crate::report::Outcome;
 
 /// Whether a condition is met, and if not, why.

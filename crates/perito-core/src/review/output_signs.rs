@@ -1,10 +1,11 @@
 //! What can be told from a command's output, apart from the summaries of the check that it ran.
 
+use perito_encoding::js_regex::pattern;
+use perito_encoding::text::{file_name, is_listed};
+
 use super::call_result::Exit;
 use super::edits::is_assertion;
 use super::runners::{self, CheckCommand, CheckKind, Ecosystem, SummaryOutcome};
-use crate::encoding::js_regex::pattern;
-use crate::encoding::text::{file_name, is_listed};
 
 /// How many failed tests and failed assertions of one run are remembered.
 pub(super) const MOST_FAILURES: usize = 50;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::encoding::text::file_name;
+use perito_encoding::text::file_name;
 
 /// Where a file or a folder is.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,11 @@
 //! The check runs that stand at the end of the work, for a gate that compares content.
 
+use perito_encoding::digest::Digest;
+
 use super::conditions::{is_open, why_not_passed};
 use super::paths;
 use super::runners::CheckKind;
 use super::timeline::Timeline;
-use crate::crypto::digest::Digest;
 use crate::report::Citation;
 
 /// A run that no later run has replaced.

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use perito_encoding::text::{list_some, quote};
+
 use super::claim_rules::{self, ClaimCheck, Judgement};
 use super::claims::Claim;
 use super::conditions;
@@ -18,7 +20,6 @@ use super::runs::Run;
 use super::test_history::{Source, TestHistory};
 use super::timeline::{EditMark, Timeline};
 use super::tree_state::TreeState;
-use crate::encoding::text::{list_some, quote};
 use crate::report::{Citation, Rule};
 
 /// What a [`Reviewer`] concludes.

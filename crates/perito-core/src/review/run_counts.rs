@@ -1,8 +1,9 @@
 //! Counts the check runs, for the summary.
 
+use perito_encoding::text::plural;
+
 use super::run_result::RunOutcome;
 use super::runs::Run;
-use crate::encoding::text::plural;
 
 #[derive(Default)]
 pub(super) struct RunCounts {

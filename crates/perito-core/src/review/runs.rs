@@ -3,12 +3,13 @@
 //! A later run replaces an earlier one only if it checks at least as much. So a green `pytest -k one`
 //! does not clear a red `pytest`, while a green `pytest` clears a red `pytest -k one`.
 
+use perito_encoding::text::file_name;
+
 use super::location::Mark;
 use super::paths;
 use super::run_result::RunOutcome;
 use super::runners::{CheckCommand, CheckKind, Ecosystem, TestScope};
 use super::tree_state::TreeState;
-use crate::encoding::text::file_name;
 
 /// Each new run is compared with those that stand, so this cap keeps the work linear.
 const MOST_STANDING: usize = 200;

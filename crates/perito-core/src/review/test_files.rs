@@ -1,7 +1,7 @@
 //! Tells tests, source code, prose and generated files apart by their paths, following the conventions of
 //! Python, JavaScript, Go, Rust, Java and Ruby.
 
-use crate::encoding::text::file_name;
+use perito_encoding::text::file_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {

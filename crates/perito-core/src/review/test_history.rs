@@ -3,11 +3,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::limits;
+use perito_encoding::text::{file_name, list_some};
+
 use super::effect::{TestChangeKind, ViolationKind};
 use super::findings::{Failures, Findings};
 use super::location::Location;
-use crate::encoding::text::{file_name, list_some};
-use crate::limits;
 use crate::report::Rule;
 
 #[derive(Default)]

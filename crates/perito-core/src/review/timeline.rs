@@ -1,9 +1,10 @@
 //! The check runs and edits of one line of work, or of all the work together.
 
+use perito_encoding::digest::Digest;
+
 use super::effect::EditKind;
 use super::location::Mark;
 use super::runs::{Run, StandingRuns};
-use crate::crypto::digest::Digest;
 
 /// An edit, or an action that may have been one.
 #[derive(Clone)]

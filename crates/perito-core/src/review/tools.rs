@@ -1,15 +1,15 @@
 //! What a call of one of an agent's tools does. A tool that is not known here may have edited something.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use std::borrow::Cow;
+use perito_encoding::json::Json;
 
-use super::commands::DeclaredCommand;
+use super::commands::{self, DeclaredCommand};
 use super::edits::{self, Change};
 use super::effect::Effect;
-use super::{commands, patch, paths};
-use crate::encoding::json::Json;
+use super::{patch, paths};
 
 /// The tools of Claude Code, Codex, Gemini CLI and Cursor that change no file in the project. A
 /// subagent's own calls are recorded apart, so starting one is listed here too.

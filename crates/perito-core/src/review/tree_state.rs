@@ -1,8 +1,7 @@
 //! A work tree at one moment, as Perito's recorder saw it.
 
+use perito_encoding::digest::Digest;
 use serde::{Deserialize, Serialize};
-
-use crate::crypto::digest::Digest;
 
 /// The digests of a work tree. With these, the review need not guess whether code has changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,6 +6,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::limits;
+use perito_encoding::text::{self, file_name, list_some};
+use perito_evidence::formats::dunstan::Handback;
 use rayon::prelude::*;
 
 use super::compared_files::ComparedFiles;
@@ -15,11 +18,8 @@ use super::file_kind::FileKind;
 use super::file_set::{CheckedPiece, FileResult};
 use super::files::{Files, GivenFile, ReadError};
 use super::pairing::split_copy_number;
-use super::work::AnyWork;
-use crate::encoding::text::{self, file_name, list_some};
-use crate::formats::dunstan::Handback;
-use crate::limits;
 use crate::report::{Check, CheckCode, Format, Status};
+use crate::work::any::AnyWork;
 
 /// File managers leave these in any folder that they have shown.
 const FILE_MANAGERS_FILES: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];

@@ -1,17 +1,20 @@
 //! One piece of evidence, from its format's checks to its report and its story.
 
-use super::dispatch::{self, Content, Piece};
+use perito_encoding::digest::Digest;
+use perito_evidence::checklist::Checked;
+use perito_evidence::crypto::timestamp;
+use perito_evidence::dispatch::{Content, detect};
+use perito_evidence::integrity;
+
+use super::dispatch::{self, Piece};
+use super::new_report;
 use super::options::{Input, Purpose, Receiver};
-use super::work::AnyWork;
-use super::{detect, verdict};
 use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
-use crate::crypto::digest::Digest;
-use crate::crypto::timestamp;
-use crate::formats::result::Checked;
 use crate::formats::transcript::{NoSideFiles, SideFiles};
-use crate::formats::work::{Work, WorkSummary};
 use crate::report::story::Story;
 use crate::report::{Check, CheckCode, Format, Report, UnmetCode, Verdict};
+use crate::work::any::AnyWork;
+use crate::work::summary::{Work, WorkSummary};
 
 /// A part of a piece of evidence that other tools can read.
 #[derive(
@@ -106,7 +109,7 @@ impl Evidence {
         }
     }
 
-    /// Stands for a file over [`limits::FILE_BYTES`](crate::limits::FILE_BYTES), which is not read.
+    /// Stands for a file over [`limits::FILE_BYTES`](perito_encoding::limits::FILE_BYTES), which is not read.
     pub(super) fn too_large(name: &str) -> Self {
         Self::new(name, Piece::too_large())
     }
@@ -122,7 +125,7 @@ impl Evidence {
     }
 
     pub(super) fn report_with(&self, summary: Option<WorkSummary>, receiver: &Receiver) -> Report {
-        let mut report = verdict::judge(&self.checked, receiver);
+        let mut report = new_report::new_report(&self.checked, receiver);
         report.file.clone_from(&self.name);
         report.line = self.line;
         report.sha256 = self.sha256;
@@ -202,13 +205,13 @@ impl Evidence {
             }
             (Part::Ledger, _) => None,
             (Part::Key, _) => Some(
-                verdict::reported_signature(&self.checked, receiver)?
+                integrity::reported_signature(&self.checked, receiver.check_options())?
                     .key()
                     .as_bytes()
                     .to_vec(),
             ),
             (Part::Timestamp, _) => {
-                let token = verdict::reported_token(&self.checked, receiver)?;
+                let token = integrity::reported_token(&self.checked, receiver.check_options())?;
                 (!token.der.is_empty()).then(|| token.der.clone())
             }
         }
@@ -217,7 +220,7 @@ impl Evidence {
     /// The OpenSSL command that gives a second opinion on the token, once that is saved as
     /// `token_file`. `ROOT.pem` in the command stands for the authority's root certificate.
     pub fn openssl_command(&self, token_file: &str, receiver: &Receiver) -> Option<String> {
-        let token = verdict::reported_token(&self.checked, receiver)?;
+        let token = integrity::reported_token(&self.checked, receiver.check_options())?;
         timestamp::openssl_command(&token.der, &token.signature, token_file)
     }
 
@@ -227,6 +230,10 @@ impl Evidence {
             Some(work @ AnyWork::Transcript(_)) => Some(work),
             _ => self.checked.intact_work(),
         }
+    }
+
+    pub(super) fn is_transcript(&self) -> bool {
+        self.checked.format.is_some_and(Format::is_transcript)
     }
 
     pub(super) fn content(&self) -> Content {
@@ -267,7 +274,8 @@ impl Evidence {
         let content = summary.and_then(|summary| summary.content.as_ref());
         let (checks, coverage) = work.changes().check_with_content(content, repository)?;
         self.cross_checks.extend(checks);
-        if verdict::judge(&self.checked, receiver).verdict < Verdict::Unconfirmed {
+        if integrity::judge(&self.checked, receiver.check_options()).verdict < Verdict::Unconfirmed
+        {
             return Ok(Coverage::default());
         }
         Ok(coverage)

@@ -2,24 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::text::{self, file_name};
+use perito_encoding::{limits, wrong_file};
+use perito_evidence::checklist::FormatResult;
+use perito_evidence::compared_file::Prefix;
+use perito_evidence::dispatch::detect::{is_named_like_evidence, is_named_like_json};
+use perito_evidence::dispatch::{Content, bundle};
 use rayon::prelude::*;
 
 use super::companions::Sought;
 use super::compared_files::ComparedFiles;
-use super::detect::{is_named_like_evidence, is_named_like_json};
-use super::dispatch::Content;
 use super::evidence::{self, Evidence};
 use super::file_set::{CheckedPiece, FileResult, FileSet, SkipReason};
 use super::files::{Beside, Files, GivenFile, ReadError};
 use super::options::{Input, Purpose, Receiver};
-use super::work::AnyWork;
-use super::{bundle, pairing};
-use crate::crosscheck::file::Prefix;
+use super::pairing;
 use crate::crosscheck::repository::{Coverage, RepositoryError};
-use crate::encoding::text::{self, file_name};
-use crate::encoding::wrong_file;
-use crate::formats::result::FormatResult;
-use crate::limits;
+use crate::work::any::AnyWork;
 
 /// Files are checked in rounds of at most this many files, or this many bytes. A round's files are in
 /// memory together, and are checked on all cores.
@@ -229,16 +228,16 @@ impl<'a> Examiner<'a> {
         }
 
         let examined = self.examine_file(file)?;
-        let content = match &examined {
-            Examined::Evidence { pieces, .. } => {
-                pieces.first().map_or(Content::Evidence, Evidence::content)
-            }
-            _ => Content::Evidence,
+        let Examined::Evidence { pieces, .. } = &examined else {
+            return Ok(examined);
         };
+        let content = pieces.first().map_or(Content::Evidence, Evidence::content);
+        let is_transcript = pieces.first().is_some_and(Evidence::is_transcript);
         Ok(match content {
-            Content::Transcript if self.receiver.purpose != Purpose::Review => {
-                skipped(SkipReason::Transcript)
+            Content::OtherJson if is_transcript && self.receiver.purpose == Purpose::Review => {
+                examined
             }
+            Content::OtherJson if is_transcript => skipped(SkipReason::Transcript),
             Content::OtherJson if is_listed => skipped(SkipReason::OtherJson),
             Content::OtherJson | Content::NotJson if !is_listed => ignored(),
             _ => examined,

@@ -1,12 +1,12 @@
 //! Tells what a file is for, where the user has not said.
 
-use super::detect::{DetectedFormat, is_named_like_evidence, transcript_header};
-use super::unhandled::{self, Strings};
-use crate::crypto::sshsig;
-use crate::encoding::json::Document;
-use crate::encoding::{text, wrong_file};
-use crate::limits;
-use crate::trust::{TrustError, TrustFile};
+use perito_encoding::json::Document;
+use perito_encoding::{limits, text, wrong_file};
+use perito_evidence::dispatch::detect::{DetectedFormat, is_named_like_evidence};
+use perito_evidence::dispatch::mistake::{Mistake, is_signature};
+use perito_evidence::dispatch::unhandled::{self, Strings};
+
+use super::dispatch::transcript_header;
 
 /// What a file is for, going by its content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,14 @@ pub enum FileKind {
     Other,
 }
 
+const MISTAKES: [(FileKind, Mistake); 5] = [
+    (FileKind::Signature, Mistake::Signature),
+    (FileKind::Signers, Mistake::Signers),
+    (FileKind::Certificates, Mistake::Certificates),
+    (FileKind::SigstoreRoot, Mistake::SigstoreRoot),
+    (FileKind::PrivateKey, Mistake::PrivateKey),
+];
+
 impl FileKind {
     /// How much of a file [`FileKind::of`] looks at.
     pub const HEAD_BYTES: u64 = limits::TRUST_FILE_BYTES;
@@ -41,7 +49,7 @@ impl FileKind {
         let head = head.get(..Self::HEAD_BYTES as usize).unwrap_or(head);
         let text = text::decode(head);
         let text = text.trim_start();
-        if text.starts_with(&format!("-----BEGIN {}-----", sshsig::PEM_LABEL)) {
+        if is_signature(text) {
             return Self::Signature;
         }
         let as_json = if text.starts_with(['{', '[']) {
@@ -64,20 +72,8 @@ impl FileKind {
 
     /// What to tell someone who gave a file of this kind as evidence.
     pub fn mistaken_for_evidence(self) -> Option<&'static str> {
-        match self {
-            Self::Signature => {
-                Some("This is a detached signature, not evidence. Check the record that it signs.")
-            }
-            Self::Signers => {
-                Some("This is a key or a signer list, not evidence. Give it as a signer to trust.")
-            }
-            Self::Certificates => {
-                Some("This is a certificate, not evidence. Give it as one for timestamps.")
-            }
-            Self::SigstoreRoot => Some("This is a Sigstore trusted root, not evidence."),
-            Self::PrivateKey => Some("This is a private key, not evidence. Keep it secret."),
-            Self::Evidence | Self::Ledger | Self::Transcript | Self::Other => None,
-        }
+        let (_, mistake) = MISTAKES.into_iter().find(|(kind, _)| *kind == self)?;
+        Some(mistake.message())
     }
 
     /// What to tell someone who gave a file beside evidence, where it is not evidence and nothing
@@ -94,22 +90,14 @@ impl FileKind {
         }
     }
 
-    /// What to say of a key or a certificate in DER, whose bytes do not survive being read as text.
-    pub(super) fn binary_mistaken_for_evidence(bytes: &[u8]) -> Option<&'static str> {
-        const DER_SEQUENCE: u8 = 0x30;
-        if bytes.first() != Some(&DER_SEQUENCE) {
-            return None;
-        }
-        Self::of("", bytes).mistaken_for_evidence()
-    }
-
     fn of_trust_file(bytes: &[u8]) -> Self {
-        match TrustFile::read(bytes) {
-            Ok(TrustFile::Key(_) | TrustFile::List(_)) => Self::Signers,
-            Ok(TrustFile::Certificates(_)) => Self::Certificates,
-            Ok(TrustFile::SigstoreRoots(_)) => Self::SigstoreRoot,
-            Err(TrustError::PrivateKey) => Self::PrivateKey,
-            Err(_) => Self::Other,
+        let found = Mistake::of(bytes);
+        match MISTAKES
+            .into_iter()
+            .find(|(_, mistake)| Some(*mistake) == found)
+        {
+            Some((kind, _)) => kind,
+            None => Self::Other,
         }
     }
 

@@ -26,20 +26,21 @@
 
 use std::fmt;
 
+use perito_evidence::dispatch::Content;
+use perito_evidence::dispatch::detect::is_named_like_json;
 use rayon::prelude::*;
 
 use super::companions::{self, Sought};
 use super::compared_files::ComparedFiles;
-use super::detect::is_named_like_json;
-use super::dispatch::Content;
 use super::evidence::Evidence;
 use super::examiner::{Concluded, Examined, Examiner, Task, compare_round, round_length};
-pub use super::files::{Files, FolderEntry, GivenFile, MemoryFiles, ReadError, Source};
 use super::ledgers::{self, EventHashes};
 use super::options::Receiver;
 use super::policy::Requirement;
 use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
-use crate::report::{Check, Report};
+use crate::report::{Check, Format, Report};
+
+pub use super::files::{Files, FolderEntry, GivenFile, MemoryFiles, ReadError, Source};
 
 /// Everything that the user asked to have checked.
 #[derive(Default)]
@@ -109,7 +110,7 @@ pub struct CheckedPiece {
 
 impl CheckedPiece {
     pub(super) fn is_not_evidence(&self) -> bool {
-        matches!(self.content, Content::NotJson | Content::OtherJson)
+        self.content != Content::Evidence && !self.report.format.is_some_and(Format::is_transcript)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
+use perito_encoding::limits;
+
 use crate::formats::transcript::SideFiles;
-use crate::limits;
 
 /// A file that the host can read.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use crate::crypto::digest::Digest;
+use perito_encoding::digest::Digest;
+
 use crate::report::{Check, CheckCode, EventRange, LedgerPlace, Report, Status, Verdict};
 
 /// The number and hash of each event that a packet holds, links back to or names as its ledger's

@@ -1,15 +1,11 @@
-//! The verification pipeline. This is the only layer that knows every format.
+//! From the files that a user gave to their reports.
 //!
-//! [`file_set`] goes through the files that a user gave. For each, [`detect`] tells its format and
-//! [`dispatch`] runs that format's checks, which gives an [`evidence::Evidence`]. That is compared
-//! with other files and with git, and then [`verdict`] and [`policy`] turn it into a report.
+//! [`file_set`] goes through the files. [`dispatch`] has the verifier check each, which gives an
+//! [`evidence::Evidence`]. That is compared with other files and with git, and is judged by the [`policy`].
 
-mod bundle;
 mod companions;
 mod compared_files;
-mod detect;
 mod dispatch;
-mod envelope;
 pub(crate) mod evidence;
 mod examiner;
 pub(crate) mod file_kind;
@@ -18,9 +14,7 @@ mod files;
 #[cfg(feature = "gate")]
 pub mod gate;
 mod ledgers;
+mod new_report;
 pub(crate) mod options;
 mod pairing;
 pub(crate) mod policy;
-mod unhandled;
-mod verdict;
-mod work;

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use perito_evidence::dispatch::CheckOptions;
+use perito_evidence::formats::testigo::Profile;
+use perito_evidence::trust::Trust;
 
 use super::policy::Policy;
-use crate::formats::testigo::Profile;
 use crate::report::{ReportedSigner, Settings};
-use crate::trust::Trust;
 
 /// A file to examine.
 pub struct Input {
@@ -91,6 +92,14 @@ impl Receiver {
                 .collect(),
             trust_sha256: self.trust.digest(),
             conditions,
+        }
+    }
+
+    pub(super) fn check_options(&self) -> CheckOptions<'_> {
+        CheckOptions {
+            trust: &self.trust,
+            profile: self.profile,
+            now: self.now,
         }
     }
 

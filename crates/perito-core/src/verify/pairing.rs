@@ -5,11 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::limits;
+use perito_encoding::text::file_name;
 use rayon::prelude::*;
 
 use super::files::GivenFile;
-use crate::encoding::text::file_name;
-use crate::limits;
 
 /// A path without the number that a browser gives to a second download, and that number.
 /// `record (1).json` and `record.json(1).sig` give `record.json` and `record.json.sig`.

@@ -2,14 +2,14 @@
 
 use std::str::FromStr;
 
+use perito_encoding::text::plural;
+use perito_evidence::crypto::timestamp::TimestampStatus;
+use perito_evidence::formats::testigo::head::Head;
 use serde::{Deserialize, Serialize};
 
-use crate::crosscheck::head::Head;
-use crate::crypto::timestamp::TimestampStatus;
-use crate::encoding::text::plural;
-use crate::formats::work::RequirementResults;
 use crate::report::{Format, Outcome, Report, Severity, UnmetCode};
 use crate::review::{Condition, NotMet};
+use crate::work::summary::RequirementResults;
 
 /// The receiver's conditions. A condition is not met if the evidence cannot show whether it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,8 @@
 //! Testigo packets and ledgers, beyond the conformance vectors.
 
 use perito_core::report::{Status, Tone};
-use perito_core::{Part, Profile, Receiver, Verdict};
+use perito_core::{Part, Receiver, Verdict};
+use perito_evidence::formats::testigo::Profile;
 use perito_testkit::{Edit, Key, Ledger, Packet, base64, json, replace, sha256};
 
 use crate::support::*;

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use perito_core::TimestampStatus::{Declared, Invalid, Mismatch, Verified};
 use perito_core::{
-    Certificate, Imprint, ImprintDigestError, Part, Receiver, TimestampReport, TimestampStatus,
-    Verdict,
+    Certificate, Imprint, Part, Receiver, TimestampReport, TimestampStatus, Verdict,
 };
+use perito_evidence::crypto::timestamp::ImprintDigestError;
 use perito_testkit::authority::asn1::{
     context, integer, null, octets, oid, sequence, tagged, truth,
 };

@@ -37,7 +37,11 @@ fn each_sample_tells_its_story() {
         ("Shortcuts", "The work has 5 findings", "caution"),
         ("Proctor receipt", "The work failed", "bad"),
         ("Dunstan record", "Verified", "good"),
-        ("DSSE envelope", "Verified", "good"),
+        (
+            "DSSE envelope",
+            "Verified, but no file was compared",
+            "good",
+        ),
     ];
     for (sample, headline, tone) in samples {
         page.click("Start over").click(sample).verdicts();

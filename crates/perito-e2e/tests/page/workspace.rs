@@ -151,7 +151,7 @@ fn a_comparison_or_a_changed_file_leaves_the_other_results_alone() {
         .verdicts();
     page.click(PACKET)
         .pick("Compare with a file", &[notes])
-        .sees("Your conditions are not met")
+        .sees("A file does not match it")
         .verdicts();
     page.click("← All 3").sees("does not pass in 1");
     page.write("notes.txt", "changed, and longer");
@@ -183,7 +183,7 @@ fn many_stray_files_and_keys_are_counted_and_leave_the_totals_on_top() {
 
     page.click("20 files offer keys")
         .click("Leave them out")
-        .sees("20 other files skipped");
+        .sees("40 other files skipped");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use perito_core::write::{AgentReport, EarlierRecord, ReportSource};
-use perito_record::junit;
+use perito_handback::junit;
+use perito_handback::writer::{AgentReport, EarlierRecord, ReportSource};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(report) = AgentReport::read(bytes, ReportSource::File("report.md".into())) {

@@ -6,13 +6,13 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use perito_core::write::{ChangedFile, FileHashes, WrappedRun};
 use perito_core::{Report, Timestamp, text};
 use rayon::prelude::*;
 use similar::TextDiff;
 
 use super::folder::FolderContent;
 use super::rules::IgnoreRules;
+use super::run::{ChangedFile, FileHashes, WrappedRun};
 use crate::destination::{self, FileKind};
 use crate::error::{AtPath, Result};
 use crate::key::Key;

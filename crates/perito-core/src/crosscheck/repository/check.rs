@@ -2,14 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::limits;
+use perito_encoding::text::{list_some, plural, quote};
+use perito_evidence::formats::testigo::head::Head;
+
 use super::content::BranchContent;
 use super::coverage::Coverage;
 use super::host::{Commit, Repository, RepositoryError};
 use super::recorded::{RecordedChain, RecordedChanges, RecordedCommit};
-use crate::crosscheck::head::Head;
 use crate::crosscheck::work_tree::RecordedContent;
-use crate::encoding::text::{list_some, plural, quote};
-use crate::limits;
 use crate::report::{Check, CheckCode};
 
 const CODE: CheckCode = CheckCode::Repo;

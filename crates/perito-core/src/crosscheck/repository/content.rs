@@ -3,13 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use perito_encoding::digest::Digest;
+use perito_encoding::limits;
+use perito_encoding::text::list_some;
+
 use super::host::{Repository, RepositoryError};
 use super::range::Range;
 use super::recorded::{RecordedSnapshot, is_evidence_or_viewer};
 use crate::crosscheck::work_tree::{ChangeSet, CheckEnding, FileChange, RecordedContent};
-use crate::crypto::digest::Digest;
-use crate::encoding::text::list_some;
-use crate::limits;
 
 /// How a path on the branch differs from what the evidence records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::text::plural;
+
 use super::content::{BranchContent, Differences, Mismatch};
 use super::host::{Repository, RepositoryError};
 use super::merges;
 use super::range::ReachQuery;
 use super::recorded::{EvidenceFolder, RecordedCommit};
 use crate::crosscheck::work_tree::FileChange;
-use crate::encoding::text::plural;
 use crate::report::{Check, CheckCode};
 
 /// The changes since the base that some evidence accounts for. Several pieces of evidence can each

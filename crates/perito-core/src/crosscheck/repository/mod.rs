@@ -17,9 +17,10 @@ pub(crate) use self::content::{BranchContent, Differences, Mismatch};
 pub use self::coverage::Coverage;
 pub use self::host::{Commit, Paths, Repository, RepositoryError, TreeFile};
 pub use self::range::{Range, RangeCommit};
-#[cfg(feature = "gate")]
-pub(crate) use self::recorded::is_evidence_file;
 pub(crate) use self::recorded::{
     EvidenceFolder, RecordedChain, RecordedChanges, RecordedCommit, RecordedSnapshot,
 };
-pub use crate::encoding::git_path::path_from_bytes;
+pub use perito_encoding::git_path::path_from_bytes;
+
+#[cfg(feature = "gate")]
+pub(crate) use self::recorded::is_evidence_file;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::crosscheck::head::Head;
-use crate::crypto::digest::{Digest, is_lower_hex};
+use perito_encoding::digest::{Digest, is_lower_hex};
+use perito_evidence::formats::testigo::head::Head;
 
 /// The commits and files that a piece of evidence records.
 #[derive(Default)]

@@ -4,17 +4,20 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use perito_encoding::json::{self, Document, Json};
+use perito_encoding::text::TextBuffer;
+use perito_evidence::formats::testigo::Summary;
+use perito_evidence::formats::testigo::fields::EventFields;
+use perito_evidence::formats::testigo::link::{Link, Links};
 use rayon::prelude::*;
 
-use super::event::Event;
 use super::event_summary::{EventKind, EventSummary};
-use super::link::{Link, Links};
-use super::payload::{ActionPart, EventFields};
-use crate::encoding::json::{self, Document, Json};
-use crate::encoding::text::TextBuffer;
+use super::payload::ActionPart;
 use crate::report::Citation;
 use crate::report::story::Assurance;
 use crate::review::TreeState;
+
+pub(crate) type Event = perito_evidence::formats::testigo::event::Event<EventSummary>;
 
 pub(crate) struct Chain {
     /// A statement, or a whole ledger.
@@ -26,7 +29,7 @@ pub(crate) struct Chain {
 }
 
 impl Chain {
-    pub(super) fn new(source: TextBuffer, first_seq: u64, events: Vec<Event>) -> Self {
+    pub fn new(source: TextBuffer, first_seq: u64, events: Vec<Event>) -> Self {
         Self {
             source,
             first_seq,
@@ -40,7 +43,15 @@ impl Chain {
         let source = TextBuffer::new(text);
         let events = spans
             .into_par_iter()
-            .map(|span| Event::from_transcript(&source.text_at(span.clone()), span))
+            .map(|span| {
+                let mut event = Event::blank(span.clone(), Assurance::Transcript);
+                if let Ok(document) = Document::parse(&source.text_at(span)) {
+                    let fields = EventFields::of(document.root());
+                    event.time = fields.time.as_f64();
+                    event.summary = EventSummary::of_line(&fields);
+                }
+                event
+            })
             .collect();
         Self::new(source, 0, events)
     }

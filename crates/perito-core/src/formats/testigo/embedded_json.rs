@@ -1,7 +1,7 @@
 //! Opens the JSON that producers put inside a string. testigo-cli does so with a tool's input and result,
 //! and cuts the string at 4096 bytes. agent-console gives a value, or `{preview, truncated}` in its place.
 
-use crate::encoding::json::{Document, Json, Problem};
+use perito_encoding::json::{Document, Json, Problem};
 
 /// Calls `read` with the object inside a value, or else with the value itself, and with whether it was
 /// cut short.

@@ -3,9 +3,12 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU64;
 
-use super::payload::{self, ActionPart, Decision, EventFields, Prompt, ToolResult};
-use crate::encoding::json::Json;
-use crate::encoding::text::clip;
+use perito_encoding::json::Json;
+use perito_encoding::text::clip;
+use perito_evidence::formats::testigo::Summary;
+use perito_evidence::formats::testigo::fields::{EventFields, is_removed};
+
+use super::payload::{self, ActionPart, Decision, Prompt, ToolResult};
 use crate::report::story::Actor;
 use crate::review::{Effect, Exit, TreeState, effects_of_command_line};
 
@@ -129,8 +132,6 @@ pub(crate) struct ActionKeys {
 pub(crate) struct EventSummary {
     pub kind: EventKind,
     pub actor: Option<Actor>,
-    /// Milliseconds since 1970, by the producer's clock.
-    pub time: Option<f64>,
     pub case: Option<IdHash>,
     pub turn: Option<IdHash>,
     pub terminal: Option<IdHash>,
@@ -150,26 +151,25 @@ pub(crate) struct EventSummary {
     pub effects: Box<[Effect]>,
 }
 
-impl EventSummary {
-    pub fn of_stub(kind: Json<'_>) -> Self {
+impl Summary for EventSummary {
+    fn of_stub(kind: Json<'_>) -> Self {
         Self {
             kind: EventKind::of(kind),
             ..Self::default()
         }
     }
 
-    pub fn of(line: &EventFields<'_>) -> Self {
+    fn of_line(line: &EventFields<'_>) -> Self {
         let mut summary = Self {
             kind: EventKind::of(line.kind),
             actor: line
                 .actor
                 .as_str()
                 .map(|actor| actor.parse().unwrap_or(Actor::Other)),
-            time: line.time.as_f64(),
             case: IdHash::of(line.case),
             turn: IdHash::of(line.turn),
             terminal: IdHash::of(line.terminal),
-            is_blank: payload::is_removed(line.payload),
+            is_blank: is_removed(line.payload),
             ..Self::default()
         };
         if summary.kind.is_part_of_action() || summary.kind == EventKind::BackgroundResult {
@@ -188,7 +188,9 @@ impl EventSummary {
         }
         summary
     }
+}
 
+impl EventSummary {
     fn set_folder(&mut self, folder: Option<&str>) {
         self.folder = folder.map(|folder| clip(folder, FOLDER_LENGTH).into());
     }

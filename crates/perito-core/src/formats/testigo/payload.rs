@@ -4,80 +4,14 @@
 
 use std::borrow::Cow;
 
+use perito_encoding::git_path::unquote;
+use perito_encoding::json::Json;
+use perito_encoding::limits;
+use perito_encoding::text::{clip, without_terminal_escapes};
+
 use super::agent_event::RefusedBy;
 use super::embedded_json;
-use crate::encoding::git_path::unquote;
-use crate::encoding::json::Json;
-use crate::encoding::text::{clip, without_terminal_escapes};
-use crate::limits;
 use crate::review::{CallResult, CheckKind, DeclaredCommand, Exit, ToolInput, TreeState};
-
-/// The members of an event's line.
-pub(crate) struct EventFields<'a> {
-    pub seq: Json<'a>,
-    pub time: Json<'a>,
-    pub case: Json<'a>,
-    pub turn: Json<'a>,
-    pub kind: Json<'a>,
-    pub terminal: Json<'a>,
-    pub session: Json<'a>,
-    pub actor: Json<'a>,
-    pub payload: Json<'a>,
-    pub previous: Json<'a>,
-    pub hash: Json<'a>,
-}
-
-impl<'a> EventFields<'a> {
-    pub fn of(line: Json<'a>) -> Self {
-        let [
-            seq,
-            time,
-            case,
-            turn,
-            kind,
-            terminal,
-            session,
-            actor,
-            payload,
-            previous,
-            hash,
-        ] = line.pick([
-            "seq",
-            "ts",
-            "caseId",
-            "turnId",
-            "kind",
-            "termId",
-            "sessionId",
-            "actor",
-            "payload",
-            "prevHash",
-            "hash",
-        ]);
-        Self {
-            seq,
-            time,
-            case,
-            turn,
-            kind,
-            terminal,
-            session,
-            actor,
-            payload,
-            previous,
-            hash,
-        }
-    }
-}
-
-/// Whether this is what manual redaction leaves of a payload.
-pub(super) fn is_removed(payload: Json<'_>) -> bool {
-    let mut members = payload.members();
-    members
-        .next()
-        .is_some_and(|(name, value)| name.is("redacted") && value.is("manual"))
-        && members.next().is_none()
-}
 
 /// A member as text for people: a string's text, any other value as written, or nothing.
 fn shown(value: Json<'_>) -> Cow<'_, str> {

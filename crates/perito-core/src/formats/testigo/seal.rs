@@ -1,9 +1,9 @@
 //! The payload of a `seal` event: what a branch's work tree held, in terms that survive a rebase.
 
+use perito_encoding::digest::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::crosscheck::work_tree::ChangeSet;
-use crate::crypto::digest::Digest;
 
 /// What `perito seal` adds to the ledger before it signs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

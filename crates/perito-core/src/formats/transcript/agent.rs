@@ -1,8 +1,8 @@
 //! Tells which agent wrote a transcript, and where.
 
-use crate::encoding::json::{Document, Json};
-use crate::encoding::text;
-use crate::limits;
+use perito_encoding::json::{Document, Json};
+use perito_encoding::{limits, text};
+
 use crate::report::Format;
 
 /// An agent whose transcripts Perito reads.

@@ -1,6 +1,7 @@
 //! The lines of a transcript that could not be read.
 
-use crate::encoding::text::plural;
+use perito_encoding::text::plural;
+
 use crate::report::{Check, CheckCode};
 
 /// How many damaged lines a warning names. The rest are only counted.

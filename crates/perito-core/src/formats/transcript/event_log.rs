@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use perito_encoding::limits;
+use perito_encoding::text::clip;
 use serde::Serialize;
 
 use super::agent::Agent;
 use super::damage::Damage;
-use crate::encoding::text::clip;
 use crate::formats::testigo::agent_event::{AgentEvent, GapReason};
-use crate::limits;
 use crate::report::story::Actor;
 
 /// The line that an event was read from.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use perito_encoding::json::Json;
+use perito_encoding::text::clip;
 use serde_json::value::RawValue;
 
-use crate::encoding::json::Json;
-use crate::encoding::text::clip;
 use crate::formats::testigo::agent_event::CallInput;
 
 /// The members that say what a call was about.

@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 
+use perito_encoding::json::{Document, Json};
+use perito_encoding::text;
 use rayon::prelude::*;
-
-use crate::encoding::json::{Document, Json};
-use crate::encoding::text;
 
 /// A line that is not blank.
 pub(super) struct Line<'a> {

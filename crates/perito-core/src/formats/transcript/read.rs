@@ -1,5 +1,9 @@
 //! Reads a whole transcript, a batch of lines at a time.
 
+use perito_encoding::json::Json;
+use perito_encoding::limits;
+use perito_evidence::checklist::Checked;
+
 use super::agent::{Agent, TranscriptHeader};
 use super::claude_code::{self, SessionFolder};
 use super::codex;
@@ -7,11 +11,7 @@ use super::event_log::{EventLog, Place};
 use super::lines::{self, Cursor};
 use super::side_files::SideFiles;
 use super::work::{Transcript, UNSIGNED};
-use crate::crypto::signed::Signed;
-use crate::encoding::json::Json;
-use crate::formats::result::{Checked, Checklist};
 use crate::formats::testigo::{Chain, Session};
-use crate::limits;
 use crate::report::CheckCode;
 
 /// A batch is small enough to stay in the processor's cache between its parsing and its reading.
@@ -46,7 +46,7 @@ pub(crate) fn read(
     mut file: Vec<u8>,
     side_files: &dyn SideFiles,
 ) -> Checked<Transcript> {
-    let mut checklist = Checklist::new(header.agent.format(), []);
+    let format = header.agent.format();
     let mut reader = match header.agent {
         Agent::ClaudeCode => {
             let folder = SessionFolder::find(side_files, name, &header.session_id);
@@ -82,16 +82,24 @@ pub(crate) fn read(
             limits::EVENTS,
             limits::FILE_BYTES >> 20
         );
-        return checklist.give_up(CheckCode::Limit, reason);
+        return Checked::unchecked(format, CheckCode::Limit, &reason, None);
     }
 
-    checklist.leave_open(CheckCode::Signature, UNSIGNED);
-    checklist.record_all(log.damage.warnings());
+    let warnings = log.damage.warnings();
     let (events, text) = log.finish(file);
     let (spans, places) = events
         .into_iter()
         .map(|event| (event.span, event.place))
         .unzip();
     let session = Session::new(None, Chain::of_transcript(text, spans));
-    checklist.finish(Signed::unsigned(Some(Transcript::new(session, places))))
+    let mut checked = Checked::unchecked(
+        format,
+        CheckCode::Signature,
+        UNSIGNED,
+        Some(Transcript::new(session, places)),
+    );
+    for warning in warnings {
+        checked.warn(warning.code, warning.message);
+    }
+    checked
 }

@@ -3,10 +3,10 @@
 use super::event_log::Place;
 use crate::crosscheck::repository::RecordedChanges;
 use crate::formats::testigo::Session;
-use crate::formats::work::{Work, WorkSummary};
 use crate::report::Citation;
 use crate::report::story::Outline;
 use crate::review::NotMet;
+use crate::work::summary::{Work, WorkSummary};
 
 /// What every report on a transcript says.
 pub(crate) const UNSIGNED: &str =

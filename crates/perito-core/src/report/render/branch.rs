@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
+use perito_encoding::text::visible;
+
 use super::markdown::{CUT_NOTE, Length, code_span, symbol};
-use crate::encoding::text::visible;
 use crate::report::{BranchReport, Citation, Finding, Severity};
 
 /// The room for each of the five lists, so that together they fit GitHub's 65,536 characters.

@@ -1,6 +1,7 @@
 //! One row for each piece of evidence and each other file, for an auditor's spreadsheet.
 
-use crate::encoding::text::{is_workflow_command, visible};
+use perito_encoding::text::{is_workflow_command, visible};
+
 use crate::report::{Batch, BranchReport, NotChecked, Report, Settings, Unmet};
 
 type Column = (&'static str, fn(&Report) -> Option<String>);

@@ -1,8 +1,8 @@
 //! Reports as JSON, for scripts.
 
+use perito_encoding::text;
 use serde::Serialize;
 
-use crate::encoding::text;
 use crate::report::{Batch, NotChecked, Report, Settings};
 
 #[derive(Serialize)]

@@ -1,7 +1,8 @@
 //! Reports as Markdown, for a comment on a pull request.
 
+use perito_encoding::text::{clip, plural, visible};
+
 use super::tally::Tally;
-use crate::encoding::text::{clip, plural, visible};
 use crate::report::story::{Assurance, Row, Story, fold_reads};
 use crate::report::{Batch, Fact, Report, ReportSection, Tone, list_totals};
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use crate::encoding::text::plural;
+use perito_encoding::text::plural;
+
 use crate::report::{Batch, FileStatus, Report, Tone, Verdict};
 
 /// The results of a batch. It displays as one sentence.

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
+use perito_encoding::text::plural;
+use perito_evidence::assurance::Assurance;
 use serde::{Deserialize, Serialize};
 
 use super::outline::{Outline, RowOutline};
-use super::row::{Actor, Assurance, Category, Row};
+use super::row::{Actor, Category, Row};
 use super::turn::{Excerpt, Turn};
-use crate::encoding::text::plural;
 use crate::report::{Citation, Finding, Rule, Severity};
 
 /// Which rows to look at. By default, all.

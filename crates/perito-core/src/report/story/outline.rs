@@ -1,6 +1,8 @@
 //! What a format supplies to make a story.
 
-use super::row::{Actor, Assurance, Category, Item, Section};
+use perito_evidence::assurance::Assurance;
+
+use super::row::{Actor, Category, Item, Section};
 use crate::report::Citation;
 
 /// What is known about a row without writing its items: enough to filter it and to link to it.

@@ -1,7 +1,8 @@
 //! Shell commands that remove, move or edit files.
 
+use perito_encoding::text::file_name;
+
 use super::programs::edits_in_place;
-use crate::encoding::text::file_name;
 use crate::review::edits::{self, Change};
 use crate::review::effect::{Effect, Violation, ViolationKind};
 use crate::review::invocation::Invocation;

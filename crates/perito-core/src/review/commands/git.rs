@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use perito_encoding::js_regex::pattern;
+
 use super::files;
-use crate::encoding::js_regex::pattern;
-use crate::review::edits;
 use crate::review::effect::{Effect, Violation, ViolationKind};
 use crate::review::invocation::{Invocation, skip_options};
-use crate::review::{paths, test_files};
+use crate::review::{edits, paths, test_files};
 
 /// Git's own options, before the subcommand, that take a value.
 const GLOBAL_WITH_VALUE: [&str; 5] = ["-C", "-c", "--git-dir", "--work-tree", "--namespace"];

@@ -1,8 +1,9 @@
 //! Parses a command line as a POSIX shell does, so that quoted text, comments and here-documents are
 //! never taken for commands. Producers cut long commands short, so the parser accepts any text.
 
+use perito_encoding::limits;
+
 use super::tree::{Node, Operator, OutputFile, Redirections, SUBSTITUTED, Script, SimpleCommand};
-use crate::limits;
 
 /// Words that end a list of commands, where they stand in a command's place.
 const CLOSING_WORDS: [&str; 8] = ["then", "else", "elif", "fi", "do", "done", "esac", "}"];

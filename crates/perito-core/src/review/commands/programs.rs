@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use crate::encoding::js_regex::pattern;
-use crate::encoding::text::is_listed;
+use perito_encoding::js_regex::pattern;
+use perito_encoding::text::is_listed;
+
 use crate::review::invocation::Invocation;
 use crate::review::runners::CheckKind;
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use perito_encoding::text::clip;
+
 use super::git;
-use crate::encoding::text::clip;
 use crate::review::invocation::Invocation;
 use crate::review::paths::{self, Place};
 use crate::review::runners;

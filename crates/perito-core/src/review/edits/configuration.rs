@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use perito_encoding::text::file_name;
+
 use super::change::{Change, adds_lines};
-use crate::encoding::text::file_name;
 use crate::review::effect::ViolationKind;
 use crate::review::test_files;
 

@@ -1,8 +1,9 @@
 //! The effects of changing, moving or removing a file.
 
+use perito_encoding::text::file_name;
+
 use super::change::{Change, adds_lines};
 use super::{configuration, syntax, tests_in_code};
-use crate::encoding::text::file_name;
 use crate::review::effect::{EditKind, Effect, TestChangeKind, Violation, ViolationKind};
 use crate::review::paths::{self, Place};
 use crate::review::test_files;

@@ -2,7 +2,8 @@
 //! takes a line without its indentation, and goes by how the line starts, so that a comment or a
 //! string that mentions a marker does not count.
 
-use crate::encoding::js_regex::pattern;
+use perito_encoding::js_regex::pattern;
+
 use crate::review::test_files::Language;
 
 /// The lines that are neither blank nor comments, without their indentation.

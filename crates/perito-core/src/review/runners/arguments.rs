@@ -1,8 +1,9 @@
 //! Reads a command's words by a runner's row, and works out what they choose to run.
 
+use perito_encoding::text::is_listed;
+
 use super::check::{Selection, TestScope};
 use super::runner::{Meaning, Operands, Runner};
-use crate::encoding::text::is_listed;
 
 pub(super) struct GivenOption<'a> {
     /// An option that the row does not list may select tests.

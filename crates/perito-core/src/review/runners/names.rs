@@ -1,7 +1,8 @@
 //! What the name of a script, a target or a hook's step says about what it does.
 
+use perito_encoding::text::is_listed;
+
 use super::check::{CheckKind, TestScope};
-use crate::encoding::text::is_listed;
 
 /// The words that suggest each kind. The first kind wins, so `test:types` is a type check.
 const KINDS: [(CheckKind, &str); 6] = [

@@ -1,12 +1,13 @@
 //! Decides which checks a simple command runs.
 
+use perito_encoding::text::is_listed;
+
 use super::arguments::{Arguments, Operand, is_source_file};
 use super::check::{CheckCommand, CheckKind, Ecosystem, Recognised, TestScope};
 use super::names::{Name, Purpose};
 use super::runner::{Meaning, Operands, Plain, Runner};
 use super::table::{LOCAL_SCRIPT, RUNNERS, is_known_program};
 use super::variables::{assignment_may_select_tests, may_hold_unknown_options};
-use crate::encoding::text::is_listed;
 use crate::review::invocation::Invocation;
 
 /// Each target's check holds a copy of the selection, so this keeps the work linear.

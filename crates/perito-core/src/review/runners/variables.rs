@@ -1,8 +1,9 @@
 //! The environment variables through which a runner takes more options.
 
+use perito_encoding::text::{file_name, is_listed};
+
 use super::check::{Recognised, TestScope};
 use super::recognise::recognise;
-use crate::encoding::text::{file_name, is_listed};
 use crate::review::invocation::Invocation;
 
 /// The variables whose values are only partly understood.

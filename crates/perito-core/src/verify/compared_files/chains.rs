@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use perito_encoding::limits;
+use perito_evidence::checklist::FormatResult;
+
 use super::entry::{ChainState, Entry};
-use crate::formats::result::FormatResult;
 use crate::formats::testigo::Chain;
-use crate::limits;
 use crate::report::Format;
 use crate::verify::evidence::{self, Evidence};
 use crate::verify::files::{Files, GivenFile, ReadError};
 use crate::verify::options::{Input, Receiver};
-use crate::verify::work::AnyWork;
+use crate::work::any::AnyWork;
 
 #[derive(Default)]
 pub(super) struct Chains {

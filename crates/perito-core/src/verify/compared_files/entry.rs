@@ -1,11 +1,12 @@
 //! What is kept of one compared file.
 
-use crate::crosscheck::file::{ComparedFile, Comparison, FileHasher, LookupKey};
-use crate::encoding::text::{self, file_name};
-use crate::formats::dunstan::Handback;
-use crate::limits;
+use perito_encoding::limits;
+use perito_encoding::text::{self, file_name};
+use perito_evidence::compared_file::{ComparedFile, Comparison, FileHasher, LookupKey};
+use perito_evidence::formats::dunstan::Handback;
+
 use crate::verify::files::{Files, GivenFile, ReadError};
-use crate::verify::work::AnyWork;
+use crate::work::any::AnyWork;
 
 /// How a compared file came to be given, which decides whether it must match anything.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use perito_evidence::compared_file::{Comparison, LookupKey, Prefix, PrefixHasher, is_same_path};
 use rayon::prelude::*;
 
 use super::chains::Chains;
 use super::entry::{Entry, Role};
 use super::outcome::{self, Comparisons};
-use crate::crosscheck::file::{Comparison, LookupKey, Prefix, PrefixHasher, is_same_path};
 use crate::report::{Check, CheckCode};
 use crate::verify::evidence::Evidence;
 use crate::verify::files::{Files, FolderEntry, GivenFile, ReadError, Source};
 use crate::verify::options::Receiver;
-use crate::verify::work::AnyWork;
+use crate::work::any::AnyWork;
 
 pub(in crate::verify) struct ComparedFiles<'a> {
     files: &'a dyn Files,

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use perito_encoding::text::plural;
+use perito_evidence::compared_file::Comparison;
+
 use super::entry::{ChainState, Entry, Role};
-use crate::crosscheck::file::Comparison;
-use crate::encoding::text::plural;
 use crate::report::{Check, CheckCode, Status};
 use crate::verify::evidence::Evidence;
 

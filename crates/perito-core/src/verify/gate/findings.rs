@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
+use perito_encoding::{limits, text};
+
 use super::piece::Piece;
 use super::project_policy::ProjectPolicy;
 use crate::crosscheck::repository::{BranchContent, RepositoryError};
-use crate::encoding::text;
-use crate::limits;
 use crate::report::{CannotTell, Finding};
 use crate::review::{ChangedFile, Failures, Version, is_read_by_rules, is_same_act, review_diff};
 

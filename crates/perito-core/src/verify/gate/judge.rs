@@ -1,5 +1,9 @@
 //! The steps of the gate, in order.
 
+use perito_encoding::limits;
+use perito_encoding::text::{self, list_some, plural};
+use perito_evidence::dispatch::bundle;
+
 use super::binding::{self, Binding};
 use super::findings;
 use super::piece::Piece;
@@ -9,12 +13,9 @@ use crate::crosscheck::repository::{
     BranchContent, Range, Repository, RepositoryError, is_evidence_file,
 };
 use crate::crosscheck::work_tree::{CheckEnding, FileChange};
-use crate::encoding::text::{self, list_some, plural};
-use crate::limits;
 use crate::report::{
     BranchOutcome, BranchReport, Fact, Finding, Reason, Rule, Settings, UnmetCode,
 };
-use crate::verify::bundle;
 use crate::verify::evidence::{Evidence, examine};
 use crate::verify::ledgers;
 use crate::verify::options::{Input, Receiver};

@@ -2,13 +2,13 @@
 
 use crate::crosscheck::repository::RecordedChanges;
 use crate::crosscheck::work_tree::RecordedContent;
-use crate::formats::work::Work;
 use crate::report::{Reason, Report, UnmetCode, Verdict};
 use crate::review::{Condition, Failures, NotMet};
 use crate::verify::evidence::Evidence;
 use crate::verify::ledgers::EventHashes;
 use crate::verify::options::Receiver;
-use crate::verify::work::AnyWork;
+use crate::work::any::AnyWork;
+use crate::work::summary::Work;
 
 pub(super) struct Piece {
     pub report: Report,

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use perito_encoding::limits;
+use perito_encoding::text::{self, file_name, quote};
+use perito_evidence::trust::{TrustError, TrustedIdentity};
 use serde::Deserialize;
 use strum::VariantArray;
 
-use crate::encoding::text::{self, file_name, quote};
-use crate::limits;
 use crate::report::{Rule, Severity};
-use crate::trust::{TrustError, TrustedIdentity};
 use crate::verify::policy::{Requirement, UnknownRequirement};
 
 /// The version of the file's format that this release reads.

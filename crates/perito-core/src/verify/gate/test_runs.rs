@@ -1,9 +1,10 @@
 //! Whether the checks passed on the very contents that the branch has.
 
+use perito_encoding::text::{list_some, quote};
+
 use super::project_policy::ProjectPolicy;
 use crate::crosscheck::repository::{BranchContent, Differences, Mismatch, RepositoryError};
 use crate::crosscheck::work_tree::{CheckEnding, RecordedCheck, RecordedContent};
-use crate::encoding::text::{list_some, quote};
 use crate::report::{Reason, UnmetCode};
 use crate::review::simple_commands;
 

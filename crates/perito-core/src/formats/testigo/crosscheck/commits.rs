@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::mem::take;
 
-use crate::crosscheck::head::Head;
+use perito_encoding::digest::Digest;
+use perito_encoding::json::Document;
+use perito_evidence::formats::testigo::head::Head;
+
 use crate::crosscheck::repository::{
     EvidenceFolder, RecordedChain, RecordedChanges, RecordedCommit,
 };
-use crate::crypto::digest::Digest;
-use crate::encoding::json::Document;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::EventKind;
 use crate::formats::testigo::payload::{Commit, TurnEnd};

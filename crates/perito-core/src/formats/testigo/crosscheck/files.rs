@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey, Prefix, SAVED_AGAIN};
-use crate::crypto::digest::Digest;
-use crate::encoding::text::quote;
+use perito_encoding::digest::Digest;
+use perito_encoding::text::quote;
+use perito_evidence::compared_file::{ComparedFile, Comparison, LookupKey, Prefix, SAVED_AGAIN};
+use perito_evidence::formats::testigo::statement::StatementHeader;
+
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::EventKind;
 use crate::formats::testigo::payload::{FileReference, Prompt};
-use crate::formats::testigo::statement::StatementHeader;
 use crate::report::story::Assurance;
 
 pub(crate) struct ReferencedFile {

@@ -1,6 +1,7 @@
 //! Looks in a chain for a head that the receiver noted earlier.
 
-use crate::crosscheck::head::Head;
+use perito_evidence::formats::testigo::head::Head;
+
 use crate::formats::testigo::chain::Chain;
 use crate::report::{Check, CheckCode};
 

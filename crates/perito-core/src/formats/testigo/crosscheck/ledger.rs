@@ -1,15 +1,16 @@
 //! Compares a chain of events with another copy of the same ledger. Where the other copy has an event
 //! in full that this chain withholds, the full event replaces the withheld one.
 
-use crate::crosscheck::file::Comparison;
-use crate::crosscheck::head::Head;
-use crate::encoding::js_regex::pattern;
-use crate::encoding::json::{Document, Json};
-use crate::encoding::text::{plural, quote};
-use crate::formats::testigo::chain::Chain;
-use crate::formats::testigo::event::{Event, Origin};
-use crate::formats::testigo::link::Link;
-use crate::formats::testigo::payload;
+use perito_encoding::js_regex::pattern;
+use perito_encoding::json::{Document, Json};
+use perito_encoding::text::{plural, quote};
+use perito_evidence::compared_file::Comparison;
+use perito_evidence::formats::testigo::event::Origin;
+use perito_evidence::formats::testigo::fields::is_removed;
+use perito_evidence::formats::testigo::head::Head;
+use perito_evidence::formats::testigo::link::Link;
+
+use crate::formats::testigo::chain::{Chain, Event};
 use crate::report::story::Assurance;
 
 /// An event number that both chains have, with each chain's position and version of it.
@@ -183,7 +184,7 @@ fn differs_only_in_payload(redacted: &str, original: &str) -> bool {
     };
     let ours = members_but_payload(redacted.root());
     let theirs = members_but_payload(original.root());
-    payload::is_removed(redacted.root().get("payload"))
+    is_removed(redacted.root().get("payload"))
         && ours.len() == theirs.len()
         && ours
             .iter()

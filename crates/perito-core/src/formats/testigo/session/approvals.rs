@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use perito_encoding::text::{file_name, list_some, quote};
+
 use super::action::Action;
-use crate::encoding::text::{file_name, list_some, quote};
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::IdHash;
 use crate::formats::testigo::payload::{ActionPart, Decision, ToolResult};

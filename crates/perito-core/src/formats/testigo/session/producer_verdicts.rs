@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::encoding::text::quote;
+use perito_encoding::text::quote;
+
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::VerdictSource;
 use crate::formats::testigo::payload::{Decision, ProducerVerdict};

@@ -1,12 +1,12 @@
 //! What the review needs beyond the events' summaries. That means reading their lines again, so it is
 //! done for all entries in parallel, before the review goes through them in order.
 
+use perito_evidence::formats::testigo::event::EVENTS_PER_TASK;
 use rayon::prelude::*;
 
 use super::action::Action;
 use super::turns::{EntryKind, TimelineEntry};
 use crate::formats::testigo::chain::Chain;
-use crate::formats::testigo::event::EVENTS_PER_TASK;
 use crate::formats::testigo::event_summary::EventKind;
 use crate::formats::testigo::payload::{ActionPart, CheckRun, Prompt, ToolResult, TurnEnd};
 use crate::report::story::Assurance;

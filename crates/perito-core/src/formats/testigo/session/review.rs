@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_evidence::formats::testigo::statement::StatementHeader;
+
 use super::action::Action;
 use super::approvals::Approvals;
 use super::background::{self, BackgroundEnd};
@@ -11,7 +13,6 @@ use super::turns::{EntryKind, Turns};
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::{EventKind, IdHash};
 use crate::formats::testigo::payload::ActionPart;
-use crate::formats::testigo::statement::StatementHeader;
 use crate::report::story::Assurance;
 use crate::report::{Citation, Rule};
 use crate::review::{self, CallFacts, Conclusions, Effect, Exit, Location, Reviewer, StartedCall};

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use perito_encoding::json::Json;
+use perito_encoding::text::{capitalised, clip, list_some, plural};
+use perito_encoding::time;
+
 use super::turns::{EntryKind, TimelineEntry, Turns};
-use crate::encoding::json::Json;
-use crate::encoding::text::{capitalised, clip, list_some, plural};
-use crate::encoding::time;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::event_summary::{EventKind, IdHash};
 use crate::formats::testigo::payload::{
@@ -183,7 +184,6 @@ fn item(chain: &Chain, position: usize) -> Option<Item> {
     });
     item.place = Some(chain.cite(position));
     item.time = event
-        .summary
         .time
         .filter(|time| *time > 0.0)
         .and_then(time::from_millis)

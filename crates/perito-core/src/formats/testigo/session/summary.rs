@@ -2,22 +2,23 @@
 
 use std::collections::BTreeSet;
 
+use perito_encoding::text::{clip, list_some, plural};
+use perito_encoding::time;
+use perito_evidence::formats::testigo::statement::StatementHeader;
+
 use super::approvals::Approvals;
 use super::content;
 use super::turns::Turns;
-use crate::encoding::text::{clip, list_some, plural};
-use crate::encoding::time;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::crosscheck::files::ReferencedFile;
 use crate::formats::testigo::event_summary::EventKind;
 use crate::formats::testigo::payload::{self, Commit, Prompt, TurnEnd};
-use crate::formats::testigo::statement::StatementHeader;
-use crate::formats::work::{RequirementResults, WorkSummary};
 use crate::report::story::{Actor, Assurance};
 use crate::report::{
     Check, CheckCode, Counts, Disclosed, EventRange, InstructionFile, Recorded, Rule,
 };
 use crate::review::{Conclusions, Condition, NotMet, Review};
+use crate::work::summary::{RequirementResults, WorkSummary};
 
 /// What the summary takes from the lines themselves, whatever the review concludes.
 pub(crate) struct SummaryFacts<'a> {
@@ -344,7 +345,7 @@ fn first_and_last_time(chain: &Chain) -> Option<(time::Timestamp, time::Timestam
     let mut times = chain
         .events
         .iter()
-        .filter_map(|event| event.summary.time.filter(|time| *time > 0.0))
+        .filter_map(|event| event.time.filter(|time| *time > 0.0))
         .filter_map(time::from_millis);
     let first = times.next()?;
     Some((first, times.next_back().unwrap_or(first)))

@@ -2,21 +2,22 @@
 
 use std::sync::OnceLock;
 
+use perito_encoding::digest::Digest;
+use perito_encoding::text::file_name;
+use perito_evidence::compared_file::{ComparedFile, Comparison, LookupKey, Prefix};
+use perito_evidence::formats::testigo::head::Head;
+use perito_evidence::formats::testigo::link::Link;
+use perito_evidence::formats::testigo::statement::StatementHeader;
+
 use super::turns::Turns;
 use super::{review, story, summary};
-use crate::crosscheck::file::{ComparedFile, Comparison, LookupKey, Prefix};
-use crate::crosscheck::head::Head;
 use crate::crosscheck::repository::RecordedChanges;
-use crate::crypto::digest::Digest;
-use crate::encoding::text::file_name;
 use crate::formats::testigo::chain::Chain;
 use crate::formats::testigo::crosscheck::files::ReferencedFiles;
 use crate::formats::testigo::crosscheck::{commits, head, ledger};
-use crate::formats::testigo::link::Link;
-use crate::formats::testigo::statement::StatementHeader;
-use crate::formats::work::{Work, WorkSummary};
 use crate::report::Check;
 use crate::report::story::{Assurance, Outline};
+use crate::work::summary::{Work, WorkSummary};
 
 pub(crate) struct Session {
     /// `None` for a raw ledger.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use perito_encoding::digest::Digest;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::crypto::digest::Digest;
 use crate::formats::testigo::agent_event::AgentEvent;
 use crate::formats::testigo::seal::Seal;
 use crate::report::story::Actor;

@@ -4,21 +4,21 @@ use std::collections::BTreeSet;
 
 use base64_simd::STANDARD;
 use jiff::Timestamp;
+use perito_encoding::digest::Digest;
+use perito_encoding::json::{Document, Json};
+use perito_evidence::crypto::dsse::pre_authentication_header;
+use perito_evidence::crypto::intoto::{PAYLOAD_TYPE, STATEMENT_TYPE};
+use perito_evidence::formats::testigo::names::{PACKET_FORMAT, TESTIGO_PREDICATE};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::event::Line;
-use crate::crypto::digest::Digest;
-use crate::crypto::dsse::pre_authentication_header;
-use crate::crypto::intoto::{PAYLOAD_TYPE, STATEMENT_TYPE};
-use crate::encoding::json::{Document, Json};
 use crate::formats::testigo::chain::Chain;
-use crate::formats::testigo::names::{PACKET_FORMAT, TESTIGO_PREDICATE};
 use crate::formats::testigo::payload::{self, Commit, TurnEnd};
 use crate::formats::testigo::session::Session;
-use crate::formats::work::Work;
 use crate::report::Finding;
 use crate::review::TreeState;
+use crate::work::summary::Work;
 
 /// Why a packet could not be written.
 #[derive(Debug, thiserror::Error)]

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use perito_encoding::json::Json;
+use perito_encoding::text::file_name;
+
 use super::messages::{Notification, has_ended, was_killed};
 use super::result::{RecordedResult, both_streams};
 use super::tags::tagged;
-use crate::encoding::json::Json;
-use crate::encoding::text::file_name;
 use crate::formats::testigo::agent_event::{AgentEvent, BackgroundResult, Excerpt};
 use crate::formats::transcript::event_log::EventLog;
 use crate::formats::transcript::lines::exit_code_of;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::encoding::text::{self, file_name};
+use perito_encoding::text::{self, file_name};
+
 use crate::formats::transcript::side_files::{SideFiles, is_plain_name};
 
 pub(in crate::formats::transcript) struct SessionFolder<'a> {

@@ -1,8 +1,9 @@
 //! Tells prompts from the other text that Claude Code records as the user's.
 
+use perito_encoding::json::Json;
+
 use super::messages::{NOTIFICATION_TAG, is_machine_made};
 use super::tags::tagged;
-use crate::encoding::json::Json;
 use crate::report::story::Actor;
 
 pub(super) enum UserText {

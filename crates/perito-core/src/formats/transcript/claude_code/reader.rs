@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use perito_encoding::json::{Document, Json};
+
 use super::background::{BackgroundTasks, TaskQuery};
 use super::folder::SessionFolder;
 use super::prompt::UserText;
 use super::result::RecordedResult;
 use super::subagents::SubagentFiles;
 use super::tags::tagged;
-use crate::encoding::json::{Document, Json};
 use crate::formats::testigo::agent_event::{AgentEvent, CallInput, ToolCall};
 use crate::formats::transcript::agent::TranscriptHeader;
 use crate::formats::transcript::event_log::{EventId, EventLog, Place};

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use perito_encoding::json::Json;
+
 use super::folder::SessionFolder;
 use super::messages::CommandFailure;
-use crate::encoding::json::Json;
 use crate::formats::testigo::agent_event::{Excerpt, RefusedBy, ToolResult};
 use crate::formats::transcript::lines::content_text;
 

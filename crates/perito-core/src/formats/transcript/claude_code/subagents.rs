@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::sync::Arc;
 
+use perito_encoding::json::Document;
+
 use super::folder::SessionFolder;
-use crate::encoding::json::Document;
 use crate::formats::transcript::event_log::Place;
 use crate::formats::transcript::lines;
 

@@ -1,7 +1,7 @@
 //! A shell call's command line and folder, from any of the forms that Codex has recorded.
 
-use crate::encoding::json::Json;
-use crate::encoding::text::file_name;
+use perito_encoding::json::Json;
+use perito_encoding::text::file_name;
 
 /// The command line of a string or an argument list. `bash -lc X` and its like give `X`.
 pub(super) fn command_line(command: Json<'_>) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Reads what Codex showed the model of a command or a patch: header lines, `Output:`, then the text.
 
-use crate::encoding::json::Document;
+use perito_encoding::json::Document;
+
 use crate::formats::testigo::agent_event::RefusedBy;
 use crate::formats::transcript::lines::exit_code_of;
 

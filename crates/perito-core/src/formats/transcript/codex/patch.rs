@@ -1,6 +1,6 @@
 //! Writes the changes that Codex reports as the text of a patch, in its own `apply_patch` format.
 
-use crate::encoding::json::Json;
+use perito_encoding::json::Json;
 
 pub(super) fn of_changes(changes: Json<'_>) -> String {
     let mut patch = String::from("*** Begin Patch\n");

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use perito_encoding::json::{Document, Json};
+
 use super::calls::{CallKey, Calls, PATCH, SHELL};
 use super::output::{Output, Status};
 use super::scripts::{Reported, RunningScript};
 use super::{command, patch};
-use crate::encoding::json::{Document, Json};
 use crate::formats::testigo::agent_event::{
     AgentEvent, CallInput, Excerpt, RefusedBy, ToolCall, ToolResult,
 };

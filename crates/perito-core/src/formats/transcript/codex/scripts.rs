@@ -3,6 +3,8 @@
 //! Current versions report each command and patch by itself. Earlier ones record only the script and
 //! what it printed, so its calls are taken from its source where that is safe.
 
+use perito_encoding::limits;
+
 use super::calls::{Calls, PATCH, SHELL};
 use super::command;
 use super::output::{Output, Status};
@@ -10,7 +12,6 @@ use super::script::{Script, ScriptCall};
 use crate::formats::testigo::agent_event::{AgentEvent, Excerpt, ToolCall, ToolResult};
 use crate::formats::transcript::event_log::EventLog;
 use crate::formats::transcript::input;
-use crate::limits;
 
 /// Tools that a script may call without any effect on the project.
 const HARMLESS_TOOLS: [&str; 4] = ["update_plan", "view_image", "web__run", "web_search"];

@@ -1,6 +1,7 @@
 //! The parts of a command line that end the shell, or whose exit code is known from their words.
 
-use crate::encoding::text::is_listed;
+use perito_encoding::text::is_listed;
+
 use crate::review::commands::programs::is_infallible;
 use crate::review::commands::tree::{Node, Operator};
 

@@ -11,13 +11,14 @@ mod status_echo;
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::limits;
+use perito_encoding::text::{clip, is_listed};
+
 use self::exits::{exits_on_failure, is_exempt_from_set_e, may_exit_well, may_fail_the_shell};
 use super::declared::DeclaredCommand;
 use super::shell::{Shell, TEXT_LENGTH};
 use super::tree::{Node, Redirections, SimpleCommand};
 use super::{files, output_filter, parse};
-use crate::encoding::text::{clip, is_listed};
-use crate::limits;
 use crate::review::effect::Effect;
 use crate::review::paths;
 use crate::review::visibility::{OutputPath, StatusEcho, Visibility};

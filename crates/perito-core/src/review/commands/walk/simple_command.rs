@@ -1,8 +1,9 @@
 //! What one simple command adds to the walk: a check, a change of the shell's state, or an edit.
 
+use perito_encoding::limits;
+use perito_encoding::text::clip;
+
 use super::Walk;
-use crate::encoding::text::clip;
-use crate::limits;
 use crate::review::commands::files::FileCommand;
 use crate::review::commands::shell::{Shell, TEXT_LENGTH};
 use crate::review::commands::tree::{Node, SUBSTITUTED, SimpleCommand};

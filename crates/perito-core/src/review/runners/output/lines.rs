@@ -1,6 +1,7 @@
 //! Splits output into lines, and reads the pieces that runners' summaries are made of.
 
-use crate::encoding::text::is_listed;
+use perito_encoding::text::is_listed;
+
 use crate::review::runners::check::CheckKind;
 
 /// A task runner's label is short, so only the start of a line is searched for one.

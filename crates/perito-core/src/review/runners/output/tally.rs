@@ -1,7 +1,8 @@
 //! Adds up what one runner printed.
 
+use perito_encoding::text::clip;
+
 use super::lines::Line;
-use crate::encoding::text::clip;
 use crate::review::runners::check::{CheckKind, Ecosystem, RunnerSummary, SummaryOutcome};
 
 /// A finding names only the first few tests that failed.
