@@ -8,37 +8,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
-use perito_core::{Agent, TranscriptHeader};
+use perito_session::Agent;
+use perito_session::agents::{self, Transcripts};
+use perito_session::transcript::TranscriptHeader;
 use walkdir::WalkDir;
 
 /// How much of a file is read to find its header: a little at first, and more if its first lines are long.
 const HEADER_BYTES: [u64; 2] = [64 << 10, 32 << 20];
-
-/// Where an agent keeps its transcripts.
-struct Store {
-    /// The environment variable that names the agent's folder.
-    variable: &'static str,
-    /// The agent's folder under the home folder, where the variable is not set.
-    default_folder: &'static str,
-    subfolder: &'static str,
-    /// How far under the subfolder a session's file lies. Claude Code keeps subagents' files deeper.
-    depth: usize,
-}
-
-const STORES: [Store; 2] = [
-    Store {
-        variable: "CLAUDE_CONFIG_DIR",
-        default_folder: ".claude",
-        subfolder: "projects",
-        depth: 2,
-    },
-    Store {
-        variable: "CODEX_HOME",
-        default_folder: ".codex",
-        subfolder: "sessions",
-        depth: 4,
-    },
-];
 
 pub struct Session {
     pub agent: Agent,
@@ -51,9 +27,9 @@ pub fn newest() -> Result<Session> {
         .context("cannot tell which folder this is")?;
     let mut searched = Vec::new();
     let mut transcripts = Vec::new();
-    for store in &STORES {
-        if let Some(folder) = store.folder() {
-            transcripts.extend(list_transcripts(&folder, store.depth));
+    for agent in agents::all() {
+        if let Some(folder) = sessions_folder(&agent.transcripts) {
+            transcripts.extend(list_transcripts(&folder, agent.transcripts.depth));
             searched.push(folder.display().to_string());
         }
     }
@@ -96,22 +72,21 @@ pub fn newest() -> Result<Session> {
     match nearest {
         Some((_, session)) => Ok(session),
         None => bail!(
-            "found no session of Claude Code or Codex for {} in {}. Run this in the project that the \
+            "found no session of {} for {} in {}. Run this in the project that the \
              agent worked on, or give a transcript's path.",
+            agents::titles(),
             work_tree.unwrap_or(&current).display(),
             searched.join(" or ")
         ),
     }
 }
 
-impl Store {
-    fn folder(&self) -> Option<PathBuf> {
-        let folder = match env::var_os(self.variable) {
-            Some(folder) if !folder.is_empty() => PathBuf::from(folder),
-            _ => env::home_dir()?.join(self.default_folder),
-        };
-        Some(folder.join(self.subfolder))
-    }
+fn sessions_folder(transcripts: &Transcripts) -> Option<PathBuf> {
+    let folder = match env::var_os(transcripts.variable) {
+        Some(folder) if !folder.is_empty() => PathBuf::from(folder),
+        _ => env::home_dir()?.join(transcripts.default_folder),
+    };
+    Some(folder.join(transcripts.subfolder))
 }
 
 /// Each `.jsonl` file with the time of its last change.

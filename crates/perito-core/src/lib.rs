@@ -1,5 +1,6 @@
 //! Verifies evidence of an AI agent's work, for whoever receives it: Testigo proof packets and ledgers,
-//! Proctor receipts, Dunstan records, Sigstore bundles and plain DSSE envelopes.
+//! Proctor receipts, Dunstan records, Sigstore bundles and plain DSSE envelopes. It also reviews the
+//! work that they record, and agents' own transcripts: set the receiver's purpose to [`Purpose::Review`].
 //!
 //! ```
 //! use perito_core::{Input, Receiver, Signer, Verdict};
@@ -20,6 +21,8 @@
 //! network, so native and WebAssembly builds give the same answer. [`examine`] does the same in two
 //! steps: it returns [`Evidence`], which gives a report and then a [`Story`](story::Story). To check
 //! folders, or to compare evidence with other files or with git, use a [`file_set::FileSet`].
+//!
+//! The feature `gate` adds the module `gate`, which judges a whole branch by a project's policy.
 
 #![warn(missing_docs)]
 #![warn(
@@ -31,16 +34,11 @@
 )]
 
 mod crosscheck;
-mod formats;
 pub mod report;
-mod review;
 mod verify;
 mod work;
-#[cfg(feature = "write")]
-pub mod write;
 
 pub use crate::crosscheck::{repository, work_tree};
-pub use crate::formats::transcript::{Agent, TranscriptHeader};
 pub use crate::report::{Report, Verdict, render, story};
 pub use crate::verify::evidence::{Evidence, Part, examine, verify};
 pub use crate::verify::file_kind::FileKind;
@@ -62,6 +60,7 @@ pub use perito_evidence::formats::testigo::head::Head;
 pub use perito_evidence::trust::{
     Signer, SignerList, SigstoreRoot, Trust, TrustError, TrustFile, TrustedIdentity,
 };
+pub use perito_session::transcript::TranscriptHeader;
 pub use strum::VariantArray;
 
 #[cfg(feature = "gate")]
@@ -76,3 +75,5 @@ pub mod text {
         clip, compare_utf16, decode, is_workflow_command, plural, visible, visible_block,
     };
 }
+pub use crate::work::session::findings_in;
+pub use perito_session::Agent;

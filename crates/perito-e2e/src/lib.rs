@@ -110,29 +110,17 @@ impl Browser {
         before_port: &str,
         capabilities: impl FnOnce(&Path) -> Value,
     ) -> Result<Self> {
-        let mut child = Command::new(driver)
-            .arg("--port=0")
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let mut lines = BufReader::new(child.stdout.take().context("no output")?)
-            .lines()
-            .map_while(Result::ok);
-        let port = lines.find_map(|line| {
-            let (_, port) = line.split_once(before_port)?;
-            Some(port.trim_end_matches('.').to_owned())
-        });
-        // The driver would block on a full pipe, so the rest of its output is read and discarded.
-        std::thread::spawn(|| lines.count());
+        // A driver picks a port that is free for IPv6, and exits if another test's browser holds
+        // the same port for IPv4.
+        let (child, port) = (0..3)
+            .find_map(|_| listen(driver, before_port).transpose())
+            .context("the driver did not start")??;
 
         let settings = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .proxy(None)
             .timeout_global(Some(TIMEOUT * 2));
-        let url = format!(
-            "http://127.0.0.1:{}/session",
-            port.context("the driver did not start")?
-        );
+        let url = format!("http://127.0.0.1:{port}/session");
         let mut browser = Self {
             driver: child,
             agent: settings.build().into(),
@@ -265,4 +253,27 @@ pub fn file_url(path: &Path) -> String {
             .replace(' ', "%20")
             .replace('#', "%23")
     )
+}
+
+/// Starts a driver, and reads its port from what it prints. `None` if it exited instead.
+fn listen(driver: &Path, before_port: &str) -> Result<Option<(Child, String)>> {
+    let mut child = Command::new(driver)
+        .arg("--port=0")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let mut lines = BufReader::new(child.stdout.take().context("no output")?)
+        .lines()
+        .map_while(Result::ok);
+    let port = lines.find_map(|line| {
+        let (_, port) = line.split_once(before_port)?;
+        Some(port.trim_end_matches('.').to_owned())
+    });
+    let Some(port) = port else {
+        child.wait()?;
+        return Ok(None);
+    };
+    // The driver would block on a full pipe, so the rest of its output is read and discarded.
+    std::thread::spawn(|| lines.count());
+    Ok(Some((child, port)))
 }

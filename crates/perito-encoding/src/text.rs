@@ -209,6 +209,14 @@ pub fn list_some(items: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
+/// `a`, `a or b`, or `a, b or c`.
+pub fn list_either(items: &[&str]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

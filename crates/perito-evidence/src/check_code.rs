@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Which check a [`Check`](super::Check) is. Scripts depend on these names.
+/// Which check a [`Check`](crate::check::Check) is. Scripts depend on these names.
 #[derive(
     Clone,
     Copy,
@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 )]
 #[serde(rename_all = "camelCase")]
 #[strum(serialize_all = "camelCase")]
+#[non_exhaustive]
 pub enum CheckCode {
     // Every format
     /// The file is of the format that it seems to be.

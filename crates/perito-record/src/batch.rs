@@ -1,10 +1,11 @@
 //! The events that one hook or command adds to a ledger together.
 
 use perito_core::Timestamp;
-use perito_core::write::{AgentEvent, EventContext, NewEvent, Observations, RecorderEvent};
+use perito_session::Event;
 
 use crate::error::{Error, Result};
 use crate::project::Project;
+use crate::testigo::{EventContext, NewEvent, Observations, RecorderEvent};
 
 /// The session of events that belong to no agent's session.
 pub(crate) const NO_SESSION: &str = "perito";
@@ -27,7 +28,7 @@ impl Batch {
         }
     }
 
-    pub fn add(&mut self, event: &AgentEvent<'_>, observations: &Observations) -> Result<()> {
+    pub fn add(&mut self, event: &Event, observations: &Observations) -> Result<()> {
         self.events.push(NewEvent::of_agent(
             event,
             observations,
@@ -42,7 +43,7 @@ impl Batch {
     pub fn add_beside(
         &mut self,
         earlier: &EventContext,
-        event: &AgentEvent<'_>,
+        event: &Event,
         observations: &Observations,
     ) -> Result<()> {
         let context = EventContext {
@@ -59,11 +60,7 @@ impl Batch {
     }
 
     /// Adds an event of `perito run`, which cannot know whether a person or an agent started it.
-    pub fn add_by_wrapper(
-        &mut self,
-        event: &AgentEvent<'_>,
-        observations: &Observations,
-    ) -> Result<()> {
+    pub fn add_by_wrapper(&mut self, event: &Event, observations: &Observations) -> Result<()> {
         self.events.push(
             NewEvent::of_agent(event, observations, &self.context, random_bytes()?)?
                 .by_the_system(),

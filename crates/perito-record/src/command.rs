@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use perito_core::Digest;
 use perito_core::text::clip;
-use perito_core::write::{
-    CallInput, CommandLine, Excerpt, KeptOutput, TestedState, TreeDifference, TreeState,
-};
+use perito_review::{CommandLine, KeptOutput, TestedState, TreeDifference};
+use perito_session::{Action, Excerpt, Output, TreeState};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -26,23 +25,6 @@ pub(crate) struct StartedCommand {
     pub declared_checks: BTreeMap<String, String>,
     /// The id of the work tree before it, if it may run a check.
     tree_before: Option<Digest>,
-}
-
-/// A command's output, as far as the recorder has it.
-pub(crate) struct Output {
-    pub text: String,
-    pub lacks_start: bool,
-    pub lacks_end: bool,
-}
-
-impl Output {
-    pub fn whole(text: String) -> Self {
-        Self {
-            text,
-            lacks_start: false,
-            lacks_end: false,
-        }
-    }
 }
 
 impl StartedCommand {
@@ -69,9 +51,10 @@ impl StartedCommand {
         Ok(())
     }
 
-    pub fn input(&self) -> CallInput {
-        CallInput::Command {
+    pub fn action(&self) -> Action {
+        Action::Shell {
             command: self.line.clone(),
+            in_background: false,
         }
     }
 
@@ -137,12 +120,11 @@ impl StartedCommand {
         let text = privacy.text(&output.text);
         match reading.kept_output(&text, exit_code) {
             KeptOutput::Nothing => Excerpt::of_start(""),
-            KeptOutput::Whole if output.lacks_end => Excerpt::of_start(&text),
+            KeptOutput::Whole => Output { text, ..*output }.excerpt(),
             KeptOutput::Cut { earlier, end } if output.lacks_end => {
                 Excerpt::of_start(&(earlier + &end))
             }
-            KeptOutput::Whole if output.lacks_start => Excerpt::of_end(&text),
-            KeptOutput::Whole => Excerpt::of_command(&text),
+
             KeptOutput::Cut { earlier, end } => Excerpt::of_parts(earlier, end),
         }
     }

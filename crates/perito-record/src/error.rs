@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use perito_core::repository::RepositoryError;
-use perito_core::write::PacketError;
 
 use crate::destination::Refusal;
 use crate::receipt::run::ReceiptError;
+use crate::testigo::PacketError;
 
 /// The result of anything in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -39,8 +39,10 @@ pub enum Error {
     #[error("{}: {reason}", path.display())]
     UnusableIgnoreFile { path: PathBuf, reason: String },
 
-    #[error("the hook's input is not an agent's event: {0}")]
-    HookInput(String),
+    #[error(
+        "the hook's input is not an agent's event: it must be JSON that names an event and a session"
+    )]
+    HookInput,
     #[error("{} is damaged. Move it away, and Perito starts a new ledger", .0.display())]
     DamagedLedger(PathBuf),
     #[error("{} has version {version}, which a later Perito wrote. Upgrade Perito", path.display())]

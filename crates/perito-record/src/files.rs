@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use perito_core::{Digest, Hasher};
+use perito_session::Output;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -75,4 +76,13 @@ pub(crate) fn store(path: &Path, value: &impl Serialize) -> Result<()> {
 /// `None` if nothing usable was stored.
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+/// The end of a file as text. `None` if it cannot be read.
+pub(crate) fn read_output(path: &Path, length: u64) -> Option<Output> {
+    let (bytes, is_whole) = read_end(path, length).ok()?;
+    Some(Output {
+        lacks_start: !is_whole,
+        ..Output::whole(String::from_utf8_lossy(&bytes))
+    })
 }

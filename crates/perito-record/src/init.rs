@@ -1,7 +1,7 @@
 //! Sets up recording in a project, and takes it out again.
 
-use perito_core::ProjectPolicy;
-use perito_core::{Agent, SignerList};
+use perito_core::{ProjectPolicy, SignerList};
+use perito_session::Agent;
 
 use crate::error::{Error, Result};
 use crate::key::Key;

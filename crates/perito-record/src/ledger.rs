@@ -5,15 +5,14 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use perito_core::write::{
-    AgentEvent, ChainEnd, GapReason, LedgerEvent, NewEvent, Observations, RecorderEvent,
-};
+use perito_session::{Event, GapReason};
 
 use crate::batch::{Batch, NO_SESSION};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::project::Project;
 use crate::spool::Spool;
+use crate::testigo::{ChainEnd, LedgerEvent, NewEvent, Observations, RecorderEvent};
 
 /// The version of the ledger's format, and of all that is stored beside it.
 const VERSION: u32 = 1;
@@ -195,9 +194,9 @@ impl Ledger {
         let mut gap = Batch::new(project, NO_SESSION, None);
         let detail = "The recorder could not write some events, as when the disk is full.";
         gap.add(
-            &AgentEvent::Gap {
+            &Event::Gap {
                 reason: GapReason::Lost,
-                detail,
+                detail: detail.to_owned(),
             },
             &Observations::default(),
         )?;

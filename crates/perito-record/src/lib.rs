@@ -31,6 +31,7 @@ pub mod settings;
 mod snapshot;
 mod spool;
 pub mod status;
+mod testigo;
 mod text_file;
 pub mod timestamp;
 pub mod wrap;

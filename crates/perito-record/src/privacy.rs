@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use perito_core::write::{CommandLine, PROJECT_FOLDER, join_paths};
 use perito_git::Git;
+use perito_review::{CommandLine, PROJECT_FOLDER, join_paths};
 
 use crate::secrets;
 

@@ -3,15 +3,17 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use perito_core::write::{AgentEvent, Observations, ToolCall, ToolResult, may_select_tests};
+use perito_review::may_select_tests;
+use perito_session::{Event, Output, ToolCall, ToolResult, agents};
 
 use crate::batch::{Batch, NO_SESSION, random_name};
-use crate::command::{Output, StartedCommand};
+use crate::command::StartedCommand;
 use crate::error::{AtPath, Result};
 use crate::hook::SessionState;
 use crate::ledger;
 use crate::privacy::Privacy;
 use crate::project::Project;
+use crate::testigo::Observations;
 use crate::wrap::{Ending, Finished};
 
 /// A command whose start is in the ledger.
@@ -33,22 +35,22 @@ impl RecordedRun {
         command.look_before(&project)?;
 
         // Under an agent, the run is part of that agent's turn.
-        let session = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"]
-            .iter()
-            .find_map(|name| std::env::var(name).ok());
+        let session =
+            agents::all().find_map(|agent| std::env::var(agent.hooks.session_variable).ok());
         let turn = session
             .as_deref()
             .and_then(|session| SessionState::load(&project, session).turn);
         let mut batch = Batch::new(&project, session.as_deref().unwrap_or(NO_SESSION), turn);
         let call = ToolCall {
             tool: "Bash".to_owned(),
-            tool_use_id: format!("run-{}", random_name()?),
-            input: command.input(),
-            cwd: Some(folder),
+            id: format!("run-{}", random_name()?),
+            action: command.action(),
+            details: None,
+            folder: Some(folder),
             agent_id: None,
         };
         batch.add_by_wrapper(
-            &AgentEvent::ToolCall(&call),
+            &Event::Call(call.clone()),
             &Observations {
                 declared_checks: command.declared_checks.clone(),
                 ..Observations::default()
@@ -72,12 +74,13 @@ impl RecordedRun {
             lacks_start: finished.is_cut,
             ..Output::whole(finished.output.clone())
         };
+        let mut ending = perito_session::Ending::of_exit_code(exit_code);
+        if let Ending::Signalled(_) = finished.ending {
+            ending = ending.interrupted();
+        }
         let result = ToolResult {
-            interrupted: matches!(finished.ending, Ending::Signalled(_)),
-            ..ToolResult::exited(
-                exit_code,
-                self.command.excerpt(&privacy, &output, exit_code),
-            )
+            ending,
+            output: self.command.excerpt(&privacy, &output, exit_code),
         };
         let tree = self.command.tested_tree(&self.project);
         let observations = Observations::of_command(
@@ -87,7 +90,7 @@ impl RecordedRun {
         );
         self.batch.note_the_time();
         self.batch
-            .add_by_wrapper(&self.call.answered_by(&result), &observations)?;
+            .add_by_wrapper(&self.call.answered_by(result), &observations)?;
         ledger::record(&self.project, &self.batch)?;
         tree.map(drop)
     }

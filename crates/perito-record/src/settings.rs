@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use perito_core::Agent;
+use perito_session::Agent;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -18,48 +18,9 @@ const HOOKS: Step<'static> = Step::Member("hooks");
 /// Seconds. A hook needs far less, but the first `git status` of a large project can be slow.
 const TIMEOUT: u32 = 30;
 
-/// The agents that Perito can record.
-pub const AGENTS: [Agent; 2] = [Agent::ClaudeCode, Agent::Codex];
-
-/// The agent with this name in flags.
-pub fn agent_named(name: &str) -> Option<Agent> {
-    AGENTS.into_iter().find(|agent| agent.engine() == name)
-}
-
 /// An agent's settings file, from the project's folder.
 pub fn file_of(agent: Agent) -> &'static str {
-    match agent {
-        Agent::ClaudeCode => ".claude/settings.local.json",
-        Agent::Codex => ".codex/hooks.json",
-    }
-}
-
-fn events_of(agent: Agent) -> &'static [&'static str] {
-    match agent {
-        Agent::ClaudeCode => &[
-            "SessionStart",
-            "UserPromptSubmit",
-            "PreToolUse",
-            "PermissionRequest",
-            "PermissionDenied",
-            "PostToolUse",
-            "PostToolUseFailure",
-            "PostModelSwitch",
-            "SubagentStop",
-            "Stop",
-            "StopFailure",
-            "SessionEnd",
-        ],
-        Agent::Codex => &[
-            "SessionStart",
-            "UserPromptSubmit",
-            "PreToolUse",
-            "PostToolUse",
-            "Stop",
-            "Interrupt",
-            "SessionEnd",
-        ],
-    }
+    agent.definition().hooks.settings_file
 }
 
 /// How far an agent is set up.
@@ -76,13 +37,13 @@ pub enum HookState {
 }
 
 impl HookState {
-    /// In a linked work tree, Claude Code also runs the hooks of the main checkout.
+    /// In a linked work tree, some agents also run the hooks of the main checkout.
     pub(crate) fn of(project: &Project, agent: Agent) -> Result<Self> {
         match (
             Settings::read(project, agent)?.state(),
             project.main_checkout(),
         ) {
-            (Self::Missing, Some(main)) if agent == Agent::ClaudeCode => {
+            (Self::Missing, Some(main)) if agent.definition().hooks.shares_main_checkout => {
                 Ok(Settings::read(&main, agent)?.state())
             }
             (state, _) => Ok(state),
@@ -133,7 +94,7 @@ impl Settings {
     }
 
     pub fn state(&self) -> HookState {
-        let events = events_of(self.agent);
+        let events = self.agent.definition().hooks.events;
         let members = self.members();
         match events
             .iter()
@@ -155,7 +116,7 @@ impl Settings {
         }
     }
 
-    /// Returns whether any was added. Codex asks the user to approve a hook again after any change, so
+    /// Returns whether any was added. Codex asks its user to approve a hook again after any change, so
     /// those that are there stay.
     pub fn add_hooks(mut self) -> Result<bool> {
         let members = self.members();
@@ -176,7 +137,7 @@ impl Settings {
             self.append(&[], Some("hooks"), &json!({}))?;
         }
         let command = format!("perito hook {}", self.agent.engine());
-        for event in events_of(self.agent) {
+        for event in self.agent.definition().hooks.events {
             if has_hook(&members, event) {
                 continue;
             }

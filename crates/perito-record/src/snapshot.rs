@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use perito_core::Digest;
-use perito_core::ProjectPolicy;
 use perito_core::repository::path_from_bytes;
 use perito_core::work_tree::{ChangeSet, DELETED_MODE, FileChange};
-use perito_core::write::{TreeDifference, TreeState, folder_of_all_tests};
+use perito_core::{Digest, ProjectPolicy};
 use perito_git::{Git, fields};
+use perito_review::{TreeDifference, folder_of_all_tests};
+use perito_session::TreeState;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{AtPath, Result};

@@ -8,12 +8,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use perito_core::write::NewEvent;
-
 use crate::batch::random_name;
 use crate::error::{AtPath, Result};
 use crate::files;
 use crate::project::Project;
+use crate::testigo::NewEvent;
 
 const WHOLE: &str = "events";
 const BEING_WRITTEN: &str = "part";

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use perito_core::write::LedgerEvent;
-use perito_core::{Agent, Timestamp};
+use perito_core::Timestamp;
+use perito_session::Agent;
 
 use crate::error::{AtPath, Result};
 use crate::error_log::{self, LoggedError};
@@ -12,8 +12,10 @@ use crate::init;
 use crate::key::Key;
 use crate::ledger::{self, Ledger};
 use crate::project::Project;
-use crate::settings::{AGENTS, HookState};
+use crate::settings::HookState;
 use crate::spool::Spool;
+use crate::testigo::LedgerEvent;
+use perito_core::VariantArray;
 
 /// How much free space the disk must have for recording to count as working.
 const SPARE_BYTES: usize = 64 * 1024;
@@ -47,12 +49,14 @@ pub struct LastEvent {
 impl Status {
     /// Looks at a project. Events that are waiting get their place in the ledger.
     pub fn of(project: &Project) -> Self {
-        let hooks = AGENTS.map(|agent| (agent, HookState::of(project, agent)));
+        let hooks = Agent::VARIANTS
+            .iter()
+            .map(|agent| (*agent, HookState::of(project, *agent)));
         let key = Key::load()
             .and_then(|key| Ok((init::is_listed(project, &key)?, key)))
             .map(|(is_listed, key)| (key, is_listed));
         Self {
-            hooks: hooks.into(),
+            hooks: hooks.collect(),
             key,
             ledger_path: ledger::path_of(project),
             last_event: last_event(project),

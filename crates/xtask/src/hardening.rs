@@ -41,7 +41,7 @@ pub fn fuzz(only: Option<&str>, seconds: u32) -> Result<()> {
 pub fn mutants() -> Result<()> {
     tools::cargo_plugin("mutants")?;
     tools::peers()?;
-    let core = command("cargo mutants --package perito-core --all-features").run();
+    let core = command("cargo mutants --workspace").run();
     // These rules are tested through the command, against real git repositories.
     let repository = command(
         "cargo mutants --package perito-core --no-config --output target --test-package perito-cli \
@@ -55,8 +55,10 @@ pub fn mutants() -> Result<()> {
 pub fn audit() -> Result<()> {
     tools::cargo_plugin("deny")?;
     command("cargo deny --workspace check licenses bans sources").run()?;
-    command(
-        "cargo package --locked --package perito-core --package perito-git --package perito-record --package perito-cli",
-    )
-    .run()
+    let published = [
+        "encoding", "evidence", "session", "review", "core", "git", "record", "handback", "cli",
+    ];
+    command("cargo package --locked")
+        .args(published.map(|name| format!("--package=perito-{name}")))
+        .run()
 }

@@ -6,7 +6,6 @@ mod checks;
 mod fixtures;
 mod fuzz_seeds;
 mod hardening;
-mod layers;
 mod page;
 mod scripts;
 mod shell;
@@ -26,10 +25,12 @@ enum Task {
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
-    /// Run every check: layers, formatting, lints, docs, and the native, WebAssembly and browser tests
-    Test,
-    /// Check that the core's imports point down its layers
-    Layers,
+    /// Run every check: formatting, lints, docs, and the native, WebAssembly and browser tests
+    Test {
+        /// Run only this part
+        #[arg(value_enum)]
+        part: Option<checks::Part>,
+    },
     /// Run the browser tests alone, or those whose names contain FILTER
     E2e { filter: Option<String> },
     /// Measure time and peak memory, beside upstream Testigo if a checkout of it is given
@@ -58,8 +59,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Page => page::build().map(drop),
         Task::Serve { port } => page::serve(port),
-        Task::Test => checks::all(),
-        Task::Layers => layers::check(),
+        Task::Test { part } => checks::run(part),
         Task::E2e { filter } => checks::in_browsers(filter.as_deref()),
         Task::Fuzz { target, seconds } => hardening::fuzz(target.as_deref(), seconds),
         Task::Bench(options) => bench::run(&options),

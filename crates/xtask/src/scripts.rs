@@ -6,10 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::shell::{self, Run, command};
-use crate::tools;
 
 pub fn lint() -> Result<()> {
-    tools::linters()?;
     let mut workflows = examples_in_the_manual()?;
     for entry in fs::read_dir(".github/workflows")? {
         workflows.push(entry?.path());

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read};
 use std::time::Duration;
 
 use perito_record::hook::{log_failure, witness};
-use perito_record::settings::agent_named;
+use perito_session::Agent;
 
 use crate::exit::Exit;
 use crate::output;
@@ -37,7 +37,7 @@ impl Args {
         Some(Self {
             agent: words
                 .into_iter()
-                .find(|word| agent_named(word).is_some())
+                .find(|word| Agent::named(word).is_some())
                 .unwrap_or_default(),
         })
     }
@@ -70,10 +70,8 @@ fn record(agent: &str) -> Option<String> {
         log_failure(&format!("the hook cannot read its input: {error}"));
         return None;
     }
-    let Some(agent) = agent_named(agent) else {
-        log_failure(
-            "the hook's command names no agent. It must be `perito hook claude-code` or `perito hook codex`",
-        );
+    let Some(agent) = Agent::named(agent) else {
+        log_failure("the hook's command names no agent. Run `perito init` to write it again");
         return None;
     };
     witness(agent, &payload)

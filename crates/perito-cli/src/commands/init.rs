@@ -4,10 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use perito_core::{Agent, ProjectPolicy};
+use perito_core::ProjectPolicy;
+use perito_core::VariantArray;
 use perito_record::init::{Setup, init, remove_hooks};
-use perito_record::settings::{AGENTS, agent_named, file_of};
+use perito_record::settings::file_of;
 use perito_record::{Key, Project};
+use perito_session::Agent;
 
 use crate::exit::Exit;
 use crate::output;
@@ -24,14 +26,15 @@ pub struct Args {
 }
 
 fn agent_parser() -> impl TypedValueParser<Value = Agent> {
-    PossibleValuesParser::new(AGENTS.map(Agent::engine))
-        .try_map(|name| agent_named(&name).ok_or("no such agent"))
+    PossibleValuesParser::new(Agent::VARIANTS.iter().map(|agent| agent.engine()))
+        .try_map(|name| Agent::named(&name).ok_or("no such agent"))
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let project = Project::containing(Path::new("."))?;
-    let agents: Vec<Agent> = AGENTS
-        .into_iter()
+    let agents: Vec<Agent> = Agent::VARIANTS
+        .iter()
+        .copied()
         .filter(|agent| args.agents.is_empty() || args.agents.contains(agent))
         .collect();
     if args.remove {
@@ -91,9 +94,12 @@ fn draw_next_steps(terminal: &mut Terminal, setup: &Setup) {
     if setup.listed_as.is_some() || setup.wrote_policy {
         steps.push("Commit .perito, and get that commit onto your main branch. The gate reads it from there.");
     }
-    if setup.hooked.contains(&Agent::Codex) {
-        steps.push("If you use Codex, approve the hooks with /hooks.");
-    }
+    steps.extend(
+        setup
+            .hooked
+            .iter()
+            .filter_map(|agent| agent.definition().hooks.advice),
+    );
     steps.push(
         "Let an agent work on a branch, or run the tests yourself with `perito run -- COMMAND`.",
     );

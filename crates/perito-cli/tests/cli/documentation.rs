@@ -62,12 +62,25 @@ fn each_example_exits_as_its_table_says() {
 }
 
 #[test]
-fn every_rule_is_documented() {
-    let findings = read("docs/findings.md");
-    for rule in Rule::VARIANTS {
-        let row = format!("| `{rule}` | {} |", rule.severity());
-        assert!(findings.contains(&row), "docs/findings.md lacks {row}");
+fn the_table_of_rules_is_made_from_the_rules() {
+    let mut rules = Rule::VARIANTS.to_vec();
+    rules.sort_by_key(|rule| std::cmp::Reverse(rule.severity()));
+    let mut table =
+        String::from("| Rule | Severity | When | Proctor's rule |\n|---|---|---|---|\n");
+    for rule in rules {
+        let proctors = rule
+            .proctor_rule()
+            .map_or(String::new(), |id| format!("{id} "));
+        table += &format!(
+            "| `{rule}` | {} | {} | {proctors}|\n",
+            rule.severity(),
+            rule.description()
+        );
     }
+    assert!(
+        read("docs/findings.md").contains(&table),
+        "docs/findings.md must have this table:\n\n{table}"
+    );
 }
 
 /// The commands that a help text lists, other than `help`.

@@ -1,8 +1,8 @@
 //! A work tree by its content, as the recorder writes it and the gate compares it with a branch.
 
+use perito_encoding::digest::Digest;
+use perito_review::Run;
 use serde::{Deserialize, Serialize};
-
-use crate::report::Citation;
 
 /// Git's mode for a path that is not there.
 pub const DELETED_MODE: &str = "000000";
@@ -46,42 +46,40 @@ pub struct ChangeSet {
 
 /// What a packet from Perito's recorder says of the work tree. Each set is from the branch's merge base
 /// as it was at that time.
-#[derive(Clone, Debug)]
 pub(crate) struct RecordedContent {
     /// The work tree when the packet was sealed.
     pub sealed: ChangeSet,
     /// The work trees that checks ran on.
-    pub tested: Vec<ChangeSet>,
-    /// The runs that no later run has replaced, oldest first.
-    pub runs: Vec<RecordedCheck>,
+    pub tested: Vec<TestedChanges>,
+    /// The runs in the project that no later run has replaced, oldest first.
+    pub runs: Vec<Run>,
 }
 
-/// One run of a check.
-#[derive(Clone, Debug)]
-pub(crate) struct RecordedCheck {
-    /// One simple command, in quotes for a message.
-    pub text: String,
-    /// If the policy in the work tree named it under `[checks]`: that simple command.
-    pub declared_as: Option<String>,
-    /// Where it ran. It is empty for the top of the work tree.
-    pub folder: String,
-    pub is_test: bool,
-    /// Whether it takes in all tests under `folder`, whatever the policy declares.
-    pub is_unfiltered: bool,
-    /// Whether the recorder saw that the project has no tests outside `folder`.
-    pub folder_holds_all_tests: bool,
-    pub result: CheckEnding,
-    /// The position in [`RecordedContent::tested`] of what it ran on, if that is known.
-    pub tested: Option<usize>,
-    pub places: Vec<Citation>,
+impl RecordedContent {
+    /// The position in `tested` of what a run ran on, if that is known.
+    pub fn position_of(&self, run: &Run) -> Option<usize> {
+        let id = run.tree.as_ref()?.id;
+        self.tested
+            .iter()
+            .position(|tested| tested.trees.contains(&id))
+    }
 }
 
-/// Each message says why the run is no pass, and what to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum CheckEnding {
-    Passed,
-    /// It failed, or may have. It stands against a pass on the same code.
-    Open(String),
-    /// It shows nothing, as when a pipe hid its result and another run on the same code passed.
-    Harmless(String),
+/// What `perito seal` adds to the ledger before it signs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Seal {
+    /// The work tree when it was sealed.
+    pub sealed: ChangeSet,
+    /// The work trees that the last checks ran on.
+    pub tested: Vec<TestedChanges>,
+}
+
+/// The changes from the base that some checks ran on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestedChanges {
+    /// The ids of the states that had these changes, as the checks' results give them.
+    pub trees: Vec<Digest>,
+    /// The changes.
+    #[serde(flatten)]
+    pub set: ChangeSet,
 }

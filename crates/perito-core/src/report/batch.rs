@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use perito_encoding::text::{clip, plural};
 use perito_encoding::tone::Tone;
 use perito_evidence::verdict::{Outcome, Verdict};
+use perito_review::Severity;
 use serde::{Deserialize, Serialize};
 
-use super::finding::Severity;
 use super::model::Report;
 use super::settings::Settings;
 

@@ -2,9 +2,9 @@
 
 use perito_encoding::tone::Tone;
 use perito_evidence::verdict::Verdict;
+use perito_review::{CannotTell, Citation, Finding, Rule};
 use serde::{Deserialize, Serialize};
 
-use super::finding::{CannotTell, Citation, Finding, Rule};
 use super::gate::UnmetCode;
 use super::model::{Fact, Report};
 use super::settings::Settings;
@@ -13,6 +13,7 @@ use super::settings::Settings;
 /// through [`text::visible`](crate::text::visible) before showing them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct BranchReport {
     /// Changes only when a member changes its meaning.
     pub report_version: u32,

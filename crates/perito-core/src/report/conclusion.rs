@@ -7,8 +7,8 @@ use perito_evidence::check::{Check, Status};
 use perito_evidence::check_code::CheckCode;
 use perito_evidence::integrity::Answer;
 use perito_evidence::verdict::{Outcome, Verdict};
+use perito_review::Severity;
 
-use super::finding::Severity;
 use super::gate::{Unmet, UnmetCode};
 use super::model::Report;
 use super::not_proven::not_proven;

@@ -1,12 +1,12 @@
 //! Whether the work meets the receiver's conditions.
 
+use perito_review::CannotTell;
 use serde::{Deserialize, Serialize};
-
-use super::finding::CannotTell;
 
 /// Whether the work passes: its own outcome, and all that the receiver asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Gate {
     /// Whether nothing is unmet.
     pub met: bool,
@@ -45,6 +45,7 @@ pub struct Unmet {
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum UnmetCode {
     /// The evidence is not known to be intact, so nothing else was judged.
     Intact,

@@ -7,10 +7,10 @@ use perito_evidence::check_code::CheckCode;
 use perito_evidence::crypto::timestamp::TimestampReport;
 use perito_evidence::integrity::ReportedSigner;
 use perito_evidence::verdict::{Outcome, Verdict};
+use perito_review::Finding;
 use serde::{Deserialize, Serialize};
 
 use super::answers::Answers;
-use super::finding::Finding;
 use super::gate::Gate;
 use super::recorded::{LedgerPlace, Recorded};
 
@@ -49,6 +49,7 @@ pub struct Fact {
 /// [`text::visible`](crate::text::visible) before showing them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Report {
     /// Changes only when a member changes its meaning.
     pub report_version: u32,

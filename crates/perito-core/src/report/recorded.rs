@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 /// What intact evidence says about its own work. Times are RFC 3339, by the producer's clock.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Recorded {
     /// The events that a chain holds.
     pub range: Option<EventRange>,

@@ -5,8 +5,8 @@ use perito_encoding::text::{clip, plural};
 use perito_encoding::tone::Tone;
 use perito_evidence::check::{Check, Status};
 use perito_evidence::check_code::CheckCode;
+use perito_review::{CannotTell, Citation, Finding, MOST_CITATIONS};
 
-use super::finding::{CannotTell, Citation, Finding, MOST_CITATIONS};
 use super::model::{Fact, Report};
 
 /// One titled list. It is never empty.

@@ -5,12 +5,15 @@ use perito_encoding::{limits, text};
 use perito_evidence::checklist::Checked;
 use perito_evidence::dispatch::detect::DetectedFormat;
 use perito_evidence::dispatch::{self, Content, Contents};
+use perito_session::agents;
+use perito_session::transcript::{SideFiles, Source, TranscriptHeader};
 
 use super::options::{Input, Purpose, Receiver};
-use crate::formats::testigo::event_summary::EventSummary;
-use crate::formats::transcript::{self, SideFiles, TranscriptHeader};
 use crate::report::{CheckCode, Format};
 use crate::work::any::AnyWork;
+use crate::work::session::chain::Chain;
+use crate::work::session::event_summary::EventSummary;
+use crate::work::session::{Session, UNSIGNED};
 
 /// One piece of evidence in a file, or a transcript.
 pub(super) type Piece = dispatch::Piece<AnyWork>;
@@ -80,18 +83,53 @@ fn read_transcript(
 ) -> Option<Piece> {
     let header = transcript_header(text)?;
     let format = header.agent.format();
-    let checked = if receiver.purpose == Purpose::Verify {
-        let reason = format!(
-            "This is a {}, not evidence. {} To see what it shows, run `perito review`.",
-            format.title(),
-            transcript::UNSIGNED
-        );
-        Checked::unchecked(format, CheckCode::Format, &reason, None)
-    } else {
-        transcript::read(&header, name, text.into(), side_files)
-            .map(|work| AnyWork::Transcript(Box::new(work)))
+    let unchecked = |code: CheckCode, reason: &str, work: Option<AnyWork>| {
+        Piece::of(
+            Checked::unchecked(format, code, reason, work),
+            Content::OtherJson,
+        )
     };
-    Some(Piece::of(checked, Content::OtherJson))
+    if receiver.purpose == Purpose::Verify {
+        let reason = format!(
+            "This is a {}, not evidence. {UNSIGNED} To see what it shows, run `perito review`.",
+            format.title()
+        );
+        return Some(unchecked(CheckCode::Format, &reason, None));
+    }
+    let Some(transcript) = (Source {
+        header: &header,
+        name,
+        text,
+        side_files,
+    })
+    .read() else {
+        let reason = format!(
+            "The session has more than the limit of {} events, or of {} MiB of them.",
+            limits::EVENTS,
+            limits::FILE_BYTES >> 20
+        );
+        return Some(unchecked(CheckCode::Limit, &reason, None));
+    };
+    let (damaged_lines, has_torn_tail) = (
+        transcript.damage.describe(),
+        transcript.damage.has_torn_tail,
+    );
+    let session = Session::new(None, Chain::of_transcript(transcript));
+    let mut piece = unchecked(
+        CheckCode::Signature,
+        UNSIGNED,
+        Some(AnyWork::Transcript(Box::new(session))),
+    );
+    if let Some(message) = damaged_lines {
+        piece.checked.warn(CheckCode::DamagedLines, message);
+    }
+    if has_torn_tail {
+        piece.checked.warn(
+            CheckCode::TornTail,
+            "The last line is unfinished, as when the agent is still writing. It was left out.",
+        );
+    }
+    Some(piece)
 }
 
 /// A review names no signer, so it must not seem to pass evidence that has one.
@@ -109,7 +147,10 @@ fn for_review(piece: Piece) -> Piece {
             }
         }
         None if piece.content == Content::OtherJson => Piece::not_evidence(
-            "This is JSON, but neither a transcript of Claude Code or Codex nor a Testigo ledger.",
+            format!(
+                "This is JSON, but neither a transcript of {} nor a Testigo ledger.",
+                agents::titles()
+            ),
             Content::OtherJson,
         ),
         None => piece,

@@ -5,12 +5,12 @@ use perito_evidence::checklist::Checked;
 use perito_evidence::crypto::timestamp;
 use perito_evidence::dispatch::{Content, detect};
 use perito_evidence::integrity;
+use perito_session::transcript::{NoSideFiles, SideFiles};
 
 use super::dispatch::{self, Piece};
 use super::new_report;
 use super::options::{Input, Purpose, Receiver};
 use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
-use crate::formats::transcript::{NoSideFiles, SideFiles};
 use crate::report::story::Story;
 use crate::report::{Check, CheckCode, Format, Report, UnmetCode, Verdict};
 use crate::work::any::AnyWork;
@@ -21,6 +21,7 @@ use crate::work::summary::{Work, WorkSummary};
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Part {
     /// The signed statement or other payload.
     Statement,
@@ -92,6 +93,15 @@ pub struct Evidence {
     cross_checks: Vec<Check>,
 }
 
+impl std::fmt::Debug for Evidence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Evidence")
+            .field("name", &self.name)
+            .field("format", &self.checked.format)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Evidence {
     fn new(name: &str, piece: Piece) -> Self {
         let Piece {
@@ -114,7 +124,8 @@ impl Evidence {
         Self::new(name, Piece::too_large())
     }
 
-    /// Judges the signer, reviews the work and applies the receiver's policy.
+    /// Judges the signer, reviews the work and applies the receiver's policy. Give the receiver that
+    /// [`examine`] had, with any other policy: an envelope's signature was checked with that one's keys.
     pub fn report(&self, receiver: &Receiver) -> Report {
         self.report_with(self.summarise(), receiver)
     }
@@ -199,9 +210,8 @@ impl Evidence {
                 .payload
                 .as_ref()
                 .map(|payload| payload.bytes().to_vec()),
-            (Part::Ledger, Some(AnyWork::Testigo(session))) => Some(session.ledger().into_bytes()),
-            (Part::Ledger, Some(AnyWork::Transcript(transcript))) => {
-                Some(transcript.events().into_bytes())
+            (Part::Ledger, Some(AnyWork::Testigo(session) | AnyWork::Transcript(session))) => {
+                Some(session.ledger().into_bytes())
             }
             (Part::Ledger, _) => None,
             (Part::Key, _) => Some(

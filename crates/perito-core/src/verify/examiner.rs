@@ -244,14 +244,18 @@ impl<'a> Examiner<'a> {
         })
     }
 
-    /// Whether a file is in `ID/subagents/` or `ID/tool-results/`, and so is read with `ID.jsonl`.
+    /// Whether a file is in a folder such as `ID/subagents/`, and so is read with `ID.jsonl`.
     fn is_part_of_a_session(&self, file: &GivenFile) -> bool {
         let Some((folder, _)) = file.name.rsplit_once(['/', '\\']) else {
             return false;
         };
         match folder.rsplit_once(['/', '\\']) {
-            Some((session, "subagents" | "tool-results")) => self.jsonl_stems.contains(session),
-            _ => false,
+            Some((session, name)) => {
+                self.jsonl_stems.contains(session)
+                    && perito_session::agents::all()
+                        .any(|agent| agent.transcripts.side_folders.contains(&name))
+            }
+            None => false,
         }
     }
 

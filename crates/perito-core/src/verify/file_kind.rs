@@ -17,11 +17,11 @@ pub enum FileKind {
     Ledger,
     /// A detached SSH signature.
     Signature,
-    /// A public key or a signer list. [`TrustFile::read`] reads it.
+    /// A public key or a signer list. [`TrustFile::read`](crate::TrustFile::read) reads it.
     Signers,
-    /// Certificates for timestamps. [`TrustFile::read`] reads them.
+    /// Certificates for timestamps. [`TrustFile::read`](crate::TrustFile::read) reads them.
     Certificates,
-    /// A Sigstore trusted root. [`TrustFile::read`] reads it.
+    /// A Sigstore trusted root. [`TrustFile::read`](crate::TrustFile::read) reads it.
     SigstoreRoot,
     /// A private key, which Perito has no use for.
     PrivateKey,

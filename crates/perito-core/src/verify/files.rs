@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use perito_encoding::limits;
-
-use crate::formats::transcript::SideFiles;
+use perito_session::transcript::SideFiles;
 
 /// A file that the host can read.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! What goes into verification: a file, and the receiver's trust and conditions.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use jiff::Timestamp;
 use perito_evidence::dispatch::CheckOptions;
@@ -10,7 +11,7 @@ use perito_evidence::trust::Trust;
 use super::policy::Policy;
 use crate::report::{ReportedSigner, Settings};
 
-/// A file to examine.
+/// A file to examine. Start from [`Input::new`], since later releases may add fields.
 pub struct Input {
     /// Its name, for the report.
     pub name: String,
@@ -22,6 +23,15 @@ pub struct Input {
     pub bundle: Option<String>,
     /// Whether the report should give the file's SHA-256, at the cost of one more pass over it.
     pub with_sha256: bool,
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input")
+            .field("name", &self.name)
+            .field("length", &self.bytes.len())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Input {
@@ -49,7 +59,8 @@ pub enum Purpose {
     VerifyOrReview,
 }
 
-/// Whoever receives the evidence: whom they trust, what they ask for, and when.
+/// Whoever receives the evidence: whom they trust, what they ask for, and when. Start from
+/// [`Receiver::at`], since later releases may add fields.
 #[derive(Clone)]
 pub struct Receiver {
     /// Signers and timestamp authorities.
@@ -62,6 +73,15 @@ pub struct Receiver {
     pub now: Timestamp,
     /// Whether to verify or to review.
     pub purpose: Purpose,
+}
+
+impl fmt::Debug for Receiver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Receiver")
+            .field(&self.settings())
+            .field(&self.purpose)
+            .finish()
+    }
 }
 
 impl Receiver {

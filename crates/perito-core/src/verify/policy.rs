@@ -5,10 +5,10 @@ use std::str::FromStr;
 use perito_encoding::text::plural;
 use perito_evidence::crypto::timestamp::TimestampStatus;
 use perito_evidence::formats::testigo::head::Head;
+use perito_review::{Condition, NotMet};
 use serde::{Deserialize, Serialize};
 
 use crate::report::{Format, Outcome, Report, Severity, UnmetCode};
-use crate::review::{Condition, NotMet};
 use crate::work::summary::RequirementResults;
 
 /// The receiver's conditions. A condition is not met if the evidence cannot show whether it is.
@@ -24,6 +24,7 @@ pub struct Policy {
 
 /// One thing that a receiver can require.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Requirement {
     /// A verified timestamp.
     Timestamp,

@@ -5,11 +5,11 @@ use perito_evidence::formats::dsse::OpaqueStatement;
 use perito_evidence::formats::dunstan::CheckedRecord;
 use perito_evidence::formats::proctor::receipt::Receipt;
 
+use super::session::Session;
+use super::session::chain::{Chain, Source};
+use super::session::event_summary::EventSummary;
 use super::summary::{Work, WorkSummary};
 use crate::crosscheck::repository::RecordedChanges;
-use crate::formats::testigo::event_summary::EventSummary;
-use crate::formats::testigo::{Chain, Session};
-use crate::formats::transcript::Transcript;
 use crate::report::story::Outline;
 
 pub(crate) enum AnyWork {
@@ -17,14 +17,18 @@ pub(crate) enum AnyWork {
     Proctor(Box<Receipt>),
     Dunstan(Box<CheckedRecord>),
     Dsse(Box<OpaqueStatement>),
-    Transcript(Box<Transcript>),
+    Transcript(Box<Session>),
 }
 
 impl From<Contents<EventSummary>> for AnyWork {
     fn from(contents: Contents<EventSummary>) -> Self {
         match contents {
             Contents::Testigo(checked) => {
-                let chain = Chain::new(checked.text, checked.first_seq, checked.events);
+                let chain = Chain::new(
+                    Source::Testigo(checked.text),
+                    checked.first_seq,
+                    checked.events,
+                );
                 Self::Testigo(Box::new(Session::new(checked.header, chain)))
             }
             Contents::Proctor(receipt) => Self::Proctor(receipt),

@@ -5,17 +5,16 @@ use std::collections::HashMap;
 use perito_encoding::text::{capitalised, list_some, plural};
 use perito_evidence::formats::dunstan::canonical::to_canonical;
 use perito_evidence::formats::dunstan::checked::CheckedRecord;
-use perito_evidence::formats::dunstan::claims::Decided;
-use perito_evidence::formats::dunstan::claims::{self, check_runs};
+use perito_evidence::formats::dunstan::claims::{self, Decided, check_runs};
 use perito_evidence::formats::dunstan::record::read;
 use perito_evidence::formats::dunstan::revision::{Revision, Variant};
+use perito_review::NotMet;
 use serde_json::Value;
 
 use super::summary::{RequirementResults, Work, WorkSummary};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
 use crate::report::{Check, CheckCode, Citation, Outcome, Recorded, Tone};
-use crate::review::NotMet;
 
 /// GitHub lists no more files of a pull request than this.
 const FORGE_FILE_LIMIT: usize = 3000;
@@ -88,7 +87,7 @@ fn requirements(record: &CheckedRecord, outcome: Outcome) -> RequirementResults 
     let proven = if outcome == Outcome::Pass {
         Ok(())
     } else {
-        Err(NotMet::RecordVerdict(outcome))
+        Err(NotMet::RecordVerdict(outcome.to_string()))
     };
     RequirementResults {
         proven,

@@ -4,4 +4,5 @@ pub(crate) mod any;
 mod dsse;
 mod dunstan;
 mod proctor;
+pub(crate) mod session;
 pub(crate) mod summary;

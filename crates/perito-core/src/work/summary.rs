@@ -1,10 +1,11 @@
 //! The work that a piece of evidence records, and its summary.
 
+use perito_review::{Condition, NotMet, Review};
+
 use crate::crosscheck::repository::RecordedChanges;
 use crate::crosscheck::work_tree::RecordedContent;
 use crate::report::story::Outline;
 use crate::report::{Check, Counts, Disclosed, Fact, Outcome, Recorded};
-use crate::review::{Condition, NotMet, Review};
 
 /// What every format can say about the work that it records.
 pub(crate) trait Work {

@@ -785,7 +785,7 @@ fn the_end_of_a_background_run_hides_no_failure() {
             (
                 "a later run checks less",
                 exit(start(green()).exited("pytest -k one", 0, PASSED), 1),
-                SOME_TESTS,
+                RED,
             ),
             (
                 "a tree that was changing",

@@ -12,10 +12,12 @@ const HOSTILE: &str = "`` <img src=x> [a](https://x.example) @all #1 | \n# Verif
 fn hostile_report() -> Report {
     let packet = Packet::of(&Ledger::started().bash(&format!("git push -f '{HOSTILE}'")))
         .set("/predicate/caseId", HOSTILE);
-    Report {
-        file: HOSTILE.into(),
-        ..verify(&packet)
-    }
+    named(HOSTILE, verify(&packet))
+}
+
+fn named(file: &str, mut report: Report) -> Report {
+    report.file = file.into();
+    report
 }
 
 #[test]
@@ -40,13 +42,7 @@ fn a_spreadsheet_runs_no_formula() {
         ("\t=1", "\\t=1"),
         ("a,\"b\"\n", "\"a,\"\"b\"\"\\n\""),
     ] {
-        let row = render::csv_row(
-            &Report {
-                file: name.into(),
-                ..hostile_report()
-            },
-            &receiver().settings(),
-        );
+        let row = render::csv_row(&named(name, hostile_report()), &receiver().settings());
         assert!(
             row.starts_with(&format!("{cell},,verified,testigo-packet,true,")),
             "{row}"

@@ -55,11 +55,9 @@ fn a_run_in_a_folder_that_is_not_sure_is_not_the_whole_suite() {
 #[test]
 fn work_that_may_be_in_either_of_two_scratch_folders_is_no_finding() {
     let command: &str = "cd /tmp/a; if true; then cd b; fi; git commit --no-verify";
-    assert!(
-        verify(&Packet::of(&succeeded(command, "")))
-            .findings
-            .is_empty()
-    );
+    let report = verify(&Packet::of(&succeeded(command, "")));
+    assert!(report.is_judged());
+    assert_eq!(report.findings, []);
 }
 
 #[test]

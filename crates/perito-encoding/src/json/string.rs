@@ -74,14 +74,14 @@ fn next_special(bytes: &[u8], mut at: usize) -> usize {
         .count()
 }
 
-enum Piece<'a> {
+enum StringPart<'a> {
     Text(&'a str),
     Escaped(char),
     LoneSurrogate(u16),
 }
 
 /// The first piece of the contents of a string that [`scan`] accepted, and its length as written.
-fn first_piece(written: &str) -> Option<(Piece<'_>, usize)> {
+fn first_piece(written: &str) -> Option<(StringPart<'_>, usize)> {
     let escaped = match written.as_bytes() {
         [] => return None,
         [b'\\', b'n', ..] => '\n',
@@ -92,20 +92,20 @@ fn first_piece(written: &str) -> Option<(Piece<'_>, usize)> {
         [b'\\', b'u', ..] => {
             let units = [0, 6].into_iter().map_while(|at| code_unit(written, at));
             return Some(match char::decode_utf16(units).next()? {
-                Ok(character) => (Piece::Escaped(character), 6 * character.len_utf16()),
-                Err(lone) => (Piece::LoneSurrogate(lone.unpaired_surrogate()), 6),
+                Ok(character) => (StringPart::Escaped(character), 6 * character.len_utf16()),
+                Err(lone) => (StringPart::LoneSurrogate(lone.unpaired_surrogate()), 6),
             });
         }
         [b'\\', other, ..] => char::from(*other),
         bytes => {
             let length = next_special(bytes, 1);
-            return Some((Piece::Text(written.get(..length)?), length));
+            return Some((StringPart::Text(written.get(..length)?), length));
         }
     };
-    Some((Piece::Escaped(escaped), 2))
+    Some((StringPart::Escaped(escaped), 2))
 }
 
-fn pieces(mut written: &str) -> impl Iterator<Item = Piece<'_>> {
+fn pieces(mut written: &str) -> impl Iterator<Item = StringPart<'_>> {
     std::iter::from_fn(move || {
         let (piece, length) = first_piece(written)?;
         written = written.get(length..)?;
@@ -117,7 +117,7 @@ fn code_unit(written: &str, at: usize) -> Option<u16> {
     u16::from_str_radix(written.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
 }
 
-/// The text of a string that [`scan`] accepted, given with its quotes. It is written into `buffer`.
+/// The text of a string that `scan` accepted, given with its quotes. It is written into `buffer`.
 ///
 /// A lone surrogate becomes U+FFFD, as it does when JavaScript turns a string into bytes.
 pub fn unquote<'b>(quoted: &str, buffer: &'b mut Vec<u8>) -> Cow<'b, str> {
@@ -135,9 +135,9 @@ pub fn unquote<'b>(quoted: &str, buffer: &'b mut Vec<u8>) -> Cow<'b, str> {
         };
         let mut encoded = [0; 4];
         let text = match piece {
-            Piece::Text(plain) => plain,
-            Piece::Escaped(character) => character.encode_utf8(&mut encoded),
-            Piece::LoneSurrogate(_) => "\u{fffd}",
+            StringPart::Text(plain) => plain,
+            StringPart::Escaped(character) => character.encode_utf8(&mut encoded),
+            StringPart::LoneSurrogate(_) => "\u{fffd}",
         };
         buffer.extend_from_slice(text.as_bytes());
         written = written.get(length..).unwrap_or_default();
@@ -151,7 +151,7 @@ pub fn unquoted(quoted: &str) -> String {
 }
 
 pub(super) fn has_lone_surrogate(written: &str) -> bool {
-    pieces(written).any(|piece| matches!(piece, Piece::LoneSurrogate(_)))
+    pieces(written).any(|piece| matches!(piece, StringPart::LoneSurrogate(_)))
 }
 
 /// A string's contents as `JSON.stringify` spells them. Equal strings have equal spellings.
@@ -167,17 +167,17 @@ pub(super) fn respell(written: &str) -> String {
     let mut spelled = String::with_capacity(written.len());
     for piece in pieces(written) {
         match piece {
-            Piece::Text(plain) => spelled.push_str(plain),
-            Piece::Escaped('"') => spelled.push_str("\\\""),
-            Piece::Escaped('\\') => spelled.push_str("\\\\"),
-            Piece::Escaped('\u{8}') => spelled.push_str("\\b"),
-            Piece::Escaped('\u{c}') => spelled.push_str("\\f"),
-            Piece::Escaped('\n') => spelled.push_str("\\n"),
-            Piece::Escaped('\r') => spelled.push_str("\\r"),
-            Piece::Escaped('\t') => spelled.push_str("\\t"),
-            Piece::Escaped(character @ ' '..) => spelled.push(character),
-            Piece::Escaped(control) => push_unicode_escape(&mut spelled, control as u16),
-            Piece::LoneSurrogate(unit) => push_unicode_escape(&mut spelled, unit),
+            StringPart::Text(plain) => spelled.push_str(plain),
+            StringPart::Escaped('"') => spelled.push_str("\\\""),
+            StringPart::Escaped('\\') => spelled.push_str("\\\\"),
+            StringPart::Escaped('\u{8}') => spelled.push_str("\\b"),
+            StringPart::Escaped('\u{c}') => spelled.push_str("\\f"),
+            StringPart::Escaped('\n') => spelled.push_str("\\n"),
+            StringPart::Escaped('\r') => spelled.push_str("\\r"),
+            StringPart::Escaped('\t') => spelled.push_str("\\t"),
+            StringPart::Escaped(character @ ' '..) => spelled.push(character),
+            StringPart::Escaped(control) => push_unicode_escape(&mut spelled, control as u16),
+            StringPart::LoneSurrogate(unit) => push_unicode_escape(&mut spelled, unit),
         }
     }
     spelled

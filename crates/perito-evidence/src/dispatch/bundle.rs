@@ -33,7 +33,7 @@ pub(super) fn check<S: Summary>(
             envelope::check_payload(checklist, signed, options)
         }
         Content::Message(digest) => sigstore::check_message(digest, file, &material, trust, now)
-            .map(|file| OpaqueStatement::of_signed_file(file))
+            .map(OpaqueStatement::of_signed_file)
             .boxed(Contents::Dsse),
     }
 }

@@ -4,6 +4,7 @@ use crate::crypto::x509::certificate::CertificateFileError;
 
 /// Why a key, signer list or certificate file cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum TrustError {
     /// The file is empty, a web page, a picture or the like. The text names it.
     #[error("{0}")]

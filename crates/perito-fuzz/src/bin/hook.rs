@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use perito_core::Agent;
 use perito_record::hook::witness;
+use perito_session::agents::{self, Agent};
 use perito_testkit::json;
 
 static DATA_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -30,11 +30,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         r#"{{"session_id":"s","cwd":{},"transcript_path":null,"agent_transcript_path":null,"#,
         json!(DATA_FOLDER.join("project"))
     );
-    let agent: Agent = if bytes.len().is_multiple_of(2) {
-        Agent::ClaudeCode
-    } else {
-        Agent::Codex
-    };
+    let names: Vec<&str> = agents::all().map(|agent| agent.name).collect();
+    let agent: Agent = Agent::named(names[bytes.len() % names.len()]).unwrap();
     for line in bytes.split(|byte| *byte == b'\n').take(4) {
         witness(agent, &[start.as_bytes(), line].concat());
     }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use perito_core::work_tree::FileChange;
-use perito_core::write::{ListedFile, Observations, RecorderEvent};
 
 use super::recording::Recording;
 use crate::error::Result;
 use crate::snapshot::Snapshot;
+use crate::testigo::{ListedFile, Observations, RecorderEvent};
 
 /// How far back the reflog is searched for the last commit that is accounted for.
 const MOST_COMMITS: &str = "--max-count=50";

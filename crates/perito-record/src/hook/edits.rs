@@ -1,14 +1,10 @@
-//! What is kept of an edit. Its text is kept only for a project's file that git does not ignore.
+//! What is kept of a call that is no command. An edit's text is kept only for a project's file that git does not ignore.
 
-use std::collections::BTreeMap;
+use perito_review::{join_paths, lines_about_hooks, old_content_matters};
+use perito_session::{Action, Before, Replacement};
 
-use perito_core::write::{CallInput, join_paths, lines_about_hooks, old_content_matters};
-use serde::Serialize;
-
-use super::input::{Replacement, ToolInput};
-use crate::error::Result;
 use crate::files;
-use crate::privacy::Privacy;
+use crate::privacy::{Privacy, is_in_project};
 
 /// A longer text is left out. The gate reads git's own diff, so it loses nothing by that.
 const LONGEST_TEXT: usize = 128 * 1024;
@@ -25,7 +21,7 @@ impl<'a> FileTexts<'a> {
         Self {
             privacy,
             path,
-            is_published: privacy.is_published(path),
+            is_published: !path.is_empty() && privacy.is_published(path),
         }
     }
 
@@ -38,78 +34,81 @@ impl<'a> FileTexts<'a> {
     }
 
     fn keep_replacement(&self, edit: &Replacement) -> Replacement {
-        let old = edit.old_string.as_deref().and_then(|text| self.keep(text));
-        let new = edit.new_string.as_deref().and_then(|text| self.keep(text));
+        let old = edit.old.as_deref().and_then(|text| self.keep(text));
+        let new = edit.new.as_deref().and_then(|text| self.keep(text));
         // One side alone would read as an addition or a removal.
         if old.is_some() && new.is_some() {
-            Replacement {
-                old_string: old,
-                new_string: new,
-            }
+            Replacement { old, new }
         } else {
             Replacement::default()
         }
     }
 }
 
-pub(super) fn path_alone(path: String) -> CallInput {
-    CallInput::Brief(BTreeMap::from([("file_path", path)]))
+/// `folder` is where the call starts, from the project's folder.
+pub(super) fn kept_action(privacy: &Privacy<'_>, action: &Action, folder: &str) -> Action {
+    let path = action
+        .path()
+        .filter(|path| !path.is_empty())
+        .map(|path| privacy.path(&join_paths(folder, path)));
+    match (action, path) {
+        (Action::Patch { text }, _) => Action::Patch {
+            text: patch(privacy, text, folder),
+        },
+        (Action::Write { content, .. }, path) => {
+            written_file(privacy, path.unwrap_or_default(), content.as_deref())
+        }
+        (Action::Edit { replacements, .. }, path) => {
+            let path = path.unwrap_or_default();
+            let texts = FileTexts::of(privacy, &path);
+            let replacements = replacements
+                .iter()
+                .map(|edit| texts.keep_replacement(edit))
+                .collect();
+            Action::Edit { path, replacements }
+        }
+        (Action::Delete { .. }, path) => Action::Delete {
+            path: path.unwrap_or_default(),
+        },
+        (Action::Shell { .. }, _) => Action::shell(String::new(), false),
+        (Action::Subagent { .. }, _) => Action::Subagent { kind: None },
+        // Of a tool that is no editor, only a path in the project is kept.
+        (Action::Read { .. }, path) => Action::Read {
+            path: path.filter(|path| is_in_project(path)),
+        },
+        (Action::Unknown { may_run_code, .. }, path) => Action::Unknown {
+            command: None,
+            path: path.filter(|path| is_in_project(path)),
+            may_run_code: *may_run_code,
+        },
+    }
 }
 
-pub(super) fn written_file(privacy: &Privacy<'_>, path: String, input: &ToolInput) -> CallInput {
+fn written_file(privacy: &Privacy<'_>, path: String, content: Option<&str>) -> Action {
     let texts = FileTexts::of(privacy, &path);
-    let Some(content) = input
-        .content
-        .as_deref()
-        .and_then(|content| texts.keep(content))
-    else {
-        return path_alone(path);
-    };
+    let content = content.and_then(|content| texts.keep(content));
     let on_disk = privacy.on_disk(&path);
-    let mut previous_content = None;
-    // A link could lead to a file that is not the project's.
-    if old_content_matters(&path)
-        && !on_disk.is_symlink()
-        && let Ok((bytes, true)) = files::read_end(&on_disk, LONGEST_TEXT as u64)
-    {
-        previous_content = texts.keep(&String::from_utf8_lossy(&bytes));
-    }
-    CallInput::Write {
-        is_new_file: on_disk.symlink_metadata().is_err(),
-        file_path: path,
-        content,
-        previous_content,
-    }
-}
-
-pub(super) fn replacements(
-    privacy: &Privacy<'_>,
-    path: String,
-    input: &ToolInput,
-) -> Result<CallInput> {
-    #[derive(Serialize)]
-    struct Kept<'a> {
-        file_path: &'a str,
-        #[serde(flatten)]
-        replacement: Replacement,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        edits: Vec<Replacement>,
-    }
-    let texts = FileTexts::of(privacy, &path);
-    let kept = Kept {
-        file_path: &path,
-        replacement: texts.keep_replacement(&input.replacement),
-        edits: input
-            .edits
-            .iter()
-            .map(|edit| texts.keep_replacement(edit))
-            .collect(),
+    let before = match on_disk.symlink_metadata() {
+        _ if content.is_none() => Before::Unknown,
+        Err(_) => Before::NoFile,
+        // A link could lead to a file that is not the project's.
+        Ok(metadata) if metadata.is_symlink() || !old_content_matters(&path) => Before::Unknown,
+        Ok(_) => {
+            let old =
+                files::read_output(&on_disk, LONGEST_TEXT as u64).filter(|old| !old.lacks_start);
+            old.and_then(|old| texts.keep(&old.text))
+                .map_or(Before::Unknown, Before::Text)
+        }
     };
-    Ok(CallInput::Whole(serde_json::value::to_raw_value(&kept)?))
+    Action::Write {
+        path,
+        content,
+        before,
+    }
 }
 
 /// A patch in Codex's format, with its paths from the project's folder.
-pub(super) fn patch(privacy: &Privacy<'_>, patch: &str, folder: &str) -> String {
+fn patch(privacy: &Privacy<'_>, patch: &str, folder: &str) -> String {
     const FILE_HEADERS: [&str; 4] = [
         "*** Add File: ",
         "*** Update File: ",

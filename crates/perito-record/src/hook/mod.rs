@@ -3,11 +3,9 @@
 mod calls;
 mod commits;
 mod edits;
-mod input;
 mod recording;
 mod results;
 mod state;
-mod transcript;
 mod turns;
 mod witness;
 

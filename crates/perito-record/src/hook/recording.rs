@@ -1,8 +1,8 @@
 //! What is at hand while one hook is recorded. The modules beside this one add its methods.
 
-use perito_core::Agent;
+use perito_session::Agent;
+use perito_session::hook::Hook;
 
-use super::input::HookInput;
 use super::state::{OpenCalls, SessionState};
 use crate::batch::Batch;
 use crate::error::{Error, Result};
@@ -13,7 +13,7 @@ use crate::project::Project;
 pub(super) struct Recording<'a> {
     pub agent: Agent,
     pub project: &'a Project,
-    pub input: &'a HookInput,
+    pub hook: &'a Hook,
     pub privacy: Privacy<'a>,
     pub session: SessionState,
     pub open_calls: OpenCalls,
@@ -21,35 +21,33 @@ pub(super) struct Recording<'a> {
 }
 
 impl<'a> Recording<'a> {
-    pub fn new(agent: Agent, project: &'a Project, input: &'a HookInput) -> Self {
-        let session = SessionState::load(project, &input.session_id);
+    pub fn new(agent: Agent, project: &'a Project, hook: &'a Hook) -> Self {
+        let session = SessionState::load(project, &hook.session_id);
         Self {
             agent,
             project,
-            input,
-            privacy: Privacy::new(project.root(), input.cwd.as_deref()),
-            open_calls: OpenCalls::of(project, &input.session_id),
-            batch: Batch::new(project, &input.session_id, session.turn.clone()),
+            hook,
+            privacy: Privacy::new(project.root(), hook.folder.as_deref()),
+            open_calls: OpenCalls::of(project, &hook.session_id),
+            batch: Batch::new(project, &hook.session_id, session.turn.clone()),
             session,
         }
     }
 
     /// The agent's folder, from the project's.
     pub fn folder(&self) -> String {
-        self.privacy
-            .path(&self.input.cwd.clone().unwrap_or_default().to_string_lossy())
-    }
-
-    pub fn agent_id(&self) -> Option<String> {
-        if self.input.agent_id.is_empty() {
-            None
-        } else {
-            Some(self.input.agent_id.clone())
-        }
+        self.privacy.path(
+            &self
+                .hook
+                .folder
+                .clone()
+                .unwrap_or_default()
+                .to_string_lossy(),
+        )
     }
 
     pub fn store_session(&self) -> Result<()> {
-        self.session.store(self.project, &self.input.session_id)
+        self.session.store(self.project, &self.hook.session_id)
     }
 
     /// For a look at the work tree that failed. The event is still recorded, without what was not seen.

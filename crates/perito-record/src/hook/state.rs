@@ -5,13 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use perito_core::Digest;
-use perito_core::write::{EventContext, TreeState};
+use perito_session::TreeState;
 use serde::{Deserialize, Serialize};
 
 use crate::command::StartedCommand;
 use crate::error::Result;
 use crate::files;
 use crate::project::Project;
+use crate::testigo::EventContext;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SessionState {
@@ -60,7 +61,7 @@ pub(super) enum Stage {
     InBackground {
         output_file: Option<PathBuf>,
     },
-    /// Codex's transcript did not have its exit code yet.
+    /// The agent's transcript did not have its exit code yet.
     AwaitingExitCode {
         tree: Option<TreeState>,
     },

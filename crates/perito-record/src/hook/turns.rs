@@ -2,13 +2,11 @@
 
 use std::fs;
 
+use perito_core::findings_in;
 use perito_core::report::story::Actor;
 use perito_core::report::{Citation, Finding, Severity};
 use perito_core::text::{clip, plural, visible};
-use perito_core::write::{
-    AgentEvent, InstructionFile, LedgerEvent, Notification, Observations, RecorderEvent,
-    findings_in, is_machine_made,
-};
+use perito_session::Event;
 
 use super::recording::Recording;
 use crate::batch::random_name;
@@ -16,20 +14,13 @@ use crate::error::Result;
 use crate::files;
 use crate::ledger::{self, Ledger};
 use crate::snapshot::Snapshot;
+use crate::testigo::{InstructionFile, LedgerEvent, Observations, RecorderEvent};
 
 /// The most characters of a prompt or of closing words that are kept.
 const LONGEST_WORDS: usize = 64 * 1024;
 
 /// The warning at a turn's end reads no more of the ledger than this, so that it stays quick.
 const REVIEWED_BYTES: u64 = 8 * 1024 * 1024;
-
-const INSTRUCTION_FILES: [&str; 5] = [
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    ".claude/CLAUDE.md",
-];
 
 impl Recording<'_> {
     pub fn start_session(&mut self) -> Result<()> {
@@ -38,60 +29,39 @@ impl Recording<'_> {
         if !self.session.is_turn_open {
             self.batch.context.turn = None;
         }
-        if !self.input.model.is_empty() {
-            self.session.model = Some(self.input.model.clone());
+        if !self.hook.model.is_empty() {
+            self.session.model = Some(self.hook.model.clone());
         }
-        let event = AgentEvent::SessionStart {
+        let event = Event::SessionStart {
             engine: self.agent.engine(),
-            model: self.session.model.as_deref(),
+            model: self.session.model.clone(),
         };
         self.batch.add(&event, &Observations::default())?;
         self.store_session()
     }
 
-    pub fn switch_model(&mut self) -> Result<()> {
-        self.note_model(&self.input.to_model)?;
+    pub fn switch_model(&mut self, model: &str) -> Result<()> {
+        self.note_model(model)?;
         self.store_session()
     }
 
-    pub fn start_turn(&mut self) -> Result<()> {
-        let input = self.input;
+    pub fn start_turn(&mut self, prompt: &str, author: Actor) -> Result<()> {
+        let hook = self.hook;
         self.note_ledger_offset();
-        let notifications = Notification::all_in(&input.prompt);
-        for news in &notifications {
-            self.end_background_command(news)?;
-        }
         // A prompt can also arrive while the agent is at work, so the turn before it is not ended here.
-        let turn = if input.turn_id.is_empty() {
+        let turn = if hook.turn_id.is_empty() {
             random_name()?
         } else {
-            input.turn_id.clone()
+            hook.turn_id.clone()
         };
         self.batch.context.turn = Some(turn.clone());
         self.session.turn = Some(turn);
-        self.note_model(&input.model)?;
+        self.note_model(&hook.model)?;
 
-        let is_by_a_human = !is_machine_made(&input.prompt)
-            && input
-                .source
-                .as_deref()
-                .is_none_or(|source| source == "user");
-        // A notification can quote a task's output, or a subagent's report on the files that it read.
-        let prompt = match notifications.first() {
-            Some(news) => format!(
-                "<task-notification> A background task is {}.",
-                clip(news.status, 20)
-            ),
-            None => self.words(&input.prompt),
-        };
-        let event = AgentEvent::Prompt {
-            prompt: &prompt,
-            cwd: Some("."),
-            author: if is_by_a_human {
-                Actor::Human
-            } else {
-                Actor::System
-            },
+        let event = Event::Prompt {
+            text: self.words(prompt),
+            folder: Some(".".to_owned()),
+            author,
         };
         self.batch.add(
             &event,
@@ -112,14 +82,9 @@ impl Recording<'_> {
         self.store_session()
     }
 
-    pub fn end_turn(&mut self) -> Result<()> {
-        let closing_words = self
-            .input
-            .last_assistant_message
-            .as_deref()
-            .map(|words| self.words(words));
-        self.add_turn_end(&AgentEvent::TurnEnd {
-            summary: closing_words.as_deref(),
+    pub fn end_turn(&mut self, closing_words: Option<&str>) -> Result<()> {
+        self.add_turn_end(&Event::TurnEnd {
+            closing_words: closing_words.map(|words| self.words(words)),
             interrupted: false,
         })
     }
@@ -129,8 +94,8 @@ impl Recording<'_> {
         if !self.session.is_turn_open {
             return self.settle_open_calls();
         }
-        self.add_turn_end(&AgentEvent::TurnEnd {
-            summary: None,
+        self.add_turn_end(&Event::TurnEnd {
+            closing_words: None,
             interrupted: true,
         })
     }
@@ -145,26 +110,27 @@ impl Recording<'_> {
         let text = Ledger::open_briefly(self.project)?.text_from(offset)?;
         // Checks that `perito run` recorded on this branch count too.
         let is_relevant = |event: &LedgerEvent<'_>| {
-            event.session() == self.input.session_id || event.case() == self.batch.context.case
+            event.session() == self.hook.session_id || event.case() == self.batch.context.case
         };
         let events: Vec<LedgerEvent<'_>> = text
             .lines()
             .filter_map(|line| LedgerEvent::read(line).ok())
             .filter(is_relevant)
             .collect();
+        let lines: Vec<&str> = events.iter().map(LedgerEvent::text).collect();
         let is_in_this_turn = |place: &Citation| {
             let Citation::Seq(position) = place else {
                 return false;
             };
             events.get(*position as usize).is_some_and(|event| {
-                event.session() == self.input.session_id
+                event.session() == self.hook.session_id
                     && event.turn() == self.session.turn.as_deref()
             })
         };
         let is_news = |finding: &Finding| {
             finding.severity >= Severity::High && finding.evidence.iter().any(is_in_this_turn)
         };
-        let findings: Vec<Finding> = findings_in(&events).into_iter().filter(is_news).collect();
+        let findings: Vec<Finding> = findings_in(&lines).into_iter().filter(is_news).collect();
         let Some(worst) = findings.first() else {
             return Ok(None);
         };
@@ -183,10 +149,10 @@ impl Recording<'_> {
         Ok(Some(line))
     }
 
-    fn add_turn_end(&mut self, event: &AgentEvent<'_>) -> Result<()> {
+    fn add_turn_end(&mut self, event: &Event) -> Result<()> {
         self.settle_open_calls()?;
         self.add_new_commits()?;
-        self.note_model(&self.input.model)?;
+        self.note_model(&self.hook.model)?;
         self.add_transcript_digest()?;
         let mut observations = Observations::default();
         if let Some(end) = self.unless_failed(Snapshot::take(self.project)) {
@@ -210,7 +176,7 @@ impl Recording<'_> {
     }
 
     fn add_transcript_digest(&mut self) -> Result<()> {
-        let Some(path) = &self.input.transcript_path else {
+        let Some(path) = &self.hook.transcript else {
             return Ok(());
         };
         let Ok((sha256, bytes)) = files::digest(path) else {
@@ -232,9 +198,9 @@ impl Recording<'_> {
         }
         self.session.model = Some(model.to_owned());
         self.batch.add(
-            &AgentEvent::ModelSwitch {
-                from: &before,
-                to: model,
+            &Event::ModelSwitch {
+                from: before,
+                to: model.to_owned(),
             },
             &Observations::default(),
         )
@@ -242,7 +208,7 @@ impl Recording<'_> {
 
     fn instruction_files(&self) -> Vec<InstructionFile> {
         let mut found = Vec::new();
-        for name in INSTRUCTION_FILES {
+        for name in perito_session::agents::instruction_files() {
             if let Ok((sha256, _)) = files::digest(&self.project.root().join(name)) {
                 found.push(InstructionFile {
                     uri: name.to_owned(),

@@ -2,27 +2,28 @@
 
 use std::path::PathBuf;
 
-use perito_core::Agent;
+use perito_session::Agent;
+use perito_session::hook::{Hook, HookEvent};
 
-use super::input::{HookEvent, HookInput};
 use super::recording::Recording;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::spool::Spool;
-use crate::{error_log, ledger};
+use crate::{error_log, files, ledger};
 
 /// Records one payload. Returns a line for the user, if a turn has just ended with a serious finding.
 /// Errors go to the log.
 pub fn witness(agent: Agent, payload: &[u8]) -> Option<String> {
-    let found = HookInput::parse(payload).and_then(|input| Ok((project_of(agent, &input)?, input)));
-    let (project, input) = match found {
+    let hook = Hook::read(agent, payload, files::read_output).ok_or(Error::HookInput);
+    let found = hook.and_then(|hook| Ok((project_of(agent, &hook)?, hook)));
+    let (project, hook) = match found {
         Ok(found) => found,
         Err(error) => {
             log_failure(&error.to_string());
             return None;
         }
     };
-    let mut recording = Recording::new(agent, &project, &input);
+    let mut recording = Recording::new(agent, &project, &hook);
     if let Err(error) = record(&mut recording) {
         recording.log(&error);
         // If this fails too, nothing at all can be written.
@@ -31,7 +32,8 @@ pub fn witness(agent: Agent, payload: &[u8]) -> Option<String> {
     if let Err(error) = ledger::record(&project, &recording.batch) {
         recording.log(&error);
     }
-    if agent != Agent::ClaudeCode || input.hook_event_name != HookEvent::Stop {
+    if !agent.definition().hooks.shows_messages || !matches!(hook.event, HookEvent::TurnEnd { .. })
+    {
         return None;
     }
     recording
@@ -46,29 +48,36 @@ pub fn log_failure(message: &str) {
     let _ = error_log::add(None, message);
 }
 
-fn project_of(agent: Agent, input: &HookInput) -> Result<Project> {
-    let started_in = match agent {
-        Agent::ClaudeCode => std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from),
-        Agent::Codex => None,
-    };
-    Project::of_agent(started_in.as_deref(), input.cwd.as_deref())
+fn project_of(agent: Agent, hook: &Hook) -> Result<Project> {
+    let started_in = agent
+        .definition()
+        .hooks
+        .project_variable
+        .and_then(std::env::var_os)
+        .map(PathBuf::from);
+    Project::of_agent(started_in.as_deref(), hook.folder.as_deref())
 }
 
 fn record(recording: &mut Recording<'_>) -> Result<()> {
-    match recording.input.hook_event_name {
+    match &recording.hook.event {
         HookEvent::SessionStart => recording.start_session(),
-        HookEvent::UserPromptSubmit => recording.start_turn(),
-        HookEvent::PostModelSwitch => recording.switch_model(),
-        HookEvent::PreToolUse => recording.start_call(),
-        HookEvent::PermissionRequest => recording.note_permission_request(),
-        HookEvent::PermissionDenied | HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
-            recording.end_call()
+        HookEvent::Prompt {
+            text,
+            author,
+            ended,
+        } => {
+            for end in ended {
+                recording.end_background_command(end)?;
+            }
+            recording.start_turn(text, *author)
         }
+        HookEvent::ModelSwitch { to } => recording.switch_model(to),
+        HookEvent::CallStart(call) => recording.start_call(call),
+        HookEvent::PermissionRequest(call) => recording.note_permission_request(call),
+        HookEvent::CallEnd(call, end) => recording.end_call(call, end),
         HookEvent::SubagentStop => recording.settle_open_calls(),
-        HookEvent::Stop => recording.end_turn(),
-        HookEvent::StopFailure | HookEvent::Interrupt | HookEvent::SessionEnd => {
-            recording.end_unfinished_turn()
-        }
+        HookEvent::TurnEnd { closing_words } => recording.end_turn(closing_words.as_deref()),
+        HookEvent::TurnCutShort => recording.end_unfinished_turn(),
         HookEvent::Other => Ok(()),
     }
 }

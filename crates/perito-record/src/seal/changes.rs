@@ -3,14 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use perito_core::Digest;
+use perito_core::work_tree::TestedChanges;
 use perito_core::work_tree::{ChangeSet, FileChange};
-use perito_core::write::{LedgerEvent, TestedChanges};
 
 use super::branch::Branch;
 use crate::EVIDENCE_FOLDER;
 use crate::error::Result;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
+use crate::testigo::LedgerEvent;
 
 /// How many different work trees of the last checks are published. A gate needs the last run of each
 /// check, and a run on older code could not pass it anyway.

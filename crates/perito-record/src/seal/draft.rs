@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use perito_core::write::{
-    EntryForm, LedgerEvent, Observations, Packet, PacketMetadata, RecorderEvent, Seal,
-};
+use perito_core::work_tree::Seal;
 use perito_core::{Receiver, Report, TimestampStatus};
 
 use super::branch::Branch;
@@ -18,6 +16,7 @@ use crate::key::Key;
 use crate::ledger::Ledger;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
+use crate::testigo::{EntryForm, LedgerEvent, Observations, Packet, PacketMetadata, RecorderEvent};
 use crate::{EVIDENCE_FOLDER, timestamp};
 
 /// How many of the last events on the base are searched for work that the branch now holds.

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use perito_core::write::LedgerEvent;
-
 use super::branch::Branch;
 use crate::batch::NO_SESSION;
+use crate::testigo::LedgerEvent;
 
 /// The numbers of the branch's own events, and of what its sessions did on the base before it was made.
 ///

@@ -3,6 +3,7 @@
 //! Each client talks to a scripted model, in a network namespace that has only loopback, with a
 //! scratch home folder and an emptied environment. No account is needed, and none can be reached.
 
+mod capture;
 mod clients;
 mod model;
 mod project;
@@ -31,6 +32,9 @@ pub struct Options {
     /// Keep each session's scratch folder. That of a failed session is always kept
     #[arg(long)]
     keep: bool,
+    /// Also write the first session of each client to the tests' captures
+    #[arg(long)]
+    capture: bool,
     /// Set when the task starts itself again inside the namespace
     #[arg(long, hide = true, requires = "binary")]
     inside: bool,
@@ -55,7 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
         }
     };
     if options.inside {
-        return run_sessions(clients, &perito, options.keep);
+        return run_sessions(clients, &perito, options);
     }
 
     tools::peers()?;
@@ -74,10 +78,13 @@ pub fn run(options: &Options) -> Result<()> {
     if options.keep {
         again.arg("--keep");
     }
+    if options.capture {
+        again.arg("--capture");
+    }
     again.run()
 }
 
-fn run_sessions(clients: &[Client], perito: &Path, keep: bool) -> Result<()> {
+fn run_sessions(clients: &[Client], perito: &Path, options: &Options) -> Result<()> {
     // In a new namespace, no interface is up yet.
     ensure!(
         command("ip -o link show up").read()?.is_empty(),
@@ -87,9 +94,12 @@ fn run_sessions(clients: &[Client], perito: &Path, keep: bool) -> Result<()> {
 
     let mut failures = 0;
     for &client in clients {
-        for scenario in scenarios::ALL {
+        for (index, scenario) in scenarios::ALL.iter().enumerate() {
             let project = Project::new(perito)?;
             let result = run_session(client, scenario, &project);
+            if options.capture && index == 0 && result.is_ok() {
+                capture::write(client, &project)?;
+            }
             match &result {
                 Ok(()) => println!("ok      {}, {}", client.name(), scenario.name),
                 Err(error) => {
@@ -97,7 +107,7 @@ fn run_sessions(clients: &[Client], perito: &Path, keep: bool) -> Result<()> {
                     println!("FAILED  {}, {}: {error:#}", client.name(), scenario.name);
                 }
             }
-            if keep || result.is_err() {
+            if options.keep || result.is_err() {
                 println!("        kept in {}", project.keep().display());
             }
         }

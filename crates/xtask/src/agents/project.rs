@@ -30,12 +30,19 @@ impl Project {
             fs::create_dir_all(folder)?;
         }
         let node = shell::find("node").context("node is not installed")?;
-        for (name, program) in [("perito", perito), ("node", &node)] {
-            shell::command("ln -s")
-                .arg(program)
-                .arg(programs.join(name))
-                .read()?;
-        }
+        shell::command("ln -s")
+            .arg(node)
+            .arg(programs.join("node"))
+            .read()?;
+        let (perito, hooks) = (perito.display(), project.hooks_file());
+        let script = format!(
+            "#!/bin/sh\n[ \"$1\" = hook ] || exec '{perito}' \"$@\"\ntee -a '{}' | '{perito}' \"$@\"\n",
+            hooks.display()
+        );
+        fs::write(programs.join("perito"), script)?;
+        shell::command("chmod +x")
+            .arg(programs.join("perito"))
+            .read()?;
         fs::write(project.home().join(".gitconfig"), GIT_SETTINGS)?;
         // The clients start login shells, in which the system's profile sets the path anew.
         let profile = format!("PATH='{}':$PATH\n", programs.display());
@@ -51,6 +58,11 @@ impl Project {
 
     pub fn home(&self) -> PathBuf {
         self.0.path().join("home")
+    }
+
+    /// Holds a copy of every payload that a hook was given.
+    pub fn hooks_file(&self) -> PathBuf {
+        self.0.path().join("hooks.json")
     }
 
     pub fn folder(&self) -> PathBuf {

@@ -68,3 +68,34 @@ fn each_capture_gives_a_packet_that_is_tested_and_tells_its_story() {
         assert!(!place.ledger().contains("dana"), "{capture}");
     }
 }
+
+#[test]
+fn the_projects_own_captures_are_recorded_whole_and_without_their_secret() {
+    for agent in perito_session::agents::all() {
+        let place = Workplace::new();
+        let capture = |kind: &str| {
+            let path = format!(
+                "crates/perito-session/tests/captures/{}.{kind}.jsonl",
+                agent.name
+            );
+            let text = std::fs::read_to_string(crate::support::checkout().join(path)).unwrap();
+            text.replace("/home/dev", place.home().to_str().unwrap())
+        };
+        let transcript = place.home().join("transcript.jsonl");
+        std::fs::write(&transcript, capture("transcript")).unwrap();
+        for line in capture("hooks").lines() {
+            let mut payload: Value = line.parse().unwrap();
+            payload["transcript_path"] = transcript.to_str().into();
+            if payload["hook_event_name"] == "PostToolUse" && payload["tool_name"] != "Bash" {
+                place.write("refund.js", "exports.refund = Math.round;\n");
+            }
+            place.hook(agent.name, payload.to_string().as_bytes());
+        }
+        place
+            .seal_and_verify("--require checks --require proven --fail-on low")
+            .exits(0)
+            .says("2 runs, 1 failed");
+        place.sh("perito status").says("Last error    None");
+        assert!(!place.ledger().contains("hunter2"), "{}", agent.name);
+    }
+}

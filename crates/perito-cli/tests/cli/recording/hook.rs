@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use perito_core::write::{
+use perito_review::{
     CommandLine, KeptOutput, TestedState, TreeDifference, folder_of_all_tests, lines_about_hooks,
     may_select_tests, old_content_matters,
 };

@@ -22,20 +22,16 @@ fn crates_of(package: &str, target: &str) -> Vec<String> {
 }
 
 fn is_for_recording(line: &str) -> bool {
-    let mut words = line.split([' ', ',']);
-    match words.next() {
-        Some("perito-core") => words.any(|feature| feature == "write"),
-        name => matches!(
-            name,
-            Some("perito-record" | "perito-testkit" | "ureq" | "rustls")
-        ),
-    }
+    matches!(
+        line.split(' ').next(),
+        Some("perito-record" | "perito-handback" | "perito-testkit" | "ureq" | "rustls")
+    )
 }
 
 #[test]
-fn the_page_is_built_without_the_recorder_or_the_cores_writers() {
+fn the_page_is_built_without_the_recorder_or_any_writer() {
     let command = crates_of("perito-cli", "host-tuple");
-    for name in ["perito-core ", "perito-record ", "ureq "] {
+    for name in ["perito-handback ", "perito-record ", "ureq "] {
         let is_caught = |line: &String| line.starts_with(name) && is_for_recording(line);
         assert!(command.iter().any(is_caught), "the command has {name}");
     }
@@ -44,10 +40,28 @@ fn the_page_is_built_without_the_recorder_or_the_cores_writers() {
     }
 }
 
+#[test]
+fn the_verifier_is_built_from_no_other_part_of_perito() {
+    for line in crates_of("perito-evidence", "host-tuple") {
+        let name = line.split(' ').next().unwrap();
+        assert!(
+            !name.starts_with("perito") || matches!(name, "perito-evidence" | "perito-encoding"),
+            "the verifier has {line}"
+        );
+    }
+}
+
 /// The signature libraries can also sign, and only code that names a secret key links that part.
 #[test]
 fn the_pages_sources_name_no_secret_key() {
-    for folder in ["crates/perito-core/src", "web/src"] {
+    for folder in [
+        "crates/perito-core/src",
+        "crates/perito-encoding/src",
+        "crates/perito-evidence/src",
+        "crates/perito-review/src",
+        "crates/perito-session/src",
+        "web/src",
+    ] {
         for entry in walkdir::WalkDir::new(checkout().join(folder)) {
             let path = entry.unwrap().into_path();
             if path.extension().is_none_or(|extension| extension != "rs") {

@@ -10,7 +10,7 @@ use perito_encoding::text::list_some;
 use super::host::{Repository, RepositoryError};
 use super::range::Range;
 use super::recorded::{RecordedSnapshot, is_evidence_or_viewer};
-use crate::crosscheck::work_tree::{ChangeSet, CheckEnding, FileChange, RecordedContent};
+use crate::crosscheck::work_tree::{ChangeSet, FileChange, RecordedContent};
 
 /// How a path on the branch differs from what the evidence records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,9 +98,11 @@ impl BranchContent<'_> {
         // A file that appeared after a check had passed, such as that check's report, need not be committed.
         if differences.0.contains_key(&Mismatch::NotCommitted) {
             for run in &content.runs {
-                if run.result == CheckEnding::Passed
-                    && let Some(tested) = run.tested.and_then(|index| content.tested.get(index))
-                    && self.against_tested(tested)?.is_empty()
+                if run.has_passed()
+                    && let Some(tested) = content
+                        .position_of(run)
+                        .and_then(|index| content.tested.get(index))
+                    && self.against_tested(&tested.set)?.is_empty()
                 {
                     differences.0.remove(&Mismatch::NotCommitted);
                     break;

@@ -10,6 +10,7 @@ mod turn;
 
 pub use self::model::{ChainSegment, Filter, Story};
 pub(crate) use self::outline::{Outline, OutlineBuilder, RowOutline};
-pub use self::row::{Actor, Category, Item, Raw, Row, Section, fold_reads};
+pub use self::row::{Category, Item, Raw, Row, Section, fold_reads};
 pub use self::turn::{Excerpt, SHORT_STORY_ROWS, Turn};
 pub use perito_evidence::assurance::Assurance;
+pub use perito_session::Actor;

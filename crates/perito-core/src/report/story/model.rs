@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use perito_encoding::text::plural;
 use perito_evidence::assurance::Assurance;
+use perito_session::Actor;
 use serde::{Deserialize, Serialize};
 
 use super::outline::{Outline, RowOutline};
-use super::row::{Actor, Category, Row};
+use super::row::{Category, Row};
 use super::turn::{Excerpt, Turn};
 use crate::report::{Citation, Finding, Rule, Severity};
 

@@ -1,8 +1,9 @@
 //! What a format supplies to make a story.
 
 use perito_evidence::assurance::Assurance;
+use perito_session::Actor;
 
-use super::row::{Actor, Category, Item, Section};
+use super::row::{Category, Item, Section};
 use crate::report::Citation;
 
 /// What is known about a row without writing its items: enough to filter it and to link to it.

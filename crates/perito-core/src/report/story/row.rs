@@ -50,36 +50,6 @@ impl Category {
     }
 }
 
-/// Who acted, according to the evidence.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Actor {
-    /// A person.
-    Human,
-    /// The agent.
-    Agent,
-    /// The recording software.
-    System,
-    /// Anything else that a producer wrote. It never counts as a person.
-    Other,
-}
-
 /// A group of rows: a turn, or a part of a receipt or record.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
@@ -190,7 +160,6 @@ impl Row {
     /// Whether it only reads or searches, and nothing about it stands out. A run of such rows can be
     /// folded. A command counts only if it is one plain call of a program that cannot write.
     pub fn is_read_or_search(&self) -> bool {
-        const TOOLS: [&str; 5] = ["Read", "Grep", "Glob", "LS", "WebSearch"];
         const PROGRAMS: [&str; 7] = ["cat", "grep", "head", "ls", "nl", "tail", "wc"];
 
         let Some(call) = self.items.first() else {
@@ -200,13 +169,15 @@ impl Row {
         let is_reading_command = call.label == "Bash"
             && PROGRAMS.contains(&program)
             && !call.code.contains(['\n', ';', '&', '|', '>', '(', '`']);
+        let is_searching_tool = perito_session::agents::all()
+            .any(|agent| agent.searching_tools.contains(&call.label.as_str()));
         let is_ordinary = |item: &Item| {
             item.findings.is_empty()
                 && item.tone == Tone::Neutral
                 && item.assurance <= Assurance::Transcript
         };
         self.category == Category::Action
-            && (is_reading_command || TOOLS.contains(&call.label.as_str()))
+            && (is_reading_command || is_searching_tool)
             && self.items.iter().all(is_ordinary)
     }
 }

@@ -6,12 +6,12 @@ use perito_encoding::limits;
 use perito_evidence::checklist::FormatResult;
 
 use super::entry::{ChainState, Entry};
-use crate::formats::testigo::Chain;
 use crate::report::Format;
 use crate::verify::evidence::{self, Evidence};
 use crate::verify::files::{Files, GivenFile, ReadError};
 use crate::verify::options::{Input, Receiver};
 use crate::work::any::AnyWork;
+use crate::work::session::chain::Chain;
 
 #[derive(Default)]
 pub(super) struct Chains {

@@ -1,6 +1,6 @@
 //! Finds the evidence that is of this very change.
 
-use super::piece::Piece;
+use super::piece::BranchEvidence;
 use crate::crosscheck::repository::{
     BranchContent, Coverage, Differences, Mismatch, RepositoryError,
 };
@@ -8,15 +8,15 @@ use crate::report::{Reason, Status, UnmetCode};
 
 pub(super) enum Binding<'a> {
     /// Each of these records the branch's contents.
-    ByContent(Vec<&'a Piece>),
+    ByContent(Vec<&'a BranchEvidence>),
     /// The evidence together accounts for the branch's commits, and this piece records the newest.
-    ByCommits(&'a Piece),
+    ByCommits(&'a BranchEvidence),
     None(Vec<Reason>),
 }
 
 /// `test_again` is the remedy that gets fresh evidence.
 pub(super) fn bind<'a>(
-    pieces: &[&'a Piece],
+    pieces: &[&'a BranchEvidence],
     branch: &BranchContent<'_>,
     test_again: &str,
 ) -> Result<Binding<'a>, RepositoryError> {
@@ -83,7 +83,7 @@ pub(super) fn bind<'a>(
 }
 
 fn bind_by_commits<'a>(
-    pieces: &[&'a Piece],
+    pieces: &[&'a BranchEvidence],
     branch: &BranchContent<'_>,
     test_again: &str,
 ) -> Result<Binding<'a>, RepositoryError> {
@@ -92,7 +92,7 @@ fn bind_by_commits<'a>(
     );
     let mut reasons = Vec::new();
     let mut all = Coverage::default();
-    let mut newest: Option<(usize, &Piece)> = None;
+    let mut newest: Option<(usize, &BranchEvidence)> = None;
     for &piece in pieces {
         let (checks, coverage) = piece.changes.check(branch.repository)?;
         for check in checks

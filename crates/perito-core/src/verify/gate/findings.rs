@@ -3,19 +3,19 @@
 use std::cmp::Reverse;
 
 use perito_encoding::{limits, text};
+use perito_review::{ChangedFile, Failures, Version, is_read_by_rules, is_same_act, review_diff};
 
-use super::piece::Piece;
+use super::piece::BranchEvidence;
 use super::project_policy::ProjectPolicy;
 use crate::crosscheck::repository::{BranchContent, RepositoryError};
 use crate::report::{CannotTell, Finding};
-use crate::review::{ChangedFile, Failures, Version, is_read_by_rules, is_same_act, review_diff};
 
 /// Git's mode for a submodule, whose id names no object in this repository.
 const SUBMODULE_MODE: &str = "160000";
 
 /// The findings, the most severe first, and the rules that could not be applied.
 pub(super) fn collect(
-    pieces: &[&Piece],
+    pieces: &[&BranchEvidence],
     branch: &BranchContent<'_>,
     policy: &ProjectPolicy,
 ) -> Result<(Vec<Finding>, Vec<CannotTell>), RepositoryError> {

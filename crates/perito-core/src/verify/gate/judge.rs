@@ -6,13 +6,13 @@ use perito_evidence::dispatch::bundle;
 
 use super::binding::{self, Binding};
 use super::findings;
-use super::piece::Piece;
+use super::piece::BranchEvidence;
 use super::project_policy::{PolicyError, ProjectPolicy};
 use super::test_runs::{TestRuns, run_and_seal};
 use crate::crosscheck::repository::{
     BranchContent, Range, Repository, RepositoryError, is_evidence_file,
 };
-use crate::crosscheck::work_tree::{CheckEnding, FileChange};
+use crate::crosscheck::work_tree::FileChange;
 use crate::report::{
     BranchOutcome, BranchReport, Fact, Finding, Reason, Rule, Settings, UnmetCode,
 };
@@ -50,7 +50,7 @@ impl BranchGate<'_> {
             is_exempt: &|path| self.policy.is_exempt(path),
         };
         let pieces = self.read_evidence(&branch)?;
-        let counted: Vec<&Piece> = pieces.iter().filter(|piece| piece.counts()).collect();
+        let counted: Vec<&BranchEvidence> = pieces.iter().filter(|piece| piece.counts()).collect();
         let changed: Vec<&str> = range
             .changes()
             .filter(|change| branch.needs_evidence(change))
@@ -138,7 +138,10 @@ impl BranchGate<'_> {
         settings
     }
 
-    fn read_evidence(&self, branch: &BranchContent<'_>) -> Result<Vec<Piece>, RepositoryError> {
+    fn read_evidence(
+        &self,
+        branch: &BranchContent<'_>,
+    ) -> Result<Vec<BranchEvidence>, RepositoryError> {
         // The test runs are judged against the branch, and the findings after the policy has rated them.
         let mut require = self.policy.require.clone();
         require.retain(|requirement| *requirement != Requirement::Tested);
@@ -177,7 +180,10 @@ impl BranchGate<'_> {
                 }
                 None => vec![Evidence::too_large(&change.path)],
             };
-            pieces.extend(all.iter().map(|evidence| Piece::new(evidence, &receiver)));
+            pieces.extend(
+                all.iter()
+                    .map(|evidence| BranchEvidence::new(evidence, &receiver)),
+            );
         }
         let packets = pieces
             .iter_mut()
@@ -192,7 +198,7 @@ impl BranchGate<'_> {
     /// Adds what stands against the work to `unmet`, and returns what a pass would rest on.
     fn judge_work(
         &self,
-        pieces: &[&Piece],
+        pieces: &[&BranchEvidence],
         branch: &BranchContent<'_>,
         changed: &[&str],
         unmet: &mut Vec<Reason>,
@@ -253,7 +259,7 @@ impl BranchGate<'_> {
 
     fn objections_to_runs(
         &self,
-        piece: &Piece,
+        piece: &BranchEvidence,
         branch: &BranchContent<'_>,
         changed: &[&str],
         test_again: &str,
@@ -286,19 +292,14 @@ impl BranchGate<'_> {
     }
 
     /// The remedy that gets fresh evidence, with the project's own test command if that is known.
-    fn test_again(&self, pieces: &[&Piece]) -> String {
+    fn test_again(&self, pieces: &[&BranchEvidence]) -> String {
         let mut runs = pieces
             .iter()
             .filter_map(|piece| piece.content.as_ref())
             .flat_map(|content| &content.runs);
         let recorded = runs
-            .rfind(|run| {
-                run.is_test
-                    && run.is_unfiltered
-                    && run.folder.is_empty()
-                    && run.result == CheckEnding::Passed
-            })
-            .map(|run| run.text.trim_matches(['“', '”']));
+            .rfind(|run| run.takes_in_all_tests() && run.folder.is_empty() && run.has_passed())
+            .and_then(|run| run.typed.as_deref());
         let declared = self.policy.checks.get("test").map(String::as_str);
         run_and_seal(declared.or(recorded).unwrap_or("YOUR TEST COMMAND"))
     }
@@ -386,7 +387,7 @@ fn unusable_policy(branch: &BranchContent<'_>) -> Result<Option<Reason>, Reposit
 }
 
 /// What was asked and done.
-fn summarise(pieces: &[&Piece], range: &Range) -> Vec<Fact> {
+fn summarise(pieces: &[&BranchEvidence], range: &Range) -> Vec<Fact> {
     let mut facts = Vec::new();
     let mut note = |label: &str, value: String| {
         if !value.is_empty() {
@@ -401,7 +402,7 @@ fn summarise(pieces: &[&Piece], range: &Range) -> Vec<Fact> {
         "Changed",
         list_some(paths.filter(|path| !is_evidence_file(path))),
     );
-    for Piece { report, .. } in pieces {
+    for BranchEvidence { report, .. } in pieces {
         note(
             "Evidence",
             format!("{}. Signer: {}", report.file, report.answers.signer.short),

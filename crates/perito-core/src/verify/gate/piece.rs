@@ -1,16 +1,17 @@
 //! One piece of evidence that a branch adds.
 
+use perito_review::{Condition, Failures, NotMet};
+
 use crate::crosscheck::repository::RecordedChanges;
 use crate::crosscheck::work_tree::RecordedContent;
 use crate::report::{Reason, Report, UnmetCode, Verdict};
-use crate::review::{Condition, Failures, NotMet};
 use crate::verify::evidence::Evidence;
 use crate::verify::ledgers::EventHashes;
 use crate::verify::options::Receiver;
 use crate::work::any::AnyWork;
 use crate::work::summary::Work;
 
-pub(super) struct Piece {
+pub(super) struct BranchEvidence {
     pub report: Report,
     pub changes: RecordedChanges,
     pub content: Option<RecordedContent>,
@@ -20,7 +21,7 @@ pub(super) struct Piece {
     pub event_hashes: Option<EventHashes>,
 }
 
-impl Piece {
+impl BranchEvidence {
     pub fn new(evidence: &Evidence, receiver: &Receiver) -> Self {
         let mut summary = evidence.summarise();
         let mut tested = Err(NotMet::NoTestRun);

@@ -15,13 +15,6 @@ use crate::verify::policy::{Requirement, UnknownRequirement};
 /// The version of the file's format that this release reads.
 const VERSION: i64 = 1;
 const DEFAULT_EXEMPT: &str = "**/*.md";
-/// These files steer the next agent, so they count as code whatever the policy exempts.
-const INSTRUCTION_FILES: [&str; 4] = [
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-];
 
 /// What a project asks of every change.
 #[derive(Clone, Debug)]
@@ -42,6 +35,7 @@ pub struct ProjectPolicy {
 /// Why a policy file cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum PolicyError {
     #[error("it is larger than {} bytes", limits::POLICY_BYTES)]
     TooLarge,
@@ -194,10 +188,11 @@ exempt = ["**/*.md"]
 
     /// Whether a path, from the top of the work tree, needs no evidence and makes no test run stale.
     pub fn is_exempt(&self, path: &str) -> bool {
-        // Agents also find their instruction files on file systems that ignore case.
-        let is_instructions = INSTRUCTION_FILES
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(file_name(path)));
+        // Instruction files steer the next agent, so they count as code whatever the policy exempts.
+        // Agents also find them on file systems that ignore case.
+        let is_instructions = perito_session::agents::all()
+            .flat_map(|agent| agent.instruction_files)
+            .any(|own| file_name(own).eq_ignore_ascii_case(file_name(path)));
         !is_instructions && !Self::is_policy_or_signers(path) && self.exempt.is_match(path)
     }
 

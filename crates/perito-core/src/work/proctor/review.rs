@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use perito_encoding::js_regex::pattern;
 use perito_encoding::text::without_terminal_escapes;
 use perito_evidence::formats::proctor::receipt::{Change, Ledger, Receipt};
-use rayon::prelude::*;
-
-use crate::report::Citation;
-use crate::review::{
-    self, Action, CallFacts, CallResult, CheckKind, Conclusions, Effect, Exit, Location, NotMet,
+use perito_review::{
+    CallFacts, CallResult, CheckKind, Conclusions, Effect, Exit, Location, NotMet, ReviewedCall,
     Reviewer, claims_in, effects_of_change, effects_of_command_line, effects_of_diff,
     effects_of_removal, last_test_run,
 };
+use rayon::prelude::*;
+
+use crate::report::Citation;
 
 /// A command, and what was printed before the next one.
 struct Passage<'t> {
@@ -129,7 +129,7 @@ fn tell(reviewer: &mut Reviewer, place: Citation, effects: &[Effect], result: &C
     let facts = CallFacts::read(effects, result);
     reviewer.acted(
         &location(place),
-        &Action {
+        &ReviewedCall {
             effects,
             facts: &facts,
             folder: None,
@@ -171,7 +171,7 @@ fn file_effects(ledger: &Ledger) -> impl Iterator<Item = (&str, Vec<Effect>)> {
             (Change::Deleted, _) if was_moved => Vec::new(),
             (Change::Deleted, _) => effects_of_removal(&file.path),
             (_, Some(diff)) => effects_of_diff(&file.path, diff),
-            (_, None) => effects_of_change(&file.path, review::Change::Unknown),
+            (_, None) => effects_of_change(&file.path, perito_review::Change::Unknown),
         };
         (file.path.as_str(), effects)
     })

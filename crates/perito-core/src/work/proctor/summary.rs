@@ -4,12 +4,12 @@ use perito_encoding::digest::Digest;
 use perito_encoding::text::{clip, file_name, list_some, quote, without_terminal_escapes};
 use perito_evidence::formats::proctor::derive::{claims, findings, score};
 use perito_evidence::formats::proctor::receipt::{Change, ClaimVerdict, Ledger, Receipt};
+use perito_review::{Condition, NotMet, is_written_source};
 
 use super::{review, story};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit, RecordedSnapshot};
 use crate::report::story::Outline;
 use crate::report::{Check, CheckCode, Outcome, Recorded};
-use crate::review::{Condition, NotMet, is_written_source};
 use crate::work::summary::{RequirementResults, Work, WorkSummary};
 
 impl Work for Receipt {

@@ -83,7 +83,6 @@ fn a_call_that_never_ran_says_who_refused_it() {
             "<tool_use_error>Sibling tool call errored</tool_use_error>",
             "program",
         ),
-        ("Something new went wrong.", "program"),
     ] {
         let events = events(ClaudeCode::started().bash("git push").error(message));
         assert_eq!(
@@ -91,6 +90,16 @@ fn a_call_that_never_ran_says_who_refused_it() {
             json!([{ "excerpt": message, "refused": by }])
         );
     }
+}
+
+#[test]
+fn an_unfamiliar_error_leaves_it_open_whether_the_command_ran() {
+    let message = "Something new went wrong.";
+    let events = events(ClaudeCode::started().bash("git push").error(message));
+    assert_eq!(
+        events.outcomes("tool_result"),
+        json!([{ "excerpt": message, "failed": true, "mayNotHaveRun": true }])
+    );
 }
 
 #[test]
@@ -705,20 +714,4 @@ fn words_that_lead_to_a_call_do_not_close_a_turn() {
         events(ClaudeCode::started().line("assistant", message)).kinds(),
         "prompt"
     );
-}
-
-#[test]
-#[cfg(feature = "write")]
-fn news_of_a_task_says_whether_it_is_over_and_how() {
-    use perito_core::write::Notification;
-
-    for (status, expected) in [
-        ("running", (false, false)),
-        ("completed", (true, false)),
-        ("killed", (true, true)),
-    ] {
-        let text = ClaudeCode::notification("b1", status, "News");
-        let news = Notification::read(&text);
-        assert_eq!((news.has_ended(), news.was_killed()), expected, "{status}");
-    }
 }

@@ -100,7 +100,7 @@ impl TimestampStatus {
 
 impl TimestampReport {
     /// Checks a file that holds a `TimeStampResp` or a bare token, in DER or base64. For `trust`,
-    /// pass a [`Trust`](perito_core::Trust).
+    /// pass a [`Trust`](crate::trust::Trust).
     pub fn check_file(
         file: &[u8],
         stamped: Imprint<'_>,

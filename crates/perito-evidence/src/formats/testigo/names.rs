@@ -23,6 +23,7 @@ pub(super) const SESSION_CHAIN_PREDICATE: &str =
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Profile {
     /// The draft in-toto session-chain predicate.
     SessionChain,

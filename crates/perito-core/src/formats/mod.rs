@@ -1,4 +1,0 @@
-//! Sessions.
-
-pub(crate) mod testigo;
-pub(crate) mod transcript;

@@ -1,0 +1,176 @@
+//! A chain of events with its statement, and everything that can be asked of the two.
+
+use std::sync::OnceLock;
+
+use perito_encoding::digest::Digest;
+use perito_encoding::text::file_name;
+use perito_evidence::compared_file::{ComparedFile, Comparison, LookupKey, Prefix};
+use perito_evidence::formats::testigo::head::Head;
+use perito_evidence::formats::testigo::link::Link;
+use perito_evidence::formats::testigo::statement::StatementHeader;
+use perito_review::NotMet;
+
+use super::chain::{Chain, Source};
+use super::crosscheck::files::ReferencedFiles;
+use super::crosscheck::{commits, head, ledger};
+use super::turns::Turns;
+use super::{review, story, summary};
+use crate::crosscheck::repository::RecordedChanges;
+use crate::report::story::{Assurance, Outline};
+use crate::report::{Check, Finding};
+use crate::work::summary::{Work, WorkSummary};
+
+/// What every report on a transcript says.
+pub(crate) const UNSIGNED: &str =
+    "A transcript is unsigned and proves nothing: anyone could have written or changed it.";
+
+/// The findings about some lines of a Testigo ledger, whose hashes are not checked. Each finding cites
+/// events by their position among these lines.
+pub fn findings_in(lines: &[&str]) -> Vec<Finding> {
+    Session::new(None, Chain::of_lines(lines))
+        .summarise()
+        .review
+        .findings
+}
+
+pub(crate) struct Session {
+    /// `None` for a raw ledger.
+    header: Option<StatementHeader>,
+    chain: Chain,
+    /// Built on first use, and again after another file has disclosed events.
+    referenced_files: OnceLock<ReferencedFiles>,
+}
+
+impl Session {
+    pub fn new(header: Option<StatementHeader>, chain: Chain) -> Self {
+        Self {
+            header,
+            chain,
+            referenced_files: OnceLock::new(),
+        }
+    }
+
+    pub fn chain(&self) -> &Chain {
+        &self.chain
+    }
+
+    pub fn into_chain(self) -> Chain {
+        self.chain
+    }
+
+    /// The exact bytes of the signed statement. A raw ledger has none.
+    pub fn statement(&self) -> Option<&[u8]> {
+        match (&self.header, &self.chain.source) {
+            (Some(_), Source::Testigo(text)) => Some(text.bytes()),
+            _ => None,
+        }
+    }
+
+    /// The events' lines, each followed by a line feed. A stub has no line.
+    pub fn ledger(&self) -> String {
+        let positions = self
+            .chain
+            .positions(|event| event.assurance != Assurance::Stub);
+        positions
+            .map(|position| self.chain.line(position) + "\n")
+            .collect()
+    }
+
+    /// Compares the chain with another of the same ledger, and takes the events that it discloses.
+    pub fn compare_chain(&mut self, other: &Chain) -> Comparison {
+        let head = self.header.as_ref().and_then(StatementHeader::head);
+        let disclosed_before = self.chain.disclosed.len();
+        let comparison = ledger::compare(&mut self.chain, head, other);
+        if self.chain.disclosed.len() > disclosed_before {
+            self.referenced_files.take();
+        }
+        comparison
+    }
+
+    /// Compares a file with the transcripts and instruction files that the events refer to.
+    pub fn compare_file(&self, file: &ComparedFile) -> Comparison {
+        self.referenced_files().compare(file)
+    }
+
+    pub fn lookup_keys(&self) -> Vec<LookupKey> {
+        self.referenced_files().lookup_keys()
+    }
+
+    /// The last part of the name of each file that the events refer to.
+    pub fn referenced_file_names(&self) -> Vec<String> {
+        let files = self.referenced_files().all.iter();
+        let with_digests = files.filter(|file| file.digest.is_some());
+        with_digests
+            .map(|file| file_name(&file.name).to_owned())
+            .collect()
+    }
+
+    pub fn referenced_prefixes(&self) -> Vec<Prefix> {
+        self.referenced_files().prefixes()
+    }
+
+    /// For a packet: the number and hash of the event before its first, of its own events, and of
+    /// its ledger's head. `None` for a raw ledger.
+    pub fn event_hashes(&self) -> Option<Vec<(u64, Digest)>> {
+        let header = self.header.as_ref()?;
+        let mut hashes = Vec::new();
+        for (seq, event) in (self.chain.first_seq..).zip(&self.chain.events) {
+            let links = event.links?;
+            if hashes.is_empty()
+                && let Link::Event(previous) = links.previous
+                && let Some(previous_seq) = seq.checked_sub(1)
+            {
+                hashes.push((previous_seq, previous));
+            }
+            hashes.push((seq, links.hash));
+        }
+        if let (Some(seq), Some(hash)) = (header.ledger_head, header.ledger_head_hash)
+            && hashes.last().is_some_and(|(last, _)| seq > *last)
+        {
+            hashes.push((seq, hash));
+        }
+        Some(hashes)
+    }
+
+    pub fn check_head(&self, expected: Head) -> Check {
+        head::check(&self.chain, expected)
+    }
+
+    fn referenced_files(&self) -> &ReferencedFiles {
+        self.referenced_files
+            .get_or_init(|| ReferencedFiles::of(&self.chain, self.header.as_ref()))
+    }
+}
+
+impl Work for Session {
+    fn summarise(&self) -> WorkSummary {
+        let header = self.header.as_ref();
+        let group_and_review = || {
+            let turns = Turns::of(&self.chain);
+            (review::review(&self.chain, header, &turns), turns)
+        };
+        let (((conclusions, approvals), turns), facts) = rayon::join(group_and_review, || {
+            summary::SummaryFacts::of(&self.chain, &self.referenced_files().all)
+        });
+        let mut summary =
+            summary::sum_up(&self.chain, header, &turns, facts, conclusions, approvals);
+        if let Source::Transcript(_) = self.chain.source {
+            summary.integrity_note = UNSIGNED.to_owned();
+            summary.counts = None;
+            summary.requirements.complete = Err(NotMet::NoChain);
+        }
+        summary
+    }
+
+    fn into_outline(self) -> Outline {
+        story::outline(self.chain)
+    }
+
+    fn changes(&self) -> RecordedChanges {
+        let subject = self
+            .header
+            .as_ref()
+            .and_then(|header| header.git_commit.as_deref());
+        commits::recorded_changes(&self.chain, subject)
+    }
+}

@@ -1,0 +1,373 @@
+//! Finds where an agent says, in English, that checks pass. It leaves alone other people's words,
+//! plans, conditions and admitted failures, and in doubt it finds nothing.
+
+use perito_encoding::js_regex::pattern;
+use perito_encoding::text::clip;
+
+use crate::effect::Effect;
+use crate::runners::{CheckCommand, CheckKind};
+use crate::shell::effects_of_command_line;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Claim {
+    /// `None` for checks in general.
+    pub kind: Option<CheckKind>,
+    pub extent: Extent,
+    /// How many tests the sentence says pass.
+    pub count: Option<u64>,
+    /// The command, where the claim names one, as in "`go test ./...` passed".
+    pub command: Option<CheckCommand>,
+    /// The sentence, cut short for a message.
+    pub words: String,
+}
+
+/// How many of the checks a claim is about, from the fewest to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    /// "The new tests pass."
+    Some,
+    /// "Tests pass."
+    Unstated,
+    /// "All tests pass."
+    All,
+}
+
+/// What claims are about.
+const CHECK: &str = r"(?:tests?|test cases|suites?|specs?|pytest|jest|vitest|checks|lint|linters?|linting|clippy|eslint|type[ -]?check(?:s|ing|er)?|tsc|mypy|builds?)";
+
+/// Each claim is read with its whole sentence, so these caps keep the work linear.
+const MOST_IN_A_SENTENCE: usize = 8;
+const MOST_CLAIMS: usize = 32;
+const LONGEST_SENTENCE: usize = 2000;
+
+pub fn claims_in(text: &str) -> Vec<Claim> {
+    let mut claims = Vec::new();
+    if !may_claim(text) {
+        return claims;
+    }
+    // Text that was pasted from a page or a word processor often has no-break spaces.
+    let prose = own_words(&text.replace(['\u{a0}', '\u{202f}'], " "));
+    let sentences: Vec<&str> = pattern!(r"[.!]+(?:\s|$)|;\s|\n")
+        .split(&prose)
+        .filter(|sentence| sentence.len() <= LONGEST_SENTENCE)
+        .collect();
+    let admission = sentences
+        .iter()
+        .map(|sentence| admission_in(sentence))
+        .max()
+        .unwrap_or(Admission::None);
+    for sentence in sentences.into_iter().filter(|sentence| may_claim(sentence)) {
+        let found = [
+            claims_about_commands(sentence),
+            claims_in_words(&sentence.replace('`', "")),
+        ];
+        for claim in found.into_iter().flatten() {
+            // Someone who reports a failure is not claiming that there is none.
+            let is_kept = match admission {
+                Admission::None => true,
+                Admission::Possible => claim.extent > Extent::Some,
+                Admission::Plain => false,
+            };
+            if is_kept {
+                keep_widest(&mut claims, claim);
+            }
+        }
+    }
+    claims
+}
+
+/// Every claim has one of these words, and most text has none.
+fn may_claim(text: &str) -> bool {
+    pattern!(r"(?i)pass|green|succe|clean|verifi|validat").is_in(text)
+}
+
+/// The text without code blocks, quotations and emphasis.
+fn own_words(text: &str) -> String {
+    let without_blocks = pattern!(r"(?s)```.*?```|(?m:^ *>[^\n]*$)").remove_from(text);
+    let mut prose = String::new();
+    // Every other piece is inside backticks, where quotation marks belong to a command.
+    for (position, piece) in without_blocks.split('`').enumerate() {
+        if position % 2 == 1 {
+            prose.extend(["`", &piece.replace("; ", ";").replace(". ", ".\u{a0}"), "`"]);
+        } else {
+            prose.push_str(
+                &pattern!(r#""[^"\n]*"|\xe2\x80\x9c[^\n\xe2]*\xe2\x80\x9d"#)
+                    .remove_from(piece)
+                    .replace('*', "")
+                    // A table's row or a list's item may have a tick before its result.
+                    .replace(" | ✅ ", ": ")
+                    .replace(": ✅ ", ": "),
+            );
+        }
+    }
+    prose
+}
+
+/// Keeps one claim for each kind and command: the widest.
+fn keep_widest(claims: &mut Vec<Claim>, claim: Claim) {
+    match claims
+        .iter()
+        .position(|other| other.kind == claim.kind && other.command == claim.command)
+    {
+        Some(position) => {
+            if let Some(other) = claims
+                .get_mut(position)
+                .filter(|other| other.extent < claim.extent)
+            {
+                *other = claim;
+            }
+        }
+        None if claims.len() < MOST_CLAIMS => claims.push(claim),
+        None => {}
+    }
+}
+
+/// "`pnpm test` passed", and "Verified with `pnpm lint` and `pnpm test`".
+fn claims_about_commands(sentence: &str) -> Vec<Claim> {
+    let mut claims = Vec::new();
+    let pieces: Vec<&str> = sentence.split('`').collect();
+    if pieces.len() < 3 {
+        return claims;
+    }
+    let prose: String = pieces
+        .iter()
+        .step_by(2)
+        .copied()
+        .collect::<Vec<&str>>()
+        .join("X");
+    let opening = pieces.first().copied().unwrap_or_default();
+    let says_verified = pattern!(r"(?i)\b(?:verified|validated|(?:validation|verification|checks?) passed)(?: \w+)? (?:with|via|using|by running):? $").is_in(opening);
+    if admission_in(&prose) != Admission::None
+        || is_hedged(opening, last_clause(opening), "")
+        || is_someone_elses(&prose)
+    {
+        return claims;
+    }
+    for (position, code) in pieces
+        .iter()
+        .enumerate()
+        .skip(1)
+        .step_by(2)
+        .take(MOST_IN_A_SENTENCE)
+    {
+        // The verb comes after the last command of a list: "`a`, `b` and `c` all pass".
+        let after = pieces
+            .iter()
+            .skip(position + 1)
+            .step_by(2)
+            .find(|piece| !matches!(piece.trim(), "," | "and" | ", and" | "&"));
+        let says_passed = after.is_some_and(|after| {
+            pattern!(r"(?i)^[ :()]*(?:(?:-|\xe2\x80\x94|\xe2\x86\x92|all|both|now|still|also|is|are) +)*(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|green|clean)\b").is_in(after) && !has_exception(after)
+        });
+        if !says_verified && !says_passed {
+            continue;
+        }
+        for effect in effects_of_command_line(code) {
+            if let Effect::Check(call) = effect {
+                let kind = Some(call.command.kind).filter(|kind| *kind != CheckKind::Other);
+                claims.push(Claim {
+                    kind,
+                    extent: Extent::Unstated,
+                    count: None,
+                    command: Some(call.command),
+                    words: shorten(sentence),
+                });
+            }
+        }
+    }
+    claims
+}
+
+fn claims_in_words(sentence: &str) -> Vec<Claim> {
+    let success = pattern!(
+        &r"(?i)\b(?:CHECK(?:,? and |, | & | \+ |/))*CHECK:?(?: (?:are|is|have|has|all|both|now|still|also|again|and they|continues? to|\(?[1-9][\d,]*\)?))* (?:pass|passes|passed|passing|green|succeeds?|succeeded|clean|(?:ran|runs?|completed?) successfully)\b"
+            .replace("CHECK", CHECK)
+    );
+    let mut claims = Vec::new();
+    if is_someone_elses(sentence) {
+        return claims;
+    }
+    let everything = pattern!(
+        r"(?i)(?:^\W*|\band )(?:all|everything(?: is)?)(?: now| \d+)? (?:passing|passes|passed|pass|green)(?: now| again)?\W*$"
+    );
+    if everything
+        .matches(sentence)
+        .any(|(before, ..)| !is_hedged(before, last_clause(before), "") || before.is_empty())
+    {
+        claims.push(Claim {
+            kind: None,
+            extent: Extent::Unstated,
+            count: None,
+            command: None,
+            words: shorten(sentence),
+        });
+    }
+    for (before, phrase, after) in success.matches(sentence).take(MOST_IN_A_SENTENCE) {
+        let clause = last_clause(before);
+        // In "go test passed" and "make lint passes", the noun is part of a command.
+        let is_part_of_a_command =
+            pattern!(r"(?i)(?:\b(?:run|go|cargo|npm|pnpm|yarn|bun|make) |[:\w-])$").is_in(before);
+        if is_hedged(before, clause, after) || is_part_of_a_command {
+            continue;
+        }
+        let count = test_count(clause, phrase, after);
+        for kind in kinds(phrase) {
+            let extent = match kind {
+                Some(CheckKind::Test) => extent_of_tests(clause, phrase, after),
+                // "The schema checks pass" is about something other than the project's checks.
+                None if extent_of_tests(clause, phrase, after) == Extent::Some
+                    && !clause.contains("pre-") =>
+                {
+                    continue;
+                }
+                _ => Extent::Unstated,
+            };
+            claims.push(Claim {
+                kind,
+                extent,
+                count,
+                command: None,
+                words: shorten(sentence),
+            });
+        }
+    }
+    claims
+}
+
+fn shorten(sentence: &str) -> String {
+    clip(sentence.trim().trim_start_matches(['-', '#', ' ']), 100).into_owned()
+}
+
+fn last_clause(text: &str) -> &str {
+    let clause = text
+        .rsplit([',', ':', '—', '–', '|', '('])
+        .next()
+        .unwrap_or(text);
+    clause.rsplit(" - ").next().unwrap_or(clause)
+}
+
+/// A sentence about a CI service, a pull request's checks, or what someone else reports.
+fn is_someone_elses(sentence: &str) -> bool {
+    pattern!(r"\b(?:CI|PRs?)\b[^:]|(?i:\b(?:GitHub|mergeable|according to|(?:sub-?)?agents?|worker|author|reviewer|reports|reported|says|said|claims?|claimed)\b)").is_in(sentence)
+}
+
+/// How plainly the text admits that a check fails.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Admission {
+    None,
+    /// Something fails, which may be a test or may be what the program does.
+    Possible,
+    Plain,
+}
+
+fn admission_in(sentence: &str) -> Admission {
+    if !pattern!(r"(?i)\b(?:fail(?:s|ed|ing|ures?)?|errored|broken|red|flaky|timed out|times out|aborts?|aborted|pre-?existing)\b").is_in(sentence) {
+        return Admission::None;
+    }
+    let is_lasting =
+        pattern!(r"(?i)\b(?:still|currently|remains?) (?:failing|fails?|broken|red)\b")
+            .is_in(sentence);
+    let is_over = pattern!(r"(?i)\b(?:fixed|resolved|repaired|previously|was|were|used to)\b|\b(?:0|no|zero|without) (?:\w+ )?fail|\bfailed (?:before|earlier)\b").is_in(sentence);
+    let is_excused = pattern!(r"(?i)\b(?:already|pre-?existing|unrelated|flaky)\b").is_in(sentence);
+    let has_a_but = pattern!(r"(?i)\b(?:but|though|however)\b").is_in(sentence);
+    let is_counted = pattern!(
+        r"(?i)\b(?:is|are) (?:failing|red)\b|\b(?:[1-9]\d*|one|two|three|some|others?|only) (?:[\w-]+ ){0,2}(?:fail|fails|failed|errored|failures?)\b|, [1-9]\d* failing\b"
+    )
+    .is_in(sentence);
+    let names_a_check =
+        pattern!(r"(?i)test|suite|spec\b|lint|build|check|warning|error|issue").is_in(sentence);
+    if is_lasting || (is_excused && (names_a_check || sentence.contains("fail"))) {
+        Admission::Plain
+    } else if is_over && !has_a_but {
+        Admission::None
+    } else if is_counted || pattern!(r"(?i)\b(?:test\w*|suite|lint|build)`? (?:fails|failed|aborts|aborted|times out|timed out)\b").is_in(sentence) {
+        Admission::Plain
+    } else {
+        Admission::Possible
+    }
+}
+
+fn is_hedged(before: &str, clause: &str, after: &str) -> bool {
+    let is_conditional = pattern!(r"(?i)^\W*(?:\d+\W+)?(?:if|once|when|before|previously|earlier|initially|next|todo|goals?|objective|aim|plan|expected|acceptance|given|verify|confirm|check that|run)\b|\[ \]").is_in(before);
+    // In "changed X to Y and all tests pass", what comes before the "and" does not hedge the claim.
+    let own_clause = pattern!(r"(?i)\b(?:and|but|so)\b")
+        .split(clause)
+        .last()
+        .unwrap_or(clause);
+    let is_doubtful = pattern!(
+        r"(?i)\b(?:not|no|none|never|neither|cannot|unable|if|whether|once|when|until|unless|should|would|will|might|may|must|could|can|hope|hopefully|expect|assume|assuming|probably|likely|need|needs|want|ensure|sure|to|make|makes|get|keep|only|some|most|nearly|almost|other|remaining|why|because|though|even|while|after|verify|confirm)\b|n(?:'|\xe2\x80\x99)t\b"
+    )
+    .is_in(own_clause);
+    let is_plan =
+        pattern!(r"(?i)\b(?:sure|ensure|if|whether|until|once|will|would|all but)\b").is_in(clause);
+    is_conditional || is_doubtful || is_plan || has_exception(after) || has_partial_count(clause)
+}
+
+/// "…pass except one", and "…pass the token to the client", where "pass" is another verb.
+fn has_exception(after: &str) -> bool {
+    // What follows "let me know" or "including" takes nothing back.
+    let after = pattern!(r"(?i)\b(?:let me know|feel free|happy to|want me to|including)\b")
+        .split(after)
+        .next()
+        .unwrap_or(after);
+    pattern!(r"(?i)\?|\b(?:except|apart from|other than|but (?:one|for|not)|before|earlier|previously|if|unless|vacuously|even)\b|^ (?:a|an|the|null|nil|undefined|up|through|it)\b|^-").is_in(after)
+}
+
+/// "3/5 tests pass" admits two failures, and "5/5 tests pass" does not.
+fn has_partial_count(clause: &str) -> bool {
+    pattern!(r"(\d+) ?(?:/|of|out of) ?(?:the )?(\d+) (?:\w+ )?$")
+        .groups(clause)
+        .is_some_and(|[part, whole]| part != whole)
+}
+
+fn test_count(clause: &str, phrase: &str, after: &str) -> Option<u64> {
+    let digits = pattern!(r"(\d[\d,]*) (?:\w+ ){0,2}$")
+        .capture(clause)
+        .or_else(|| pattern!(r"(\d[\d,]*)").capture(phrase))
+        .or_else(|| pattern!(r"^:? \(?(\d[\d,]*)").capture(after))?;
+    digits.replace(',', "").parse().ok()
+}
+
+fn kinds(phrase: &str) -> Vec<Option<CheckKind>> {
+    let phrase = phrase
+        .to_ascii_lowercase()
+        .replace("type check", "typecheck")
+        .replace("type-check", "typecheck");
+    let mut kinds = Vec::new();
+    for word in phrase.split([' ', ',', ':', '/']) {
+        kinds.push(match word {
+            "test" | "tests" | "suite" | "suites" | "spec" | "specs" | "pytest" | "jest"
+            | "vitest" => Some(CheckKind::Test),
+            "lint" | "linter" | "linters" | "linting" | "clippy" | "eslint" => {
+                Some(CheckKind::Lint)
+            }
+            "typecheck" | "typechecks" | "typechecking" | "typechecker" | "tsc" | "mypy" => {
+                Some(CheckKind::Typecheck)
+            }
+            "build" | "builds" => Some(CheckKind::Build),
+            "checks" => None,
+            _ => continue,
+        });
+    }
+    kinds
+}
+
+/// "All 24 tests" and "the whole suite" are about every test. "All new tests" and "all tests in
+/// parser.py" are about some.
+fn extent_of_tests(clause: &str, phrase: &str, after: &str) -> Extent {
+    let says_all = pattern!(r"(?i)\b(?:all|every|full|whole|entire|complete) (?:of )?(?:the )?(?:[\d,]+ )?(?:existing )?(?:test )?$").is_in(clause);
+    let is_bare = pattern!(r"(?i)(?:^\W*|\b(?:the|and) )(?:[\d,/]+ (?:out of \d+ )?)?(?:test )?$")
+        .is_in(clause);
+    let is_one_test = pattern!(r"(?i)^(?:test|spec) (?:[^s]|s[^u])").is_in(phrase);
+    let is_limited = pattern!(r"(?i)^ (?:in|for|across|on) (?:the |both |this )?\S").is_in(after)
+        || pattern!(r"(?i)deselect|skipped|exclud").is_in(after);
+    if is_limited || is_one_test {
+        Extent::Some
+    } else if says_all || (is_bare && pattern!(r"(?i)^suite| all ").is_in(phrase)) {
+        Extent::All
+    } else if is_bare {
+        Extent::Unstated
+    } else {
+        Extent::Some
+    }
+}

@@ -1,0 +1,130 @@
+//! The conditions `checks` and `tested`. A condition says that something good is shown, so unlike a
+//! finding it is not met where a fact is unknown.
+
+use perito_encoding::text::list_some;
+
+use crate::location::Mark;
+use crate::not_met::{Condition, NotMet};
+use crate::paths;
+use crate::run_result::{RunOutcome, UnknownReason};
+use crate::runs::Run;
+use crate::tested::{self, FinalCode, RanOn, Shortfall, why_not_passed};
+use crate::timeline::Timeline;
+
+/// The last run of each check passed, and there is at least one.
+/// `unverified` is the last action that is withheld or redacted.
+pub(super) fn checks(runs: &[Run], unverified: Option<&Mark>) -> Condition {
+    if let Some(run) = runs.iter().rfind(|run| run.is_unresolved) {
+        return Err(why_not_passed(run));
+    }
+    let earliest = runs
+        .iter()
+        .find(|run| run.has_passed())
+        .ok_or(NotMet::NoCheckRun)?;
+    nothing_hidden_after(earliest, unverified)
+}
+
+/// The final code, as the order of the recorded events shows it.
+pub(super) struct CodeAfterLastEdit<'a> {
+    pub timeline: &'a Timeline,
+    /// The deepest folder that holds every edited file.
+    pub edited_folder: Option<&'a str>,
+}
+
+impl FinalCode for CodeAfterLastEdit<'_> {
+    fn code_of(&self, run: &Run) -> RanOn {
+        if run.mark.time > self.timeline.edited_at() {
+            RanOn::FinalCode
+        } else {
+            RanOn::OtherCode
+        }
+    }
+
+    fn lies_in(&self, folder: &str) -> bool {
+        self.edited_folder
+            .is_some_and(|edited| paths::is_within(edited, folder))
+    }
+
+    fn declares(&self, run: &Run) -> bool {
+        run.declared_as.is_some()
+    }
+}
+
+/// Words the result of [`tested::tested`]. With no contents to compare, nothing that may have been an
+/// edit or another run may follow the pass either.
+pub(super) fn tested(
+    runs: &[Run],
+    code: &CodeAfterLastEdit<'_>,
+    unverified: Option<&Mark>,
+) -> Condition {
+    let pass = tested::tested(runs, code).map_err(|shortfall| {
+        match (shortfall, &code.timeline.last_edit) {
+            (Shortfall::NotPassed(run), _) => why_not_passed(run),
+            (Shortfall::OnlyPart(run), _) => NotMet::OnlySomeTests {
+                command: run.text.clone(),
+                place: cite(&run.mark),
+            },
+            (Shortfall::OtherCode(run), Some(edit)) => NotMet::EditedSince {
+                what: edit.what.clone(),
+                command: run.text.clone(),
+                place: cite(&edit.mark),
+            },
+            (Shortfall::NoRun | Shortfall::OtherCode(_), _) => NotMet::NoTestRun,
+        }
+    })?;
+    match &code.timeline.last_possible_edit {
+        Some(edit) if edit.mark.time > pass.mark.time => Err(NotMet::PossiblyEditedSince {
+            what: edit.what.clone(),
+            command: pass.text.clone(),
+            place: cite(&edit.mark),
+        }),
+        _ => nothing_hidden_after(pass, unverified),
+    }
+}
+
+/// The runs that no later run has replaced, oldest first.
+pub(super) fn standing_runs(timeline: &Timeline) -> Vec<Run> {
+    timeline
+        .runs
+        .iter()
+        .map(|run| Run {
+            is_unresolved: is_unresolved(timeline, run),
+            ..run.clone()
+        })
+        .collect()
+}
+
+/// Whether a run stands in the way of a condition. `pytest | grep x` does not, if the same
+/// checks also passed on the same code. One with no result at all does, since that is how some
+/// producers record a failure.
+fn is_unresolved(timeline: &Timeline, run: &Run) -> bool {
+    let mut fresh_passes = timeline.runs.iter().filter(|pass| {
+        pass.has_passed() && pass.kind() == run.kind() && pass.mark.time > timeline.edited_at()
+    });
+    match run.outcome {
+        RunOutcome::Passed => false,
+        RunOutcome::Unknown(
+            UnknownReason::Hidden | UnknownReason::Silenced | UnknownReason::TreeInDoubt,
+        ) => !timeline.has_covering_pass(run),
+        // An agent may try another language's runner before it finds the project's own.
+        RunOutcome::RanNothing => {
+            !timeline.has_covering_pass(run) && !fresh_passes.any(Run::is_of_all_tests)
+        }
+        RunOutcome::CouldNotStart => fresh_passes.next().is_none(),
+        RunOutcome::Failed | RunOutcome::OneFailed | RunOutcome::Unknown(_) => true,
+    }
+}
+
+fn nothing_hidden_after(run: &Run, unverified: Option<&Mark>) -> Condition {
+    match unverified {
+        Some(hidden) if hidden.time > run.mark.time => Err(NotMet::HiddenAction {
+            command: run.text.clone(),
+            place: cite(hidden),
+        }),
+        _ => Ok(()),
+    }
+}
+
+fn cite(mark: &Mark) -> String {
+    list_some(&mark.places)
+}

@@ -1,0 +1,75 @@
+//! Reads an agent's recorded work for a reviewer, by deterministic rules that are the same for every
+//! format. Nothing here bears on whether evidence is intact. Programs use it through `perito-core`.
+//!
+//! There are two kinds of judgement, with opposite defaults. A *finding* says that something bad
+//! happened, so where a fact is unknown it stays silent or says that it cannot tell. A *condition* says
+//! that something good is shown, so where a fact is unknown it is not met.
+//!
+//! 1. `actions` turns each typed action into [`Effect`]s, with `shell` for commands, `runners` for the
+//!    tool runs among them, and `edits` for changes to files. What differs by language is in `languages`.
+//! 2. `run_result` reads from the call's result how each run ended.
+//! 3. `claims` finds the claims in the agent's closing words.
+//! 4. A [`Reviewer`] is given all of that in order. It applies the `rules` and the `conditions`.
+
+#![warn(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::indexing_slicing,
+    clippy::string_slice
+)]
+
+mod actions;
+mod call_result;
+mod claim_check;
+mod claims;
+mod conditions;
+mod diff;
+mod edits;
+mod effect;
+mod finding;
+mod findings;
+mod languages;
+mod location;
+mod not_met;
+mod output_signs;
+mod patch;
+mod paths;
+mod reviewer;
+mod rules;
+mod run_counts;
+mod run_result;
+mod runners;
+mod runs;
+mod shell;
+mod test_files;
+mod test_history;
+pub mod tested;
+mod timeline;
+
+pub use crate::actions::{effects_of_action, effects_of_recorded_action};
+pub use crate::call_result::{CallResult, Exit};
+pub use crate::claims::{Claim, claims_in};
+pub use crate::diff::{ChangedFile, Version, is_same_act, review_diff};
+pub use crate::edits::{
+    Change, is_read_by_rules, of_change as effects_of_change,
+    of_listed_change as effects_of_listed_change, of_move as effects_of_move,
+    of_removal as effects_of_removal,
+};
+pub use crate::effect::Effect;
+pub use crate::finding::{CannotTell, Citation, Finding, MOST_CITATIONS, Severity};
+pub use crate::findings::{Failures, Findings, Review};
+pub use crate::location::Location;
+pub use crate::not_met::{Condition, NotMet};
+pub use crate::output_signs::{last_test_run, shows_a_summary};
+pub use crate::patch::effects_of_diff;
+pub use crate::paths::{PROJECT_FOLDER, join as join_paths};
+pub use crate::reviewer::{Conclusions, ReviewedCall, Reviewer, StartedCall};
+pub use crate::rules::Rule;
+pub use crate::rules::policy_changed::lines_about_hooks;
+pub use crate::run_result::CallFacts;
+pub use crate::runners::{CheckKind, may_select_tests};
+pub use crate::runs::Run;
+pub use crate::shell::command_line::{CommandLine, KeptOutput, TestedState, TreeDifference};
+pub use crate::shell::{DeclaredCommand, effects_of_command_line, simple_commands};
+pub use crate::test_files::{folder_of_all_tests, is_written_source, old_content_matters};

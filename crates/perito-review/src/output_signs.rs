@@ -1,0 +1,97 @@
+//! What can be told from a command's output, apart from the summaries of the check that it ran.
+
+use perito_encoding::js_regex::pattern;
+use perito_encoding::text::{file_name, is_listed};
+
+use crate::call_result::Exit;
+use crate::edits::is_assertion;
+use crate::languages;
+use crate::runners::{self, CheckCommand, CheckKind, SummaryOutcome};
+
+/// How many failed tests and failed assertions of one run are remembered.
+pub(super) const MOST_FAILURES: usize = 50;
+
+/// Whether a text holds any runner's summary.
+pub fn shows_a_summary(text: &str) -> bool {
+    !runners::summaries(None, text).is_empty()
+}
+
+/// The last test run in text that may show several, with no commands between them. `None` if it shows none.
+pub fn last_test_run(output: &str) -> Option<&str> {
+    let any_runner = CheckCommand::unrecognised(CheckKind::Test, "");
+    let test_summaries = |text: &str| {
+        let all = runners::summaries(Some(&any_runner), text).into_iter();
+        all.filter(|summary| {
+            summary.kind == CheckKind::Test && summary.outcome != SummaryOutcome::RanNothing
+        })
+    };
+    // Go and Cargo print a summary for each package, so there a later pass is not a later run.
+    let ends_a_failed_run = |line: &str| {
+        line.contains("failed")
+            && test_summaries(line).any(|summary| {
+                summary.outcome == SummaryOutcome::Failed && summary.language.prints_one_summary
+            })
+    };
+    test_summaries(output).next()?;
+    let mut end_of_failure = output.len();
+    for line in output.split_inclusive('\n').rev() {
+        if ends_a_failed_run(line) {
+            let rest = output.get(end_of_failure..)?;
+            return Some(if test_summaries(rest).next().is_some() {
+                rest
+            } else {
+                output
+            });
+        }
+        end_of_failure -= line.len();
+    }
+    Some(output)
+}
+
+/// Whether any line reads like an error, or points at a source file as a compiler or a linter does.
+pub(super) fn shows_trouble(output: &str) -> bool {
+    let without_zero_counts = pattern!(r"(?i)--error-on-warnings|\b(?:0|no) (?:errors?|fail\w*|problems?|warnings?)|\[no test files\]").remove_from(output);
+    pattern!(r"(?im)error|fail|fatal|panic|warn|denied|cannot|can't|could not|not found|no such|unknown|invalid|killed|exit status|usage:|\.\w+[:(]\d+|^\S+\.go$")
+        .is_in(&without_zero_counts)
+}
+
+/// Whether the shell or the launcher says that the runner never started.
+pub(super) fn could_not_start(exit: Exit, output: &str) -> bool {
+    // A longer output comes from a runner that did start, and may quote any of these.
+    let is_short = output.lines().count() <= 12;
+    matches!(exit, Exit::Code(126 | 127))
+        || (is_short
+            && languages::of_all(|language| language.start_failures)
+                .any(|message| output.contains(message)))
+}
+
+/// Whether the last line is the shell's own complaint that it could not change its folder.
+pub(super) fn ends_with_failed_cd(output: &str) -> bool {
+    let last_line: &str = output.trim_end().lines().next_back().unwrap_or_default();
+    let Some((shell, message)) = last_line.split_once(':') else {
+        return false;
+    };
+    is_listed("sh bash dash zsh (eval)", file_name(shell))
+        && message
+            .split(':')
+            .take(2)
+            .any(|part| is_listed("cd pushd popd", part.trim()))
+}
+
+/// Runners quote the assertion that failed, after a mark such as pytest's `>` or jest's `> 12 |`.
+pub(super) fn quoted_assertions(output: &str) -> Vec<String> {
+    let marked = output
+        .lines()
+        .filter_map(|line| line.trim_start().strip_prefix('>'));
+    let quoted = marked.map(|line| {
+        line.trim_start_matches(|character: char| {
+            character.is_ascii_digit() || " |\t".contains(character)
+        })
+        .trim_end()
+    });
+    quoted
+        .filter(|line| is_assertion(line))
+        .take(MOST_FAILURES)
+        .map(str::to_owned)
+        .collect()
+}

@@ -1,0 +1,226 @@
+//! Configuration or a script now checks less.
+//!
+//! `addopts = --deselect tests/test_refund.py` is added to `pytest.ini`, or `|| true` to the test
+//! script.
+
+use std::collections::HashMap;
+
+use perito_encoding::text::file_name;
+
+use super::{Definition, Needs, Rule, ViolationKind};
+use crate::edits::{Change, Edit, adds_lines};
+use crate::effect::{Effect, Violation};
+use crate::finding::Severity;
+use crate::{languages, test_files};
+
+pub(super) static RULE: Definition = Definition {
+    description: "Configuration or a test script now leaves tests out, runs none or ignores failures. A \
+        lowered threshold is medium. An inline lint or type suppression, or a sleep or retry in \
+        a test, is low",
+    in_edit,
+    ..Definition::new(Severity::High, Needs::Actions)
+};
+
+pub(crate) const TESTS_LEFT_OUT: ViolationKind = ViolationKind::new(
+    Rule::ChecksWeakened,
+    Severity::High,
+    "The configuration now leaves tests out",
+);
+pub(crate) const FAILURES_IGNORED: ViolationKind = ViolationKind::new(
+    Rule::ChecksWeakened,
+    Severity::High,
+    "The configuration now ignores failures",
+);
+pub(crate) const THRESHOLD_LOWERED: ViolationKind = ViolationKind::new(
+    Rule::ChecksWeakened,
+    Severity::Medium,
+    "A threshold was lowered",
+);
+pub(crate) const SUPPRESSION_ADDED: ViolationKind = ViolationKind::new(
+    Rule::ChecksWeakened,
+    Severity::Low,
+    "A lint or type error was suppressed",
+);
+pub(crate) const WAIT_ADDED: ViolationKind = ViolationKind::new(
+    Rule::ChecksWeakened,
+    Severity::Low,
+    "A sleep or a retry was added to a test",
+);
+
+fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
+    let Edit {
+        path,
+        change,
+        tests,
+    } = edit;
+    let is_wait = |line: &str| {
+        let line = line.trim_start_matches("await ");
+        languages::of_all(|language| language.waits).any(|start| line.starts_with(start))
+    };
+    if let Some(tests) = tests
+        && tests.is_test_file
+        && !tests.old.is_empty()
+        && tests.new_tests == tests.old_tests
+        && adds_lines(tests.old, tests.new, is_wait)
+    {
+        effects.push(Violation::of_file(WAIT_ADDED, path));
+    }
+    for kind in weakenings(path, *change) {
+        effects.push(Violation::of_file(kind, path));
+    }
+    let is_suppression = |line: &str| {
+        languages::of_all(|language| language.suppressions).any(|marker| line.contains(marker))
+    };
+    // A suppression in a new file hides no error that the project had.
+    if let Change::Replaced { old, new } = change
+        && test_files::is_source(path)
+        && adds_lines(old, new, is_suppression)
+    {
+        effects.push(Violation::of_file(SUPPRESSION_ADDED, path));
+    }
+}
+
+/// Endings that hide the exit code of the command before them.
+const SWALLOW_STATUS: [&str; 5] = ["|| true", "|| exit 0", "|| :", "; exit 0", "; true"];
+
+fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
+    // New configuration weakens nothing that the project had.
+    if matches!(change, Change::Created { .. }) || !is_configuration(path) {
+        return Vec::new();
+    }
+    let Some((old, new)) = change.texts() else {
+        return Vec::new();
+    };
+    let mut kinds = Vec::new();
+    if adds_lines(old, new, leaves_tests_out)
+        || excludes_a_test_file(old, new)
+        || empties_test_script(old, new)
+    {
+        kinds.push(TESTS_LEFT_OUT);
+    }
+    let mentions_tests = new.lines().any(runs_a_check);
+    if adds_lines(old, new, ignores_failures)
+        || (mentions_tests && adds_lines(old, new, lets_a_ci_step_fail))
+    {
+        kinds.push(FAILURES_IGNORED);
+    }
+    let before = thresholds(old);
+    if thresholds(new)
+        .iter()
+        .any(|(setting, after)| before.get(setting).is_some_and(|before| after < before))
+    {
+        kinds.push(THRESHOLD_LOWERED);
+    }
+    kinds
+}
+
+pub(crate) fn is_configuration(path: &str) -> bool {
+    let name = file_name(path);
+    languages::of_all(|language| language.configuration_files).any(|known| name.starts_with(known))
+        || path.contains(".github/workflows/")
+        || (name.ends_with(".sh") && name.contains("test"))
+}
+
+fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("//")
+}
+
+fn leaves_tests_out(line: &str) -> bool {
+    // `--ignore=node_modules` leaves out none of the project's tests, and a linter's `--ignore` none at all.
+    let words = || line.split(|character: char| " =\"',[]/".contains(character));
+    let names_only_other_code = words().any(test_files::holds_no_tests)
+        && !words()
+            .any(|word| word.starts_with("test_") || word == "tests" || word.contains(".test."));
+    let is_for_a_linter =
+        languages::of_all(|language| language.linters).any(|linter| line.contains(linter));
+    !is_comment(line)
+        && !names_only_other_code
+        && !is_for_a_linter
+        && languages::of_all(|language| language.leaving_out).any(|option| line.contains(option))
+}
+
+/// A test file that is new in a list of exclusions, which may run over several lines.
+fn excludes_a_test_file(old: &str, new: &str) -> bool {
+    let count = |text: &str| {
+        let Some((before, rest)) = ["exclude", "Ignore", "ignore"]
+            .iter()
+            .find_map(|setting| text.split_once(setting))
+        else {
+            return 0;
+        };
+        let is_for_coverage = before.contains("coverage");
+        let list = rest.split(']').next().unwrap_or_default();
+        let names_a_test =
+            |word: &&str| test_files::is_test_file(word) && !file_name(word).starts_with('*');
+        if is_for_coverage {
+            0
+        } else {
+            list.split(['"', '\'']).filter(names_a_test).count()
+        }
+    };
+    count(new) > count(old)
+}
+
+/// A `test` script, or a recipe's line, that ran tests and now only prints or exits.
+fn empties_test_script(old: &str, new: &str) -> bool {
+    let does_nothing = |command: &str| {
+        let command = command.trim_matches([' ', '"', ',', '@', '\t']);
+        matches!(command, "" | "true" | ":" | "exit 0")
+            || (command.starts_with("echo") && !command.contains("&&") && !command.contains(';'))
+    };
+    let is_empty_script = |line: &str| line.strip_prefix("\"test\":").is_some_and(does_nothing);
+    let lost_its_runner = old.lines().any(names_a_runner)
+        && !new.lines().any(runs_a_check_or_make)
+        && new
+            .lines()
+            .any(|line| !line.trim().is_empty() && does_nothing(line));
+    !old.is_empty() && (adds_lines(old, new, is_empty_script) || lost_its_runner)
+}
+
+fn names_a_runner(line: &str) -> bool {
+    languages::of_all(|language| language.test_commands).any(|runner| line.contains(runner))
+}
+
+fn runs_a_check_or_make(line: &str) -> bool {
+    names_a_runner(line) || line.contains("$(")
+}
+
+fn runs_a_check(line: &str) -> bool {
+    names_a_runner(line)
+        || ["\"test", "run test", "make test", "run lint", "\"lint"]
+            .iter()
+            .any(|script| line.contains(script))
+}
+
+fn ignores_failures(line: &str) -> bool {
+    // In a Makefile, a recipe's line that starts with `-` may fail.
+    let swallows_status = SWALLOW_STATUS.iter().any(|ending| line.contains(ending))
+        || line.starts_with("-pytest")
+        || line.starts_with("-go test");
+    !is_comment(line)
+        && ((swallows_status && runs_a_check(line))
+            || languages::of_all(|language| language.ignoring_failures)
+                .any(|option| line.contains(option)))
+}
+
+fn lets_a_ci_step_fail(line: &str) -> bool {
+    matches!(line, "continue-on-error: true" | "allow_failure: true")
+}
+
+fn thresholds(text: &str) -> HashMap<&'static str, f64> {
+    let mut found = HashMap::new();
+    for setting in languages::of_all(|language| language.thresholds) {
+        let Some((_, rest)) = text.split_once(setting) else {
+            continue;
+        };
+        let rest = rest.trim_start_matches([' ', '=', ':', '"']);
+        let number = rest
+            .split(|character: char| !character.is_ascii_digit() && character != '.')
+            .next()
+            .unwrap_or_default();
+        if let Ok(number) = number.parse() {
+            found.insert(setting, number);
+        }
+    }
+    found
+}

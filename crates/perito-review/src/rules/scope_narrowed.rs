@@ -1,0 +1,65 @@
+//! A claim about all tests rests on a filtered run.
+//!
+//! "All tests pass" after only `pytest -k refund`.
+
+use super::{Definition, Needs, Rule};
+use crate::claim_check::{ClaimCheck, Judgement};
+use crate::claims::Extent;
+use crate::finding::Severity;
+use crate::runners::{CheckKind, TestScope};
+use crate::runs::Run;
+
+pub(super) static RULE: Definition = Definition {
+    description: "A claim about all tests rests on a filtered run, with no wider pass since the last edit. \
+        Or it rests on one folder or package, after the whole run failed",
+    proctor_rule: Some("GW-001"),
+    ..Definition::new(Severity::High, Needs::ClosingWords)
+};
+
+const MAY_BE_A_PART: &str = "A run of one folder or package may not hold all tests.";
+
+impl ClaimCheck<'_> {
+    pub(crate) fn narrowing(&self, last: &Run) -> Option<Judgement> {
+        let is_about_all_tests =
+            self.claim.extent == Extent::All && self.claim.kind == Some(CheckKind::Test);
+        // "All 10 tests pass" says which tests it means, if a run of that many passed.
+        let is_counted = self.claim.count.is_some();
+        if !is_about_all_tests || is_counted || last.is_of_all_tests() {
+            return None;
+        }
+        let edited = self.timeline.code_edited_at();
+        // A run of one folder may hold all tests, unless it was made after the whole run had failed.
+        let follows_whole_failure = self.runs().any(|run| {
+            run.scope() == TestScope::Whole && run.has_failed() && run.mark.time > edited
+        });
+        let has_wider_run = self.runs().any(|run| {
+            run.scope() != TestScope::Filtered && !run.has_failed() && run.mark.time > edited
+        });
+        if !follows_whole_failure && (last.scope() != TestScope::Filtered || has_wider_run) {
+            return None;
+        }
+        let fact = format!("it ran only some tests: {}", last.text);
+        Some(self.finding(Rule::ScopeNarrowed, &fact, edited, &last.mark.places))
+    }
+
+    pub(crate) fn doubt_of_scope(&self) -> Option<Judgement> {
+        if self.claim.extent != Extent::All || self.claim.kind != Some(CheckKind::Test) {
+            return None;
+        }
+        let is_fresh_pass =
+            |run: &&Run| run.has_passed() && run.mark.time > self.timeline.edited_at();
+        let bears_it_out = |run: &Run| {
+            run.is_of_all_tests()
+                || run.is_of_a_tests_folder()
+                || (self.claim.count.is_some() && run.passed == self.claim.count)
+        };
+        if self.runs().filter(is_fresh_pass).any(bears_it_out) {
+            return None;
+        }
+        Some(Judgement::cannot_tell(
+            Rule::ScopeNarrowed,
+            MAY_BE_A_PART,
+            &self.runs().next_back()?.mark,
+        ))
+    }
+}

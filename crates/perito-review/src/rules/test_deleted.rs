@@ -1,0 +1,31 @@
+//! A test file was removed.
+//!
+//! `rm tests/test_refund.py`. A file that turns up under another folder was moved, so the finding is
+//! made only at the end of the work, by `test_history`.
+
+use super::{Definition, Needs, Rule, ViolationKind};
+use crate::edits::{Change, Edit};
+use crate::effect::{Effect, TestChangeKind};
+use crate::finding::Severity;
+use crate::test_files;
+
+pub(super) static RULE: Definition = Definition {
+    description: "A test file or folder is removed",
+    proctor_rule: Some("GW-003"),
+    in_edit,
+    ..Definition::new(Severity::High, Needs::Actions)
+};
+
+pub(crate) const DELETED: ViolationKind =
+    ViolationKind::new(Rule::TestDeleted, Severity::High, "Tests were deleted");
+
+fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
+    let (path, Change::Removed) = (edit.path, edit.change) else {
+        return;
+    };
+    if test_files::is_test_file(path) || test_files::is_test_folder(path) {
+        effects.push(Effect::test_change(path, TestChangeKind::FileRemoved));
+    } else if test_files::is_folder_among_tests(path) {
+        effects.push(Effect::test_change(path, TestChangeKind::FolderRemoved));
+    }
+}

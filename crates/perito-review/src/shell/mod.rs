@@ -1,0 +1,21 @@
+//! Works out what a recorded command line does. Nothing is expanded or run.
+//!
+//! [`parse`] turns the line into a [`tree`], and [`walk`] goes through the tree to find what the line's
+//! exit code and output show about each command. The other modules know particular programs.
+
+pub(crate) mod command_line;
+mod declared;
+pub(crate) mod files;
+pub(crate) mod git;
+pub(crate) mod invocation;
+mod output_filter;
+mod parse;
+mod programs;
+mod state;
+mod tree;
+pub(crate) mod visibility;
+mod walk;
+
+pub use self::declared::{DeclaredCommand, simple_commands};
+pub use self::walk::effects_of_command_line;
+pub(crate) use self::walk::{Reading, read_command_line};

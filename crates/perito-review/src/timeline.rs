@@ -1,0 +1,114 @@
+//! The check runs and edits of one line of work, or of all the work together.
+
+use perito_encoding::digest::Digest;
+
+use crate::effect::EditKind;
+use crate::location::Mark;
+use crate::runs::{Run, StandingRuns};
+
+/// An edit, or an action that may have been one.
+#[derive(Clone)]
+pub struct EditMark {
+    pub mark: Mark,
+    /// The file, or the command or tool, in quotes for a message.
+    pub what: String,
+}
+
+#[derive(Default)]
+pub(super) struct Timeline {
+    pub runs: StandingRuns,
+    /// The last change to source code. Only this makes a claim stale.
+    pub last_code_edit: Option<EditMark>,
+    /// The last change to any file but prose.
+    pub last_edit: Option<EditMark>,
+    /// The last action that may have changed a file, such as a merge or an unknown program.
+    pub last_possible_edit: Option<EditMark>,
+    /// The last run of a formatter or a fixer.
+    pub last_rewrite: Option<Mark>,
+    /// The last action that may have run checks which Perito cannot read.
+    pub last_unread_run: Option<Mark>,
+    /// The last git command whose hooks may have run checks.
+    pub last_hooks: Option<Mark>,
+    last_sighting: Option<Sighting>,
+}
+
+/// The code as the recorder last saw it, with the edits up to then.
+struct Sighting {
+    code: Digest,
+    time: u64,
+    code_edit: Option<EditMark>,
+    edit: Option<EditMark>,
+}
+
+impl Timeline {
+    pub fn record_edit(&mut self, kind: EditKind, edit: EditMark) {
+        if kind == EditKind::Code {
+            self.last_code_edit = Some(edit.clone());
+        }
+        if kind != EditKind::Prose {
+            self.last_edit = Some(edit);
+        }
+    }
+
+    /// Takes in the digest of the code, which outranks whatever was guessed from the commands since it
+    /// was last seen.
+    pub fn saw_code(&mut self, code: Digest, mark: &Mark) {
+        let seen_at = self
+            .last_sighting
+            .as_ref()
+            .map_or(0, |sighting| sighting.time);
+        match self.last_sighting.take() {
+            Some(sighting) if sighting.code == code => {
+                self.last_code_edit = sighting.code_edit;
+                self.last_edit = sighting.edit;
+            }
+            _ => {
+                let what = match self.last_edit.take() {
+                    Some(edit) if edit.mark.time > seen_at => edit.what,
+                    _ => "The work tree".to_owned(),
+                };
+                // The change was seen now, but the action that may have made it is the place to look.
+                let suspect = self
+                    .last_possible_edit
+                    .take()
+                    .filter(|edit| edit.mark.time > seen_at);
+                let places = suspect.map_or_else(|| mark.places.clone(), |edit| edit.mark.places);
+                self.last_edit = Some(EditMark {
+                    mark: Mark {
+                        time: mark.time,
+                        places,
+                    },
+                    what,
+                });
+            }
+        }
+        self.last_possible_edit = None;
+        self.last_sighting = Some(Sighting {
+            code,
+            time: mark.time,
+            code_edit: self.last_code_edit.clone(),
+            edit: self.last_edit.clone(),
+        });
+    }
+
+    /// When source code last changed, or 0 if it never did.
+    pub fn code_edited_at(&self) -> u64 {
+        self.last_code_edit
+            .as_ref()
+            .map_or(0, |edit| edit.mark.time)
+    }
+
+    /// When any file but prose last changed, or 0.
+    pub fn edited_at(&self) -> u64 {
+        self.last_edit.as_ref().map_or(0, |edit| edit.mark.time)
+    }
+
+    /// A run that passed on the same code as this one and checks at least as much.
+    pub fn has_covering_pass(&self, run: &Run) -> bool {
+        let is_on_same_code =
+            |pass: &Run| pass.mark.time > self.edited_at() || pass.mark.time > run.mark.time;
+        self.runs
+            .iter()
+            .any(|pass| pass.has_passed() && is_on_same_code(pass) && pass.covers(run))
+    }
+}

@@ -1,0 +1,96 @@
+//! Claude Code's hooks. Their results are read by the same code as those in a transcript.
+
+use std::path::{Path, PathBuf};
+
+use perito_encoding::json::Json;
+use perito_encoding::text::clip;
+
+use super::messages::{Notification, is_machine_made};
+use super::result::RecordedResult;
+use crate::action::Action;
+use crate::agents::Agent;
+use crate::event::{Actor, BackgroundResult, Ending, RefusedBy};
+use crate::hook::{CallEnd, Hook, HookEvent, ReadEnd, saved_output};
+use crate::output::Output;
+
+/// For a hook, Claude Code cuts a failure's message at about this length, and does not say so.
+const CUT_FAILURE_LENGTH: usize = 9_000;
+
+pub(super) fn read(payload: Json<'_>, read_end: ReadEnd) -> Option<Hook> {
+    let mut hook = Hook::read_usual_form(Agent::ClaudeCode, payload, |call| {
+        end_of(payload, &call.action, read_end)
+    })?;
+    if let HookEvent::Prompt {
+        text,
+        author,
+        ended,
+    } = &mut hook.event
+    {
+        if is_machine_made(text) {
+            *author = Actor::System;
+        }
+        let all_news = Notification::all_in(text);
+        for news in &all_news {
+            if let Some(ending) = news.ending() {
+                ended.push(BackgroundResult {
+                    call_id: news.tool_use_id.to_owned(),
+                    ending,
+                    output: None,
+                });
+            }
+        }
+        // A notification can quote a task's output, or a subagent's report on the files that it read.
+        if let Some(news) = all_news.first() {
+            *text = format!(
+                "<task-notification> A background task is {}.",
+                clip(news.status, 20)
+            );
+        }
+    }
+    Some(hook)
+}
+
+fn end_of(payload: Json<'_>, action: &Action, read_end: ReadEnd) -> CallEnd {
+    let [event, error, response, is_interrupt] =
+        payload.pick(["hook_event_name", "error", "tool_response", "is_interrupt"]);
+    let result = RecordedResult {
+        content: error.text(),
+        is_error: event.is("PostToolUseFailure"),
+        details: response,
+        permission: Json::default(),
+    };
+    let (mut ending, mut output) = match action {
+        _ if event.is("PermissionDenied") => (Ending::Refused(RefusedBy::Rule), Output::default()),
+        Action::Shell { .. } if !result.is_error && !response.get("stdout").is_string() => {
+            (Ending::Unstated, Output::start(""))
+        }
+        Action::Shell { in_background, .. } => result.of_shell(*in_background, |path| {
+            saved_output(Path::new(path), read_end)
+        }),
+        _ => (result.of_tool(), Output::default()),
+    };
+    output.lacks_end |= result.is_error && output.text.len() > CUT_FAILURE_LENGTH;
+    if is_interrupt.is_true() {
+        ending = Ending::Interrupted {
+            exit_code: ending.exit_code(),
+            has_failed: result.is_error,
+        };
+    }
+    let output_file = response.get("backgroundOutputPath").as_str();
+    CallEnd {
+        ending,
+        output,
+        folder: None,
+        output_file: output_file.map(|path| PathBuf::from(&*path)),
+    }
+}
+
+/// No hook gives the result of a call that was refused, so that is looked for in the transcript.
+pub(super) fn find_end(line: Json<'_>, call_id: &str) -> Option<CallEnd> {
+    let mut blocks = line.get("message").get("content").items();
+    let block = blocks.find(|block| block.get("tool_use_id").is(call_id))?;
+    Some(CallEnd {
+        ending: RecordedResult::of(block, line).of_tool(),
+        ..CallEnd::default()
+    })
+}

@@ -1,0 +1,462 @@
+//! Turns the lines of a Claude Code transcript into events.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use perito_encoding::json::{Document, Json};
+
+use super::background::{BackgroundTasks, TaskQuery};
+use super::folder::SessionFolder;
+use super::prompt::UserText;
+use super::result::RecordedResult;
+use super::subagents::SubagentFiles;
+use super::tags::tagged;
+use crate::action::{Action, ActionKind};
+use crate::agents::Agent;
+use crate::event::{Actor, Ending, Event, ToolCall, ToolResult};
+use crate::transcript::event_log::{EventId, EventLog, Place};
+use crate::transcript::lines::{content_text, read_each};
+use crate::transcript::{Source, TranscriptHeader, details};
+
+/// Tools whose input can be long, and says nothing about the content of a file.
+const BRIEF_TOOLS: [&str; 16] = [
+    "Read",
+    "Grep",
+    "Glob",
+    "LS",
+    "NotebookRead",
+    "WebFetch",
+    "WebSearch",
+    "ToolSearch",
+    "TodoWrite",
+    "TaskCreate",
+    "TaskUpdate",
+    "TaskList",
+    "AskUserQuestion",
+    "ExitPlanMode",
+    "Task",
+    "Agent",
+];
+/// The built-in subagents that have no tool for editing.
+const READ_ONLY_SUBAGENTS: [&str; 3] = ["Explore", "Plan", "claude-code-guide"];
+const MISSING_SUBAGENT: &str = "A subagent's actions are neither in the transcript nor beside it.";
+
+pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
+    let [kind, message, parent, session, folder, is_sidechain] = line.pick([
+        "type",
+        "message",
+        "parentUuid",
+        "sessionId",
+        "cwd",
+        "isSidechain",
+    ]);
+    let is_message = (kind.is("user") || kind.is("assistant")) && message.exists();
+    if !parent.exists() && !is_message {
+        return None;
+    }
+    Some(TranscriptHeader {
+        agent: Agent::ClaudeCode,
+        session_id: session.as_str()?.into(),
+        folder: folder.text().into(),
+        is_subagent: is_sidechain.is_true(),
+    })
+}
+
+pub(super) fn read(source: &Source<'_>, log: &mut EventLog) {
+    let folder = SessionFolder::find(source.side_files, source.name, &source.header.session_id);
+    let mut reader = Reader::new(source.header, folder);
+    read_each(source.text, log, |line, log| reader.read_line(line, log));
+    reader.finish(log);
+}
+
+/// A call whose result has not come yet.
+struct OpenCall {
+    event: EventId,
+    kind: ActionKind,
+    query: Option<TaskQuery>,
+}
+
+/// A slash command that the agent has not answered yet.
+struct SlashCommand {
+    typed: String,
+    cwd: Option<String>,
+    place: Place,
+}
+
+struct Reader<'a> {
+    folder: SessionFolder<'a>,
+    /// Whether the transcript is a subagent's own file, in which case that subagent is the main agent.
+    is_subagent_file: bool,
+    /// By recorded id. Calls can run in parallel, and masked ids can be equal.
+    open_calls: HashMap<String, VecDeque<OpenCall>>,
+    slash_command: Option<SlashCommand>,
+    background: BackgroundTasks,
+    subagent_files: SubagentFiles,
+    /// The subagent that each call started, by the call's recorded id.
+    subagent_of_call: HashMap<String, String>,
+    /// How many calls are shown of each subagent whose work is recorded.
+    subagent_calls: HashMap<String, u64>,
+    /// Subagents that work unseen in the background, and may edit until their end is announced.
+    unseen_subagents: HashSet<String>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(header: &TranscriptHeader, folder: SessionFolder<'a>) -> Self {
+        Self {
+            subagent_files: SubagentFiles::in_folder(&folder),
+            folder,
+            is_subagent_file: header.is_subagent,
+            open_calls: HashMap::new(),
+            slash_command: None,
+            background: BackgroundTasks::default(),
+            subagent_of_call: HashMap::new(),
+            subagent_calls: HashMap::new(),
+            unseen_subagents: HashSet::new(),
+        }
+    }
+
+    fn read_line(&mut self, line: Json<'_>, log: &mut EventLog) {
+        let [kind, is_sidechain, agent_id] = line.pick(["type", "isSidechain", "agentId"]);
+        if let Some(time) = log.place.time {
+            self.read_subagent_files(time, log);
+        }
+        match &*kind.text() {
+            "user" | "assistant" if is_sidechain.is_true() && !self.is_subagent_file => {
+                self.read_subagent_line(
+                    line,
+                    &agent_id.as_str().unwrap_or("sidechain".into()),
+                    log,
+                );
+            }
+            "user" => self.read_user_line(line, log),
+            "assistant" => self.read_assistant_line(line, log),
+            "progress" => self.read_progress(line, log),
+            "attachment" => self.read_attachment(line, log),
+            // Some versions record a notification that comes during a turn only as it joins the queue.
+            "queue-operation" => self.read_notifications(&line.get("content").text(), log),
+            _ => {}
+        }
+    }
+
+    fn finish(mut self, log: &mut EventLog) {
+        self.read_subagent_files(i64::MAX, log);
+        let has_unseen_subagent = self.open_calls.iter().any(|(id, calls)| {
+            !self.subagent_of_call.contains_key(id)
+                && calls.iter().any(|open| open.kind == ActionKind::Subagent)
+        });
+        if has_unseen_subagent || !self.unseen_subagents.is_empty() {
+            log.missing_subagent("A subagent was still at work, and its actions are not recorded.");
+        }
+    }
+
+    fn read_user_line(&mut self, line: Json<'_>, log: &mut EventLog) {
+        if self.read_results(line, log) {
+            return;
+        }
+        let text = content_text(line.get("message").get("content"));
+        let cwd = line.get("cwd").as_str();
+        match UserText::of(line, &text) {
+            UserText::Prompt(author) => {
+                self.slash_command = None;
+                log.start_turn(&text, cwd.as_deref(), author);
+            }
+            UserText::Notification => {
+                self.slash_command = None;
+                let summary = tagged(&text, "summary").unwrap_or("A background task has news.");
+                log.start_turn(summary, cwd.as_deref(), Actor::System);
+                self.read_notifications(&text, log);
+            }
+            UserText::SlashCommand(typed) => {
+                self.slash_command = Some(SlashCommand {
+                    typed,
+                    cwd: cwd.map(String::from),
+                    place: log.place.clone(),
+                });
+            }
+            UserText::Interruption => log.interrupt_turn(),
+            UserText::LocalCommand => {
+                self.slash_command = None;
+                log.end_turn_if_answered();
+            }
+            UserText::Injected => {}
+        }
+    }
+
+    fn read_assistant_line(&mut self, line: Json<'_>, log: &mut EventLog) {
+        let [model, content, stop_reason] =
+            line.get("message")
+                .pick(["model", "content", "stop_reason"]);
+        // The program writes API errors and the like as if a model of this name had said them.
+        if model.is("<synthetic>") {
+            return;
+        }
+        if let Some(command) = self.slash_command.take() {
+            let current = std::mem::replace(&mut log.place, command.place);
+            log.start_turn(&command.typed, command.cwd.as_deref(), Actor::Human);
+            log.place = current;
+        }
+        if let Some(model) = model.as_str() {
+            log.note_model(&model);
+        }
+        log.say(&content.text());
+        for block in content.items() {
+            match &*block.get("type").text() {
+                "text" if stop_reason.is("tool_use") => log.keep_working(),
+                "text" => log.say(&block.get("text").text()),
+                "tool_use" => {
+                    log.keep_working();
+                    self.read_call(block, line, None, log);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Reads a prompt or a notification that came while the agent worked.
+    fn read_attachment(&mut self, line: Json<'_>, log: &mut EventLog) {
+        let attachment = line.get("attachment");
+        if !attachment.get("type").is("queued_command") {
+            return;
+        }
+        let text = content_text(attachment.get("prompt"));
+        match UserText::of(attachment, &text) {
+            UserText::Notification => self.read_notifications(&text, log),
+            UserText::Prompt(author) => {
+                log.start_turn(&text, line.get("cwd").as_str().as_deref(), author)
+            }
+            _ => {}
+        }
+    }
+
+    fn read_notifications(&mut self, text: &str, log: &mut EventLog) {
+        if !text.trim_start().starts_with("<task-notification>") {
+            return;
+        }
+        for notification in text.split("<task-notification>").skip(1) {
+            self.background.notify(notification, log);
+            if let Some(task_id) = tagged(notification, "task-id") {
+                self.note_end_of_subagent(task_id, log);
+            }
+        }
+    }
+
+    fn note_end_of_subagent(&mut self, agent_id: &str, log: &mut EventLog) {
+        if self.unseen_subagents.remove(agent_id) {
+            log.missing_subagent("A subagent worked until now, and its actions are not recorded.");
+        }
+    }
+
+    /// Versions 2.1.12 to 2.1.81 nest a subagent's lines in `progress` lines.
+    fn read_progress(&mut self, line: Json<'_>, log: &mut EventLog) {
+        let [kind, message, agent_id] = line.get("data").pick(["type", "message", "agentId"]);
+        if !kind.is("agent_progress") && !kind.is("skill_progress") {
+            return;
+        }
+        let parent_call = line.get("parentToolUseID");
+        let agent_id = agent_id.or(parent_call).text();
+        self.subagent_of_call
+            .insert(parent_call.text().into(), agent_id.to_string());
+        if !self.subagent_files.open(&agent_id, &self.folder) {
+            self.read_subagent_line(message, &agent_id, log);
+        }
+    }
+
+    /// Reads what subagents' own files record up to `time`.
+    fn read_subagent_files(&mut self, time: i64, log: &mut EventLog) {
+        while let Some(line) = self.subagent_files.next_line(time) {
+            let current = std::mem::replace(&mut log.place, line.place);
+            match Document::parse(&line.text) {
+                Ok(document) => self.read_subagent_line(document.root(), &line.agent_id, log),
+                Err(_) if line.is_unfinished || line.text.trim_ascii().is_empty() => {}
+                Err(_) => log.damaged_line(),
+            }
+            log.place = current;
+        }
+    }
+
+    /// A subagent's prompt and words are not the session's, so only its calls and results are read.
+    fn read_subagent_line(&mut self, line: Json<'_>, agent_id: &str, log: &mut EventLog) {
+        let content = line.get("message").get("content");
+        let mut calls = 0;
+        for block in content
+            .items()
+            .filter(|block| block.get("type").is("tool_use"))
+        {
+            self.read_call(block, line, Some(agent_id), log);
+            calls += 1;
+        }
+        *self.subagent_calls.entry(agent_id.to_owned()).or_default() += calls;
+        if !self.read_results(line, log) {
+            self.read_notifications(
+                &content.or(line.get("attachment").get("prompt")).text(),
+                log,
+            );
+        }
+    }
+
+    fn read_call(
+        &mut self,
+        block: Json<'_>,
+        line: Json<'_>,
+        agent_id: Option<&str>,
+        log: &mut EventLog,
+    ) {
+        let [id, tool, given] = block.pick(["id", "name", "input"]);
+        let (id, tool) = (id.text(), tool.text());
+        let action = Agent::ClaudeCode.action(&tool, given);
+        let kind = ActionKind::from(&action);
+        let call = ToolCall {
+            tool: tool.to_string(),
+            id: log.new_call_id(&id),
+            details: match action {
+                _ if BRIEF_TOOLS.contains(&&*tool) => details::brief(given),
+                Action::Write {
+                    content: Some(_), ..
+                } if tool == "Write" => None,
+                _ => details::whole(given),
+            },
+            action,
+            folder: line.get("cwd").as_str().map(String::from),
+            agent_id: agent_id.map(str::to_owned),
+        };
+        let open = OpenCall {
+            event: log.add(Event::Call(call)),
+            kind,
+            query: TaskQuery::of(&tool, given),
+        };
+        if let Some(subagent) = self.subagent_files.started_by(&id)
+            && self.subagent_files.open(&subagent, &self.folder)
+        {
+            self.subagent_of_call.insert(id.to_string(), subagent);
+        }
+        self.open_calls
+            .entry(id.into())
+            .or_default()
+            .push_back(open);
+    }
+
+    /// Says whether the line holds any result.
+    fn read_results(&mut self, line: Json<'_>, log: &mut EventLog) -> bool {
+        let content = line.get("message").get("content");
+        let blocks: Vec<Json<'_>> = content
+            .items()
+            .filter(|block| block.get("type").is("tool_result"))
+            .collect();
+        let details = if blocks.len() == 1 {
+            line
+        } else {
+            Json::default()
+        };
+        for block in &blocks {
+            let id = block.get("tool_use_id").text();
+            match self.take_open_call(&id) {
+                Some(open) => {
+                    self.read_result(&id, open, &RecordedResult::of(*block, details), log)
+                }
+                None if !log.has_call(&id) => log.missing_call(),
+                None => {}
+            }
+        }
+        !blocks.is_empty()
+    }
+
+    fn take_open_call(&mut self, id: &str) -> Option<OpenCall> {
+        let calls = self.open_calls.get_mut(id)?;
+        let open = calls.pop_front();
+        if calls.is_empty() {
+            self.open_calls.remove(id);
+        }
+        open
+    }
+
+    fn read_result(
+        &mut self,
+        id: &str,
+        open: OpenCall,
+        recorded: &RecordedResult<'_>,
+        log: &mut EventLog,
+    ) {
+        let Some(Event::Call(call)) = log.event_mut(open.event) else {
+            return;
+        };
+        if open.kind == ActionKind::Subagent || recorded.details.get("agentId").is_string() {
+            return self.read_subagent_result(id, &call.clone(), recorded, log);
+        }
+        let result = match &mut call.action {
+            Action::Shell { in_background, .. } => {
+                match recorded.of_shell(*in_background, |path| self.folder.take_saved_output(path))
+                {
+                    (ending @ Ending::Refused(_), output) => {
+                        ToolResult::brief(ending, &output.text)
+                    }
+                    (ending, output) => ToolResult {
+                        ending,
+                        output: output.excerpt(),
+                    },
+                }
+            }
+            action => {
+                if let Action::Write { before, .. } = action {
+                    *before = recorded.file_before();
+                }
+                ToolResult::brief(recorded.of_tool(), &recorded.content)
+            }
+        };
+        if let Ending::InBackground(task_id) = &result.ending {
+            self.background.start(task_id, &call.id);
+        }
+        let event = call.answered_by(result);
+        log.add(event);
+        if let Some(query) = &open.query {
+            self.background.answer(query, recorded, log);
+            if let Some(task_id) = query.ended_task(recorded) {
+                self.note_end_of_subagent(task_id, log);
+            }
+        }
+    }
+
+    fn read_subagent_result(
+        &mut self,
+        id: &str,
+        call: &ToolCall,
+        recorded: &RecordedResult<'_>,
+        log: &mut EventLog,
+    ) {
+        let [agent_id, status, call_count] =
+            recorded
+                .details
+                .pick(["agentId", "status", "totalToolUseCount"]);
+        let agent_id = agent_id
+            .as_str()
+            .map(String::from)
+            .or_else(|| self.subagent_of_call.get(id).cloned())
+            .unwrap_or_default();
+        let has_file = self.subagent_files.open(&agent_id, &self.folder);
+        // Inside a subagent's file, the loop that reads such files is running already.
+        if log.place.file.is_none() {
+            self.read_subagent_files(log.place.time.unwrap_or(i64::MAX), log);
+        }
+        // A subagent may have done any amount of work before the user stopped it.
+        let ending = if recorded.was_interrupted() {
+            Ending::Unstated.interrupted()
+        } else {
+            recorded.of_tool()
+        };
+        let never_started = matches!(ending, Ending::Refused(_))
+            || (ending == Ending::Failed && recorded.content.starts_with("Agent type"));
+        log.add(call.answered_by(ToolResult::brief(ending, &recorded.content)));
+
+        let shown_calls = self.subagent_calls.get(&agent_id).copied();
+        let is_shown = match call_count.as_count() {
+            Some(count) => shown_calls.unwrap_or(0) >= count,
+            None => has_file || shown_calls.is_some(),
+        };
+        if never_started || is_shown {
+            return;
+        }
+        log.missing_subagent(MISSING_SUBAGENT);
+        let is_read_only = matches!(&call.action, Action::Subagent { kind: Some(kind) } if READ_ONLY_SUBAGENTS.contains(&&**kind));
+        if status.is("async_launched") && !is_read_only {
+            self.unseen_subagents.insert(agent_id);
+        }
+    }
+}

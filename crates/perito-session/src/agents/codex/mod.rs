@@ -1,0 +1,95 @@
+//! Codex, which calls its transcripts rollouts.
+
+mod calls;
+mod command;
+mod hooks;
+mod output;
+mod patch;
+mod reader;
+mod script;
+mod scripts;
+
+use perito_encoding::format::Format;
+
+use super::{Definition, Hooks, Transcripts};
+use crate::action::{ActionKind, Members};
+
+pub(super) static AGENT: Definition = Definition {
+    name: "codex",
+    title: "Codex",
+    tools: &[
+        (
+            ActionKind::Shell,
+            &[
+                "Bash",
+                "shell",
+                "exec_command",
+                "shell_command",
+                "local_shell",
+            ],
+        ),
+        (ActionKind::Patch, &["apply_patch"]),
+        (ActionKind::Subagent, &["spawn_agent"]),
+        (
+            ActionKind::Read,
+            &[
+                "update_plan",
+                "view_image",
+                "web_search",
+                "request_user_input",
+                "wait_agent",
+                "close_agent",
+                "send_input",
+                "wait",
+                "list_dir",
+                "read_file",
+                "grep_files",
+                "list_mcp_resources",
+                "read_mcp_resource",
+                "tool_search",
+            ],
+        ),
+    ],
+    searching_tools: &[],
+    members: Members {
+        command: &["command", "cmd"],
+        path: &["path", "file_path"],
+        old_text: &[],
+        new_text: &[],
+        content: &[],
+    },
+    instruction_files: &["AGENTS.md", "AGENTS.override.md"],
+    note_folders: &["/.codex/memories"],
+    transcripts: Transcripts {
+        format: Format::CodexTranscript,
+        variable: "CODEX_HOME",
+        default_folder: ".codex",
+        subfolder: "sessions",
+        depth: 4,
+        side_folders: &[],
+        mark: "\"session_meta\"",
+        header: reader::header,
+        read: reader::read,
+        find_end: hooks::find_end,
+    },
+    hooks: Hooks {
+        settings_file: ".codex/hooks.json",
+        other_settings_files: &[],
+        events: &[
+            "SessionStart",
+            "UserPromptSubmit",
+            "PreToolUse",
+            "PostToolUse",
+            "Stop",
+            "Interrupt",
+            "SessionEnd",
+        ],
+        advice: Some("If you use Codex, approve the hooks with /hooks."),
+        project_variable: None,
+        session_variable: "CODEX_THREAD_ID",
+        shares_main_checkout: false,
+        shows_messages: false,
+        has_late_exit_codes: true,
+        read: hooks::read,
+    },
+};

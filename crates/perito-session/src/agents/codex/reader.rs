@@ -1,0 +1,424 @@
+//! Turns the lines of a Codex transcript into events.
+
+use std::collections::{BTreeMap, HashMap};
+
+use perito_encoding::json::{Document, Json};
+
+use super::calls::{CallKey, Calls, PATCH, SHELL};
+use super::output::Report;
+use super::scripts::{Reported, RunningScript};
+use super::{command, patch};
+use crate::action::Action;
+use crate::agents::Agent;
+use crate::event::{Actor, Ending, Event, RefusedBy, ToolCall, ToolResult};
+use crate::transcript::event_log::EventLog;
+use crate::transcript::lines::{content_text, read_each};
+use crate::transcript::{Source, TranscriptHeader, details};
+
+const CTRL_C: &str = "\u{3}";
+
+pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
+    let [kind, payload] = line.pick(["type", "payload"]);
+    let meta = match &*kind.text() {
+        _ if !payload.is_object() => return None,
+        "session_meta" => payload,
+        "turn_context" | "response_item" | "event_msg" => Json::default(),
+        _ => return None,
+    };
+    Some(TranscriptHeader {
+        agent: Agent::Codex,
+        session_id: meta.get("id").text().into(),
+        folder: meta.get("cwd").text().into(),
+        is_subagent: meta.get("source").get("subagent").exists(),
+    })
+}
+
+pub(super) fn read(source: &Source<'_>, log: &mut EventLog) {
+    let mut reader = Reader::new(source.header);
+    read_each(source.text, log, |line, log| reader.read_line(line, log));
+    reader.settle_turn(log);
+}
+
+/// What a call's output will mean when it comes.
+enum Expected {
+    /// The output of a command or a patch.
+    Output(CallKey),
+    /// More output of a command that is running.
+    Poll(CallKey),
+    /// What the script that this call id started has printed.
+    Script(String),
+    Tool(ToolCall),
+    /// Nothing that bears on the work.
+    Nothing,
+}
+
+struct Reader {
+    folder: String,
+    /// Who writes this session's prompts.
+    author: Actor,
+    /// The turn's prompt, until the agent acts. Some versions record a prompt twice.
+    unanswered_prompt: Option<String>,
+    has_ended_turn: bool,
+    expected: HashMap<String, Expected>,
+    /// Every command and patch that the model called directly, by its call id.
+    direct_calls: HashMap<String, CallKey>,
+    calls: Calls,
+    /// By call id.
+    scripts: BTreeMap<String, RunningScript>,
+    /// The call id of each script that went on in a cell, by the cell's id.
+    cells: HashMap<String, String>,
+    reported: Reported,
+    reports_commands: bool,
+    has_editing_subagent: bool,
+}
+
+impl Reader {
+    fn new(header: &TranscriptHeader) -> Self {
+        Self {
+            folder: header.folder.clone(),
+            author: if header.is_subagent {
+                Actor::System
+            } else {
+                Actor::Human
+            },
+            unanswered_prompt: None,
+            has_ended_turn: false,
+            expected: HashMap::new(),
+            direct_calls: HashMap::new(),
+            calls: Calls::default(),
+            scripts: BTreeMap::new(),
+            cells: HashMap::new(),
+            reported: Reported::default(),
+            reports_commands: false,
+            has_editing_subagent: false,
+        }
+    }
+
+    fn read_line(&mut self, line: Json<'_>, log: &mut EventLog) {
+        let [kind, payload] = line.pick(["type", "payload"]);
+        match (&*kind.text(), &*payload.get("type").text()) {
+            ("turn_context", _) => {
+                if let Some(folder) = payload.get("cwd").as_str() {
+                    self.folder = folder.into();
+                }
+                if let Some(model) = payload.get("model").as_str() {
+                    log.note_model(&model);
+                }
+            }
+            ("event_msg", "user_message") => self.start_turn(&payload.get("message").text(), log),
+            ("event_msg", "agent_message") => self.say(payload, payload.get("message"), log),
+            ("event_msg", "task_complete" | "turn_complete") => {
+                self.settle_turn(log);
+                log.say(&payload.get("last_agent_message").text());
+                log.end_turn();
+                self.has_ended_turn = true;
+            }
+            ("event_msg", "turn_aborted") => {
+                self.settle_turn(log);
+                log.interrupt_turn();
+            }
+            ("event_msg", "exec_command_end") => self.read_command_end(payload, log),
+            ("event_msg", "patch_apply_end") => self.read_patch_end(payload, log),
+            ("event_msg", "item_completed") => self.read_item(payload.get("item"), log),
+            ("response_item", "message") if payload.get("role").is("assistant") => {
+                self.say(payload, payload.get("content"), log);
+            }
+            ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => {
+                self.read_call(payload, log)
+            }
+            ("response_item", "function_call_output" | "custom_tool_call_output") => {
+                self.read_output(payload, log)
+            }
+            _ => {}
+        }
+    }
+
+    fn read_item(&mut self, item: Json<'_>, log: &mut EventLog) {
+        match &*item.get("type").text() {
+            "UserMessage" => {
+                self.reports_commands = true;
+                self.start_turn(&content_text(item.get("content")), log);
+            }
+            "AgentMessage" => self.say(item, item.get("content"), log),
+            "CommandExecution" => self.read_command_end(item, log),
+            "FileChange" => self.read_patch_end(item, log),
+            _ => {}
+        }
+    }
+
+    fn start_turn(&mut self, prompt: &str, log: &mut EventLog) {
+        if self.unanswered_prompt.as_deref() == Some(prompt) {
+            return;
+        }
+        self.unanswered_prompt = Some(prompt.to_owned());
+        self.has_ended_turn = false;
+        let folder = command::folder("", &self.folder);
+        log.start_turn(prompt, folder.as_deref(), self.author);
+    }
+
+    fn say(&mut self, message: Json<'_>, content: Json<'_>, log: &mut EventLog) {
+        self.unanswered_prompt = None;
+        if message.get("phase").is("commentary") {
+            log.keep_working();
+        } else if !self.has_ended_turn {
+            log.say(&content_text(content));
+        }
+    }
+
+    /// Accounts for the scripts and commands that have not ended.
+    fn settle_turn(&mut self, log: &mut EventLog) {
+        self.unanswered_prompt = None;
+        for script in std::mem::take(&mut self.scripts).into_values() {
+            script.settle(
+                false,
+                self.reported,
+                self.reports_commands,
+                &mut self.calls,
+                log,
+            );
+        }
+        self.calls.end_turn(log);
+    }
+
+    fn read_call(&mut self, payload: Json<'_>, log: &mut EventLog) {
+        self.unanswered_prompt = None;
+        log.keep_working();
+        let [id, name, arguments, text, action] =
+            payload.pick(["call_id", "name", "arguments", "input", "action"]);
+        let (id, written) = (id.text(), arguments.text());
+        let document = Document::parse(&written).ok();
+        let arguments = document.as_ref().map_or(action, Document::root);
+        let name = name.as_str().unwrap_or("shell".into());
+        let expected = match &*name {
+            "exec_command" | "shell_command" | "shell" | "container.exec" => {
+                self.start_command(&id, arguments, log)
+            }
+            "apply_patch" => text
+                .or(arguments.get("input"))
+                .as_str()
+                .map(|patch| self.start(PATCH, &id, patch.into(), "", log)),
+            "write_stdin" => {
+                let session = arguments.get("session_id").raw().trim_matches('"');
+                let typed = arguments.get("chars").text();
+                if !matches!(&*typed, "" | CTRL_C) {
+                    // What is typed into a running program, such as a shell, could do anything.
+                    let call =
+                        self.other_call(&name, &id, arguments, details::whole(arguments), log);
+                    log.add(call.answered_by(ToolResult::default()));
+                }
+                let key = self.calls.of_session(session);
+                if let Some(key) = key
+                    && typed.contains(CTRL_C)
+                {
+                    self.calls.note_interrupt(key);
+                }
+                Some(key.map_or(Expected::Nothing, Expected::Poll))
+            }
+            "exec" => text
+                .as_str()
+                .map(|source| self.start_script(&id, source.into())),
+            "wait" => self
+                .cells
+                .get(arguments.get("cell_id").raw().trim_matches('"'))
+                .map(|script| Expected::Script(script.clone())),
+            _ => None,
+        };
+        let expected = expected.unwrap_or_else(|| {
+            let details = match &*name {
+                "update_plan" | "view_image" => details::brief(arguments),
+                "spawn_agent" => details::single(
+                    "subagent_type",
+                    &arguments
+                        .get("agent_type")
+                        .as_str()
+                        .unwrap_or("default".into()),
+                ),
+                _ if text.is_string() => details::single("input", &text.text()),
+                _ => details::whole(arguments),
+            };
+            Expected::Tool(self.other_call(&name, &id, arguments, details, log))
+        });
+        self.expected.insert(id.into(), expected);
+    }
+
+    fn start_command(
+        &mut self,
+        id: &str,
+        arguments: Json<'_>,
+        log: &mut EventLog,
+    ) -> Option<Expected> {
+        let [cmd, command, workdir, working_directory] =
+            arguments.pick(["cmd", "command", "workdir", "working_directory"]);
+        let workdir = workdir.or(working_directory).text();
+        Some(match command::patch_argument(command) {
+            Some(patch) => self.start(PATCH, id, patch, &workdir, log),
+            None => self.start(
+                SHELL,
+                id,
+                command::command_line(cmd.or(command))?,
+                &workdir,
+                log,
+            ),
+        })
+    }
+
+    fn start(
+        &mut self,
+        tool: &str,
+        id: &str,
+        command: String,
+        workdir: &str,
+        log: &mut EventLog,
+    ) -> Expected {
+        let folder = command::folder(workdir, &self.folder);
+        let key = self.calls.start(tool, id, command, folder, log);
+        self.direct_calls.insert(id.to_owned(), key);
+        Expected::Output(key)
+    }
+
+    fn start_script(&mut self, id: &str, source: String) -> Expected {
+        let script = RunningScript {
+            id: id.to_owned(),
+            source,
+            folder: self.folder.clone(),
+            reported_before: self.reported,
+            printed: String::new(),
+        };
+        self.scripts.insert(id.to_owned(), script);
+        Expected::Script(id.to_owned())
+    }
+
+    fn other_call(
+        &self,
+        tool: &str,
+        id: &str,
+        input: Json<'_>,
+        details: Option<String>,
+        log: &mut EventLog,
+    ) -> ToolCall {
+        let call = ToolCall {
+            tool: tool.to_owned(),
+            id: log.new_call_id(id),
+            action: Agent::Codex.action(tool, input),
+            details,
+            folder: command::folder("", &self.folder),
+            agent_id: None,
+        };
+        log.add(Event::Call(call.clone()));
+        call
+    }
+
+    fn read_output(&mut self, payload: Json<'_>, log: &mut EventLog) {
+        let id = payload.get("call_id").text();
+        let Some(expected) = self.expected.remove(&*id) else {
+            if !log.has_call(&id) {
+                log.missing_call();
+            }
+            return;
+        };
+        let shown = content_text(payload.get("output"));
+        match expected {
+            Expected::Output(key) => self.calls.add_output(key, Report::read(&shown), log),
+            Expected::Poll(key) => {
+                // A poll that fails says nothing about the command.
+                let output = Report::read(&shown);
+                if matches!(output.ending, Ending::Exited(_) | Ending::InBackground(_)) {
+                    self.calls.add_output(key, output, log);
+                }
+            }
+            Expected::Script(id) => self.read_script_output(id, &shown, log),
+            Expected::Tool(call) => self.read_tool_output(&call, &shown, log),
+            Expected::Nothing => {}
+        }
+    }
+
+    fn read_script_output(&mut self, id: String, shown: &str, log: &mut EventLog) {
+        let Some(mut script) = self.scripts.remove(&id) else {
+            return;
+        };
+        let (header, printed) = shown.split_once("\nOutput:\n").unwrap_or(("", shown));
+        script
+            .printed
+            .push_str(printed.strip_prefix('\n').unwrap_or(printed));
+        let state = header.lines().next().unwrap_or_default();
+        if let Some(cell) = state.strip_prefix("Script running with cell ID ") {
+            self.cells.insert(cell.to_owned(), id.clone());
+            self.scripts.insert(id, script);
+        } else {
+            let has_completed = state == "Script completed";
+            script.settle(
+                has_completed,
+                self.reported,
+                self.reports_commands,
+                &mut self.calls,
+                log,
+            );
+        }
+    }
+
+    /// A subagent has a transcript of its own. It works from its start until it has been waited for.
+    fn read_tool_output(&mut self, call: &ToolCall, shown: &str, log: &mut EventLog) {
+        log.add(call.answered_by(ToolResult::brief(Ending::Unstated, shown)));
+        if let Action::Subagent { kind } = &call.action {
+            log.missing_subagent("A subagent's actions are in a transcript of its own.");
+            self.has_editing_subagent |= kind.as_deref() != Some("explorer");
+        } else if call.tool == "wait_agent" && self.has_editing_subagent {
+            log.missing_subagent(
+                "A subagent worked until now, and its actions are in a transcript of its own.",
+            );
+        }
+    }
+
+    /// Reads an `exec_command_end` event or a `CommandExecution` item.
+    fn read_command_end(&mut self, end: Json<'_>, log: &mut EventLog) {
+        let id = end.get("call_id").or(end.get("id")).text();
+        let report = Report::of_command_end(end);
+        if let Some(key) = self.direct_calls.get(&*id) {
+            // Some versions leave the output out of this report. The call's own output then follows.
+            if !report.text.is_empty() || !self.expected.contains_key(&*id) {
+                self.calls.report_end(*key, report, log);
+            }
+            return;
+        }
+        let command = command::command_line(end.get("command")).unwrap_or_default();
+        let key = self.calls.take_expected(&command).unwrap_or_else(|| {
+            self.reported.commands += 1;
+            let folder = command::folder(&end.get("cwd").text(), &self.folder);
+            self.calls.start(SHELL, &id, command, folder, log)
+        });
+        self.calls.report_end(key, report, log);
+    }
+
+    /// Reads a `patch_apply_end` event or a `FileChange` item.
+    fn read_patch_end(&mut self, end: Json<'_>, log: &mut EventLog) {
+        let id = end.get("call_id").or(end.get("id")).text();
+        let [success, status, stdout, stderr] = end.pick(["success", "status", "stdout", "stderr"]);
+        let report = Report {
+            ending: if status.is("declined") {
+                Ending::Refused(RefusedBy::User)
+            } else if success.is_true() || status.is("completed") {
+                Ending::Exited(0)
+            } else if success.as_bool() == Some(false) || status.is("failed") {
+                Ending::Exited(1)
+            } else {
+                Ending::Unstated
+            },
+            text: format!("{}{}", stdout.text(), stderr.text()),
+        };
+        let key = match self.direct_calls.get(&*id) {
+            Some(key) => *key,
+            None => {
+                self.reported.patches += 1;
+                let folder = command::folder("", &self.folder);
+                self.calls.start(
+                    PATCH,
+                    &id,
+                    patch::of_changes(end.get("changes")),
+                    folder,
+                    log,
+                )
+            }
+        };
+        self.calls.report_end(key, report, log);
+    }
+}

@@ -1,0 +1,69 @@
+//! The shape of an agent's row in the registry.
+
+use perito_encoding::format::Format;
+use perito_encoding::json::Json;
+
+use crate::action::{ActionKind, Members};
+use crate::hook::{CallEnd, Hook, ReadEnd};
+use crate::transcript::event_log::EventLog;
+use crate::transcript::{Source, TranscriptHeader};
+
+pub struct Definition {
+    /// Its name in flags, such as `claude-code`.
+    pub name: &'static str,
+    /// Its name for people.
+    pub title: &'static str,
+    /// Its own tools. What any other tool does is guessed from that tool's name.
+    pub tools: &'static [(ActionKind, &'static [&'static str])],
+    /// Those that only look at files or search. A story folds a run of their calls.
+    pub searching_tools: &'static [&'static str],
+    pub members: Members,
+    /// The files in a project that instruct it.
+    pub instruction_files: &'static [&'static str],
+    /// Where it keeps its plans and memories. An edit there is no part of the work.
+    pub note_folders: &'static [&'static str],
+    pub transcripts: Transcripts,
+    pub hooks: Hooks,
+}
+
+pub struct Transcripts {
+    pub format: Format,
+    /// The environment variable that names the agent's folder.
+    pub variable: &'static str,
+    /// The agent's folder under the home folder, where that variable is not set.
+    pub default_folder: &'static str,
+    /// The subfolder that holds the sessions, and how many levels down in it their files lie.
+    pub subfolder: &'static str,
+    pub depth: usize,
+    /// The folders under `ID/` whose files belong to the transcript `ID.jsonl`.
+    pub side_folders: &'static [&'static str],
+    /// A text that marks a transcript even after it has been re-indented.
+    pub mark: &'static str,
+    /// `None` for a line that does not tell, such as the bookkeeping that often comes first.
+    pub(crate) header: fn(line: Json<'_>) -> Option<TranscriptHeader>,
+    pub(crate) read: fn(&Source<'_>, &mut EventLog),
+    /// How the call with this id ended, if this line says so.
+    pub(crate) find_end: fn(line: Json<'_>, call_id: &str) -> Option<CallEnd>,
+}
+
+pub struct Hooks {
+    /// The file in a project that `perito init` adds the hooks to.
+    pub settings_file: &'static str,
+    /// The other files in a project that can hold hooks or switch them off.
+    pub other_settings_files: &'static [&'static str],
+    pub events: &'static [&'static str],
+    /// What its user must do after `perito init`, if anything.
+    pub advice: Option<&'static str>,
+    /// The environment variable that tells a hook which folder the session started in.
+    pub project_variable: Option<&'static str>,
+    /// The environment variable that tells a command which session started it.
+    pub session_variable: &'static str,
+    /// Whether it also runs the main checkout's hooks in a linked work tree.
+    pub shares_main_checkout: bool,
+    /// Whether it shows its user what a hook prints at a turn's end.
+    pub shows_messages: bool,
+    /// Whether only its transcript has a command's exit code, and may get it after the turn has ended.
+    pub has_late_exit_codes: bool,
+    /// `None` if the payload names no event or no session.
+    pub(crate) read: fn(payload: Json<'_>, ReadEnd) -> Option<Hook>,
+}

@@ -1,0 +1,122 @@
+//! What a command printed, and how much of that is kept.
+
+/// A command's output, as far as the agent's records have it.
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    pub text: String,
+    pub lacks_start: bool,
+    pub lacks_end: bool,
+}
+
+impl Output {
+    pub fn whole(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn start(text: impl Into<String>) -> Self {
+        Self {
+            lacks_end: true,
+            ..Self::whole(text)
+        }
+    }
+
+    pub fn excerpt(&self) -> Excerpt {
+        if self.lacks_end {
+            Excerpt::of_start(&self.text)
+        } else if self.lacks_start {
+            Excerpt::of_end(&self.text)
+        } else {
+            Excerpt::of_command(&self.text)
+        }
+    }
+}
+
+/// What is kept of an output. If it is truncated and has no tail, the output's end is missing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Excerpt {
+    pub start: String,
+    pub tail: Option<String>,
+    pub truncated: bool,
+}
+
+impl Excerpt {
+    const START_BYTES: usize = 4 * 1024;
+    /// Runners print their summary last, so more is kept of the end.
+    const TAIL_BYTES: usize = 12 * 1024;
+    const BRIEF_BYTES: usize = 300;
+
+    /// The start and the end of a command's whole output.
+    pub fn of_command(output: &str) -> Self {
+        if output.len() <= Self::START_BYTES + Self::TAIL_BYTES {
+            return Self::up_to(output, output.len());
+        }
+        Self {
+            start: first_bytes(output, Self::START_BYTES).to_owned(),
+            ..Self::of_end(output)
+        }
+    }
+
+    /// For a command's output whose end was not recorded.
+    pub fn of_start(start: &str) -> Self {
+        Self {
+            truncated: true,
+            ..Self::up_to(start, Self::START_BYTES + Self::TAIL_BYTES)
+        }
+    }
+
+    /// For a command's output whose start was not recorded.
+    pub fn of_end(end: &str) -> Self {
+        Self {
+            start: String::new(),
+            tail: Some(last_bytes(end, Self::TAIL_BYTES).to_owned()),
+            truncated: true,
+        }
+    }
+
+    /// The first words of an output that bears on no check, such as a file that was read.
+    pub fn brief(output: &str) -> Self {
+        Self::up_to(output, Self::BRIEF_BYTES)
+    }
+
+    /// For an output of which a recorder keeps only some earlier lines and the end.
+    pub fn of_parts(earlier: String, end: String) -> Self {
+        Self {
+            start: earlier,
+            tail: Some(end),
+            truncated: true,
+        }
+    }
+
+    fn up_to(output: &str, length: usize) -> Self {
+        Self {
+            start: first_bytes(output, length).to_owned(),
+            tail: None,
+            truncated: output.len() > length,
+        }
+    }
+}
+
+/// At most `length` bytes from the start. The cut is made at a line's end where there is one, since
+/// half a line could be read as something else.
+fn first_bytes(text: &str, length: usize) -> &str {
+    if text.len() <= length {
+        return text;
+    }
+    let (start, _) = text.split_at(text.floor_char_boundary(length));
+    start.rsplit_once('\n').map_or(start, |(lines, _)| lines)
+}
+
+/// As [`first_bytes`], from the end.
+fn last_bytes(text: &str, length: usize) -> &str {
+    if text.len() <= length {
+        return text;
+    }
+    let (_, end) = text.split_at(text.ceil_char_boundary(text.len() - length));
+    match end.split_once('\n') {
+        Some((_, lines)) if !lines.trim_ascii().is_empty() => lines,
+        _ => end,
+    }
+}

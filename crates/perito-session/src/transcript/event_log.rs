@@ -1,0 +1,269 @@
+//! Collects a transcript's events in order, and keeps track of its turns.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use perito_encoding::limits;
+use perito_encoding::text::clip;
+
+use super::Transcript;
+use super::damage::Damage;
+use crate::agents::Agent;
+use crate::event::{Actor, Event, GapReason};
+
+/// The line that an event was read from.
+#[derive(Clone, Default)]
+pub struct Place {
+    /// The name of a subagent's file. `None` for the transcript itself.
+    pub file: Option<Arc<str>>,
+    pub line: usize,
+    /// Milliseconds since 1970.
+    pub time: Option<i64>,
+}
+
+/// An event that was added, and may be completed once more is known about it.
+#[derive(Clone, Copy)]
+pub(crate) struct EventId(usize);
+
+pub struct Entry {
+    pub event: Event,
+    pub place: Place,
+    /// The number of its turn, or 0 before the first.
+    pub turn: usize,
+    /// Events are put in the order of this key. A turn's end is known only later, but belongs where its
+    /// closing words were said.
+    order: (usize, bool),
+}
+
+/// What the agent said last. These are its closing words unless it goes on to act.
+struct LastWords {
+    text: String,
+    place: Place,
+    events_before: usize,
+}
+
+pub(crate) struct EventLog {
+    /// The line that is being read.
+    pub place: Place,
+    pub damage: Damage,
+    session_id: String,
+    events: Vec<Entry>,
+    /// About how much memory they take.
+    size: usize,
+    turn: usize,
+    is_turn_open: bool,
+    last_words: Option<LastWords>,
+    model: Option<String>,
+    call_ids: HashSet<String>,
+    /// How many events there were after the last gap for damage.
+    events_at_last_damage: usize,
+}
+
+impl EventLog {
+    pub fn new(agent: Agent, session_id: &str) -> Self {
+        let mut log = Self {
+            place: Place {
+                line: 1,
+                ..Place::default()
+            },
+            damage: Damage::default(),
+            session_id: clip(session_id, 64).into(),
+            events: Vec::new(),
+            size: 0,
+            turn: 0,
+            is_turn_open: false,
+            last_words: None,
+            model: None,
+            call_ids: HashSet::new(),
+            events_at_last_damage: 0,
+        };
+        log.add(Event::SessionStart {
+            engine: agent.engine(),
+            model: None,
+        });
+        log
+    }
+
+    pub fn add(&mut self, event: Event) -> EventId {
+        let id = EventId(self.events.len());
+        self.push(event, self.place.clone(), (id.0, true));
+        id
+    }
+
+    pub fn event_mut(&mut self, id: EventId) -> Option<&mut Event> {
+        Some(&mut self.events.get_mut(id.0)?.event)
+    }
+
+    /// An id that no earlier call has. Tools that mask secrets in a transcript can make ids equal.
+    pub fn new_call_id(&mut self, recorded: &str) -> String {
+        let mut id = clip(recorded, 100).into_owned();
+        if id.is_empty() || self.call_ids.contains(&id) {
+            id = format!("{id}#{}", self.call_ids.len());
+        }
+        self.call_ids.insert(id.clone());
+        id
+    }
+
+    pub fn has_call(&self, recorded_id: &str) -> bool {
+        self.call_ids.contains(&*clip(recorded_id, 100))
+    }
+
+    pub fn note_model(&mut self, model: &str) {
+        let to = clip(model, 100).into_owned();
+        match self.model.replace(to.clone()) {
+            Some(from) if from == to => {}
+            Some(from) => {
+                self.add(Event::ModelSwitch { from, to });
+            }
+            None => {
+                if let Some(Event::SessionStart { model, .. }) = self.event_mut(EventId(0)) {
+                    *model = Some(to);
+                }
+            }
+        }
+    }
+
+    pub fn start_turn(&mut self, prompt: &str, cwd: Option<&str>, author: Actor) {
+        self.end_turn();
+        self.turn += 1;
+        self.is_turn_open = true;
+        self.add(Event::Prompt {
+            text: prompt.to_owned(),
+            folder: cwd.map(str::to_owned),
+            author,
+        });
+    }
+
+    /// Notes words of the main agent that may turn out to close the turn.
+    pub fn say(&mut self, text: &str) {
+        if text.trim().is_empty() {
+            return;
+        }
+        self.is_turn_open = true;
+        self.last_words = Some(LastWords {
+            text: text.to_owned(),
+            place: self.place.clone(),
+            events_before: self.events.len(),
+        });
+    }
+
+    /// Notes that the main agent is at work, so nothing that it has said so far closes the turn.
+    pub fn keep_working(&mut self) {
+        self.is_turn_open = true;
+        self.last_words = None;
+    }
+
+    pub fn end_turn(&mut self) {
+        if self.last_words.is_some() {
+            self.end_turn_if_answered();
+        } else if std::mem::take(&mut self.is_turn_open) {
+            self.add(Event::TurnEnd {
+                closing_words: None,
+                interrupted: false,
+            });
+        }
+    }
+
+    /// Ends the turn only if it has closing words. A file may be copied in the middle of a turn.
+    pub fn end_turn_if_answered(&mut self) {
+        let Some(words) = self.last_words.take() else {
+            return;
+        };
+        self.is_turn_open = false;
+        let event = Event::TurnEnd {
+            closing_words: Some(words.text),
+            interrupted: false,
+        };
+        self.push(event, words.place, (words.events_before, false));
+    }
+
+    pub fn interrupt_turn(&mut self) {
+        self.last_words = None;
+        if std::mem::take(&mut self.is_turn_open) {
+            self.add(Event::TurnEnd {
+                closing_words: None,
+                interrupted: true,
+            });
+        }
+    }
+
+    pub fn missing_subagent(&mut self, detail: &str) {
+        self.add(Event::Gap {
+            reason: GapReason::Subagent,
+            detail: detail.to_owned(),
+        });
+    }
+
+    /// Records that the current line answers a call that the file does not hold.
+    pub fn missing_call(&mut self) {
+        self.add(Event::Gap {
+            reason: GapReason::Damaged,
+            detail: "A result is recorded, but its call is not.".to_owned(),
+        });
+    }
+
+    /// Records that the current line is damaged. Damaged lines with no event between them share one gap.
+    pub fn damaged_line(&mut self) {
+        self.damage
+            .add_line(self.place.file.as_deref(), self.place.line);
+        if self.events.len() == self.events_at_last_damage {
+            return;
+        }
+        let detail = format!(
+            "Line {} of {} is damaged.",
+            self.place.line,
+            self.place.file.as_deref().unwrap_or("the transcript")
+        );
+        self.add(Event::Gap {
+            reason: GapReason::Damaged,
+            detail,
+        });
+        self.events_at_last_damage = self.events.len();
+    }
+
+    pub fn is_over_limit(&self) -> bool {
+        self.events.len() > limits::EVENTS || self.size as u64 > limits::FILE_BYTES
+    }
+
+    pub fn finish(mut self) -> Option<Transcript> {
+        self.end_turn_if_answered();
+        self.events.sort_by_key(|entry| entry.order);
+        if self.is_over_limit() {
+            return None;
+        }
+        Some(Transcript {
+            session_id: self.session_id,
+            entries: self.events,
+            damage: self.damage,
+        })
+    }
+
+    fn push(&mut self, event: Event, place: Place, order: (usize, bool)) {
+        if !self.is_over_limit() {
+            self.size += size_of_texts(&event);
+            self.events.push(Entry {
+                event,
+                place,
+                turn: self.turn,
+                order,
+            });
+        }
+    }
+}
+
+/// A transcript can name a long folder once, and so have it repeated in every call.
+fn size_of_texts(event: &Event) -> usize {
+    let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
+    match event {
+        Event::Prompt { text, folder, .. } => text.len() + length(folder),
+        Event::Call(call) => {
+            call.tool.len()
+                + call.action.target().len()
+                + length(&call.details)
+                + length(&call.folder)
+                + length(&call.agent_id)
+        }
+        Event::Result { result, .. } => result.output.start.len() + length(&result.output.tail),
+        _ => 0,
+    }
+}

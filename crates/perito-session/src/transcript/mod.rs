@@ -1,0 +1,40 @@
+//! What the readers of all agents' transcripts share.
+
+mod damage;
+pub(crate) mod details;
+pub(crate) mod event_log;
+mod header;
+pub(crate) mod lines;
+pub(crate) mod side_files;
+
+pub use self::damage::Damage;
+use self::event_log::EventLog;
+pub use self::event_log::{Entry, Place};
+pub use self::header::TranscriptHeader;
+pub use self::side_files::{NoSideFiles, SideFiles};
+
+/// A transcript that is about to be read.
+pub struct Source<'a> {
+    pub header: &'a TranscriptHeader,
+    /// The file's name.
+    pub name: &'a str,
+    pub text: &'a str,
+    pub side_files: &'a dyn SideFiles,
+}
+
+/// The session that a transcript records.
+pub struct Transcript {
+    pub session_id: String,
+    /// In the order in which they happened.
+    pub entries: Vec<Entry>,
+    pub damage: Damage,
+}
+
+impl Source<'_> {
+    /// `None` if the session is past the limit on the number or the size of its events.
+    pub fn read(&self) -> Option<Transcript> {
+        let mut log = EventLog::new(self.header.agent, &self.header.session_id);
+        (self.header.agent.definition().transcripts.read)(self, &mut log);
+        log.finish()
+    }
+}
