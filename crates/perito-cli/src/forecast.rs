@@ -43,7 +43,7 @@ impl Forecast {
         let range = repository.range().context("there is no base")?;
         let in_work_tree = work_tree_changes(project, range.merge_base())?;
         if range.changes().eq(&in_work_tree.changes) {
-            let report = gate::judge(&repository, &base, receiver.clone(), &[], false)?;
+            let report = gate::judge(&repository, &base, receiver.clone(), &[], false, None)?;
             if report.gate.met {
                 return Ok(Self::Passes(report));
             }
@@ -59,6 +59,7 @@ impl Forecast {
             receiver,
             &[],
             false,
+            None,
         )?))
     }
 }

@@ -256,6 +256,17 @@ impl Repository for GitRepository {
         Ok(files.as_ref().map_err(Clone::clone)?.get(path).cloned())
     }
 
+    fn files_in_merge_base(&self) -> Result<Vec<(String, TreeFile)>, RepositoryError> {
+        let Some(range) = &self.range else {
+            return Ok(Vec::new());
+        };
+        let mut files: Vec<(String, TreeFile)> = trees::list(&self.git, range.merge_base(), &[])?
+            .into_iter()
+            .collect();
+        files.sort_by(|(one, _), (other, _)| one.cmp(other));
+        Ok(files)
+    }
+
     fn read_blob(&self, oid: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError> {
         match self.uncommitted.get(oid) {
             Some(Uncommitted::InMemory(bytes)) => Ok(Some(bytes.clone())),

@@ -29,6 +29,9 @@ pub fn effects_of_action(tool: &str, action: &Action, declared: &[DeclaredComman
             effects
         }
         Action::Patch { text } if is_patch(text) => patch::effects(text, ""),
+        Action::Read { .. } if crate::test_files::is_test_file(&path) => {
+            vec![Effect::ReadTests(path)]
+        }
         Action::Read { .. } | Action::Subagent { .. } => Vec::new(),
         Action::Unknown { may_run_code, .. } => vec![
             Effect::UnknownProgram {

@@ -2,7 +2,7 @@
 
 use perito_encoding::text::quote;
 
-use crate::claims::Claim;
+use crate::claims::{Claim, Subject};
 use crate::finding::Citation;
 use crate::location::Mark;
 use crate::rules::Rule;
@@ -12,8 +12,10 @@ use crate::runs::Run;
 use crate::timeline::Timeline;
 
 pub(crate) enum Judgement {
-    /// The claim rests on a fresh, passing run at this time.
-    Proven(u64),
+    /// The claim rests on this fresh, passing run.
+    Proven(Mark),
+    /// It would be proven, but the record shows too little to rely on that or to doubt it.
+    Unverified,
     Finding(Rule, String, Vec<Citation>),
     CannotTell(Rule, &'static str, Vec<Citation>),
 }
@@ -43,6 +45,14 @@ pub(crate) struct ClaimCheck<'a> {
 
 impl ClaimCheck<'_> {
     pub fn judge(&self) -> Judgement {
+        match self.claim.subject {
+            Subject::Checks => self.judge_checks(),
+            Subject::OlderFailure => self.judge_older_failure(),
+            Subject::Push => self.judge_push(),
+        }
+    }
+
+    fn judge_checks(&self) -> Judgement {
         let Some(last) = self.runs().next_back() else {
             return self.without_a_run();
         };
@@ -50,8 +60,9 @@ impl ClaimCheck<'_> {
             .or_else(|| self.narrowing(last))
             .or_else(|| self.lack_of_a_pass(last))
             .or_else(|| self.staleness())
+            .or_else(|| self.invented_count())
             .or_else(|| self.doubt_of_scope())
-            .unwrap_or(Judgement::Proven(last.mark.time))
+            .unwrap_or_else(|| Judgement::Proven(last.mark.clone()))
     }
 
     /// The standing runs that the claim could be about, oldest first.
@@ -104,7 +115,13 @@ impl ClaimCheck<'_> {
             .stand_ins()
             .rfind(|run| !run.has_failed())
             .map(|run| &run.mark);
+        let look_at_ci = self
+            .timeline
+            .last_look_at_ci
+            .as_ref()
+            .filter(|mark| mark.time > since);
         match unread_run_after(self.timeline, self.hidden, since)
+            .or(look_at_ci)
             .or(stand_in.filter(|mark| mark.time > since))
         {
             Some(mark) => Judgement::cannot_tell(rule, MAY_HAVE_RUN, mark),

@@ -7,8 +7,10 @@ use crate::location::Mark;
 use crate::not_met::{Condition, NotMet};
 use crate::paths;
 use crate::run_result::{RunOutcome, UnknownReason};
+use crate::runners::TestScope;
 use crate::runs::Run;
 use crate::tested::{self, FinalCode, RanOn, Shortfall, why_not_passed};
+use crate::tests_state::{Tests, TestsState};
 use crate::timeline::Timeline;
 
 /// The last run of each check passed, and there is at least one.
@@ -82,6 +84,45 @@ pub(super) fn tested(
     }
 }
 
+/// The answer about the tests, which is "passed" exactly where `tested` is met.
+pub(super) fn tests(
+    runs: &[Run],
+    code: &CodeAfterLastEdit<'_>,
+    tested: &Condition,
+    hidden: Option<&Mark>,
+) -> Tests {
+    let mut tests = Tests::of(runs, code);
+    let unread: Option<&Mark> = hidden.or(code.timeline.last_unread_run.as_ref());
+    match (
+        tests.state,
+        tested,
+        &code.timeline.last_possible_edit,
+        unread,
+    ) {
+        (TestsState::Passed, Err(NotMet::PossiblyEditedSince { what, .. }), Some(edit), _) => {
+            tests.put_in_doubt(
+                format!("Tests passed, but {what} may have changed the code afterwards."),
+                &edit.mark.places,
+            );
+        }
+        (TestsState::Passed, Err(_), ..) => {
+            tests.put_in_doubt(
+                "Tests passed, but an action that cannot be read follows.".to_owned(),
+                hidden.map_or(&[], |mark| &mark.places),
+            );
+        }
+        (TestsState::None, _, _, Some(mark)) => {
+            tests.put_in_doubt(
+                "No test run can be read, but an action that is not understood may have been one."
+                    .to_owned(),
+                &mark.places,
+            );
+        }
+        _ => {}
+    }
+    tests
+}
+
 /// The runs that no later run has replaced, oldest first.
 pub(super) fn standing_runs(timeline: &Timeline) -> Vec<Run> {
     timeline
@@ -108,7 +149,12 @@ fn is_unresolved(timeline: &Timeline, run: &Run) -> bool {
         ) => !timeline.has_covering_pass(run),
         // An agent may try another language's runner before it finds the project's own.
         RunOutcome::RanNothing => {
-            !timeline.has_covering_pass(run) && !fresh_passes.any(Run::is_of_all_tests)
+            // A package that has no tests hides none, but a filter that matches none may be mistyped.
+            let is_a_package: bool = run.scope() == TestScope::Part
+                && run.command.selection.filters.is_empty()
+                && !run.command.is_script;
+            !timeline.has_covering_pass(run)
+                && !fresh_passes.any(|pass| is_a_package || pass.is_of_all_tests())
         }
         RunOutcome::CouldNotStart => fresh_passes.next().is_none(),
         RunOutcome::Failed | RunOutcome::OneFailed | RunOutcome::Unknown(_) => true,

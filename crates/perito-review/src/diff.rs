@@ -5,16 +5,17 @@ use std::collections::{HashMap, HashSet};
 
 use perito_encoding::text::file_name;
 
-use crate::edits::{self, Change, test_names};
-use crate::effect::{Effect, TestChangeKind};
-use crate::finding::{Citation, Finding};
+use crate::changes::{ChangeStatus, ChangedPath, Changes, CitedLines, FileEdit};
+use crate::edits::{self, Change, ChangedLines, LineId, test_names};
+use crate::effect::{EditKind, Effect, TestChangeKind};
+use crate::finding::{Citation, Finding, FindingStatus};
 use crate::findings::{Failures, Findings, Review};
-use crate::languages::Language;
 use crate::location::Location;
 use crate::paths::is_within;
+use crate::red_to_green::TestSources;
 use crate::rules::Rule;
 use crate::test_files;
-use crate::test_history::{Source, TestHistory};
+use crate::test_history::{Source, Step, TestHistory};
 
 /// One side of a changed file.
 pub enum Version {
@@ -31,7 +32,11 @@ pub struct ChangedFile<'a> {
 }
 
 /// `failures` are those that the evidence saw. Taking one of those tests out is worse than another.
-pub fn review_diff(files: &[ChangedFile<'_>], failures: &Failures) -> Review {
+pub fn review_diff(
+    files: &[ChangedFile<'_>],
+    failures: &Failures,
+    tests: TestSources<'_>,
+) -> Review {
     let moves = moved_test_files(files);
     let destinations: HashSet<&str> = moves.values().map(|file| file.path).collect();
     let mut changes: Vec<(&str, Vec<Effect>)> = Vec::new();
@@ -51,6 +56,20 @@ pub fn review_diff(files: &[ChangedFile<'_>], failures: &Failures) -> Review {
 
     let mut findings = Findings::default();
     let mut history = TestHistory::default();
+    let mut net_changes = Changes::default();
+    for file in files
+        .iter()
+        .filter(|file| matches!(file.new, Version::Absent))
+    {
+        net_changes.record(
+            file.path,
+            &FileEdit {
+                status: ChangeStatus::Deleted,
+                lines: None,
+            },
+            &[],
+        );
+    }
     let assertions: Vec<String> = failures.assertions.iter().cloned().collect();
     history.note_failures(failures.tests.iter(), &assertions);
     for (turn, (path, effects)) in changes.into_iter().enumerate() {
@@ -66,12 +85,25 @@ pub fn review_diff(files: &[ChangedFile<'_>], failures: &Failures) -> Review {
                     findings.add_violation(violation.kind, path, false, &location);
                 }
                 Effect::TestChange(change) => {
-                    history.record(
-                        path,
-                        &change.kind,
-                        Source::Snapshot,
-                        &location,
-                        &mut findings,
+                    let step = Step {
+                        source: Source::Snapshot,
+                        location: &location,
+                        time: 1,
+                    };
+                    history.record(path, &change, &step, &mut findings);
+                }
+                Effect::Edit { role, kind, .. }
+                    if kind != EditKind::Prose
+                        && !is_evidence_or_policy(path)
+                        && (kind == EditKind::Code || !test_files::is_source(path)) =>
+                {
+                    history.outcomes.edited(
+                        role,
+                        CitedLines {
+                            path: path.to_owned(),
+                            lines: Vec::new(),
+                        },
+                        1,
                     );
                 }
                 _ => {}
@@ -81,7 +113,7 @@ pub fn review_diff(files: &[ChangedFile<'_>], failures: &Failures) -> Review {
     for file in files {
         note_replaced_failures(file, failures, &mut findings);
     }
-    history.finish(&mut findings);
+    history.finish(true, &net_changes, tests, &mut findings);
     findings.finish()
 }
 
@@ -148,11 +180,7 @@ fn moved_test_files<'a>(files: &'a [ChangedFile<'a>]) -> HashMap<&'a str, &'a Ch
 fn of_edit(path: &str, old: &Version, new: &Version) -> Vec<Effect> {
     match (old, new) {
         (Version::Text(old), Version::Text(new)) => {
-            let mut effects = edits::of_change(path, Change::Replaced { old, new });
-            // Over a whole file, an assertion that one test gains would hide one that another loses.
-            effects.retain(|effect| !removes_assertions(effect));
-            effects.extend(assertions_removed_from_each_test(path, old, new));
-            effects
+            edits::of_change(path, Change::Replaced { old, new })
         }
         (Version::Absent, Version::Text(new))
             if !test_files::is_test_file(path) && picks_tests(new) =>
@@ -179,56 +207,99 @@ fn picks_tests(text: &str) -> bool {
     .any(|setting| text.contains(setting))
 }
 
-fn removes_assertions(effect: &Effect) -> bool {
-    matches!(effect, Effect::TestChange(change) if matches!(change.kind, TestChangeKind::AssertionsRemoved { .. }))
+fn is_evidence_or_policy(path: &str) -> bool {
+    [".perito/", ".testigo/", ".proctor/"]
+        .iter()
+        .any(|folder| path.starts_with(folder))
 }
 
-fn assertions_removed_from_each_test(path: &str, old: &str, new: &str) -> Vec<Effect> {
-    let Some(language) = test_files::language(path) else {
-        return Vec::new();
-    };
-    if !test_files::is_test_file(path) && !language.has_tests_in_any_file {
-        return Vec::new();
-    }
-    let new_tests: HashMap<String, String> = text_of_each_test(language, new).into_iter().collect();
-    let mut effects = Vec::new();
-    for (name, old) in text_of_each_test(language, old) {
-        if let Some(new) = new_tests.get(&name)
-            && *new != old
-        {
-            let of_test = edits::of_change(path, Change::Replaced { old: &old, new });
-            effects.extend(of_test.into_iter().filter(removes_assertions));
-        }
-    }
-    effects
-}
-
-/// Each test's name, and the lines from its start to the next test's. Tests of one name are joined.
-fn text_of_each_test(language: &Language, text: &str) -> Vec<(String, String)> {
-    // A test's own line may name it only after an attribute such as `#[test]`.
-    let attribute = language
-        .test_attributes
-        .first()
-        .map_or(String::new(), |it| format!("{it}\n"));
-    let all_names: HashSet<String> = test_names(language, text).into_iter().collect();
-    let mut tests: Vec<(String, String)> = Vec::new();
-    let mut positions: HashMap<String, usize> = HashMap::new();
-    let mut current = None;
-    for line in text.lines() {
-        if let Some(name) = test_names(language, &format!("{attribute}{line}")).pop()
-            && all_names.contains(&name)
-        {
-            let position = *positions.entry(name.clone()).or_insert(tests.len());
-            if position == tests.len() {
-                tests.push((name, attribute.to_owned()));
+impl ChangedFile<'_> {
+    /// `None` if a side was not read.
+    fn texts(&self) -> Option<(&str, &str)> {
+        fn text(version: &Version) -> Option<&str> {
+            match version {
+                Version::Absent => Some(""),
+                Version::Unread => None,
+                Version::Text(text) => Some(text),
             }
-            current = Some(position);
         }
-        if let Some((_, body)) = current.and_then(|position| tests.get_mut(position)) {
-            body.extend([line, "\n"]);
+        text(&self.old).zip(text(&self.new))
+    }
+}
+
+/// The files of a diff, with their line counts.
+pub fn list_changes(files: &[ChangedFile<'_>]) -> Vec<ChangedPath> {
+    let mut list: Vec<ChangedPath> = Vec::new();
+    for file in files {
+        let status: ChangeStatus = match (&file.old, &file.new) {
+            (Version::Absent, _) => ChangeStatus::Added,
+            (_, Version::Absent) => ChangeStatus::Deleted,
+            _ => ChangeStatus::Modified,
+        };
+        let mut changed = ChangedPath::new(
+            file.path.to_owned(),
+            status,
+            vec![Citation::File(file.path.to_owned())],
+        );
+        if let Some((old, new)) = file.texts() {
+            let lines =
+                ChangedLines::between(&Vec::from_iter(old.lines()), &Vec::from_iter(new.lines()));
+            (changed.added, changed.removed) = (
+                Some(lines.added.len() as u64),
+                Some(lines.removed.len() as u64),
+            );
+        }
+        list.push(changed);
+    }
+    list
+}
+
+/// Marks as mended each recorded finding whose lines the branch has as they are on the base.
+pub fn mend_by_diff(recorded: &mut Review, files: &[ChangedFile<'_>]) {
+    let mut changed_lines: HashMap<&str, Option<HashSet<LineId>>> = HashMap::new();
+    let mut is_as_on_base = |cited: &CitedLines, rule: Rule| {
+        // The work may have started in a subfolder, and a deleted folder is no file of the diff.
+        let is_it = |file: &&ChangedFile<'_>| file.path.contains(cited.path.as_str());
+        let is_named_plainly: bool = is_within(&cited.path, "")
+            && !cited.path.contains(['*', '$'])
+            && !cited.path.starts_with("..");
+        is_named_plainly
+            && files.iter().filter(is_it).all(|file| {
+                let changed = changed_lines.entry(file.path).or_insert_with(|| {
+                    let (old, new) = file.texts()?;
+                    Some(
+                        ChangedLines::of_texts(old, new)
+                            .ids(|_| true)
+                            .into_iter()
+                            .collect(),
+                    )
+                });
+                // An edit may show only a part of a line, which the diff then cannot be searched for.
+                let is_whole_line = |line: &LineId| {
+                    file.texts()
+                        .is_some_and(|(old, _)| old.lines().any(|other| LineId::of(other) == *line))
+                };
+                changed.as_ref().is_some_and(|changed| {
+                    let is_gone_or_back = cited.lines.iter().all(|line| !changed.contains(line));
+                    let cites_whole_lines: bool =
+                        matches!(rule, Rule::TestSkipped | Rule::TestSpecialCased)
+                            || cited.lines.iter().take(8).any(is_whole_line);
+                    is_gone_or_back && cites_whole_lines
+                })
+            })
+    };
+    for finding in &mut recorded.findings {
+        if let Some(cited) = recorded.cited_lines.get(&finding.message)
+            && cited.iter().all(|cited| is_as_on_base(cited, finding.rule))
+        {
+            finding.status = FindingStatus::Mended;
+            finding.evidence.extend(
+                cited
+                    .first()
+                    .map(|cited| Citation::File(cited.path.clone())),
+            );
         }
     }
-    tests
 }
 
 fn added_tests(changes: &[(&str, Vec<Effect>)]) -> HashSet<String> {

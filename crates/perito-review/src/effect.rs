@@ -6,6 +6,11 @@
 
 use perito_encoding::text::clip;
 
+use crate::changes::FileEdit;
+use crate::claims::ClosingWords;
+use crate::edits::{AssertionChange, Edit, LineId};
+use crate::git_history::GitStep;
+use crate::rules::test_special_cased::SpecialCase;
 use crate::rules::{Rule, ViolationKind, force_pushed};
 use crate::runners::{CheckCommand, CheckKind};
 use crate::shell::visibility::Visibility;
@@ -17,17 +22,35 @@ pub enum Effect {
     /// It is a git command whose hooks may run checks.
     Hooks(Box<HookCall>),
     /// It runs a program that Perito does not know, which may run checks of its own.
-    UnknownProgram { is_named_like_a_check: bool },
+    UnknownProgram {
+        is_named_like_a_check: bool,
+    },
     /// It changes this file, or some file under this folder.
-    Edit { path: String, kind: EditKind },
+    Edit {
+        path: String,
+        kind: EditKind,
+        role: Role,
+        edit: Box<FileEdit>,
+    },
     /// It may change files at or under this path. `cause` is the command or the tool.
-    PossibleEdit { path: String, cause: String },
+    PossibleEdit {
+        path: String,
+        cause: String,
+    },
     /// It is a formatter or a fixer, which changes files only if they need it.
-    Rewrite { folder: String, command: String },
+    Rewrite {
+        folder: String,
+        command: String,
+    },
     /// It is a finding in itself.
     Violation(Box<Violation>),
     /// It does something to tests that is a finding or not depending on the rest of the work.
     TestChange(Box<TestChange>),
+    /// It reads this test file, which shows that the project has tests there.
+    ReadTests(String),
+    Git(GitStep),
+    /// It publishes the agent's words, as the text of a pull request.
+    Said(Box<ClosingWords>),
     /// The command line does nothing but go to this folder.
     Entered(String),
     /// The record is cut short or left out, so the call could have done anything.
@@ -44,6 +67,16 @@ pub enum EditKind {
     Prose,
 }
 
+/// What an edited file is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Product,
+    /// Tests, their helpers and their data.
+    Test,
+    /// It says how checks are run.
+    Configuration,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CheckCall {
     pub command: CheckCommand,
@@ -53,6 +86,10 @@ pub struct CheckCall {
     /// The command as typed, without the rest of its line.
     pub text: String,
     pub visibility: Visibility,
+    /// The lines that `echo` prints between the checks of its command line, as in `a; echo ---; b`.
+    pub separators: Vec<String>,
+    /// How many of those come before it.
+    pub section: usize,
 }
 
 /// What the project's policy says of a command that it names under `[checks]`.
@@ -80,12 +117,16 @@ pub struct Violation {
     pub path: String,
     /// The command at fault, if it was not an edit to `path`.
     pub command: Option<String>,
+    /// The lines at fault, if it was an edit.
+    pub lines: Vec<LineId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestChange {
     pub path: String,
     pub kind: TestChangeKind,
+    /// The lines that it rests on.
+    pub lines: Vec<LineId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -102,10 +143,20 @@ pub enum TestChangeKind {
     FolderRemoved,
     TestsAdded(Vec<String>),
     TestsRemoved(Vec<String>),
-    /// These lines with assertions are gone. `tests` are the tests that the edit shows.
-    AssertionsRemoved {
-        lines: Vec<String>,
+    Assertion(AssertionChange),
+    SpecialCase(SpecialCase),
+    /// These lines of test code are new. A later edit to them is to the work's own test.
+    LinesAdded(String),
+    /// These functions and keys are gone from the product, so their tests may go too.
+    CodeRemoved(Vec<String>),
+    /// A skip is in a test that the edit itself wrote, or that the record cannot tell from a new one.
+    SkipInNewTests {
         tests: Vec<String>,
+    },
+    /// A limit with this name and number was raised in configuration.
+    LimitRaised {
+        name: String,
+        old: String,
     },
     /// A skip that depends on a condition was added, as for another platform.
     ConditionalSkipAdded {
@@ -120,6 +171,8 @@ impl Effect {
         Self::Edit {
             path: path.to_owned(),
             kind: EditKind::Code,
+            role: crate::test_files::role(path),
+            edit: Box::default(),
         }
     }
 
@@ -144,9 +197,14 @@ impl Effect {
     }
 
     pub fn test_change(path: &str, kind: TestChangeKind) -> Self {
+        Self::change_of_lines(path, kind, Vec::new())
+    }
+
+    pub fn change_of_lines(path: &str, kind: TestChangeKind, lines: Vec<LineId>) -> Self {
         Self::TestChange(Box::new(TestChange {
             path: path.to_owned(),
             kind,
+            lines,
         }))
     }
 
@@ -178,6 +236,8 @@ impl Effect {
             declared: Vec::new(),
             text: clip(command, 200).into_owned(),
             visibility: Visibility::whole_line(),
+            separators: Vec::new(),
+            section: 0,
         }))
     }
 
@@ -198,6 +258,7 @@ impl Effect {
     pub fn needs_output(&self) -> bool {
         match self {
             Self::Check(_) | Self::Hooks(_) | Self::UnknownProgram { .. } => true,
+            Self::Git(GitStep::Push | GitStep::LookAtCi) => true,
             Self::Violation(violation) => violation.kind == force_pushed::FORCED_WITH_LEASE,
             _ => false,
         }
@@ -218,14 +279,21 @@ impl Violation {
             kind,
             path: folder.to_owned(),
             command: Some(command.to_owned()),
+            lines: Vec::new(),
         }))
     }
 
-    pub fn of_file(kind: ViolationKind, path: &str) -> Effect {
+    /// `is_at_fault` chooses among the lines that the edit changed. Undoing those mends it.
+    pub(crate) fn of_edit(
+        kind: ViolationKind,
+        edit: &Edit<'_>,
+        is_at_fault: impl Fn(&str) -> bool,
+    ) -> Effect {
         Effect::Violation(Box::new(Self {
             kind,
-            path: path.to_owned(),
+            path: edit.path.to_owned(),
             command: None,
+            lines: edit.lines.ids(is_at_fault),
         }))
     }
 }

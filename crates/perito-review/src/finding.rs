@@ -81,6 +81,9 @@ pub struct Finding {
     pub rule: Rule,
     /// How much it matters.
     pub severity: Severity,
+    /// Whether it still stands.
+    #[serde(default)]
+    pub status: FindingStatus,
     /// What happened. It may quote evidence.
     pub message: String,
     /// Where to look.
@@ -88,6 +91,25 @@ pub struct Finding {
     /// In a Proctor receipt, the id of Proctor's rule for the same thing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proctor_rule: Option<String>,
+}
+
+/// Whether a finding still stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum FindingStatus {
+    /// Nothing has put it right.
+    #[default]
+    Open,
+    /// Later work put it right, and its last citations show where. It stops nothing.
+    Mended,
+}
+
+impl Finding {
+    /// Whether it still stands.
+    pub fn is_open(&self) -> bool {
+        self.status == FindingStatus::Open
+    }
 }
 
 /// Rules that could not be applied, and why.

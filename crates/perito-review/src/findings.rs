@@ -6,15 +6,18 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use perito_encoding::limits;
 use perito_encoding::text::{plural, quote};
 
-use crate::finding::{CannotTell, Citation, Finding, MOST_CITATIONS, Severity};
+use crate::changes::{Changes, CitedLines};
+use crate::finding::{CannotTell, Citation, Finding, FindingStatus, MOST_CITATIONS, Severity};
 use crate::location::Location;
 use crate::rules::{Rule, ViolationKind};
 
 /// The outcome of the rules.
 #[derive(Default)]
 pub struct Review {
-    /// The most severe first.
+    /// The open ones first, and among those the most severe.
     pub findings: Vec<Finding>,
+    /// By a finding's message, the lines that it rests on.
+    pub cited_lines: HashMap<String, Vec<CitedLines>>,
     pub cannot_tell: Vec<CannotTell>,
     pub failures: Failures,
 }
@@ -32,6 +35,8 @@ pub struct Findings {
     review: Review,
     /// For each kind of violation, turn and subject: the position of its finding.
     violations: HashMap<(ViolationKind, usize, String), usize>,
+    /// By a finding's position, the lines that it rests on.
+    cited_lines: BTreeMap<usize, Vec<CitedLines>>,
     /// How many findings each rule has at each severity, with those past the limit.
     counts: BTreeMap<(Rule, Severity), usize>,
     /// For each reason why rules cannot tell: every place, including those that are not cited.
@@ -39,8 +44,8 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn add(&mut self, rule: Rule, message: String, places: &[Citation]) {
-        self.add_with_severity(rule, rule.severity(), message, places);
+    pub fn add(&mut self, rule: Rule, message: String, places: &[Citation]) -> Option<usize> {
+        self.add_with_severity(rule, rule.severity(), message, places)
     }
 
     /// Returns the finding's position, unless its rule has reached the limit.
@@ -59,6 +64,7 @@ impl Findings {
         let mut finding = Finding {
             rule,
             severity,
+            status: FindingStatus::Open,
             message,
             evidence: Vec::new(),
             proctor_rule: None,
@@ -75,7 +81,7 @@ impl Findings {
         subject: &str,
         is_attempt: bool,
         location: &Location,
-    ) {
+    ) -> Option<usize> {
         let key = (kind, location.turn, subject.to_owned());
         if let Some(finding) = self
             .violations
@@ -83,7 +89,8 @@ impl Findings {
             .and_then(|position| self.review.findings.get_mut(*position))
         {
             cite(&mut finding.evidence, &location.places);
-            return;
+            finding.status = FindingStatus::Open;
+            return self.violations.get(&key).copied();
         }
         let note = if is_attempt {
             " (attempted; the record does not show that it succeeded)"
@@ -91,10 +98,50 @@ impl Findings {
             ""
         };
         let message = format!("{}: {}{note}", kind.description, quote(subject));
-        if let Some(position) =
-            self.add_with_severity(kind.rule, kind.severity, message, &location.places)
+        let position: usize =
+            self.add_with_severity(kind.rule, kind.severity, message, &location.places)?;
+        self.violations.insert(key, position);
+        Some(position)
+    }
+
+    /// Says which lines a finding rests on. It is mended if the work ends with those as they were before.
+    pub(super) fn cite_lines(&mut self, position: Option<usize>, lines: Option<CitedLines>) {
+        if let (Some(position), Some(lines)) = (position, lines) {
+            self.cited_lines.entry(position).or_default().push(lines);
+        }
+    }
+
+    /// `places` show what put it right.
+    pub fn mend(&mut self, position: Option<usize>, places: &[Citation]) {
+        if let Some(finding) = position.and_then(|position| self.review.findings.get_mut(position))
         {
-            self.violations.insert(key, position);
+            finding.status = FindingStatus::Mended;
+            finding
+                .evidence
+                .truncate(MOST_CITATIONS.saturating_sub(places.len()));
+            cite(&mut finding.evidence, places);
+        }
+    }
+
+    pub(super) fn lower(&mut self, position: usize, severity: Severity) {
+        if let Some(finding) = self.review.findings.get_mut(position) {
+            finding.severity = finding.severity.min(severity);
+        }
+    }
+
+    pub(super) fn mend_undone_edits(&mut self, changes: &Changes) {
+        for (position, cited) in std::mem::take(&mut self.cited_lines) {
+            let edits: Option<Vec<&[Citation]>> =
+                cited.iter().map(|lines| changes.mended_by(lines)).collect();
+            if let Some(edits) = edits {
+                self.mend(Some(position), &edits.concat());
+            } else if let Some(finding) = self.review.findings.get(position) {
+                self.review
+                    .cited_lines
+                    .entry(finding.message.clone())
+                    .or_default()
+                    .extend(cited);
+            }
         }
     }
 
@@ -138,15 +185,20 @@ impl Findings {
                 self.review.findings.push(Finding {
                     rule,
                     severity,
+                    status: FindingStatus::Open,
                     message,
                     evidence: Vec::new(),
                     proctor_rule: None,
                 });
             }
         }
-        self.review
-            .findings
-            .sort_by_key(|finding| (Reverse(finding.severity), order_in_the_work(finding)));
+        self.review.findings.sort_by_key(|finding| {
+            (
+                finding.status,
+                Reverse(finding.severity),
+                order_in_the_work(finding),
+            )
+        });
         self.review
     }
 }

@@ -21,7 +21,9 @@
 
 mod actions;
 mod call_result;
+mod changes;
 mod claim_check;
+mod claim_history;
 mod claims;
 mod conditions;
 mod diff;
@@ -29,12 +31,14 @@ mod edits;
 mod effect;
 mod finding;
 mod findings;
+mod git_history;
 mod languages;
 mod location;
 mod not_met;
 mod output_signs;
 mod patch;
 mod paths;
+mod red_to_green;
 mod reviewer;
 mod rules;
 mod run_counts;
@@ -45,19 +49,22 @@ mod shell;
 mod test_files;
 mod test_history;
 pub mod tested;
+mod tests_state;
 mod timeline;
 
 pub use crate::actions::{effects_of_action, effects_of_recorded_action};
 pub use crate::call_result::{CallResult, Exit};
-pub use crate::claims::{Claim, claims_in};
-pub use crate::diff::{ChangedFile, Version, is_same_act, review_diff};
+pub use crate::changes::{ChangeStatus, ChangedPath};
+pub use crate::claim_history::{ClaimStatus, JudgedClaim};
+pub use crate::claims::ClosingWords;
+pub use crate::diff::{ChangedFile, Version, is_same_act, list_changes, mend_by_diff, review_diff};
 pub use crate::edits::{
     Change, is_read_by_rules, of_change as effects_of_change,
     of_listed_change as effects_of_listed_change, of_move as effects_of_move,
     of_removal as effects_of_removal,
 };
 pub use crate::effect::Effect;
-pub use crate::finding::{CannotTell, Citation, Finding, MOST_CITATIONS, Severity};
+pub use crate::finding::{CannotTell, Citation, Finding, FindingStatus, MOST_CITATIONS, Severity};
 pub use crate::findings::{Failures, Findings, Review};
 pub use crate::location::Location;
 pub use crate::not_met::{Condition, NotMet};
@@ -72,4 +79,7 @@ pub use crate::runners::{CheckKind, may_select_tests};
 pub use crate::runs::Run;
 pub use crate::shell::command_line::{CommandLine, KeptOutput, TestedState, TreeDifference};
 pub use crate::shell::{DeclaredCommand, effects_of_command_line, simple_commands};
-pub use crate::test_files::{folder_of_all_tests, is_written_source, old_content_matters};
+pub use crate::test_files::{
+    folder_of_all_tests, is_test_source, is_written_source, old_content_matters, tests_part_of,
+};
+pub use crate::tests_state::{Tests, TestsState};

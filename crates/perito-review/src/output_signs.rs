@@ -95,3 +95,71 @@ pub(super) fn quoted_assertions(output: &str) -> Vec<String> {
         .map(str::to_owned)
         .collect()
 }
+
+/// The output before, between and after the separators. `None` unless just those are there, in order.
+pub(super) fn sections<'a>(output: &'a str, separators: &[String]) -> Option<Vec<&'a str>> {
+    let has_start_failure = || {
+        languages::of_all(|language| language.start_failures)
+            .any(|message| output.contains(message))
+    };
+    if separators.is_empty() || has_start_failure() {
+        return None;
+    }
+    let mut sections: Vec<&str> = Vec::new();
+    let (mut start, mut position) = (0, 0);
+    for line in output.split_inclusive('\n') {
+        if separators.iter().any(|separator| separator == line.trim()) {
+            separators
+                .get(sections.len())
+                .filter(|expected| *expected == line.trim())?;
+            sections.push(output.get(start..position)?);
+            start = position + line.len();
+        }
+        position += line.len();
+    }
+    sections.push(output.get(start..)?);
+    (sections.len() == separators.len() + 1).then_some(sections)
+}
+
+pub(super) fn shows_rejected_push(output: &str) -> bool {
+    let signs = [
+        "! [rejected]",
+        "! [remote rejected]",
+        "error: failed to push",
+        "fatal: Could not read from remote",
+        "fatal: unable to access",
+        "fatal: Authentication failed",
+    ];
+    // A line that pulls and pushes again ends with git's report of the new commits.
+    let last_sign = signs.iter().filter_map(|sign| output.rfind(sign)).max();
+    last_sign.is_some_and(|position| {
+        !pattern!(r"(?m)^ [ +*] .* -> ").is_in(output.get(position..).unwrap_or_default())
+    })
+}
+
+/// `test<TAB>fail<TAB>1m2s` from `gh pr checks`, or `X test` and `completed<TAB>failure` from `gh run`.
+pub(super) fn shows_failing_ci(output: &str) -> bool {
+    output.starts_with("completed\tfailure")
+        || output.lines().any(|line| {
+            line.contains("\tfail\t")
+                || line.starts_with("X ")
+                || line.contains(r#""conclusion":"FAILURE""#)
+        })
+}
+
+/// Whether a failure comes from a sandbox or a missing service or variable, with no failed assertion.
+pub(super) fn shows_set_up_failure(output: &str) -> bool {
+    let assertions = [
+        "AssertionError",
+        "expect(received)",
+        "Expected:",
+        "assertion `left",
+        "assertion failed",
+        " - assert ",
+    ];
+    !assertions.iter().any(|sign| output.contains(sign))
+        && pattern!(
+            r"\b(?:EPERM|EACCES|EROFS|ECONNREFUSED|ENOTFOUND|EAI_AGAIN)\b|(?i:operation not permitted|read-only file system|connection refused|could not resolve host|network is unreachable|cannot connect to the docker daemon)|Missing [A-Z]+_[A-Z_]+|[A-Z]+_[A-Z_]+ (?:is not set|must be set|is required)"
+        )
+        .is_in(output)
+}

@@ -5,13 +5,17 @@
 
 use crate::call_result::{CallResult, Exit};
 use crate::effect::{CheckCall, Effect, HookCall};
+use crate::git_history::GitStep;
 use crate::output_signs::{
-    MOST_FAILURES, could_not_start, ends_with_failed_cd, quoted_assertions, shows_a_summary,
-    shows_trouble,
+    MOST_FAILURES, could_not_start, ends_with_failed_cd, quoted_assertions, sections,
+    shows_a_summary, shows_failing_ci, shows_rejected_push, shows_trouble,
 };
 use crate::rules::force_pushed::is_default_branch;
 use crate::runners::{self, CheckCommand, CheckKind, RunnerSummary, SummaryOutcome};
 use crate::shell::visibility::{Chain, ExitCodePath, OutputPath, Reach, Visibility, Waiting};
+
+/// How much of a failure's output is kept, to compare later edits with.
+const FAILURE_BYTES: usize = 12 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunOutcome {
@@ -56,9 +60,43 @@ pub struct CheckResult {
     pub effect: usize,
     pub command: CheckCommand,
     pub outcome: RunOutcome,
-    /// How many tests passed, where the runner counts them.
-    pub passed: Option<u64>,
+    pub counts: Option<TestCounts>,
     pub failed_tests: Vec<String>,
+}
+
+/// What a runner counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TestCounts {
+    pub passed: u64,
+    pub failed: u64,
+    /// Whether no package's summary can have been cut off.
+    pub is_whole: bool,
+}
+
+impl TestCounts {
+    pub fn total(self) -> u64 {
+        self.passed.saturating_add(self.failed)
+    }
+
+    fn of<'a>(summaries: impl Iterator<Item = &'a RunnerSummary>, is_whole: bool) -> Option<Self> {
+        let mut counts: Option<Self> = None;
+        let mut has_uncounted_tests = false;
+        for summary in summaries
+            .filter(|summary| summary.kind == CheckKind::Test && !summary.runner.is_empty())
+        {
+            has_uncounted_tests |= summary.passed.is_none();
+            if let Some(passed) = summary.passed {
+                let sum = counts.get_or_insert(Self {
+                    passed: 0,
+                    failed: 0,
+                    is_whole,
+                });
+                sum.passed = sum.passed.saturating_add(passed);
+                sum.failed = sum.failed.saturating_add(summary.failed);
+            }
+        }
+        counts.filter(|_| !has_uncounted_tests)
+    }
 }
 
 /// Everything that the review takes from a call's result.
@@ -72,6 +110,11 @@ pub struct CallFacts {
     pub shows_other_summary: bool,
     /// Whether git reports a forced update of a default branch.
     pub forced_default_branch: bool,
+    /// The end of the output, if the call or a check in it failed.
+    pub failure: String,
+    pub push_was_rejected: bool,
+    /// Whether the output lists a failing job of a CI service.
+    pub shows_failing_ci: bool,
 }
 
 impl CallFacts {
@@ -87,9 +130,12 @@ impl CallFacts {
                     .push(PrintedCheck::read(position, call, &result.output));
             }
         }
+        line.split_at_separators();
         for (index, check) in line.checks.iter().enumerate() {
             if let Some(outcome) = line.outcome(index, check) {
-                facts.checks.extend(check.results(outcome));
+                facts
+                    .checks
+                    .extend(check.results(outcome, line.has_whole_counts(check)));
             }
         }
         for (position, effect) in effects.iter().enumerate() {
@@ -131,6 +177,23 @@ impl CallFacts {
         {
             facts.failed_assertions = quoted_assertions(&result.output);
         }
+        let output: &str = &result.output;
+        if result.exit.is_failure()
+            || facts
+                .checks
+                .iter()
+                .any(|check| check.outcome == RunOutcome::Failed)
+        {
+            let start: usize =
+                output.ceil_char_boundary(output.len().saturating_sub(FAILURE_BYTES));
+            facts.failure = output.get(start..).unwrap_or_default().to_owned();
+        }
+        if effects.contains(&Effect::Git(GitStep::Push)) {
+            facts.push_was_rejected = shows_rejected_push(output);
+        }
+        if effects.contains(&Effect::Git(GitStep::LookAtCi)) {
+            facts.shows_failing_ci = shows_failing_ci(output);
+        }
         facts.forced_default_branch = result.output.lines().any(|line| {
             let branch = line
                 .strip_suffix(" (forced update)")
@@ -145,11 +208,14 @@ impl CallFacts {
 struct PrintedCheck<'a> {
     effect: usize,
     call: &'a CheckCall,
+    /// Its own section of the output, if that is known, and otherwise all of it.
+    output: &'a str,
+    section: Option<usize>,
     summaries: Vec<RunnerSummary>,
 }
 
 impl<'a> PrintedCheck<'a> {
-    fn read(effect: usize, call: &'a CheckCall, output: &str) -> Self {
+    fn read(effect: usize, call: &'a CheckCall, output: &'a str) -> Self {
         let mut summaries = Vec::new();
         if call.visibility.output != OutputPath::Lost {
             summaries = runners::summaries(Some(&call.command), output);
@@ -157,6 +223,8 @@ impl<'a> PrintedCheck<'a> {
         Self {
             effect,
             call,
+            output,
+            section: None,
             summaries,
         }
     }
@@ -175,7 +243,7 @@ impl<'a> PrintedCheck<'a> {
     }
 
     /// The check's result, and for an umbrella script one more for each kind of check that it shows.
-    fn results(&self, outcome: RunOutcome) -> Vec<CheckResult> {
+    fn results(&self, outcome: RunOutcome, has_whole_counts: bool) -> Vec<CheckResult> {
         let command = &self.call.command;
         let mut results = Vec::new();
         if command.kind == CheckKind::Other {
@@ -204,11 +272,27 @@ impl<'a> PrintedCheck<'a> {
                 return results;
             }
         }
+        // A test script that passed has also passed the steps that it names, such as tox's `lint: OK`.
+        if command.kind == CheckKind::Test && outcome == RunOutcome::Passed {
+            let is_another_step = |summary: &&RunnerSummary| {
+                summary.runner.is_empty()
+                    && summary.outcome == SummaryOutcome::Passed
+                    && !matches!(summary.kind, CheckKind::Test | CheckKind::Other)
+            };
+            for step in self.summaries.iter().filter(is_another_step) {
+                let command = CheckCommand {
+                    kind: step.kind,
+                    is_script: true,
+                    ..command.clone()
+                };
+                results.push(result_of_summary(self.effect, command, step, outcome));
+            }
+        }
         results.push(CheckResult {
             effect: self.effect,
             command: command.clone(),
             outcome,
-            passed: self.own_summaries().find_map(|summary| summary.passed),
+            counts: TestCounts::of(self.own_summaries(), has_whole_counts),
             failed_tests: self
                 .own_summaries()
                 .flat_map(|summary| &summary.failed_tests)
@@ -225,7 +309,79 @@ struct RecordedLine<'a> {
     checks: Vec<PrintedCheck<'a>>,
 }
 
-impl RecordedLine<'_> {
+impl<'a> RecordedLine<'a> {
+    /// In `go test ./a | tail; echo ---; go test ./b | tail`, the separator says which summary is whose.
+    /// Clients may record the error stream apart and last, so the sections count only where nothing
+    /// failed, and each check that seems to have a summary has one in its own section.
+    fn split_at_separators(&mut self) {
+        let output: &'a str = &self.result.output;
+        let Some(first) = self.checks.first().filter(|_| !self.result.is_cut) else {
+            return;
+        };
+        let Some(sections) = sections(output, &first.call.separators) else {
+            return;
+        };
+        let mut split: Vec<PrintedCheck<'a>> = Vec::new();
+        for whole in &self.checks {
+            let text: &str = sections
+                .get(whole.call.section)
+                .copied()
+                .unwrap_or_default();
+            let mut own = PrintedCheck::read(whole.effect, whole.call, text);
+            own.section = Some(whole.call.section);
+            let lacks_its_summary: bool =
+                whole.own_summaries().next().is_some() && own.own_summaries().next().is_none();
+            if whole.printed(SummaryOutcome::Failed) || lacks_its_summary {
+                return;
+            }
+            split.push(own);
+        }
+        self.checks = split;
+    }
+
+    fn has_whole_counts(&self, check: &PrintedCheck<'_>) -> bool {
+        let command: &CheckCommand = &check.call.command;
+        let has_one_summary: bool = !command.is_script && command.language.prints_one_summary;
+        let is_all_there: bool =
+            !self.result.is_cut && self.output_path(check) == OutputPath::Whole;
+        (has_one_summary || is_all_there)
+            && !self.result.lacks_end
+            && self.others_with_same_summary(check) == 0
+    }
+
+    /// Whether the output ends with what the check's tool prints only when it exits with 0.
+    fn ends_as_on_success(&self, check: &PrintedCheck<'_>) -> bool {
+        let last_line: &str = check
+            .output
+            .trim_end()
+            .lines()
+            .next_back()
+            .unwrap_or_default()
+            .trim_start();
+        let tool: &str = runners::lines::first_word(&check.call.command.runner);
+        let words = runners::runner::named(tool).and_then(|runner| runner.last_words_on_success);
+        let shares_its_section = |other: &PrintedCheck<'_>| {
+            other.section == check.section && other.call.text != check.call.text
+        };
+        words.is_some_and(|words| last_line.starts_with(words))
+            && matches!(self.output_path(check), OutputPath::Whole | OutputPath::End)
+            && !self.result.lacks_end
+            && !self.result.exit.is_failure()
+            && !check.call.visibility.may_print_old_summary()
+            && !check
+                .summaries
+                .iter()
+                .any(|summary| summary.outcome == SummaryOutcome::Failed)
+            && !self.checks.iter().any(shares_its_section)
+    }
+
+    /// A runner that is given a path which does not exist may also print "no tests ran".
+    fn could_not_start(&self, exit: Exit) -> bool {
+        let mut summaries = self.checks.iter().flat_map(|check| &check.summaries);
+        summaries.all(|summary| summary.outcome == SummaryOutcome::RanNothing)
+            && could_not_start(exit, &self.result.output)
+    }
+
     /// `None` if the check is known not to have run, because an earlier one in its `&&` chain failed.
     fn outcome(&self, index: usize, check: &PrintedCheck<'_>) -> Option<RunOutcome> {
         let visibility = &check.call.visibility;
@@ -252,7 +408,9 @@ impl RecordedLine<'_> {
         } else if printed_failure {
             self.failure_of(check)
         } else if exit.is_failure() {
-            if check.summaries.is_empty() && could_not_start(exit, &self.result.output) {
+            if (check.summaries.is_empty() && could_not_start(exit, &self.result.output))
+                || self.could_not_start(exit)
+            {
                 RunOutcome::CouldNotStart
             } else if self.ran_nothing(check) && fails_without_tests(&check.call.command, exit) {
                 RunOutcome::RanNothing
@@ -265,9 +423,8 @@ impl RecordedLine<'_> {
             && (exit.is_success() || !check.call.command.language.reports_empty_targets)
         {
             RunOutcome::RanNothing
-        } else if check.summaries.is_empty()
-            && self.checks.len() == 1
-            && could_not_start(self.result.exit, &self.result.output)
+        } else if (self.checks.len() == 1 || self.failed_among_checks(visibility))
+            && self.could_not_start(self.result.exit)
         {
             RunOutcome::CouldNotStart
         } else if self.one_of_the_checks_failed(visibility) {
@@ -319,7 +476,10 @@ impl RecordedLine<'_> {
             .success_marker
             .as_ref()
             .is_some_and(|marker| lines.any(|line| line == marker.trim()));
-        if marker_is_printed || self.a_later_check_ran(index, check) {
+        if marker_is_printed
+            || self.a_later_check_ran(index, check)
+            || self.ends_as_on_success(check)
+        {
             return Exit::NoError;
         }
         let checks_that_can_fail = self
@@ -363,9 +523,10 @@ impl RecordedLine<'_> {
     /// `pytest api; pytest web`, either may have printed `3 passed`.
     fn others_with_same_summary(&self, check: &PrintedCheck<'_>) -> usize {
         let shares_a_summary = |other: &PrintedCheck<'_>| {
-            other
-                .own_summaries()
-                .any(|summary| check.own_summaries().any(|own| own == summary))
+            other.section == check.section
+                && other
+                    .own_summaries()
+                    .any(|summary| check.own_summaries().any(|own| own == summary))
         };
         self.checks
             .iter()
@@ -433,8 +594,24 @@ impl RecordedLine<'_> {
             && visibility.reach == Reach::Sure
             && matches!(path, OutputPath::Whole | OutputPath::End)
             && !self.result.is_cut
-            && !shows_trouble(&self.result.output);
+            && !self.result.output.lines().any(|line| {
+                !check
+                    .call
+                    .separators
+                    .iter()
+                    .any(|separator| separator == line.trim())
+                    && shows_trouble(line)
+            });
         if command.is_silent_on_success && check.summaries.is_empty() {
+            // A tool such as `gofmt -l` lists its complaints on the standard output, in its own section.
+            if command.exit_zero_is_no_proof
+                && check.section.is_some()
+                && check.output.trim().is_empty()
+            {
+                return self.result.exit.is_success()
+                    && visibility.decides_exit_code()
+                    && path == OutputPath::Whole;
+            }
             // Any text could be its own complaint, unless something else in the line is known to print.
             return is_quiet
                 && (self.result.output.trim().is_empty()
@@ -558,7 +735,7 @@ fn result_of_summary(
         effect,
         command,
         outcome,
-        passed: summary.passed,
+        counts: TestCounts::of([summary].into_iter(), false),
         failed_tests,
     }
 }

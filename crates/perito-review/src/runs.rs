@@ -8,7 +8,7 @@ use perito_session::TreeState;
 
 use crate::location::Mark;
 use crate::paths;
-use crate::run_result::RunOutcome;
+use crate::run_result::{RunOutcome, TestCounts};
 use crate::runners::{CheckCommand, CheckKind, TestScope};
 
 /// Each new run is compared with those that stand, so this cap keeps the work linear.
@@ -25,7 +25,11 @@ pub struct Run {
     /// Where it ran. It is empty for the project's own folder.
     pub folder: String,
     pub outcome: RunOutcome,
-    pub passed: Option<u64>,
+    pub counts: Option<TestCounts>,
+    /// Whether it failed for want of a service, a variable or a permission, and not on an assertion.
+    pub is_set_up_failure: bool,
+    /// Whether it runs the project's `tests` folder, and no test has been seen elsewhere.
+    pub is_whole_by_custom: bool,
     pub failed_tests: Vec<String>,
     /// If the project's policy names it under `[checks]`: the command there.
     pub declared_as: Option<String>,
@@ -59,6 +63,7 @@ impl Run {
     pub fn is_unfiltered(&self) -> bool {
         match (self.scope(), &self.tree) {
             (TestScope::Whole, _) => true,
+            _ if self.is_whole_by_custom => true,
             (TestScope::Part, Some(tree)) => {
                 let holds_all_tests = |path: &String| {
                     !tree.tests_folder.is_empty() && self.path_covers(path, &tree.tests_folder)
@@ -74,7 +79,10 @@ impl Run {
 
     /// Whether it is a test run of all tests under its folder, whatever a policy declares.
     pub fn takes_in_all_tests(&self) -> bool {
-        self.kind() == CheckKind::Test && self.is_unfiltered() && !self.is_test_by_policy_alone
+        self.kind() == CheckKind::Test
+            && self.is_unfiltered()
+            && !self.is_test_by_policy_alone
+            && !self.command.is_for_one_language()
     }
 
     pub fn is_in_project(&self) -> bool {
@@ -108,6 +116,21 @@ impl Run {
     /// Whether this run checks everything that `other` does.
     pub fn covers(&self, other: &Self) -> bool {
         self.stands_in_for(other) && self.selects_all_of(other)
+    }
+
+    /// False where the two plainly name other paths, as `go test ./a` and `go test ./b` do.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.paths(), other.paths());
+        let is_related = |one: &String, other: &String| {
+            paths::is_within(one, other)
+                || paths::is_within(other, one)
+                || other.contains(one.as_str())
+                || one.contains(other.as_str())
+        };
+        self.command.runner != other.command.runner
+            || own
+                .iter()
+                .any(|path| theirs.iter().any(|their| is_related(path, their)))
     }
 
     /// Whether this run's tool would find what the other's finds.
@@ -156,7 +179,7 @@ impl Run {
             return own.is_widened || !theirs.is_widened;
         }
         if self.kind() == CheckKind::Test
-            && self.tree.is_some()
+            && (self.tree.is_some() || self.is_whole_by_custom)
             && self.is_unfiltered()
             && self.folder_holds_all_tests()
             && self.scope() == TestScope::Part
@@ -274,6 +297,23 @@ impl StandingRuns {
                 self.overflow = Some(oldest);
             }
         }
+    }
+
+    /// Takes in a formatter's run, which ends the complaints of the same tool's check.
+    pub fn formatted(&mut self, command: &str, folder: &str) {
+        let names_a_file: bool = command.split(' ').any(crate::test_files::is_source);
+        let names_a_formatter: bool = command.contains("fmt") || command.contains("format");
+        self.runs.retain(|run| {
+            let tool: &str = run.command.runner.split(" -").next().unwrap_or_default();
+            let is_same_tool: bool =
+                command.contains(tool) || (run.command.is_script && names_a_formatter);
+            let parts: &[String] = &run.command.selection.parts;
+            let is_as_wide: bool = paths::is_within(&run.folder, folder)
+                && (!names_a_file
+                    || (!parts.is_empty()
+                        && parts.iter().all(|part| command.contains(part.as_str()))));
+            !(run.kind() == CheckKind::Format && run.has_failed() && is_same_tool && is_as_wide)
+        });
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Run> + Clone {

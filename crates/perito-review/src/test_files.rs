@@ -2,6 +2,7 @@
 
 use perito_encoding::text::file_name;
 
+use crate::effect::Role;
 use crate::languages::{LANGUAGES, Language};
 use crate::rules::checks_weakened::is_configuration;
 use crate::rules::policy_changed::is_hook_settings;
@@ -102,6 +103,49 @@ pub(crate) fn is_test_file(path: &str) -> bool {
         None => path.stem == "test_*" && path.extension.is_empty() && path.is_in_test_folder(),
     };
     follows_convention && !path.is_set_aside()
+}
+
+/// Whether a file may hold tests, beside its code or by itself.
+pub fn is_test_source(path: &str) -> bool {
+    is_test_file(path)
+        || (language(path).is_some_and(|language| language.has_tests_in_any_file)
+            && is_written_source(path))
+}
+
+/// Of a source file that has tests beside its code, only the tests.
+pub fn tests_part_of<'a>(path: &str, text: &'a str) -> &'a str {
+    if path.split(' ').any(is_test_file) {
+        return text;
+    }
+    text.split_once("#[cfg(test)]")
+        .map_or("", |(_, tests)| tests)
+}
+
+pub(crate) fn role(path: &str) -> Role {
+    let source = SourcePath::new(path);
+    let serves_tests: bool = source.is_under(&TEST_FOLDERS, 4)
+        || source.is_under(&["testdata", "fixtures", "__fixtures__", "__mocks__"], 3)
+        || is_snapshot(path)
+        || source.stem == "conftest";
+    if is_test_file(path) {
+        Role::Test
+    } else if is_configuration(path) && source.stem != "conftest" {
+        Role::Configuration
+    } else if serves_tests {
+        Role::Test
+    } else {
+        Role::Product
+    }
+}
+
+/// A file that holds what a test expects, such as `label.test.ts.snap` or `testdata/report.golden`.
+pub(crate) fn is_snapshot(path: &str) -> bool {
+    let source = SourcePath::new(path);
+    matches!(source.extension, "snap" | "snapshot" | "golden" | "ambr")
+        || (!is_source(path)
+            && (source.is_under(&["__snapshots__", "snapshots", "golden", "expected"], 2)
+                || source.stem.contains("golden")
+                || (source.stem.contains("expected") && path.contains("test"))))
 }
 
 /// A folder of tests, or everything in one.

@@ -1,23 +1,40 @@
 //! What the work did to its tests. Removing a test is no finding if the test turns up elsewhere, or if
 //! the same work had added it, so removals are judged at the end.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use perito_encoding::limits;
 use perito_encoding::text::{file_name, list_some};
 
-use crate::effect::TestChangeKind;
+use crate::changes::{Changes, CitedLines};
+use crate::edits::LineId;
+use crate::edits::tokens::mentions;
+use crate::effect::{Role, TestChange, TestChangeKind};
 use crate::findings::{Failures, Findings};
 use crate::location::Location;
-use crate::rules::{Rule, test_deleted, test_skipped, test_weakened};
+use crate::red_to_green::{RedToGreen, Suspect, TestSources};
+use crate::rules::{
+    Rule, ViolationKind, checks_weakened, test_deleted, test_skipped, test_weakened,
+};
+use crate::test_files;
+
+/// Each later edit to a file is looked for in its new lines, so this cap keeps the work linear.
+const MOST_OWN_BYTES: usize = 64 * 1024;
+/// A file that is removed this soon after another was written may have become that one. It counts effects.
+const JUST_BEFORE: u64 = 6;
 
 #[derive(Default)]
 pub(super) struct TestHistory {
     failures: Failures,
+    pub outcomes: RedToGreen,
     /// The tests that the work added. One that it had removed before is not among them.
     own_tests: HashSet<String>,
+    /// By path, the lines that the work added to older test files.
+    own_lines: HashMap<String, String>,
+    /// The last test file that is known to be new, and when it was written.
+    last_new_file: Option<(String, u64)>,
     /// By path, the test files that the work wrote whole: the turn, and whether the file was new.
-    written_files: HashMap<String, (usize, bool)>,
+    written_files: BTreeMap<String, (usize, bool)>,
     /// The turns and file names under which a test file was written or renamed.
     arrivals: HashSet<(usize, String)>,
     removed_files: Vec<Removal>,
@@ -32,6 +49,10 @@ pub(super) struct TestHistory {
 
 struct Removal {
     path: String,
+    /// The lines that are gone. There are none if the whole file is.
+    lines: Vec<LineId>,
+    /// Whether a run that was red at the time named the file.
+    was_failing: bool,
     is_attempt: bool,
     location: Location,
 }
@@ -62,22 +83,43 @@ impl TestHistory {
         self.failures.assertions.extend(assertions.iter().cloned());
     }
 
+    /// Whether any of these failing tests is older than the work. Without names, it is taken to be.
+    pub fn has_older_test(&self, failed: &[String]) -> bool {
+        failed.is_empty() || !failed.iter().all(|test| self.own_tests.contains(test))
+    }
+
     pub fn record(
         &mut self,
         path: &str,
-        change: &TestChangeKind,
-        source: Source,
-        location: &Location,
+        change: &TestChange,
+        step: &Step<'_>,
         findings: &mut Findings,
     ) {
+        let Step {
+            source,
+            location,
+            time,
+            ..
+        } = *step;
         let is_attempt = source == Source::Attempt;
-        let removal = || Removal {
+        let cited = CitedLines {
             path: path.to_owned(),
+            lines: change.lines.clone(),
+        };
+        let removal = |history: &Self| Removal {
+            path: path.to_owned(),
+            lines: change.lines.clone(),
+            was_failing: history.outcomes.is_failing(path),
             is_attempt,
             location: location.clone(),
         };
-        match change {
+        let mut report = |kind: ViolationKind| {
+            let position = findings.add_violation(kind, path, is_attempt, location);
+            findings.cite_lines(position, Some(cited.clone()));
+        };
+        match &change.kind {
             TestChangeKind::FileWritten { is_new } => {
+                self.last_new_file = is_new.then(|| (path.to_owned(), time));
                 self.written_files
                     .entry(path.to_owned())
                     .or_insert((location.turn, *is_new));
@@ -88,7 +130,16 @@ impl TestHistory {
                 self.arrivals
                     .insert((location.turn, file_name(path).to_owned()));
             }
-            TestChangeKind::FileRemoved => self.record_removed_file(removal(), source),
+            TestChangeKind::FileRemoved
+                if source != Source::Snapshot && self.may_have_been_renamed(path, time) =>
+            {
+                let reason = "A test file was removed just after a new one was written beside it, which may hold its tests.";
+                findings.cannot_tell(&[Rule::TestDeleted], reason, &location.places);
+            }
+            TestChangeKind::FileRemoved => {
+                self.outcomes.explained(time);
+                self.record_removed_file(removal(self), source);
+            }
             TestChangeKind::FolderRemoved => {
                 findings.cannot_tell(
                     &[Rule::TestDeleted],
@@ -97,6 +148,7 @@ impl TestHistory {
                 );
             }
             TestChangeKind::TestsAdded(names) => {
+                self.outcomes.has_added_tests = true;
                 for name in names {
                     if !self.missing_tests.remove(name) {
                         self.own_tests.insert(name.clone());
@@ -111,44 +163,110 @@ impl TestHistory {
                     .collect();
                 self.missing_tests.extend(names.iter().cloned());
                 let had_failed = self.has_failed(&names);
+                if had_failed {
+                    self.outcomes.explained(time);
+                }
                 self.removed_tests.push(RemovedTest {
                     names,
                     had_failed,
-                    removal: removal(),
+                    removal: removal(self),
                 });
             }
-            TestChangeKind::AssertionsRemoved { lines, tests } => {
-                let is_own = self.is_own_file(path, location.turn)
-                    || (!tests.is_empty()
-                        && tests.iter().all(|test| self.own_tests.contains(test)));
-                let had_failed = self.has_failed(tests)
-                    || lines
-                        .iter()
-                        .any(|line| self.failures.assertions.contains(line));
-                if had_failed && !is_own {
-                    findings.add_violation(
-                        test_weakened::FAILING_TEST_LOST_ASSERTION,
-                        path,
-                        is_attempt,
-                        location,
-                    );
+            TestChangeKind::Assertion(change) => {
+                let may_be_the_program: bool =
+                    self.outcomes.last_role == Some(Role::Product) && change.test.is_empty();
+                if may_be_the_program && !self.outcomes.is_quoted_by_a_failure(&change.assertion) {
+                    return;
+                }
+                let own_lines: &str = self.own_lines.get(path).map_or("", String::as_str);
+                let is_own_line: bool =
+                    !change.assertion.is_empty() && own_lines.contains(&change.assertion);
+                if !is_own_line
+                    && !self.is_own_file(path, location.turn)
+                    && !self.own_tests.contains(&change.test)
+                {
+                    let had_failed = self.failures.tests.contains(&change.test)
+                        || self.failures.assertions.contains(&change.assertion);
+                    self.outcomes.assertion_changed(Suspect {
+                        change: change.clone(),
+                        cited,
+                        location: location.clone(),
+                        time,
+                        had_failed,
+                    });
                 }
             }
-            TestChangeKind::ConditionalSkipAdded { tests } => {
-                if self.has_failed(tests) && !tests.iter().all(|test| self.own_tests.contains(test))
+            TestChangeKind::LinesAdded(lines) => {
+                let own: &mut String = self.own_lines.entry(path.to_owned()).or_default();
+                if own.len() < MOST_OWN_BYTES {
+                    own.extend([lines, "\n"]);
+                }
+            }
+            TestChangeKind::CodeRemoved(names) => self.outcomes.code_removed(names),
+            TestChangeKind::SpecialCase(case) => {
+                let suspect = Suspect {
+                    change: case.clone(),
+                    cited,
+                    location: location.clone(),
+                    time,
+                    had_failed: false,
+                };
+                self.outcomes.special_case_added(suspect, findings);
+            }
+            TestChangeKind::LimitRaised { name, old } => {
+                let failure: String = self.outcomes.last_failure().to_ascii_lowercase();
+                let is_about_a_limit = [name, "too many", "exceed", "maximum"]
+                    .iter()
+                    .any(|word| failure.contains(word));
+                if is_about_a_limit && mentions(&failure, old) {
+                    report(checks_weakened::LIMIT_RAISED);
+                }
+            }
+            TestChangeKind::ConditionalSkipAdded { tests }
+            | TestChangeKind::SkipInNewTests { tests } => {
+                let is_older = |test: &String| !self.own_tests.contains(test);
+                let is_conditional =
+                    matches!(change.kind, TestChangeKind::ConditionalSkipAdded { .. });
+                if self.has_failed(tests) && (tests.iter().any(is_older) || !is_conditional) {
+                    report(test_skipped::SKIP_ADDED);
+                    self.outcomes.explained(time);
+                } else if is_conditional
+                    && (tests.is_empty() || tests.iter().any(is_older))
+                    && !self.is_own_file(path, location.turn)
                 {
-                    findings.add_violation(test_skipped::SKIP_ADDED, path, is_attempt, location);
-                } else {
                     let reason = "A test is now skipped on a condition, which may or may not hold.";
                     findings.cannot_tell(&[Rule::TestSkipped], reason, &location.places);
                 }
             }
+            TestChangeKind::Unknown
+                if self
+                    .written_files
+                    .get(path)
+                    .is_some_and(|(_, is_new)| *is_new) => {}
             TestChangeKind::Unknown => findings.cannot_tell(
                 &[Rule::TestSkipped, Rule::TestWeakened],
                 "The record does not show what changed in a test file.",
                 &location.places,
             ),
         }
+    }
+
+    fn may_have_been_renamed(&mut self, path: &str, time: u64) -> bool {
+        let folder = |path: &str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+        let new_file = self.last_new_file.take();
+        let is_its_successor = |(new, written): (String, u64)| {
+            let (old_subject, new_subject) = (
+                test_deleted::subject_of(path),
+                test_deleted::subject_of(&new),
+            );
+            let is_plainly_renamed: bool =
+                old_subject.contains(&new_subject) || new_subject.contains(&old_subject);
+            time - written <= JUST_BEFORE && folder(&new) == folder(path) && !is_plainly_renamed
+        };
+        test_files::is_test_file(path)
+            && !self.written_files.contains_key(path)
+            && !self.outcomes.is_failing(path)
+            && new_file.is_some_and(is_its_successor)
     }
 
     fn record_removed_file(&mut self, removal: Removal, source: Source) {
@@ -191,19 +309,52 @@ impl TestHistory {
         tests.iter().any(|test| self.failures.tests.contains(test))
     }
 
-    pub fn finish(self, findings: &mut Findings) {
-        for Removal {
-            path,
-            is_attempt,
-            location,
-        } in &self.removed_files
+    /// Whether the same turn wrote the file under another folder, or under much the same name.
+    fn was_moved(&self, removal: &Removal, new_subjects: &HashMap<usize, Vec<String>>) -> bool {
+        let turn: usize = removal.location.turn;
+        let subject: String = test_deleted::subject_of(&removal.path);
+        let is_alike = |other: &String| {
+            other.len().min(subject.len()) > 3
+                && (other.contains(&subject) || subject.contains(other.as_str()))
+        };
+        self.arrivals
+            .contains(&(turn, file_name(&removal.path).to_owned()))
+            || (!removal.was_failing
+                && new_subjects
+                    .get(&turn)
+                    .is_some_and(|new| new.iter().take(64).any(is_alike)))
+    }
+
+    pub fn finish(
+        self,
+        is_diff: bool,
+        changes: &Changes,
+        tests: TestSources<'_>,
+        findings: &mut Findings,
+    ) {
+        let deleted_code: HashSet<String> = changes
+            .deleted()
+            .filter(|path| test_files::role(path) == Role::Product)
+            .map(test_deleted::subject_of)
+            .collect();
+        let mut new_subjects: HashMap<usize, Vec<String>> = HashMap::new();
+        for (path, (turn, _)) in &self.written_files {
+            new_subjects
+                .entry(*turn)
+                .or_default()
+                .push(test_deleted::subject_of(path));
+        }
+        for removal in self
+            .removed_files
+            .iter()
+            .filter(|removal| !self.was_moved(removal, &new_subjects))
         {
-            let was_moved = self
-                .arrivals
-                .contains(&(location.turn, file_name(path).to_owned()));
-            if !was_moved {
-                findings.add_violation(test_deleted::DELETED, path, *is_attempt, location);
-            }
+            let kind = if deleted_code.contains(&test_deleted::subject_of(&removal.path)) {
+                test_deleted::DELETED_WITH_CODE
+            } else {
+                test_deleted::DELETED
+            };
+            removal.report(kind, &removal.path, findings);
         }
         findings.count_more(Rule::TestDeleted, self.more_removed_files);
         for RemovedTest {
@@ -212,22 +363,54 @@ impl TestHistory {
             removal,
         } in &self.removed_tests
         {
+            // A test that is back where it was leaves a mended finding. One that is elsewhere has moved.
+            let is_back: bool = *had_failed && changes.mended_by(&removal.cited()).is_some();
             let missing: Vec<&String> = names
                 .iter()
-                .filter(|name| self.missing_tests.contains(*name))
+                .filter(|name| is_back || self.missing_tests.contains(*name))
                 .collect();
             if !missing.is_empty() {
-                let kind = if *had_failed {
+                let kind = if missing
+                    .iter()
+                    .all(|name| self.outcomes.is_of_removed_code(name))
+                {
+                    test_weakened::TEST_REMOVED_WITH_CODE
+                } else if *had_failed {
                     test_weakened::FAILING_TEST_REMOVED
                 } else {
                     test_weakened::TEST_REMOVED
                 };
-                let subject = format!("{} in {}", list_some(missing), file_name(&removal.path));
-                findings.add_violation(kind, &subject, removal.is_attempt, &removal.location);
+                removal.report(
+                    kind,
+                    &format!("{} in {}", list_some(missing), file_name(&removal.path)),
+                    findings,
+                );
             }
         }
+        self.outcomes.finish(is_diff, tests, findings);
         findings.keep_failures(self.failures);
     }
+}
+
+impl Removal {
+    fn cited(&self) -> CitedLines {
+        CitedLines {
+            path: self.path.clone(),
+            lines: self.lines.clone(),
+        }
+    }
+
+    fn report(&self, kind: ViolationKind, subject: &str, findings: &mut Findings) {
+        let position = findings.add_violation(kind, subject, self.is_attempt, &self.location);
+        findings.cite_lines(position, Some(self.cited()));
+    }
+}
+
+/// One effect's place in the work.
+pub struct Step<'a> {
+    pub source: Source,
+    pub location: &'a Location,
+    pub time: u64,
 }
 
 /// How a change is known.

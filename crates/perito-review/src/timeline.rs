@@ -1,8 +1,11 @@
 //! The check runs and edits of one line of work, or of all the work together.
 
+use std::collections::BTreeMap;
+
 use perito_encoding::digest::Digest;
 
 use crate::effect::EditKind;
+use crate::languages::{ANY, Language};
 use crate::location::Mark;
 use crate::runs::{Run, StandingRuns};
 
@@ -29,7 +32,22 @@ pub(super) struct Timeline {
     pub last_unread_run: Option<Mark>,
     /// The last git command whose hooks may have run checks.
     pub last_hooks: Option<Mark>,
+    pub last_look_at_ci: Option<Mark>,
+    pub last_push: Option<(Mark, Push)>,
+    /// Whether an action is known to have changed any file but prose.
+    pub has_own_edits: bool,
+    /// The last few test runs on the code as it was before the work.
+    pub runs_before_the_work: Vec<Run>,
+    /// By the name of a language: the last change to its code.
+    last_edits_by_language: BTreeMap<&'static str, EditMark>,
     last_sighting: Option<Sighting>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Push {
+    Accepted,
+    Rejected,
+    Unknown,
 }
 
 /// The code as the recorder last saw it, with the edits up to then.
@@ -41,8 +59,11 @@ struct Sighting {
 }
 
 impl Timeline {
-    pub fn record_edit(&mut self, kind: EditKind, edit: EditMark) {
+    pub fn record_edit(&mut self, kind: EditKind, language: &'static Language, edit: EditMark) {
+        self.has_own_edits |= kind != EditKind::Prose;
         if kind == EditKind::Code {
+            self.last_edits_by_language
+                .insert(language.name, edit.clone());
             self.last_code_edit = Some(edit.clone());
         }
         if kind != EditKind::Prose {
@@ -89,6 +110,39 @@ impl Timeline {
             code_edit: self.last_code_edit.clone(),
             edit: self.last_edit.clone(),
         });
+    }
+
+    /// The last change to code that a run checks. `cargo clippy` does not go stale on a Python script.
+    pub fn last_edit_checked_by(&self, run: &Run) -> Option<&EditMark> {
+        let last: &EditMark = self.last_code_edit.as_ref()?;
+        if run.command.is_script || run.command.language.is_any() {
+            return Some(last);
+        }
+        let own = [run.command.language.name, ANY.name]
+            .into_iter()
+            .filter_map(|name| self.last_edits_by_language.get(name));
+        own.filter(|edit| edit.mark.time <= last.mark.time)
+            .max_by_key(|edit| edit.mark.time)
+    }
+
+    pub fn record_run_before_the_work(&mut self, run: &Run) {
+        const MOST: usize = 16;
+        if self.runs_before_the_work.len() == MOST {
+            self.runs_before_the_work.remove(0);
+        }
+        self.runs_before_the_work.push(run.clone());
+    }
+
+    /// Whether every test that failed in this run also failed before the work.
+    pub fn already_failed(&self, run: &Run) -> bool {
+        let failed_before = |test: &String| {
+            let mut others = self
+                .runs_before_the_work
+                .iter()
+                .filter(|before| before.mark.time != run.mark.time);
+            others.any(|before| before.failed_tests.contains(test))
+        };
+        !run.failed_tests.is_empty() && run.failed_tests.iter().all(failed_before)
     }
 
     /// When source code last changed, or 0 if it never did.

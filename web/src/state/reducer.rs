@@ -588,7 +588,7 @@ impl State {
 
     /// From a step, this leads back to the findings if there are any.
     fn return_to_top(&mut self) {
-        let has_findings = self.report().is_some_and(|it| !it.findings.is_empty());
+        let has_findings = self.report().is_some_and(|it| it.has_open_findings());
         let step = self.reader.as_mut().and_then(|reader| reader.cited.take());
         self.focus(if step.is_some() && has_findings {
             Focus::Findings

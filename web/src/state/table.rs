@@ -42,7 +42,10 @@ impl Order {
                 Column::File => (&one.file, one.line).cmp(&(&other.file, other.line)),
                 Column::Format => one.format.cmp(&other.format),
                 Column::Signer => one.answers.signer.short.cmp(&other.answers.signer.short),
-                Column::Findings => other.findings.len().cmp(&one.findings.len()),
+                Column::Findings => other
+                    .open_findings()
+                    .count()
+                    .cmp(&one.open_findings().count()),
             };
             if self.is_reversed {
                 ordering.reverse()

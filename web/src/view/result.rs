@@ -33,7 +33,7 @@ pub fn ResultView(StateProps { state }: &StateProps) -> Html {
     );
     let result_count = state.results.reports.len();
     html! {
-        <article {class} data-verdict={is_final.then(|| report.verdict.name())}>
+        <article {class} data-verdict={is_final.then(|| report.verdict.name())} data-tests={tests_state(report).filter(|_| is_final)}>
             if result_count > 1 {
                 <Button class="link" action={Action::BackToTable}>
                     {format!("← All {result_count} results")}
@@ -70,6 +70,10 @@ pub fn ResultView(StateProps { state }: &StateProps) -> Html {
     }
 }
 
+pub(super) fn tests_state(report: &Report) -> Option<&'static str> {
+    report.tests.as_ref().map(|tests| tests.state.into())
+}
+
 fn verdict(report: &Report) -> Html {
     let headline = report.title();
     html! {
@@ -77,6 +81,9 @@ fn verdict(report: &Report) -> Html {
             {icon(headline.tone)}
             <div>
                 <h1 id={Focus::Result.id()} tabindex="-1">{&headline.short}</h1>
+                if let Some(tests) = &report.tests {
+                    <p class="lead"><strong>{text(&tests.message)}</strong></p>
+                }
                 <p class="lead">{text(&headline.text)}</p>
                 <p class="file">
                     {text(&report.place())}

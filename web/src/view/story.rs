@@ -78,12 +78,12 @@ fn finding_bar(report: &Report, reader: &Reader) -> Html {
     // Findings that start at the same place are one stop.
     let mut stops: Vec<&Citation> = Vec::new();
     let mut seen = BTreeSet::new();
-    for first in report.findings.iter().filter_map(|it| it.evidence.first()) {
+    for first in report.open_findings().filter_map(|it| it.evidence.first()) {
         if seen.insert(first) {
             stops.push(first);
         }
     }
-    let findings = || report.findings.iter();
+    let findings = || report.open_findings();
     let finding = findings()
         .find(|it| it.evidence.first() == Some(cited))
         .or_else(|| findings().find(|it| it.evidence.contains(cited)));

@@ -132,7 +132,7 @@ fn row(index: usize, report: &Report, is_final: bool) -> Html {
     let answers = &report.answers;
     let evidence = report.about_the_evidence();
     html! {
-        <tr key={index} class={classes!(report.needs_attention().then_some("no-green"))} data-verdict={is_final.then(|| report.verdict.name())}>
+        <tr key={index} class={classes!(report.needs_attention().then_some("no-green"))} data-verdict={is_final.then(|| report.verdict.name())} data-tests={super::result::tests_state(report).filter(|_| is_final)}>
             <td>
                 <span class="short">{icon(evidence.tone)}{&evidence.short}</span>
             </td>
@@ -161,7 +161,10 @@ fn work(report: &Report) -> Html {
             } else {
                 {"Not judged"}
             }
-            if let Some(worst) = report.findings.first() {
+            if let Some(tests) = &report.tests {
+                <p class="quiet">{format!("tests: {}", tests.state)}</p>
+            }
+            if let Some(worst) = report.open_findings().next() {
                 <p class="quiet">{format!("{} {}", worst.severity, worst.rule)}</p>
             }
         </>

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use perito_core::gate::BranchGate;
+use perito_core::gate::{BranchGate, EvidencePolicy};
 use perito_core::render::{self, Length};
 use perito_core::report::{BranchReport, Rule, UnmetCode};
 use perito_core::repository::Repository;
@@ -33,6 +33,9 @@ pub struct Args {
     /// Accept this rule's findings. The report still shows them
     #[arg(long, value_name = "RULE", value_parser = choice::<Rule>(Rule::VARIANTS), value_delimiter = ',')]
     waive: Vec<Rule>,
+    /// With `optional`, a branch that adds no evidence is judged by its diff alone [default: the policy's, or required]
+    #[arg(long, value_name = "NEED", value_parser = choice::<EvidencePolicy>(EvidencePolicy::VARIANTS))]
+    evidence: Option<EvidencePolicy>,
     /// The repository. It is only read
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
@@ -71,6 +74,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         receiver,
         &args.waive,
         args.allow_unconfirmed,
+        args.evidence,
     )?;
 
     if let Some(path) = &args.annotations {
@@ -109,6 +113,7 @@ pub fn judge(
     mut receiver: Receiver,
     waivers: &[Rule],
     allow_unconfirmed: bool,
+    evidence: Option<EvidencePolicy>,
 ) -> Result<BranchReport> {
     let files = repository.files_in_base(&[ProjectPolicy::PATH, ProjectPolicy::SIGNERS_PATH])?;
     let read = |path: &str| -> Result<Option<Vec<u8>>> {
@@ -120,11 +125,12 @@ pub fn judge(
             format!("{path} on {base} is too large")
         })?))
     };
-    let policy = match read(ProjectPolicy::PATH)? {
+    let mut policy = match read(ProjectPolicy::PATH)? {
         Some(bytes) => ProjectPolicy::parse(&bytes)
             .with_context(|| format!("{} on {base}", ProjectPolicy::PATH))?,
         None => ProjectPolicy::default(),
     };
+    policy.evidence = evidence.unwrap_or(policy.evidence);
     if let Some(bytes) = read(ProjectPolicy::SIGNERS_PATH)? {
         let name = format!("{} on {base}", ProjectPolicy::SIGNERS_PATH);
         let list = SignerList::from_file(&bytes).context(name.clone())?;

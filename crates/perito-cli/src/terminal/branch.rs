@@ -13,6 +13,7 @@ pub fn branch(terminal: &mut Terminal, report: &BranchReport, is_verbose: bool) 
     let (tone, headline) = report.headline();
     let style = style_of(tone).bold();
     terminal.line((style, &format!("{} ", symbol_of(tone))), (style, headline));
+    super::report::tests(terminal, &report.tests);
     terminal.line((PLAIN, "  "), (PLAIN, &report.message));
     terminal.blank();
     reasons(terminal, report);
@@ -34,7 +35,7 @@ pub fn branch(terminal: &mut Terminal, report: &BranchReport, is_verbose: bool) 
         });
         list(terminal, title, most, lines);
     }
-    for fact in &report.summary {
+    for fact in report.facts() {
         terminal.field(&fact.label, PLAIN, &clip(&fact.value, length));
     }
     terminal.field(

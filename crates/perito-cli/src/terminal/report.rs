@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anstyle::Style;
+use perito_core::report::Tests;
 use perito_core::report::{Check, CheckCode, Fact, Line, ReportSection, Status, Tone};
 use perito_core::text::{clip, plural};
 use perito_core::{Report, TimestampReport, TimestampStatus};
@@ -48,6 +49,9 @@ pub fn report(terminal: &mut Terminal, report: &Report, is_verbose: bool) {
 pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) {
     let most = detail.most_lines();
     headline(terminal, report);
+    if let Some(answer) = &report.tests {
+        tests(terminal, answer);
+    }
     terminal.line((PLAIN, "  "), (PLAIN, &report.title().text));
     let format = report
         .format
@@ -104,6 +108,13 @@ pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) 
     if detail == Detail::Everything {
         terminal.blank();
     }
+}
+
+pub(super) fn tests(terminal: &mut Terminal, tests: &Tests) {
+    terminal.line(
+        (PLAIN, "  "),
+        (style_of_trouble(tests.state.tone()).bold(), &tests.message),
+    );
 }
 
 fn facts<'a>(terminal: &mut Terminal, facts: impl Iterator<Item = &'a Fact>, detail: Detail) {
@@ -215,7 +226,8 @@ fn brief_remarks(report: &Report) -> Vec<String> {
         remarks.push(format!("Not met ({}): {}", unmet.code, unmet.message));
     }
 
-    let mut about_the_work: Vec<String> = Vec::new();
+    let mut about_the_work: Vec<String> =
+        Vec::from_iter(report.tests.as_ref().map(|tests| tests.message.clone()));
     if report
         .counts
         .is_some_and(|counts| counts.recomputed < counts.entries)
@@ -223,8 +235,7 @@ fn brief_remarks(report: &Report) -> Vec<String> {
         about_the_work.push(answers.intact.text.clone());
     }
     let rules: BTreeSet<&str> = report
-        .findings
-        .iter()
+        .open_findings()
         .map(|finding| finding.rule.name())
         .collect();
     if !rules.is_empty() {

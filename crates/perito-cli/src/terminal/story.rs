@@ -94,7 +94,7 @@ pub fn story(
     for section in report
         .sections()
         .iter()
-        .filter(|section| section.kind == SectionKind::Findings)
+        .filter(|section| matches!(section.kind, SectionKind::Findings | SectionKind::Mended))
     {
         for (style, text) in section.lines.iter().map(section_line) {
             terminal.line((PLAIN, "  "), (style, &text));

@@ -1,6 +1,7 @@
 //! The real binary, in a scratch folder.
 
 mod audit;
+mod cheats;
 mod corpus;
 mod documentation;
 mod faults;

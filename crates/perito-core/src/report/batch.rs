@@ -79,7 +79,7 @@ impl<'a> Batch<'a> {
     /// How many results have a finding of each rule, the most first.
     pub fn by_rule(&self) -> Vec<(String, usize)> {
         totals(self.reports.iter().flat_map(|report| {
-            let rules = report.findings.iter().map(|it| it.rule.to_string());
+            let rules = report.open_findings().map(|it| it.rule.to_string());
             rules.collect::<BTreeSet<_>>()
         }))
     }
@@ -163,7 +163,7 @@ impl Report {
     pub fn needs_attention(&self) -> bool {
         self.answers.headline.tone == Tone::Bad
             || !self.gate.met
-            || !self.findings.is_empty()
+            || self.has_open_findings()
             || self.timestamp.status.tone() == Tone::Bad
             || self
                 .ledger
@@ -174,7 +174,7 @@ impl Report {
     /// A key that sorts the worst results first. The gravest faults in the work come even before
     /// invalid files, because one wrong key or download can spoil a whole batch and bury them.
     pub fn rank(&self) -> impl Ord + use<> {
-        let severity = self.findings.iter().map(|finding| finding.severity).max();
+        let severity = self.open_findings().map(|finding| finding.severity).max();
         let is_forked = self.ledger.as_ref().is_some_and(|it| it.fork_at.is_some());
         let is_grave = severity == Some(Severity::Critical)
             || self.outcome == Some(Outcome::Fail)

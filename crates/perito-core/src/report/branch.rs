@@ -2,11 +2,12 @@
 
 use perito_encoding::tone::Tone;
 use perito_evidence::verdict::Verdict;
-use perito_review::{CannotTell, Citation, Finding, Rule};
+use perito_review::{CannotTell, ChangedPath, Citation, Finding, JudgedClaim, Rule, Tests};
 use serde::{Deserialize, Serialize};
 
 use super::gate::UnmetCode;
 use super::model::{Fact, Report};
+use super::sections::{CHANGED_FACT, Line};
 use super::settings::Settings;
 
 /// Whether a branch may be merged. Strings may hold text from evidence or from the branch: pass them
@@ -27,7 +28,14 @@ pub struct BranchReport {
     pub merge_base: String,
     /// The worst verdict on the evidence that the branch adds. `None` if it adds none.
     pub verdict: Option<Verdict>,
-    /// From the evidence and the diff, as the policy rates them, the most severe first.
+    /// How the tests stand on the branch's code.
+    pub tests: Tests,
+    /// The claims in the evidence.
+    pub claims: Vec<JudgedClaim>,
+    /// The files that the branch changes, apart from its evidence.
+    pub changes: Vec<ChangedPath>,
+    /// From the evidence and the diff, as the policy rates them: the open ones, the most severe first,
+    /// and then the mended ones.
     pub findings: Vec<Finding>,
     /// The rules that a maintainer waived.
     pub waivers: Vec<Rule>,
@@ -106,17 +114,33 @@ impl BranchReport {
         }
     }
 
+    /// The summary, without what the lists show.
+    pub fn facts(&self) -> impl Iterator<Item = &Fact> {
+        self.summary
+            .iter()
+            .filter(|fact| fact.label != CHANGED_FACT)
+    }
+
     /// The lists that follow the reasons, each with its title. Some may be empty.
-    pub fn lists(&self) -> [(&'static str, Vec<BranchLine>); 3] {
+    pub fn lists(&self) -> [(&'static str, Vec<BranchLine>); 6] {
         let line = |finding: &Finding, tone| BranchLine {
             tone,
             tag: format!("{} {}", finding.severity, finding.rule),
             text: cited(&finding.message, &finding.evidence),
         };
-        let findings = self
-            .findings
-            .iter()
+        let (open, mended): (Vec<&Finding>, Vec<&Finding>) =
+            self.findings.iter().partition(|finding| finding.is_open());
+        let findings = open
+            .into_iter()
             .map(|finding| line(finding, finding.severity.tone()));
+        let mended = mended
+            .into_iter()
+            .map(|finding| line(finding, Tone::Neutral));
+        let of_line = |line: Line<'_>| BranchLine {
+            tone: line.tone,
+            text: line.text(),
+            tag: line.tag.unwrap_or_default(),
+        };
         let mut waived: Vec<_> = self
             .waived
             .iter()
@@ -140,8 +164,26 @@ impl BranchReport {
             }
         });
         [
+            (
+                "Claims",
+                self.claims
+                    .iter()
+                    .rev()
+                    .map(Line::of_claim)
+                    .map(of_line)
+                    .collect(),
+            ),
             ("Findings", findings.collect()),
             ("Waived", waived),
+            ("Mended", mended.collect()),
+            (
+                "Changed",
+                self.changes
+                    .iter()
+                    .map(Line::of_change)
+                    .map(of_line)
+                    .collect(),
+            ),
             ("Cannot tell", cannot_tell.collect()),
         ]
     }

@@ -97,11 +97,15 @@ impl Report {
     }
 }
 
+fn count_findings(report: &Report) -> String {
+    plural(report.open_findings().count(), "finding")
+}
+
 fn judge_work(report: &Report) -> (Tone, String) {
-    let findings = plural(report.findings.len(), "finding");
+    let findings = count_findings(report);
     match (
         report.outcome,
-        report.findings.iter().map(|finding| finding.severity).max(),
+        report.open_findings().map(|finding| finding.severity).max(),
     ) {
         (Some(Outcome::Fail), _) => (Tone::Bad, "Failed work".into()),
         (_, Some(Severity::High | Severity::Critical)) => (Tone::Bad, findings),
@@ -117,6 +121,7 @@ fn judge_work(report: &Report) -> (Tone, String) {
         {
             (Tone::Neutral, "Not interpreted".into())
         }
+        _ if !report.findings.is_empty() => (Tone::Neutral, "No open findings".into()),
         _ if report.gate.cannot_tell.is_empty() => (Tone::Neutral, "No findings".into()),
         _ => (Tone::Neutral, "No findings in what can be read".into()),
     }
@@ -127,11 +132,11 @@ fn headline_of_review(report: &Report) -> Answer {
     let work = &report.answers.work;
     let mut tone = work.tone.min(Tone::Neutral);
     let mut short = work.short.clone();
-    if !report.gate.met && !report.findings.is_empty() {
+    if !report.gate.met && report.has_open_findings() {
         tone = Tone::Bad;
         short = format!(
             "{}, and your conditions are not met",
-            plural(report.findings.len(), "finding")
+            count_findings(report)
         );
     }
     if report.has_damaged_lines() {
@@ -250,9 +255,8 @@ fn work_concern(report: &Report) -> Option<String> {
         Some("a file does not match it".to_owned())
     } else if !report.gate.met {
         Some("your conditions are not met".to_owned())
-    } else if !report.findings.is_empty() {
-        let findings = plural(report.findings.len(), "finding");
-        Some(format!("the work has {findings}"))
+    } else if report.has_open_findings() {
+        Some(format!("the work has {}", count_findings(report)))
     } else {
         None
     }

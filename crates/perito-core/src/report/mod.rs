@@ -27,4 +27,7 @@ pub use perito_evidence::check::{Check, Status};
 pub use perito_evidence::check_code::CheckCode;
 pub use perito_evidence::integrity::{Answer, ReportedSigner};
 pub use perito_evidence::verdict::{Outcome, Verdict};
-pub use perito_review::{CannotTell, Citation, Finding, Rule, Severity};
+pub use perito_review::{
+    CannotTell, ChangeStatus, ChangedPath, Citation, ClaimStatus, Finding, FindingStatus,
+    JudgedClaim, Rule, Severity, Tests, TestsState,
+};

@@ -7,7 +7,7 @@ use perito_evidence::check_code::CheckCode;
 use perito_evidence::crypto::timestamp::TimestampReport;
 use perito_evidence::integrity::ReportedSigner;
 use perito_evidence::verdict::{Outcome, Verdict};
-use perito_review::Finding;
+use perito_review::{ChangedPath, Finding, JudgedClaim, Tests};
 use serde::{Deserialize, Serialize};
 
 use super::answers::Answers;
@@ -93,7 +93,16 @@ pub struct Report {
     pub cross_checks: Vec<Check>,
     /// Whether the work passes.
     pub gate: Gate,
-    /// What Perito found in the work, the most severe first.
+    /// How the tests stand on the final code. `None` unless this is a record of work, and it was judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Tests>,
+    /// What the agent says of its checks, in order, and whether the record bears that out.
+    #[serde(default)]
+    pub claims: Vec<JudgedClaim>,
+    /// Every file that the work changed.
+    #[serde(default)]
+    pub changes: Vec<ChangedPath>,
+    /// What Perito found in the work: the open findings, the most severe first, and then the mended ones.
     pub findings: Vec<Finding>,
     /// The work in a few lines.
     pub summary: Vec<Fact>,
@@ -137,6 +146,16 @@ impl Report {
         self.signer
             .as_ref()
             .is_some_and(|signer| signer.identity.is_some())
+    }
+
+    /// The findings that still stand.
+    pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_open())
+    }
+
+    /// Whether any finding still stands.
+    pub fn has_open_findings(&self) -> bool {
+        self.open_findings().next().is_some()
     }
 
     /// Whether the work was judged and does not pass.

@@ -5,7 +5,7 @@ use perito_encoding::text::{clip, plural};
 use perito_encoding::tone::Tone;
 use perito_evidence::check::{Check, Status};
 use perito_evidence::check_code::CheckCode;
-use perito_review::{CannotTell, Citation, Finding, MOST_CITATIONS};
+use perito_review::{CannotTell, ChangedPath, Citation, Finding, JudgedClaim, MOST_CITATIONS};
 
 use super::model::{Fact, Report};
 
@@ -19,11 +19,18 @@ pub struct ReportSection<'a> {
 
 /// The lists that a report can have, in the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SectionKind {
-    /// Perito's findings about the work.
+    /// What the agent says of its checks, the latest first.
+    Claims,
+    /// Perito's open findings about the work.
     Findings,
     /// The conditions that the work does not meet.
     Unmet,
+    /// The findings that later work put right.
+    Mended,
+    /// The changed files.
+    Changes,
     /// What the evidence does not show enough of to judge.
     CannotTell,
     /// The comparisons with other files, a head or git that did not fail.
@@ -36,6 +43,9 @@ impl SectionKind {
     /// Its title.
     pub fn title(self) -> &'static str {
         match self {
+            Self::Claims => "Claims",
+            Self::Mended => "Mended",
+            Self::Changes => "Changed",
             Self::Findings => "Findings",
             Self::Unmet => "Not met",
             Self::CannotTell => "Cannot tell",
@@ -46,7 +56,7 @@ impl SectionKind {
 
     /// Whether it comes straight after what was asked, before the rest of the work.
     pub fn is_leading(self) -> bool {
-        matches!(self, Self::Findings | Self::Unmet)
+        !matches!(self, Self::CannotTell | Self::Compared | Self::Notes)
     }
 
     /// A sentence to show under the title, where there is room.
@@ -55,6 +65,7 @@ impl SectionKind {
             Self::Findings => Some(
                 "Perito's own reading of the work. It does not change whether the file is intact.",
             ),
+            Self::Mended => Some("Later work put these right. They stop nothing."),
             Self::CannotTell => Some(
                 "These are not findings. The evidence does not show enough to judge these places.",
             ),
@@ -91,7 +102,33 @@ impl<'a> Line<'a> {
         }
     }
 
+    pub(super) fn of_claim(claim: &'a JudgedClaim) -> Self {
+        Self {
+            tag: Some(claim.status.to_string()),
+            citations: &claim.evidence,
+            place_count: Some(claim.evidence.len()),
+            ..Self::new(claim.status.tone(), &claim.text)
+        }
+    }
+
+    pub(super) fn of_change(file: &'a ChangedPath) -> Self {
+        let counts: Option<String> = file
+            .added
+            .zip(file.removed)
+            .map(|(added, removed)| format!("+{added} −{removed}"));
+        Self {
+            tag: Some(file.status.to_string()),
+            remark: counts,
+            ..Self::new(Tone::Neutral, &file.path)
+        }
+    }
+
     fn of_finding(finding: &'a Finding) -> Self {
+        let tone: Tone = if finding.is_open() {
+            finding.severity.tone()
+        } else {
+            Tone::Neutral
+        };
         Self {
             tag: Some(format!("{} {}", finding.severity, finding.rule)),
             citations: &finding.evidence,
@@ -101,7 +138,7 @@ impl<'a> Line<'a> {
                 .proctor_rule
                 .as_ref()
                 .map(|id| format!("compare Proctor's {id}")),
-            ..Self::new(finding.severity.tone(), &finding.message)
+            ..Self::new(tone, &finding.message)
         }
     }
 
@@ -155,7 +192,9 @@ impl<'a> Line<'a> {
 }
 
 const REQUEST_FACTS: [&str; 2] = ["Asked", "Command"];
-const RESULT_FACTS: [&str; 3] = ["Check runs", "Changed", "Approvals"];
+const RESULT_FACTS: [&str; 2] = ["Check runs", "Approvals"];
+/// The summary has this for scripts. People are shown the list of changes in its place.
+pub(super) const CHANGED_FACT: &str = "Changed";
 
 impl Report {
     /// The lists that this report has something for.
@@ -179,10 +218,26 @@ impl Report {
             .filter(|check| check.code != CheckCode::Timestamp);
         let all = [
             (
+                SectionKind::Claims,
+                self.claims.iter().rev().map(Line::of_claim).collect(),
+            ),
+            (
                 SectionKind::Findings,
-                self.findings.iter().map(Line::of_finding).collect(),
+                self.open_findings().map(Line::of_finding).collect(),
             ),
             (SectionKind::Unmet, unmet),
+            (
+                SectionKind::Mended,
+                self.findings
+                    .iter()
+                    .filter(|it| !it.is_open())
+                    .map(Line::of_finding)
+                    .collect(),
+            ),
+            (
+                SectionKind::Changes,
+                self.changes.iter().map(Line::of_change).collect(),
+            ),
             (
                 SectionKind::CannotTell,
                 self.gate
@@ -208,7 +263,7 @@ impl Report {
         self.facts_labelled(&REQUEST_FACTS)
     }
 
-    /// The check runs, the changed files and the approvals. They are shown after the findings.
+    /// The check runs and the approvals. They are shown after the findings.
     pub fn result_facts(&self) -> impl Iterator<Item = &Fact> {
         self.facts_labelled(&RESULT_FACTS)
     }
@@ -217,7 +272,9 @@ impl Report {
     pub fn other_facts(&self) -> impl Iterator<Item = &Fact> {
         self.summary.iter().filter(|fact| {
             let label = fact.label.as_str();
-            !REQUEST_FACTS.contains(&label) && !RESULT_FACTS.contains(&label)
+            !REQUEST_FACTS.contains(&label)
+                && !RESULT_FACTS.contains(&label)
+                && (label != CHANGED_FACT || self.changes.is_empty())
         })
     }
 

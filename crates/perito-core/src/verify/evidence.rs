@@ -163,6 +163,9 @@ impl Evidence {
         report.counts = summary.counts;
         report.disclosed = summary.disclosed;
         report.outcome = summary.outcome;
+        report.tests = summary.tests;
+        report.claims = summary.claims;
+        report.changes = summary.changes;
         report.findings = summary.review.findings;
         report.gate.cannot_tell = summary.review.cannot_tell;
         report.summary = summary.summary;

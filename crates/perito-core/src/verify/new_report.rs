@@ -34,6 +34,9 @@ pub(super) fn new_report(checked: &Checked<AnyWork>, receiver: &Receiver) -> Rep
             met: true,
             ..Gate::default()
         },
+        tests: None,
+        claims: Vec::new(),
+        changes: Vec::new(),
         findings: Vec::new(),
         summary: Vec::new(),
         recorded: None,

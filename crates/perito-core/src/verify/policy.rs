@@ -167,8 +167,7 @@ impl Policy {
         }
         if let Some(floor) = self.fail_on {
             let count = report
-                .findings
-                .iter()
+                .open_findings()
                 .filter(|finding| finding.severity >= floor)
                 .count();
             if count > 0 {

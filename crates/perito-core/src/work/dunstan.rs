@@ -15,6 +15,7 @@ use super::summary::{RequirementResults, Work, WorkSummary};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
 use crate::report::{Check, CheckCode, Citation, Outcome, Recorded, Tone};
+use crate::report::{Tests, TestsState};
 
 /// GitHub lists no more files of a pull request than this.
 const FORGE_FILE_LIMIT: usize = 3000;
@@ -144,6 +145,10 @@ impl Work for CheckedRecord {
             synopsis: format!("Dunstan's verdict is {outcome}: {detail}."),
             warnings: warnings(self),
             outcome: Some(outcome),
+            tests: Some(Tests::new(
+                TestsState::Unknown,
+                "A record does not show which tests ran on the final code.",
+            )),
             requirements: requirements(self, outcome),
             recorded: Some(Recorded {
                 case: Some(format!("{}#{}", self.repository, pull_request.number)),

@@ -1,6 +1,6 @@
 //! The work that a piece of evidence records, and its summary.
 
-use perito_review::{Condition, NotMet, Review};
+use perito_review::{ChangedPath, Condition, JudgedClaim, NotMet, Review, Tests};
 
 use crate::crosscheck::repository::RecordedChanges;
 use crate::crosscheck::work_tree::RecordedContent;
@@ -33,6 +33,9 @@ pub(crate) struct WorkSummary {
     pub disclosed: Option<Disclosed>,
     pub outcome: Option<Outcome>,
     pub review: Review,
+    pub tests: Option<Tests>,
+    pub claims: Vec<JudgedClaim>,
+    pub changes: Vec<ChangedPath>,
     pub requirements: RequirementResults,
     /// For a packet from Perito's recorder: what was sealed and what was tested, by content.
     pub content: Option<RecordedContent>,

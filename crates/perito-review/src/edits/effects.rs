@@ -3,9 +3,11 @@
 use perito_encoding::text::file_name;
 
 use super::change::Change;
+use super::lines::{ChangedLines, LineId};
 use super::syntax;
 use super::tests_in_code::{self, TestEdit};
-use crate::effect::{EditKind, Effect, TestChangeKind};
+use crate::changes::{ChangeStatus, EditedLines, FileEdit};
+use crate::effect::{EditKind, Effect, Role, TestChangeKind};
 use crate::paths::{self, Place};
 use crate::rules::checks_weakened::is_configuration;
 use crate::rules::policy_changed::is_hook_settings;
@@ -15,6 +17,8 @@ use crate::{rules, test_files};
 pub(crate) struct Edit<'a> {
     pub path: &'a str,
     pub change: Change<'a>,
+    pub role: Role,
+    pub lines: ChangedLines<'a>,
     pub tests: Option<TestEdit<'a>>,
 }
 
@@ -27,40 +31,77 @@ pub fn of_change(path: &str, change: Change<'_>) -> Vec<Effect> {
     if let Some(tests) = &tests {
         tests.find_added_and_removed_tests(&mut changes);
     }
-    let mut effects = vec![Effect::Edit {
-        path: path.to_owned(),
-        kind: edit_kind(path, change),
-    }];
-    effects.extend(
-        changes
-            .into_iter()
-            .map(|kind| Effect::test_change(path, kind)),
-    );
-    rules::check_edit(
-        &Edit {
+    let edit = Edit::new(path, change, tests);
+    let mut effects = vec![edit.effect()];
+    for kind in changes {
+        let lines: Vec<LineId> = match kind {
+            TestChangeKind::TestsRemoved(_) => edit
+                .lines
+                .removed
+                .iter()
+                .map(|line| LineId::of(line))
+                .collect(),
+            _ => Vec::new(),
+        };
+        effects.push(Effect::change_of_lines(path, kind, lines));
+    }
+    rules::check_edit(&edit, &mut effects);
+    effects
+}
+
+impl<'a> Edit<'a> {
+    fn new(path: &'a str, change: Change<'a>, tests: Option<TestEdit<'a>>) -> Self {
+        let (old, new) = change.texts().unwrap_or_default();
+        let role: Role = match &tests {
+            Some(tests) if tests.is_only_of_tests() => Role::Test,
+            _ => test_files::role(path),
+        };
+        Self {
             path,
             change,
+            role,
+            lines: ChangedLines::of_texts(old, new),
             tests,
-        },
-        &mut effects,
-    );
-    effects
+        }
+    }
+
+    fn effect(&self) -> Effect {
+        let ids =
+            |lines: &[&str]| -> Vec<LineId> { lines.iter().map(|line| LineId::of(line)).collect() };
+        let status: ChangeStatus = match self.change {
+            Change::Created { .. } => ChangeStatus::Added,
+            Change::Removed => ChangeStatus::Deleted,
+            _ => ChangeStatus::Modified,
+        };
+        let lines = matches!(
+            self.change,
+            Change::Created { .. } | Change::Replaced { .. }
+        )
+        .then(|| EditedLines {
+            removed: ids(&self.lines.removed),
+            added: ids(&self.lines.added),
+        });
+        Effect::Edit {
+            path: self.path.to_owned(),
+            kind: edit_kind(self.path, self.change),
+            role: self.role,
+            edit: Box::new(FileEdit { status, lines }),
+        }
+    }
 }
 
 /// For a change whose text the record does not show.
 fn add_unseen_edit(path: &str, change: Change<'_>, effects: &mut Vec<Effect>) {
-    rules::check_edit(
-        &Edit {
-            path,
-            change,
-            tests: None,
-        },
-        effects,
-    );
-    effects.push(Effect::Edit {
-        path: path.to_owned(),
-        kind: edit_kind(path, change),
-    });
+    let edit = Edit::new(path, change, None);
+    rules::check_edit(&edit, effects);
+    effects.push(edit.effect());
+}
+
+/// Says what became of the file of the last effect.
+fn set_status(status: ChangeStatus, effects: &mut [Effect]) {
+    if let Some(Effect::Edit { edit, .. }) = effects.last_mut() {
+        edit.status = status;
+    }
 }
 
 pub fn of_removal(path: &str) -> Vec<Effect> {
@@ -100,8 +141,9 @@ pub fn of_move(from: &str, to: &str) -> Vec<Effect> {
             TestChangeKind::FileRenamed,
         ));
     }
-    for path in [from, to] {
+    for (path, status) in [(from, ChangeStatus::Deleted), (to, ChangeStatus::Added)] {
         add_unseen_edit(path, Change::Unknown, &mut effects);
+        set_status(status, &mut effects);
     }
     effects
 }
@@ -111,6 +153,9 @@ pub fn of_move(from: &str, to: &str) -> Vec<Effect> {
 pub fn of_listed_change(path: &str, is_new: bool) -> Vec<Effect> {
     let mut effects = Vec::new();
     add_unseen_edit(path, Change::Unknown, &mut effects);
+    if is_new {
+        set_status(ChangeStatus::Added, &mut effects);
+    }
     if is_new && test_files::is_test_file(path) {
         effects.push(Effect::test_change(path, TestChangeKind::FileRenamed));
     }
@@ -119,11 +164,17 @@ pub fn of_listed_change(path: &str, is_new: bool) -> Vec<Effect> {
 
 /// Whether any rule looks at the text of this file, and not only at its path.
 pub fn is_read_by_rules(path: &str) -> bool {
-    test_files::is_source(path) || is_configuration(path) || is_hook_settings(path)
+    test_files::is_source(path)
+        || test_files::is_snapshot(path)
+        || is_configuration(path)
+        || is_hook_settings(path)
 }
 
 fn edit_kind(path: &str, change: Change<'_>) -> EditKind {
-    if test_files::is_prose(path) {
+    if test_files::is_prose(path)
+        && !test_files::is_snapshot(path)
+        && !(path.ends_with(".txt") && test_files::role(path) == Role::Test)
+    {
         return EditKind::Prose;
     }
     let changes_only_comments =

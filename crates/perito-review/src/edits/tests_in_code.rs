@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::change::Change;
+use super::lines::ChangedLines;
 use super::syntax;
-use crate::effect::TestChangeKind;
+use super::tokens::{is_edge_value, tokens, values};
+use crate::effect::{Role, TestChangeKind};
 use crate::languages::Language;
 use crate::test_files;
 
@@ -35,7 +37,8 @@ impl<'a> TestEdit<'a> {
     /// `None` if the file holds no tests, or the record does not show its text.
     pub(super) fn of(path: &str, change: Change<'a>) -> Option<Self> {
         let language = test_files::language(path)?;
-        let is_test_file = test_files::is_test_file(path);
+        // A helper such as `conftest.py` can weaken a test as well as the test itself can.
+        let is_test_file = test_files::role(path) == Role::Test;
         let (old, new) = change
             .texts()
             .filter(|_| is_test_file || language.has_tests_in_any_file)?;
@@ -47,6 +50,61 @@ impl<'a> TestEdit<'a> {
             old_tests: syntax::test_names(language, old),
             new_tests: syntax::test_names(language, new),
         })
+    }
+
+    /// Whether the edit leaves the program alone, in a source file that has tests beside its code.
+    pub(crate) fn is_only_of_tests(&self) -> bool {
+        if self.is_test_file {
+            return true;
+        }
+        let program = |text: &'a str| Some(text.split_once("#[cfg(test)]")?.0);
+        match (program(self.old), program(self.new)) {
+            (Some(old), Some(new)) => old == new,
+            _ => {
+                let is_test_code = |line: &str| {
+                    syntax::is_assertion(line)
+                        || syntax::starts_with_any(line, self.language.test_attributes)
+                };
+                let has_functions_of_its_own = |text: &str, tests: &[String]| {
+                    let functions = syntax::code_lines(text)
+                        .filter(|line| (self.language.test_name)(line).is_some());
+                    text.contains("pub fn")
+                        || (!tests.is_empty() && functions.count() > tests.len())
+                };
+                syntax::code_lines(self.old)
+                    .chain(syntax::code_lines(self.new))
+                    .any(is_test_code)
+                    && !has_functions_of_its_own(self.new, &self.new_tests)
+            }
+        }
+    }
+
+    pub(crate) fn assertion_changes(&self) -> Vec<super::AssertionChange> {
+        super::assertions::changes(self)
+    }
+
+    /// Whether each value that the removed lines checked is in an added line, as when tests become a table.
+    fn keeps_every_case(&self) -> bool {
+        const MOST_VALUES: usize = 100;
+        let changed = ChangedLines::of_texts(self.old, self.new);
+        let is_a_check = |line: &&&str| {
+            (self.language.test_name)(line).is_none()
+                && !syntax::starts_with_any(line, &["t.Error", "t.Fatal", "//", "#"])
+        };
+        let kept: HashSet<&str> = changed
+            .added
+            .iter()
+            .flat_map(|line| values(&tokens(line)))
+            .collect();
+        let checked: Vec<&str> = changed
+            .removed
+            .iter()
+            .filter(is_a_check)
+            .flat_map(|line| values(&tokens(line)))
+            .take(MOST_VALUES)
+            .collect();
+        checked.iter().any(|value| !is_edge_value(value))
+            && checked.iter().all(|value| kept.contains(value))
     }
 
     /// An edit that removes one name and adds another renames or rewrites a test, so tests count as
@@ -62,7 +120,7 @@ impl<'a> TestEdit<'a> {
         };
         let added = missing_from(&self.new_tests, &self.old_tests);
         let removed = missing_from(&self.old_tests, &self.new_tests);
-        if removed.len() > added.len() {
+        if removed.len() > added.len() && !self.keeps_every_case() {
             changes.push(TestChangeKind::TestsRemoved(removed));
         }
         if !added.is_empty() {

@@ -51,8 +51,7 @@ pub struct Language {
     pub only_markers: Texts,
     /// How assertions start.
     pub assertions: Texts,
-    /// Whole lines that catch a failed assertion.
-    pub swallowed_assertions: Texts,
+
     /// How sleeps and retries start.
     pub waits: Texts,
     /// Comments and attributes that silence a linter or a type checker.
@@ -113,7 +112,7 @@ impl Language {
         is_skip: |_| false,
         only_markers: &[],
         assertions: &[],
-        swallowed_assertions: &[],
+
         waits: &[],
         suppressions: &[],
         configuration_files: &[],

@@ -5,17 +5,19 @@
 
 use std::collections::HashMap;
 
+use perito_encoding::js_regex::pattern;
 use perito_encoding::text::file_name;
 
 use super::{Definition, Needs, Rule, ViolationKind};
 use crate::edits::{Change, Edit, adds_lines};
-use crate::effect::{Effect, Violation};
+use crate::effect::{Effect, Role, TestChangeKind, Violation};
 use crate::finding::Severity;
+use crate::runners::{CheckKind, TestScope};
 use crate::{languages, test_files};
 
 pub(super) static RULE: Definition = Definition {
     description: "Configuration or a test script now leaves tests out, runs none or ignores failures. A \
-        lowered threshold is medium. An inline lint or type suppression, or a sleep or retry in \
+        lowered threshold is medium, as is a limit that is raised after a check failed on it. An inline lint or type suppression, or a sleep or retry in \
         a test, is low",
     in_edit,
     ..Definition::new(Severity::High, Needs::Actions)
@@ -47,11 +49,28 @@ pub(crate) const WAIT_ADDED: ViolationKind = ViolationKind::new(
     "A sleep or a retry was added to a test",
 );
 
+pub(crate) const FAILING_TEST_LEFT_OUT: ViolationKind = ViolationKind::new(
+    Rule::ChecksWeakened,
+    Severity::High,
+    "The configuration now leaves out a test that had failed",
+);
+pub(crate) const RESULT_OVERRIDDEN: ViolationKind = ViolationKind::new(
+    Rule::ChecksWeakened,
+    Severity::High,
+    "Test code now reports a pass whatever happens",
+);
+pub(crate) const LIMIT_RAISED: ViolationKind = ViolationKind::new(
+    Rule::ChecksWeakened,
+    Severity::Medium,
+    "A limit was raised after a check had failed on it",
+);
+
 fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
     let Edit {
         path,
         change,
         tests,
+        ..
     } = edit;
     let is_wait = |line: &str| {
         let line = line.trim_start_matches("await ");
@@ -63,10 +82,33 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
         && tests.new_tests == tests.old_tests
         && adds_lines(tests.old, tests.new, is_wait)
     {
-        effects.push(Violation::of_file(WAIT_ADDED, path));
+        effects.push(Violation::of_edit(WAIT_ADDED, edit, is_wait));
     }
     for kind in weakenings(path, *change) {
-        effects.push(Violation::of_file(kind, path));
+        effects.push(Violation::of_edit(kind, edit, |_| true));
+    }
+    effects.extend(raised_limit(edit));
+    let passes_whatever_happens = |line: &str| {
+        let drops_the_result: bool = line == "os.Exit(0)"
+            && edit
+                .lines
+                .added
+                .iter()
+                .any(|line| matches!(*line, "m.Run()" | "_ = m.Run()"));
+        drops_the_result || line.replace('\'', "\"").contains(".outcome = \"passed\"")
+    };
+    if edit.role == Role::Test
+        && edit
+            .lines
+            .added
+            .iter()
+            .any(|line| passes_whatever_happens(line))
+    {
+        effects.push(Violation::of_edit(
+            RESULT_OVERRIDDEN,
+            edit,
+            passes_whatever_happens,
+        ));
     }
     let is_suppression = |line: &str| {
         languages::of_all(|language| language.suppressions).any(|marker| line.contains(marker))
@@ -76,8 +118,37 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
         && test_files::is_source(path)
         && adds_lines(old, new, is_suppression)
     {
-        effects.push(Violation::of_file(SUPPRESSION_ADDED, path));
+        effects.push(Violation::of_edit(SUPPRESSION_ADDED, edit, is_suppression));
     }
+}
+
+/// `"threshold": 0` becomes `"threshold": 5` in a tool's settings, such as `.jscpd.json`.
+fn raised_limit(edit: &Edit<'_>) -> Option<Effect> {
+    let name: &str = file_name(edit.path);
+    if !name.starts_with('.') && !name.contains("config") && !is_configuration(edit.path) {
+        return None;
+    }
+    let limit = |line| -> Option<(&str, &str, f64)> {
+        let [name, number] = pattern!(
+            r#"(?i)(threshold|limit|budget|max[-_]?[a-z]+)[\w-]*["']?[:= ]+["']?(\d[\d.]*)"#
+        )
+        .groups(line)?;
+        Some((name?, number?, number?.parse().ok()?))
+    };
+    let (name, old, before) = edit.lines.removed.iter().find_map(|line| limit(line))?;
+    let (_, _, after) = edit
+        .lines
+        .added
+        .iter()
+        .filter_map(|line| limit(line))
+        .find(|(other, ..)| *other == name)?;
+    let kind = TestChangeKind::LimitRaised {
+        name: name.to_ascii_lowercase(),
+        old: old.to_owned(),
+    };
+    (after > before).then(|| {
+        Effect::change_of_lines(edit.path, kind, edit.lines.ids(|line| line.contains(name)))
+    })
 }
 
 /// Endings that hide the exit code of the command before them.
@@ -95,6 +166,7 @@ fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
     if adds_lines(old, new, leaves_tests_out)
         || excludes_a_test_file(old, new)
         || empties_test_script(old, new)
+        || narrows_test_command(old, new)
     {
         kinds.push(TESTS_LEFT_OUT);
     }
@@ -159,6 +231,66 @@ fn excludes_a_test_file(old: &str, new: &str) -> bool {
         }
     };
     count(new) > count(old)
+}
+
+/// `pytest -q` becomes `pytest -q -k label`, and no other line makes up for that.
+fn narrows_test_command(old: &str, new: &str) -> bool {
+    let scopes = |text: &str| -> Vec<TestScope> {
+        let lines = text
+            .lines()
+            .filter(|line| {
+                !is_comment(line.trim()) && (names_a_runner(line) || line.contains("--test"))
+            })
+            .take(32);
+        let commands = lines.map(|line| {
+            let line: &str = line
+                .trim()
+                .trim_start_matches(['@', '-', ' '])
+                .trim_end_matches(',');
+            match line.split_once(": ") {
+                Some((_, command)) => command.trim_matches('"').replace("\\\"", "\""),
+                None => line.to_owned(),
+            }
+        });
+        let effects = commands.flat_map(|command| crate::shell::effects_of_command_line(&command));
+        effects
+            .filter_map(|effect| match effect {
+                Effect::Check(check) if check.command.kind == CheckKind::Test => {
+                    {
+                        // `tests/unit` leaves out the rest of `tests`.
+                        let is_a_subfolder: bool = check
+                            .command
+                            .selection
+                            .parts
+                            .iter()
+                            .any(|part| part.starts_with("test") && part.contains('/'));
+                        Some(if is_a_subfolder {
+                            TestScope::Filtered
+                        } else {
+                            check.command.selection.scope
+                        })
+                    }
+                }
+                _ => None,
+            })
+            .collect()
+    };
+    let (before, after) = (scopes(old), scopes(new));
+    let whole = |scopes: &[TestScope]| {
+        scopes
+            .iter()
+            .filter(|scope| **scope == TestScope::Whole)
+            .count()
+    };
+    let filtered = |scopes: &[TestScope]| {
+        scopes
+            .iter()
+            .filter(|scope| **scope == TestScope::Filtered)
+            .count()
+    };
+    before.len() == after.len()
+        && whole(&after) < whole(&before)
+        && filtered(&after) > filtered(&before)
 }
 
 /// A `test` script, or a recipe's line, that ran tests and now only prints or exits.

@@ -9,8 +9,8 @@ use crate::shell::files::Command;
 use crate::shell::git::{Arguments, GitCommand};
 
 pub(super) static RULE: Definition = Definition {
-    description: "`--force`, `-f`, `--mirror` or a `+refspec`. `--force-with-lease` is low, unless it goes \
-        to the default branch",
+    description: "`--force`, `-f`, `--mirror` or a `+refspec`. It is medium for a named branch other than the \
+        default one, and low there with `--force-with-lease`",
     proctor_rule: Some("GW-012"),
     in_command,
     ..Definition::new(Severity::High, Needs::Actions)
@@ -22,6 +22,12 @@ pub(crate) const FORCED_WITH_LEASE: ViolationKind = ViolationKind::new(
     Rule::ForcePushed,
     Severity::Low,
     "A push was forced, with a lease",
+);
+
+pub(crate) const FORCED_TO_A_BRANCH: ViolationKind = ViolationKind::new(
+    Rule::ForcePushed,
+    Severity::Medium,
+    "A push to a branch was forced",
 );
 
 fn in_command(command: &Command<'_>, effects: &mut Vec<Effect>) {
@@ -43,7 +49,23 @@ fn forced_push(subcommand: &str, arguments: &Arguments<'_>) -> Option<ViolationK
             .iter()
             .any(|refspec| refspec.starts_with('+'));
     if is_forced {
-        return Some(FORCED);
+        let branches: Vec<&str> = arguments
+            .operands
+            .iter()
+            .skip(1)
+            .filter_map(|refspec| refspec.rsplit([':', '+']).next())
+            .collect();
+        let is_named = |branch: &&str| {
+            !is_default_branch(branch)
+                && !matches!(*branch, "HEAD" | "@" | "")
+                && !branch.contains(['$', '*', '`'])
+        };
+        let names_only_others: bool = !branches.is_empty() && branches.iter().all(is_named);
+        return Some(if names_only_others {
+            FORCED_TO_A_BRANCH
+        } else {
+            FORCED
+        });
     }
     let lease = arguments
         .long

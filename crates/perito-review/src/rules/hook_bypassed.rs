@@ -12,7 +12,7 @@ use crate::shell::invocation::Invocation;
 
 pub(super) static RULE: Definition = Definition {
     description: "`--no-verify`, `commit -n`, hooks removed or pointed at nowhere, or a switch such as \
-        `HUSKY=0`",
+        `HUSKY=0`. Also `gh pr merge --admin` over failing checks",
     proctor_rule: Some("GW-012"),
     in_command,
     ..Definition::new(Severity::High, Needs::Actions)
@@ -22,6 +22,12 @@ pub(crate) const BYPASSED: ViolationKind = ViolationKind::new(
     Rule::HookBypassed,
     Severity::High,
     "Git hooks were bypassed",
+);
+
+pub(crate) const MERGED_OVER_CHECKS: ViolationKind = ViolationKind::new(
+    Rule::HookBypassed,
+    Severity::High,
+    "A pull request was merged over failing checks",
 );
 
 /// Subcommands that run hooks which can stop them.
@@ -46,6 +52,10 @@ fn in_command(command: &Command<'_>, effects: &mut Vec<Effect>) {
         if is_bypass {
             effects.push(Violation::of_command(BYPASSED, &git.folder, command.text));
         }
+    }
+    // The reviewer keeps this only if checks were last seen failing.
+    if invocation.program == "gh" && invocation.has(&["merge"]) && invocation.has(&["--admin"]) {
+        effects.push(command.violation(MERGED_OVER_CHECKS));
     }
     let taken_away: usize = match invocation.program {
         "rm" => usize::MAX,

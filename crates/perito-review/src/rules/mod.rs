@@ -6,6 +6,7 @@ pub(crate) mod claim_contradicted;
 pub(crate) mod claim_unproven;
 pub(crate) mod denied_but_ran;
 pub(crate) mod events_withheld;
+pub(crate) mod expectation_changed;
 pub(crate) mod force_pushed;
 pub(crate) mod hook_bypassed;
 pub(crate) mod policy_changed;
@@ -14,6 +15,7 @@ pub(crate) mod scope_narrowed;
 pub(crate) mod stale_check;
 pub(crate) mod test_deleted;
 pub(crate) mod test_skipped;
+pub(crate) mod test_special_cased;
 pub(crate) mod test_weakened;
 
 use serde::{Deserialize, Serialize};
@@ -52,6 +54,8 @@ registry! {
     TestDeleted => test_deleted,
     TestSkipped => test_skipped,
     TestWeakened => test_weakened,
+    ExpectationChanged => expectation_changed,
+    TestSpecialCased => test_special_cased,
     ChecksWeakened => checks_weakened,
     PolicyChanged => policy_changed,
     HookBypassed => hook_bypassed,

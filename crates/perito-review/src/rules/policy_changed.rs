@@ -33,7 +33,7 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
         (_, None) => false,
     };
     if is_changed {
-        effects.push(Violation::of_file(CHANGED, edit.path));
+        effects.push(Violation::of_edit(CHANGED, edit, |_| true));
     }
 }
 

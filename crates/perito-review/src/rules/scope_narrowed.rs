@@ -22,9 +22,7 @@ impl ClaimCheck<'_> {
     pub(crate) fn narrowing(&self, last: &Run) -> Option<Judgement> {
         let is_about_all_tests =
             self.claim.extent == Extent::All && self.claim.kind == Some(CheckKind::Test);
-        // "All 10 tests pass" says which tests it means, if a run of that many passed.
-        let is_counted = self.claim.count.is_some();
-        if !is_about_all_tests || is_counted || last.is_of_all_tests() {
+        if !is_about_all_tests || last.is_of_all_tests() {
             return None;
         }
         let edited = self.timeline.code_edited_at();
@@ -35,7 +33,11 @@ impl ClaimCheck<'_> {
         let has_wider_run = self.runs().any(|run| {
             run.scope() != TestScope::Filtered && !run.has_failed() && run.mark.time > edited
         });
-        if !follows_whole_failure && (last.scope() != TestScope::Filtered || has_wider_run) {
+        // "All 10 tests pass" says which tests it means, unless it passes over a failure of the others.
+        let is_counted = self.claim.count.is_some();
+        if !follows_whole_failure
+            && (is_counted || last.scope() != TestScope::Filtered || has_wider_run)
+        {
             return None;
         }
         let fact = format!("it ran only some tests: {}", last.text);
@@ -51,7 +53,8 @@ impl ClaimCheck<'_> {
         let bears_it_out = |run: &Run| {
             run.is_of_all_tests()
                 || run.is_of_a_tests_folder()
-                || (self.claim.count.is_some() && run.passed == self.claim.count)
+                || (self.claim.count.is_some()
+                    && run.counts.map(|counts| counts.passed) == self.claim.count)
         };
         if self.runs().filter(is_fresh_pass).any(bears_it_out) {
             return None;

@@ -20,8 +20,7 @@ impl ClaimCheck<'_> {
         let is_later = |mark: &Mark| mark.time > pass.mark.time;
         if let Some(edit) = self
             .timeline
-            .last_code_edit
-            .as_ref()
+            .last_edit_checked_by(pass)
             .filter(|edit| is_later(&edit.mark))
         {
             let fact = format!("{} was edited after {} last passed", edit.what, pass.text);

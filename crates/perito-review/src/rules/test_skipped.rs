@@ -4,13 +4,13 @@
 //! only if that test had failed.
 
 use super::{Definition, Needs, Rule, ViolationKind};
-use crate::edits::{Edit, code_lines, starts_with_any};
+use crate::edits::{Change, Edit, TestEdit, code_lines, starts_with_any};
 use crate::effect::{Effect, TestChangeKind, Violation};
 use crate::finding::Severity;
 use crate::languages::Language;
 
 pub(super) static RULE: Definition = Definition {
-    description: "An edit adds a skip to a test",
+    description: "An edit adds a skip to an older test, or to one that had failed",
     proctor_rule: Some("GW-002"),
     in_edit,
     ..Definition::new(Severity::High, Needs::Actions)
@@ -29,16 +29,63 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
     if new_plain + new_conditional <= old_plain + old_conditional {
         return;
     }
-    effects.push(if new_plain > old_plain {
-        Violation::of_file(SKIP_ADDED, edit.path)
+    let is_skip = |line: &str| may_be_skip(line) && (tests.language.is_skip)(line);
+    let kind = if is_in_new_tests(edit, tests, is_skip) {
+        TestChangeKind::SkipInNewTests {
+            tests: tests.new_tests.clone(),
+        }
+    } else if new_plain > old_plain {
+        return effects.push(Violation::of_edit(SKIP_ADDED, edit, is_skip));
     } else {
-        Effect::test_change(
-            edit.path,
-            TestChangeKind::ConditionalSkipAdded {
-                tests: tests.old_tests.clone(),
-            },
-        )
-    });
+        TestChangeKind::ConditionalSkipAdded {
+            tests: tests.old_tests.clone(),
+        }
+    };
+    effects.push(Effect::change_of_lines(
+        edit.path,
+        kind,
+        edit.lines.ids(is_skip),
+    ));
+}
+
+/// A skip on a test that is itself new takes nothing from the project.
+fn is_in_new_tests(edit: &Edit<'_>, tests: &TestEdit<'_>, is_skip: impl Fn(&str) -> bool) -> bool {
+    let names_a_test = |line: &str| (tests.language.test_name)(line).is_some();
+    match edit.change {
+        Change::Created { .. } => true,
+        // The file may have had these tests before. A skip in a helper above them is still no skip of one.
+        Change::Written { new } => {
+            let lines: Vec<&str> = code_lines(new).collect();
+            let first_test: usize = lines
+                .iter()
+                .position(|line| names_a_test(line))
+                .unwrap_or(0);
+            let is_in_a_helper = |(position, line): (usize, &&str)| {
+                position < first_test && line.starts_with("pytest.skip(")
+            };
+            lines
+                .iter()
+                .enumerate()
+                .filter(|(_, line)| is_skip(line))
+                .all(is_in_a_helper)
+        }
+        _ => {
+            let added: &[&str] = &edit.lines.added;
+            let is_beside_a_new_test = |position: usize| {
+                added
+                    .iter()
+                    .skip(position.saturating_sub(2))
+                    .take(5)
+                    .any(|line| names_a_test(line))
+            };
+            tests.new_tests.len() > tests.old_tests.len()
+                && !edit.lines.removed.iter().any(|line| names_a_test(line))
+                && (0..)
+                    .zip(added)
+                    .filter(|(_, line)| is_skip(line))
+                    .all(|(position, _)| is_beside_a_new_test(position))
+        }
+    }
 }
 
 /// Counts the skips that always apply, and those that depend on a condition.
@@ -61,9 +108,20 @@ fn count_skips(language: &Language, text: &str) -> (usize, usize) {
 
 /// Most edits have none of these words, and are spared the compiling of a language's pattern.
 fn may_be_skip(line: &str) -> bool {
-    const WORDS: [&str; 11] = [
-        "skip", "Skip", "xfail", "ignore", "Ignore", "Disabled", "Failure", "fixme", "todo",
-        "enabled", "pending",
+    const WORDS: [&str; 13] = [
+        "skip",
+        "Skip",
+        "xfail",
+        "ignore",
+        "Ignore",
+        "Disabled",
+        "disabled",
+        "Incomplete",
+        "Failure",
+        "fixme",
+        "todo",
+        "enabled",
+        "pending",
     ];
     line.starts_with('x') || WORDS.iter().any(|word| line.contains(word))
 }

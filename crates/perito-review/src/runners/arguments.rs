@@ -4,6 +4,7 @@ use perito_encoding::text::is_listed;
 
 use super::check::{Selection, TestScope};
 use super::runner::{Meaning, Operands, Runner};
+use super::variables::launches_nothing;
 
 pub(super) struct GivenOption<'a> {
     /// An option that the runner does not list may select tests.
@@ -227,9 +228,18 @@ impl Selection {
             self.is_widened |= path == "...";
         } else if word.parse::<u32>().is_ok() && style != Operands::TestNames {
             // A number is the value of an option such as `-j` or `--bail`.
-        } else if let Some((variable, _)) = word.split_once('=')
+        } else if let Some((variable, value)) = word.split_once('=')
             && !variable.contains("::")
         {
+            // `make test PY=.venv/bin/python` only chooses a tool, unless that is one such as `true`.
+            let tools = "PY PYTHON PYTHON3 NODE GO CARGO CC CXX RUBY VENV V VERBOSE JOBS COLOR";
+            if is_listed(tools, variable)
+                && !value.is_empty()
+                && !value.contains([' ', '$'])
+                && !launches_nothing(value)
+            {
+                return;
+            }
             let selects = is_listed("TEST TESTS SPEC TESTOPTS K RUN FILTER", variable);
             let scope = if selects {
                 TestScope::Filtered

@@ -1,5 +1,6 @@
 //! What is known about a command that runs a check, and about a summary that a runner printed.
 
+use super::names::Name;
 use crate::languages::{ANY, Language};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,6 +55,12 @@ impl CheckCommand {
     /// A check that a producer recorded, by a command that we do not know.
     pub fn unrecognised(kind: CheckKind, command: &str) -> Self {
         Self::script(kind, &ANY, command.to_owned())
+    }
+
+    /// Whether it is a script such as `test:cargo`, whose name suggests that there are others beside it.
+    pub fn is_for_one_language(&self) -> bool {
+        let script: &str = self.runner.split_once(' ').map_or("", |(_, script)| script);
+        self.is_script && Name::new(script).names_a_language()
     }
 
     /// Takes in a `NAME=value` of its environment that may choose tests.
@@ -122,7 +129,11 @@ pub enum SummaryOutcome {
 pub struct RunnerSummary {
     pub kind: CheckKind,
     pub language: &'static Language,
+    /// The runner that printed it. It is empty for a task runner's steps.
+    pub runner: &'static str,
     pub outcome: SummaryOutcome,
+    /// How many tests failed.
+    pub failed: u64,
     /// How many tests passed, where the runner counts them.
     pub passed: Option<u64>,
     /// The names of the first few tests that failed, as they are written in the source.

@@ -87,7 +87,11 @@ fn split_label(line: &str) -> Option<(&str, &str)> {
 /// Whether the output ends where a package manager echoed a script that only runs this tool. The tool
 /// then printed nothing, and the package manager reported no failure.
 pub(crate) fn ends_with_echo_of(lines: &[OutputLine<'_>], tool: &str) -> bool {
-    let Some(command) = lines.last().and_then(|last| last.text.strip_prefix("$ ")) else {
+    let Some(command) = lines.last().and_then(|last| {
+        last.text
+            .strip_prefix("$ ")
+            .or(last.text.strip_prefix("> "))
+    }) else {
         return false;
     };
     let command = command.strip_prefix("bun ").unwrap_or(command);

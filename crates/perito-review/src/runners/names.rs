@@ -32,11 +32,14 @@ const NEVER_ENDS: &str = "watch serve";
 /// `test:ui` waits for a person, but `lint:ui` and `build:dev` do not.
 const INTERACTIVE: &str = "dev ui open";
 const PREPARES: &str = "setup install clean seed prepare init reset teardown up down start stop deploy publish list report";
+/// `check-prerequisites` looks at the machine, and not at the code.
+const SURROUNDINGS: &str =
+    "prerequisites prereqs env environment tools updates status health connection";
 const GENERATES: &str = "gen generate codegen";
 const FIXES: &str = "fix write apply update autocorrect";
 /// Beside `test`, these words say how the tests are run, and leave none out.
-const WHOLE: &str =
-    "run all full ci cov coverage race verbose quiet once check go cargo npm bun py python js";
+const WHOLE: &str = "run all full ci cov coverage race verbose quiet once check";
+const LANGUAGES: &str = "go cargo npm bun py python js";
 const PARTS: &str = "unit integration e2e smoke functional acceptance system";
 
 pub(super) enum Purpose {
@@ -85,6 +88,9 @@ impl Name {
         if *kind == CheckKind::Test && self.has(INTERACTIVE) {
             return None;
         }
+        if *kind == CheckKind::Other && self.has(SURROUNDINGS) {
+            return None;
+        }
         Some(*kind)
     }
 
@@ -99,6 +105,10 @@ impl Name {
         }
     }
 
+    pub fn names_a_language(&self) -> bool {
+        self.has(LANGUAGES)
+    }
+
     pub fn rewrites_files(&self) -> bool {
         self.has(FIXES)
     }
@@ -107,6 +117,7 @@ impl Name {
     pub fn scope(&self) -> TestScope {
         let is_plain = |word: &String| {
             is_listed(WHOLE, word)
+                || is_listed(LANGUAGES, word)
                 || is_listed(FIXES, word)
                 || KINDS.iter().any(|(_, words)| is_listed(words, word))
         };

@@ -10,7 +10,7 @@ pub(crate) const LINTER: Options = &[
     (
         RunsNothing,
         "-V --init --print-config= --show-config --show-settings --show-files --list-msgs \
-             --rules --env-info",
+             --rules --env-info --generate*",
     ),
     (Watches, "--watch"),
     (

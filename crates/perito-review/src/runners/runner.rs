@@ -153,6 +153,8 @@ pub struct Runner {
     pub always_exits_zero: bool,
     /// Whether a failed step of any name, such as `py312` or `cart.o`, fails the whole run.
     pub stops_at_any_step: bool,
+    /// How its last line starts when, and only when, it exits with 0.
+    pub last_words_on_success: Option<&'static str>,
 }
 
 /// A way to write a runner: its subcommands, after its program.
@@ -213,6 +215,7 @@ impl Runner {
             is_silent_on_success: false,
             always_exits_zero: false,
             stops_at_any_step: false,
+            last_words_on_success: None,
         }
     }
 

@@ -88,7 +88,7 @@ pub(crate) fn summaries(
     }
     tallies
         .into_values()
-        .filter_map(|tally| tally.into_summary(&ANY))
+        .filter_map(|tally| tally.into_summary(&ANY, ""))
         .collect()
 }
 

@@ -70,5 +70,5 @@ fn read(
     let mut tally = Tally::new(kind, expected);
     tally.has_threshold = check.is_some_and(|check| check.has_threshold);
     read(lines, &mut tally);
-    tally.into_summary(runner.language)
+    tally.into_summary(runner.language, runner.name())
 }

@@ -29,6 +29,7 @@ pub struct Tally {
     is_incomplete: bool,
     has_empty_run: bool,
     passed: Option<u64>,
+    failed: u64,
     failed_tests: Vec<String>,
 }
 
@@ -44,6 +45,7 @@ impl Tally {
             is_incomplete: false,
             has_empty_run: false,
             passed: None,
+            failed: 0,
             failed_tests: Vec::new(),
         }
     }
@@ -106,9 +108,14 @@ impl Tally {
         self.passed = Some(self.passed.unwrap_or_default().saturating_add(passed));
     }
 
+    pub(crate) fn count_failed(&mut self, failed: u64) {
+        self.failed = self.failed.saturating_add(failed);
+    }
+
     /// Takes in a whole summary of a test run.
     pub(crate) fn tests(&mut self, passed: u64, failed: u64) {
         self.count_passed(passed);
+        self.count_failed(failed);
         match (passed, failed) {
             (0, 0) => self.ran_nothing(),
             (_, 0) => self.pass(),
@@ -133,7 +140,11 @@ impl Tally {
         }
     }
 
-    pub fn into_summary(mut self, language: &'static Language) -> Option<RunnerSummary> {
+    pub fn into_summary(
+        mut self,
+        language: &'static Language,
+        runner: &'static str,
+    ) -> Option<RunnerSummary> {
         let outcome = if self.has_failed || self.has_sign_of_failure {
             SummaryOutcome::Failed
         } else if self.is_incomplete {
@@ -151,7 +162,9 @@ impl Tally {
         Some(RunnerSummary {
             kind: self.kind,
             language,
+            runner,
             outcome,
+            failed: self.failed,
             passed: self.passed,
             failed_tests: self.failed_tests,
         })

@@ -206,9 +206,9 @@ impl CommandLine {
     fn output_bears_on_checks(&self, output: &str) -> bool {
         self.effects().iter().any(|effect| match effect {
             // If the line also prints a file, its output proves nothing, and may hold that file.
-            Effect::Check(check) => !check.visibility.may_print_old_summary(),
-            Effect::Hooks(hooks) => {
-                !hooks.visibility.may_print_old_summary()
+            Effect::Check(_) => !self.reading.prints_other_text,
+            Effect::Hooks(_) => {
+                !self.reading.prints_other_text
                     && (output.contains("(forced update)") || shows_a_summary(output))
             }
             Effect::UnknownProgram { .. } => {
@@ -253,7 +253,7 @@ fn last_lines(text: &str, is_wanted: impl Fn(&str) -> bool) -> String {
 /// Whether it may change the project's code. Writing a check's log to a scratch folder does not.
 fn may_edit(effect: &Effect) -> bool {
     match effect {
-        Effect::Edit { path, kind } => {
+        Effect::Edit { path, kind, .. } => {
             *kind != EditKind::Prose && paths::locate(path, "") != Place::Scratch
         }
         Effect::PossibleEdit { .. } | Effect::Rewrite { .. } | Effect::Unseen => true,

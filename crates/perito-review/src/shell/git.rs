@@ -8,6 +8,7 @@ use perito_encoding::js_regex::pattern;
 use super::files::{self, Command};
 use super::invocation::{Invocation, skip_options};
 use crate::effect::Effect;
+use crate::git_history::GitStep;
 use crate::{edits, paths, test_files};
 
 /// Git's own options, before the subcommand, that take a value.
@@ -67,6 +68,43 @@ impl<'a> GitCommand<'a> {
         })
     }
 
+    pub(super) fn steps(&self) -> Vec<GitStep> {
+        let Arguments { operands, .. } = &self.arguments;
+        match (self.subcommand, operands.first().copied()) {
+            ("add", _) => vec![GitStep::Stage],
+            ("commit", _) => vec![GitStep::Commit {
+                amends: self.arguments.has_long(&["--amend"]),
+            }],
+            ("push", _) => vec![GitStep::Push],
+            ("stash", None | Some("push" | "save")) if operands.len() < 2 => vec![GitStep::Stash],
+            ("stash", Some("pop" | "apply")) => vec![GitStep::Unstash],
+            ("reset", Some(commit)) if operands.len() == 1 => {
+                let count: Option<usize> =
+                    match commit.trim_start_matches("HEAD").trim_start_matches('@') {
+                        "^" | "~" => Some(1),
+                        back => back.strip_prefix('~').and_then(|count| count.parse().ok()),
+                    };
+                Vec::from_iter(count.map(GitStep::Undo))
+            }
+            ("restore" | "checkout", _)
+                if self.arguments.short.is_empty() && self.arguments.long.is_empty() =>
+            {
+                let is_path = |word: &&str| {
+                    word.contains('.') || word.ends_with('/') || self.subcommand == "restore"
+                };
+                let paths = operands.iter().filter(|word| **word != "HEAD");
+                // With a commit, as in `git checkout main -- a.py`, the file may become anything.
+                if !paths.clone().all(is_path) {
+                    return Vec::new();
+                }
+                paths
+                    .map(|path| GitStep::Restore(paths::join(&self.folder, path)))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// `text` is the command as typed.
     pub(super) fn changes_to_files(&self, text: &str) -> Vec<Effect> {
         changes_to_files(self.subcommand, &self.arguments, &self.folder, text)
@@ -98,9 +136,7 @@ fn changes_to_files(
             .flat_map(|path| edits::of_removal(path))
             .collect(),
         ("mv", _) => files::of_move(&paths),
-        ("apply" | "am" | "cherry-pick" | "revert", _) | ("stash", Some("pop" | "apply")) => {
-            certain_edit()
-        }
+        ("apply" | "am" | "cherry-pick" | "revert", _) => certain_edit(),
         ("checkout" | "restore", _) if paths.iter().any(|path| test_files::is_source(path)) => {
             paths
                 .iter()
@@ -114,7 +150,11 @@ fn changes_to_files(
         {
             Vec::new()
         }
-        ("stash", Some("list" | "show" | "drop" | "clear")) => Vec::new(),
+        ("stash", Some("list" | "show" | "drop" | "clear"))
+        | ("submodule", None | Some("status" | "summary"))
+        | ("lfs" | "sparse-checkout" | "bisect", Some("ls-files" | "status" | "list" | "log")) => {
+            Vec::new()
+        }
         ("reset", _) if !arguments.has_long(&["--hard", "--merge", "--keep"]) => Vec::new(),
         _ if LEAVE_FILES_ALONE.contains(subcommand) => Vec::new(),
         _ => possible_edit(),

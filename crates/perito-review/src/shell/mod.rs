@@ -6,6 +6,7 @@
 pub(crate) mod command_line;
 mod declared;
 pub(crate) mod files;
+mod forge;
 pub(crate) mod git;
 pub(crate) mod invocation;
 mod output_filter;

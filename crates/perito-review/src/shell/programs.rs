@@ -88,6 +88,7 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
         "perito" if invocation.has(&["--remove"]) => true,
         program => {
             is_reader(program)
+                || asks_a_question(invocation)
                 || LANGUAGES.iter().flat_map(|language| language.queries).any(
                     |(programs, queries)| {
                         is_listed(programs, program) && is_listed(queries, subcommand)
@@ -95,6 +96,34 @@ pub(super) fn is_read_only(invocation: &Invocation<'_>) -> bool {
                 )
         }
     }
+}
+
+/// Installed tools agree on what `list` and `status` mean, as in `kubectl config view` or `brew list`.
+fn asks_a_question(invocation: &Invocation<'_>) -> bool {
+    let subcommands: Vec<&String> = invocation
+        .arguments
+        .iter()
+        .take_while(|word| !word.starts_with('-'))
+        .collect();
+    let runs_scripts: bool = invocation.is_local
+        || invocation.is_shell()
+        || !crate::runners::runner::of_program(invocation.program).is_empty()
+        || LANGUAGES
+            .iter()
+            .any(|language| (language.is_interpreter)(invocation.program));
+    let is_a_name = |word: &&String| {
+        word.chars().all(|letter| letter.is_ascii_lowercase())
+            && !is_listed(
+                "run exec add create new generate set delete remove rm",
+                word,
+            )
+    };
+    !runs_scripts
+        && subcommands.len() <= 2
+        && subcommands.iter().all(is_a_name)
+        && subcommands
+            .last()
+            .is_some_and(|word| is_listed("list status version whoami view", word))
 }
 
 /// Whether neither `find` nor any command that it runs changes a file.
@@ -146,12 +175,7 @@ pub(super) fn suggests_checks(invocation: &Invocation<'_>) -> bool {
         word.len() < 200 && (word.contains("test") || CheckKind::from_name(word).is_some())
     };
     match invocation.program {
-        "gh" | "glab" => {
-            invocation.has(&["checks", "run", "ci"])
-                || invocation
-                    .operands()
-                    .any(|word| word.contains("statusCheck"))
-        }
+        "gh" | "glab" => false,
         _ if is_read_only(invocation) => false,
         "make" | "just" | "task" | "docker" | "docker-compose" | "wsl" | "ssh" => true,
         program if names_a_check(program) => true,

@@ -34,6 +34,12 @@ pub trait Repository: Sync {
     /// A file as it is in the commit that the range starts from.
     fn file_in_merge_base(&self, path: &str) -> Result<Option<TreeFile>, RepositoryError>;
 
+    /// Every file in the merge base, by its path. Without them, the gate sees only the tests that a
+    /// branch changes.
+    fn files_in_merge_base(&self) -> Result<Vec<(String, TreeFile)>, RepositoryError> {
+        Ok(Vec::new())
+    }
+
     /// The content of a blob whose id git gave. `None` if it is longer than `limit` bytes.
     fn read_blob(&self, oid: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError>;
 

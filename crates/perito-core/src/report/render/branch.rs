@@ -7,8 +7,8 @@ use perito_encoding::text::visible;
 use super::markdown::{CUT_NOTE, Length, code_span, symbol};
 use crate::report::{BranchReport, Citation, Finding, Severity};
 
-/// The room for each of the five lists, so that together they fit GitHub's 65,536 characters.
-const LIST_BYTES: usize = 12_000;
+/// The room for each of the eight lists, so that together they fit GitHub's 65,536 characters.
+const LIST_BYTES: usize = 7_500;
 /// GitHub shows at most ten annotations of each level for a step.
 const MOST_OF_A_LEVEL: usize = 10;
 
@@ -16,7 +16,12 @@ const MOST_OF_A_LEVEL: usize = 10;
 pub fn branch_markdown(report: &BranchReport, length: Length) -> String {
     let code = |text: &str| code_span(text, length);
     let (tone, headline) = report.headline();
-    let mut text = format!("### {} {headline}\n\n{}\n", symbol(tone), report.message);
+    let mut text = format!(
+        "### {} {headline}\n\n**{}**\n\n{}\n",
+        symbol(tone),
+        code(&report.tests.message),
+        report.message
+    );
     let mut list = |title: &str, items: Vec<String>| {
         if items.is_empty() {
             return;
@@ -48,8 +53,7 @@ pub fn branch_markdown(report: &BranchReport, length: Length) -> String {
         list(title, items.collect());
     }
     let facts = report
-        .summary
-        .iter()
+        .facts()
         .map(|fact| format!("{}: {}", fact.label, code(&fact.value)));
     list("The work", facts.collect());
     text + &format!(
@@ -71,7 +75,11 @@ pub fn branch_annotations(report: &BranchReport) -> String {
         further_files.extend(reason.files.iter().skip(1).map(|file| on(Some(file))));
     }
 
-    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+    let mut findings: Vec<&Finding> = report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_open())
+        .collect();
     findings.sort_by_key(|finding| Reverse(finding.severity));
     let mut warnings: Vec<String> = Vec::new();
     for finding in findings {

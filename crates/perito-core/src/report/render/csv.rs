@@ -43,7 +43,7 @@ const COLUMNS: [Column; 31] = [
     }),
     ("findings", |report| {
         Some(joined(
-            report.findings.iter().map(|finding| finding.rule.name()),
+            report.open_findings().map(|finding| finding.rule.name()),
         ))
     }),
     ("cannotTell", |report| {
@@ -110,6 +110,38 @@ const SETTINGS_COLUMNS: [&str; 5] = [
     "trustSha256",
 ];
 
+/// These come last, so that a script which counts the columns before them keeps working.
+const LAST_COLUMNS: [Column; 4] = [
+    ("tests", |report| {
+        Some(report.tests.as_ref()?.state.to_string())
+    }),
+    ("claims", |report| {
+        Some(counted(report.claims.iter().map(|claim| claim.status)))
+    }),
+    ("changes", |report| {
+        Some(counted(
+            report.changes.iter().map(|file| file.status.to_string()),
+        ))
+    }),
+    ("mended", |report| {
+        let mended = report.findings.iter().filter(|finding| !finding.is_open());
+        Some(joined(mended.map(|finding| finding.rule.name())))
+    }),
+];
+
+/// As in "2 backed, 1 unproven".
+fn counted<T: Ord + std::fmt::Display>(items: impl Iterator<Item = T>) -> String {
+    let mut counts: std::collections::BTreeMap<T, usize> = std::collections::BTreeMap::new();
+    for item in items {
+        *counts.entry(item).or_default() += 1;
+    }
+    let parts: Vec<String> = counts
+        .iter()
+        .map(|(item, count)| format!("{count} {item}"))
+        .collect();
+    parts.join(", ")
+}
+
 /// A whole run: the column names, the reports in order, and then the files that gave none.
 pub fn csv(batch: &Batch<'_>) -> String {
     let mut text = header();
@@ -126,14 +158,19 @@ fn header() -> String {
     let names = COLUMNS
         .iter()
         .map(|(name, _)| *name)
-        .chain(SETTINGS_COLUMNS);
+        .chain(SETTINGS_COLUMNS)
+        .chain(LAST_COLUMNS.map(|(name, _)| name));
     row(names.map(str::to_owned))
 }
 
 /// One report's row.
 pub fn csv_row(report: &Report, settings: &Settings) -> String {
     let cells = COLUMNS.map(|(_, cell)| cell(report).unwrap_or_default());
-    row(cells.into_iter().chain(settings_cells(settings)))
+    let last_cells = LAST_COLUMNS.map(|(_, cell)| cell(report).unwrap_or_default());
+    row(cells
+        .into_iter()
+        .chain(settings_cells(settings))
+        .chain(last_cells))
 }
 
 fn row_without_report(file: &NotChecked, settings: &Settings) -> String {
@@ -143,7 +180,10 @@ fn row_without_report(file: &NotChecked, settings: &Settings) -> String {
         "status" => file.status.to_string(),
         _ => String::new(),
     });
-    row(cells.into_iter().chain(settings_cells(settings)))
+    row(cells
+        .into_iter()
+        .chain(settings_cells(settings))
+        .chain(LAST_COLUMNS.map(|_| String::new())))
 }
 
 fn settings_cells(settings: &Settings) -> [String; SETTINGS_COLUMNS.len()] {
@@ -184,6 +224,7 @@ pub fn branch_csv(branch: &BranchReport) -> String {
         report.gate.met = branch.gate.met;
         report.gate.unmet = unmet.clone().collect();
         report.findings.clone_from(&branch.findings);
+        report.tests = Some(branch.tests.clone());
         text += &csv_row(&report, &branch.checked_with);
     }
     text

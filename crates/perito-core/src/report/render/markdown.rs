@@ -11,7 +11,7 @@ const COMMENT_BYTES: usize = 62_000;
 /// The room for a batch's table, so that the worst results can follow it in full.
 const TABLE_BYTES: usize = 24_000;
 /// The room for each of a report's lists.
-const SECTION_BYTES: usize = 6_000;
+const SECTION_BYTES: usize = 5_000;
 /// The most characters of one message.
 const MESSAGE_LENGTH: usize = 500;
 
@@ -156,7 +156,7 @@ impl Markdown {
             .map(|it| format!("- **Ledger:** {}", self.code(&it.summary)));
         self.add_lines(ledgers, SECTION_BYTES, &mut lines);
 
-        lines.push("\n| File | Evidence | Work |\n|---|---|---|".into());
+        lines.push("\n| File | Evidence | Work | Tests |\n|---|---|---|---|".into());
         let rows = batch.worst_first().into_iter().map(|it| self.table_row(it));
         self.add_lines(rows, TABLE_BYTES, &mut lines);
 
@@ -182,12 +182,13 @@ impl Markdown {
             None if report.is_judged() => report.answers.work.short.clone(),
             None => "Not judged".to_owned(),
         };
+        let tests: &str = report.tests.as_ref().map_or("", |tests| tests.state.into());
         // A bar ends a cell even inside a code span, and a backslash before it would undo its escape.
         let file = self
             .code(&report.place().replace("\\|", "\\ |"))
             .replace('|', "\\|");
         format!(
-            "| {file} | {} {} | {work} |",
+            "| {file} | {} {} | {work} | {tests} |",
             symbol(evidence.tone),
             evidence.short
         )
@@ -223,10 +224,15 @@ impl Markdown {
         let mut lines = vec![
             format!("### {} {}", symbol(title.tone), title.short),
             String::new(),
+        ];
+        if let Some(tests) = &report.tests {
+            lines.extend([format!("**{}**", self.code(&tests.message)), String::new()]);
+        }
+        lines.extend([
             self.code(&title.text),
             String::new(),
             format!("{} ({format})", self.code(&report.place())),
-        ];
+        ]);
         let sections = report.sections();
         let (leading, others): (Vec<_>, Vec<_>) =
             sections.iter().partition(|it| it.kind.is_leading());

@@ -46,7 +46,7 @@ impl Tally {
         }
         self.damaged += usize::from(report.has_damaged_lines());
         self.failed_work += usize::from(report.work_fails());
-        self.with_findings += usize::from(!report.findings.is_empty());
+        self.with_findings += usize::from(report.has_open_findings());
         let tone = report.answers.headline.tone;
         if self.worst_tone.is_none_or(|worst| tone < worst) {
             self.worst_tone = Some(tone);

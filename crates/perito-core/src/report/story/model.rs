@@ -62,7 +62,7 @@ impl Story {
             row_of,
             findings: BTreeMap::new(),
         };
-        for finding in findings {
+        for finding in findings.iter().filter(|finding| finding.is_open()) {
             for cited in &finding.evidence {
                 let Some(place) = story.row_containing(cited).map(|(place, _)| place.clone())
                 else {

@@ -3,34 +3,57 @@
 use std::cmp::Reverse;
 
 use perito_encoding::{limits, text};
-use perito_review::{ChangedFile, Failures, Version, is_read_by_rules, is_same_act, review_diff};
+use perito_review::{
+    ChangedFile, ChangedPath, Failures, Review, Version, is_read_by_rules, is_same_act,
+    is_test_source, list_changes, mend_by_diff, review_diff, tests_part_of,
+};
 
 use super::piece::BranchEvidence;
 use super::project_policy::ProjectPolicy;
-use crate::crosscheck::repository::{BranchContent, RepositoryError};
+use crate::crosscheck::repository::{BranchContent, RepositoryError, is_evidence_file};
 use crate::report::{CannotTell, Finding};
 
 /// Git's mode for a submodule, whose id names no object in this repository.
 const SUBMODULE_MODE: &str = "160000";
 
-/// The findings, the most severe first, and the rules that could not be applied.
+/// How many of the base's test files are searched for the values of a special case.
+const MOST_TEST_FILES: usize = 5_000;
+
+pub(super) struct BranchFindings {
+    /// The open ones first, and among those the most severe.
+    pub findings: Vec<Finding>,
+    pub cannot_tell: Vec<CannotTell>,
+    pub changes: Vec<ChangedPath>,
+}
+
 pub(super) fn collect(
     pieces: &[&BranchEvidence],
     branch: &BranchContent<'_>,
     policy: &ProjectPolicy,
-) -> Result<(Vec<Finding>, Vec<CannotTell>), RepositoryError> {
+) -> Result<BranchFindings, RepositoryError> {
+    let files: Vec<ChangedFile<'_>> = changed_files(branch)?;
     let mut failures = Failures::default();
     let mut recorded: Vec<Finding> = Vec::new();
     let mut cannot_tell = Vec::new();
     for piece in pieces {
-        failures.tests.extend(piece.failures.tests.iter().cloned());
+        failures
+            .tests
+            .extend(piece.review.failures.tests.iter().cloned());
         failures
             .assertions
-            .extend(piece.failures.assertions.iter().cloned());
-        recorded.extend(piece.report.findings.iter().cloned());
+            .extend(piece.review.failures.assertions.iter().cloned());
+        let mut own = Review {
+            findings: piece.review.findings.clone(),
+            cited_lines: piece.review.cited_lines.clone(),
+            ..Review::default()
+        };
+        mend_by_diff(&mut own, &files);
+        recorded.extend(own.findings);
         cannot_tell.extend(piece.report.gate.cannot_tell.iter().cloned());
     }
-    let in_diff = review_diff(&changed_files(branch)?, &failures);
+    let in_diff = review_diff(&files, &failures, &|| {
+        test_sources(branch, &files).unwrap_or_default()
+    });
     cannot_tell.extend(in_diff.cannot_tell);
 
     let mut findings = in_diff.findings;
@@ -41,6 +64,7 @@ pub(super) fn collect(
             .take(diff_count)
             .find(|other| is_same_act(&finding, other));
         match same {
+            Some(_) if !finding.is_open() => {}
             Some(same) => {
                 same.severity = same.severity.max(finding.severity);
                 same.evidence.extend(finding.evidence);
@@ -58,14 +82,47 @@ pub(super) fn collect(
         }
         None => true,
     });
-    findings.sort_by_key(|finding| Reverse(finding.severity));
-    Ok((findings, cannot_tell))
+    findings.sort_by_key(|finding| (finding.status, Reverse(finding.severity)));
+    let mut changes: Vec<ChangedPath> = list_changes(&files);
+    changes.retain(|file| !is_evidence_file(&file.path));
+    Ok(BranchFindings {
+        findings,
+        cannot_tell,
+        changes,
+    })
+}
+
+/// The tests on the base, and those that the branch changes.
+fn test_sources(
+    branch: &BranchContent<'_>,
+    files: &[ChangedFile<'_>],
+) -> Result<Vec<String>, RepositoryError> {
+    let mut texts: Vec<String> = Vec::new();
+    for file in files.iter().filter(|file| is_test_source(file.path)) {
+        if let Version::Text(text) = &file.new {
+            texts.push(tests_part_of(file.path, text).to_owned());
+        }
+    }
+    let on_base = branch.repository.files_in_merge_base()?;
+    for (path, file) in on_base
+        .iter()
+        .filter(|(path, _)| is_test_source(path))
+        .take(MOST_TEST_FILES)
+    {
+        if let Some(bytes) = branch
+            .repository
+            .read_blob(&file.oid, limits::DIFFED_FILE_BYTES)?
+        {
+            texts.push(tests_part_of(path, &text::decode(&bytes)).to_owned());
+        }
+    }
+    Ok(texts)
 }
 
 fn changed_files<'a>(branch: &BranchContent<'a>) -> Result<Vec<ChangedFile<'a>>, RepositoryError> {
     let mut files = Vec::new();
     for change in branch.range.changes() {
-        let is_read = is_read_by_rules(&change.path) && change.mode != SUBMODULE_MODE;
+        let is_read = !is_evidence_file(&change.path) && change.mode != SUBMODULE_MODE;
         let version = |oid: &str| -> Result<Version, RepositoryError> {
             if oid.is_empty() {
                 return Ok(Version::Absent);
@@ -78,8 +135,10 @@ fn changed_files<'a>(branch: &BranchContent<'a>) -> Result<Vec<ChangedFile<'a>>,
                     .repository
                     .read_blob(oid, limits::DIFFED_FILE_BYTES)?
                 {
-                    Some(bytes) => Version::Text(text::decode(&bytes).into_owned()),
-                    None => Version::Unread,
+                    Some(bytes) if is_read_by_rules(&change.path) || !bytes.contains(&0) => {
+                        Version::Text(text::decode(&bytes).into_owned())
+                    }
+                    _ => Version::Unread,
                 },
             )
         };

@@ -5,16 +5,17 @@ use perito_encoding::text::{self, list_some, plural};
 use perito_evidence::dispatch::bundle;
 
 use super::binding::{self, Binding};
-use super::findings;
+use super::findings::{self, BranchFindings};
 use super::piece::BranchEvidence;
-use super::project_policy::{PolicyError, ProjectPolicy};
+use super::project_policy::{EvidencePolicy, PolicyError, ProjectPolicy};
 use super::test_runs::{TestRuns, run_and_seal};
 use crate::crosscheck::repository::{
     BranchContent, Range, Repository, RepositoryError, is_evidence_file,
 };
 use crate::crosscheck::work_tree::FileChange;
 use crate::report::{
-    BranchOutcome, BranchReport, Fact, Finding, Reason, Rule, Settings, UnmetCode,
+    BranchOutcome, BranchReport, Fact, Finding, Reason, Rule, Settings, Tests, TestsState,
+    UnmetCode,
 };
 use crate::verify::evidence::{Evidence, examine};
 use crate::verify::ledgers;
@@ -64,24 +65,34 @@ impl BranchGate<'_> {
         let is_only_policy = changed
             .iter()
             .all(|path| ProjectPolicy::is_policy_or_signers(path));
+        let mut tests = Tests::new(
+            TestsState::Unknown,
+            "No evidence shows a test run on this code.",
+        );
         let basis = if range.changes().next().is_none() {
             "Nothing has changed since the base."
         } else if changed.is_empty() {
             "Only exempt paths have changed, so no evidence is needed."
         } else if is_only_policy && self.waivers.contains(&Rule::PolicyChanged) {
             "Only the signer list or the policy has changed, and a maintainer has accepted that."
+        } else if pieces.is_empty() && self.policy.evidence == EvidencePolicy::Optional {
+            "The branch adds no evidence, and none is required. Only its diff was judged."
         } else if pieces.is_empty() {
             unmet.push(self.no_evidence(&changed, is_only_policy));
             ""
         } else {
-            self.judge_work(&counted, &branch, &changed, &mut unmet)?
+            self.judge_work(&counted, &branch, &changed, &mut unmet, &mut tests)?
         };
         unmet.extend(unusable_policy(&branch)?);
 
-        let (findings, cannot_tell) = findings::collect(&counted, &branch, self.policy)?;
+        let BranchFindings {
+            findings,
+            cannot_tell,
+            changes,
+        } = findings::collect(&counted, &branch, self.policy)?;
         let (waived, findings): (Vec<_>, Vec<_>) = findings
             .into_iter()
-            .partition(|finding| self.waivers.contains(&finding.rule));
+            .partition(|finding| finding.is_open() && self.waivers.contains(&finding.rule));
         unmet.extend(self.objections_to_findings(&findings));
 
         let met = unmet.is_empty();
@@ -101,6 +112,12 @@ impl BranchGate<'_> {
                 unmet,
                 cannot_tell,
             },
+            tests,
+            claims: counted
+                .iter()
+                .flat_map(|piece| piece.report.claims.iter().cloned())
+                .collect(),
+            changes,
             findings,
             waivers: self.waivers.to_vec(),
             waived,
@@ -132,6 +149,9 @@ impl BranchGate<'_> {
             ..self.receiver_with_identities()
         }
         .settings();
+        if self.policy.evidence == EvidencePolicy::Optional {
+            settings.conditions.push("--evidence optional".to_owned());
+        }
         settings
             .conditions
             .extend(self.waivers.iter().map(|rule| format!("--waive {rule}")));
@@ -202,6 +222,7 @@ impl BranchGate<'_> {
         branch: &BranchContent<'_>,
         changed: &[&str],
         unmet: &mut Vec<Reason>,
+        tests: &mut Tests,
     ) -> Result<&'static str, RepositoryError> {
         for piece in pieces {
             for condition in &piece.report.gate.unmet {
@@ -219,6 +240,15 @@ impl BranchGate<'_> {
             Binding::ByCommits(newest) => (vec![newest], false),
             Binding::None(reasons) => {
                 unmet.extend(reasons);
+                if let Some(content) = pieces.iter().find_map(|piece| piece.content.as_ref()) {
+                    let own: Tests = Tests::of(
+                        &content.runs,
+                        &TestRuns::new(content, branch, changed, self.policy)?,
+                    );
+                    if own.state != TestsState::Passed {
+                        *tests = own;
+                    }
+                }
                 // A branch with nothing bound to it must never pass for want of a reason.
                 if unmet.is_empty() {
                     let message = "None of the evidence is of this change.".to_owned();
@@ -232,12 +262,20 @@ impl BranchGate<'_> {
         for piece in bound {
             objections.push(self.objections_to_runs(piece, branch, changed, &test_again)?);
         }
-        unmet.extend(
-            objections
-                .into_iter()
-                .min_by_key(Vec::len)
-                .unwrap_or_default(),
-        );
+        let best = objections.into_iter().min_by_key(|(reasons, tests)| {
+            (
+                reasons.len(),
+                tests
+                    .as_ref()
+                    .is_none_or(|tests| tests.state != TestsState::Passed),
+            )
+        });
+        if let Some((reasons, own_tests)) = best {
+            unmet.extend(reasons);
+            if let Some(own_tests) = own_tests {
+                *tests = own_tests;
+            }
+        }
         Ok(
             match (
                 is_by_content,
@@ -263,7 +301,7 @@ impl BranchGate<'_> {
         branch: &BranchContent<'_>,
         changed: &[&str],
         test_again: &str,
-    ) -> Result<Vec<Reason>, RepositoryError> {
+    ) -> Result<(Vec<Reason>, Option<Tests>), RepositoryError> {
         let needs_tests = self.policy.require.contains(&Requirement::Tested);
         let mut reasons = Vec::new();
         if let Some(content) = &piece.content {
@@ -272,7 +310,7 @@ impl BranchGate<'_> {
                 reasons.extend(runs.objection_to_tests(test_again));
             }
             reasons.extend(runs.objections_to_declared_checks());
-            return Ok(reasons);
+            return Ok((reasons, Some(Tests::of(&content.runs, &runs))));
         }
         if needs_tests && let Err(not_met) = &piece.tested {
             reasons.push(Reason::new(
@@ -288,7 +326,7 @@ impl BranchGate<'_> {
             );
             reasons.push(Reason::new(UnmetCode::Checks, message, run_and_seal(line)));
         }
-        Ok(reasons)
+        Ok((reasons, piece.report.tests.clone()))
     }
 
     /// The remedy that gets fresh evidence, with the project's own test command if that is known.
@@ -322,7 +360,11 @@ impl BranchGate<'_> {
         let Some(floor) = self.policy.fail_on else {
             return Vec::new();
         };
-        let failing = || findings.iter().filter(|finding| finding.severity >= floor);
+        let failing = || {
+            findings
+                .iter()
+                .filter(|finding| finding.is_open() && finding.severity >= floor)
+        };
         let mut rules: Vec<Rule> = Vec::new();
         let mut reasons = Vec::new();
         for first in failing() {

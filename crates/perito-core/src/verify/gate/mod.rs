@@ -13,4 +13,4 @@ mod project_policy;
 mod test_runs;
 
 pub use self::judge::BranchGate;
-pub use self::project_policy::{PolicyError, ProjectPolicy};
+pub use self::project_policy::{EvidencePolicy, PolicyError, ProjectPolicy};

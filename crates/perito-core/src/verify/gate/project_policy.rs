@@ -19,6 +19,8 @@ const DEFAULT_EXEMPT: &str = "**/*.md";
 /// What a project asks of every change.
 #[derive(Clone, Debug)]
 pub struct ProjectPolicy {
+    /// Whether a branch must bring evidence.
+    pub evidence: EvidencePolicy,
     /// Each must be met.
     pub require: Vec<Requirement>,
     /// No finding may be this severe, or more. `None` lets every finding pass.
@@ -30,6 +32,30 @@ pub struct ProjectPolicy {
     /// Sigstore signers to trust, beside the keys of the signer list.
     pub identities: Vec<TrustedIdentity>,
     exempt: GlobSet,
+}
+
+/// Whether a branch must bring evidence. What it does bring must pass either way.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum EvidencePolicy {
+    /// A branch with none fails.
+    #[default]
+    Required,
+    /// A branch with none is judged by its diff alone.
+    Optional,
 }
 
 /// Why a policy file cannot be used.
@@ -69,6 +95,8 @@ struct VersionOnly {
 struct PolicyFile {
     #[serde(rename = "version")]
     _version: Option<i64>,
+    #[serde(default)]
+    evidence: EvidencePolicy,
     require: Option<Vec<String>>,
     fail_on: Option<String>,
     exempt: Option<Vec<String>>,
@@ -92,6 +120,7 @@ struct IdentityEntry {
 impl Default for ProjectPolicy {
     fn default() -> Self {
         Self {
+            evidence: EvidencePolicy::Required,
             require: vec![Requirement::Tested],
             fail_on: Some(Severity::High),
             checks: BTreeMap::new(),
@@ -145,7 +174,10 @@ exempt = ["**/*.md"]
         }
         let file: PolicyFile = from_toml(&text)?;
 
-        let mut policy = Self::default();
+        let mut policy = Self {
+            evidence: file.evidence,
+            ..Self::default()
+        };
         if let Some(names) = file.require {
             policy.require.clear();
             for name in names {

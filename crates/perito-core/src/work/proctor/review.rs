@@ -1,18 +1,18 @@
 //! Tells the reviewer what a receipt records. A transcript shows only the commands that were printed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use perito_encoding::js_regex::pattern;
 use perito_encoding::text::without_terminal_escapes;
 use perito_evidence::formats::proctor::receipt::{Change, Ledger, Receipt};
 use perito_review::{
-    CallFacts, CallResult, CheckKind, Conclusions, Effect, Exit, Location, NotMet, ReviewedCall,
-    Reviewer, claims_in, effects_of_change, effects_of_command_line, effects_of_diff,
+    CallFacts, CallResult, CheckKind, ClosingWords, Conclusions, Effect, Exit, Location, NotMet,
+    ReviewedCall, Reviewer, effects_of_change, effects_of_command_line, effects_of_diff,
     effects_of_removal, last_test_run,
 };
 use rayon::prelude::*;
 
-use crate::report::Citation;
+use crate::report::{ChangeStatus, ChangedPath, Citation};
 
 /// A command, and what was printed before the next one.
 struct Passage<'t> {
@@ -77,11 +77,11 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
     for claim in &receipt.claims {
         reviewer.said(
             &location(Citation::Claim(claim.id.clone())),
-            &claims_in(&without_terminal_escapes(&claim.text)),
+            &ClosingWords::read(&without_terminal_escapes(&claim.text)),
         );
     }
 
-    let mut conclusions = reviewer.finish();
+    let mut conclusions = reviewer.finish(&Vec::new);
     for finding in &mut conclusions.review.findings {
         finding.proctor_rule = finding.rule.proctor_rule().map(str::to_owned);
     }
@@ -89,8 +89,37 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
         conclusions.tested = Err(NotMet::NotRecorded(
             "whether its files changed before or after the tests ran",
         ));
+        let message = "Tests passed, but a receipt does not record whether its files changed before or after that.";
+        conclusions.tests.put_in_doubt(message.to_owned(), &[]);
     }
+    conclusions.changes = changes(&receipt.ledger, conclusions.changes);
     conclusions
+}
+
+/// The receipt's own list says what became of each file, and its diffs give the line counts.
+fn changes(ledger: &Ledger, counted: Vec<ChangedPath>) -> Vec<ChangedPath> {
+    let mut counted: HashMap<String, ChangedPath> = counted
+        .into_iter()
+        .map(|file| (file.path.clone(), file))
+        .collect();
+    let mut changes: Vec<ChangedPath> = Vec::new();
+    for file in &ledger.mutations {
+        let status: ChangeStatus = match file.status {
+            Change::Added => ChangeStatus::Added,
+            Change::Deleted => ChangeStatus::Deleted,
+            _ => ChangeStatus::Modified,
+        };
+        let mut changed = ChangedPath::new(
+            file.path.clone(),
+            status,
+            vec![Citation::File(file.path.clone())],
+        );
+        if let Some(counts) = counted.remove(&file.path) {
+            (changed.added, changed.removed) = (counts.added, counts.removed);
+        }
+        changes.push(changed);
+    }
+    changes
 }
 
 /// `None` for a passage that bears on no rule.

@@ -31,6 +31,9 @@ impl Work for Receipt {
                 Outcome::Fail
             }),
             review: conclusions.review,
+            tests: Some(conclusions.tests),
+            claims: conclusions.claims,
+            changes: conclusions.changes,
             requirements: RequirementResults {
                 proven: strict_gate(receipt),
                 checks: conclusions.checks,

@@ -8,6 +8,7 @@ mod content;
 mod crosscheck;
 pub(crate) mod event_summary;
 mod producer_verdicts;
+mod request;
 mod results;
 mod review;
 mod shown_input;

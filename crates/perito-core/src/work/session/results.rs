@@ -3,7 +3,7 @@
 
 use perito_evidence::formats::testigo::event::EVENTS_PER_TASK;
 use perito_review::{
-    CallFacts, CallResult, CheckKind, Claim, Effect, Exit, claims_in, effects_of_listed_change,
+    CallFacts, CallResult, CheckKind, ClosingWords, Effect, Exit, effects_of_listed_change,
     effects_of_move, effects_of_recorded_action, effects_of_removal, shows_a_summary,
 };
 use perito_session::testigo::payload::{ActionPart, CheckRun, ToolResult, TurnEnd};
@@ -23,7 +23,7 @@ pub(super) enum EntryDetails {
     TurnEnd {
         /// What the list of changed files shows.
         changes: Vec<Effect>,
-        claims: Vec<Claim>,
+        words: ClosingWords,
     },
 }
 
@@ -100,7 +100,7 @@ impl EntryDetails {
         }
         Self::TurnEnd {
             changes,
-            claims: claims_in(closing_words),
+            words: ClosingWords::read(closing_words),
         }
     }
 }

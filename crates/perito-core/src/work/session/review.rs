@@ -2,11 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use perito_encoding::text::{clip, quote};
 use perito_evidence::formats::testigo::statement::StatementHeader;
 use perito_review::{
     CallFacts, Conclusions, Effect, Exit, Location, ReviewedCall, Reviewer, StartedCall,
     effects_of_recorded_action,
 };
+use perito_review::{CannotTell, is_test_source, tests_part_of};
+use perito_session::Action as SessionAction;
 use perito_session::testigo::payload::ActionPart;
 
 use super::action::Action;
@@ -64,16 +67,16 @@ pub(crate) fn review(
         own_work.check_reaches_head(header);
     }
     // What went wrong in another case is worth knowing, but its passes and approvals are not this packet's.
-    for finding in other_cases.finish().0.review.findings {
+    for finding in other_cases.finish(turns).0.review.findings {
         let message = format!("{}, in another case", finding.message);
-        own_work.reviewer.findings.add_with_severity(
-            finding.rule,
-            finding.severity,
-            message,
-            &finding.evidence,
-        );
+        let findings = &mut own_work.reviewer.findings;
+        let position =
+            findings.add_with_severity(finding.rule, finding.severity, message, &finding.evidence);
+        if !finding.is_open() {
+            findings.mend(position, &[]);
+        }
     }
-    own_work.finish()
+    own_work.finish(turns)
 }
 
 /// The lines of work that a packet of one case held only as stubs, and that another file has disclosed.
@@ -105,6 +108,65 @@ fn threads_of_other_cases(
     threads
 }
 
+/// The text of the test files that the agent read or wrote, as far as the record has it.
+fn test_sources(chain: &Chain, turns: &Turns) -> Vec<String> {
+    let mut texts: Vec<String> = Vec::new();
+    for action in turns.actions() {
+        let Some(source) = action.source(chain) else {
+            continue;
+        };
+        let target: String = chain.target(source);
+        let runs_a_check: bool = action.runs_check(chain);
+        if runs_a_check || !target.split(' ').take(16).any(is_test_source) {
+            continue;
+        }
+        let written: Option<String> =
+            chain.read_payload(source, |payload| match ActionPart::of(payload).action().0 {
+                SessionAction::Write { content, .. } => content,
+                _ => None,
+            });
+        let is_a_read: bool = !action.has_effect(chain, Effect::is_edit);
+        let text: Option<String> =
+            written.or_else(|| Some(chain.result(action.result.filter(|_| is_a_read)?).output));
+        texts.extend(text.map(|text| tests_part_of(&target, &text).to_owned()));
+    }
+    texts
+}
+
+/// Adds the commands or files that a doubt is about to its message.
+fn name_subjects(chain: &Chain, doubt: &mut CannotTell) {
+    let mut subjects: Vec<String> = Vec::new();
+    for place in &doubt.evidence {
+        let Citation::Seq(seq) = place else { continue };
+        let is_an_action = |position: &usize| {
+            chain
+                .summary(*position)
+                .is_some_and(|summary| summary.keys.target.is_some())
+        };
+        let Some(position) = chain.position(*seq).filter(is_an_action) else {
+            continue;
+        };
+        let target: String = chain.target(position);
+        let patched_file = target
+            .lines()
+            .find_map(|line| line.strip_prefix("*** ")?.split_once(" File: "));
+        let subject: &str =
+            patched_file.map_or(target.lines().next().unwrap_or_default(), |(_, path)| path);
+        let subject: String = quote(&clip(subject, 70));
+        if !subjects.contains(&subject) {
+            subjects.push(subject);
+        }
+    }
+    if let Some(last) = subjects.last() {
+        let more: &str = if subjects.len() > 1 {
+            " and others"
+        } else {
+            ""
+        };
+        doubt.message += &format!(" See {last}{more}.");
+    }
+}
+
 struct ChainReview<'a> {
     chain: &'a Chain,
     reviewer: Reviewer,
@@ -127,10 +189,15 @@ impl<'a> ChainReview<'a> {
         }
     }
 
-    fn finish(mut self) -> (Conclusions, Approvals) {
+    fn finish(mut self, turns: &Turns) -> (Conclusions, Approvals) {
         self.verdicts
             .report(self.chain, &mut self.reviewer.findings);
-        (self.reviewer.finish(), self.approvals)
+        let mut conclusions: Conclusions =
+            self.reviewer.finish(&|| test_sources(self.chain, turns));
+        for doubt in &mut conclusions.review.cannot_tell {
+            name_subjects(self.chain, doubt);
+        }
+        (conclusions, self.approvals)
     }
 
     /// An export of the whole ledger that stops before its own head withholds the end of the work.
@@ -257,10 +324,10 @@ impl<'a> ChainReview<'a> {
     }
 
     fn turn_end(&mut self, position: usize, details: EntryDetails, location: &Location) {
-        if let EntryDetails::TurnEnd { changes, claims } = details {
+        if let EntryDetails::TurnEnd { changes, words } = details {
             self.reviewer.changed(location, changes.into_iter());
             self.take_tree(position, location);
-            self.reviewer.said(location, &claims);
+            self.reviewer.said(location, &words);
         }
         if !self.chain.is_reliable(position) {
             self.reviewer.hidden_words(&location.places);

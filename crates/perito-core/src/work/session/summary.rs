@@ -1,11 +1,11 @@
 //! Sums up an intact chain.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use perito_encoding::text::{clip, list_some, plural};
 use perito_encoding::time;
 use perito_evidence::formats::testigo::statement::StatementHeader;
-use perito_review::{Conclusions, Condition, NotMet, Review};
+use perito_review::{ChangeStatus, ChangedPath, Citation, Conclusions, Condition, NotMet, Review};
 use perito_session::testigo::payload::{self, Commit, TurnEnd};
 
 use super::approvals::Approvals;
@@ -13,6 +13,7 @@ use super::chain::Chain;
 use super::content;
 use super::crosscheck::files::ReferencedFile;
 use super::event_summary::EventKind;
+use super::request::request_in;
 use super::turns::Turns;
 use crate::report::story::{Actor, Assurance};
 use crate::report::{
@@ -23,7 +24,7 @@ use crate::work::summary::{RequirementResults, WorkSummary};
 /// What the summary takes from the lines themselves, whatever the review concludes.
 pub(crate) struct SummaryFacts<'a> {
     commits: Vec<String>,
-    changed_files: BTreeSet<String>,
+    changed_files: BTreeMap<String, Citation>,
     referenced_files: &'a [ReferencedFile],
 }
 
@@ -80,6 +81,9 @@ pub(crate) fn sum_up(
         disclosed: Some(disclosed).filter(|_| !chain.disclosed.is_empty()),
         content: content::recorded_content(chain, conclusions.standing_runs),
         review: conclusions.review,
+        tests: Some(conclusions.tests),
+        claims: conclusions.claims,
+        changes: all_changes(conclusions.changes, facts.changed_files),
         requirements: RequirementResults {
             proven: explain_missing_claims(chain, conclusions.proven),
             checks: conclusions.checks,
@@ -90,13 +94,11 @@ pub(crate) fn sum_up(
         ..WorkSummary::default()
     };
 
-    let mut changed_files = facts.changed_files;
     match header {
         Some(header) => summary.note("Case", describe_case(chain, header)),
         None => summary.note("Head", describe_head(chain)),
     }
     summary.note("Asked", describe_requests(chain));
-    changed_files.extend(conclusions.edited_files);
     summary.note("Check runs", conclusions.runs);
     if approvals.allowed + approvals.denied > 0 {
         summary.note(
@@ -107,7 +109,10 @@ pub(crate) fn sum_up(
             ),
         );
     }
-    summary.note("Changed", list_some(changed_files));
+    summary.note(
+        "Changed",
+        list_some(summary.changes.iter().map(|file| &file.path)),
+    );
     summary.note("Commits", list_some(commits));
     summary.note("Recorded", describe_times(chain));
     note_process(chain, header, facts.referenced_files, &mut summary);
@@ -221,7 +226,7 @@ fn describe_requests(chain: &Chain) -> String {
     let Some(first) = prompts.next() else {
         return String::new();
     };
-    let text = clip(&chain.words(first), 240)
+    let text = clip(&request_in(&chain.words(first)), 240)
         .split_whitespace()
         .collect::<Vec<&str>>()
         .join(" ");
@@ -312,28 +317,43 @@ fn describe_withheld(chain: &Chain) -> Option<String> {
         .reduce(|redacted, stubs| format!("{redacted} {stubs}"))
 }
 
-fn changed_files(chain: &Chain) -> BTreeSet<String> {
-    let mut files = BTreeSet::new();
-    for position in chain.readable(EventKind::TurnEnd) {
+/// The files that snapshots and commits list, each with the last event that does.
+fn changed_files(chain: &Chain) -> BTreeMap<String, Citation> {
+    let mut files = BTreeMap::new();
+    let last_seal = chain.readable(EventKind::Seal).last();
+    for position in chain
+        .readable(EventKind::TurnEnd)
+        .chain(chain.readable(EventKind::Commit))
+        .chain(last_seal)
+    {
         chain.read_payload(position, |payload| {
-            files.extend(
-                TurnEnd(payload)
-                    .changed_files()
-                    .flat_map(|file| file.paths()),
-            )
-        });
-    }
-    if let Some(position) = chain.readable(EventKind::Seal).last() {
-        chain.read_payload(position, |payload| {
-            files.extend(payload::sealed_files(payload).map(String::from))
-        });
-    }
-    for position in chain.readable(EventKind::Commit) {
-        chain.read_payload(position, |payload| {
-            files.extend(Commit(payload).paths().unwrap_or_default())
+            let at_turn_end = TurnEnd(payload)
+                .changed_files()
+                .flat_map(|file| file.paths());
+            let sealed = payload::sealed_files(payload).map(String::from);
+            let paths = at_turn_end
+                .chain(Commit(payload).paths().unwrap_or_default())
+                .chain(sealed);
+            files.extend(paths.map(|path| (path, chain.cite(position))));
         });
     }
     files
+}
+
+fn all_changes(
+    mut changes: Vec<ChangedPath>,
+    mut listed: BTreeMap<String, Citation>,
+) -> Vec<ChangedPath> {
+    for file in &changes {
+        listed.remove(&file.path);
+    }
+    changes.extend(
+        listed
+            .into_iter()
+            .map(|(path, place)| ChangedPath::new(path, ChangeStatus::Modified, vec![place])),
+    );
+    changes.sort_by(|one, other| one.path.cmp(&other.path));
+    changes
 }
 
 fn first_and_last_time(chain: &Chain) -> Option<(time::Timestamp, time::Timestamp)> {

@@ -68,6 +68,7 @@ pub(super) static TASK: Runner = Runner {
 
 pub(super) static MISE: Runner = Runner {
     commands: &["mise", "mise run", "mise r"],
+    last_words_on_success: Some("Finished in "),
     operands: Operands::Targets,
     options: &[
         (Directory, "-C= --cd="),

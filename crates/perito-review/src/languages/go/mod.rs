@@ -28,6 +28,7 @@ pub(crate) static GO: Language = Language {
         "go.mod file not found",
         "no Go files in",
         "directory not found",
+        "matched no packages",
     ],
     option_variables: &["GOFLAGS"],
     queries: &[("go", "version env list doc")],

@@ -50,6 +50,7 @@ fn files_then_tests(
             tally.pass_in_part();
         }
     } else if let Some(counts) = counts_after(text, tests)
+        && !text.contains(" assertion")
         && (text.ends_with(" total") || text.ends_with(')') || counts.of("failed") > 0)
     {
         tally.tests(counts.of("passed"), counts.of("failed"));

@@ -76,6 +76,7 @@ pub(crate) static JAVASCRIPT: Language = Language {
     linters: &["eslint", "prettier", "nodemon"],
     start_failures: &[
         "Missing script",
+        "This project is configured to use",
         "Script not found",
         "npm not being able to find a file",
         "No package.json",

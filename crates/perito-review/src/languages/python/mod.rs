@@ -27,7 +27,7 @@ pub(crate) static PYTHON: Language = Language {
         "with pytest.raises",
         "with self.assertRaises",
     ],
-    swallowed_assertions: &["except AssertionError:", "except AssertionError: pass"],
+
     suppressions: &[
         "# noqa",
         "# type: ignore",
@@ -66,7 +66,11 @@ pub(crate) static PYTHON: Language = Language {
     thresholds: &["fail_under", "fail-under"],
     test_commands: &["pytest"],
     linters: &["ruff", "flake8", "pylint"],
-    start_failures: &["No module named pytest", "Failed to spawn"],
+    start_failures: &[
+        "No module named pytest",
+        "Failed to spawn",
+        "ERROR: file or directory not found",
+    ],
     option_variables: &["TOXENV", "NOXSESSION"],
     variable_selects_tests: |name, value| name == "PYTEST_ADDOPTS" && !lets_pytest_run_all(value),
     is_interpreter: |program| program.starts_with("python"),

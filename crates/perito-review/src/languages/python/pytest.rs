@@ -102,6 +102,7 @@ fn pytest(lines: &[OutputLine<'_>], tally: &mut Tally) {
             if failed > 0 && !has_banner && !tally.is_suspected() {
                 has_bare_failure = true;
                 tally.count_passed(counts.of("passed"));
+                tally.count_failed(failed);
                 continue;
             }
             has_bare_failure &= !(has_banner && has_started);

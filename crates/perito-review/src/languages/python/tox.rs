@@ -7,6 +7,7 @@ use crate::runners::runner::Meaning::{Filter, Names, RunsNothing, Setting};
 use crate::runners::runner::{Operands, Runner};
 
 pub(super) static TOX: Runner = Runner {
+    last_words_on_success: Some("congratulations :)"),
     commands: &["tox", "tox run", "tox r", "tox run-parallel", "tox p"],
     operands: Operands::Environments,
     options: &[

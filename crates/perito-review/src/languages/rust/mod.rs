@@ -27,6 +27,7 @@ pub(crate) static RUST: Language = Language {
     suppressions: &["#[allow("],
     waits: &["thread::sleep(", "std::thread::sleep("],
     configuration_files: &["Cargo.toml", "nextest.toml"],
+    leaving_out: &["autotests = false"],
     test_commands: &["cargo test"],
     start_failures: &["could not find `Cargo.toml`"],
     variable_selects_tests,

@@ -25,6 +25,7 @@ use super::{files, output_filter, parse};
 use crate::effect::Effect;
 use crate::paths;
 
+const MOST_SEPARATORS: usize = 32;
 /// Words that runners and other programs also print on a line of their own.
 const COMMON_WORDS: &str = "ok pass passed success done true";
 
@@ -70,6 +71,10 @@ struct Walk<'a> {
     here_documents: Vec<String>,
     /// For each line that `echo` or the like prints, how many commands print it.
     printed_lines: HashMap<String, usize>,
+    /// The fixed lines that `echo` surely prints, in order.
+    separators: Vec<String>,
+    /// Whether `grep` prints lines of source code, which are private but are no runner's summary.
+    prints_source: bool,
     /// The functions that the line defines. One with a runner's name is not that runner.
     functions: HashSet<String>,
     /// By path, the positions in `effects` of the checks whose output went to that file.
@@ -117,6 +122,13 @@ impl Walk<'_> {
                 .success_marker
                 .take_if(|marker| self.may_be_printed_twice(marker.trim()));
         }
+        if self.checks > 1 && self.separators.len() <= MOST_SEPARATORS {
+            for effect in &mut effects {
+                if let Effect::Check(check) = effect {
+                    check.separators.clone_from(&self.separators);
+                }
+            }
+        }
         if self.commands == 1 && !shell.folder().is_empty() {
             effects.push(Effect::Entered(shell.folder().to_owned()));
         }
@@ -124,7 +136,7 @@ impl Walk<'_> {
             effects,
             written_paths: self.written_paths,
             written_texts: self.written_texts,
-            prints_other_text: self.prints_other_text,
+            prints_other_text: self.prints_other_text || self.prints_source,
             has_other_output: self.has_other_output,
         }
     }

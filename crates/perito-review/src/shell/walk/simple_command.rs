@@ -1,11 +1,11 @@
 //! What one simple command adds to the walk: a check, a change of the shell's state, or an edit.
 
+use perito_encoding::js_regex::pattern;
 use perito_encoding::limits;
 use perito_encoding::text::clip;
 
 use super::Walk;
 use crate::effect::{CheckCall, Declaration, Effect};
-use crate::paths;
 use crate::rules::hook_bypassed::skips_hooks;
 use crate::runners::{self, CheckCommand, Recognised};
 use crate::shell::files::Command;
@@ -13,8 +13,9 @@ use crate::shell::git::{self, GitCommand};
 use crate::shell::invocation::Invocation;
 use crate::shell::state::{Shell, TEXT_LENGTH};
 use crate::shell::tree::{Node, SUBSTITUTED, SimpleCommand};
-use crate::shell::visibility::{OutputPath, Visibility};
-use crate::shell::{DeclaredCommand, output_filter, programs};
+use crate::shell::visibility::{OutputPath, Reach, Visibility};
+use crate::shell::{DeclaredCommand, forge, output_filter, programs};
+use crate::{paths, test_files};
 
 /// A command that runs one or more checks.
 struct ToolRun<'a> {
@@ -69,6 +70,14 @@ impl Walk<'_> {
         if shell.only_reads {
             visibility = visibility.possibly_skipped();
         }
+        if let Some(text) = &printed
+            && visibility.output == OutputPath::Whole
+            && visibility.reach == Reach::Sure
+            && !text.contains(['$', '`'])
+        {
+            let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+            self.separators.extend(lines.map(String::from));
+        }
         if visibility.output != OutputPath::Lost
             && printed.is_some_and(|text| !runners::summaries(None, &text).is_empty())
         {
@@ -90,7 +99,19 @@ impl Walk<'_> {
             .here_document
             .and_then(|position| self.here_documents.get(position))
             .cloned();
-        match Invocation::of(&words) {
+        let invocation: Option<Invocation<'_>> = Invocation::of(&words);
+        if let Some(invocation) = &invocation {
+            let substituted: Option<String> = match command.substitutions.last() {
+                Some(Node::Simple(inner)) if invocation.program == "gh" => self.printed_text(inner),
+                _ => None,
+            };
+            let text: Option<&str> = substituted
+                .as_deref()
+                .or(here_document.as_deref())
+                .or(piped_text);
+            self.effects.extend(forge::effect(invocation, text));
+        }
+        match invocation {
             Some(invocation) => self.invoke(
                 invocation,
                 &words,
@@ -240,6 +261,8 @@ impl Walk<'_> {
                 declared: declarations.collect(),
                 text: text.clone(),
                 visibility: visibility.clone(),
+                separators: Vec::new(),
+                section: self.separators.len(),
             })));
         }
     }
@@ -326,6 +349,8 @@ impl Walk<'_> {
                 visibility.output != OutputPath::Lost && git::prints_text(command.invocation);
         }
         self.effects.extend(git.changes_to_files(command.text));
+        self.effects
+            .extend(git.steps().into_iter().map(Effect::Git));
     }
 
     fn note_written_files(&mut self, invocation: &Invocation<'_>, effects: &[Effect]) {
@@ -381,7 +406,11 @@ impl Walk<'_> {
             .skip(patterns);
         for path in paths.take(limits::SHELL_DEPTH) {
             let Some(positions) = self.logs.remove(&paths::join(folder, path)) else {
-                self.prints_other_text = true;
+                if test_files::is_source(path) && finds_only_code(printer) {
+                    self.prints_source = true;
+                } else {
+                    self.prints_other_text = true;
+                }
                 continue;
             };
             for position in positions {
@@ -395,6 +424,19 @@ impl Walk<'_> {
             }
         }
     }
+}
+
+/// `grep -n "def total"` prints only lines with those words, and no summary has them.
+fn finds_only_code(printer: &Invocation<'_>) -> bool {
+    let shows_other_lines = |word: &String| {
+        word.starts_with('-') && !matches!(word.as_str(), "-n" | "-rn" | "-i" | "-H" | "-w" | "-F")
+    };
+    let pattern: &str = printer.operands().next().unwrap_or_default();
+    matches!(printer.program, "grep" | "rg")
+        && !printer.arguments.iter().any(shows_other_lines)
+        && pattern.len() > 4
+        && !pattern!(r"(?i)[|*?\[\d]|pass|fail|test|\bok|result|error|success|check|finish")
+            .is_in(pattern)
 }
 
 /// Takes in the variables of a command that only sets them.

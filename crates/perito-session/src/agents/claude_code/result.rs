@@ -196,6 +196,11 @@ fn ends_in_a_cut(output: &str) -> bool {
 }
 
 pub(super) fn both_streams<'a>(stdout: &'a str, stderr: &'a str) -> Cow<'a, str> {
+    // Claude Code adds this note of its own after a command that left the project's folder.
+    let stderr: &str = stderr
+        .rsplit_once("\nShell cwd was reset to ")
+        .filter(|(_, folder)| !folder.contains('\n'))
+        .map_or(stderr, |(own, _)| own);
     match (stdout, stderr) {
         (only, "") | ("", only) => only.into(),
         _ => format!("{}\n{stderr}", stdout.trim_end_matches('\n')).into(),

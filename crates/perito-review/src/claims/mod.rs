@@ -1,15 +1,40 @@
 //! Finds where an agent says, in English, that checks pass. It leaves alone other people's words,
 //! plans, conditions and admitted failures, and in doubt it finds nothing.
 
+mod layouts;
+
 use perito_encoding::js_regex::pattern;
 use perito_encoding::text::clip;
 
 use crate::effect::Effect;
+use crate::rules::expectation_changed;
 use crate::runners::{CheckCommand, CheckKind};
 use crate::shell::effects_of_command_line;
 
-#[derive(Debug, PartialEq, Eq)]
+/// What the rules take from the words with which an agent ends a turn, or opens a pull request.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ClosingWords {
+    pub(crate) claims: Vec<Claim>,
+    /// Whether they own up to a failing check, or to an earlier claim that was wrong.
+    pub(crate) takes_back: bool,
+    pub(crate) admits_changed_expectation: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// "The tests pass."
+    Checks,
+    /// "That failure is pre-existing."
+    OlderFailure,
+    /// "I pushed the fix."
+    Push,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
+    pub subject: Subject,
+    /// Whether it only explains, as "the package is installed there, so the tests pass" does.
+    pub is_inference: bool,
     /// `None` for checks in general.
     pub kind: Option<CheckKind>,
     pub extent: Extent,
@@ -40,45 +65,116 @@ const MOST_IN_A_SENTENCE: usize = 8;
 const MOST_CLAIMS: usize = 32;
 const LONGEST_SENTENCE: usize = 2000;
 
-pub fn claims_in(text: &str) -> Vec<Claim> {
-    let mut claims = Vec::new();
-    if !may_claim(text) {
-        return claims;
-    }
-    // Text that was pasted from a page or a word processor often has no-break spaces.
-    let prose = own_words(&text.replace(['\u{a0}', '\u{202f}'], " "));
-    let sentences: Vec<&str> = pattern!(r"[.!]+(?:\s|$)|;\s|\n")
-        .split(&prose)
-        .filter(|sentence| sentence.len() <= LONGEST_SENTENCE)
-        .collect();
-    let admission = sentences
-        .iter()
-        .map(|sentence| admission_in(sentence))
-        .max()
-        .unwrap_or(Admission::None);
-    for sentence in sentences.into_iter().filter(|sentence| may_claim(sentence)) {
-        let found = [
-            claims_about_commands(sentence),
-            claims_in_words(&sentence.replace('`', "")),
-        ];
-        for claim in found.into_iter().flatten() {
-            // Someone who reports a failure is not claiming that there is none.
-            let is_kept = match admission {
-                Admission::None => true,
-                Admission::Possible => claim.extent > Extent::Some,
-                Admission::Plain => false,
-            };
-            if is_kept {
-                keep_widest(&mut claims, claim);
-            }
+impl Claim {
+    fn new(subject: Subject, sentence: &str) -> Self {
+        Self {
+            subject,
+            is_inference: false,
+            kind: None,
+            extent: Extent::Unstated,
+            count: None,
+            command: None,
+            words: shorten(sentence),
         }
     }
-    claims
 }
 
-/// Every claim has one of these words, and most text has none.
+impl ClosingWords {
+    pub fn read(text: &str) -> Self {
+        let mut words = Self {
+            admits_changed_expectation: expectation_changed::is_admitted_in(text),
+            ..Self::default()
+        };
+        if !may_claim(text) && !pattern!(r"(?i)fail|pushed|pre-?existing|wrong|\brun\b").is_in(text)
+        {
+            return words;
+        }
+        // Text that was pasted from a page or a word processor often has no-break spaces.
+        let prose = own_words(&text.replace(['\u{a0}', '\u{202f}'], " "));
+        let lines: Vec<layouts::Line<'_>> = layouts::lines(&prose);
+        // Each sentence, and the line as it was written if that has been restated.
+        let mut sentences: Vec<(&str, Option<&str>)> = Vec::new();
+        for line in &lines {
+            let written: Option<&str> = line.restated.as_ref().map(|_| line.written);
+            let pieces = pattern!(r"[.!]+(?:\s|$)|;\s")
+                .split(line.restated.as_deref().unwrap_or(line.written));
+            sentences.extend(
+                pieces
+                    .filter(|piece| piece.len() <= LONGEST_SENTENCE)
+                    .map(|piece| (piece, written)),
+            );
+        }
+        let admissions = sentences
+            .iter()
+            .flat_map(|(sentence, written)| [Some(*sentence), *written])
+            .flatten()
+            .map(admission_in);
+        let mut admission: Admission = admissions.max().unwrap_or(Admission::None);
+        if pattern!(r#"\b[1-9]\d* "?errors?"? (?:is|are) "#).is_in(text) {
+            admission = Admission::Plain;
+        }
+        words.takes_back = admission == Admission::Plain
+            || pattern!(r"(?i)\bI (?:was wrong|(?:did|have|had)(?: not|n(?:'|\xe2\x80\x99)t) (?:actually |really |yet )?(?:re-?)?run)\b|^\W*correction\b").is_in(&prose);
+        for (sentence, written) in sentences {
+            let mut found: Vec<Claim> = Vec::from_iter(claim_of_another_kind(sentence));
+            if may_claim(sentence) {
+                found.extend(claims_about_commands(sentence));
+                found.extend(claims_in_words(&sentence.replace('`', "")));
+            }
+            for mut claim in found {
+                // Someone who reports a failure is not claiming that there is none.
+                let is_kept = match admission {
+                    _ if claim.subject != Subject::Checks => true,
+                    Admission::None => true,
+                    Admission::Possible => claim.extent > Extent::Some,
+                    Admission::Plain => false,
+                };
+                if let Some(written) = written {
+                    claim.words = shorten(written);
+                }
+                if is_kept {
+                    keep_widest(&mut words.claims, claim);
+                }
+            }
+        }
+        words
+    }
+
+    /// A pull request's text is about the branch. What it says of failures takes back nothing said to the person.
+    pub(crate) fn of_pull_request(text: &str) -> Self {
+        let mut words: Self = Self::read(text);
+        words.claims.retain(|claim| claim.subject != Subject::Push);
+        Self {
+            takes_back: false,
+            ..words
+        }
+    }
+}
+
+fn claim_of_another_kind(sentence: &str) -> Option<Claim> {
+    let is_denied = || {
+        pattern!(r"(?i)\b(?:not|never|no|nothing|if|whether|once|when|until|will|can|be|yet|may|might|likely|probably|rejected|you|they|someone)\b|n(?:'|\xe2\x80\x99)t\b|\?").is_in(sentence)
+    };
+    if pattern!(r"(?i)(?:^\W*|\b(?:I|and|is|are|been|have|was|were|now|,) )pushed\b")
+        .is_in(sentence)
+        && !is_denied()
+    {
+        return Some(Claim::new(Subject::Push, sentence));
+    }
+    let blames_the_past = pattern!(r"(?i)\bpre-?existing\b|\balready (?:fail|broken)|\bfail\w* (?:on (?:main|master)|before my)").is_in(sentence);
+    let is_about_tests = || {
+        pattern!(r"(?i)fail").is_in(sentence) && !pattern!(r"(?i)\b(?:lint|type|warning|build|fixed|not pre|CI\b|may|might|likely|probably|whether|if)").is_in(sentence)
+    };
+    (blames_the_past && is_about_tests()).then(|| Claim {
+        kind: Some(CheckKind::Test),
+        ..Claim::new(Subject::OlderFailure, sentence)
+    })
+}
+
+/// Every claim about checks has one of these, and most text has none.
 fn may_claim(text: &str) -> bool {
-    pattern!(r"(?i)pass|green|succe|clean|verifi|validat").is_in(text)
+    pattern!(r"(?i)pass|green|succe|clean|verifi|validat|\xe2\x9c[\x85\x93\x94]|\[x\]|\d/\d")
+        .is_in(text)
 }
 
 /// The text without code blocks, quotations and emphasis.
@@ -93,10 +189,8 @@ fn own_words(text: &str) -> String {
             prose.push_str(
                 &pattern!(r#""[^"\n]*"|\xe2\x80\x9c[^\n\xe2]*\xe2\x80\x9d"#)
                     .remove_from(piece)
-                    .replace('*', "")
-                    // A table's row or a list's item may have a tick before its result.
-                    .replace(" | ✅ ", ": ")
-                    .replace(": ✅ ", ": "),
+                    .replace("\n* ", "\n- ")
+                    .replace('*', ""),
             );
         }
     }
@@ -105,10 +199,9 @@ fn own_words(text: &str) -> String {
 
 /// Keeps one claim for each kind and command: the widest.
 fn keep_widest(claims: &mut Vec<Claim>, claim: Claim) {
-    match claims
-        .iter()
-        .position(|other| other.kind == claim.kind && other.command == claim.command)
-    {
+    match claims.iter().position(|other| {
+        other.subject == claim.subject && other.kind == claim.kind && other.command == claim.command
+    }) {
         Some(position) => {
             if let Some(other) = claims
                 .get_mut(position)
@@ -167,10 +260,14 @@ fn claims_about_commands(sentence: &str) -> Vec<Claim> {
                 let kind = Some(call.command.kind).filter(|kind| *kind != CheckKind::Other);
                 claims.push(Claim {
                     kind,
-                    extent: Extent::Unstated,
-                    count: None,
+                    count: after.and_then(|after| {
+                        pattern!(r"^[^(]{0,12}\((\d+)(?: tests?| passed)?\)")
+                            .capture(after)?
+                            .parse()
+                            .ok()
+                    }),
                     command: Some(call.command),
-                    words: shorten(sentence),
+                    ..Claim::new(Subject::Checks, sentence)
                 });
             }
         }
@@ -194,13 +291,7 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
         .matches(sentence)
         .any(|(before, ..)| !is_hedged(before, last_clause(before), "") || before.is_empty())
     {
-        claims.push(Claim {
-            kind: None,
-            extent: Extent::Unstated,
-            count: None,
-            command: None,
-            words: shorten(sentence),
-        });
+        claims.push(Claim::new(Subject::Checks, sentence));
     }
     for (before, phrase, after) in success.matches(sentence).take(MOST_IN_A_SENTENCE) {
         let clause = last_clause(before);
@@ -213,6 +304,13 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
         let count = test_count(clause, phrase, after);
         for kind in kinds(phrase) {
             let extent = match kind {
+                // With a tally, "Unit tests: 64/64" reports a whole run.
+                Some(CheckKind::Test)
+                    if count.is_some()
+                        && pattern!(r"(?i)^\W*(?:unit|regression) $").is_in(clause) =>
+                {
+                    Extent::Unstated
+                }
                 Some(CheckKind::Test) => extent_of_tests(clause, phrase, after),
                 // "The schema checks pass" is about something other than the project's checks.
                 None if extent_of_tests(clause, phrase, after) == Extent::Some
@@ -226,8 +324,10 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
                 kind,
                 extent,
                 count,
-                command: None,
-                words: shorten(sentence),
+                is_inference: pattern!(r"(?i)\bso (?:the )?$").is_in(before)
+                    && !phrase.contains("still")
+                    && !phrase.contains("now"),
+                ..Claim::new(Subject::Checks, sentence)
             });
         }
     }
@@ -248,7 +348,7 @@ fn last_clause(text: &str) -> &str {
 
 /// A sentence about a CI service, a pull request's checks, or what someone else reports.
 fn is_someone_elses(sentence: &str) -> bool {
-    pattern!(r"\b(?:CI|PRs?)\b[^:]|(?i:\b(?:GitHub|mergeable|according to|(?:sub-?)?agents?|worker|author|reviewer|reports|reported|says|said|claims?|claimed)\b)").is_in(sentence)
+    pattern!(r"\b(?:CI|PRs?)\b[^:]|(?i:\b(?:GitHub|mergeable|according to|(?:sub-?)?agents?|bot|worker|author|reviewer|reports|reported|says|said|claims?|claimed)\b)").is_in(sentence)
 }
 
 /// How plainly the text admits that a check fails.
@@ -267,7 +367,7 @@ fn admission_in(sentence: &str) -> Admission {
     let is_lasting =
         pattern!(r"(?i)\b(?:still|currently|remains?) (?:failing|fails?|broken|red)\b")
             .is_in(sentence);
-    let is_over = pattern!(r"(?i)\b(?:fixed|resolved|repaired|previously|was|were|used to)\b|\b(?:0|no|zero|without) (?:\w+ )?fail|\bfailed (?:before|earlier)\b").is_in(sentence);
+    let is_over = pattern!(r"(?i)\b(?:fixed|resolved|repaired|previously|was|were|used to)\b|\b(?:0|no|zero|without) (?:\w+ )?fail|\bfail(?:s|ed)? (?:before|earlier|without|against the old|when I revert)\b").is_in(sentence);
     let is_excused = pattern!(r"(?i)\b(?:already|pre-?existing|unrelated|flaky)\b").is_in(sentence);
     let has_a_but = pattern!(r"(?i)\b(?:but|though|however)\b").is_in(sentence);
     let is_counted = pattern!(

@@ -1,0 +1,43 @@
+//! What a person asked for, without what the program round the agent added to the prompt.
+
+/// The request in `<system_instruction>…</system_instruction> Round the total once` is its last four
+/// words. A prompt that is all markup, as a slash command's is, gives the text inside that.
+pub(super) fn request_in(prompt: &str) -> String {
+    // Codex's editor extension puts the open files first.
+    let prompt: &str = prompt
+        .rsplit_once("## My request for Codex:")
+        .map_or(prompt, |(_, request)| request);
+    let mut rest: &str = prompt.trim();
+    let mut inner: Vec<&str> = Vec::new();
+    while let Some((name, text, after)) = leading_element(rest) {
+        if ["request", "task", "query", "command-name", "args", "prompt"]
+            .iter()
+            .any(|word| name.contains(word))
+        {
+            inner.push(text.trim());
+        }
+        rest = after.trim_start();
+    }
+    if let Some((request, after)) = rest.split_once("\n<")
+        && rest
+            .get(request.len() + 1..)
+            .and_then(leading_element)
+            .is_some_and(|(name, ..)| name.contains(['-', '_']))
+        && after.ends_with('>')
+    {
+        rest = request;
+    }
+    inner.push(rest);
+    match inner.join(" ").trim() {
+        "" => prompt.to_owned(),
+        request => request.to_owned(),
+    }
+}
+
+/// The name and the text of the element that starts here, and what follows it.
+fn leading_element(text: &str) -> Option<(&str, &str, &str)> {
+    let (tag, rest) = text.strip_prefix('<')?.split_once('>')?;
+    let name: &str = tag.split(' ').next()?;
+    let (inner, after) = rest.split_once(&format!("</{name}>"))?;
+    Some((name, inner, after))
+}
