@@ -1,6 +1,7 @@
 //! What differs between programming languages. Each has one folder here, with its conventions and its tools.
 
 mod any;
+mod bats;
 mod go;
 mod java;
 mod javascript;
@@ -23,6 +24,7 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &rust::RUST,
     &java::JAVA,
     &ruby::RUBY,
+    &bats::BATS,
     &ANY,
 ];
 
