@@ -2,6 +2,7 @@
 
 mod any;
 mod bats;
+mod dart;
 mod go;
 mod java;
 mod javascript;
@@ -24,6 +25,7 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &rust::RUST,
     &java::JAVA,
     &ruby::RUBY,
+    &dart::DART,
     &bats::BATS,
     &ANY,
 ];
