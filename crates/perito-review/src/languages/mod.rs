@@ -9,6 +9,7 @@ mod javascript;
 mod python;
 mod ruby;
 mod rust;
+mod swift;
 
 use std::fmt;
 
@@ -26,6 +27,7 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &java::JAVA,
     &ruby::RUBY,
     &dart::DART,
+    &swift::SWIFT,
     &bats::BATS,
     &ANY,
 ];
