@@ -3,6 +3,7 @@
 mod any;
 mod bats;
 mod dart;
+mod dotnet;
 mod go;
 mod java;
 mod javascript;
@@ -28,6 +29,7 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &ruby::RUBY,
     &dart::DART,
     &swift::SWIFT,
+    &dotnet::DOTNET,
     &bats::BATS,
     &ANY,
 ];
