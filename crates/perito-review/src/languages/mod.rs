@@ -7,6 +7,7 @@ mod dotnet;
 mod go;
 mod java;
 mod javascript;
+mod php;
 mod python;
 mod ruby;
 mod rust;
@@ -30,6 +31,7 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &dart::DART,
     &swift::SWIFT,
     &dotnet::DOTNET,
+    &php::PHP,
     &bats::BATS,
     &ANY,
 ];
