@@ -4,6 +4,7 @@ mod any;
 mod bats;
 mod dart;
 mod dotnet;
+mod elixir;
 mod go;
 mod java;
 mod javascript;
@@ -32,6 +33,7 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &swift::SWIFT,
     &dotnet::DOTNET,
     &php::PHP,
+    &elixir::ELIXIR,
     &bats::BATS,
     &ANY,
 ];
