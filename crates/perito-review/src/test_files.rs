@@ -126,9 +126,7 @@ pub(super) fn is_folder_among_tests(path: &str) -> bool {
 /// Source code in any common language.
 pub(super) fn is_source(path: &str) -> bool {
     let path = SourcePath::new(path);
-    let others = [
-        "c", "h", "cc", "cpp", "hpp", "cs", "swift", "php", "scala", "ex", "exs", "vue", "svelte",
-    ];
+    let others = ["c", "h", "cc", "cpp", "hpp", "scala", "vue", "svelte"];
     path.language().is_some() || others.contains(&path.extension)
 }
 

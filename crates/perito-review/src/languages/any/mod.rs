@@ -114,11 +114,7 @@ pub(crate) static ANY: Language = Language {
         },
     ],
     runners: &[
-        &other_languages::PHPUNIT,
         &other_languages::CTEST,
-        &other_languages::DOTNET,
-        &other_languages::SWIFT,
-        &other_languages::MIX,
         &other_languages::BAZEL,
         &tasks::MAKE,
         &tasks::JUST,
