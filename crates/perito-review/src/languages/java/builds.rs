@@ -134,7 +134,11 @@ fn maven(lines: &[OutputLine<'_>], tally: &mut Tally) {
         {
             fail(tests, tally);
         } else if text.ends_with("<<< FAILURE!") || text.ends_with("<<< ERROR!") {
-            tally.suspect_test(after_last(before(before(text, " "), "("), "."));
+            // The name of a Kotlin test may hold spaces.
+            let test = [" -- ", " Time elapsed", " <<<", "("]
+                .into_iter()
+                .fold(text, before);
+            tally.suspect_test(after_last(test, "."));
         }
     }
 }
