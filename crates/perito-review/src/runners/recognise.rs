@@ -52,8 +52,11 @@ fn find_runner<'a>(program: &str, words: &'a [String]) -> Option<(&'static Runne
         .iter()
         .find_map(|(subcommands, runner)| {
             let mut arguments = Arguments::read(runner, words);
-            let count = arguments.starts_with(subcommands)?;
-            arguments.operands.drain(..count);
+            // A subcommand that is spelt as an option, as in `node --run`, is no operand.
+            if !subcommands.starts_with("--") || words.first()? != subcommands {
+                let count = arguments.starts_with(subcommands)?;
+                arguments.operands.drain(..count);
+            }
             Some((*runner, arguments))
         })
 }

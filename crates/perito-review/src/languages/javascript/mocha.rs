@@ -1,8 +1,8 @@
-//! Mocha, and the runners like it of which only the exit code is read.
+//! Mocha and Jasmine, and Angular's runner, of which only the exit code is read.
 
 use super::{JAVASCRIPT, JAVASCRIPT_TESTS};
 use crate::runners::CheckKind::Test;
-use crate::runners::lines::{OutputLine, is_duration, leading_count};
+use crate::runners::lines::{Counts, OutputLine, count_of, is_duration, leading_count};
 use crate::runners::runner::Meaning::{Filter, RunsNothing, Setting, Watches};
 use crate::runners::runner::{Runner, Summary};
 use crate::runners::tally::Tally;
@@ -22,7 +22,13 @@ pub(super) static MOCHA: Runner = Runner {
 
 pub(super) static JASMINE: Runner = Runner {
     commands: &["jasmine"],
+    options: &[
+        (Filter, "--filter="),
+        (RunsNothing, "-v"),
+        (Setting, "--random= --seed= --parallel= --fail-fast"),
+    ],
     shared_options: JAVASCRIPT_TESTS,
+    summary: Summary::Distinctive(jasmine),
     ..Runner::new(&JAVASCRIPT, Test)
 };
 
@@ -31,6 +37,31 @@ pub(super) static ANGULAR: Runner = Runner {
     shared_options: JAVASCRIPT_TESTS,
     ..Runner::new(&JAVASCRIPT, Test)
 };
+
+fn jasmine(lines: &[OutputLine<'_>], tally: &mut Tally) {
+    let mut previous = "";
+    for line in lines {
+        let text = line.text;
+        if count_of(text, "spec").is_some()
+            && text.contains(" failure")
+            && let Some(counts) = Counts::read(text)
+        {
+            let others = counts.of("failure failures pending not");
+            let passed = counts.of("spec specs").saturating_sub(others);
+            tally.tests(passed, counts.of("failure failures"));
+        } else if text == "Message:"
+            && let Some((number, name)) = previous.split_once(") ")
+            && number.parse::<u32>().is_ok()
+        {
+            tally.name_failed_test(name);
+        } else if text == "No specs found" {
+            tally.ran_nothing();
+        } else if text.starts_with("Incomplete: fit() or fdescribe() ") {
+            tally.fail();
+        }
+        previous = text;
+    }
+}
 
 fn mocha(lines: &[OutputLine<'_>], tally: &mut Tally) {
     // The count of failures follows the count of passes, but each failed test was numbered before.

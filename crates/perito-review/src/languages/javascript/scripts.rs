@@ -35,6 +35,7 @@ pub(super) static OTHER_PACKAGE_MANAGERS: Runner = Runner {
         "yarn workspaces run",
         "yarn workspaces foreach",
         "yarn workspaces foreach run",
+        "node --run",
         "deno task",
         "lerna run",
     ],
