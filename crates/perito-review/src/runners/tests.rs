@@ -459,6 +459,36 @@ fn summaries_are_told_from_lines_like_them() {
             "Other Failed",
         ),
         (
+            "dotnet test",
+            "Test summary: total: 1, failed: 0, succeeded: 1, skipped: 0, duration: 3.2s\nBuild succeeded in 9.4s",
+            "Test Passed",
+        ),
+        (
+            "dotnet test",
+            "Test summary: total: 1, failed: 0, succeeded: 1, skipped: 0, duration: 3.2s\nBuild failed with 1 error(s) in 9.4s",
+            "Test Failed",
+        ),
+        (
+            "bats test",
+            "1..3\nok 1 totals\nok 2 sums",
+            "Test PassedInPart",
+        ),
+        (
+            "swift test",
+            "Build complete! (1s)\nTest Case 'A.testB' started\n◇ Test run started.\n✔ Test c() passed after 0.1 seconds.\n✔ Test run with 1 test passed after 0.1 seconds.",
+            "Test PassedInPart",
+        ),
+        (
+            "make test",
+            "+2: All tests passed, I think\n3 tests, 0 failures\nNo issues found!\nok 1 totals",
+            "",
+        ),
+        (
+            "composer test",
+            "OK (1 test, 1 assertion)\nScript phpstan handling the test event returned with error code 1",
+            "Test Passed, Test Failed",
+        ),
+        (
             "golangci-lint run",
             "2 issues:\n* errcheck: 2",
             "Lint Failed",
@@ -477,4 +507,90 @@ fn summaries_are_told_from_lines_like_them() {
         }
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+#[test]
+fn commands_of_dart_swift_dotnet_php_elixir_and_bats_are_recognised() {
+    assert_checks(&[
+        ("bats -r test", "bats: Test Part test"),
+        ("bats test/cart.bats", "bats: Test Filtered test/cart.bats"),
+        ("bats -f refund .", "bats: Test Filtered"),
+        ("fvm flutter test --coverage", "flutter test: Test Whole"),
+        ("dart test -N refund", "dart test: Test Filtered"),
+        ("flutter analyze --no-pub", "flutter analyze: Lint Whole"),
+        (
+            "dart format -o none --set-exit-if-changed .",
+            "dart format: Format Whole",
+        ),
+        ("dart format .", "Rewrite"),
+        ("swift build -c release", "swift build: Build Whole"),
+        (
+            "xcrun swift test --filter Cart",
+            "swift test: Test Filtered",
+        ),
+        ("swift test list", "Query"),
+        (
+            "xcodebuild -scheme Shop -destination 'name=iPhone 17' clean test",
+            "xcodebuild test: Test Part Shop",
+        ),
+        (
+            "xcodebuild test -only-testing:ShopTests/CartTests",
+            "xcodebuild test: Test Filtered",
+        ),
+        (
+            "dotnet test -c Release --no-build -v:q",
+            "dotnet test: Test Whole",
+        ),
+        (
+            "dotnet test --filter Name~Refund",
+            "dotnet test: Test Filtered",
+        ),
+        ("dotnet test --list-tests", "Query"),
+        ("dotnet build", "dotnet build: Build Whole"),
+        (
+            "php -d memory_limit=1G vendor/bin/phpunit",
+            "phpunit: Test Whole",
+        ),
+        ("./vendor/bin/pest --parallel", "pest: Test Whole"),
+        (
+            "php artisan test --testsuite=Unit",
+            "php artisan test: Test Part Unit",
+        ),
+        ("php artisan migrate", "Other"),
+        (
+            "composer test -- --filter refund",
+            "composer test: Test Filtered",
+        ),
+        ("composer run-script lint", "composer lint: Lint Whole"),
+        ("composer require --dev phpunit/phpunit", "Other"),
+        ("composer validate", "Other"),
+        (
+            "phpstan analyse --generate-baseline",
+            "phpstan: Typecheck Whole no-proof",
+        ),
+        ("phpstan clear-result-cache", "Other"),
+        ("MIX_ENV=test mix test --trace", "mix test: Test Whole"),
+        (
+            "mix test test/cart_test.exs:3",
+            "mix test: Test Filtered test/cart_test.exs:3",
+        ),
+        ("mix test --failed", "mix test: Test Filtered"),
+        (
+            "mix credo --mute-exit-status",
+            "mix credo: Lint Whole no-proof",
+        ),
+        ("mix format --check-formatted", "mix format: Format Whole"),
+        ("mix format", "Rewrite"),
+    ]);
+}
+
+#[test]
+fn node_runs_a_package_script_only_where_run_comes_first() {
+    assert_checks(&[
+        ("node --run test", "npm test: Test Whole"),
+        ("node --run test -- -t refund", "npm test: Test Filtered"),
+        ("node --run lint", "npm lint: Lint Whole"),
+        ("node --run dev", "Other"),
+        ("node test --run", "Other"),
+    ]);
 }
