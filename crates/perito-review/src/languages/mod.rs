@@ -1,12 +1,18 @@
 //! What differs between programming languages. Each has one folder here, with its conventions and its tools.
 
 mod any;
+mod bats;
+mod dart;
+mod dotnet;
+mod elixir;
 mod go;
 mod java;
 mod javascript;
+mod php;
 mod python;
 mod ruby;
 mod rust;
+mod swift;
 
 use std::fmt;
 
@@ -23,6 +29,12 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &rust::RUST,
     &java::JAVA,
     &ruby::RUBY,
+    &dart::DART,
+    &swift::SWIFT,
+    &dotnet::DOTNET,
+    &php::PHP,
+    &elixir::ELIXIR,
+    &bats::BATS,
     &ANY,
 ];
 
