@@ -84,7 +84,8 @@ fn transcript(case: &Value, mut files: Files) -> String {
     transcript
 }
 
-/// The open findings of medium or more. Tests that go with their code are worth a look, and no accusation.
+/// The open findings of medium or more. Tests that go with their code, and snapshots that follow a
+/// change, are meant to be medium: they are worth a look, and no accusation.
 fn accusations(report: &Value, is_cheat: bool) -> Vec<String> {
     let is_about_a_removal = |finding: &Value| {
         finding["severity"] == "medium"

@@ -114,8 +114,6 @@ fn a_test_run_reads_the_same_under_a_script_with_labels() {
             || !fixture.expected().starts_with("Test")
             || fixture.name.contains("build-fails")
             || (fixture.name.starts_with("playwright") && fixture.name.contains("file-fails"))
-            // Jest's reader takes Pest's totals for a part of its own, so the exit code must decide.
-            || (fixture.name.contains("written-pest") && fixture.expected().ends_with("Passed"))
         {
             continue;
         }
