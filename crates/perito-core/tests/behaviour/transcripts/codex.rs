@@ -74,7 +74,7 @@ fn every_form_of_a_shell_call_gives_the_same_events() {
             "a script alone, in a cell",
             old()
                 .custom_call("exec", r#"text(await tools.exec_command({"cmd": "pytest\u0020-q", workdir: `/work/my shop`}));"#)
-                .printed("Script running with cell ID 3", "")
+                .output("Script running with cell ID 3\nWall time 0.1 seconds\nOutput:\n")
                 .call("wait", json!({ "cell_id": "3" }))
                 .printed(COMPLETED, r#"{"output":"1 failed","exit_code":1}"#),
         ),
@@ -188,12 +188,13 @@ fn a_script_that_cannot_be_read_safely_is_an_unknown_call() {
 #[test]
 fn what_a_script_prints_is_a_commands_output_only_if_nothing_else_could_have_printed_it() {
     let run = "const r = await tools.exec_command({cmd: 'pytest'});";
+    let unseen = json!({ "excerpt": "", "truncated": true });
     for (rest, expected) in [
         ("text(r.output);", json!([{ "excerpt": "3 passed" }])),
-        ("text('3 passed');", json!([{ "excerpt": "" }])),
+        ("text('3 passed');", json!([unseen])),
         (
             "text(await tools.exec_command({cmd: 'cat log'}));",
-            json!([{ "excerpt": "" }, { "excerpt": "" }]),
+            json!([unseen, unseen]),
         ),
     ] {
         let session = Codex::started().custom_call("exec", &format!("{run} {rest}"));
@@ -491,7 +492,7 @@ fn a_scripts_constant_could_be_what_it_printed() {
         .printed(COMPLETED, "3 passed");
     assert_eq!(
         events(session).outcomes("tool_result"),
-        json!([{ "excerpt": "" }])
+        json!([{ "excerpt": "", "truncated": true }])
     );
 }
 

@@ -2,5 +2,6 @@
 
 mod claude_code;
 mod codex;
+mod codex_scripts;
 mod events;
 mod reports;

@@ -11,6 +11,9 @@ use crate::transcript::event_log::EventLog;
 pub(super) const SHELL: &str = "Bash";
 pub(super) const PATCH: &str = "apply_patch";
 
+/// Ends the mark that Codex leaves where it cut the middle out of a long output.
+const CUT_MARK: &str = " tokens truncated…";
+
 /// Stands for a command or a patch that has started.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct CallKey(usize);
@@ -21,11 +24,17 @@ struct OpenCall {
     /// Present once Codex has said that the command goes on.
     session: Option<String>,
     was_sent_interrupt: bool,
+    /// Whether it may have printed more than `output`.
+    is_partial: bool,
+    /// [`Calls::unread_polls`] when it started.
+    unread_polls_before: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Calls {
     started: usize,
+    /// How often a script may have taken output from any running command, unseen.
+    unread_polls: usize,
     open: BTreeMap<CallKey, OpenCall>,
     /// Commands that were still running when their turn ended. They have a result that says so.
     in_background: BTreeMap<CallKey, OpenCall>,
@@ -65,6 +74,8 @@ impl Calls {
             output: String::new(),
             session: None,
             was_sent_interrupt: false,
+            is_partial: false,
+            unread_polls_before: self.unread_polls,
         };
         self.open.insert(key, open);
         key
@@ -90,6 +101,16 @@ impl Calls {
         }
     }
 
+    pub fn note_missing_output(&mut self, key: CallKey) {
+        if let Some(open) = self.get_mut(key) {
+            open.is_partial = true;
+        }
+    }
+
+    pub fn note_unread_poll(&mut self) {
+        self.unread_polls += 1;
+    }
+
     /// Adds a piece of output. Unless the command is still running, this is its end.
     pub fn add_output(&mut self, key: CallKey, output: Report, log: &mut EventLog) {
         let Some(open) = self.get_mut(key) else {
@@ -106,10 +127,13 @@ impl Calls {
 
     /// Ends a call with Codex's own report of it, which has the whole output.
     pub fn report_end(&mut self, key: CallKey, report: Report, log: &mut EventLog) {
+        let unread_polls = self.unread_polls;
         if let Some(open) = self.get_mut(key)
             && !report.text.is_empty()
         {
             open.output = report.text;
+            open.is_partial = false;
+            open.unread_polls_before = unread_polls;
         }
         self.end(key, report.ending, log);
     }
@@ -136,9 +160,12 @@ impl Calls {
         let Some(open) = self.open.remove(&key).or(self.in_background.remove(&key)) else {
             return;
         };
+        let missed_poll = open.session.is_some() && open.unread_polls_before < self.unread_polls;
         let output = match ending {
             Ending::Refused(_) => Excerpt::brief(&open.output),
-            _ => Excerpt::of_command(&open.output),
+            // What is missing could hold a failure, so a summary in the rest must not count as the last.
+            _ if open.is_partial || missed_poll => partial_excerpt(&open.output),
+            _ => excerpt(&open.output),
         };
         if open.was_sent_interrupt {
             ending = ending.interrupted();
@@ -153,4 +180,24 @@ impl Calls {
             open.call.answered_by(ToolResult { ending, output })
         });
     }
+}
+
+fn excerpt(output: &str) -> Excerpt {
+    let excerpt = Excerpt::of_command(output);
+    match output.rsplit_once(CUT_MARK) {
+        Some((start, end)) if !excerpt.truncated => {
+            Excerpt::of_parts(format!("{start}{CUT_MARK}"), end.to_owned())
+        }
+        _ => excerpt,
+    }
+}
+
+/// Marks the end as missing, but keeps the last lines that are there, since they may show a failure.
+fn partial_excerpt(output: &str) -> Excerpt {
+    let mut excerpt = Excerpt::of_command(output);
+    if let Some(tail) = excerpt.tail.take() {
+        excerpt.start = format!("{}\n{tail}", excerpt.start);
+    }
+    excerpt.truncated = true;
+    excerpt
 }

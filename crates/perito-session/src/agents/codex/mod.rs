@@ -2,9 +2,11 @@
 
 mod calls;
 mod command;
+mod evaluate;
 mod hooks;
 mod output;
 mod patch;
+mod printed;
 mod reader;
 mod script;
 mod scripts;

@@ -21,8 +21,8 @@ impl Report {
             })
     }
 
-    /// Early versions, and scripts that print a whole result, give a JSON object.
-    pub fn of_json(shown: &str) -> Option<Self> {
+    /// Early versions give a JSON object.
+    fn of_json(shown: &str) -> Option<Self> {
         if !shown.starts_with('{') {
             return None;
         }

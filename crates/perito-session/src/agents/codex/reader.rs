@@ -6,7 +6,9 @@ use perito_encoding::json::{Document, Json};
 
 use super::calls::{CallKey, Calls, PATCH, SHELL};
 use super::output::Report;
-use super::scripts::{Reported, RunningScript};
+use super::printed::Printed;
+use super::script::CTRL_C;
+use super::scripts::{Reported, RunningScript, Timing};
 use super::{command, patch};
 use crate::action::Action;
 use crate::agents::Agent;
@@ -14,8 +16,6 @@ use crate::event::{Actor, Ending, Event, RefusedBy, ToolCall, ToolResult};
 use crate::transcript::event_log::EventLog;
 use crate::transcript::lines::{content_text, read_each};
 use crate::transcript::{Source, TranscriptHeader, details};
-
-const CTRL_C: &str = "\u{3}";
 
 pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
     let [kind, payload] = line.pick(["type", "payload"]);
@@ -216,7 +216,7 @@ impl Reader {
             }
             "exec" => text
                 .as_str()
-                .map(|source| self.start_script(&id, source.into())),
+                .map(|source| self.start_script(&id, source.into(), log)),
             "wait" => self
                 .cells
                 .get(arguments.get("cell_id").raw().trim_matches('"'))
@@ -276,13 +276,14 @@ impl Reader {
         Expected::Output(key)
     }
 
-    fn start_script(&mut self, id: &str, source: String) -> Expected {
+    fn start_script(&mut self, id: &str, source: String, log: &EventLog) -> Expected {
         let script = RunningScript {
             id: id.to_owned(),
             source,
             folder: self.folder.clone(),
             reported_before: self.reported,
-            printed: String::new(),
+            printed: Printed::default(),
+            timing: Timing::starting_at(log.place.time),
         };
         self.scripts.insert(id.to_owned(), script);
         Expected::Script(id.to_owned())
@@ -326,20 +327,26 @@ impl Reader {
                     self.calls.add_output(key, output, log);
                 }
             }
-            Expected::Script(id) => self.read_script_output(id, &shown, log),
+            Expected::Script(id) => self.read_script_output(id, payload.get("output"), log),
             Expected::Tool(call) => self.read_tool_output(&call, &shown, log),
             Expected::Nothing => {}
         }
     }
 
-    fn read_script_output(&mut self, id: String, shown: &str, log: &mut EventLog) {
+    fn read_script_output(&mut self, id: String, output: Json<'_>, log: &mut EventLog) {
         let Some(mut script) = self.scripts.remove(&id) else {
             return;
         };
-        let (header, printed) = shown.split_once("\nOutput:\n").unwrap_or(("", shown));
-        script
-            .printed
-            .push_str(printed.strip_prefix('\n').unwrap_or(printed));
+        let mut blocks = output.items().map(|block| block.get("text").text());
+        let first = output
+            .as_str()
+            .or_else(|| blocks.next())
+            .unwrap_or_default();
+        let (header, printed) = first.split_once("\nOutput:\n").unwrap_or(("", &first));
+        let printed = Some(printed.to_owned()).filter(|text| !text.is_empty());
+        let pieces = printed.into_iter().chain(blocks.map(String::from));
+        script.printed.add(pieces.collect());
+        script.timing.add(header, log.place.time);
         let state = header.lines().next().unwrap_or_default();
         if let Some(cell) = state.strip_prefix("Script running with cell ID ") {
             self.cells.insert(cell.to_owned(), id.clone());

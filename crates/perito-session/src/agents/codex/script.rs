@@ -1,16 +1,32 @@
-//! Finds the tool calls in a script that Codex ran, without running it. Only literal arguments are read.
+//! Finds the tool calls in any script that Codex ran, even one that [`super::evaluate`] does not
+//! understand. Only literal arguments are read.
 
 use std::collections::HashMap;
 use std::iter::Peekable;
 use std::str::Chars;
 
+pub(super) const CTRL_C: &str = "\u{3}";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Token {
+pub(super) enum Token {
     Word(String),
     Text(String),
-    /// A template with `${…}` in it, or a string that is not understood.
+    /// A template in which each `${` starts an expression.
+    Template(String),
+    /// A string that is not understood.
     Computed(String),
     Symbol(char),
+}
+
+impl Token {
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Word(text) | Self::Text(text) | Self::Template(text) | Self::Computed(text) => {
+                text.len() + 1
+            }
+            Self::Symbol(_) => 1,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -20,9 +36,10 @@ pub(super) enum ScriptCall {
         workdir: String,
     },
     Patch(String),
-    /// `write_stdin` with nothing to write.
+    /// `write_stdin` with nothing to write, or only Ctrl-C.
     Poll {
         session: String,
+        interrupts: bool,
     },
     /// Any other tool, or one of those above with arguments that are not literal.
     Other(String),
@@ -34,8 +51,6 @@ pub(super) struct Script {
     pub calls: Vec<ScriptCall>,
     /// Whether each call runs exactly once, as far as the script gets.
     pub is_straight: bool,
-    /// Whether the script has text of its own, which it could print as if a command had.
-    pub has_own_text: bool,
 }
 
 impl Script {
@@ -44,7 +59,6 @@ impl Script {
         let mut script = Self {
             calls: Vec::new(),
             is_straight: true,
-            has_own_text: false,
         };
         let mut constants: HashMap<&str, &str> = HashMap::new();
         let mut has_branched = false;
@@ -84,7 +98,7 @@ impl Script {
                 (Token::Word(word), _) if matches!(&**word, "tools" | "eval" | "globalThis") => {
                     script.calls.push(ScriptCall::Other(String::new()));
                 }
-                (Token::Computed(text), _) if text.contains("tools") => {
+                (Token::Template(text) | Token::Computed(text), _) if text.contains("tools") => {
                     script.calls.push(ScriptCall::Other(String::new()));
                 }
                 (Token::Word(word), _) => {
@@ -105,23 +119,11 @@ impl Script {
                 | (Token::Symbol('?' | '&' | '|' | '/' | '{'), _) => {
                     has_branched = true;
                 }
-                (Token::Text(text) | Token::Computed(text), _) => {
-                    script.has_own_text |= !is_label(text)
-                }
-                (Token::Symbol(_), _) => {}
+                _ => {}
             }
         }
         script
     }
-}
-
-/// Whether a string only labels a result's members, as `exit=${r.exit_code}` does.
-fn is_label(text: &str) -> bool {
-    const WORDS: [&str; 8] = [
-        "exit", "code", "session", "id", "output", "result", "status", "r",
-    ];
-    text.split(|character: char| !character.is_alphanumeric())
-        .all(|word| word.is_empty() || WORDS.contains(&&*word.to_lowercase()))
 }
 
 /// Reads the arguments after `tools.name(`. Returns the call and the tokens after its `)`.
@@ -160,6 +162,7 @@ fn read_call<'t>(
         "write_stdin" if text("chars")?.is_empty() => match members.get("session_id")? {
             Token::Word(session) | Token::Text(session) => ScriptCall::Poll {
                 session: session.clone(),
+                interrupts: false,
             },
             _ => return None,
         },
@@ -212,7 +215,7 @@ fn read_object(tokens: &[Token]) -> Option<(HashMap<&str, &Token>, &[Token])> {
     }
 }
 
-fn tokens(source: &str) -> Vec<Token> {
+pub(super) fn tokens(source: &str) -> Vec<Token> {
     let is_word = |character: &char| character.is_alphanumeric() || matches!(character, '_' | '$');
     let mut tokens = Vec::new();
     let mut characters = source.chars().peekable();
@@ -220,7 +223,9 @@ fn tokens(source: &str) -> Vec<Token> {
         match first {
             '"' | '\'' | '`' => tokens.push(read_string(first, &mut characters)),
             '/' if characters.next_if_eq(&'/').is_some() => {
-                while characters.next_if(|next| *next != '\n').is_some() {}
+                let is_in_line =
+                    |next: &char| !matches!(next, '\n' | '\r' | '\u{2028}' | '\u{2029}');
+                while characters.next_if(is_in_line).is_some() {}
             }
             _ if first.is_whitespace() => {}
             _ if is_word(&first) => {
@@ -236,18 +241,23 @@ fn tokens(source: &str) -> Vec<Token> {
 
 fn read_string(quote: char, characters: &mut Peekable<Chars<'_>>) -> Token {
     let mut text = String::new();
-    let mut is_literal = true;
+    let mut is_understood = true;
+    let mut expressions = 0;
     while let Some(character) = characters.next() {
         match character {
-            _ if character == quote && is_literal => return Token::Text(text),
-            _ if character == quote => break,
+            _ if character == quote && !is_understood => break,
+            _ if character == quote && expressions == 0 => return Token::Text(text),
+            // An escaped `${` could no longer be told from the others.
+            _ if character == quote && text.matches("${").count() > expressions => break,
+            _ if character == quote => return Token::Template(text),
             '\\' => match read_escape(characters) {
                 Some(escaped) => text.push(escaped),
-                None => is_literal = false,
+                None => is_understood = false,
             },
             _ => {
-                is_literal &=
-                    !(quote == '`' && character == '$' && characters.peek() == Some(&'{'));
+                if quote == '`' && character == '$' && characters.peek() == Some(&'{') {
+                    expressions += 1;
+                }
                 text.push(character);
             }
         }
