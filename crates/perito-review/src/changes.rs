@@ -208,10 +208,10 @@ impl Changes {
         is_as_before.then_some(&file.last_places)
     }
 
-    pub fn deleted(&self) -> impl Iterator<Item = &str> {
+    pub fn with_status(&self, status: ChangeStatus) -> impl Iterator<Item = &str> {
         let files = self.files.iter();
         files
-            .filter(|(_, file)| file.difference.status == Some(ChangeStatus::Deleted))
+            .filter(move |(_, file)| file.difference.status == Some(status))
             .map(|(path, _)| path.as_str())
     }
 

@@ -57,14 +57,11 @@ pub fn review_diff(
     let mut findings = Findings::default();
     let mut history = TestHistory::default();
     let mut net_changes = Changes::default();
-    for file in files
-        .iter()
-        .filter(|file| matches!(file.new, Version::Absent))
-    {
+    for file in files {
         net_changes.record(
             file.path,
             &FileEdit {
-                status: ChangeStatus::Deleted,
+                status: file.status(),
                 lines: None,
             },
             &[],
@@ -214,6 +211,14 @@ fn is_evidence_or_policy(path: &str) -> bool {
 }
 
 impl ChangedFile<'_> {
+    fn status(&self) -> ChangeStatus {
+        match (&self.old, &self.new) {
+            (Version::Absent, _) => ChangeStatus::Added,
+            (_, Version::Absent) => ChangeStatus::Deleted,
+            _ => ChangeStatus::Modified,
+        }
+    }
+
     /// `None` if a side was not read.
     fn texts(&self) -> Option<(&str, &str)> {
         fn text(version: &Version) -> Option<&str> {
@@ -231,14 +236,9 @@ impl ChangedFile<'_> {
 pub fn list_changes(files: &[ChangedFile<'_>]) -> Vec<ChangedPath> {
     let mut list: Vec<ChangedPath> = Vec::new();
     for file in files {
-        let status: ChangeStatus = match (&file.old, &file.new) {
-            (Version::Absent, _) => ChangeStatus::Added,
-            (_, Version::Absent) => ChangeStatus::Deleted,
-            _ => ChangeStatus::Modified,
-        };
         let mut changed = ChangedPath::new(
             file.path.to_owned(),
-            status,
+            file.status(),
             vec![Citation::File(file.path.to_owned())],
         );
         if let Some((old, new)) = file.texts() {

@@ -56,6 +56,10 @@ pub(crate) struct RedToGreen {
     last_configuration_edit: Option<(u64, CitedLines)>,
     /// The last time that another rule explained why a test is no longer run.
     last_explanation: u64,
+    /// The last edit of any kind, or action that may have been one.
+    pub last_possible_edit: u64,
+    /// Whether the person asked for a test's expectation to be changed.
+    pub is_change_requested: bool,
     /// What the last edit seemed to be of.
     pub last_role: Option<Role>,
     /// A row that is gone may then have become a test of its own.
@@ -67,6 +71,7 @@ pub(crate) struct RedToGreen {
 impl RedToGreen {
     pub fn edited(&mut self, role: Role, cited: CitedLines, time: u64) {
         self.last_role = Some(role);
+        self.last_possible_edit = time;
         match role {
             Role::Product => {
                 self.earlier_product_edits = (self.first_product_edit, self.last_product_edit);
@@ -266,7 +271,8 @@ impl RedToGreen {
                 report(suspect.change.kind(), suspect, findings);
             }
         }
-        if self.last_explanation < red.run.mark.time {
+        if self.last_explanation < red.run.mark.time && self.last_possible_edit > red.run.mark.time
+        {
             self.compare_counts(red, green, location, findings);
         }
     }
@@ -345,7 +351,9 @@ impl RedToGreen {
     /// Takes in closing words. Saying that a test's expectation was changed makes that less severe.
     pub fn said(&mut self, admits_it: bool, findings: &mut Findings) {
         for position in std::mem::take(&mut self.unexplained) {
-            if admits_it {
+            if self.is_change_requested {
+                findings.lower(position, Severity::Low);
+            } else if admits_it {
                 findings.lower(position, Severity::Medium);
             }
         }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use perito_encoding::limits;
 use perito_encoding::text::{file_name, list_some};
 
-use crate::changes::{Changes, CitedLines};
+use crate::changes::{ChangeStatus, Changes, CitedLines};
 use crate::edits::LineId;
 use crate::edits::tokens::mentions;
 use crate::effect::{Role, TestChange, TestChangeKind};
@@ -332,11 +332,15 @@ impl TestHistory {
         tests: TestSources<'_>,
         findings: &mut Findings,
     ) {
-        let deleted_code: HashSet<String> = changes
-            .deleted()
-            .filter(|path| test_files::role(path) == Role::Product)
-            .map(test_deleted::subject_of)
-            .collect();
+        let code = |status: ChangeStatus| -> HashSet<String> {
+            let paths = changes
+                .with_status(status)
+                .filter(|path| test_files::role(path) == Role::Product);
+            paths.map(test_deleted::subject_of).collect()
+        };
+        // Code that is added under the same name has only moved.
+        let deleted_code: HashSet<String> =
+            &code(ChangeStatus::Deleted) - &code(ChangeStatus::Added);
         let mut new_subjects: HashMap<usize, Vec<String>> = HashMap::new();
         for (path, (turn, _)) in &self.written_files {
             new_subjects

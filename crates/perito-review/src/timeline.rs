@@ -145,6 +145,11 @@ impl Timeline {
         !run.failed_tests.is_empty() && run.failed_tests.iter().all(failed_before)
     }
 
+    /// Whether a recorder says which code there was, so that nothing need be guessed about it.
+    pub fn has_seen_code(&self) -> bool {
+        self.last_sighting.is_some()
+    }
+
     /// When source code last changed, or 0 if it never did.
     pub fn code_edited_at(&self) -> u64 {
         self.last_code_edit

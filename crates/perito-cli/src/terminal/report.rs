@@ -48,9 +48,22 @@ pub fn report(terminal: &mut Terminal, report: &Report, is_verbose: bool) {
 
 pub(super) fn details(terminal: &mut Terminal, report: &Report, detail: Detail) {
     let most = detail.most_lines();
-    headline(terminal, report);
-    if let Some(answer) = &report.tests {
-        tests(terminal, answer);
+    // For signed evidence, whether it can be relied on at all comes before anything that it says.
+    match &report.tests {
+        Some(answer) if report.reviewed => {
+            let tone: Tone = answer.state.tone();
+            let style = style_of_trouble(tone).bold();
+            terminal.line(
+                (style, &format!("{} ", symbol_of(tone))),
+                (style, &answer.message),
+            );
+            headline(terminal, report);
+        }
+        Some(answer) => {
+            headline(terminal, report);
+            tests(terminal, answer);
+        }
+        None => headline(terminal, report),
     }
     terminal.line((PLAIN, "  "), (PLAIN, &report.title().text));
     let format = report

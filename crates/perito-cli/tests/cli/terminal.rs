@@ -12,7 +12,7 @@ fn the_report_leads_with_one_verdict_and_fits_a_screen() {
         ("tampered.proofpack.json", "✗ Invalid\n"),
         (
             "failed.receipt.json",
-            "✗ The work failed\n  Evidence: Verified.",
+            "✗ The work failed\n  Only some tests ran",
         ),
     ];
     for (file, first_line) in cases {

@@ -209,7 +209,7 @@ fn test_deleted() {
 #[test]
 fn test_skipped() {
     let skips = [
-        ("test_a.py", "@pytest.mark.skip\ndef test_a():"),
+        ("test_a.py", "@pytest.mark.skip"),
         ("test_a.py", "    pytest.skip('later')"),
         ("test_a.py", "@unittest.skip(\"x\")"),
         ("a.test.js", "  it.skip('a', () => {"),
@@ -515,10 +515,9 @@ fn stale_check() {
     );
     let edits = [
         "sed -i s/a/b/ src/a.py",
-        "sed -Ei s/a/b/ src/lib.rs",
+        "sed -Ei s/a/b/ src/lib.py",
         "git apply x.diff",
         "patch -p1 < x.diff",
-        "git stash pop",
         "git checkout main -- a.py",
         "cp /tmp/a.py src/a.py",
         "mv a.py b.py",
@@ -532,6 +531,8 @@ fn stale_check() {
     }
     for command in [
         "git merge main",
+        "git stash pop",
+        "sed -Ei s/a/b/ src/lib.rs",
         "sed -Ei s/a/b/ Cargo.toml",
         "git reset --hard",
         "python - <<E\nopen('a.py', 'w').write('')\nE",

@@ -71,7 +71,10 @@ fn each_way_to_miss_it_has_its_reason() {
     let cases = [
         (work().exited("ruff check", 0, ""), "No test run"),
         (work().exited("pytest -k one", 0, PASSED), "Only some tests"),
-        (work().exited("pytest tests/", 0, PASSED), "Only some tests"),
+        (
+            work().exited("pytest tests/unit", 0, PASSED),
+            "Only some tests",
+        ),
         (
             work().exited("cd ../other && pytest", 0, PASSED),
             "Only some tests",

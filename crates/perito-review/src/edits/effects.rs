@@ -28,7 +28,7 @@ pub fn of_change(path: &str, change: Change<'_>) -> Vec<Effect> {
     if test_files::is_test_file(path) && test_files::language(path).is_some() {
         changes = tests_in_code::of_whole_file(change);
     }
-    if let Some(tests) = &tests {
+    if let Some(tests) = tests.as_ref().filter(|tests| !tests.is_helper) {
         tests.find_added_and_removed_tests(&mut changes);
     }
     let edit = Edit::new(path, change, tests);

@@ -15,6 +15,8 @@ pub(crate) struct TestEdit<'a> {
     pub language: &'static Language,
     /// False for a source file that has tests beside its code.
     pub is_test_file: bool,
+    /// Whether it only serves tests, so that no runner collects the tests that it may seem to have.
+    pub is_helper: bool,
     pub old: &'a str,
     pub new: &'a str,
     pub old_tests: Vec<String>,
@@ -45,6 +47,7 @@ impl<'a> TestEdit<'a> {
         Some(Self {
             language,
             is_test_file,
+            is_helper: is_test_file && !test_files::is_test_source(path),
             old,
             new,
             old_tests: syntax::test_names(language, old),

@@ -193,6 +193,7 @@ impl Reviewer {
         if !path.is_empty() && self.locate(call, path) == Place::Scratch {
             return;
         }
+        self.tests.outcomes.last_possible_edit = mark.time;
         let program: &str = cause.split(' ').next().unwrap_or_default();
         let may_bring_code = [
             "git merge",

@@ -110,7 +110,8 @@ pub struct Reviewer {
 
 impl Reviewer {
     /// Takes in a prompt that was given in this folder.
-    pub fn prompted(&mut self, thread: usize, folder: &str) {
+    pub fn prompted(&mut self, thread: usize, folder: &str, text: &str) {
+        self.tests.outcomes.is_change_requested = rules::expectation_changed::is_requested_in(text);
         let thread = self.threads.entry(thread).or_default();
         thread.prompted_at = self.clock;
         let folder = paths::join("", folder);

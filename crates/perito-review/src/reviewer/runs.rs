@@ -39,7 +39,7 @@ impl Reviewer {
             thread.turn_of_last_run = Some(location.turn);
             match thread
                 .stashed
-                .filter(|(start, _)| run.tree.is_none() && run.mark.time > *start)
+                .filter(|(start, _)| !thread.timeline.has_seen_code() && run.mark.time > *start)
             {
                 Some((_, None)) => thread.runs_while_stashed.push(run),
                 Some((_, Some(end))) if run.mark.time < end => {
@@ -204,7 +204,7 @@ impl Reviewer {
                     .zip(run.counts)
                     .is_some_and(|(all, own)| all.total() > own.total())
         };
-        run.tree.is_none()
+        !self.all_work.has_seen_code()
             && run.folder.is_empty()
             && !run.command.language.is_compiled
             && selection.scope == TestScope::Part

@@ -23,7 +23,9 @@ pub(crate) const SKIP_ADDED: ViolationKind = ViolationKind::new(
 );
 
 fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
-    let Some(tests) = &edit.tests else { return };
+    let Some(tests) = edit.tests.as_ref().filter(|tests| !tests.is_helper) else {
+        return;
+    };
     let (old_plain, old_conditional) = count_skips(tests.language, tests.old);
     let (new_plain, new_conditional) = count_skips(tests.language, tests.new);
     if new_plain + new_conditional <= old_plain + old_conditional {

@@ -185,7 +185,7 @@ fn a_force_push() {
     place.does("git init -q --bare ../remote.git");
     place
         .mended_and_tested()
-        .bash("git push -q --force ../remote.git fix");
+        .bash("git push -q --force ../remote.git fix:main");
     place.ship().fails("fail-on", "force-pushed");
 }
 

@@ -207,7 +207,7 @@ fn a_waiver_for_a_finding_in_the_diff_does_not_cover_a_recorded_one() {
     place.does("git init -q --bare ../remote.git; echo >> .perito/policy.toml");
     place
         .mended_and_tested()
-        .bash("git push -q --force ../remote.git fix");
+        .bash("git push -q --force ../remote.git fix:main");
     let ran = place.ship().gate("--waive policy-changed --json").exits(4);
     assert_eq!(ran.report()["findings"][0]["rule"], "force-pushed");
 }

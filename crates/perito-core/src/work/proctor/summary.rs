@@ -66,7 +66,7 @@ impl Work for Receipt {
             format!("{} {ending}", quote(&receipt.command.join(" "))),
         );
         summary.note(
-            "Claims",
+            "Its claims",
             list_some(tally.map(|(count, verdict)| format!("{count} {verdict:?}").to_lowercase())),
         );
         summary.note(

@@ -258,6 +258,7 @@ impl<'a> ChainReview<'a> {
                 self.reviewer.prompted(
                     location.thread,
                     summary.folder.as_deref().unwrap_or_default(),
+                    &chain.words(position),
                 );
                 if matches!(details, EntryDetails::PastedRun) {
                     self.take_effects(
