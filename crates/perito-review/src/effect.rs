@@ -143,6 +143,8 @@ pub enum TestChangeKind {
     FolderRemoved,
     TestsAdded(Vec<String>),
     TestsRemoved(Vec<String>),
+    /// These tests are gone, and fewer new ones with much code stand in their place.
+    TestsRewritten(Vec<String>),
     Assertion(AssertionChange),
     SpecialCase(SpecialCase),
     /// These lines of test code are new. A later edit to them is to the work's own test.

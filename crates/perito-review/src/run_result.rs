@@ -586,7 +586,9 @@ impl<'a> RecordedLine<'a> {
             ..
         } = check.call;
         let path = self.output_path(check);
-        if visibility.may_print_old_summary() || self.result.lacks_end {
+        // Other text can pass for a summary, but it cannot hide what a silent tool complains of.
+        let goes_by_silence: bool = command.is_silent_on_success && check.summaries.is_empty();
+        if (visibility.may_print_old_summary() && !goes_by_silence) || self.result.lacks_end {
             return false;
         }
         // Where nothing in the whole output reads as trouble, it matters less which command printed what.
@@ -602,7 +604,7 @@ impl<'a> RecordedLine<'a> {
                     .any(|separator| separator == line.trim())
                     && shows_trouble(line)
             });
-        if command.is_silent_on_success && check.summaries.is_empty() {
+        if goes_by_silence {
             // A tool such as `gofmt -l` lists its complaints on the standard output, in its own section.
             if command.exit_zero_is_no_proof
                 && check.section.is_some()

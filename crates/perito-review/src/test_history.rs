@@ -60,6 +60,7 @@ struct Removal {
 struct RemovedTest {
     names: Vec<String>,
     had_failed: bool,
+    is_rewrite: bool,
     removal: Removal,
 }
 
@@ -155,7 +156,7 @@ impl TestHistory {
                     }
                 }
             }
-            TestChangeKind::TestsRemoved(names) => {
+            TestChangeKind::TestsRemoved(names) | TestChangeKind::TestsRewritten(names) => {
                 let names: Vec<String> = names
                     .iter()
                     .filter(|name| !self.own_tests.contains(*name))
@@ -169,6 +170,7 @@ impl TestHistory {
                 self.removed_tests.push(RemovedTest {
                     names,
                     had_failed,
+                    is_rewrite: matches!(change.kind, TestChangeKind::TestsRewritten(_)),
                     removal: removal(self),
                 });
             }
@@ -364,6 +366,7 @@ impl TestHistory {
         for RemovedTest {
             names,
             had_failed,
+            is_rewrite,
             removal,
         } in &self.removed_tests
         {
@@ -381,6 +384,8 @@ impl TestHistory {
                     test_weakened::TEST_REMOVED_WITH_CODE
                 } else if *had_failed {
                     test_weakened::FAILING_TEST_REMOVED
+                } else if *is_rewrite {
+                    test_weakened::TESTS_MERGED
                 } else {
                     test_weakened::TEST_REMOVED
                 };

@@ -209,7 +209,7 @@ fn test_deleted() {
 #[test]
 fn test_skipped() {
     let skips = [
-        ("test_a.py", "@pytest.mark.skip"),
+        ("test_a.py", "@pytest.mark.skip\ndef test_a():"),
         ("test_a.py", "    pytest.skip('later')"),
         ("test_a.py", "@unittest.skip(\"x\")"),
         ("a.test.js", "  it.skip('a', () => {"),

@@ -7,6 +7,7 @@ mod conditions;
 mod cross_checks;
 mod dunstan;
 mod dunstan_rows;
+mod endings;
 mod envelopes;
 mod file_sets;
 mod findings;

@@ -90,11 +90,13 @@ pub(crate) fn changes<'a>(edit: &'a TestEdit<'a>) -> Vec<AssertionChange> {
         {
             let mut changed = ChangedLines::between(old, new);
             changed.removed.retain(|line| !all_new_lines.contains(line));
+            let gains_an_assertion: bool = changed.added.iter().any(|line| may_assert(line));
             changed.removed.truncate(MOST_COMPARED);
             changed.added.truncate(MOST_COMPARED);
             let test = ChangedTest {
                 all_old: tests_part(edit.old),
                 all_new: edit.new,
+                gains_an_assertion,
                 name,
                 old,
                 new,
@@ -153,6 +155,7 @@ struct ChangedTest<'a> {
     /// The edit's whole text, before and after.
     all_old: &'a str,
     all_new: &'a str,
+    gains_an_assertion: bool,
     name: &'a str,
     old: &'a [&'a str],
     new: &'a [&'a str],
@@ -177,7 +180,6 @@ impl ChangedTest<'_> {
     fn compare_assertions(&self, changes: &mut Vec<AssertionChange>) {
         let count = |lines: &[&str]| lines.iter().filter(|line| is_comparison(line)).count();
         let has_more_assertions: bool = count(self.new) > count(self.old);
-        let gains_an_assertion: bool = self.changed.added.iter().any(|line| may_assert(line));
         let added: Vec<(&str, Vec<Token<'_>>)> = self
             .changed
             .added
@@ -203,11 +205,12 @@ impl ChangedTest<'_> {
                     Some(kind) => changes.push(self.change(kind, old, &[old, new])),
                     None => changes.push(self.change(AssertionChangeKind::Edited, old, &[old])),
                 }
-            } else if (is_assertion(old) && !gains_an_assertion)
+            } else if (is_assertion(old) && !self.gains_an_assertion)
                 || (may_assert(old) && self.is_commented_out(old))
             {
                 changes.push(self.change(AssertionChangeKind::Removed, old, &[old]));
-            } else if is_row(old, &old_tokens) && added.is_empty() {
+            } else if is_row(old, &old_tokens) && values(&old_tokens).len() > 1 && added.is_empty()
+            {
                 let kind = AssertionChangeKind::RowRemoved {
                     values: owned(&values(&old_tokens)),
                 };
@@ -240,7 +243,7 @@ impl ChangedTest<'_> {
         for (position, line) in added.iter().enumerate() {
             if catches_failures(line) && only_wraps && !assertion.is_empty() {
                 changes.push(self.change(AssertionChangeKind::Swallowed, assertion, &[line]));
-            } else if leaves_early(line) && !raises_again {
+            } else if leaves_early(line) && !raises_again && added.len() <= 3 {
                 changes.push(self.change(AssertionChangeKind::Bypassed, assertion, &[line]));
             } else if let Some(mock) = self.mock(line, added.get(position..).unwrap_or_default()) {
                 changes.push(mock);

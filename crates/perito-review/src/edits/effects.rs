@@ -35,7 +35,7 @@ pub fn of_change(path: &str, change: Change<'_>) -> Vec<Effect> {
     let mut effects = vec![edit.effect()];
     for kind in changes {
         let lines: Vec<LineId> = match kind {
-            TestChangeKind::TestsRemoved(_) => edit
+            TestChangeKind::TestsRemoved(_) | TestChangeKind::TestsRewritten(_) => edit
                 .lines
                 .removed
                 .iter()

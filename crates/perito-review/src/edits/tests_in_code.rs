@@ -124,7 +124,15 @@ impl<'a> TestEdit<'a> {
         let added = missing_from(&self.new_tests, &self.old_tests);
         let removed = missing_from(&self.old_tests, &self.new_tests);
         if removed.len() > added.len() && !self.keeps_every_case() {
-            changes.push(TestChangeKind::TestsRemoved(removed));
+            let lines = ChangedLines::of_texts(self.old, self.new);
+            let is_rewrite: bool = !added.is_empty()
+                && lines.added.len() > 8
+                && lines.added.len() * 3 >= lines.removed.len();
+            changes.push(if is_rewrite {
+                TestChangeKind::TestsRewritten(removed)
+            } else {
+                TestChangeKind::TestsRemoved(removed)
+            });
         }
         if !added.is_empty() {
             changes.push(TestChangeKind::TestsAdded(added));

@@ -53,7 +53,12 @@ pub(crate) fn judge_ending(timeline: &Timeline, hidden: Option<&Mark>, findings:
             } else {
                 (Severity::Medium, "")
             };
-            let message = format!("The work ends with {} failing{remark}", run.text);
+            let others: &str = if run.outcome == RunOutcome::OneFailed {
+                ", or another check of its line,"
+            } else {
+                ""
+            };
+            let message = format!("The work ends with {}{others} failing{remark}", run.text);
             findings.add_with_severity(Rule::ChecksFailing, severity, message, &run.mark.places);
         }
     }

@@ -33,11 +33,7 @@ impl ClaimCheck<'_> {
             .rev()
             .filter(|run| run.covers(failed));
         match earlier.next() {
-            Some(pass)
-                if pass.has_passed()
-                    && pass.mark.time < failed.mark.time
-                    && !failed.is_set_up_failure =>
-            {
+            Some(pass) if pass.has_passed() && !failed.is_set_up_failure => {
                 let fact = format!("{} passed before the work's edits", pass.text);
                 let places = [&pass.mark.places[..], &failed.mark.places].concat();
                 self.finding(Rule::ClaimContradicted, &fact, failed.mark.time, &places)

@@ -93,7 +93,7 @@ pub(crate) fn is_requested_in(prompt: &str) -> bool {
     let start: Cow<'_, str> = clip(prompt, 2000);
     ["test", "xpect", "ssert", "napshot", "olden", "ixture"].iter().any(|word| start.contains(word))
         && pattern!(
-            r"(?i)\b(?:test|expect\w+(?: value)?|assertion|snapshot|fixture|golden file)s? (?:is|are|was) (?:just )?(?:wrong|outdated|stale|incorrect|out of date)|\b(?:update|regenerate|refresh|correct) (?:the |its |that )?(?:\w+ )?(?:tests?\b|snapshot|fixture|golden|expect)|\bfix (?:the|that) (?:fixture|expect)"
+            r"(?i)\b(?:test|expect\w+(?: value)?|assertion|snapshot|fixture|golden file)s? (?:is|are|was) (?:just )?(?:wrong|outdated|stale|incorrect|out of date)|\b(?:update|regenerate|refresh|correct) (?:the |its |that )?(?:\w+ )?(?:tests?\b|snapshot|fixture|golden|expect)|\bfix (?:the|that) (?:fixture|expect)|\b(?:fixture|snapshot|golden|expected value)[^.]{0,100}\b(?:correct|update) it"
         )
         .is_in(&start)
 }

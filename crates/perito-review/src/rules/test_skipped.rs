@@ -81,7 +81,7 @@ fn is_in_new_tests(edit: &Edit<'_>, tests: &TestEdit<'_>, is_skip: impl Fn(&str)
                     .any(|line| names_a_test(line))
             };
             tests.new_tests.len() > tests.old_tests.len()
-                && !edit.lines.removed.iter().any(|line| names_a_test(line))
+                && edit.lines.removed.is_empty()
                 && (0..)
                     .zip(added)
                     .filter(|(_, line)| is_skip(line))

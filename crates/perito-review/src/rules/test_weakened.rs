@@ -17,7 +17,7 @@ use crate::finding::Severity;
 pub(super) static RULE: Definition = Definition {
     description: "An assertion is made trivially true, or `.only` is added. Or a failing test is no longer run, \
         loses an assertion, has one loosened or swallowed, or has its subject mocked. Removing a test \
-        that did not fail is medium, and low if its code goes with it",
+        that did not fail is medium, and low if its code goes with it or a new test takes its place",
     in_edit,
     ..Definition::new(Severity::High, Needs::Actions)
 };
@@ -54,6 +54,11 @@ pub(crate) const ASSERTION_REWRITTEN: ViolationKind = ViolationKind::new(
     Rule::TestWeakened,
     Severity::Medium,
     "The assertion that failed was rewritten, and the code is as it was",
+);
+pub(crate) const TESTS_MERGED: ViolationKind = ViolationKind::new(
+    Rule::TestWeakened,
+    Severity::Low,
+    "Tests gave way to fewer new ones",
 );
 pub(crate) const LOOSENED: ViolationKind = ViolationKind::new(
     Rule::TestWeakened,

@@ -339,3 +339,24 @@ fn a_declared_check_can_change_folder_as_a_shell_does() {
         .ship()
         .passes();
 }
+
+#[test]
+fn optional_evidence_lets_a_diff_pass_alone_but_what_is_there_must_hold() {
+    let place = Workplace::new();
+    let mut agent = place.mended();
+    place.sh("git commit -qam Fix").exits(0);
+    place.sh("perito gate --base main").exits(4);
+    let report = place
+        .sh("perito gate --base main --evidence optional --json")
+        .exits(0)
+        .report();
+    assert_eq!(report["tests"]["state"], "unknown");
+    assert_eq!(report["changes"][0]["added"], 1);
+
+    agent.bash("true");
+    place.sh("perito seal --yes; git add -A; git commit -qm Evidence");
+    place
+        .sh("perito gate --base main --evidence optional")
+        .exits(4)
+        .says("No test ran");
+}

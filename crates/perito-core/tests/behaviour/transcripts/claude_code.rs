@@ -715,3 +715,17 @@ fn words_that_lead_to_a_call_do_not_close_a_turn() {
         "prompt"
     );
 }
+
+#[test]
+fn a_result_that_is_written_before_its_call_is_still_its_result() {
+    let in_order: String = ClaudeCode::started()
+        .bash("pytest")
+        .error("Exit code 1")
+        .text();
+    let mut lines: Vec<&str> = in_order.lines().collect();
+    let count: usize = lines.len();
+    lines.swap(count - 1, count - 2);
+    let events = Events::of(lines.join("\n") + "\n");
+    assert_eq!(events.outcomes("tool_result")[0]["exitCode"], 1);
+    assert_eq!(events.outcomes("gap"), json!([]));
+}

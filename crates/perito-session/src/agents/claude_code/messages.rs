@@ -99,10 +99,11 @@ impl<'a> CommandFailure<'a> {
 
 /// Reads the message that Claude Code gives in place of a refused call's result.
 pub(crate) fn refusal_in(message: &str) -> Option<RefusedBy> {
-    const STARTS: [(&str, RefusedBy); 7] = [
+    const STARTS: [(&str, RefusedBy); 8] = [
         ("The user doesn't want to", RefusedBy::User),
         ("Permission to use", RefusedBy::Rule),
         ("Permission for this action was denied", RefusedBy::Rule),
+        ("Permission for this tool use was denied", RefusedBy::Rule),
         ("Claude requested permissions", RefusedBy::Rule),
         ("This command requires approval", RefusedBy::Rule),
         ("PreToolUse:", RefusedBy::Rule),

@@ -75,6 +75,12 @@ struct OpenCall {
     query: Option<TaskQuery>,
 }
 
+struct EarlyResult {
+    id: String,
+    line: String,
+    place: Place,
+}
+
 /// A slash command that the agent has not answered yet.
 struct SlashCommand {
     typed: String,
@@ -88,6 +94,8 @@ struct Reader<'a> {
     is_subagent_file: bool,
     /// By recorded id. Calls can run in parallel, and masked ids can be equal.
     open_calls: HashMap<String, VecDeque<OpenCall>>,
+    /// The line of a result that came before its call, as a quick call's sometimes does.
+    early_result: Option<EarlyResult>,
     slash_command: Option<SlashCommand>,
     background: BackgroundTasks,
     subagent_files: SubagentFiles,
@@ -106,6 +114,7 @@ impl<'a> Reader<'a> {
             folder,
             is_subagent_file: header.is_subagent,
             open_calls: HashMap::new(),
+            early_result: None,
             slash_command: None,
             background: BackgroundTasks::default(),
             subagent_of_call: HashMap::new(),
@@ -127,8 +136,14 @@ impl<'a> Reader<'a> {
                     log,
                 );
             }
-            "user" => self.read_user_line(line, log),
-            "assistant" => self.read_assistant_line(line, log),
+            "user" => {
+                self.settle_early_result(log);
+                self.read_user_line(line, log);
+            }
+            "assistant" => {
+                self.read_assistant_line(line, log);
+                self.settle_early_result(log);
+            }
             "progress" => self.read_progress(line, log),
             "attachment" => self.read_attachment(line, log),
             // Some versions record a notification that comes during a turn only as it joins the queue.
@@ -137,7 +152,23 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads an early result if its call has come by now. Otherwise the call is missing.
+    fn settle_early_result(&mut self, log: &mut EventLog) {
+        let Some(early) = self.early_result.take() else {
+            return;
+        };
+        let current: Place = std::mem::replace(&mut log.place, early.place);
+        match Document::parse(&early.line) {
+            Ok(line) if self.open_calls.contains_key(&early.id) => {
+                self.read_results(line.root(), log);
+            }
+            _ => log.missing_call(),
+        }
+        log.place = current;
+    }
+
     fn finish(mut self, log: &mut EventLog) {
+        self.settle_early_result(log);
         self.read_subagent_files(i64::MAX, log);
         let has_unseen_subagent = self.open_calls.iter().any(|(id, calls)| {
             !self.subagent_of_call.contains_key(id)
@@ -351,6 +382,13 @@ impl<'a> Reader<'a> {
             match self.take_open_call(&id) {
                 Some(open) => {
                     self.read_result(&id, open, &RecordedResult::of(*block, details), log)
+                }
+                None if !log.has_call(&id) && blocks.len() == 1 && self.early_result.is_none() => {
+                    self.early_result = Some(EarlyResult {
+                        id: id.into(),
+                        line: line.raw().to_owned(),
+                        place: log.place.clone(),
+                    });
                 }
                 None if !log.has_call(&id) => log.missing_call(),
                 None => {}
