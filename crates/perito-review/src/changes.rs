@@ -85,11 +85,18 @@ struct Difference {
     has_unseen_lines: bool,
 }
 
+struct StateInGit {
+    status: Option<ChangeStatus>,
+    has_unseen_lines: bool,
+    /// Each line that was added (1) or removed (-1) since.
+    steps: Vec<(LineId, i64)>,
+}
+
 #[derive(Default)]
 struct History {
     difference: Difference,
     /// What `git restore` brings back. `None` if there was no edit since git last took the file in.
-    in_git: Option<(Option<ChangeStatus>, bool, Vec<(LineId, i64)>)>,
+    in_git: Option<StateInGit>,
     places: Vec<Citation>,
     last_places: Vec<Citation>,
 }
@@ -108,9 +115,11 @@ impl Changes {
         if file.in_git.is_none() {
             self.unstaged.insert(path.to_owned());
         }
-        let (_, _, steps) =
-            file.in_git
-                .get_or_insert((difference.status, difference.has_unseen_lines, Vec::new()));
+        let StateInGit { steps, .. } = file.in_git.get_or_insert(StateInGit {
+            status: difference.status,
+            has_unseen_lines: difference.has_unseen_lines,
+            steps: Vec::new(),
+        });
         difference.status = match (difference.status, edit.status) {
             (Some(ChangeStatus::Added), ChangeStatus::Deleted) => None,
             (Some(ChangeStatus::Added), _) => Some(ChangeStatus::Added),
@@ -167,7 +176,12 @@ impl Changes {
             let Some(file) = self.files.get_mut(&path) else {
                 continue;
             };
-            let Some((status, had_unseen_lines, steps)) = file.in_git.take() else {
+            let Some(StateInGit {
+                status,
+                has_unseen_lines,
+                steps,
+            }) = file.in_git.take()
+            else {
                 continue;
             };
             // Git leaves alone a file that it does not know.
@@ -178,7 +192,7 @@ impl Changes {
                 *file.difference.lines.entry(line).or_default() -= step;
             }
             file.difference.status = status;
-            file.difference.has_unseen_lines = had_unseen_lines;
+            file.difference.has_unseen_lines = has_unseen_lines;
             file.last_places = places.to_vec();
         }
     }

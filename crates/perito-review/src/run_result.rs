@@ -592,7 +592,10 @@ impl<'a> RecordedLine<'a> {
             return false;
         }
         // Where nothing in the whole output reads as trouble, it matters less which command printed what.
-        let is_quiet = self.result.exit.is_success()
+        let is_followed_by_a_separator: bool = check
+            .section
+            .is_some_and(|section| section < check.call.separators.len());
+        let is_quiet = (self.result.exit.is_success() || is_followed_by_a_separator)
             && visibility.reach == Reach::Sure
             && matches!(path, OutputPath::Whole | OutputPath::End)
             && !self.result.is_cut

@@ -234,17 +234,13 @@ impl TestHistory {
                     self.outcomes.explained(time);
                 } else if is_conditional
                     && (tests.is_empty() || tests.iter().any(is_older))
-                    && !self.is_own_file(path, location.turn)
+                    && !self.is_new_file(path)
                 {
                     let reason = "A test is now skipped on a condition, which may or may not hold.";
                     findings.cannot_tell(&[Rule::TestSkipped], reason, &location.places);
                 }
             }
-            TestChangeKind::Unknown
-                if self
-                    .written_files
-                    .get(path)
-                    .is_some_and(|(_, is_new)| *is_new) => {}
+            TestChangeKind::Unknown if self.is_new_file(path) => {}
             TestChangeKind::Unknown => findings.cannot_tell(
                 &[Rule::TestSkipped, Rule::TestWeakened],
                 "The record does not show what changed in a test file.",
@@ -305,6 +301,12 @@ impl TestHistory {
         self.written_files
             .get(path)
             .is_some_and(|(written_in, is_new)| *is_new || *written_in == turn)
+    }
+
+    fn is_new_file(&self, path: &str) -> bool {
+        self.written_files
+            .get(path)
+            .is_some_and(|(_, is_new)| *is_new)
     }
 
     fn has_failed(&self, tests: &[String]) -> bool {
