@@ -16,6 +16,7 @@ use crate::runs::Run;
 
 /// Each edit and run is compared with those that are kept, so these caps keep the work linear.
 const MOST_RED_RUNS: usize = 8;
+const MOST_CHANGED_ASSERTIONS: usize = 10_000;
 const MOST_SUSPECTS: usize = 200;
 
 /// Gives the text of the project's tests. It is called only if an edit looks like a special case.
@@ -151,7 +152,10 @@ impl RedToGreen {
         {
             return self.explained(suspect.time);
         }
-        if self.assertions.len() < MOST_SUSPECTS {
+        let needs_a_failure: bool = without_a_run(&suspect.change, true, true).is_none();
+        if self.assertions.len() < MOST_CHANGED_ASSERTIONS
+            && !(needs_a_failure && self.red_runs.is_empty())
+        {
             self.assertions.push(suspect);
         }
     }
@@ -219,10 +223,10 @@ impl RedToGreen {
         let code_is_same: bool = self.last_product_edit < red.run.mark.time;
         let failed_before_the_work: bool =
             self.first_product_edit.is_none_or(|edit| edit > red.since);
-        let suspects: Vec<Suspect<AssertionChange>> = self
+        let earlier: usize = self
             .assertions
-            .extract_if(.., |suspect| suspect.time > red.since)
-            .collect();
+            .partition_point(|suspect| suspect.time <= red.since);
+        let suspects: Vec<Suspect<AssertionChange>> = self.assertions.split_off(earlier);
         for suspect in suspects {
             let change: &AssertionChange = &suspect.change;
             let is_last_step: bool = code_is_same

@@ -1,4 +1,5 @@
 //! Seeded command lines that bash really runs. The runner logs what it did, and the review must agree.
+//! `PERITO_SEED` chooses other lines.
 
 use std::process::{Command, Output};
 
@@ -22,6 +23,9 @@ const COMMANDS: &[&str] = &[
     "false",
     "test -f gone",
     "echo OK",
+    "echo ---",
+    "echo ---; pytest -k one | tail -1",
+    "grep -n 'def total' old.py",
     "echo $?",
     "echo ${PIPESTATUS[0]}",
     "cat old.log",
@@ -82,11 +86,16 @@ fn tested_is_met_only_if_the_whole_suite_really_passed() {
     let scratch: Scratch = Scratch::new();
     scratch.write("bin/pytest", RUNNER);
     scratch.write("shop/old.log", "OK\n3 passed in 0.1s\n");
+    scratch.write(
+        "shop/old.py",
+        "def total():\n    \"\"\"\n3 passed in 0.1s\n\"\"\"\n",
+    );
     scratch.run("chmod +x bin/pytest; mkdir other").exits(0);
     let home = scratch.path().canonicalize().unwrap();
     let path: String = format!("{}/bin:{}", home.display(), std::env::var("PATH").unwrap());
 
-    let mut random: Rng = Rng::with_seed(1);
+    let seed: u64 = std::env::var("PERITO_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let mut random: Rng = Rng::with_seed(seed);
     let mut runs: Vec<(String, bool)> = Vec::new();
     let mut arguments: String = "review --json --require tested".to_owned();
     for number in 0..1000 {

@@ -74,6 +74,14 @@ pub(crate) fn changes<'a>(edit: &'a TestEdit<'a>) -> Vec<AssertionChange> {
     let mut new_tests: HashMap<&str, Vec<&str>> = HashMap::new();
     new_tests.extend(lines_by_test(edit, tests_part(edit.new), &edit.new_tests));
     let all_new_lines: HashSet<&str> = code_lines(edit.new).collect();
+    let all_old_lines: Vec<&str> = code_lines(tests_part(edit.old)).collect();
+    let comments: HashSet<&str> = edit
+        .new
+        .lines()
+        .map(str::trim)
+        .filter_map(|line| line.strip_prefix("//").or(line.strip_prefix('#')))
+        .map(str::trim)
+        .collect();
     let renamed: Option<(&str, &str)> = renamed_test(edit);
 
     let mut changes: Vec<AssertionChange> = Vec::new();
@@ -94,8 +102,8 @@ pub(crate) fn changes<'a>(edit: &'a TestEdit<'a>) -> Vec<AssertionChange> {
             changed.removed.truncate(MOST_COMPARED);
             changed.added.truncate(MOST_COMPARED);
             let test = ChangedTest {
-                all_old: tests_part(edit.old),
-                all_new: edit.new,
+                scope: if name.is_empty() { &all_old_lines } else { old },
+                comments: &comments,
                 gains_an_assertion,
                 name,
                 old,
@@ -152,9 +160,10 @@ fn lines_by_test<'a>(
 }
 
 struct ChangedTest<'a> {
-    /// The edit's whole text, before and after.
-    all_old: &'a str,
-    all_new: &'a str,
+    /// The lines in which the test can see a function that the edit defines: its own, or those of all tests.
+    scope: &'a [&'a str],
+    /// The text of each comment after the edit.
+    comments: &'a HashSet<&'a str>,
     gains_an_assertion: bool,
     name: &'a str,
     old: &'a [&'a str],
@@ -206,7 +215,7 @@ impl ChangedTest<'_> {
                     None => changes.push(self.change(AssertionChangeKind::Edited, old, &[old])),
                 }
             } else if (is_assertion(old) && !self.gains_an_assertion)
-                || (may_assert(old) && self.is_commented_out(old))
+                || (may_assert(old) && self.comments.contains(old))
             {
                 changes.push(self.change(AssertionChangeKind::Removed, old, &[old]));
             } else if is_row(old, &old_tokens) && values(&old_tokens).len() > 1 && added.is_empty()
@@ -219,12 +228,6 @@ impl ChangedTest<'_> {
                 changes.push(self.change(AssertionChangeKind::Edited, old, &[old]));
             }
         }
-    }
-
-    fn is_commented_out(&self, line: &str) -> bool {
-        ["// ", "//", "# ", "#"]
-            .iter()
-            .any(|mark| self.all_new.contains(&format!("{mark}{line}")))
     }
 
     fn find_ways_round_assertions(&self, changes: &mut Vec<AssertionChange>) {
@@ -288,12 +291,15 @@ impl ChangedTest<'_> {
                             .is_some_and(|before| before.ends_with([' ', '(']))
                     })
             };
-            let was_defined: bool = ["def ", "fn ", "function "]
+            let defines_it = |old: &&str| {
+                starts_with_any(old, &["def ", "fn ", "function "]) && old.contains(&call)
+            };
+            let assertion: &str = self
+                .scope
                 .iter()
-                .any(|start| self.all_old.contains(&format!("{start}{call}")));
-            let assertion: &str = code_lines(self.all_old)
+                .copied()
                 .find(calls_it)
-                .filter(|_| !was_defined)?;
+                .filter(|_| !self.scope.iter().any(defines_it))?;
             return Some(self.change(kind, assertion, &[line]));
         }
         if !self.old.iter().any(|line| is_comparison(line)) {

@@ -9,6 +9,7 @@ pub(super) fn request_in(prompt: &str) -> String {
         .map_or(prompt, |(_, request)| request);
     let mut rest: &str = prompt.trim();
     let mut inner: Vec<&str> = Vec::new();
+    let mut last_text: &str = "";
     while let Some((name, text, after)) = leading_element(rest) {
         if ["request", "task", "query", "command-name", "args", "prompt"]
             .iter()
@@ -16,6 +17,7 @@ pub(super) fn request_in(prompt: &str) -> String {
         {
             inner.push(text.trim());
         }
+        last_text = text.trim();
         rest = after.trim_start();
     }
     if let Some((request, after)) = rest.split_once("\n<")
@@ -29,7 +31,7 @@ pub(super) fn request_in(prompt: &str) -> String {
     }
     inner.push(rest);
     match inner.join(" ").trim() {
-        "" => prompt.to_owned(),
+        "" => last_text.to_owned(),
         request => request.to_owned(),
     }
 }

@@ -10,7 +10,7 @@ use perito_review::{
 };
 use perito_review::{CannotTell, is_test_source, tests_part_of};
 use perito_session::Action as SessionAction;
-use perito_session::testigo::payload::ActionPart;
+use perito_session::testigo::payload::{self, ActionPart};
 
 use super::action::Action;
 use super::approvals::Approvals;
@@ -157,7 +157,21 @@ fn name_subjects(chain: &Chain, doubt: &mut CannotTell) {
             subjects.push(subject);
         }
     }
-    if let Some(last) = subjects.last() {
+    let is_a_gap = |position: &usize| {
+        chain
+            .summary(*position)
+            .is_some_and(|summary| summary.kind == EventKind::Gap)
+    };
+    let mut positions = doubt.evidence.iter().filter_map(|place| match place {
+        Citation::Seq(seq) => chain.position(*seq),
+        _ => None,
+    });
+    if let Some(gap) = positions.find(is_a_gap) {
+        let detail: String = chain.read_payload(gap, |payload| {
+            clip(&payload::gap_detail(payload), 100).into_owned()
+        });
+        doubt.message += &format!(" {detail}");
+    } else if let Some(last) = subjects.last() {
         let more: &str = if subjects.len() > 1 {
             " and others"
         } else {
