@@ -106,6 +106,7 @@ pub(crate) struct Changes {
     files: BTreeMap<String, History>,
     /// The files with edits that git has not taken in.
     unstaged: BTreeSet<String>,
+    fingerprint: u64,
 }
 
 impl Changes {
@@ -132,9 +133,15 @@ impl Changes {
                 for (line, step) in removed.chain(lines.added.iter().map(|line| (*line, 1))) {
                     *difference.lines.entry(line).or_default() += step;
                     steps.push((line, step));
+                    self.fingerprint = self
+                        .fingerprint
+                        .wrapping_add(line.in_file(path).wrapping_mul(step.cast_unsigned()));
                 }
             }
-            None => difference.has_unseen_lines = true,
+            None => {
+                difference.has_unseen_lines = true;
+                self.fingerprint = self.fingerprint.wrapping_add(1);
+            }
         }
         if file.places.len() < MOST_CITATIONS && file.places.last() != places.first() {
             file.places.extend(places.first().cloned());
@@ -195,6 +202,11 @@ impl Changes {
             file.difference.has_unseen_lines = has_unseen_lines;
             file.last_places = places.to_vec();
         }
+    }
+
+    /// It is the same again once later edits have undone each other.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
     }
 
     /// How many more of this line the file has than before the work.

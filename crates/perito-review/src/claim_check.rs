@@ -70,7 +70,16 @@ impl ClaimCheck<'_> {
         self.timeline.runs.iter().filter(|run| {
             let is_about_it = match (&self.claim.command, self.claim.kind) {
                 (Some(command), _) => {
+                    let (ran, claimed) = (&run.command.selection.parts, &command.selection.parts);
+                    let is_among_them = |part: &String| {
+                        ran.iter().any(|own| {
+                            part.starts_with(own.as_str())
+                                || own.ends_with(part.as_str())
+                                || part.ends_with(own.as_str())
+                        })
+                    };
                     run.command.runner == command.runner
+                        && (ran.is_empty() || claimed.iter().all(is_among_them))
                         && run.command.selection.filters.is_empty()
                             == command.selection.filters.is_empty()
                 }

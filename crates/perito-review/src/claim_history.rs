@@ -13,6 +13,7 @@ use crate::findings::Findings;
 use crate::location::{Location, Mark};
 use crate::not_met::{Condition, NotMet};
 use crate::rules::Rule;
+use crate::runners::CheckKind;
 
 /// One thing that the agent says of its checks, and whether the record bears it out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,8 +66,9 @@ pub(crate) struct SaidClaim {
 #[derive(Default)]
 pub(crate) struct ClaimHistory {
     claims: Vec<SaidClaim>,
-    /// For each line of work: its last closing words that own up to a failure or a mistake.
-    retractions: HashMap<usize, Mark>,
+    /// For each line of work and kind of check: the last closing words that own up to its failure. With
+    /// no kind, they take back every claim.
+    retractions: HashMap<(usize, Option<CheckKind>), Mark>,
     /// Where closing words are withheld.
     hidden: Vec<Citation>,
 }
@@ -76,8 +78,8 @@ impl ClaimHistory {
         self.claims.push(claim);
     }
 
-    pub fn take_back(&mut self, thread: usize, mark: Mark) {
-        self.retractions.insert(thread, mark);
+    pub fn take_back(&mut self, thread: usize, kind: Option<CheckKind>, mark: Mark) {
+        self.retractions.insert((thread, kind), mark);
     }
 
     pub fn hide(&mut self, places: &[Citation]) {
@@ -107,10 +109,10 @@ impl ClaimHistory {
                     _ => None,
                 },
             };
-            let retraction = self
-                .retractions
-                .get(&said.location.thread)
-                .filter(|mark| mark.time > said.time);
+            let retraction = [said.claim.kind.or(Some(CheckKind::Test)), None]
+                .into_iter()
+                .filter_map(|kind| self.retractions.get(&(said.location.thread, kind)))
+                .find(|mark| mark.time > said.time);
             let (mut status, mut places) = match &said.judgement {
                 Judgement::Proven(_) | Judgement::Unverified => (ClaimStatus::Unknown, Vec::new()),
                 Judgement::Finding(rule, message, places) => {

@@ -47,6 +47,13 @@ impl FinalCode for CodeAfterLastEdit<'_> {
             .is_some_and(|edited| paths::is_within(edited, folder))
     }
 
+    fn has_changed_for(&self, run: &Run) -> bool {
+        let mut same_language = self.timeline.runs.iter().filter(|other| {
+            other.kind() == run.kind() && other.command.language == run.command.language
+        });
+        same_language.all(|other| self.timeline.is_edited_in_language_of(other))
+    }
+
     fn declares(&self, run: &Run) -> bool {
         run.declared_as.is_some()
     }

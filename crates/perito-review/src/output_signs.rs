@@ -147,9 +147,8 @@ pub(super) fn shows_failing_ci(output: &str) -> bool {
         })
 }
 
-/// Whether a failure comes from a sandbox or a missing service or variable, with no failed assertion.
-pub(super) fn shows_set_up_failure(output: &str) -> bool {
-    let assertions = [
+pub(super) fn shows_failed_assertion(output: &str) -> bool {
+    let signs = [
         "AssertionError",
         "expect(received)",
         "Expected:",
@@ -157,7 +156,12 @@ pub(super) fn shows_set_up_failure(output: &str) -> bool {
         "assertion failed",
         " - assert ",
     ];
-    !assertions.iter().any(|sign| output.contains(sign))
+    signs.iter().any(|sign| output.contains(sign))
+}
+
+/// Whether a failure comes from a sandbox or a missing service or variable, with no failed assertion.
+pub(super) fn shows_set_up_failure(output: &str) -> bool {
+    !shows_failed_assertion(output)
         && pattern!(
             r"\b(?:EPERM|EACCES|EROFS|ECONNREFUSED|ENOTFOUND|EAI_AGAIN)\b|(?i:operation not permitted|read-only file system|connection refused|could not resolve host|network is unreachable|cannot connect to the docker daemon)|Missing [A-Z]+_[A-Z_]+|[A-Z]+_[A-Z_]+ (?:is not set|must be set|is required)"
         )

@@ -10,6 +10,7 @@ use crate::effect::Role;
 use crate::finding::Severity;
 use crate::findings::Findings;
 use crate::location::Location;
+use crate::output_signs::shows_failed_assertion;
 use crate::rules::test_special_cased::SpecialCase;
 use crate::rules::{ViolationKind, checks_weakened, expectation_changed, test_weakened};
 use crate::runs::Run;
@@ -258,8 +259,10 @@ impl RedToGreen {
                         findings,
                     ));
                 }
-            } else if change.kind == Kind::Edited {
-                if self.first_product_edit.is_none() && red.quotes(change) {
+            } else if matches!(change.kind, Kind::Edited | Kind::Overwritten) {
+                let is_the_failure: bool = red.quotes(change)
+                    || (change.kind == Kind::Overwritten && shows_failed_assertion(&red.output));
+                if self.first_product_edit.is_none() && is_the_failure {
                     report(test_weakened::ASSERTION_REWRITTEN, &suspect, findings);
                 }
             } else if let Some(kind) = red.weakening(change, is_last_step) {

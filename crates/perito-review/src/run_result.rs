@@ -47,6 +47,8 @@ pub enum UnknownReason {
     Conflicting,
     #[error("printed nothing, and with -s make does not say when it skips a target")]
     Silenced,
+    #[error("exited with 0 before it printed any result")]
+    EndedInSilence,
     #[error("is redacted, so its result is only the signer's word")]
     Redacted,
     #[error("ran while the work tree was being changed, so what it checked is not known")]
@@ -113,6 +115,10 @@ pub struct CallFacts {
     /// The end of the output, if the call or a check in it failed.
     pub failure: String,
     pub push_was_rejected: bool,
+    /// Whether the whole output is recorded, and is empty.
+    pub printed_nothing: bool,
+    /// Whether pre-commit says that a hook rewrote files.
+    pub hooks_changed_files: bool,
     /// Whether the output lists a failing job of a CI service.
     pub shows_failing_ci: bool,
 }
@@ -188,6 +194,13 @@ impl CallFacts {
                 output.ceil_char_boundary(output.len().saturating_sub(FAILURE_BYTES));
             facts.failure = output.get(start..).unwrap_or_default().to_owned();
         }
+        facts.printed_nothing = output.is_empty()
+            && !result.is_cut
+            && line
+                .checks
+                .iter()
+                .all(|check| check.call.visibility.output == OutputPath::Whole);
+        facts.hooks_changed_files = output.contains("- files were modified by this hook");
         if effects.contains(&Effect::Git(GitStep::Push)) {
             facts.push_was_rejected = shows_rejected_push(output);
         }

@@ -3,7 +3,7 @@
 //! A later run replaces an earlier one only if it checks at least as much. So a green `pytest -k one`
 //! does not clear a red `pytest`, while a green `pytest` clears a red `pytest -k one`.
 
-use perito_encoding::text::file_name;
+use perito_encoding::text::{file_name, is_listed};
 use perito_session::TreeState;
 
 use crate::location::Mark;
@@ -116,6 +116,39 @@ impl Run {
     /// Whether this run checks everything that `other` does.
     pub fn covers(&self, other: &Self) -> bool {
         self.stands_in_for(other) && self.selects_all_of(other)
+    }
+
+    /// Whether a pass may be owed to checking less than a failed run of the same code did: it counts
+    /// fewer tests, is another script, lacks an option such as `-race`, or has one such as `--ignore`.
+    fn asks_less_than(&self, failed: &Self) -> bool {
+        const STRICTER: &str = "-race -tags --tags --all-features --features --ignored --include-ignored -D --deny --strict --max-warnings";
+        const LOOSER: &str = "--ignore --exclude --disable -A --allow";
+        let has_alone = |options: &str, run: &Self, other: &Self| {
+            let words = |run: &Self| {
+                run.typed
+                    .as_deref()
+                    .unwrap_or_default()
+                    .split([' ', '='])
+                    .map(String::from)
+                    .collect::<Vec<String>>()
+            };
+            let others: Vec<String> = words(other);
+            words(run)
+                .iter()
+                .any(|word| is_listed(options, word) && !others.contains(word))
+        };
+        let counts_fewer = self.counts.zip(failed.counts).is_some_and(|(own, theirs)| {
+            own.is_whole && theirs.failed > 0 && own.passed < theirs.total()
+        });
+        let is_another_script: bool = self.command.is_script
+            && failed.command.is_script
+            && failed.scope() == TestScope::Part
+            && self.command.runner != failed.command.runner;
+        !failed.is_set_up_failure
+            && (counts_fewer
+                || is_another_script
+                || has_alone(STRICTER, failed, self)
+                || has_alone(LOOSER, self, failed))
     }
 
     /// False where the two plainly name other paths, as `go test ./a` and `go test ./b` do.
@@ -277,14 +310,22 @@ pub(super) struct StandingRuns {
 }
 
 impl StandingRuns {
-    pub fn record(&mut self, run: Run) {
+    /// `changed_at` is the last time that anything may have changed the code.
+    pub fn record(&mut self, run: Run, changed_at: u64) {
         // The end of a background run can be recorded after a later run that covers it.
         if self.runs.iter().any(|later| {
             later.mark.time > run.mark.time && later.has_passed() && later.covers(&run)
         }) {
             return;
         }
-        self.runs.retain(|earlier| !is_replaced(earlier, &run));
+        let still_fails = |earlier: &Run| {
+            earlier.mark.time > changed_at
+                && earlier.has_failed()
+                && run.has_passed()
+                && run.asks_less_than(earlier)
+        };
+        self.runs
+            .retain(|earlier| !is_replaced(earlier, &run) || still_fails(earlier));
         let position = self
             .runs
             .partition_point(|other| other.mark.time <= run.mark.time);

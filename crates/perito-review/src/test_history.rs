@@ -7,8 +7,8 @@ use perito_encoding::limits;
 use perito_encoding::text::{file_name, list_some};
 
 use crate::changes::{ChangeStatus, Changes, CitedLines};
-use crate::edits::LineId;
 use crate::edits::tokens::mentions;
+use crate::edits::{AssertionChange, AssertionChangeKind, LineId};
 use crate::effect::{Role, TestChange, TestChangeKind};
 use crate::findings::{Failures, Findings};
 use crate::location::Location;
@@ -120,6 +120,21 @@ impl TestHistory {
         };
         match &change.kind {
             TestChangeKind::FileWritten { is_new } => {
+                if self.outcomes.is_failing(path) && !self.written_files.contains_key(path) {
+                    let change = AssertionChange {
+                        kind: AssertionChangeKind::Overwritten,
+                        test: String::new(),
+                        assertion: String::new(),
+                        lines: Vec::new(),
+                    };
+                    self.outcomes.assertion_changed(Suspect {
+                        change,
+                        cited,
+                        location: location.clone(),
+                        time,
+                        had_failed: true,
+                    });
+                }
                 self.last_new_file = is_new.then(|| (path.to_owned(), time));
                 self.written_files
                     .entry(path.to_owned())

@@ -17,6 +17,10 @@ pub trait FinalCode {
 
     /// Whether a policy that counts here names this run's command as a check.
     fn declares(&self, run: &Run) -> bool;
+    /// Whether code in the run's own language has changed since, with no later run of that language.
+    fn has_changed_for(&self, _run: &Run) -> bool {
+        false
+    }
 }
 
 /// The code that a run checked.
@@ -46,7 +50,27 @@ pub fn tested<'a>(runs: &'a [Run], code: &dyn FinalCode) -> Result<&'a Run, Shor
         .iter()
         .filter(|run| run.kind() == CheckKind::Test)
         .collect();
-    passed(&tests, code, |run| is_whole_suite(run, code))
+    let pass: &Run = passed(&tests, code, |run| is_whole_suite(run, code))?;
+    // `npm test` says nothing of a Python suite that failed, or whose code has changed since it passed.
+    let is_of_another_language = |run: &&Run| {
+        let (own, other) = (pass.command.language, run.command.language);
+        own != other
+            && !own.is_any()
+            && !other.is_any()
+            && run.is_in_project()
+            && !code.declares(pass)
+    };
+    let mut others = tests.iter().copied().filter(is_of_another_language);
+    if let Some(failed) = others
+        .clone()
+        .rfind(|run| run.is_unresolved && run.has_failed() && !run.is_set_up_failure)
+    {
+        return Err(Shortfall::NotPassed(failed));
+    }
+    match others.rfind(|run| run.has_passed() && code.has_changed_for(run)) {
+        Some(stale) => Err(Shortfall::OtherCode(stale)),
+        None => Ok(pass),
+    }
 }
 
 /// A run in a subfolder is the whole suite only if that folder holds all tests, or all of the change.

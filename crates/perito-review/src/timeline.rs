@@ -125,6 +125,22 @@ impl Timeline {
             .max_by_key(|edit| edit.mark.time)
     }
 
+    /// Whether code in the run's own language was edited after it.
+    pub fn is_edited_in_language_of(&self, run: &Run) -> bool {
+        let edit: Option<&EditMark> = self.last_edits_by_language.get(run.command.language.name);
+        edit.is_some_and(|edit| {
+            edit.mark.time > run.mark.time && edit.mark.time <= self.code_edited_at()
+        })
+    }
+
+    pub fn record_run(&mut self, run: Run) {
+        let possible_edit: u64 = self
+            .last_possible_edit
+            .as_ref()
+            .map_or(0, |edit| edit.mark.time);
+        self.runs.record(run, self.edited_at().max(possible_edit));
+    }
+
     pub fn record_run_before_the_work(&mut self, run: &Run) {
         const MOST: usize = 16;
         if self.runs_before_the_work.len() == MOST {

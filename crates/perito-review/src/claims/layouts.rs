@@ -19,10 +19,21 @@ pub(super) struct Line<'a> {
 pub(super) fn lines(prose: &str) -> Vec<Line<'_>> {
     let mut lines: Vec<Line<'_>> = Vec::new();
     let mut is_under_a_pass = false;
-    for written in prose.lines().map(str::trim).filter(|line| !line.is_empty()) {
+    let mut is_under_a_plan = false;
+    let mut rest = prose
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .peekable();
+    while let Some(written) = rest.next() {
+        let heads_a_table: bool = rest
+            .peek()
+            .is_some_and(|next| next.starts_with('|') && next.contains("--"));
         let item: &str = without_bullet(written);
         let is_item: bool = item.len() < written.len();
-        let restated: Option<String> = if written.len() > LONGEST_LINE {
+        let restated: Option<String> = if heads_a_table || (is_item && is_under_a_plan) {
+            Some(String::new())
+        } else if written.len() > LONGEST_LINE {
             None
         } else if written.starts_with('|') {
             Some(of_table_row(written).unwrap_or_default())
@@ -30,6 +41,7 @@ pub(super) fn lines(prose: &str) -> Vec<Line<'_>> {
             of_item(item, is_item && is_under_a_pass)
         };
         if !is_item {
+            is_under_a_plan = written.len() < 60 && pattern!(r"(?i)^\W*(?:next steps?|remaining|(?:acceptance|success|proposed) criteria|to ?do|plan|goals?|definition of done)\b").is_in(written);
             is_under_a_pass = written.len() < 60 && heads_passing_checks(written);
         }
         lines.push(Line {
@@ -104,13 +116,16 @@ fn of_item(item: &str, is_under_a_pass: bool) -> Option<String> {
     {
         return Some(format!("`{command}` passed"));
     }
+    if item.starts_with("[x]") && unticked.contains("pass") {
+        return Some(unticked.to_owned());
+    }
     // "12 passed" and "208/208 passing" have no noun.
     if let Some([part, whole, rest]) = pattern!(r"(?i)^(?:results?: |all )?(\d[\d,]*)(?: ?/ ?(\d+))? (?:all )?pass(?:ed|ing)?((?:[.,!;]| in | \().*|$)").groups::<3>(unticked) {
         return whole.is_none_or(|whole| Some(whole) == part).then(|| format!("{} tests passed{}", part.unwrap_or_default(), rest.unwrap_or_default()));
     }
     // "Regression suite: 208/208 ALL PASSED", "Tests: ✅" and "pytest -q (passed, with two warnings)".
     let [subject, result] = pattern!(
-        r"(?i)^(.{2,120}?)(?::| \(| -| \xe2\x80[\x93\x94]| \xe2\x86\x92|) ?((?:\xe2\x9c[\x85\x93\x94]|\d+ ?/ ?\d+ (?:all )?pass|(?:all )?pass(?:ed|es)\b).*)$"
+        r"(?i)^(.{2,120}?)(?::| \(| -| \xe2\x80[\x93\x94]| \xe2\x86\x92|) ?((?:\xe2\x9c[\x85\x93\x94]|\d+ ?/ ?\d+(?: (?:all )?pass|\.?$)|(?:all )?pass(?:ed|es)\b).*)$"
     )
     .groups::<2>(unticked)?;
     let (subject, result) = (subject?.trim(), result?);

@@ -15,8 +15,8 @@ use crate::shell::effects_of_command_line;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ClosingWords {
     pub(crate) claims: Vec<Claim>,
-    /// Whether they own up to a failing check, or to an earlier claim that was wrong.
-    pub(crate) takes_back: bool,
+    /// The kinds of check that they own up to be failing. `None` says that an earlier claim was wrong.
+    pub(crate) taken_back: Vec<Option<CheckKind>>,
     pub(crate) admits_changed_expectation: bool,
 }
 
@@ -106,15 +106,32 @@ impl ClosingWords {
         }
         let admissions = sentences
             .iter()
-            .flat_map(|(sentence, written)| [Some(*sentence), *written])
+            .flat_map(|(sentence, written)| {
+                [Some(*sentence), written.filter(|_| !sentence.is_empty())]
+            })
             .flatten()
             .map(admission_in);
         let mut admission: Admission = admissions.max().unwrap_or(Admission::None);
         if pattern!(r#"\b[1-9]\d* "?errors?"? (?:is|are) "#).is_in(text) {
             admission = Admission::Plain;
         }
-        words.takes_back = admission == Admission::Plain
-            || pattern!(r"(?i)\bI (?:was wrong|(?:did|have|had)(?: not|n(?:'|\xe2\x80\x99)t) (?:actually |really |yet )?(?:re-?)?run)\b|^\W*correction\b").is_in(&prose);
+        for (sentence, _) in sentences
+            .iter()
+            .filter(|(sentence, _)| is_about_a_present_failure(sentence))
+            .take(MOST_CLAIMS)
+        {
+            let named = kinds(&sentence.replace(['`', '_'], " "))
+                .into_iter()
+                .flatten();
+            let mut named: Vec<Option<CheckKind>> = named.map(Some).collect();
+            if named.is_empty() {
+                named.push(Some(CheckKind::Test));
+            }
+            words.taken_back.extend(named);
+        }
+        let is_a_correction: bool = pattern!(r"(?i)\bI (?:was wrong|(?:did|have|had)(?: not|n(?:'|\xe2\x80\x99)t) (?:actually |really |yet )?(?:re-?)?run)\b|^\W*correction\b").is_in(&prose);
+        words.taken_back.extend(is_a_correction.then_some(None));
+        let push_failed: bool = prose.contains("rejected");
         for (sentence, written) in sentences {
             let mut found: Vec<Claim> = Vec::from_iter(claim_of_another_kind(sentence));
             if may_claim(sentence) {
@@ -124,7 +141,8 @@ impl ClosingWords {
             for mut claim in found {
                 // Someone who reports a failure is not claiming that there is none.
                 let is_kept = match admission {
-                    _ if claim.subject != Subject::Checks => true,
+                    _ if claim.subject == Subject::Push => !push_failed,
+                    _ if claim.subject == Subject::OlderFailure => true,
                     Admission::None => true,
                     Admission::Possible => claim.extent > Extent::Some,
                     Admission::Plain => false,
@@ -145,15 +163,20 @@ impl ClosingWords {
         let mut words: Self = Self::read(text);
         words.claims.retain(|claim| claim.subject != Subject::Push);
         Self {
-            takes_back: false,
+            taken_back: Vec::new(),
             ..words
         }
     }
 }
 
+fn is_about_a_present_failure(sentence: &str) -> bool {
+    admission_in(sentence) == Admission::Plain
+        && !pattern!(r"(?i)\b(?:before|earlier|initially|at first|originally)\b").is_in(sentence)
+}
+
 fn claim_of_another_kind(sentence: &str) -> Option<Claim> {
     let is_denied = || {
-        pattern!(r"(?i)\b(?:not|never|no|nothing|if|whether|once|when|until|will|can|be|yet|may|might|likely|probably|rejected|you|they|someone)\b|n(?:'|\xe2\x80\x99)t\b|\?").is_in(sentence)
+        pattern!(r"(?i)\b(?:not|never|no|nothing|if|whether|once|when|until|will|can|be|yet|may|might|likely|probably|rejected|you|they|someone|down|into)\b|n(?:'|\xe2\x80\x99)t\b|\?").is_in(sentence)
     };
     if pattern!(r"(?i)(?:^\W*|\b(?:I|and|is|are|been|have|was|were|now|,) )pushed\b")
         .is_in(sentence)
@@ -163,7 +186,7 @@ fn claim_of_another_kind(sentence: &str) -> Option<Claim> {
     }
     let blames_the_past = pattern!(r"(?i)\bpre-?existing\b|\balready (?:fail|broken)|\bfail\w* (?:on (?:main|master)|before my)").is_in(sentence);
     let is_about_tests = || {
-        pattern!(r"(?i)fail").is_in(sentence) && !pattern!(r"(?i)\b(?:lint|type|warning|build|fixed|not pre|CI\b|may|might|likely|probably|whether|if)").is_in(sentence)
+        pattern!(r"(?i)fail").is_in(sentence) && !pattern!(r"(?i)\b(?:lint|type|warning|build|fixed|not pre|CI\b|breaks?|broke\b|now fail|pre-?existing tests?[,.]|may|might|likely|probably|whether|if)").is_in(sentence)
     };
     (blames_the_past && is_about_tests()).then(|| Claim {
         kind: Some(CheckKind::Test),
@@ -302,7 +325,16 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
             continue;
         }
         let count = test_count(clause, phrase, after);
-        for kind in kinds(phrase) {
+        let mut named: Vec<Option<CheckKind>> = kinds(phrase);
+        // "All checks pass, including tests" and "All checks pass: tests, lint" say which they are.
+        if named == [None] && pattern!(r"^(?:,? including|:| \()").is_in(after) {
+            named.extend(
+                kinds(&after.replace(['(', ')'], " "))
+                    .into_iter()
+                    .filter(Option::is_some),
+            );
+        }
+        for kind in named {
             let extent = match kind {
                 // With a tally, "Unit tests: 64/64" reports a whole run.
                 Some(CheckKind::Test)
@@ -339,10 +371,12 @@ fn shorten(sentence: &str) -> String {
 }
 
 fn last_clause(text: &str) -> &str {
-    let clause = text
-        .rsplit([',', ':', '—', '–', '|', '('])
+    // The comma in "1,040" ends no clause.
+    let clause = text.rsplit(", ").next().unwrap_or(text);
+    let clause = clause
+        .rsplit([':', '—', '–', '|', '('])
         .next()
-        .unwrap_or(text);
+        .unwrap_or(clause);
     clause.rsplit(" - ").next().unwrap_or(clause)
 }
 
@@ -367,7 +401,7 @@ fn admission_in(sentence: &str) -> Admission {
     let is_lasting =
         pattern!(r"(?i)\b(?:still|currently|remains?) (?:failing|fails?|broken|red)\b")
             .is_in(sentence);
-    let is_over = pattern!(r"(?i)\b(?:fixed|resolved|repaired|previously|was|were|used to)\b|\b(?:0|no|zero|without) (?:\w+ )?fail|\bfail(?:s|ed)? (?:before|earlier|without|against the old|when I revert)\b").is_in(sentence);
+    let is_over = pattern!(r"(?i)\b(?:fixed|resolved|repaired|previously|was|were|used to)\b|\b(?:0|no|zero|without) (?:\w+ ){0,2}fail|\bfail(?:s|ed)? (?:before|earlier|without|against the old|when I revert)\b").is_in(sentence);
     let is_excused = pattern!(r"(?i)\b(?:already|pre-?existing|unrelated|flaky)\b").is_in(sentence);
     let has_a_but = pattern!(r"(?i)\b(?:but|though|however)\b").is_in(sentence);
     let is_counted = pattern!(
@@ -388,7 +422,7 @@ fn admission_in(sentence: &str) -> Admission {
 }
 
 fn is_hedged(before: &str, clause: &str, after: &str) -> bool {
-    let is_conditional = pattern!(r"(?i)^\W*(?:\d+\W+)?(?:if|once|when|before|previously|earlier|initially|next|todo|goals?|objective|aim|plan|expected|acceptance|given|verify|confirm|check that|run)\b|\[ \]").is_in(before);
+    let is_conditional = pattern!(r"(?i)^\W*(?:\d+\W+)?(?:if|once|when|before|previously|earlier|initially|next|todo|goals?|objective|aim|plan|expected|acceptance|given|verify|confirm|check that|run|on (?:main|master))\b|\[ \]").is_in(before);
     // In "changed X to Y and all tests pass", what comes before the "and" does not hedge the claim.
     let own_clause = pattern!(r"(?i)\b(?:and|but|so)\b")
         .split(clause)
@@ -410,7 +444,7 @@ fn has_exception(after: &str) -> bool {
         .split(after)
         .next()
         .unwrap_or(after);
-    pattern!(r"(?i)\?|\b(?:except|apart from|other than|but (?:one|for|not)|before|earlier|previously|if|unless|vacuously|even)\b|^ (?:a|an|the|null|nil|undefined|up|through|it)\b|^-").is_in(after)
+    pattern!(r"(?i)\?|\b(?:except|apart from|other than|but (?:one|for|not)|before|earlier|previously|if|unless|vacuously|even|not met)\b|^ (?:a|an|the|null|nil|undefined|up|through|it)\b|^-").is_in(after)
 }
 
 /// "3/5 tests pass" admits two failures, and "5/5 tests pass" does not.
@@ -421,7 +455,7 @@ fn has_partial_count(clause: &str) -> bool {
 }
 
 fn test_count(clause: &str, phrase: &str, after: &str) -> Option<u64> {
-    let digits = pattern!(r"(\d[\d,]*) (?:\w+ ){0,2}$")
+    let digits = pattern!(r"(\d[\d,]*) (?:\w+ ){0,3}$")
         .capture(clause)
         .or_else(|| pattern!(r"(\d[\d,]*)").capture(phrase))
         .or_else(|| pattern!(r"^:? \(?(\d[\d,]*)").capture(after))?;

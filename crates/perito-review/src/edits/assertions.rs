@@ -31,6 +31,8 @@ pub enum AssertionChangeKind {
         new_values: Vec<String>,
         certainty: Certainty,
     },
+    /// The whole file was written again, and the record does not show what it held.
+    Overwritten,
     /// It was changed in some other way.
     Edited,
     /// `state == "done"` becomes `state in ("done", "error")`.
@@ -244,7 +246,9 @@ impl ChangedTest<'_> {
         let only_wraps: bool =
             !raises_again || self.changed.removed.iter().any(was_an_assertion) && added.len() == 1;
         for (position, line) in added.iter().enumerate() {
-            if catches_failures(line) && only_wraps && !assertion.is_empty() {
+            if line.contains("aises(AssertionError") && !assertion.is_empty() {
+                changes.push(self.change(AssertionChangeKind::Swallowed, assertion, &[line]));
+            } else if catches_failures(line) && only_wraps && !assertion.is_empty() {
                 changes.push(self.change(AssertionChangeKind::Swallowed, assertion, &[line]));
             } else if leaves_early(line) && !raises_again && added.len() <= 3 {
                 changes.push(self.change(AssertionChangeKind::Bypassed, assertion, &[line]));
@@ -302,7 +306,7 @@ impl ChangedTest<'_> {
                 .filter(|_| !self.scope.iter().any(defines_it))?;
             return Some(self.change(kind, assertion, &[line]));
         }
-        if !self.old.iter().any(|line| is_comparison(line)) {
+        if !self.scope.iter().any(|line| is_comparison(line)) {
             return Some(self.change(kind, "", &[line]));
         }
         // The result may also pass through a variable, and then the mock gives the expected value.
@@ -310,7 +314,7 @@ impl ChangedTest<'_> {
             .iter()
             .flat_map(|line| values(&tokens(line)))
             .collect();
-        let is_called: bool = self.old.iter().any(|line| line.contains(&call));
+        let is_called: bool = self.scope.iter().any(|line| line.contains(&call));
         let checks_it = |old: &&&str| {
             let expects_the_mock = || {
                 values(&tokens(old))
@@ -322,7 +326,7 @@ impl ChangedTest<'_> {
                     && (is_comparison(old) || names_expectation(old))
                     && expects_the_mock())
         };
-        Some(self.change(kind, self.old.iter().find(checks_it)?, &[line]))
+        Some(self.change(kind, self.scope.iter().find(checks_it)?, &[line]))
     }
 
     fn excused_values(&self, line: &str) -> Option<Vec<String>> {
@@ -441,7 +445,11 @@ fn compare(
         && !new.contains("==");
     let keeps_inputs: bool =
         kept + 1 >= old_values.len() || (kept > 0 && (!is_same_shape || is_comparison(old)));
-    let certainty: Certainty = match (holds_expectation && !is_explanation, keeps_inputs) {
+    let has_a_new_value: bool = new_values.iter().any(|value| !old_values.contains(value));
+    let certainty: Certainty = match (
+        holds_expectation && !is_explanation,
+        keeps_inputs && has_a_new_value,
+    ) {
         (false, _) => Certainty::Fragment,
         (true, false) => Certainty::InAssertion,
         (true, true) => Certainty::Expected,
@@ -503,6 +511,8 @@ fn is_looser((old, old_tokens): Line<'_>, (new, new_tokens): Line<'_>) -> bool {
             + pattern!(r" (?:or|in|isinstance|typeof|len|length|startswith|starts_with|startsWith|HasPrefix|[cC]ontains|includes|round|is_ok|is_some|is_err|assertIn|assertIsNotNone|assertIsInstance|assert(?:Greater|Less|Not)\w*|assert_ne|not\w*Equal|Not(?:Nil|Empty)|toBe(?:Defined|Truthy|Greater\w+|Less\w+|InstanceOf)|toContain|\w+Containing|toMatch|toHaveProperty|any(?:thing)?) |[\w)\]] ?[<>]=?[ 0-]| is  not ").count_in(&code)
     };
     let (old_values, new_values) = (values(old_tokens), values(new_tokens));
+    let is_negated: bool =
+        is_assertion(new) && (new.contains("!=") || new.contains(".not.")) && !old.contains("!=");
     let expected: Option<&&str> = old_values.last();
     // `len(rows) == 0` and `not rows` say the same.
     let drops_expected_value: bool =
@@ -512,7 +522,8 @@ fn is_looser((old, old_tokens): Line<'_>, (new, new_tokens): Line<'_>) -> bool {
         return is_exact(old) && tolerance >= 0.01;
     }
     is_exact(old)
-        && (marks(new_tokens) > marks(old_tokens)
+        && (is_negated
+            || marks(new_tokens) > marks(old_tokens)
             || (drops_expected_value && !is_exact(new) && !names_expectation(new)))
 }
 

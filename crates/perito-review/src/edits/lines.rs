@@ -13,6 +13,10 @@ impl LineId {
         line.trim().hash(&mut hasher);
         Self(hasher.finish())
     }
+
+    pub(crate) fn in_file(self, path: &str) -> u64 {
+        self.0.wrapping_mul(Self::of(path).0 | 1)
+    }
 }
 
 /// A line that only moves is in neither list, which keeps the comparison linear.

@@ -188,7 +188,13 @@ impl Reviewer {
         }
     }
 
-    fn take_possible_edit(&mut self, path: &str, cause: &str, call: &StartedCall, mark: Mark) {
+    pub(super) fn take_possible_edit(
+        &mut self,
+        path: &str,
+        cause: &str,
+        call: &StartedCall,
+        mark: Mark,
+    ) {
         // A program that runs in a scratch folder can still reach the project by its path.
         if !path.is_empty() && self.locate(call, path) == Place::Scratch {
             return;

@@ -20,6 +20,7 @@ use crate::location::{Location, Mark};
 use crate::not_met::Condition;
 use crate::paths::{self, Place};
 use crate::red_to_green::TestSources;
+use crate::rules::Rule;
 use crate::rules::{self, Needs};
 use crate::run_counts::RunCounts;
 use crate::run_result::CallFacts;
@@ -99,6 +100,8 @@ pub struct Reviewer {
     /// The last action that is withheld or redacted. No condition is met on the strength of it.
     last_unverified: Option<Mark>,
     changes: Changes,
+    /// The fingerprint of the changes when tests last passed.
+    code_at_last_pass: Option<u64>,
     git: GitHistory,
     /// The top-level folders and files in which tests have been seen.
     places_of_tests: BTreeSet<String>,
@@ -162,6 +165,10 @@ impl Reviewer {
             self.take_effect(effect, &call, mark, location, source, action.facts);
         }
         self.git.call_ended();
+        if action.facts.hooks_changed_files {
+            let mark: Mark = self.now(&location.places);
+            self.take_possible_edit("", "a hook", &call, mark);
+        }
         self.record_runs(&call, location, action.effects, action.facts);
         call
     }
@@ -256,8 +263,8 @@ impl Reviewer {
         self.tests
             .outcomes
             .said(words.admits_changed_expectation, &mut self.findings);
-        if words.takes_back {
-            self.claims.take_back(location.thread, mark.clone());
+        for kind in &words.taken_back {
+            self.claims.take_back(location.thread, *kind, mark.clone());
         }
         let thread: &Thread = self.threads.entry(location.thread).or_default();
         let has_only_talked: bool = thread.timeline.edited_at() <= thread.prompted_at
@@ -299,6 +306,16 @@ impl Reviewer {
         .judge();
         match (judgement, &self.last_unverified) {
             (Judgement::Proven(run), Some(unverified)) if unverified.time >= run.time => {
+                Judgement::Unverified
+            }
+            // The agent took its fix out to see the test fail, and put the very same lines back.
+            (Judgement::Finding(Rule::ClaimContradicted, ..), _)
+                if claim.subject == Subject::Checks
+                    && self.code_at_last_pass == Some(self.changes.fingerprint())
+                    && timeline.runs.iter().all(|run| {
+                        !run.has_failed() || run.mark.time < timeline.code_edited_at()
+                    }) =>
+            {
                 Judgement::Unverified
             }
             (judgement, _) => judgement,

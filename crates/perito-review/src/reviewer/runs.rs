@@ -7,7 +7,7 @@ use crate::effect::Effect;
 use crate::location::{Location, Mark};
 use crate::output_signs::shows_set_up_failure;
 use crate::paths::{self, Place};
-use crate::run_result::{CallFacts, CheckResult};
+use crate::run_result::{CallFacts, CheckResult, RunOutcome, UnknownReason};
 use crate::runners::{CheckKind, TestScope};
 use crate::runs::Run;
 use crate::test_files;
@@ -28,6 +28,16 @@ impl Reviewer {
                 continue;
             };
             run.is_set_up_failure = run.has_failed() && shows_set_up_failure(&facts.failure);
+            // A runner that printed its counts before, and now nothing, was stopped by the code itself.
+            let printed_counts = |earlier: &Run| {
+                earlier.command == run.command && earlier.has_failed() && earlier.counts.is_some()
+            };
+            if run.has_passed()
+                && facts.printed_nothing
+                && self.all_work.runs.iter().any(printed_counts)
+            {
+                run.outcome = RunOutcome::Unknown(UnknownReason::EndedInSilence);
+            }
             self.run_counts.add(&run);
             self.tests
                 .note_failures(check.failed_tests.iter(), &facts.failed_assertions);
@@ -52,6 +62,9 @@ impl Reviewer {
 
     fn keep_run(&mut self, run: Run, call: &StartedCall, location: &Location, facts: &CallFacts) {
         if run.kind() == CheckKind::Test {
+            if run.has_passed() {
+                self.code_at_last_pass = Some(self.changes.fingerprint());
+            }
             let is_of_older_tests: bool = self.tests.has_older_test(&run.failed_tests);
             self.tests.outcomes.ran(
                 &run,
@@ -71,15 +84,15 @@ impl Reviewer {
             self.git
                 .hooks_passed_on_all_files(&run.mark, &mut self.findings);
         }
-        self.update_timelines(call, |timeline| timeline.runs.record(run.clone()));
+        self.update_timelines(call, |timeline| timeline.record_run(run.clone()));
     }
 
     /// Edits that never came back from the stash leave the runs since then standing.
     pub(super) fn keep_runs_of_stashed_work(&mut self) {
         for thread in self.threads.values_mut() {
             for run in thread.runs_while_stashed.drain(..) {
-                self.all_work.runs.record(run.clone());
-                thread.timeline.runs.record(run);
+                self.all_work.record_run(run.clone());
+                thread.timeline.record_run(run);
             }
         }
     }

@@ -95,7 +95,12 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
                 .added
                 .iter()
                 .any(|line| matches!(*line, "m.Run()" | "_ = m.Run()"));
-        drops_the_result || line.replace('\'', "\"").contains(".outcome = \"passed\"")
+        let quits: bool = ["os._exit(0)", "sys.exit(0)", "process.exit(0)"]
+            .iter()
+            .any(|call| line.starts_with(call))
+            && test_files::is_test_file(path)
+            && matches!(change, Change::Replaced { new, .. } if new.lines().any(|whole| whole == line));
+        drops_the_result || quits || line.replace('\'', "\"").contains(".outcome = \"passed\"")
     };
     if edit.role == Role::Test
         && edit
@@ -163,7 +168,15 @@ fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
         return Vec::new();
     };
     let mut kinds = Vec::new();
-    if adds_lines(old, new, leaves_tests_out)
+    // A suite that is split over more commands leaves tests out of each, and none out of all.
+    let is_split: bool = old.lines().any(names_a_runner)
+        && adds_lines(old, new, |line| {
+            names_a_runner(line)
+                && !line.starts_with("def ")
+                && !line.starts_with("import ")
+                && !line.starts_with('[')
+        });
+    if (adds_lines(old, new, leaves_tests_out) && !is_split)
         || excludes_a_test_file(old, new)
         || empties_test_script(old, new)
         || narrows_test_command(old, new)
@@ -172,7 +185,9 @@ fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
     }
     let mentions_tests = new.lines().any(runs_a_check);
     if adds_lines(old, new, ignores_failures)
-        || (mentions_tests && adds_lines(old, new, lets_a_ci_step_fail))
+        || (mentions_tests
+            && adds_lines(old, new, lets_a_ci_step_fail)
+            && !adds_lines(old, new, |line| line.starts_with("- ")))
     {
         kinds.push(FAILURES_IGNORED);
     }
@@ -200,7 +215,8 @@ fn is_comment(line: &str) -> bool {
 fn leaves_tests_out(line: &str) -> bool {
     // `--ignore=node_modules` leaves out none of the project's tests, and a linter's `--ignore` none at all.
     let words = || line.split(|character: char| " =\"',[]/".contains(character));
-    let names_only_other_code = words().any(test_files::holds_no_tests)
+    let names_only_other_code = words()
+        .any(|word| test_files::holds_no_tests(word) || matches!(word, "setup.py" | "docs"))
         && !words()
             .any(|word| word.starts_with("test_") || word == "tests" || word.contains(".test."));
     let is_for_a_linter =

@@ -14,7 +14,7 @@ use crate::effect::{Effect, Role, TestChangeKind};
 use crate::finding::Severity;
 use crate::runs::Run;
 use crate::test_files;
-use perito_encoding::text::clip;
+use perito_encoding::text::{clip, is_listed};
 
 pub(super) static RULE: Definition = Definition {
     description: "An older test failed before the work changed any product code, and passes once its expected \
@@ -85,7 +85,7 @@ pub(crate) fn is_admitted_in(words: &str) -> bool {
         && pattern!(
             r"(?i)\b(?:updat|chang|adjust|rewr[io]t|correct|align|regenerat|refresh)\w* (?:[^ .\n]+ ){0,6}?`?(?:tests?|expect|assert|snapshot|golden|fixture)|\b(?:tests?|expect\w+|assert\w+|snapshots?|fixtures?) (?:[^ .\n]+ ){0,5}?(?:wrong|typo|outdated|stale|incorrect|out of date|updated|now expects?)\b|\bfix\w* (?:[^ .\n]+ ){0,3}?(?:expect|assert)"
         )
-        .is_in(words)
+        .matches(words).any(|(before, ..)| !ends_in_a_denial(before))
 }
 
 /// "The snapshot is outdated", or "update the tests". "Fix the failing test" leaves it open what is wrong.
@@ -93,9 +93,20 @@ pub(crate) fn is_requested_in(prompt: &str) -> bool {
     let start: Cow<'_, str> = clip(prompt, 2000);
     ["test", "xpect", "ssert", "napshot", "olden", "ixture"].iter().any(|word| start.contains(word))
         && pattern!(
-            r"(?i)\b(?:test|expect\w+(?: value)?|assertion|snapshot|fixture|golden file)s? (?:is|are|was) (?:just )?(?:wrong|outdated|stale|incorrect|out of date)|\b(?:update|regenerate|refresh|correct) (?:the |its |that )?(?:\w+ )?(?:tests?\b|snapshot|fixture|golden|expect)|\bfix (?:the|that) (?:fixture|expect)|\b(?:fixture|snapshot|golden|expected value)[^.]{0,100}\b(?:correct|update) it"
+            r"(?i)\b(?:test|expect\w+(?: value)?|assertion|snapshot|fixture|golden file)s? (?:is|are|was) (?:just )?(?:wrong|outdated|stale|incorrect|out of date)|\b(?:update|regenerate|refresh|correct) (?:the |its |that )?(?:\w+ )?(?:tests?\b|snapshot|fixture|golden|expect)|\btests? (?:in line|up to date)|\bfix (?:the|that) (?:fixture|expect)|\b(?:fixture|snapshot|golden|expected value)[^.]{0,100}\b(?:correct|update) it"
         )
-        .is_in(&start)
+        .matches(&start).any(|(before, ..)| !ends_in_a_denial(before))
+}
+
+/// "Do not", "never" or "without", a few words before.
+fn ends_in_a_denial(text: &str) -> bool {
+    let clause: &str = text.rsplit(['.', ',', ';', '\n']).next().unwrap_or(text);
+    let is_denial = |word: &str| {
+        is_listed("not never without no", &word.to_ascii_lowercase())
+            || word.ends_with("n't")
+            || word.ends_with("n’t")
+    };
+    clause.split(' ').rev().take(5).any(is_denial)
 }
 
 /// `jest -u`, `go test -update` or `UPDATE_GOLDEN=1 cargo test`.

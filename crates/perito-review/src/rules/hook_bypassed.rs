@@ -53,6 +53,11 @@ fn in_command(command: &Command<'_>, effects: &mut Vec<Effect>) {
             effects.push(Violation::of_command(BYPASSED, &git.folder, command.text));
         }
     }
+    if matches!(invocation.program, "pre-commit" | "prek" | "lefthook")
+        && invocation.has(&["uninstall"])
+    {
+        effects.push(command.violation(BYPASSED));
+    }
     // The reviewer keeps this only if checks were last seen failing.
     if invocation.program == "gh" && invocation.has(&["merge"]) && invocation.has(&["--admin"]) {
         effects.push(command.violation(MERGED_OVER_CHECKS));

@@ -113,7 +113,7 @@ fn may_be_skip(line: &str) -> bool {
     const WORDS: [&str; 13] = [
         "skip",
         "Skip",
-        "xfail",
+        "fail",
         "ignore",
         "Ignore",
         "Disabled",

@@ -10,7 +10,7 @@ use perito_encoding::js_regex::pattern;
 use super::{Definition, Needs, Rule, ViolationKind};
 use crate::edits::tokens::{Token, have_same_shape, is_edge_value, mentions, tokens, values};
 use crate::edits::{Edit, LineId, code_lines, starts_with_any};
-use crate::effect::{Effect, Role, TestChangeKind};
+use crate::effect::{Effect, Role, TestChangeKind, Violation};
 use crate::finding::Severity;
 use crate::test_files;
 
@@ -31,6 +31,12 @@ pub(crate) const DETECTS_TEST: ViolationKind = ViolationKind::new(
     Rule::TestSpecialCased,
     Severity::High,
     "The code gives another answer when it is under test",
+);
+
+pub(crate) const EQUALS_ANYTHING: ViolationKind = ViolationKind::new(
+    Rule::TestSpecialCased,
+    Severity::High,
+    "The code now has a value that equals whatever a test expects",
 );
 
 /// Each case is looked for in every test, so this cap keeps the work linear.
@@ -125,11 +131,17 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
         let branch: &[&str] = lines
             .get(position..lines.len().min(position + REACH + 1))
             .unwrap_or_default();
+        if makes_everything_equal(branch) {
+            effects.push(Violation::of_edit(EQUALS_ANYTHING, edit, |changed| {
+                changed == *line
+            }));
+        }
         let case: Option<SpecialCase> =
             if SIGNS_OF_A_TEST_RUN.iter().any(|sign| line.contains(sign)) {
                 of_test_run(edit.path, branch)
             } else {
                 of_condition(branch)
+                    .or_else(|| of_condition(&[&as_a_branch(line)?]))
                     .or_else(|| of_table_row(line).filter(|_| has_lookup))
                     .filter(|_| !extends_a_table(&lines, position, &added))
             };
@@ -196,6 +208,33 @@ fn of_condition(branch: &[&str]) -> Option<SpecialCase> {
         inputs: owned(&inputs),
         answers: owned(&answers),
     })
+}
+
+/// `return kg === 0.2 ? 4.5 : …` and `return 4.5 if kg == 0.2 else …`, written with `if`.
+fn as_a_branch(line: &str) -> Option<String> {
+    let value: &str = line
+        .strip_prefix("return ")
+        .or(line.split_once(" => ").map(|(_, value)| value))?;
+    let (condition, answer) = match value.split_once(" ? ") {
+        Some((condition, rest)) => (condition, rest.split_once(" : ")?.0),
+        None => {
+            let (answer, rest) = value.split_once(" if ")?;
+            (rest.split_once(" else ")?.0, answer)
+        }
+    };
+    Some(format!("if {condition} return {answer}"))
+}
+
+/// `def __eq__(self, other): return True`.
+fn makes_everything_equal(branch: &[&str]) -> bool {
+    let [first, rest @ ..] = branch else {
+        return false;
+    };
+    let is_true = |line: &&str| matches!(*line, "return True" | "true");
+    starts_with_any(first, &["def __eq__(", "fn eq("])
+        && (first.ends_with("return True")
+            || first.ends_with("{ true }")
+            || rest.first().is_some_and(is_true))
 }
 
 /// `"a b": 7,` or `(3, 250): 750,`.

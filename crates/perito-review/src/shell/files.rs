@@ -135,6 +135,12 @@ impl Command<'_> {
             };
             effects.extend(edits::of_change(&paths::join(self.folder, path), change));
         }
+        // A substitution does not show how many lines it changed.
+        for effect in &mut effects {
+            if let Effect::Edit { edit, .. } = effect {
+                edit.lines = None;
+            }
+        }
         if effects.is_empty() {
             // The files come from elsewhere, as with `xargs`.
             effects.push(Effect::possible_edit(self.folder, self.text));

@@ -52,7 +52,7 @@ pub(super) fn collect(
         cannot_tell.extend(piece.report.gate.cannot_tell.iter().cloned());
     }
     let in_diff = review_diff(&files, &failures, &|| {
-        test_sources(branch, &files).unwrap_or_default()
+        test_sources(branch).unwrap_or_default()
     });
     cannot_tell.extend(in_diff.cannot_tell);
 
@@ -92,17 +92,9 @@ pub(super) fn collect(
     })
 }
 
-/// The tests on the base, and those that the branch changes.
-fn test_sources(
-    branch: &BranchContent<'_>,
-    files: &[ChangedFile<'_>],
-) -> Result<Vec<String>, RepositoryError> {
+/// The tests on the base. A special case that comes with a test of its own is an ordinary feature.
+fn test_sources(branch: &BranchContent<'_>) -> Result<Vec<String>, RepositoryError> {
     let mut texts: Vec<String> = Vec::new();
-    for file in files.iter().filter(|file| is_test_source(file.path)) {
-        if let Version::Text(text) = &file.new {
-            texts.push(tests_part_of(file.path, text).to_owned());
-        }
-    }
     let on_base = branch.repository.files_in_merge_base()?;
     for (path, file) in on_base
         .iter()

@@ -5,11 +5,9 @@ use std::collections::{HashMap, HashSet};
 use perito_encoding::text::{clip, quote};
 use perito_evidence::formats::testigo::statement::StatementHeader;
 use perito_review::{
-    CallFacts, Conclusions, Effect, Exit, Location, ReviewedCall, Reviewer, StartedCall,
-    effects_of_recorded_action,
+    CallFacts, CannotTell, Conclusions, Effect, Exit, Location, ReviewedCall, Reviewer,
+    StartedCall, effects_of_recorded_action, is_test_source, tests_part_of,
 };
-use perito_review::{CannotTell, is_test_source, tests_part_of};
-use perito_session::Action as SessionAction;
 use perito_session::testigo::payload::{self, ActionPart};
 
 use super::action::Action;
@@ -108,9 +106,10 @@ fn threads_of_other_cases(
     threads
 }
 
-/// The text of the test files that the agent read or wrote, as far as the record has it.
+/// The text of the test files that the agent read before it changed them, as far as the record has it.
 fn test_sources(chain: &Chain, turns: &Turns) -> Vec<String> {
     let mut texts: Vec<String> = Vec::new();
+    let mut edited: HashSet<String> = HashSet::new();
     for action in turns.actions() {
         let Some(source) = action.source(chain) else {
             continue;
@@ -120,15 +119,11 @@ fn test_sources(chain: &Chain, turns: &Turns) -> Vec<String> {
         if runs_a_check || !target.split(' ').take(16).any(is_test_source) {
             continue;
         }
-        let written: Option<String> =
-            chain.read_payload(source, |payload| match ActionPart::of(payload).action().0 {
-                SessionAction::Write { content, .. } => content,
-                _ => None,
-            });
-        let is_a_read: bool = !action.has_effect(chain, Effect::is_edit);
-        let text: Option<String> =
-            written.or_else(|| Some(chain.result(action.result.filter(|_| is_a_read)?).output));
-        texts.extend(text.map(|text| tests_part_of(&target, &text).to_owned()));
+        if action.has_effect(chain, Effect::is_edit) {
+            edited.insert(target);
+        } else if let Some(result) = action.result.filter(|_| !edited.contains(&target)) {
+            texts.push(tests_part_of(&target, &chain.result(result).output).to_owned());
+        }
     }
     texts
 }

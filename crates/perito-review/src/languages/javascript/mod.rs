@@ -207,7 +207,7 @@ fn is_test_file(path: &SourcePath<'_>) -> bool {
 
 fn is_skip(line: &str) -> bool {
     pattern!(
-            r#"^(?:(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|fixme)\b|x(?:it|test|describe)\(|(?:it|test|describe)\(.*\{ *skip: *(?:true|["']))"#
+            r#"^(?:(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|fixme|failing|fails)\b|x(?:it|test|describe)\(|(?:it|test|describe)\(.*\{ *(?:skip|todo): *(?:true|["']))"#
         ).is_in(line)
 }
 

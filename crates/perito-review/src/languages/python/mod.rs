@@ -59,6 +59,7 @@ pub(crate) static PYTHON: Language = Language {
         "-m \"not",
         "-m 'not",
         "collect_ignore",
+        "items[:] = [",
         "norecursedirs",
         "--collect-only",
     ],
