@@ -138,7 +138,12 @@ impl Run {
                 .any(|word| is_listed(options, word) && !others.contains(word))
         };
         let counts_fewer = self.counts.zip(failed.counts).is_some_and(|(own, theirs)| {
-            own.is_whole && theirs.failed > 0 && own.passed < theirs.total()
+            let expected: u64 = if self.typed == failed.typed {
+                theirs.passed
+            } else {
+                theirs.total()
+            };
+            own.is_whole && theirs.failed > 0 && own.passed < expected
         });
         let is_another_script: bool = self.command.is_script
             && failed.command.is_script
