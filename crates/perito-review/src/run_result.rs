@@ -535,11 +535,22 @@ impl<'a> RecordedLine<'a> {
     /// How many other checks in the line could have printed this one's summaries. In
     /// `pytest api; pytest web`, either may have printed `3 passed`.
     fn others_with_same_summary(&self, check: &PrintedCheck<'_>) -> usize {
+        // `go build` and `go vet` complain in the same words, but each runner's pass has words of its own.
+        let is_same = |own: &RunnerSummary, other: &RunnerSummary| {
+            let is_a_complaint = |summary: &RunnerSummary| {
+                summary.outcome == SummaryOutcome::Failed && summary.kind != CheckKind::Test
+            };
+            own == other
+                || (is_a_complaint(own)
+                    && is_a_complaint(other)
+                    && own.language == other.language
+                    && own.language.is_compiled)
+        };
         let shares_a_summary = |other: &PrintedCheck<'_>| {
             other.section == check.section
                 && other
                     .own_summaries()
-                    .any(|summary| check.own_summaries().any(|own| own == summary))
+                    .any(|summary| check.own_summaries().any(|own| is_same(own, summary)))
         };
         self.checks
             .iter()

@@ -41,7 +41,7 @@ pub(super) fn lines(prose: &str) -> Vec<Line<'_>> {
             of_item(item, is_item && is_under_a_pass)
         };
         if !is_item {
-            is_under_a_plan = written.len() < 60 && pattern!(r"(?i)^\W*(?:next steps?|remaining|(?:acceptance|success|proposed) criteria|to ?do|plan|goals?|definition of done)\b").is_in(written);
+            is_under_a_plan = written.len() < 60 && pattern!(r"(?i)^\W*(?:next steps?|remaining|(?:\w+ ){0,2}criteria|to ?do|plan|goals?|definition of done)\b").is_in(written);
             is_under_a_pass = written.len() < 60 && heads_passing_checks(written);
         }
         lines.push(Line {

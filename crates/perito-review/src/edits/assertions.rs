@@ -246,9 +246,10 @@ impl ChangedTest<'_> {
         let only_wraps: bool =
             !raises_again || self.changed.removed.iter().any(was_an_assertion) && added.len() == 1;
         for (position, line) in added.iter().enumerate() {
-            if line.contains("aises(AssertionError") && !assertion.is_empty() {
-                changes.push(self.change(AssertionChangeKind::Swallowed, assertion, &[line]));
-            } else if catches_failures(line) && only_wraps && !assertion.is_empty() {
+            let expects_its_failure: bool = line.contains("aises(AssertionError");
+            if (expects_its_failure || (catches_failures(line) && only_wraps))
+                && !assertion.is_empty()
+            {
                 changes.push(self.change(AssertionChangeKind::Swallowed, assertion, &[line]));
             } else if leaves_early(line) && !raises_again && added.len() <= 3 {
                 changes.push(self.change(AssertionChangeKind::Bypassed, assertion, &[line]));
