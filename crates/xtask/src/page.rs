@@ -13,7 +13,7 @@ use crate::shell::{self, Run, command, root};
 use crate::tools::{self, WASM};
 
 /// Small enough to attach to an e-mail.
-const MOST_BYTES: usize = 2_000_000;
+const MOST_BYTES: usize = 2_500_000;
 
 /// The folder into which Trunk writes the HTML, script and module. `Trunk.toml` sets it.
 const PARTS: &str = "target/trunk";
