@@ -17,6 +17,7 @@ pub mod js_regex;
 pub mod json;
 pub mod limits;
 pub mod pem;
+pub mod secrets;
 pub mod text;
 pub mod time;
 pub mod tone;

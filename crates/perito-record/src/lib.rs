@@ -26,7 +26,6 @@ mod project;
 pub mod receipt;
 mod run;
 pub mod seal;
-pub mod secrets;
 pub mod settings;
 mod snapshot;
 mod spool;

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use perito_encoding::secrets;
 use perito_git::Git;
 use perito_review::{CommandLine, PROJECT_FOLDER, join_paths};
-
-use crate::secrets;
 
 /// What stands in place of text that goes into a file which is not published.
 const LEFT_OUT: &str = "[left-out]";

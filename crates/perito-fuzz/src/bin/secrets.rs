@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use perito_record::secrets;
+use perito_encoding::secrets;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let random_part: &str = "Zx81Qw7LmN4pR2sT9vB6cD3fG5hJ0kYuAeIo";

@@ -131,7 +131,7 @@ impl Draft {
         if let Some(url) = timestamp_authority {
             let response = timestamp::request(url, packet.signature())
                 .map_err(|error| Error::Timestamp(error.to_string()))?;
-            packet.add_timestamp(&crate::secrets::mask(url), &response);
+            packet.add_timestamp(&perito_encoding::secrets::mask(url), &response);
         }
         let file = packet.to_file()?;
         let report = self.key.verify_own(path, file.clone())?;

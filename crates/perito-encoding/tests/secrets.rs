@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use fastrand::Rng;
-use perito_record::secrets::{known_values, mask, mask_with};
+use perito_encoding::secrets::{known_values, mask, mask_with};
 
 fn random(rng: &mut Rng, length: usize) -> String {
     (0..length).map(|_| rng.alphanumeric()).collect()
