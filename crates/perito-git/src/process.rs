@@ -157,6 +157,9 @@ impl Git {
             .args(["--no-replace-objects", "--no-optional-locks"])
             .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
             .envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")]);
+        // Without the time of a file's last change, git misses an edit that keeps its size and its
+        // time of modification.
+        command.args(["-c", "core.trustctime=true"]);
         // A walk through the history fills git's cache of trees, 96 MiB by default, but needs only
         // the latest few.
         command.args(["-c", "core.deltaBaseCacheLimit=16m"]);

@@ -29,6 +29,7 @@ pub mod seal;
 pub mod settings;
 mod snapshot;
 mod spool;
+mod stamp;
 pub mod status;
 mod testigo;
 mod text_file;

@@ -1,13 +1,10 @@
 //! The content of a folder's files at one moment. No link is followed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs::{self, Metadata};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-#[cfg(unix)]
-use std::time::Duration;
-use std::time::SystemTime;
 
 use perito_core::Digest;
 use perito_core::repository::path_from_bytes;
@@ -17,14 +14,12 @@ use rayon::prelude::*;
 use super::rules::IgnoreRules;
 use crate::error::{AtPath, Result};
 use crate::files;
+use crate::stamp::Stamp;
 
 /// Proctor reads no longer file as text.
 const LONGEST_TEXT: u64 = 1_000_000;
 /// How much text is held for the diffs. Further files are only hashed.
 const MOST_TEXT: u64 = 256 * 1024 * 1024;
-/// File times can be this coarse, so a file that was this new could change again and keep its time.
-#[cfg(unix)]
-const TIME_STEP: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub(super) struct FileContent {
@@ -33,14 +28,6 @@ pub(super) struct FileContent {
     pub text: Arc<str>,
     /// `None` if it cannot show that the file is unchanged.
     stamp: Option<Stamp>,
-}
-
-/// What changes whenever a file does. No program can set the time of its last change.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    length: u64,
-    inode: u64,
-    changed: SystemTime,
 }
 
 pub(super) struct FolderContent {
@@ -183,26 +170,4 @@ fn read_file(
         text: text.unwrap_or_default().into(),
         stamp,
     }))
-}
-
-impl Stamp {
-    #[cfg(unix)]
-    fn of(metadata: &Metadata) -> Option<Self> {
-        use std::os::unix::fs::MetadataExt;
-        let since_1970 = Duration::new(
-            metadata.ctime().try_into().ok()?,
-            metadata.ctime_nsec().try_into().ok()?,
-        );
-        let stamp = Self {
-            length: metadata.len(),
-            inode: metadata.ino(),
-            changed: SystemTime::UNIX_EPOCH + since_1970,
-        };
-        (stamp.changed.elapsed().ok()? > TIME_STEP).then_some(stamp)
-    }
-
-    #[cfg(not(unix))]
-    fn of(_: &Metadata) -> Option<Self> {
-        None
-    }
 }

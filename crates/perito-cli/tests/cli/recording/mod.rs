@@ -12,6 +12,8 @@ mod run_in_terminal;
 #[cfg(unix)]
 mod run_with_pipes;
 mod seal;
+#[cfg(unix)]
+mod snapshots;
 mod timestamping;
 pub mod workplace;
 mod written_files;

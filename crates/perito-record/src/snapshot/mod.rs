@@ -1,5 +1,7 @@
 //! A work tree's content at one moment: a commit, and each change from it after git's filters.
 
+mod hashes;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -11,7 +13,8 @@ use perito_review::{TreeDifference, folder_of_all_tests};
 use perito_session::TreeState;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{AtPath, Result};
+use self::hashes::KnownFiles;
+use crate::error::Result;
 use crate::project::Project;
 use crate::{EVIDENCE_FOLDER, files};
 
@@ -56,33 +59,25 @@ impl Snapshot {
     /// Looks at the work tree, and stores the result.
     pub fn take(project: &Project) -> Result<Self> {
         let git = project.git();
-        let (status, index) = std::thread::scope(|scope| {
-            let index = scope.spawn(|| git.run_for_bytes("ls-files", &["--stage", "-v", "-z"]));
-            let options = [
-                "--porcelain=v2",
-                "-z",
-                "--branch",
-                "--no-ahead-behind",
-                "--untracked-files=all",
-                "--no-renames",
-                "--ignore-submodules=none",
-            ];
-            (git.run_for_bytes("status", &options), index.join())
-        });
-        let status_output = status?;
-        let index_output = index.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let known = KnownFiles::load(project);
+        let large_files: Vec<&str> = tracked_among(git, known.large_modified())?;
+        let (status_output, index_output) = side_by_side(
+            || status_apart_from(git, &large_files),
+            || git.run_for_bytes("ls-files", &["--stage", "-v", "-z"]),
+        );
+        let (status_output, index_output) = (status_output?, index_output?);
         let mut status = read_status(project, &status_output);
+        let large_in_head: Vec<u8> = list_in_commit(git, status.head, &large_files)?;
+        status.add_unlisted(&large_files, &large_in_head);
         let mut entries = read_index(project, &index_output, &mut status);
 
-        let hashed_output = hash_working_files(project, &status.to_hash, &entries)?;
+        let hashed = known.hash(project, &status.to_hash, &entries)?;
         for path in &status.to_hash {
-            entries.remove(path);
+            match hashed.get(*path) {
+                Some(entry) => entries.insert(path, entry.borrowed()),
+                None => entries.remove(path),
+            };
         }
-        entries.extend(
-            fields(&hashed_output)
-                .filter_map(index_entry)
-                .map(|(_, path, entry)| (path, entry)),
-        );
         for path in &status.dirty_submodules {
             entries.insert(
                 path,
@@ -190,6 +185,67 @@ impl Snapshot {
     }
 }
 
+/// Does two things at once.
+fn side_by_side<A, B: Send>(one: impl FnOnce() -> A, other: impl FnOnce() -> B + Send) -> (A, B) {
+    std::thread::scope(|scope| {
+        let other = scope.spawn(other);
+        let one: A = one();
+        match other.join() {
+            Ok(other) => (one, other),
+            Err(panic) => std::panic::resume_unwind(panic),
+        }
+    })
+}
+
+/// Those of these files that the index has.
+fn tracked_among<'a>(git: &Git, mut paths: Vec<&'a str>) -> Result<Vec<&'a str>> {
+    if !paths.is_empty() {
+        let listing: Vec<u8> = run_on_paths(git, "ls-files", &["-z"], "literal", &paths)?;
+        paths.retain(|path| fields(&listing).any(|tracked| tracked == path.as_bytes()));
+    }
+    Ok(paths)
+}
+
+fn status_apart_from(git: &Git, left_out: &[&str]) -> Result<Vec<u8>> {
+    let mut options: Vec<&str> = vec![
+        "--porcelain=v2",
+        "-z",
+        "--branch",
+        "--no-ahead-behind",
+        "--untracked-files=all",
+        "--no-renames",
+        "--ignore-submodules=none",
+    ];
+    if !left_out.is_empty() {
+        options.push(".");
+    }
+    run_on_paths(git, "status", &options, "literal,exclude", left_out)
+}
+
+fn list_in_commit(git: &Git, commit: &str, paths: &[&str]) -> Result<Vec<u8>> {
+    if commit.is_empty() || paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    run_on_paths(git, "ls-tree", &["-z", commit], "literal", paths)
+}
+
+/// `magic` says how git is to read each path.
+fn run_on_paths(
+    git: &Git,
+    command: &'static str,
+    options: &[&str],
+    magic: &str,
+    paths: &[&str],
+) -> Result<Vec<u8>> {
+    let patterns: Vec<String> = paths
+        .iter()
+        .map(|path| format!(":({magic}){path}"))
+        .collect();
+    let mut arguments: Vec<&str> = options.to_vec();
+    arguments.extend(patterns.iter().map(String::as_str));
+    Ok(git.run_for_bytes(command, &arguments)?)
+}
+
 fn stored_path(project: &Project, id: Digest) -> PathBuf {
     project.stored("trees").join(id.to_string())
 }
@@ -273,6 +329,18 @@ fn read_status<'a>(project: &Project, output: &'a [u8]) -> Status<'a> {
 }
 
 impl<'a> Status<'a> {
+    /// Takes in tracked files that `git status` was not asked about. `in_head` is from `git ls-tree`.
+    fn add_unlisted(&mut self, paths: &[&'a str], in_head: &'a [u8]) {
+        for path in paths {
+            self.in_head.insert(path.as_bytes(), ABSENT);
+            self.to_hash.push(path.as_bytes());
+        }
+        // A line is `MODE TYPE OID<tab>PATH`, so its mode stands where the index has a tag.
+        for (mode, path, Entry { oid, .. }) in fields(in_head).filter_map(index_entry) {
+            self.in_head.insert(path, Entry { mode, oid });
+        }
+    }
+
     fn add_untracked(&mut self, project: &Project, path: &'a [u8]) {
         match path.strip_suffix(b"/") {
             // Agents keep their other work trees inside the project, and those are no part of it.
@@ -329,43 +397,4 @@ fn index_entry(record: &[u8]) -> Option<(&str, &[u8], Entry<'_>)> {
             oid: columns.next()?,
         },
     ))
-}
-
-/// Lists these paths as `git add` would store them, by adding them to an index of our own. That index
-/// starts with their present entries, since git's choice of mode and of line endings depends on those.
-fn hash_working_files(project: &Project, paths: &[&[u8]], index: &Entries<'_>) -> Result<Vec<u8>> {
-    if paths.is_empty() {
-        return Ok(Vec::new());
-    }
-    let parent = project.stored("trees");
-    files::create_private_folder(&parent)?;
-    let folder = tempfile::tempdir_in(&parent).at(&parent)?;
-    let own_index = folder.path().join("index");
-    let git = project.git().with_index(&own_index);
-
-    let mut present_entries: Vec<u8> = Vec::new();
-    let mut path_list: Vec<u8> = Vec::new();
-    for path in paths {
-        if let Some(Entry { mode, oid }) = index.get(path) {
-            present_entries
-                .extend([mode.as_bytes(), b" ", oid.as_bytes(), b"\t", path, b"\0"].concat());
-        }
-        path_list.extend([path, &b"\0"[..]].concat());
-    }
-    if !present_entries.is_empty() {
-        git.run_with_input("update-index", &["-z", "--index-info"], &present_entries)?;
-    }
-    git.run_with_input(
-        "update-index",
-        &[
-            "--add",
-            "--remove",
-            "--replace",
-            "--info-only",
-            "-z",
-            "--stdin",
-        ],
-        &path_list,
-    )?;
-    Ok(git.run_for_bytes("ls-files", &["--stage", "-v", "-z"])?)
 }
