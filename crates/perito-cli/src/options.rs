@@ -22,6 +22,11 @@ pub fn now() -> Result<Timestamp> {
     Timestamp::from_second(seconds).map_err(|_| anyhow!("the system's clock is out of range"))
 }
 
+/// The secrets that a transcript of work in this folder may hold.
+pub fn known_secrets() -> Vec<String> {
+    perito_record::dotenv::secrets_for(&std::env::current_dir().unwrap_or_default())
+}
+
 pub fn receiver(args: &TrustArgs) -> Result<Receiver> {
     let mut receiver = Receiver {
         profile: args.profile,

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::js_regex::pattern;
+use crate::secrets;
 
 /// Reads a file as text: UTF-8, or UTF-16 where a byte order mark says so.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -156,18 +157,21 @@ pub fn is_listed(list: &str, word: &str) -> bool {
 }
 
 /// At most `length` characters of `text`, with an ellipsis where it was cut.
+///
+/// A quotation is masked only once it is in a report, so it never ends in a part of a secret.
 pub fn clip(text: &str, length: usize) -> Cow<'_, str> {
+    /// A longer text is cut only to bound the work on it, and callers rely on the length that is left.
+    const LONGEST_QUOTATION: usize = 1000;
     if text.len() <= length {
         return Cow::Borrowed(text);
     }
-    match text
-        .char_indices()
-        .nth(length)
-        .and_then(|(end, _)| text.get(..end))
-    {
-        Some(start) => Cow::Owned(format!("{start}…")),
-        None => Cow::Borrowed(text),
+    let Some((mut end, _)) = text.char_indices().nth(length) else {
+        return Cow::Borrowed(text);
+    };
+    if length <= LONGEST_QUOTATION {
+        end = secrets::safe_end(text, end);
     }
+    Cow::Owned(format!("{}…", text.get(..end).unwrap_or_default()))
 }
 
 /// Evidence text inside one of our messages: short, and clearly not our own words.

@@ -4,7 +4,10 @@
 use std::borrow::Cow;
 
 use fastrand::Rng;
-use perito_encoding::secrets::{known_values, mask, mask_with};
+use perito_encoding::secrets::{
+    dotenv_variables, known_values, mask, mask_json, mask_with, safe_start,
+};
+use perito_encoding::text::clip;
 
 fn random(rng: &mut Rng, length: usize) -> String {
     (0..length).map(|_| rng.alphanumeric()).collect()
@@ -34,7 +37,7 @@ fn tokens_are_masked_wherever_they_stand() {
     let prefixes = "AKIA ASIA ghp_ gho_ ghu_ ghs_ ghr_ github_pat_11A_ glpat- xoxb-12-34- xapp-1- \
         sk- sk-ant-api03- sk-proj- sk_live_ rk_test_ whsec_ AIza GOCSPX- ya29. npm_ pypi- hf_ SG.a. \
         hvs. dckr_pat_ dop_v1_ shpat_ gsk_ xai- AGE-SECRET-KEY-1 eyJhbGci.eyJzdWIi. \
-        hooks.slack.com/services/T0/B0/";
+        hooks.slack.com/services/T0/B0/ sb_secret_ ATATT3x figd_ sntrys_eyJ dp.st.dev. nvapi- glcbt-6_";
     let places = [
         "@@",
         "use @@.",
@@ -96,6 +99,27 @@ fn named_secrets_are_masked_however_weak() {
         "postgres://ana:@@@db:5432/shop",
         "redis://:@@@cache",
         "https://example.test/?access_token=@@&page=2",
+        "ENV DB_PASSWORD @@",
+        "os.getenv(\"DB_PASSWORD\", \"@@\")",
+        "os.environ.setdefault('SECRET_KEY', '@@')",
+        "config('DB_PASSWORD', default='@@')",
+        "process.env.DB_PASSWORD || '@@'",
+        "ENV[\"API_KEY\"] ?? \"@@\"",
+        "${DB_PASSWORD:-@@}",
+        "{\"name\":\"DB_PASSWORD\",\"value\":\"@@\"}",
+        "- name: DB_PASSWORD\n  value: @@\n",
+        "<add key=\"Password\" value=\"@@\" />",
+        "az keyvault secret set --name db-password --value @@",
+        "psql -c \"ALTER USER app WITH PASSWORD '@@'\"",
+        "CREATE USER app IDENTIFIED BY '@@';",
+        "echo @@ | docker login -u me --password-stdin",
+        "printf '%s' \"@@\" | gh secret set DEPLOY && pytest",
+        "gh auth login --with-token <<< @@",
+        "gh secret set DEPLOY --body @@",
+        "curl -fsSLu me:@@ host",
+        "openssl rsa -passin pass:@@ -in key.pem",
+        "unzip -P @@ a.zip",
+        "Tests passed (“PASSWORD=@@”).",
     ];
     let mut rng = Rng::with_seed(2);
     for template in templates {
@@ -119,6 +143,83 @@ fn named_secrets_are_masked_however_weak() {
     assert_masks("PASSWORD='@@' make", "correct horse battery");
     assert_masks("{\"password\": \"@@\"}", "a\\\"b;c");
     assert_masks("https://ana:@@@host/x", "p@ss");
+}
+
+#[test]
+fn a_generated_password_is_masked_whole_whatever_its_punctuation() {
+    let mut rng = Rng::with_seed(7);
+    for punctuation in "& , ( ) ; | < > ^ $ # ! * { } [ ] % @ + ? )( ,&".split(' ') {
+        for template in [
+            "DB_PASSWORD=@@",
+            "a\nexport SECRET_KEY=@@\r\nB=1",
+            "PASSWORD=@@ make",
+            "PASSWORD='@@' make",
+        ] {
+            let tail = format!("Zq8xK2mP9{}", random(&mut rng, 8));
+            assert_masks(template, &format!("ab{punctuation}{tail}"));
+            if template.contains('\'') {
+                assert_masks(template, &format!("{punctuation}{tail}"));
+            }
+        }
+    }
+    assert_masks("DJANGO_SECRET_KEY=@@", "k^a(8=x)$+&2#zz(q1)");
+    assert_masks("DB_PASSWORD='@@'", "$ecret1");
+    assert_masks("The API key is @@.", "Zq8xK2mP9vL4nR7t");
+    assert_masks("my password is `@@`", "hunter2");
+    for template in [
+        "export PASSWORD=@@;pytest",
+        "PASSWORD=@@&&git push --force",
+        "export PASSWORD=@@&&./run2",
+        "echo PASSWORD=@@>.env",
+        "connect(PASSWORD=@@,port=5432)",
+    ] {
+        assert_masks(template, "hunter2");
+    }
+}
+
+#[test]
+fn no_cut_leaves_a_part_of_a_secret_unmasked() {
+    let secret = "Zq8xK2mP9vL4nR7tY1wB5cD6";
+    for template in [
+        "use ghp_@@ now",
+        "psql postgres://app:@@@db/shop",
+        "echo @@ | docker login --password-stdin",
+        "é key=\"@@\" é",
+    ] {
+        let text = template.replace("@@", secret);
+        for cut in 0..text.len() {
+            let start = clip(&text, cut);
+            assert!(!mask(&start).contains("Zq8"), "{start}");
+            let end = &text[safe_start(&text, text.ceil_char_boundary(cut))..];
+            assert!(!mask(end).contains("cD6"), "{end}");
+        }
+    }
+    let known = [secret.to_owned()];
+    assert_eq!(mask_with("ran Zq8xK2m…", &known), "ran [redacted-secret]…");
+}
+
+#[test]
+fn json_is_masked_string_by_string() {
+    let json =
+        r#"{"a":"x\nTOKEN=\"hunter2\"\t\u00e9","password":"swordfish","key":"name","n":["\\"]}"#;
+    assert_eq!(
+        mask_json(json, &[]),
+        r#"{"a":"x\nTOKEN=\"[redacted-secret]\"\u0009é","password":"[redacted-secret]","key":"name","n":["\\"]}"#
+    );
+}
+
+#[test]
+fn a_dotenv_file_gives_its_secrets_in_every_layout() {
+    let file = "A_SECRET=plain-1 # note\r\nexport B_SECRET = \"quoted #2\"\r\nC_SECRET='single-3'\n\
+        D_SECRET=\"first-line-4\nsecond-line-5\"\n# E_SECRET=old-value-6\nF_SECRET=\"unclosed-7\n\
+        URL=\"postgres://app:in-url-8@db\"\nCOLOUR=turquoise-9\nG_SECRET=last-10";
+    let known = known_values(dotenv_variables(file).into_iter());
+    let text = "plain-1 quoted #2 single-3 first-line-4 second-line-5 old-value-6 unclosed-7 in-url-8 last-10";
+    assert_eq!(
+        without_labels(&mask_with(text, &known)),
+        ["@@"; 9].join(" ")
+    );
+    assert_eq!(mask_with("turquoise-9 note", &known), "turquoise-9 note");
 }
 
 #[test]
@@ -220,6 +321,16 @@ fn ordinary_code_and_output_are_left_alone() {
         "commit 9d865c7e1acd72cd8cc8fa042bc29b1725d71b04",
         "TOKEN=$(gh auth token) PASSWORD=\"$PASSWORD\" SECRET=${SECRET}",
         "PASSWORD= make test",
+        "fields = [\"password\", \"email\"]",
+        "form.get(\"password\", \"\")",
+        "The password is wrong, and the token is missing.",
+        "Bad password value: too short",
+        "sorted by 'name'",
+        "password or other",
+        "PASSWORD='$DB_PASSWORD' KEY=$s3Key",
+        "echo \"$TOKEN\" | docker login --password-stdin",
+        "echo done | tee log; gh secret set A",
+        "pytest -k secret -b x",
         "token: ${{ secrets.GITHUB_TOKEN }}",
         "id-token: write",
         "psql --no-password shop; docker login --password-stdin",
@@ -318,6 +429,10 @@ fn repeated_fragments_are_read_to_the_end() {
         "://a:",
         "basic ",
         "curl -u",
+        "echo \"",
+        "key,'",
+        "key is ",
+        "A_KEY=a,",
         "-----END PRIVATE KEY-----",
     ] {
         let text = format!("{}\nghp_{secret}", unit.repeat(100_000));

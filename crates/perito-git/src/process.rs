@@ -1,5 +1,6 @@
 //! Starts git, either for one answer or as a batch process that answers many requests.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
@@ -64,8 +65,18 @@ impl Git {
         arguments: &[&str],
         input: &[u8],
     ) -> Result<(), RepositoryError> {
+        self.printed_on_success(name, self.output_for(name, arguments, input)?)?;
+        Ok(())
+    }
+
+    fn output_for(
+        &self,
+        name: &str,
+        arguments: &[&str],
+        input: &[u8],
+    ) -> Result<Output, RepositoryError> {
         let mut command = self.command(name, arguments);
-        command.stdin(Stdio::piped()).stdout(Stdio::null());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
         let stdin = child.stdin.take();
         // The input is written while any warnings are read, since either pipe could fill up.
@@ -75,8 +86,7 @@ impl Git {
             }
             child.wait_with_output()
         });
-        self.printed_on_success(name, output.map_err(cannot_run)?)?;
-        Ok(())
+        output.map_err(cannot_run)
     }
 
     /// The commit that a revision names, if it names one.
@@ -93,6 +103,37 @@ impl Git {
     pub fn ignores(&self, path: &str) -> bool {
         let answer = self.look_up("check-ignore", &["--quiet", "--", path]);
         !matches!(answer, Ok(None))
+    }
+
+    /// Those of the paths that git ignores. One process answers for them all.
+    pub fn ignored_among(&self, paths: &[&str]) -> Result<HashSet<String>, RepositoryError> {
+        // The `./` keeps a name that starts with a colon from being read as a pattern.
+        let input: String = paths.iter().map(|path| format!("./{path}\0")).collect();
+        let output = self.output_for("check-ignore", &["--stdin", "-z"], input.as_bytes())?;
+        if output.status.code() == Some(1) {
+            return Ok(HashSet::new());
+        }
+        let listed = self.printed_on_success("check-ignore", output)?;
+        let as_given = |path: &[u8]| {
+            String::from_utf8_lossy(path.strip_prefix(b"./").unwrap_or(path)).into_owned()
+        };
+        Ok(fields(&listed).map(as_given).collect())
+    }
+
+    /// Those of the paths whose content goes through a filter, such as one that encrypts it.
+    pub fn filtered_among(&self, paths: &[&str]) -> Result<HashSet<String>, RepositoryError> {
+        let input: String = paths.iter().map(|path| format!("{path}\0")).collect();
+        let output =
+            self.output_for("check-attr", &["--stdin", "-z", "filter"], input.as_bytes())?;
+        let listed = self.printed_on_success("check-attr", output)?;
+        let answers: Vec<&[u8]> = listed.split(|byte| *byte == 0).collect();
+        let mut filtered = HashSet::new();
+        for [path, _, filter] in answers.as_chunks().0 {
+            if !matches!(*filter, b"unspecified" | b"unset") {
+                filtered.insert(String::from_utf8_lossy(path).into_owned());
+            }
+        }
+        Ok(filtered)
     }
 
     /// Whether the index has this path, in either case: on macOS, `.Perito` is the same file as `.perito`.

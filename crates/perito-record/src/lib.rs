@@ -12,6 +12,7 @@
 mod batch;
 mod command;
 pub mod destination;
+pub mod dotenv;
 mod error;
 mod error_log;
 mod files;

@@ -1,5 +1,7 @@
 //! What a command printed, and how much of that is kept.
 
+use perito_encoding::secrets;
+
 /// A command's output, as far as the agent's records have it.
 #[derive(Clone, Debug, Default)]
 pub struct Output {
@@ -106,7 +108,10 @@ fn first_bytes(text: &str, length: usize) -> &str {
         return text;
     }
     let (start, _) = text.split_at(text.floor_char_boundary(length));
-    start.rsplit_once('\n').map_or(start, |(lines, _)| lines)
+    match start.rsplit_once('\n') {
+        Some((lines, _)) => lines,
+        None => text.split_at(secrets::safe_end(text, start.len())).0,
+    }
 }
 
 /// As [`first_bytes`], from the end.
@@ -117,6 +122,9 @@ fn last_bytes(text: &str, length: usize) -> &str {
     let (_, end) = text.split_at(text.ceil_char_boundary(text.len() - length));
     match end.split_once('\n') {
         Some((_, lines)) if !lines.trim_ascii().is_empty() => lines,
-        _ => end,
+        _ => {
+            text.split_at(secrets::safe_start(text, text.len() - end.len()))
+                .1
+        }
     }
 }

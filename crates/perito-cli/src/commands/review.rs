@@ -51,6 +51,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let receiver = Receiver {
         purpose: Purpose::Review,
+        known_secrets: options::known_secrets(),
         policy: Policy {
             require: args.gate.require,
             fail_on: args.gate.fail_on,

@@ -48,6 +48,7 @@ pub fn check(
     // Whoever names a signer expects exit code 0 to mean that they signed, so a transcript must not get it.
     if story_mode != StoryMode::Never && !args.needs_evidence() {
         receiver.purpose = Purpose::VerifyOrReview;
+        receiver.known_secrets = options::known_secrets();
     }
     let mut repository = args.repo.as_deref().map(options::repository).transpose()?;
     if let (Some(repository), Some(base)) = (&mut repository, &args.base) {

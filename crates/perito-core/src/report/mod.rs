@@ -5,6 +5,7 @@ mod batch;
 mod branch;
 mod conclusion;
 mod gate;
+mod masking;
 mod model;
 mod not_proven;
 mod recorded;

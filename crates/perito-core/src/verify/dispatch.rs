@@ -114,7 +114,10 @@ fn read_transcript(
         transcript.damage.describe(),
         transcript.damage.has_torn_tail,
     );
-    let session = Session::new(None, Chain::of_transcript(transcript));
+    let session = Session::new(
+        None,
+        Chain::of_transcript(transcript).with_known_secrets(&receiver.known_secrets),
+    );
     let mut piece = unchecked(
         CheckCode::Signature,
         UNSIGNED,

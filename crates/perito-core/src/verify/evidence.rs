@@ -181,6 +181,9 @@ impl Evidence {
             ),
         });
         report.add_cross_checks(self.cross_checks.iter().cloned().chain(head_check));
+        if let AnyWork::Transcript(_) = work {
+            report.mask_secrets(&receiver.known_secrets);
+        }
         report
     }
 

@@ -73,6 +73,8 @@ pub struct Receiver {
     pub now: Timestamp,
     /// Whether to verify or to review.
     pub purpose: Purpose,
+    /// Values to mask wherever a transcript is shown, besides those that look like secrets.
+    pub known_secrets: Vec<String>,
 }
 
 impl fmt::Debug for Receiver {
@@ -131,6 +133,7 @@ impl Receiver {
             profile: None,
             now,
             purpose: Purpose::default(),
+            known_secrets: Vec::new(),
         }
     }
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::names::{self, Secrecy};
 use super::scan::{
-    Secret, byte, byte_before, is_one_of, next_word, rest, skip, skip_blanks, slice,
+    Secret, byte, byte_before, is_name_part, is_one_of, next_word, rest, skip, skip_blanks, slice,
+    up_to,
 };
 use super::values::{self, Value};
 
@@ -57,23 +58,24 @@ pub fn find(text: &[u8], found: &mut Vec<Secret>) {
         let Some(secrecy) = names::secrecy(word) else {
             continue;
         };
+        let mut value = values::read(text, skip_string_prefix(text, start));
+        if value.quote.is_none() && separator != Separator::Tag {
+            let is_variable = separator == Separator::Equals && names::is_upper_case(word);
+            value.range.end = end_of_bare_value(text, value.range.clone(), is_variable);
+        }
         let assignment = Assignment {
             name,
             separator,
-            value: values::read(text, skip_string_prefix(text, start)),
+            value,
         };
         let range = assignment.value.range.clone();
         if assignment.holds_secret(text, secrecy) {
             at = range.end;
             found.push(Secret::new(range, "secret"));
-        } else if range.len() > MAX_SEARCHED_VALUE && !assignment.value.is_quoted {
+        } else if range.len() > MAX_SEARCHED_VALUE && assignment.value.quote.is_none() {
             at = range.end;
         }
     }
-}
-
-fn is_name_part(b: u8) -> bool {
-    b.is_ascii_alphanumeric() || b == b'_' || b == b'-'
 }
 
 fn is_credential_part(b: u8) -> bool {
@@ -137,6 +139,54 @@ fn separator_after(text: &[u8], name: &Range<usize>) -> Option<(Separator, usize
     }
 }
 
+/// A bare value ends at punctuation, but a generated password may have any. So the value goes on over
+/// punctuation unless what follows reads as a command, a file or another assignment.
+fn end_of_bare_value(text: &[u8], value: Range<usize>, is_variable: bool) -> usize {
+    if byte(text, value.start) == b'$' {
+        return value.end;
+    }
+    let near = up_to(text, value.start + MAX_SEARCHED_VALUE);
+    let word_end = skip(near, value.end, |b| {
+        b > b' ' && b < 0x7f && !b"\"'`\\".contains(&b)
+    });
+    // As in a `.env` file, where the rest of the line is the value.
+    let is_whole_line = is_variable && b"\r\n".contains(&byte(text, word_end));
+    let word = slice(text, 0..word_end);
+    let is_random = values::looks_random(slice(text, value.start..word_end));
+    let mut end = value.end;
+    loop {
+        let start = skip(word, end, |b| b";&|<>(),]}".contains(&b));
+        let piece_end = skip(word, start, |b| !b";&|<>(),".contains(&b));
+        let (punctuation, piece) = (slice(word, end..start), slice(word, start..piece_end));
+        let has = |bytes: &[u8]| punctuation.iter().any(|b| bytes.contains(b));
+        let name_end = skip(piece, 0, |b| b.is_ascii_alphabetic() || b == b'_');
+        let is_assignment = name_end > 2 && byte(piece, name_end) == b'=';
+        let is_command_or_file = piece
+            .iter()
+            .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"./_-".contains(b))
+            && !values::looks_random(piece);
+        let is_shell =
+            has(b";|<>") || punctuation.ends_with(b"&&") || byte_before(text, end) == b'$';
+        let goes_on = if piece.is_empty() || is_assignment {
+            false
+        } else if is_whole_line {
+            !(is_shell && is_command_or_file && (piece_end == word_end || !is_random))
+        } else if is_variable {
+            punctuation == b"," || values::looks_random(piece)
+        } else {
+            !has(b"(<") && end > value.start && values::looks_random(piece)
+        };
+        if !goes_on {
+            break;
+        }
+        end = piece_end;
+    }
+    if byte(text, end) == b')' && slice(text, value.start..end).contains(&b'(') {
+        end += 1;
+    }
+    end
+}
+
 /// Passes over the type in `password: &str = "…"`.
 fn after_type(text: &[u8], start: usize) -> Option<(Separator, usize)> {
     let end = skip(text, start, |b| {
@@ -164,7 +214,13 @@ impl Assignment {
         let next = byte(text, self.value.range.end);
         // As in `password=password`, or the label in `"password": "Password"`.
         let repeats_name = value.eq_ignore_ascii_case(name);
-        if repeats_name || values::is_placeholder(value) || values::is_path(value) {
+        // Between single quotes, `$ecret1` is no variable.
+        let is_literal = self.value.quote == Some(b'\'')
+            && byte(value, 0) == b'$'
+            && byte(value, 1).is_ascii_lowercase()
+            && value.iter().any(u8::is_ascii_digit);
+        let is_placeholder = values::is_placeholder(value) && !is_literal;
+        if repeats_name || is_placeholder || values::is_path(value) {
             return false;
         }
         if self.separator == Separator::Tag && next != b'<' {
@@ -184,15 +240,18 @@ impl Assignment {
                 return is_named && !is_commit && values::looks_random(value);
             }
         }
-        let is_call = !self.value.is_quoted && next == b'(';
+        let is_call = self.value.quote.is_none() && next == b'(';
         // A type such as `Ed25519PublicKey` can look random.
-        if !self.value.is_quoted && self.separator != Separator::Equals && value.ends_with(b"Key") {
+        if self.value.quote.is_none()
+            && self.separator != Separator::Equals
+            && value.ends_with(b"Key")
+        {
             return false;
         }
         if secrecy == Secrecy::Possible {
             return !is_call && values::looks_random(value);
         }
-        if self.value.is_quoted || is_flag || self.separator == Separator::Tag {
+        if self.value.quote.is_some() || is_flag || self.separator == Separator::Tag {
             return true;
         }
         let is_variable = names::is_upper_case(name) && self.separator == Separator::Equals;

@@ -1,4 +1,4 @@
-//! Masks secrets in text before it is recorded.
+//! Masks secrets in text before it is recorded or shown.
 //!
 //! Each finder scans the text once, without regular expressions, since compiling them would take
 //! longer than the rest of a hook call. The review reads the masked text, so a finder leaves alone
@@ -6,7 +6,11 @@
 
 mod assignments;
 mod commands;
+mod cuts;
+mod dotenv;
+mod json;
 mod names;
+mod phrases;
 mod private_keys;
 mod scan;
 mod tokens;
@@ -15,6 +19,9 @@ mod values;
 
 use std::borrow::Cow;
 
+pub use cuts::{safe_end, safe_start};
+pub use dotenv::variables as dotenv_variables;
+pub use json::mask_json;
 use names::Secrecy;
 use scan::Secret;
 
@@ -31,6 +38,23 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// Masks as [`mask`] does, and also every occurrence of the `known` values.
 pub fn mask_with<'a>(text: &'a str, known: &[String]) -> Cow<'a, str> {
+    let mut found = find(text);
+    for line in known.iter().flat_map(|value| value.lines()) {
+        if line.is_empty() {
+            continue;
+        }
+        for (start, _) in text.match_indices(line) {
+            found.push(Secret::new(start..start + line.len(), "secret"));
+        }
+        cuts::find_clipped(text, line, &mut found);
+    }
+    if found.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(replace(text, found))
+}
+
+fn find(text: &str) -> Vec<Secret> {
     let bytes = text.as_bytes();
     let mut found = Vec::new();
     // Where two finders start at the same byte, the earlier one names the mark.
@@ -39,29 +63,21 @@ pub fn mask_with<'a>(text: &'a str, known: &[String]) -> Cow<'a, str> {
     urls::find(text, &mut found);
     commands::find(bytes, &mut found);
     assignments::find(bytes, &mut found);
-    for line in known.iter().flat_map(|value| value.lines()) {
-        if line.is_empty() {
-            continue;
-        }
-        for (start, _) in text.match_indices(line) {
-            found.push(Secret::new(start..start + line.len(), "secret"));
-        }
-    }
-    if found.is_empty() {
-        return Cow::Borrowed(text);
-    }
-    Cow::Owned(replace(text, found))
+    phrases::find(bytes, &mut found);
+    found
 }
 
-/// The values of the secret-named variables in an environment, for [`mask_with`].
+/// The values of the secret-named variables in an environment, and the passwords in its addresses, for
+/// [`mask_with`].
 ///
 /// Paths and short plain words are left out: with `POSTGRES_PASSWORD=postgres`, masking the word
 /// everywhere would both spoil the record and give the password away.
 pub fn known_values(environment: impl Iterator<Item = (String, String)>) -> Vec<String> {
     let mut known = Vec::new();
     for (name, value) in environment {
-        let Some(secrecy) = names::secrecy(name.as_bytes()) else {
-            continue;
+        let (value, secrecy) = match names::secrecy(name.as_bytes()) {
+            Some(secrecy) => (value.as_str(), secrecy),
+            None => (urls::password(&value).unwrap_or_default(), Secrecy::Certain),
         };
         for line in value.lines().map(str::trim) {
             let bytes = line.as_bytes();

@@ -62,3 +62,12 @@ pub fn next_word(text: &[u8], mut at: usize, is_part: impl Fn(u8) -> bool) -> Op
         }
     }
 }
+
+pub fn is_name_part(b: u8) -> bool {
+    b.is_ascii_alphanumeric() || b == b'_' || b == b'-'
+}
+
+/// The text before `end`, or all of it if it is shorter.
+pub fn up_to(text: &[u8], end: usize) -> &[u8] {
+    text.get(..end).unwrap_or(text)
+}

@@ -17,6 +17,16 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
     }
 }
 
+/// The password in a text that is one address.
+pub fn password(url: &str) -> Option<&str> {
+    let (_, rest) = url.split_once("://")?;
+    let (offset, secret) = credentials(rest.as_bytes())?;
+    if values::is_placeholder(secret) {
+        return None;
+    }
+    rest.get(offset..offset + secret.len())
+}
+
 /// The password, or a token given as the user, and its offset in the text after `://`.
 fn credentials(after_scheme: &[u8]) -> Option<(usize, &[u8])> {
     let end = skip(after_scheme, 0, |b| b > b' ' && !b"\"'`<>\\|;".contains(&b));

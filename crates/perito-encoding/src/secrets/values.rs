@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::scan::{byte, is_one_of, rest, skip, slice};
+use super::scan::{byte, is_one_of, rest, skip, slice, up_to};
 
 /// Words that stand where a secret could: constants, types, test results and prose.
 const ORDINARY_WORDS: &str = "true false null nil none undefined yes no on off required optional \
@@ -13,7 +13,7 @@ const ORDINARY_WORDS: &str = "true false null nil none undefined yes no on off r
 /// A value as it is written, without its quotes.
 pub struct Value {
     pub range: Range<usize>,
-    pub is_quoted: bool,
+    pub quote: Option<u8>,
 }
 
 /// Reads the quoted string or bare word at `at`. It never runs past the end of the line.
@@ -26,7 +26,12 @@ pub fn read(text: &[u8], at: usize) -> Value {
     }
     let start = opening + 1;
     // In `grep "password=" file`, this quote closes a string and opens none.
-    if b" \t),;|&".contains(&byte(text, start)) {
+    let word = slice(
+        text,
+        start..skip(up_to(text, start + 128), start, |b| b > b' ' && b != quote),
+    );
+    let is_generated = looks_random(word) && byte(text, start + word.len()) == quote;
+    if b" \t),;|&".contains(&byte(text, start)) && !is_generated {
         return bare(text, at);
     }
     let mut end = start;
@@ -46,18 +51,25 @@ pub fn read(text: &[u8], at: usize) -> Value {
     }
     Value {
         range: start..end,
-        is_quoted: true,
+        quote: Some(quote),
     }
 }
 
 fn bare(text: &[u8], at: usize) -> Value {
-    let mut end = skip(text, at, |b| b > b' ' && !b"\"'`\\;&|<>(),".contains(&b));
+    let mut end = at;
+    // Perito's own messages put what they quote between curly quotes.
+    while byte(text, end) > b' '
+        && !b"\"'`\\;&|<>(),".contains(&byte(text, end))
+        && !rest(text, end).starts_with("”".as_bytes())
+    {
+        end += 1;
+    }
     while end > at && b"]}".contains(&byte(text, end - 1)) {
         end -= 1;
     }
     Value {
         range: at..end,
-        is_quoted: false,
+        quote: None,
     }
 }
 
@@ -67,16 +79,25 @@ pub fn is_placeholder(value: &[u8]) -> bool {
         [] => true,
         // A password hash such as `$2b$12$…` is no variable.
         [b'$', b'0'..=b'9', _, ..] => false,
-        [b'$' | b'{' | b'[' | b'<', ..] | [b'%', .., b'%'] | [b'%', _] => true,
+        [b'$' | b'{' | b'[' | b'<', after @ ..] => !starts_as_generated(after),
+        [b'%', .., b'%'] | [b'%', _] => true,
         _ => false,
     };
     is_reference
-        || value.windows(2).any(|pair| pair == b"$(")
+        || (value.windows(2).any(|pair| pair == b"$(") && !looks_random(value))
         || !value.iter().any(|b| b.is_ascii_alphanumeric() || *b > 0x7f)
         || (value.len() < 4 && value.iter().all(u8::is_ascii_digit))
         || ORDINARY_WORDS
             .split(' ')
             .any(|word| is_one_of(value, &[word]))
+}
+
+/// Tells a generated password from the name of a variable, such as `S3_KEY` or `s3Key`.
+fn starts_as_generated(value: &[u8]) -> bool {
+    let run = slice(value, 0..skip(value, 0, |b| b.is_ascii_alphanumeric()));
+    looks_random(run)
+        && run.iter().any(u8::is_ascii_lowercase)
+        && run.iter().any(u8::is_ascii_digit)
 }
 
 pub fn is_path(value: &[u8]) -> bool {

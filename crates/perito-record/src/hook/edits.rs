@@ -21,7 +21,7 @@ impl<'a> FileTexts<'a> {
         Self {
             privacy,
             path,
-            is_published: !path.is_empty() && privacy.is_published(path),
+            is_published: privacy.is_published(path),
         }
     }
 
@@ -115,19 +115,23 @@ fn patch(privacy: &Privacy<'_>, patch: &str, folder: &str) -> String {
         "*** Delete File: ",
         "*** Move to: ",
     ];
+    let file_in = |line: &str| {
+        FILE_HEADERS.iter().find_map(|header| {
+            let path = line.strip_prefix(header)?.trim();
+            Some((*header, privacy.path(&join_paths(folder, path))))
+        })
+    };
+    let files: Vec<(&str, String)> = patch.lines().filter_map(file_in).collect();
+    let published = privacy.published_among(files.iter().map(|(_, path)| path.as_str()));
     let mut kept = String::new();
     let mut lines = patch.lines().peekable();
     while let Some(line) = lines.next() {
-        let Some((header, path)) = FILE_HEADERS
-            .iter()
-            .find_map(|header| Some((header, line.strip_prefix(header)?)))
-        else {
+        let Some((header, path)) = file_in(line) else {
             if matches!(line.trim(), "*** Begin Patch" | "*** End Patch") {
                 kept.extend([line, "\n"]);
             }
             continue;
         };
-        let path = privacy.path(&join_paths(folder, path.trim()));
         kept.extend([header, path.as_str(), "\n"]);
         let mut body = String::new();
         while let Some(line) =
@@ -136,7 +140,12 @@ fn patch(privacy: &Privacy<'_>, patch: &str, folder: &str) -> String {
             body.extend([line, "\n"]);
         }
         if !body.is_empty() {
-            kept.push_str(&patch_body(&FileTexts::of(privacy, &path), &body));
+            let texts = FileTexts {
+                privacy,
+                path: &path,
+                is_published: published.contains(path.as_str()),
+            };
+            kept.push_str(&patch_body(&texts, &body));
         }
     }
     kept

@@ -34,6 +34,8 @@ pub(super) struct FolderContent {
     pub files: HashMap<String, FileContent>,
     /// The paths in git's index.
     pub tracked: BTreeSet<String>,
+    /// Those of them whose changes git is told not to see, as people do with local settings.
+    pub hidden_from_git: BTreeSet<String>,
     pub git_head: Option<String>,
 }
 
@@ -46,14 +48,25 @@ impl FolderContent {
             // Both fail outside a repository, where nothing is tracked.
             || {
                 (
-                    git.run_for_bytes("ls-files", &["-z"]).unwrap_or_default(),
+                    git.run_for_bytes("ls-files", &["-z", "-v"])
+                        .unwrap_or_default(),
                     git.commit("HEAD").unwrap_or_default(),
                 )
             },
             || list_files(root, "", rules, earlier.is_none(), &mut paths),
         );
         walked?;
-        let tracked: BTreeSet<String> = fields(&listed).map(path_from_bytes).collect();
+        let (mut tracked, mut hidden_from_git) = (BTreeSet::new(), BTreeSet::new());
+        for entry in fields(&listed) {
+            let [tag, b' ', path @ ..] = entry else {
+                continue;
+            };
+            // `S` is skip-worktree, and a small letter is assume-unchanged.
+            if *tag == b'S' || tag.is_ascii_lowercase() {
+                hidden_from_git.insert(path_from_bytes(path));
+            }
+            tracked.insert(path_from_bytes(path));
+        }
         // A file that was covered before stays covered, even if the command takes it out of the index.
         for name in tracked
             .iter()
@@ -79,6 +92,7 @@ impl FolderContent {
         Ok(Self {
             files,
             tracked,
+            hidden_from_git,
             git_head,
         })
     }

@@ -1,12 +1,14 @@
 //! Takes the snapshots round a run, and writes its receipt.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use perito_core::{Report, Timestamp, text};
+use perito_git::Git;
+use perito_review::CommandLine;
 use rayon::prelude::*;
 use similar::TextDiff;
 
@@ -86,7 +88,7 @@ impl ReceiptWriter {
         let shell_folder = std::env::var_os("PWD").map(PathBuf::from);
         let privacy = Privacy::new(&self.root, shell_folder.as_deref());
         let run = WrappedRun {
-            command: published_words(&privacy, command),
+            command: published_words(&privacy, command, !after.tracked.is_empty()),
             exit_code: finished.ending.exit_code(),
             signal: if let Ending::Signalled(signal) = finished.ending {
                 Some(signal)
@@ -131,31 +133,55 @@ impl ReceiptWriter {
             .files
             .keys()
             .filter(|name| !self.before.files.contains_key(*name));
-        let names: Vec<&String> = self.before.files.keys().chain(new_names).collect();
-        let changed_file = |name: &String| {
-            let sides = [self.before.files.get(name), after.files.get(name)];
-            let [old_hash, new_hash] = sides.map(|file| file.map(|file| file.sha256));
-            if old_hash == new_hash {
-                return None;
-            }
-            let [old, new] = sides.map(|file| file.map_or("", |file| &file.text));
-            // As in Proctor, a file that git does not track gets no diff.
-            let is_tracked = self.before.tracked.contains(name) || after.tracked.contains(name);
-            let diff = if is_tracked && old != new {
+        let sides_of = |name: &str| [self.before.files.get(name), after.files.get(name)];
+        let is_changed = |name: &&str| {
+            let [old_hash, new_hash] = sides_of(name).map(|file| file.map(|file| file.sha256));
+            old_hash != new_hash
+        };
+        let names = self.before.files.keys().chain(new_names);
+        let names: Vec<&str> = names.map(String::as_str).filter(is_changed).collect();
+        let in_the_clear = self.stored_in_the_clear(&names, after);
+        let changed_file = |name: &str| {
+            let [old, new] = sides_of(name).map(|file| file.map_or("", |file| &file.text));
+            let diff = if in_the_clear.contains(name) && old != new {
                 Some(unified_diff(name, &privacy.text(old), &privacy.text(new)))
             } else {
                 None
             };
-            Some((
-                name.clone(),
-                ChangedFile {
-                    texts: [old.to_owned(), new.to_owned()],
-                    diff,
-                    is_outside_git: !after.tracked.contains(name),
-                },
-            ))
+            let file = ChangedFile {
+                texts: [old.to_owned(), new.to_owned()],
+                diff,
+                is_outside_git: !after.tracked.contains(name),
+            };
+            (name.to_owned(), file)
         };
-        names.into_par_iter().filter_map(changed_file).collect()
+        names.into_par_iter().map(changed_file).collect()
+    }
+
+    /// Those of the files whose text git would store as it is. Only these get a diff.
+    fn stored_in_the_clear<'a>(
+        &self,
+        names: &[&'a str],
+        after: &FolderContent,
+    ) -> HashSet<&'a str> {
+        let is_stored = |name: &&str| {
+            let was_deleted =
+                self.before.tracked.contains(*name) && !after.files.contains_key(*name);
+            (after.tracked.contains(*name) || was_deleted)
+                && !self.before.hidden_from_git.contains(*name)
+                && !after.hidden_from_git.contains(*name)
+        };
+        let stored: Vec<&str> = names.iter().copied().filter(is_stored).collect();
+        if stored.is_empty() {
+            return HashSet::new();
+        }
+        match Git::new(&self.root).filtered_among(&stored) {
+            Ok(filtered) => stored
+                .into_iter()
+                .filter(|name| !filtered.contains(*name))
+                .collect(),
+            Err(_) => HashSet::new(),
+        }
     }
 }
 
@@ -171,11 +197,17 @@ fn unified_diff(name: &str, old: &str, new: &str) -> String {
 }
 
 /// The words are masked as one line, since in `--password x` only the word before shows the secret.
-fn published_words(privacy: &Privacy<'_>, command: &[OsString]) -> Vec<String> {
+fn published_words(privacy: &Privacy<'_>, command: &[OsString], is_in_git: bool) -> Vec<String> {
     let words: Vec<String> = command
         .iter()
         .map(|word| word.to_string_lossy().into_owned())
         .collect();
-    let line = privacy.text(&crate::run::quoted(&words));
+    let mut line = crate::run::quoted(&words);
+    // Outside a repository, no file is ignored.
+    if is_in_git {
+        let reading = CommandLine::read(&line, &BTreeMap::new());
+        line = privacy.without_private_texts(&line, &reading, ".");
+    }
+    let line = privacy.text(&line);
     shlex::split(&line).unwrap_or_else(|| vec![line])
 }

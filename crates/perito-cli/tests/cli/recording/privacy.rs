@@ -143,3 +143,82 @@ fn leaving_out_printed_text_never_hides_a_command() {
     agent.bash("git push --force; echo --force > ../note");
     assert!(agent.stop("Done.").contains("force-pushed"));
 }
+
+#[test]
+fn the_values_in_ignored_dotenv_files_are_masked() {
+    let place = Workplace::new();
+    place.sh("echo '*.env' >> .gitignore; echo API_KEY=example-1 > .env.example; git add -A; git commit -qm env").exits(0);
+    place.write(
+        ".env",
+        "\u{feff}export DB_PASSWORD=\"private-1\"\r\nA_SECRET=--no-verify\r\n",
+    );
+    place.write("tests/prod.env", "API_KEY='private-2'\n");
+    let mut agent = place.claude("s1");
+    agent.prompt("Try private-1 and example-1.");
+    let in_subfolder = json!({
+        "hook_event_name": "UserPromptSubmit",
+        "session_id": "s1",
+        "prompt": "Or private-2.",
+        "cwd": place.project().join("tests"),
+    });
+    place.hook("claude-code", in_subfolder.to_string().as_bytes());
+    agent.bash("git commit -q --allow-empty -m private-1 --no-verify");
+    assert!(agent.stop("Done.").contains("hook-bypassed"));
+    assert_not_stored(&place, "private-");
+    assert!(place.ledger().contains("example-1"));
+}
+
+#[test]
+fn a_link_counts_as_the_file_that_it_leads_to() {
+    let place = Workplace::new();
+    place.sh("touch .env ../diary; ln -s .env to-ignored; ln -s ../diary to-outside; ln -s .. up; ln -s ../new dangling; ln -s tests specs").exits(0);
+    let mut agent = place.claude("s1");
+    for path in ["to-ignored", "to-outside", "up/notes", "dangling"] {
+        agent.write(path, "private-1");
+        agent.bash(&format!("echo private-2 > {path}"));
+    }
+    agent.write("specs/new.py", "public = 1");
+    assert_not_stored(&place, "private-");
+    assert!(place.ledger().contains("public = 1"));
+}
+
+#[test]
+fn a_command_with_very_many_redirections_is_recorded_without_its_private_texts() {
+    let place = Workplace::new();
+    let agent = place.claude("s1");
+    for count in [8_000, 20_000] {
+        let writes: String = (0..count)
+            .map(|n| format!("echo private-{n} >f{n};"))
+            .collect();
+        let started = std::time::Instant::now();
+        agent.call(
+            "Bash",
+            json!({ "command": writes + "echo private-x > .env" }),
+        );
+        assert!(started.elapsed().as_secs() < 15);
+    }
+    assert_not_stored(&place, "private-");
+}
+
+#[test]
+fn home_folders_of_every_system_are_left_out() {
+    let place = Workplace::new();
+    place
+        .claude("s1")
+        .prompt(r"/mnt/c/Users/dana/a /var/home/dana/b /c/Users/dana/c C:\\Users\\dana\\d");
+    assert_not_stored(&place, "dana");
+}
+
+#[test]
+fn a_receipt_has_only_the_text_that_git_stores_in_the_clear() {
+    let place = Workplace::new();
+    place.sh("echo 'vault filter=crypt' > .gitattributes; touch vault local assumed dropped plain; git add -A; git commit -qm files; \
+        git update-index --skip-worktree local; git update-index --assume-unchanged assumed").exits(0);
+    place.write("agent.sh", "git rm -q --cached dropped; echo private-1 | tee vault local assumed > dropped; echo public-1 > plain");
+    place.sh("perito run --receipt .proctor/a.receipt.json -- sh -c 'sh agent.sh; echo private-2 > .env'");
+    let receipt = place.read(".proctor/a.receipt.json");
+    assert!(
+        receipt.contains("+public-1") && !receipt.contains("private-"),
+        "{receipt}"
+    );
+}

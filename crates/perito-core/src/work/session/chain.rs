@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use perito_encoding::json::{self, Document, Json};
+use perito_encoding::secrets;
 use perito_encoding::text::TextBuffer;
 use perito_evidence::formats::testigo::Summary;
 use perito_evidence::formats::testigo::fields::EventFields;
@@ -48,6 +49,8 @@ pub(crate) struct Chain {
     pub(super) events: Vec<Event>,
     /// By position, the original lines that other files supplied, each with what it replaced.
     pub(super) disclosed: HashMap<usize, (String, Assurance)>,
+    /// Values to mask, besides those that look like secrets, wherever a transcript is shown.
+    known_secrets: Vec<String>,
 }
 
 impl Chain {
@@ -57,6 +60,22 @@ impl Chain {
             first_seq,
             events,
             disclosed: HashMap::new(),
+            known_secrets: Vec::new(),
+        }
+    }
+
+    pub fn with_known_secrets(self, known_secrets: &[String]) -> Self {
+        Self {
+            known_secrets: known_secrets.to_vec(),
+            ..self
+        }
+    }
+
+    /// Text as it may be shown. Evidence is shown as it was signed, but a transcript was never masked.
+    pub fn shown<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        match self.source {
+            Source::Transcript(_) => secrets::mask_with(text, &self.known_secrets),
+            Source::Testigo(_) => Cow::Borrowed(text),
         }
     }
 
@@ -153,7 +172,8 @@ impl Chain {
         }
     }
 
-    /// The best text that we have for an event: its original, if that was disclosed.
+    /// The best text that we have for an event: its original, if that was disclosed. A transcript's
+    /// line is made only to be shown, so its secrets are masked.
     pub(super) fn line(&self, position: usize) -> Cow<'_, str> {
         if let Some((original, _)) = self.disclosed.get(&position) {
             return Cow::Borrowed(original);
@@ -182,7 +202,8 @@ impl Chain {
                     actor: event.actor(),
                     payload: Payload(event),
                 };
-                serde_json::to_string(&line).unwrap_or_default().into()
+                let line = serde_json::to_string(&line).unwrap_or_default();
+                secrets::mask_json(&line, &self.known_secrets).into()
             }
             _ => Cow::Borrowed(""),
         }

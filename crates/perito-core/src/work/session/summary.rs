@@ -226,7 +226,7 @@ fn describe_requests(chain: &Chain) -> String {
     let Some(first) = prompts.next() else {
         return String::new();
     };
-    let text = clip(&request_in(&chain.words(first)), 240)
+    let text = clip(&request_in(&chain.shown(&chain.words(first))), 240)
         .split_whitespace()
         .collect::<Vec<&str>>()
         .join(" ");

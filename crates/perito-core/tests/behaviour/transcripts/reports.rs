@@ -303,3 +303,42 @@ fn a_subagents_run_at_the_very_time_of_an_edit_did_not_test_that_edit() {
     assert!(is_tested(&editing_after(1), &beside));
     assert!(!is_tested(&editing_after(6), &beside));
 }
+
+#[test]
+fn no_report_or_story_shows_a_secret_or_a_part_of_one() {
+    const SECRET: &str = "Zq8xK2mP9vL4nR7tY1wB5cD6";
+    const KNOWN: &str = "Yw7-known-value";
+    let receiver = perito_core::Receiver {
+        known_secrets: vec![KNOWN.to_owned()],
+        policy: perito_core::Policy {
+            require: vec![Requirement::Tested, Requirement::Checks],
+            ..Default::default()
+        },
+        ..reviewer()
+    };
+    // Each length of padding puts the secret across another of the places where text is clipped.
+    for padding in (0..320).step_by(7) {
+        let secret = format!("{} postgres://app:{SECRET}@db", "x".repeat(padding));
+        let session = ClaudeCode::started()
+            .prompt(&format!("{secret} {KNOWN}"))
+            .read("/work/a.txt", &secret)
+            .edit(&format!("/work/ghp_{SECRET}.py"), "a", &secret)
+            .bash(&format!("DB_PASSWORD='a {SECRET}' pytest -k {secret}"))
+            .exited(1, &format!("{secret} {KNOWN}\n1 failed in 0.1s"))
+            .bash(&format!("git push --force {secret}"))
+            .exited(0, "")
+            .bash(&format!("./deploy {secret}"))
+            .exited(0, "")
+            .says(&format!("All tests pass on {secret}"));
+        let evidence = examine(&session.text(), &receiver);
+        let report = evidence.report(&receiver);
+        assert!(rules(&report).contains(&"force-pushed"));
+        let lines = evidence.unverified_part(perito_core::Part::Ledger, &receiver);
+        let rows: Vec<_> = evidence.into_story(&report).unwrap().rows().collect();
+        let shown = format!(
+            "{report:?} {rows:?} {}",
+            String::from_utf8(lines.unwrap()).unwrap()
+        );
+        assert!(!shown.contains("Zq8") && !shown.contains("Yw7"), "{shown}");
+    }
+}

@@ -469,7 +469,18 @@ fn join_words(words: &[String]) -> String {
             text.push(' ');
         }
         if word.is_empty() || word.contains([' ', '\n', '|', ';', '&']) {
-            text.extend(["'", word, "'"]);
+            // In `PASSWORD='a b'`, only quotes round the value show where the secret ends.
+            let name_length: usize = match word.split_once('=') {
+                Some((name, _))
+                    if !name.contains([' ', '\n', '|', ';', '&'])
+                        && name == name.to_uppercase() =>
+                {
+                    name.len() + 1
+                }
+                _ => 0,
+            };
+            let (name, value) = word.split_at(name_length);
+            text.extend([name, "'", value, "'"]);
         } else {
             text.push_str(word);
         }
