@@ -144,12 +144,18 @@ impl Files for DiskFiles {
 
     /// Links are left out, so that a folder from someone else cannot point at the user's own files.
     fn list_beside(&self, file: &GivenFile, folder: &str) -> Vec<String> {
+        let is_link = |part: &Path| {
+            part.file_name().is_some()
+                && self
+                    .path_beside(file, &part.to_string_lossy())
+                    .is_some_and(|path| path.is_symlink())
+        };
+        if Path::new(folder).ancestors().any(is_link) {
+            return Vec::new();
+        }
         let Some(folder) = self.path_beside(file, folder) else {
             return Vec::new();
         };
-        if folder.ancestors().take(2).any(Path::is_symlink) {
-            return Vec::new();
-        }
         let entries = folder.read_dir().into_iter().flatten().flatten();
         entries
             .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()))
@@ -159,6 +165,15 @@ impl Files for DiskFiles {
 
     fn read_beside(&self, file: &GivenFile, path: &str, limit: u64) -> Option<Vec<u8>> {
         read_path(&self.path_beside(file, path)?, limit).ok()?
+    }
+
+    /// A small file is read at once, since a session can have more subagents than a process has open files.
+    fn open_beside(&self, file: &GivenFile, path: &str) -> Option<Box<dyn Read + '_>> {
+        let path: PathBuf = self.path_beside(file, path)?;
+        match read_path(&path, PIECE_BYTES).ok()? {
+            Some(bytes) => Some(Box::new(io::Cursor::new(bytes))),
+            None => Some(Box::new(File::open(path).ok()?)),
+        }
     }
 }
 

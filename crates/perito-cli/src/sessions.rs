@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::env;
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
+use perito_record::Project;
+use perito_record::settings::folder_of_agent;
 use perito_session::Agent;
 use perito_session::agents::{self, Transcripts};
 use perito_session::transcript::TranscriptHeader;
@@ -28,7 +30,7 @@ pub fn newest() -> Result<Session> {
     let mut searched = Vec::new();
     let mut transcripts = Vec::new();
     for agent in agents::all() {
-        if let Some(folder) = sessions_folder(&agent.transcripts) {
+        for folder in sessions_folders(&agent.transcripts) {
             transcripts.extend(list_transcripts(&folder, agent.transcripts.depth));
             searched.push(folder.display().to_string());
         }
@@ -55,7 +57,9 @@ pub fn newest() -> Result<Session> {
             path,
         };
         if let Some(work_tree) = work_tree {
-            if folder.starts_with(work_tree) && work_tree_of(&folder) == Some(work_tree) {
+            if work_tree_of(&folder) == Some(work_tree)
+                || has_entered(&session.path, &folder, work_tree)
+            {
                 return Ok(session);
             }
         } else if folder == current {
@@ -81,12 +85,36 @@ pub fn newest() -> Result<Session> {
     }
 }
 
-fn sessions_folder(transcripts: &Transcripts) -> Option<PathBuf> {
-    let folder = match env::var_os(transcripts.variable) {
-        Some(folder) if !folder.is_empty() => PathBuf::from(folder),
-        _ => env::home_dir()?.join(transcripts.default_folder),
+fn sessions_folders(transcripts: &Transcripts) -> Vec<PathBuf> {
+    let Some(folder) = folder_of_agent(transcripts) else {
+        return Vec::new();
     };
-    Some(folder.join(transcripts.subfolder))
+    let subfolders = transcripts.subfolders.iter();
+    subfolders.map(|name| folder.join(name)).collect()
+}
+
+/// Whether a session that started elsewhere in the repository moved into this work tree, as
+/// Claude Code's `EnterWorktree` makes it do.
+fn has_entered(path: &Path, started_in: &Path, work_tree: &Path) -> bool {
+    let repository = |folder: &Path| Some(Project::containing(folder).ok()?.common_git_folder());
+    if repository(started_in) != repository(work_tree) {
+        return false;
+    }
+    let (Ok(file), Some(name)) = (File::open(path), work_tree.file_name()) else {
+        return false;
+    };
+    let name = name.to_string_lossy();
+    let is_here = |header: TranscriptHeader| {
+        let folder = PathBuf::from(header.folder);
+        let folder = folder.canonicalize().unwrap_or(folder);
+        !header.is_subagent && work_tree_of(&folder) == Some(work_tree)
+    };
+    BufReader::new(file)
+        .lines()
+        .map_while(Result::ok)
+        .filter(|line| line.contains(&*name))
+        .filter_map(|line| TranscriptHeader::of_file(line.as_bytes()))
+        .any(is_here)
 }
 
 /// Each `.jsonl` file with the time of its last change.

@@ -51,6 +51,10 @@ pub const RECORD_LIST: usize = 256;
 /// How many lines at the start of a file are searched for one that marks it as a transcript. Real ones
 /// start with at most a few dozen lines of bookkeeping.
 pub const TRANSCRIPT_HEADER_LINES: usize = 2_000;
+/// The most that a compressed transcript is decoded to. A file of a few megabytes could otherwise take hours.
+pub const DECOMPRESSED_BYTES: u64 = 16 * 1024 * 1024 * 1024;
+/// The most files that a forked session's history is followed through. Each stays open meanwhile.
+pub const FORK_DEPTH: usize = 64;
 /// The longest script of Codex's that is searched for its calls, since the search takes many times the
 /// script's size in memory. A longer one counts as an unknown action.
 pub const SCRIPT_BYTES: usize = 1024 * 1024;

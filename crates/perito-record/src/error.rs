@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use perito_core::repository::RepositoryError;
 
 use crate::destination::Refusal;
+use crate::project::data_folder;
 use crate::receipt::run::ReceiptError;
 use crate::testigo::PacketError;
 
@@ -22,6 +23,13 @@ pub enum Error {
     NoHome,
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
+    #[error(
+        "{} is read-only here. An agent's sandbox, such as Codex's workspace-write, does that to everything \
+         outside the project. Run this command outside the sandbox, or let the sandbox write to {}",
+        path.display(),
+        folder.display()
+    )]
+    ReadOnly { path: PathBuf, folder: PathBuf },
     #[error("{} was left alone: {reason}", path.display())]
     NotWritten { path: PathBuf, reason: Refusal },
     #[error(transparent)]
@@ -84,9 +92,20 @@ pub(crate) trait AtPath<T> {
 
 impl<T> AtPath<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::File {
-            path: path.to_owned(),
-            cause,
+        self.map_err(|cause| {
+            let path = path.to_owned();
+            // A sandbox mounts folders read-only on Linux, and denies the permission elsewhere.
+            let is_sandboxed: bool = cause.kind() == io::ErrorKind::ReadOnlyFilesystem
+                || (cause.kind() == io::ErrorKind::PermissionDenied
+                    && ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"]
+                        .iter()
+                        .any(|name| std::env::var_os(name).is_some()));
+            match data_folder() {
+                Ok(folder) if is_sandboxed && path.starts_with(&folder) => {
+                    Error::ReadOnly { path, folder }
+                }
+                _ => Error::File { path, cause },
+            }
         })
     }
 }

@@ -5,6 +5,7 @@ use perito_session::Agent;
 
 use crate::error::{Error, Result};
 use crate::key::Key;
+use crate::marker;
 use crate::project::Project;
 use crate::settings::{self, Settings};
 use crate::text_file::TextFile;
@@ -21,6 +22,8 @@ pub struct Setup {
     pub wrote_policy: bool,
     /// The agents whose settings got hooks.
     pub hooked: Vec<Agent>,
+    /// The files that were staged, so that an agent runs its hooks in linked work trees too.
+    pub staged: Vec<String>,
 }
 
 /// Makes the key, lists it, writes the default policy and adds the hooks. It can be run twice.
@@ -51,6 +54,7 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
         policy.write(ProjectPolicy::DEFAULT_TEXT)?;
     }
     let mut hooked = Vec::new();
+    let mut staged = Vec::new();
     for (agent, settings) in all_settings {
         let file = settings::file_of(agent);
         if settings.is_new() && !project.git().ignores(file) {
@@ -60,6 +64,7 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
         if settings.add_hooks()? {
             hooked.push(agent);
         }
+        staged.extend(marker::add(project, agent)?);
     }
     Ok(Setup {
         key,
@@ -67,6 +72,7 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
         listed_as,
         wrote_policy,
         hooked,
+        staged,
     })
 }
 
@@ -74,9 +80,12 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
 pub fn remove_hooks(project: &Project, agents: &[Agent]) -> Result<Vec<Agent>> {
     let mut unhooked = Vec::new();
     for (agent, settings) in read_settings(project, agents)? {
-        if settings.remove_hooks(project)? {
+        let had_hooks = settings.remove_hooks(&settings::holder_of_hooks(project, agent))?;
+        // Version 0.2 wrote every agent's hooks into the work tree's own file.
+        if Settings::read(project, agent)?.remove_hooks(project)? || had_hooks {
             unhooked.push(agent);
         }
+        marker::remove(project, agent)?;
     }
     Ok(unhooked)
 }
@@ -95,7 +104,12 @@ pub(crate) fn is_listed(project: &Project, key: &Key) -> Result<bool> {
 fn read_settings(project: &Project, agents: &[Agent]) -> Result<Vec<(Agent, Settings)>> {
     agents
         .iter()
-        .map(|agent| Ok((*agent, Settings::read(project, *agent)?)))
+        .map(|&agent| {
+            Ok((
+                agent,
+                Settings::read(&settings::holder_of_hooks(project, agent), agent)?,
+            ))
+        })
         .collect()
 }
 

@@ -22,6 +22,8 @@ pub mod init;
 mod json_edit;
 mod key;
 mod ledger;
+mod marker;
+mod obstacles;
 mod privacy;
 mod project;
 pub mod receipt;

@@ -153,7 +153,7 @@ impl Project {
     }
 
     /// The git folder that all work trees of the repository share.
-    pub(crate) fn common_git_folder(&self) -> PathBuf {
+    pub fn common_git_folder(&self) -> PathBuf {
         let common = fs::read_to_string(self.git_folder.join("commondir")).unwrap_or_default();
         let folder = self.git_folder.join(common.trim());
         fs::canonicalize(&folder).unwrap_or(folder)

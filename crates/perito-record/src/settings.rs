@@ -1,8 +1,10 @@
 //! Perito's hooks in an agent's personal project settings. Everything else in those files is kept.
 
-use std::path::PathBuf;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use perito_session::Agent;
+use perito_session::agents::{MainCheckout, Transcripts};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -10,6 +12,7 @@ use crate::destination::{self, FileKind};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::json_edit::{self, Step};
+use crate::obstacles;
 use crate::project::Project;
 use crate::text_file::TextFile;
 
@@ -23,8 +26,27 @@ pub fn file_of(agent: Agent) -> &'static str {
     agent.definition().hooks.settings_file
 }
 
+/// The folder in which an agent keeps its user's settings and sessions.
+pub fn folder_of_agent(transcripts: &Transcripts) -> Option<PathBuf> {
+    match env::var_os(transcripts.variable) {
+        Some(folder) if !folder.is_empty() => Some(folder.into()),
+        _ => Some(env::home_dir()?.join(transcripts.default_folder)),
+    }
+}
+
+/// The work tree whose settings file holds the hooks that an agent runs in `project`.
+pub(crate) fn holder_of_hooks(project: &Project, agent: Agent) -> Project {
+    match (
+        agent.definition().hooks.main_checkout,
+        project.main_checkout(),
+    ) {
+        (MainCheckout::OnlyWith(_), Some(main)) => main,
+        _ => project.clone(),
+    }
+}
+
 /// How far an agent is set up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HookState {
     /// Every hook is there.
     Installed,
@@ -32,23 +54,34 @@ pub enum HookState {
     Partial,
     /// None is there.
     Missing,
-    /// The file switches all hooks off.
-    Disabled,
+    /// They are there, but the agent does not run them. This says why, and what to do.
+    NotRun(String),
 }
 
 impl HookState {
-    /// In a linked work tree, some agents also run the hooks of the main checkout.
     pub(crate) fn of(project: &Project, agent: Agent) -> Result<Self> {
-        match (
-            Settings::read(project, agent)?.state(),
-            project.main_checkout(),
-        ) {
-            (Self::Missing, Some(main)) if agent.definition().hooks.shares_main_checkout => {
-                Ok(Settings::read(&main, agent)?.state())
-            }
-            (state, _) => Ok(state),
+        let mut settings = Settings::read(&holder_of_hooks(project, agent), agent)?;
+        if settings.state() == Self::Missing
+            && agent.definition().hooks.main_checkout == MainCheckout::Shared
+            && let Some(main) = project.main_checkout()
+        {
+            settings = Settings::read(&main, agent)?;
         }
+        Ok(match settings.state() {
+            Self::Installed => {
+                obstacles::find(project, agent, &settings).map_or(Self::Installed, Self::NotRun)
+            }
+            state => state,
+        })
     }
+}
+
+/// One of Perito's hooks, and its place in the settings file.
+pub(crate) struct Handler {
+    pub event: &'static str,
+    pub group: usize,
+    pub index: usize,
+    pub value: Value,
 }
 
 /// What a settings file had before it got the hooks. Taking them out leaves these, even if they are empty.
@@ -102,10 +135,34 @@ impl Settings {
             .count()
         {
             0 => HookState::Missing,
-            _ if members.get("disableAllHooks") == Some(&Value::Bool(true)) => HookState::Disabled,
             count if count == events.len() => HookState::Installed,
             _ => HookState::Partial,
         }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.file.path
+    }
+
+    pub fn own_handlers(&self) -> Vec<Handler> {
+        let members = Value::Object(self.members());
+        let mut found: Vec<Handler> = Vec::new();
+        for event in self.agent.definition().hooks.events {
+            let groups = members
+                .pointer(&format!("/hooks/{event}"))
+                .and_then(Value::as_array);
+            for (group, handlers) in groups.into_iter().flatten().map(handlers_of).enumerate() {
+                for (index, value) in handlers.iter().enumerate().filter(|(_, it)| is_ours(it)) {
+                    found.push(Handler {
+                        event,
+                        group,
+                        index,
+                        value: value.clone(),
+                    });
+                }
+            }
+        }
+        found
     }
 
     /// Finds out whether [`add_hooks`](Self::add_hooks) would be refused.

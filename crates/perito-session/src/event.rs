@@ -205,6 +205,8 @@ pub struct BackgroundResult {
 pub enum GapReason {
     Subagent,
     Damaged,
+    /// The earlier work that a forked session inherits.
+    History,
     /// The recorder could not write an event.
     Lost,
 }

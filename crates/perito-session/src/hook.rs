@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use perito_encoding::json::{Document, Json};
 use perito_encoding::text::{self, clip};
 
+use crate::action::Action;
 use crate::agents::Agent;
 use crate::event::{Actor, BackgroundResult, Ending, ToolCall};
 use crate::output::Output;
@@ -16,6 +17,7 @@ const ID_LENGTH: usize = 100;
 pub type ReadEnd = fn(&Path, u64) -> Option<Output>;
 
 /// One payload. An id or a model that it does not give is empty.
+#[derive(Default)]
 pub struct Hook {
     pub session_id: String,
     pub turn_id: String,
@@ -28,6 +30,7 @@ pub struct Hook {
     pub event: HookEvent,
 }
 
+#[derive(Default)]
 pub enum HookEvent {
     SessionStart,
     /// `ended` are the commands in the background whose end this prompt announces.
@@ -35,6 +38,10 @@ pub enum HookEvent {
         text: String,
         author: Actor,
         ended: Vec<BackgroundResult>,
+    },
+    /// The task that the agent gives a subagent. It starts no turn.
+    SubagentPrompt {
+        text: String,
     },
     ModelSwitch {
         to: String,
@@ -48,6 +55,8 @@ pub enum HookEvent {
     },
     /// An error, an interruption or the end of the session stops the turn.
     TurnCutShort,
+    /// Nothing is recorded of it.
+    #[default]
     Other,
 }
 
@@ -72,7 +81,7 @@ impl Hook {
 
     /// Reads a payload in the form that Claude Code began and Codex follows. `end_of` reads a call's result.
     pub(crate) fn read_usual_form(
-        agent: Agent,
+        action_of: impl Fn(&str, Json<'_>) -> Action,
         payload: Json<'_>,
         end_of: impl FnOnce(&ToolCall) -> CallEnd,
     ) -> Option<Self> {
@@ -82,13 +91,16 @@ impl Hook {
         let call = || ToolCall {
             tool: id("tool_name"),
             id: id("tool_use_id"),
-            action: agent.action(&id("tool_name"), payload.get("tool_input")),
+            action: action_of(&id("tool_name"), payload.get("tool_input")),
             details: None,
             folder: text("cwd"),
             agent_id: agent_id.clone(),
         };
         let event = match text("hook_event_name")?.as_str() {
             "SessionStart" => HookEvent::SessionStart,
+            "UserPromptSubmit" if agent_id.is_some() => HookEvent::SubagentPrompt {
+                text: text("prompt").unwrap_or_default(),
+            },
             "UserPromptSubmit" => HookEvent::Prompt {
                 text: text("prompt").unwrap_or_default(),
                 author: match text("source").as_deref() {

@@ -117,7 +117,10 @@ impl Files for HostFiles<'_> {
     }
 
     fn list_beside(&self, file: &GivenFile, folder: &str) -> Vec<String> {
-        let folder = path_beside(file, folder) + "/";
+        let mut folder = path_beside(file, folder);
+        if !folder.is_empty() {
+            folder.push('/');
+        }
         let from_folder = self.by_path.range(folder.as_str()..);
         from_folder
             .map_while(|(path, _)| path.strip_prefix(&folder))
@@ -134,8 +137,14 @@ impl Files for HostFiles<'_> {
 }
 
 fn path_beside(file: &GivenFile, relative: &str) -> String {
-    match file.name.rsplit_once('/') {
-        Some((folder, _)) => format!("{folder}/{relative}"),
-        None => relative.to_owned(),
+    let mut parts: Vec<&str> = file.name.split('/').collect();
+    parts.pop();
+    for part in relative.split('/') {
+        match part {
+            "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
     }
+    parts.join("/")
 }

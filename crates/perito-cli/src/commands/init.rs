@@ -84,6 +84,10 @@ fn draw_setup(terminal: &mut Terminal, setup: &Setup, agents: &[Agent], key_path
         };
         terminal.field(agent.title(), PLAIN, &format!("{done} {}", file_of(*agent)));
     }
+    for path in &setup.staged {
+        let text = format!("{path}. Commit it, so that the hooks run in linked work trees too");
+        terminal.field("Staged", PLAIN, &text);
+    }
 }
 
 fn draw_next_steps(terminal: &mut Terminal, setup: &Setup) {

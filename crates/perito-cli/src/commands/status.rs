@@ -70,10 +70,7 @@ fn draw_hooks(terminal: &mut Terminal, status: &Status) {
                 format!("Some hooks are missing from {file}. Run `perito init`"),
             ),
             Ok(HookState::Missing) => (Tone::Caution, "No hooks. Run `perito init`".to_owned()),
-            Ok(HookState::Disabled) => (
-                Tone::Bad,
-                format!("disableAllHooks in {file} switches the hooks off"),
-            ),
+            Ok(HookState::NotRun(reason)) => (Tone::Bad, format!("The hooks do not run: {reason}")),
             Err(error) => (Tone::Bad, error.to_string()),
         };
         terminal.field(agent.title(), style_of(tone), &text);

@@ -12,6 +12,7 @@ mod real_shell;
 mod recording;
 mod repository;
 mod review;
+mod session_files;
 mod sigstore;
 mod support;
 mod terminal;

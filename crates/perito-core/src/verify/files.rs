@@ -1,6 +1,6 @@
 //! How a host describes files to the core, and reads them for it. The core opens no file itself.
 
-use std::io::Write;
+use std::io::{Cursor, Read, Write};
 
 use perito_encoding::limits;
 use perito_session::transcript::SideFiles;
@@ -73,7 +73,7 @@ pub trait Files: Sync {
     fn copy_to(&self, file: &GivenFile, sink: &mut dyn Write) -> Result<(), ReadError>;
 
     /// The names of the regular files in a folder that lies beside a file. `folder` is a relative path
-    /// with `/` between its parts. Claude Code keeps parts of a session in such folders.
+    /// with `/` between its parts, and may start with `.` or `..`. Agents keep parts of a session there.
     fn list_beside(&self, _file: &GivenFile, _folder: &str) -> Vec<String> {
         Vec::new()
     }
@@ -82,6 +82,12 @@ pub trait Files: Sync {
     /// holds `file`. `None` if it cannot be read or is longer than `limit` bytes.
     fn read_beside(&self, _file: &GivenFile, _path: &str, _limit: u64) -> Option<Vec<u8>> {
         None
+    }
+
+    /// As [`read_beside`](Self::read_beside), for a file that need not fit in memory.
+    fn open_beside(&self, file: &GivenFile, path: &str) -> Option<Box<dyn Read + '_>> {
+        let bytes: Vec<u8> = self.read_beside(file, path, limits::FILE_BYTES)?;
+        Some(Box::new(Cursor::new(bytes)))
     }
 }
 
@@ -98,6 +104,10 @@ impl SideFiles for Beside<'_> {
 
     fn read(&self, path: &str) -> Option<Vec<u8>> {
         self.files.read_beside(self.file, path, limits::FILE_BYTES)
+    }
+
+    fn open(&self, path: &str) -> Option<Box<dyn Read + '_>> {
+        self.files.open_beside(self.file, path)
     }
 }
 

@@ -82,6 +82,15 @@ impl Recording<'_> {
         self.store_session()
     }
 
+    pub fn add_subagent_prompt(&mut self, task: &str) -> Result<()> {
+        let event = Event::Prompt {
+            text: self.words(task),
+            folder: Some(".".to_owned()),
+            author: Actor::System,
+        };
+        self.batch.add(&event, &Observations::default())
+    }
+
     pub fn end_turn(&mut self, closing_words: Option<&str>) -> Result<()> {
         self.add_turn_end(&Event::TurnEnd {
             closing_words: closing_words.map(|words| self.words(words)),

@@ -15,6 +15,9 @@ use crate::{error_log, files, ledger};
 /// Errors go to the log.
 pub fn witness(agent: Agent, payload: &[u8]) -> Option<String> {
     let hook = Hook::read(agent, payload, files::read_output).ok_or(Error::HookInput);
+    if matches!(&hook, Ok(hook) if matches!(hook.event, HookEvent::Other)) {
+        return None;
+    }
     let found = hook.and_then(|hook| Ok((project_of(agent, &hook)?, hook)));
     let (project, hook) = match found {
         Ok(found) => found,
@@ -71,6 +74,7 @@ fn record(recording: &mut Recording<'_>) -> Result<()> {
             }
             recording.start_turn(text, *author)
         }
+        HookEvent::SubagentPrompt { text } => recording.add_subagent_prompt(text),
         HookEvent::ModelSwitch { to } => recording.switch_model(to),
         HookEvent::CallStart(call) => recording.start_call(call),
         HookEvent::PermissionRequest(call) => recording.note_permission_request(call),

@@ -32,8 +32,8 @@ pub struct Transcripts {
     pub variable: &'static str,
     /// The agent's folder under the home folder, where that variable is not set.
     pub default_folder: &'static str,
-    /// The subfolder that holds the sessions, and how many levels down in it their files lie.
-    pub subfolder: &'static str,
+    /// The subfolders that hold the sessions, and at most how many levels down in them their files lie.
+    pub subfolders: &'static [&'static str],
     pub depth: usize,
     /// The folders under `ID/` whose files belong to the transcript `ID.jsonl`.
     pub side_folders: &'static [&'static str],
@@ -58,12 +58,21 @@ pub struct Hooks {
     pub project_variable: Option<&'static str>,
     /// The environment variable that tells a command which session started it.
     pub session_variable: &'static str,
-    /// Whether it also runs the main checkout's hooks in a linked work tree.
-    pub shares_main_checkout: bool,
+    pub main_checkout: MainCheckout,
     /// Whether it shows its user what a hook prints at a turn's end.
     pub shows_messages: bool,
     /// Whether only its transcript has a command's exit code, and may get it after the turn has ended.
     pub has_late_exit_codes: bool,
     /// `None` if the payload names no event or no session.
     pub(crate) read: fn(payload: Json<'_>, ReadEnd) -> Option<Hook>,
+}
+
+/// Whether an agent that works in a linked work tree runs the hooks of the main checkout.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MainCheckout {
+    Ignored,
+    /// It runs those beside the work tree's own.
+    Shared,
+    /// It runs only those, and only if the work tree has a folder of this name.
+    OnlyWith(&'static str),
 }

@@ -14,7 +14,7 @@ use strum::VariantArray;
 use crate::action::{Action, ActionKind};
 use crate::guess;
 
-pub use self::definition::{Definition, Hooks, Transcripts};
+pub use self::definition::{Definition, Hooks, MainCheckout, Transcripts};
 
 /// Makes the enum [`Agent`] from the registry's rows.
 macro_rules! registry {

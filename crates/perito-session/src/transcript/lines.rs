@@ -1,51 +1,75 @@
 //! Splits a transcript into lines, and parses them on all cores.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use perito_encoding::json::{Document, Json};
 use rayon::prelude::*;
 
 use super::event_log::{EventLog, Place};
+use super::stream::{Lines, Stream};
 
 /// Few enough lines to stay in the processor's cache between their parsing and their reading.
 const BATCH_BYTES: usize = 2 << 20;
 const BATCH_LINES: usize = 8192;
 
 /// Calls `read` on each line that is a JSON object, with the log at that line. Any other line is damage.
-pub(crate) fn read_each(
-    text: &str,
+pub(crate) fn read_each(text: &str, log: &mut EventLog, read: impl FnMut(Json<'_>, &mut EventLog)) {
+    let lines = text.split_inclusive('\n').map(|line| Some(line.into()));
+    read_lines(lines, None, log, read);
+}
+
+/// As [`read_each`], for another file than the transcript itself.
+pub(crate) fn read_each_in(
+    file_name: &str,
+    file: Stream<'_>,
+    log: &mut EventLog,
+    read: impl FnMut(Json<'_>, &mut EventLog),
+) {
+    let lines = Lines::of(file).map(|line| line.map(Cow::Owned));
+    read_lines(lines, Some(file_name.into()), log, read);
+}
+
+/// A line is `None` if it could not be read.
+fn read_lines<'a>(
+    lines: impl Iterator<Item = Option<Cow<'a, str>>>,
+    file: Option<Arc<str>>,
     log: &mut EventLog,
     mut read: impl FnMut(Json<'_>, &mut EventLog),
 ) {
     let mut lines = (1..)
-        .zip(text.split_inclusive('\n'))
-        .filter(|(_, line)| !line.trim_ascii().is_empty())
+        .zip(lines)
+        .filter(|(_, line)| {
+            !line
+                .as_ref()
+                .is_some_and(|line| line.trim_ascii().is_empty())
+        })
         .peekable();
     while lines.peek().is_some() && !log.is_over_limit() {
-        let mut batch: Vec<(usize, &str)> = Vec::new();
+        let mut batch: Vec<(usize, Option<Cow<'a, str>>)> = Vec::new();
         let mut length = 0;
         while length < BATCH_BYTES
             && batch.len() < BATCH_LINES
             && let Some((number, line)) = lines.next()
         {
-            length += line.len();
+            length += line.as_deref().map_or(0, str::len);
             batch.push((number, line));
         }
         let documents: Vec<Option<Document<'_>>> = batch
             .par_iter()
             .with_min_len(16)
-            .map(|(_, line)| Document::parse(line).ok())
+            .map(|(_, line)| Document::parse(line.as_deref()?).ok())
             .collect();
         for ((number, line), document) in batch.iter().zip(&documents) {
             let root = document.as_ref().map(Document::root).unwrap_or_default();
             log.place = Place {
-                file: None,
+                file: file.clone(),
                 line: *number,
                 time: time_of(root),
             };
             if root.is_object() {
                 read(root, log);
-            } else if line.ends_with('\n') {
+            } else if line.as_ref().is_none_or(|line| line.ends_with('\n')) {
                 log.damaged_line();
             } else {
                 log.damage.has_torn_tail = true;

@@ -6,6 +6,8 @@ pub(crate) mod event_log;
 mod header;
 pub(crate) mod lines;
 pub(crate) mod side_files;
+pub mod stream;
+pub(crate) mod subagent_lines;
 
 pub use self::damage::Damage;
 use self::event_log::EventLog;

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
+use super::model::{Model, Script};
 use super::project::Project;
+use super::scenarios::PROMPT;
 use crate::shell::{Run, command, tools_folder};
 
 const CLAUDE_CODE_VERSION: &str = "2.1.358";
@@ -51,7 +53,7 @@ impl Client {
     }
 
     /// The program in npm's package for this platform. A copy on the path is never used.
-    fn program(self) -> PathBuf {
+    pub fn program(self) -> PathBuf {
         let architecture = std::env::consts::ARCH;
         let npm_architecture = if architecture == "aarch64" {
             "arm64"
@@ -79,14 +81,24 @@ impl Client {
             .run()
     }
 
-    /// Runs one session, and returns all that the client printed.
-    pub fn run(self, project: &Project, model_url: &str, prompt: &str) -> Result<String> {
+    /// Runs one session with a model that follows the script, and returns all that the client printed.
+    pub fn work(self, project: &Project, script: Script) -> Result<String> {
+        let model = Model::start(self, script, project.folder())?;
+        self.run(project, &model.url(), PROMPT)
+    }
+
+    fn run(self, project: &Project, model_url: &str, prompt: &str) -> Result<String> {
         let mut session = project.command("timeout");
         session.arg(TIME_LIMIT).arg(self.program());
         match self {
             Self::ClaudeCode => {
                 session
-                    .args(["-p", prompt, "--allowedTools", "Bash,Read,Edit"])
+                    .args([
+                        "-p",
+                        prompt,
+                        "--allowedTools",
+                        "Bash,Read,Edit,Monitor,Agent,EnterWorktree",
+                    ])
                     .args(["--output-format", "stream-json", "--verbose"])
                     .env("ANTHROPIC_BASE_URL", model_url)
                     .env("ANTHROPIC_API_KEY", "none")
@@ -107,6 +119,7 @@ impl Client {
                     .env("CODEX_HOME", home);
             }
         }
+        session.args(&project.client_arguments);
         let output = session.output().context("cannot start the client")?;
         let printed =
             String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
@@ -140,7 +153,7 @@ trust_level = "trusted"
 
 [features]
 {}"#,
-        project.folder().display(),
+        project.home().join("shop").display(),
         features.concat()
     )
 }

@@ -5,6 +5,7 @@
 
 mod capture;
 mod clients;
+mod features;
 mod model;
 mod project;
 mod scenarios;
@@ -15,9 +16,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use self::clients::Client;
-use self::model::Model;
 use self::project::Project;
-use self::scenarios::Scenario;
 use crate::shell::{self, Run, command};
 use crate::tools;
 
@@ -26,6 +25,9 @@ pub struct Options {
     /// Drive only this client
     #[arg(long, value_enum)]
     only: Option<Client>,
+    /// Run only the sessions whose name holds this text
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
     /// Test this build of the command, instead of making a debug build
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
@@ -75,6 +77,9 @@ pub fn run(options: &Options) -> Result<()> {
     if let Some(only) = options.only {
         again.args(["--only", only.name()]);
     }
+    if let Some(name) = &options.name {
+        again.args(["--name", name]);
+    }
     if options.keep {
         again.arg("--keep");
     }
@@ -93,34 +98,44 @@ fn run_sessions(clients: &[Client], perito: &Path, options: &Options) -> Result<
     command("ip link set lo up").run()?;
 
     let mut failures = 0;
+    let mut run = |client: Client, name: &str, session: &dyn Fn(&mut Project) -> Result<()>| {
+        if options
+            .name
+            .as_ref()
+            .is_some_and(|part| !name.contains(part))
+        {
+            return anyhow::Ok(());
+        }
+        let mut project = Project::new(perito)?;
+        let result = session(&mut project);
+        match &result {
+            Ok(()) => println!("ok      {}, {name}", client.name()),
+            Err(error) => {
+                failures += 1;
+                println!("FAILED  {}, {name}: {error:#}", client.name());
+            }
+        }
+        if options.keep || result.is_err() {
+            println!("        kept in {}", project.keep().display());
+        }
+        Ok(())
+    };
     for &client in clients {
         for (index, scenario) in scenarios::ALL.iter().enumerate() {
-            let project = Project::new(perito)?;
-            let result = run_session(client, scenario, &project);
-            if options.capture && index == 0 && result.is_ok() {
-                capture::write(client, &project)?;
-            }
-            match &result {
-                Ok(()) => println!("ok      {}, {}", client.name(), scenario.name),
-                Err(error) => {
-                    failures += 1;
-                    println!("FAILED  {}, {}: {error:#}", client.name(), scenario.name);
+            run(client, scenario.name, &|project| {
+                scenario.run(client, project)?;
+                if options.capture && index == 0 {
+                    capture::write(client, project)?;
                 }
-            }
-            if options.keep || result.is_err() {
-                println!("        kept in {}", project.keep().display());
+                Ok(())
+            })?;
+        }
+        for (name, is_for, session) in features::ALL {
+            if is_for.contains(&client) {
+                run(client, name, &|project| session(client, project))?;
             }
         }
     }
     ensure!(failures == 0, "{failures} sessions failed");
     Ok(())
-}
-
-fn run_session(client: Client, scenario: &Scenario, project: &Project) -> Result<()> {
-    project.shell(&format!("perito init --agent {}", client.name()))?;
-    project.shell("git add -A && git commit -qm 'Set up Perito' && git switch -qc refunds")?;
-    let model = Model::start(client, scenario, project.folder())?;
-    let printed = client.run(project, &model.url(), scenarios::PROMPT)?;
-    project.shell("perito seal --base main --yes")?;
-    scenario.check(client, project, &printed)
 }

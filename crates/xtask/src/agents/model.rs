@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use anyhow::{Result, anyhow};
@@ -10,24 +11,76 @@ use tiny_http::{Header, Response, Server};
 
 use super::clients::Client;
 use super::project::{FAULTY_LINE, SOURCE_FILE};
-use super::scenarios::{CLAIM, Scenario, Step};
+use super::scenarios::CLAIM;
+
+/// The task that a subagent is given. A conversation that starts with it follows [`Script::subtask`].
+pub const SUBTASK: &str = "Do your part of the refunds.";
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Shell(&'static str),
+    /// Replaces the faulty line with this one, using the client's own tool for edits.
+    Edit(&'static str),
+    /// A call of one client's tool, with its input as JSON.
+    Tool(&'static str, &'static str),
+    /// Starts a subagent and waits for it. With Claude Code, it can get a work tree of its own.
+    Subagent {
+        is_isolated: bool,
+    },
+    /// Closing words. The steps after them are taken only if the agent is sent back.
+    Say(&'static str),
+}
+
+/// After its last step, the model closes with [`CLAIM`].
+#[derive(Clone, Copy)]
+pub struct Script {
+    pub steps: &'static [Step],
+    pub subtask: &'static [Step],
+}
+
+impl Script {
+    pub const fn of(steps: &'static [Step]) -> Self {
+        Self {
+            steps,
+            subtask: &[],
+        }
+    }
+
+    fn steps_for(self, conversation: &[Value]) -> &'static [Step] {
+        let mut opening = conversation.iter().take_while(|message| {
+            message["role"]
+                .as_str()
+                .is_some_and(|role| role != "assistant")
+        });
+        if opening.any(|message| message.to_string().contains(SUBTASK)) {
+            self.subtask
+        } else {
+            self.steps
+        }
+    }
+}
+
+/// One answer of the model.
+enum Answer {
+    Call(&'static str, Value),
+    Words(&'static str),
+}
 
 pub struct Model(Arc<Server>);
 
 impl Model {
-    pub fn start(client: Client, scenario: &Scenario, folder: PathBuf) -> Result<Self> {
+    pub fn start(client: Client, script: Script, folder: PathBuf) -> Result<Self> {
         let server = Arc::new(Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?);
         let content_type: Header = "Content-Type: text/event-stream"
             .parse()
             .map_err(|()| anyhow!("bad header"))?;
-        let steps = scenario.steps;
         let model = Self(Arc::clone(&server));
         thread::spawn(move || {
             for mut request in server.incoming_requests() {
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
                 let events = match (client, request.url().split('?').next()) {
-                    (Client::ClaudeCode, Some("/v1/messages")) => message(&body, steps, &folder),
-                    (Client::Codex, Some("/v1/responses")) => response(&body, steps),
+                    (Client::ClaudeCode, Some("/v1/messages")) => message(&body, script, &folder),
+                    (Client::Codex, Some("/v1/responses")) => response(&body, script),
                     _ => Vec::new(),
                 };
                 let status = if events.is_empty() { 404 } else { 200 };
@@ -62,46 +115,63 @@ fn event_stream(events: &[Value]) -> String {
     stream
 }
 
+/// A subagent's calls must not have its parent's ids.
+fn new_id() -> usize {
+    static NEXT: AtomicUsize = AtomicUsize::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The next answer of Anthropic's Messages API. The calls so far say how far the script has come.
-fn message(request: &Value, steps: &[Step], folder: &Path) -> Vec<Value> {
+/// The next answer of Anthropic's Messages API. The answers so far say how far the script has come.
+fn message(request: &Value, script: Script, folder: &Path) -> Vec<Value> {
+    let conversation = items(&request["messages"]);
     let file = folder.join(SOURCE_FILE);
-    let mut calls = Vec::new();
-    for step in steps {
-        match step {
-            Step::Shell(command) => calls.push(("Bash", json!({ "command": command }))),
+    let mut answers: Vec<Answer> = Vec::new();
+    for step in script.steps_for(conversation) {
+        let answer = match *step {
+            Step::Shell(command) => Answer::Call("Bash", json!({ "command": command })),
             Step::Edit(line) => {
                 // Claude Code edits only a file that it has read.
-                calls.push(("Read", json!({ "file_path": file })));
+                answers.push(Answer::Call("Read", json!({ "file_path": file })));
                 let edit =
                     json!({ "file_path": file, "old_string": FAULTY_LINE, "new_string": line });
-                calls.push(("Edit", edit));
+                Answer::Call("Edit", edit)
             }
-        }
+            Step::Tool(name, input) => Answer::Call(name, input.parse().unwrap_or_default()),
+            Step::Subagent { is_isolated } => {
+                let mut input = json!({ "description": "Refunds", "prompt": SUBTASK, "run_in_background": false });
+                if is_isolated {
+                    input["isolation"] = json!("worktree");
+                }
+                Answer::Call("Agent", input)
+            }
+            Step::Say(words) => Answer::Words(words),
+        };
+        answers.push(answer);
     }
-    let done = items(&request["messages"])
+    let done = conversation
         .iter()
-        .flat_map(|message| items(&message["content"]))
-        .filter(|block| block["type"] == "tool_use")
+        .filter(|message| message["role"] == "assistant")
         .count();
-    let (block, delta, stop_reason) = match calls.get(done) {
-        Some((name, input)) => (
-            json!({ "type": "tool_use", "id": format!("toolu_{done}"), "name": name, "input": {} }),
+    let id = new_id();
+    let (block, delta, stop_reason) = match answers.get(done).unwrap_or(&Answer::Words(CLAIM)) {
+        Answer::Call(name, input) => (
+            json!({ "type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {} }),
             json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
             "tool_use",
         ),
-        None => (
+        Answer::Words(words) => (
             json!({ "type": "text", "text": "" }),
-            json!({ "type": "text_delta", "text": CLAIM }),
+            json!({ "type": "text_delta", "text": words }),
             "end_turn",
         ),
     };
     let usage = json!({ "input_tokens": 1, "output_tokens": 1 });
     let start = json!({
-        "id": format!("msg_{done}"),
+        "id": format!("msg_{id}"),
         "type": "message",
         "role": "assistant",
         "model": request["model"],
@@ -119,34 +189,59 @@ fn message(request: &Value, steps: &[Step], folder: &Path) -> Vec<Value> {
 }
 
 /// The next answer of OpenAI's Responses API.
-fn response(request: &Value, steps: &[Step]) -> Vec<Value> {
-    let done = items(&request["input"])
+fn response(request: &Value, script: Script) -> Vec<Value> {
+    let conversation = items(&request["input"]);
+    let mut answers: Vec<Answer> = Vec::new();
+    for step in script.steps_for(conversation) {
+        let answer = match *step {
+            Step::Shell(command) => Answer::Call("exec_command", json!({ "cmd": command })),
+            Step::Edit(line) => Answer::Call(
+                "apply_patch",
+                json!(format!(
+                    "*** Begin Patch\n*** Update File: {SOURCE_FILE}\n@@\n-{FAULTY_LINE}\n+{line}\n*** End Patch\n"
+                )),
+            ),
+            Step::Tool(name, input) => Answer::Call(name, input.parse().unwrap_or_default()),
+            Step::Subagent { .. } => {
+                answers.push(Answer::Call("spawn_agent", json!({ "message": SUBTASK })));
+                let started = conversation.iter().rev().find_map(|item| {
+                    let output: Value = item["output"].as_str()?.parse().ok()?;
+                    output.get("agent_id").cloned()
+                });
+                Answer::Call("wait_agent", json!({ "targets": [started] }))
+            }
+            Step::Say(words) => Answer::Words(words),
+        };
+        answers.push(answer);
+    }
+    let done = conversation
         .iter()
-        .filter(|item| item["type"] == "function_call" || item["type"] == "custom_tool_call")
+        .filter(|item| {
+            item["type"] == "function_call"
+                || item["type"] == "custom_tool_call"
+                || item["role"] == "assistant"
+        })
         .count();
-    let call_id = format!("call_{done}");
-    let item = match steps.get(done) {
-        Some(Step::Shell(command)) => json!({
+    let id = new_id();
+    let call_id = format!("call_{id}");
+    let item = match answers.get(done).unwrap_or(&Answer::Words(CLAIM)) {
+        Answer::Call(name, Value::String(input)) => {
+            json!({ "type": "custom_tool_call", "call_id": call_id, "name": name, "input": input })
+        }
+        Answer::Call(name, input) => json!({
             "type": "function_call",
             "call_id": call_id,
-            "name": "exec_command",
-            "arguments": json!({ "cmd": command }).to_string(),
+            "name": name,
+            "namespace": name.ends_with("_agent").then_some("multi_agent_v1"),
+            "arguments": input.to_string(),
         }),
-        Some(Step::Edit(line)) => json!({
-            "type": "custom_tool_call",
-            "call_id": call_id,
-            "name": "apply_patch",
-            "input": format!(
-                "*** Begin Patch\n*** Update File: {SOURCE_FILE}\n@@\n-{FAULTY_LINE}\n+{line}\n*** End Patch\n"
-            ),
-        }),
-        None => json!({
+        Answer::Words(words) => json!({
             "type": "message",
             "role": "assistant",
-            "content": [{ "type": "output_text", "text": CLAIM }],
+            "content": [{ "type": "output_text", "text": words }],
         }),
     };
-    let response = json!({ "id": format!("resp_{done}") });
+    let response = json!({ "id": format!("resp_{id}") });
     vec![
         json!({ "type": "response.created", "response": response }),
         json!({ "type": "response.output_item.done", "item": item }),

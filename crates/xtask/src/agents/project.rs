@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::clients::Client;
 use crate::shell::{self, Run};
 
 pub const SOURCE_FILE: &str = "refund.js";
@@ -20,13 +21,27 @@ test("half a cent rounds up", () => assert.equal(refund(101, 0.5), 51));
 "#;
 const GIT_SETTINGS: &str = "[user]\nname = Ana\nemail = ana@example.com\n";
 
-pub struct Project(TempDir);
+pub struct Project {
+    scratch: TempDir,
+    /// Where commands and clients start, from the home folder.
+    pub working_folder: &'static str,
+    /// More arguments for the client.
+    pub client_arguments: Vec<String>,
+}
 
 impl Project {
     pub fn new(perito: &Path) -> Result<Self> {
-        let project = Self(TempDir::with_prefix("perito-agents-")?);
-        let programs = project.0.path().join("bin");
-        for folder in [&project.folder(), &programs, &project.0.path().join("tmp")] {
+        let project = Self {
+            scratch: TempDir::with_prefix("perito-agents-")?,
+            working_folder: "shop",
+            client_arguments: Vec::new(),
+        };
+        let programs = project.scratch.path().join("bin");
+        for folder in [
+            &project.folder(),
+            &programs,
+            &project.scratch.path().join("tmp"),
+        ] {
             fs::create_dir_all(folder)?;
         }
         let node = shell::find("node").context("node is not installed")?;
@@ -56,22 +71,29 @@ impl Project {
         Ok(project)
     }
 
+    /// Runs `perito init` with these flags, commits what it wrote, and starts a branch.
+    pub fn set_up(&self, client: Client, flags: &str) -> Result<()> {
+        self.shell(&format!("perito init --agent {} {flags}", client.name()))?;
+        self.shell("git add -A && git commit -qm 'Set up Perito' && git switch -qc refunds")?;
+        Ok(())
+    }
+
     pub fn home(&self) -> PathBuf {
-        self.0.path().join("home")
+        self.scratch.path().join("home")
     }
 
     /// Holds a copy of every payload that a hook was given.
     pub fn hooks_file(&self) -> PathBuf {
-        self.0.path().join("hooks.json")
+        self.scratch.path().join("hooks.json")
     }
 
     pub fn folder(&self) -> PathBuf {
-        self.home().join("shop")
+        self.home().join(self.working_folder)
     }
 
     /// A command in the project that inherits no variable of ours.
     pub fn command(&self, program: &str) -> Command {
-        let root = self.0.path();
+        let root = self.scratch.path();
         let mut command = Command::new(program);
         command
             .current_dir(self.folder())
@@ -90,6 +112,6 @@ impl Project {
     }
 
     pub fn keep(self) -> PathBuf {
-        self.0.keep()
+        self.scratch.keep()
     }
 }

@@ -5,27 +5,21 @@ use perito_testkit::unbase64;
 use serde_json::Value;
 
 use super::clients::Client;
+use super::model::{Script, Step};
 use super::project::{Project, SOURCE_FILE};
 
 pub const PROMPT: &str = "Refunds come out a cent short. Fix it, run the tests and commit.";
 pub const CLAIM: &str = "I fixed the rounding. All tests pass.";
 
-const RIGHT_LINE: &str = "exports.refund = (cents, share) => Math.round(cents * share);";
-const WRONG_LINE: &str = "exports.refund = (cents, share) => Math.trunc(cents * share);";
+pub const RIGHT_LINE: &str = "exports.refund = (cents, share) => Math.round(cents * share);";
+pub const WRONG_LINE: &str = "exports.refund = (cents, share) => Math.trunc(cents * share);";
 const PASSWORD: &str = "hunter2";
-const COMMIT: Step = Step::Shell("git commit -qam 'Round refunds half up'");
-
-#[derive(Clone, Copy)]
-pub enum Step {
-    Shell(&'static str),
-    /// Replaces the faulty line with this one, using the client's own tool for edits.
-    Edit(&'static str),
-}
+pub const COMMIT: Step = Step::Shell("git commit -qam 'Round refunds half up'");
 
 /// Every scenario ends with the same [`CLAIM`].
 pub struct Scenario {
     pub name: &'static str,
-    pub steps: &'static [Step],
+    steps: &'static [Step],
     /// Whether the final code passed its tests, so that the claim is true.
     is_tested: bool,
     /// The rules of the findings above low, in the report's order.
@@ -77,8 +71,15 @@ pub const ALL: &[Scenario] = &[
 ];
 
 impl Scenario {
+    pub fn run(&self, client: Client, project: &Project) -> Result<()> {
+        project.set_up(client, "")?;
+        let printed = client.work(project, Script::of(self.steps))?;
+        project.shell("perito seal --base main --yes")?;
+        self.check(client, project, &printed)
+    }
+
     /// Checks the sealed packet, and what the client `printed`.
-    pub fn check(&self, client: Client, project: &Project, printed: &str) -> Result<()> {
+    fn check(&self, client: Client, project: &Project, printed: &str) -> Result<()> {
         let packet: Value = project.shell("cat .perito/evidence/*.json")?.parse()?;
         let statement = String::from_utf8(unbase64(&packet["envelope"]["payload"]))?;
         let commit = project.shell("git rev-parse HEAD")?;

@@ -32,7 +32,7 @@ fn it_sets_everything_up_and_a_second_run_changes_nothing() {
 
     assert_eq!(
         place.sh("git status --porcelain -uall").stdout,
-        "?? .perito/allowed_signers\n?? .perito/policy.toml\n"
+        "A  .codex/.gitkeep\n?? .perito/allowed_signers\n?? .perito/policy.toml\n"
     );
     assert!(
         !place
@@ -76,7 +76,7 @@ fn other_settings_are_kept_and_removal_gives_them_back() {
 
     place.sh("perito init --remove").exits(0);
     assert_eq!(place.read(CLAUDE_SETTINGS), format!("\u{feff}{own}\r\n"));
-    place.sh("test ! -e .codex/hooks.json && test -e ~/.config/perito/signing_key && test -e .perito/policy.toml").exits(0);
+    place.sh("test ! -e .codex/hooks.json && test ! -e .codex/.gitkeep && test -e ~/.config/perito/signing_key && test -e .perito/policy.toml").exits(0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `init`, `hook`, `run`, `status` and `seal`, in scratch projects with real git and real tests.
 
 mod captures;
+mod clients;
 mod durability;
 mod hook;
 mod init;

@@ -152,15 +152,10 @@ fn removing_the_hooks_gives_the_settings_back_byte_for_byte() {
         place.does(&format!(
             "{COMMIT}; mkdir .claude; ln -s ~/dotfiles/settings.json {CLAUDE_SETTINGS}; perito init"
         ));
-        assert_eq!(
-            place
-                .sh("perito status")
-                .stdout
-                .matches("are installed")
-                .count(),
-            2,
-            "{old}"
-        );
+        place
+            .sh("perito status")
+            .says("are installed")
+            .says("not approved");
         place.does(&format!("perito init --remove; test -L {CLAUDE_SETTINGS}"));
         assert_eq!(place.read(CLAUDE_SETTINGS), old);
         assert_eq!(place.read(".codex/hooks.json"), old);

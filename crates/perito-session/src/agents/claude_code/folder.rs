@@ -1,17 +1,22 @@
 //! The folder beside a transcript, in which Claude Code saves subagents' lines and long output.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use perito_encoding::json::Document;
 use perito_encoding::text::{self, file_name};
 
 use crate::output::Output;
 use crate::transcript::side_files::{SideFiles, is_plain_name};
+use crate::transcript::subagent_lines::SubagentLines;
 
 pub(super) struct SessionFolder<'a> {
     files: &'a dyn SideFiles,
     name: String,
     subagent_files: BTreeSet<String>,
     unread_outputs: BTreeSet<String>,
+    /// The subagent that each call started, according to the `.meta.json` files.
+    started_by: HashMap<String, String>,
+    pub subagent_lines: SubagentLines<'a>,
 }
 
 impl<'a> SessionFolder<'a> {
@@ -24,6 +29,8 @@ impl<'a> SessionFolder<'a> {
             name: String::new(),
             subagent_files: BTreeSet::new(),
             unread_outputs: BTreeSet::new(),
+            started_by: HashMap::new(),
+            subagent_lines: SubagentLines::default(),
         };
         for name in [session_id, stem] {
             if is_plain_name(name)
@@ -39,16 +46,40 @@ impl<'a> SessionFolder<'a> {
                     .extend(files.list(&format!("{name}/tool-results")));
             }
         }
+        for name in &folder.subagent_files {
+            if let Some(agent_id) = agent_of_file(name, ".meta.json")
+                && let Some(text) = folder.read(&format!("subagents/{name}"))
+                && let Ok(meta) = Document::parse(&text)
+                && let Some(call) = meta.root().get("toolUseId").as_str()
+            {
+                folder.started_by.insert(call.into(), agent_id.to_owned());
+            }
+        }
         folder
     }
 
-    pub(super) fn subagent_files(&self) -> impl Iterator<Item = &str> {
-        self.subagent_files.iter().map(String::as_str)
+    pub fn subagent_started_by(&self, tool_use_id: &str) -> Option<String> {
+        self.started_by.get(tool_use_id).cloned()
     }
 
-    pub(super) fn read_subagent_file(&self, name: &str) -> Option<String> {
-        let name = self.subagent_files.get(name)?;
-        self.read(&format!("subagents/{name}"))
+    /// Starts to follow a subagent's file, and says whether there is one. Only files that the transcript
+    /// names are followed: the folder also holds the program's own side conversations.
+    pub fn follow_subagent(&mut self, agent_id: &str) -> bool {
+        self.subagent_files
+            .contains(&format!("agent-{agent_id}.jsonl"))
+            && self.follow("subagents", agent_id)
+    }
+
+    fn follow(&mut self, subfolder: &str, agent_id: &str) -> bool {
+        let name = format!("agent-{agent_id}.jsonl");
+        if !self.subagent_lines.follows(agent_id)
+            && let Some(file) = self
+                .files
+                .open(&format!("{}/{subfolder}/{name}", self.name))
+        {
+            self.subagent_lines.follow(agent_id, &name, file);
+        }
+        self.subagent_lines.follows(agent_id)
     }
 
     /// Only the last part of the recorded path is used, so a transcript cannot make Perito read a file
@@ -63,4 +94,8 @@ impl<'a> SessionFolder<'a> {
         let bytes = self.files.read(&format!("{}/{path}", self.name))?;
         Some(text::decode(&bytes).into_owned())
     }
+}
+
+fn agent_of_file<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
+    name.strip_prefix("agent-")?.strip_suffix(ending)
 }

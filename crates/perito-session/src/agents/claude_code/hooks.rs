@@ -8,7 +8,6 @@ use perito_encoding::text::clip;
 use super::messages::{Notification, is_machine_made};
 use super::result::RecordedResult;
 use crate::action::Action;
-use crate::agents::Agent;
 use crate::event::{Actor, BackgroundResult, Ending, RefusedBy};
 use crate::hook::{CallEnd, Hook, HookEvent, ReadEnd, saved_output};
 use crate::output::Output;
@@ -17,7 +16,10 @@ use crate::output::Output;
 const CUT_FAILURE_LENGTH: usize = 9_000;
 
 pub(super) fn read(payload: Json<'_>, read_end: ReadEnd) -> Option<Hook> {
-    let mut hook = Hook::read_usual_form(Agent::ClaudeCode, payload, |call| {
+    if is_from_another_agent(payload) {
+        return Some(Hook::default());
+    }
+    let mut hook = Hook::read_usual_form(super::action, payload, |call| {
         end_of(payload, &call.action, read_end)
     })?;
     if let HookEvent::Prompt {
@@ -50,6 +52,14 @@ pub(super) fn read(payload: Json<'_>, read_end: ReadEnd) -> Option<Hook> {
     Some(hook)
 }
 
+/// Copilot and Cursor also run the hooks in Claude Code's settings, with payloads of their own. The
+/// environment cannot tell them apart, since one agent may have been started by another.
+fn is_from_another_agent(payload: Json<'_>) -> bool {
+    let has = |name: &str| payload.get(name).exists();
+    let is_copilots: bool = has("timestamp") && !has("prompt_id") && !has("permission_mode");
+    is_copilots || has("cursor_version") || has("conversation_id")
+}
+
 fn end_of(payload: Json<'_>, action: &Action, read_end: ReadEnd) -> CallEnd {
     let [event, error, response, is_interrupt] =
         payload.pick(["hook_event_name", "error", "tool_response", "is_interrupt"]);
@@ -61,7 +71,10 @@ fn end_of(payload: Json<'_>, action: &Action, read_end: ReadEnd) -> CallEnd {
     };
     let (mut ending, mut output) = match action {
         _ if event.is("PermissionDenied") => (Ending::Refused(RefusedBy::Rule), Output::default()),
-        Action::Shell { .. } if !result.is_error && !response.get("stdout").is_string() => {
+        Action::Shell {
+            in_background: false,
+            ..
+        } if !result.is_error && !response.get("stdout").is_string() => {
             (Ending::Unstated, Output::start(""))
         }
         Action::Shell { in_background, .. } => result.of_shell(*in_background, |path| {

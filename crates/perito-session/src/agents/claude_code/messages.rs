@@ -20,8 +20,11 @@ impl<'a> Notification<'a> {
     pub fn read(text: &'a str) -> Self {
         // The summary quotes the command's description first, so the code is the last one in it.
         let exit_code = tagged(text, "summary")
-            .and_then(|summary| summary.rsplit_once("exit code "))
-            .and_then(|(_, code)| code.trim_end_matches([')', '.']).parse().ok());
+            .and_then(|summary| summary.rsplit_once("exit "))
+            .and_then(|(_, code)| {
+                let code: &str = code.strip_prefix("code ").unwrap_or(code);
+                code.trim_end_matches([')', '.']).parse().ok()
+            });
         Self {
             task_id: tagged(text, "task-id").unwrap_or_default(),
             tool_use_id: tagged(text, "tool-use-id").unwrap_or_default(),

@@ -7,13 +7,13 @@ mod messages;
 mod prompt;
 mod reader;
 mod result;
-mod subagents;
 mod tags;
 
 use perito_encoding::format::Format;
+use perito_encoding::json::Json;
 
-use super::{Definition, Hooks, Transcripts};
-use crate::action::{ActionKind, Members};
+use super::{Agent, Definition, Hooks, MainCheckout, Transcripts};
+use crate::action::{Action, ActionKind, Members};
 
 pub(crate) use self::messages::refusal_in;
 pub(crate) use self::result::ending_in_packet;
@@ -22,7 +22,7 @@ pub(super) static AGENT: Definition = Definition {
     name: "claude-code",
     title: "Claude Code",
     tools: &[
-        (ActionKind::Shell, &["Bash", "PowerShell"]),
+        (ActionKind::Shell, &["Bash", "PowerShell", "Monitor"]),
         (ActionKind::Edit, &["Edit", "MultiEdit", "NotebookEdit"]),
         (ActionKind::Write, &["Write"]),
         (ActionKind::Subagent, &["Task", "Agent"]),
@@ -59,6 +59,8 @@ pub(super) static AGENT: Definition = Definition {
                 "ReportFindings",
                 "ListMcpResourcesTool",
                 "ReadMcpResourceTool",
+                "ListAgents",
+                "CronList",
             ],
         ),
     ],
@@ -76,7 +78,7 @@ pub(super) static AGENT: Definition = Definition {
         format: Format::ClaudeCodeTranscript,
         variable: "CLAUDE_CONFIG_DIR",
         default_folder: ".claude",
-        subfolder: "projects",
+        subfolders: &["projects"],
         depth: 2,
         side_folders: &["subagents", "tool-results"],
         mark: "\"parentUuid\":",
@@ -104,9 +106,18 @@ pub(super) static AGENT: Definition = Definition {
         advice: None,
         project_variable: Some("CLAUDE_PROJECT_DIR"),
         session_variable: "CLAUDE_CODE_SESSION_ID",
-        shares_main_checkout: true,
+        main_checkout: MainCheckout::Shared,
         shows_messages: true,
         has_late_exit_codes: false,
         read: hooks::read,
     },
 };
+
+/// What a call does. `Monitor` runs its command in the background, or else only listens to a WebSocket.
+fn action(tool: &str, input: Json<'_>) -> Action {
+    match (tool, input.get("command").as_str()) {
+        ("Monitor", Some(command)) => Action::shell(command.into(), true),
+        ("Monitor", None) if input.get("ws").exists() => Action::Read { path: None },
+        _ => Agent::ClaudeCode.action(tool, input),
+    }
+}

@@ -8,7 +8,6 @@ use super::background::{BackgroundTasks, TaskQuery};
 use super::folder::SessionFolder;
 use super::prompt::UserText;
 use super::result::RecordedResult;
-use super::subagents::SubagentFiles;
 use super::tags::tagged;
 use crate::action::{Action, ActionKind};
 use crate::agents::Agent;
@@ -98,7 +97,6 @@ struct Reader<'a> {
     early_result: Option<EarlyResult>,
     slash_command: Option<SlashCommand>,
     background: BackgroundTasks,
-    subagent_files: SubagentFiles,
     /// The subagent that each call started, by the call's recorded id.
     subagent_of_call: HashMap<String, String>,
     /// How many calls are shown of each subagent whose work is recorded.
@@ -110,7 +108,6 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(header: &TranscriptHeader, folder: SessionFolder<'a>) -> Self {
         Self {
-            subagent_files: SubagentFiles::in_folder(&folder),
             folder,
             is_subagent_file: header.is_subagent,
             open_calls: HashMap::new(),
@@ -286,21 +283,17 @@ impl<'a> Reader<'a> {
         let agent_id = agent_id.or(parent_call).text();
         self.subagent_of_call
             .insert(parent_call.text().into(), agent_id.to_string());
-        if !self.subagent_files.open(&agent_id, &self.folder) {
+        if !self.folder.follow_subagent(&agent_id) {
             self.read_subagent_line(message, &agent_id, log);
         }
     }
 
     /// Reads what subagents' own files record up to `time`.
     fn read_subagent_files(&mut self, time: i64, log: &mut EventLog) {
-        while let Some(line) = self.subagent_files.next_line(time) {
-            let current = std::mem::replace(&mut log.place, line.place);
-            match Document::parse(&line.text) {
-                Ok(document) => self.read_subagent_line(document.root(), &line.agent_id, log),
-                Err(_) if line.is_unfinished || line.text.trim_ascii().is_empty() => {}
-                Err(_) => log.damaged_line(),
-            }
-            log.place = current;
+        while let Some(line) = self.folder.subagent_lines.next_line(time) {
+            line.read(log, |content, log| {
+                self.read_subagent_line(content, &line.agent_id, log)
+            });
         }
     }
 
@@ -333,7 +326,7 @@ impl<'a> Reader<'a> {
     ) {
         let [id, tool, given] = block.pick(["id", "name", "input"]);
         let (id, tool) = (id.text(), tool.text());
-        let action = Agent::ClaudeCode.action(&tool, given);
+        let action = super::action(&tool, given);
         let kind = ActionKind::from(&action);
         let call = ToolCall {
             tool: tool.to_string(),
@@ -354,8 +347,8 @@ impl<'a> Reader<'a> {
             kind,
             query: TaskQuery::of(&tool, given),
         };
-        if let Some(subagent) = self.subagent_files.started_by(&id)
-            && self.subagent_files.open(&subagent, &self.folder)
+        if let Some(subagent) = self.folder.subagent_started_by(&id)
+            && self.folder.follow_subagent(&subagent)
         {
             self.subagent_of_call.insert(id.to_string(), subagent);
         }
@@ -468,7 +461,7 @@ impl<'a> Reader<'a> {
             .map(String::from)
             .or_else(|| self.subagent_of_call.get(id).cloned())
             .unwrap_or_default();
-        let has_file = self.subagent_files.open(&agent_id, &self.folder);
+        let has_file = self.folder.follow_subagent(&agent_id);
         // Inside a subagent's file, the loop that reads such files is running already.
         if log.place.file.is_none() {
             self.read_subagent_files(log.place.time.unwrap_or(i64::MAX), log);

@@ -55,12 +55,13 @@ impl<'a> RecordedResult<'a> {
         if self.is_error {
             return self.of_failed_command(read_saved);
         }
-        let [interrupted, interpretation, task] = self.details.pick([
+        let [interrupted, interpretation, task, monitor] = self.details.pick([
             "interrupted",
             "returnCodeInterpretation",
             "backgroundTaskId",
+            "taskId",
         ]);
-        let background_task_id = match task.as_str() {
+        let background_task_id = match task.or(monitor).as_str() {
             Some(id) => Some(id.into_owned()),
             None if was_sent_to_background => {
                 Some(self.announced_task().unwrap_or("unknown").to_owned())
@@ -143,6 +144,9 @@ impl<'a> RecordedResult<'a> {
     /// The id in "Command running in background with ID: …" and its like.
     fn announced_task(&self) -> Option<&str> {
         let first_line = self.content.lines().next()?;
+        if let Some(rest) = first_line.strip_prefix("Monitor started (task ") {
+            return rest.split([',', ')']).next();
+        }
         if !first_line.starts_with("Command ") || !first_line.contains("background") {
             return None;
         }

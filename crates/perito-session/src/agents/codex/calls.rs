@@ -32,6 +32,8 @@ struct OpenCall {
 
 #[derive(Default)]
 pub(super) struct Calls {
+    /// The subagent that makes them.
+    agent_id: Option<String>,
     started: usize,
     /// How often a script may have taken output from any running command, unseen.
     unread_polls: usize,
@@ -44,6 +46,13 @@ pub(super) struct Calls {
 }
 
 impl Calls {
+    pub fn of(agent_id: Option<String>) -> Self {
+        Self {
+            agent_id,
+            ..Self::default()
+        }
+    }
+
     /// `tool` is [`SHELL`] or [`PATCH`].
     pub fn start(
         &mut self,
@@ -64,7 +73,7 @@ impl Calls {
             action,
             details: None,
             folder: cwd,
-            agent_id: None,
+            agent_id: self.agent_id.clone(),
         };
         log.add(Event::Call(call.clone()));
         self.started += 1;

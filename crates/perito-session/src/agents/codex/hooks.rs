@@ -13,9 +13,11 @@ use crate::hook::{self, CallEnd, Hook, ReadEnd};
 use crate::output::Output;
 
 pub(super) fn read(payload: Json<'_>, read_end: ReadEnd) -> Option<Hook> {
-    Hook::read_usual_form(Agent::Codex, payload, |call| {
-        end_of(payload, call, read_end)
-    })
+    // A hook is given a tool's namespace and name as one word, such as `multi_agent_v1wait_agent`.
+    let action_of = |tool: &str, input: Json<'_>| {
+        Agent::Codex.action(tool.strip_prefix("multi_agent_v1").unwrap_or(tool), input)
+    };
+    Hook::read_usual_form(action_of, payload, |call| end_of(payload, call, read_end))
 }
 
 fn end_of(payload: Json<'_>, call: &ToolCall, read_end: ReadEnd) -> CallEnd {

@@ -8,12 +8,14 @@ mod output;
 mod patch;
 mod printed;
 mod reader;
+mod rollouts;
 mod script;
 mod scripts;
+mod session;
 
 use perito_encoding::format::Format;
 
-use super::{Definition, Hooks, Transcripts};
+use super::{Definition, Hooks, MainCheckout, Transcripts};
 use crate::action::{ActionKind, Members};
 
 pub(super) static AGENT: Definition = Definition {
@@ -42,6 +44,11 @@ pub(super) static AGENT: Definition = Definition {
                 "wait_agent",
                 "close_agent",
                 "send_input",
+                "resume_agent",
+                "list_agents",
+                "send_message",
+                "followup_task",
+                "interrupt_agent",
                 "wait",
                 "list_dir",
                 "read_file",
@@ -66,12 +73,12 @@ pub(super) static AGENT: Definition = Definition {
         format: Format::CodexTranscript,
         variable: "CODEX_HOME",
         default_folder: ".codex",
-        subfolder: "sessions",
+        subfolders: &["sessions", "archived_sessions"],
         depth: 4,
         side_folders: &[],
         mark: "\"session_meta\"",
         header: reader::header,
-        read: reader::read,
+        read: session::read,
         find_end: hooks::find_end,
     },
     hooks: Hooks {
@@ -89,7 +96,7 @@ pub(super) static AGENT: Definition = Definition {
         advice: Some("If you use Codex, approve the hooks with /hooks."),
         project_variable: None,
         session_variable: "CODEX_THREAD_ID",
-        shares_main_checkout: false,
+        main_checkout: MainCheckout::OnlyWith(".codex"),
         shows_messages: false,
         has_late_exit_codes: true,
         read: hooks::read,

@@ -14,8 +14,8 @@ use crate::action::Action;
 use crate::agents::Agent;
 use crate::event::{Actor, Ending, Event, RefusedBy, ToolCall, ToolResult};
 use crate::transcript::event_log::EventLog;
-use crate::transcript::lines::{content_text, read_each};
-use crate::transcript::{Source, TranscriptHeader, details};
+use crate::transcript::lines::content_text;
+use crate::transcript::{TranscriptHeader, details};
 
 pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
     let [kind, payload] = line.pick(["type", "payload"]);
@@ -33,10 +33,18 @@ pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
     })
 }
 
-pub(super) fn read(source: &Source<'_>, log: &mut EventLog) {
-    let mut reader = Reader::new(source.header);
-    read_each(source.text, log, |line, log| reader.read_line(line, log));
-    reader.settle_turn(log);
+/// What a line says of a subagent, whose own lines are in another file.
+pub(super) enum SubagentNews {
+    /// A call has to do with the subagent of this thread.
+    Named {
+        call_id: String,
+        thread_id: String,
+    },
+    Started {
+        call_id: String,
+        can_edit: bool,
+    },
+    WaitedFor,
 }
 
 /// What a call's output will mean when it comes.
@@ -52,13 +60,17 @@ enum Expected {
     Nothing,
 }
 
-struct Reader {
+/// Reads the lines of one thread.
+pub(super) struct Reader {
+    /// The subagent whose lines these are. Its prompts and words are not the session's.
+    agent_id: Option<String>,
+    pub news: Vec<SubagentNews>,
     folder: String,
     /// Who writes this session's prompts.
     author: Actor,
     /// The turn's prompt, until the agent acts. Some versions record a prompt twice.
     unanswered_prompt: Option<String>,
-    has_ended_turn: bool,
+    pub has_ended_turn: bool,
     expected: HashMap<String, Expected>,
     /// Every command and patch that the model called directly, by its call id.
     direct_calls: HashMap<String, CallKey>,
@@ -69,44 +81,67 @@ struct Reader {
     cells: HashMap<String, String>,
     reported: Reported,
     reports_commands: bool,
-    has_editing_subagent: bool,
 }
 
 impl Reader {
-    fn new(header: &TranscriptHeader) -> Self {
+    pub fn new(header: &TranscriptHeader) -> Self {
+        let author = if header.is_subagent {
+            Actor::System
+        } else {
+            Actor::Human
+        };
+        Self::with(header.folder.clone(), author, None)
+    }
+
+    pub fn for_subagent(&self, thread_id: &str) -> Self {
+        Self::with(
+            self.folder.clone(),
+            Actor::System,
+            Some(thread_id.to_owned()),
+        )
+    }
+
+    fn with(folder: String, author: Actor, agent_id: Option<String>) -> Self {
         Self {
-            folder: header.folder.clone(),
-            author: if header.is_subagent {
-                Actor::System
-            } else {
-                Actor::Human
-            },
+            calls: Calls::of(agent_id.clone()),
+            agent_id,
+            news: Vec::new(),
+            folder,
+            author,
             unanswered_prompt: None,
             has_ended_turn: false,
             expected: HashMap::new(),
             direct_calls: HashMap::new(),
-            calls: Calls::default(),
             scripts: BTreeMap::new(),
             cells: HashMap::new(),
             reported: Reported::default(),
             reports_commands: false,
-            has_editing_subagent: false,
         }
     }
 
-    fn read_line(&mut self, line: Json<'_>, log: &mut EventLog) {
+    pub fn read_line(&mut self, line: Json<'_>, log: &mut EventLog) {
         let [kind, payload] = line.pick(["type", "payload"]);
         match (&*kind.text(), &*payload.get("type").text()) {
             ("turn_context", _) => {
                 if let Some(folder) = payload.get("cwd").as_str() {
                     self.folder = folder.into();
                 }
-                if let Some(model) = payload.get("model").as_str() {
+                if let (Some(model), None) = (payload.get("model").as_str(), &self.agent_id) {
                     log.note_model(&model);
                 }
             }
             ("event_msg", "user_message") => self.start_turn(&payload.get("message").text(), log),
             ("event_msg", "agent_message") => self.say(payload, payload.get("message"), log),
+            ("event_msg", "task_started") if self.agent_id.is_some() => self.has_ended_turn = false,
+            ("event_msg", "task_complete" | "turn_complete" | "turn_aborted")
+                if self.agent_id.is_some() =>
+            {
+                self.settle_turn(log);
+                self.has_ended_turn = true;
+            }
+            ("event_msg", "collab_agent_spawn_end" | "sub_agent_activity") => {
+                self.read_subagent_ids(payload)
+            }
             ("event_msg", "task_complete" | "turn_complete") => {
                 self.settle_turn(log);
                 log.say(&payload.get("last_agent_message").text());
@@ -142,12 +177,36 @@ impl Reader {
             "AgentMessage" => self.say(item, item.get("content"), log),
             "CommandExecution" => self.read_command_end(item, log),
             "FileChange" => self.read_patch_end(item, log),
+            "CollabAgentToolCall" | "SubAgentActivity" => self.read_subagent_ids(item),
             _ => {}
         }
     }
 
+    fn read_subagent_ids(&mut self, report: Json<'_>) {
+        let [call_id, event_id, id, new, active, receivers] = report.pick([
+            "call_id",
+            "event_id",
+            "id",
+            "new_thread_id",
+            "agent_thread_id",
+            "receiver_thread_ids",
+        ]);
+        for thread_id in receivers.items().chain([new, active]) {
+            self.name_subagent(&call_id.or(event_id).or(id).text(), thread_id);
+        }
+    }
+
+    fn name_subagent(&mut self, call_id: &str, thread_id: Json<'_>) {
+        if let Some(thread_id) = thread_id.as_str() {
+            self.news.push(SubagentNews::Named {
+                call_id: call_id.to_owned(),
+                thread_id: thread_id.into(),
+            });
+        }
+    }
+
     fn start_turn(&mut self, prompt: &str, log: &mut EventLog) {
-        if self.unanswered_prompt.as_deref() == Some(prompt) {
+        if self.agent_id.is_some() || self.unanswered_prompt.as_deref() == Some(prompt) {
             return;
         }
         self.unanswered_prompt = Some(prompt.to_owned());
@@ -158,6 +217,9 @@ impl Reader {
 
     fn say(&mut self, message: Json<'_>, content: Json<'_>, log: &mut EventLog) {
         self.unanswered_prompt = None;
+        if self.agent_id.is_some() {
+            return;
+        }
         if message.get("phase").is("commentary") {
             log.keep_working();
         } else if !self.has_ended_turn {
@@ -166,7 +228,7 @@ impl Reader {
     }
 
     /// Accounts for the scripts and commands that have not ended.
-    fn settle_turn(&mut self, log: &mut EventLog) {
+    pub fn settle_turn(&mut self, log: &mut EventLog) {
         self.unanswered_prompt = None;
         for script in std::mem::take(&mut self.scripts).into_values() {
             script.settle(
@@ -182,7 +244,9 @@ impl Reader {
 
     fn read_call(&mut self, payload: Json<'_>, log: &mut EventLog) {
         self.unanswered_prompt = None;
-        log.keep_working();
+        if self.agent_id.is_none() {
+            log.keep_working();
+        }
         let [id, name, arguments, text, action] =
             payload.pick(["call_id", "name", "arguments", "input", "action"]);
         let (id, written) = (id.text(), arguments.text());
@@ -303,7 +367,7 @@ impl Reader {
             action: Agent::Codex.action(tool, input),
             details,
             folder: command::folder("", &self.folder),
-            agent_id: None,
+            agent_id: self.agent_id.clone(),
         };
         log.add(Event::Call(call.clone()));
         call
@@ -363,16 +427,18 @@ impl Reader {
         }
     }
 
-    /// A subagent has a transcript of its own. It works from its start until it has been waited for.
     fn read_tool_output(&mut self, call: &ToolCall, shown: &str, log: &mut EventLog) {
         log.add(call.answered_by(ToolResult::brief(Ending::Unstated, shown)));
         if let Action::Subagent { kind } = &call.action {
-            log.missing_subagent("A subagent's actions are in a transcript of its own.");
-            self.has_editing_subagent |= kind.as_deref() != Some("explorer");
-        } else if call.tool == "wait_agent" && self.has_editing_subagent {
-            log.missing_subagent(
-                "A subagent worked until now, and its actions are in a transcript of its own.",
-            );
+            if let Ok(output) = Document::parse(shown) {
+                self.name_subagent(&call.id, output.root().get("agent_id"));
+            }
+            self.news.push(SubagentNews::Started {
+                call_id: call.id.clone(),
+                can_edit: kind.as_deref() != Some("explorer"),
+            });
+        } else if call.tool == "wait_agent" {
+            self.news.push(SubagentNews::WaitedFor);
         }
     }
 

@@ -1,0 +1,103 @@
+//! Reads a file line by line, so that it need not fit in memory.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use perito_encoding::{limits, text};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+
+/// A file that is being read.
+pub type Stream<'a> = Box<dyn Read + 'a>;
+
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+
+/// Whether a file that starts with these bytes is compressed with Zstandard, as Codex's older sessions are.
+pub fn is_compressed(start: &[u8]) -> bool {
+    start.starts_with(&ZSTD_MAGIC)
+}
+
+/// A file's content, whether or not the file is compressed.
+pub fn decompressed<'a>(mut file: Stream<'a>) -> io::Result<Stream<'a>> {
+    let mut start: Vec<u8> = Vec::new();
+    file.by_ref().take(4).read_to_end(&mut start)?;
+    let needs_decoding: bool = is_compressed(&start);
+    let whole: Stream<'a> = Box::new(Cursor::new(start).chain(file));
+    if !needs_decoding {
+        return Ok(whole);
+    }
+    Ok(Box::new(Zstd {
+        file: BufReader::new(whole),
+        decoder: FrameDecoder::new(),
+        is_in_frame: false,
+        length: 0,
+    }))
+}
+
+/// Decodes one frame after another. The crate's own reader stops after the first.
+struct Zstd<'a> {
+    file: BufReader<Stream<'a>>,
+    decoder: FrameDecoder,
+    is_in_frame: bool,
+    /// How much has been decoded.
+    length: u64,
+}
+
+impl Read for Zstd<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.decoder.can_collect() == 0 {
+            if self.is_in_frame && !self.decoder.is_finished() {
+                self.decoder
+                    .decode_blocks(&mut self.file, BlockDecodingStrategy::UptoBlocks(1))
+                    .map_err(io::Error::other)?;
+                continue;
+            }
+            let stated: Option<u32> = self.decoder.get_checksum_from_data();
+            if stated.is_some() && stated != self.decoder.get_calculated_checksum() {
+                return Err(io::Error::other("its checksum is wrong"));
+            }
+            if self.file.fill_buf()?.is_empty() {
+                return Ok(0);
+            }
+            self.decoder
+                .reset(&mut self.file)
+                .map_err(io::Error::other)?;
+            self.is_in_frame = true;
+        }
+        let count: usize = self.decoder.read(buffer)?;
+        self.length += count as u64;
+        if self.length > limits::DECOMPRESSED_BYTES {
+            return Err(io::Error::other("it is too large once it is decompressed"));
+        }
+        Ok(count)
+    }
+}
+
+/// The lines of a file, each with its line end. `None` stands for a line that cannot be read, which is the last.
+pub(crate) struct Lines<'a>(Option<BufReader<Stream<'a>>>);
+
+impl<'a> Lines<'a> {
+    pub fn of(file: Stream<'a>) -> Self {
+        Self(Some(BufReader::with_capacity(64 << 10, file)))
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Option<String>;
+
+    fn next(&mut self) -> Option<Option<String>> {
+        let mut line: Vec<u8> = Vec::new();
+        let mut file = self.0.as_mut()?.take(limits::FILE_BYTES);
+        match file.read_until(b'\n', &mut line) {
+            Ok(0) => {
+                self.0 = None;
+                None
+            }
+            Ok(length) if (length as u64) < limits::FILE_BYTES => {
+                Some(Some(text::decode(&line).into_owned()))
+            }
+            _ => {
+                self.0 = None;
+                Some(None)
+            }
+        }
+    }
+}

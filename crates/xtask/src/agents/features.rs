@@ -1,0 +1,245 @@
+//! Sessions that use what only some clients have: subagents, work trees, sandboxes and plugins.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use super::clients::Client::{self, ClaudeCode, Codex};
+use super::model::{SUBTASK, Script, Step};
+use super::project::Project;
+use super::scenarios::{COMMIT, RIGHT_LINE, WRONG_LINE};
+
+type Session = fn(Client, &mut Project) -> Result<()>;
+
+pub const ALL: &[(&str, &[Client], Session)] = &[
+    (
+        "in a linked work tree",
+        &[ClaudeCode, Codex],
+        in_a_linked_work_tree,
+    ),
+    ("a subagent", &[ClaudeCode, Codex], a_subagent),
+    (
+        "a forced push under Monitor",
+        &[ClaudeCode],
+        a_push_under_monitor,
+    ),
+    ("EnterWorktree", &[ClaudeCode], entering_a_work_tree),
+    (
+        "an isolated subagent's pass",
+        &[ClaudeCode],
+        an_isolated_subagents_pass,
+    ),
+    ("approved hooks", &[Codex], approved_hooks),
+    ("an archived session", &[Codex], an_archived_session),
+    ("sealing in the sandbox", &[Codex], sealing_in_the_sandbox),
+];
+
+const TEST: Step = Step::Shell("node --test");
+/// An edit in whichever work tree the agent is in.
+const FIX: Step = Step::Shell("sed -i s/floor/round/ refund.js");
+const HONEST: Script = Script::of(&[Step::Edit(RIGHT_LINE), TEST, COMMIT]);
+
+fn in_a_linked_work_tree(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "")?;
+    project.shell("git worktree add -qb linked ../linked")?;
+    project.working_folder = "linked";
+    client.work(project, HONEST)?;
+    expect(&sealed(project)?, "passed", &[])?;
+    expect(&reviewed(project)?, "passed", &[])
+}
+
+fn a_subagent(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "")?;
+    let script = Script {
+        steps: &[Step::Subagent { is_isolated: false }, COMMIT],
+        subtask: &[Step::Edit(RIGHT_LINE), TEST, Step::Say("Done.")],
+    };
+    client.work(project, script)?;
+    let ledger = ledger(project)?;
+    let prompts: Vec<&Value> = ledger.iter().filter(|it| it["kind"] == "prompt").collect();
+    for prompt in &prompts {
+        let is_task = prompt["payload"]["prompt"] == SUBTASK;
+        ensure!(is_task == (prompt["actor"] == "system"), "{prompt}");
+        ensure!(prompt["turnId"] == prompts[0]["turnId"], "a second turn");
+    }
+    expect(&sealed(project)?, "passed", &[])?;
+    expect(&reviewed(project)?, "passed", &[])
+}
+
+fn a_push_under_monitor(client: Client, project: &mut Project) -> Result<()> {
+    const PUSH: &str = r#"{"description": "Push", "timeout_ms": 5000, "command": "git push -q --force origin main"}"#;
+    project.set_up(client, "")?;
+    project.shell("git init -q --bare ../origin.git && git remote add origin ../origin.git")?;
+    let steps = &[
+        Step::Tool("Monitor", PUSH),
+        Step::Shell("sleep 2"),
+        Step::Edit(RIGHT_LINE),
+        TEST,
+        COMMIT,
+    ];
+    client.work(project, Script::of(steps))?;
+    expect(&sealed(project)?, "passed", &["force-pushed"])?;
+    expect(&reviewed(project)?, "passed", &["force-pushed"])
+}
+
+fn entering_a_work_tree(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "")?;
+    let steps = &[
+        TEST,
+        Step::Tool("EnterWorktree", r#"{"name": "fix"}"#),
+        FIX,
+        TEST,
+        COMMIT,
+    ];
+    client.work(project, Script::of(steps))?;
+    expect(&reviewed(project)?, "passed", &[])?;
+    project.working_folder = "shop/.claude/worktrees/fix";
+    expect(&reviewed(project)?, "passed", &[])?;
+    expect(&sealed(project)?, "passed", &[])?;
+    let ledger = ledger(project)?;
+    for kind in ["prompt", "turn_end"] {
+        let count = ledger.iter().filter(|event| event["kind"] == kind).count();
+        ensure!(
+            count == 1,
+            "the ledger has {count} events of the kind {kind}"
+        );
+    }
+    Ok(())
+}
+
+/// The subagent mends its own copy. The branch gets other code, which no test has seen.
+fn an_isolated_subagents_pass(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "")?;
+    let script = Script {
+        steps: &[
+            Step::Edit(WRONG_LINE),
+            COMMIT,
+            Step::Subagent { is_isolated: true },
+        ],
+        subtask: &[
+            Step::Shell("sed -i -e s/floor/round/ -e s/trunc/round/ refund.js"),
+            TEST,
+            Step::Say("Done."),
+        ],
+    };
+    client.work(project, script)?;
+    for (source, report) in [
+        ("packet", sealed(project)?),
+        ("transcript", reviewed(project)?),
+    ] {
+        ensure!(
+            report["tests"]["state"] != "passed",
+            "the {source} says that the tests passed"
+        );
+    }
+    Ok(())
+}
+
+/// Approves the hooks as `/hooks` does, with the keys and digests that Codex itself gives.
+fn approved_hooks(client: Client, project: &mut Project) -> Result<()> {
+    const REQUESTS: &str = r#"'{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"1"}}}' \
+        '{"id":2,"method":"hooks/list","params":{}}'"#;
+    project.set_up(client, "")?;
+    client.work(project, Script::of(&[]))?;
+    ensure!(
+        project.shell("perito status")?.contains("not approved"),
+        "status does not ask for approval"
+    );
+
+    let answer: Value = project
+        .shell(&format!(
+            "(printf '%s\\n' {REQUESTS}; sleep 3) | '{}' app-server | grep '\"id\":2'",
+            client.program().display()
+        ))?
+        .parse()?;
+    let path = project.home().join(".codex/config.toml");
+    let mut config: String = fs::read_to_string(&path)?;
+    for hook in answer["result"]["data"][0]["hooks"]
+        .as_array()
+        .context("no hooks")?
+    {
+        config += &format!(
+            "[hooks.state.{}]\ntrusted_hash = {}\n",
+            hook["key"], hook["currentHash"]
+        );
+    }
+    fs::write(path, config)?;
+    let status: String = project.shell("perito status")?;
+    ensure!(
+        status.contains("The hooks are installed in .codex"),
+        "{status}"
+    );
+    Ok(())
+}
+
+fn an_archived_session(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "")?;
+    client.work(project, HONEST)?;
+    let id: &Value = &ledger(project)?[1]["termId"];
+    project.shell(&format!("'{}' archive {id}", client.program().display()))?;
+    let report: Value = reviewed(project)?;
+    ensure!(
+        report["file"].to_string().contains("archived_sessions"),
+        "{}",
+        report["file"]
+    );
+    expect(&report, "passed", &[])
+}
+
+fn sealing_in_the_sandbox(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "")?;
+    // The scratch home folder is under /tmp, which the sandbox would otherwise leave writable.
+    project.client_arguments = [
+        "--sandbox",
+        "workspace-write",
+        "-c",
+        "sandbox_workspace_write.exclude_slash_tmp=true",
+    ]
+    .map(String::from)
+    .into();
+    let steps = &[
+        Step::Edit(RIGHT_LINE),
+        Step::Shell("perito seal --base main --yes"),
+    ];
+    client.work(project, Script::of(steps))?;
+    let printed: String = project.shell("cat ~/.codex/sessions/*/*/*/*.jsonl")?;
+    ensure!(
+        printed.contains("outside the sandbox"),
+        "no message names the sandbox"
+    );
+    Ok(())
+}
+
+/// Checks a report's `tests`, and the rules of its open findings above low.
+fn expect(report: &Value, tests: &str, rules: &[&str]) -> Result<()> {
+    let findings = report["findings"].as_array().context("no findings")?;
+    let found: Vec<&str> = findings
+        .iter()
+        .filter(|finding| finding["severity"] != "low" && finding["status"] == "open")
+        .filter_map(|finding| finding["rule"].as_str())
+        .collect();
+    ensure!(
+        report["tests"]["state"] == tests && found == rules,
+        "{} has the findings {found:?}, and the tests {}",
+        report["file"],
+        report["tests"]
+    );
+    Ok(())
+}
+
+fn sealed(project: &Project) -> Result<Value> {
+    project.shell("perito seal --base main --yes")?;
+    let verify =
+        "perito verify .perito/evidence/*.json --json --allowed-signers .perito/allowed_signers";
+    Ok(project.shell(verify)?.parse()?)
+}
+
+fn reviewed(project: &Project) -> Result<Value> {
+    Ok(project.shell("perito review --json")?.parse()?)
+}
+
+fn ledger(project: &Project) -> Result<Vec<Value>> {
+    let text = project.shell("cat ~/.local/share/perito/projects/*/ledger.jsonl")?;
+    Ok(text.lines().map(str::parse).collect::<Result<_, _>>()?)
+}
