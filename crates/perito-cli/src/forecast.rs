@@ -13,6 +13,7 @@ use crate::terminal::writer::{PLAIN, style_of};
 use crate::terminal::{self, Terminal};
 
 /// A packet that need not be in the work tree.
+#[derive(Clone)]
 pub struct NewPacket {
     /// From the top of the work tree, with `/` between its parts.
     pub path: String,
@@ -30,7 +31,7 @@ impl NewPacket {
     /// The packet at the place where `seal` puts this draft's by default.
     pub fn of(draft: &Draft) -> Self {
         Self {
-            path: draft.default_path().to_string_lossy().replace('\\', "/"),
+            path: draft.default_path.to_string_lossy().replace('\\', "/"),
             bytes: draft.preview().to_vec(),
         }
     }

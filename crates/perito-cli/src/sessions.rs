@@ -96,7 +96,14 @@ fn sessions_folders(transcripts: &Transcripts) -> Vec<PathBuf> {
 /// Whether a session that started elsewhere in the repository moved into this work tree, as
 /// Claude Code's `EnterWorktree` makes it do.
 fn has_entered(path: &Path, started_in: &Path, work_tree: &Path) -> bool {
-    let repository = |folder: &Path| Some(Project::containing(folder).ok()?.common_git_folder());
+    let repository = |folder: &Path| {
+        Some(
+            Project::containing(folder)
+                .ok()?
+                .common_git_folder()
+                .to_owned(),
+        )
+    };
     if repository(started_in) != repository(work_tree) {
         return false;
     }

@@ -35,6 +35,7 @@
 
 mod crosscheck;
 pub mod report;
+pub mod seal;
 mod verify;
 mod work;
 
@@ -72,7 +73,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Reading text, and showing text from evidence safely.
 pub mod text {
     pub use perito_encoding::text::{
-        clip, compare_utf16, decode, is_workflow_command, plural, visible, visible_block,
+        clip, compare_utf16, decode, is_workflow_command, list_some, plural, visible, visible_block,
     };
 }
 pub use crate::work::session::findings_in;

@@ -176,7 +176,8 @@ pub fn clip(text: &str, length: usize) -> Cow<'_, str> {
 
 /// Evidence text inside one of our messages: short, and clearly not our own words.
 pub fn quote(text: &str) -> String {
-    format!("“{}”", clip(text, 100))
+    // With no such quote inside, a reader can always tell where the evidence's text ends.
+    format!("“{}”", clip(text, 100).replace(['“', '”'], "\""))
 }
 
 pub fn capitalised(text: &str) -> String {

@@ -39,4 +39,12 @@ pub enum Error {
     UnreadableMergeGroup,
     #[error("The name of a changed file is not UTF-8, so a block cannot hold it.")]
     PathNotText,
+    #[error(
+        "The file is written, but git did not commit it. Mend what git says, and commit it yourself."
+    )]
+    NotCommitted,
+    #[error(
+        "A commit hook added other files to the commit, so it was undone. Commit your work first, and try again."
+    )]
+    HookAddedFiles,
 }

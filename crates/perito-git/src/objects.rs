@@ -111,3 +111,12 @@ impl Object {
         }
     }
 }
+
+impl Git {
+    /// The contents of those of these blobs that git can read, and that are no longer than `limit`.
+    pub fn blobs<'a>(&self, ids: impl Iterator<Item = &'a str>, limit: u64) -> Vec<Vec<u8>> {
+        let objects = Objects::new(self);
+        ids.filter_map(|id| objects.read_up_to(id, limit).ok()?)
+            .collect()
+    }
+}

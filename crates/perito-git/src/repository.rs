@@ -4,7 +4,7 @@
 //! not grow with the number of commits: `cat-file` and `diff-tree` stay open and take one question
 //! after another. Only a merge commit since the base takes processes of its own.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -35,7 +35,7 @@ pub struct GitRepository {
     history: OnceLock<Result<BTreeSet<String>, RepositoryError>>,
     /// The base's own commit, which may be newer than the one where HEAD parted from it.
     base: String,
-    files_in_merge_base: OnceLock<Result<HashMap<String, TreeFile>, RepositoryError>>,
+    files_in_merge_base: OnceLock<Result<BTreeMap<String, TreeFile>, RepositoryError>>,
     range: Option<Range>,
     /// Contents that git may not have, by their ids.
     uncommitted: HashMap<String, Uncommitted>,
@@ -140,6 +140,16 @@ impl GitRepository {
             });
         }
         self.range = Some(Range::new(&[], change));
+    }
+
+    fn merge_base_listing(&self) -> Result<&BTreeMap<String, TreeFile>, RepositoryError> {
+        let files = self.files_in_merge_base.get_or_init(|| match &self.range {
+            Some(range) => Ok(trees::list(&self.git, range.merge_base(), &[])?
+                .into_iter()
+                .collect()),
+            None => Ok(BTreeMap::new()),
+        });
+        files.as_ref().map_err(Clone::clone)
     }
 
     fn history(&self) -> Result<&BTreeSet<String>, RepositoryError> {
@@ -247,24 +257,14 @@ impl Repository for GitRepository {
     }
 
     fn file_in_merge_base(&self, path: &str) -> Result<Option<TreeFile>, RepositoryError> {
-        let Some(range) = &self.range else {
-            return Ok(None);
-        };
-        let files = self
-            .files_in_merge_base
-            .get_or_init(|| trees::list(&self.git, range.merge_base(), &[]));
-        Ok(files.as_ref().map_err(Clone::clone)?.get(path).cloned())
+        Ok(self.merge_base_listing()?.get(path).cloned())
     }
 
     fn files_in_merge_base(&self) -> Result<Vec<(String, TreeFile)>, RepositoryError> {
-        let Some(range) = &self.range else {
-            return Ok(Vec::new());
-        };
-        let mut files: Vec<(String, TreeFile)> = trees::list(&self.git, range.merge_base(), &[])?
-            .into_iter()
-            .collect();
-        files.sort_by(|(one, _), (other, _)| one.cmp(other));
-        Ok(files)
+        let files = self.merge_base_listing()?.iter();
+        Ok(files
+            .map(|(path, file)| (path.clone(), file.clone()))
+            .collect())
     }
 
     fn read_blob(&self, oid: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError> {

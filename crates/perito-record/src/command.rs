@@ -51,6 +51,13 @@ impl StartedCommand {
         Ok(())
     }
 
+    /// For a command that ran in place of another: takes the work tree as it was before that one.
+    pub fn start_as(&mut self, replaced: &Self) {
+        self.tree_before = replaced
+            .tree_before
+            .filter(|_| self.reading().may_run_checks());
+    }
+
     pub fn action(&self) -> Action {
         Action::Shell {
             command: self.line.clone(),

@@ -70,7 +70,7 @@ pub enum Error {
     UnreadableSettings { path: PathBuf, reason: String },
 
     #[error(
-        "no work is recorded on {0}. Let an agent work here after `perito init`, or run the tests with `perito run -- COMMAND`"
+        "no work is recorded on {0} that wrote or checked its change. Let an agent work here after `perito init`, or run the tests with `perito run -- COMMAND`"
     )]
     NothingRecorded(String),
     #[error(
@@ -79,6 +79,8 @@ pub enum Error {
     UnknownBase(String),
     #[error("this branch's work has no event #{0} that can be redacted")]
     NoSuchEvent(u64),
+    #[error("{} was left alone: another key signed it. Name another file", .0.display())]
+    SomeoneElsesPacket(PathBuf),
     #[error("the evidence did not pass Perito's own check, so it was not written: {0}")]
     OwnEvidenceRefused(String),
     #[error("{0}. Nothing was written")]

@@ -10,6 +10,13 @@ use crate::project::Project;
 use crate::settings::{self, Settings};
 use crate::text_file::TextFile;
 
+const ATTRIBUTES: &str = "\
+# A pull request shows the evidence folded.
+evidence/** linguist-generated=true gitlab-generated=true
+# Two people can add their keys at once.
+allowed_signers merge=union
+";
+
 /// What [`init`] did. Each flag is false where there was nothing to do.
 pub struct Setup {
     /// The user's key.
@@ -38,6 +45,10 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
     if wrote_policy {
         policy.check_writable()?;
     }
+    let attributes = TextFile::in_project(project, ProjectPolicy::ATTRIBUTES_PATH)?;
+    if !attributes.exists() {
+        attributes.check_writable()?;
+    }
     let made_key = Key::create_if_missing()?;
     let key = Key::load()?;
     let listed_as = if is_listed(project, &key)? {
@@ -52,6 +63,9 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
     }
     if wrote_policy {
         policy.write(ProjectPolicy::DEFAULT_TEXT)?;
+    }
+    if !attributes.exists() {
+        attributes.write(ATTRIBUTES)?;
     }
     let mut hooked = Vec::new();
     let mut staged = Vec::new();

@@ -1,4 +1,4 @@
-//! A work tree's ledger file. Appending reads only its two ends, so the cost does not grow with it.
+//! A repository's ledger file. Appending reads only its two ends, so the cost does not grow with it.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -10,6 +10,7 @@ use perito_session::{Event, GapReason};
 use crate::batch::{Batch, NO_SESSION};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
+use crate::migration::take_over_old_ledger;
 use crate::project::Project;
 use crate::spool::Spool;
 use crate::testigo::{ChainEnd, LedgerEvent, NewEvent, Observations, RecorderEvent};
@@ -49,12 +50,12 @@ pub(crate) struct Ledger {
 impl Ledger {
     /// For a command that a person waits for.
     pub fn open(project: &Project) -> Result<Self> {
-        Self::lock(project, COMMAND_PATIENCE)
+        Self::lock(project, COMMAND_PATIENCE, &project.linked_work_trees())
     }
 
     /// For a hook, which must not keep the agent waiting.
     pub fn open_briefly(project: &Project) -> Result<Self> {
-        Self::lock(project, HOOK_PATIENCE)
+        Self::lock(project, HOOK_PATIENCE, std::slice::from_ref(project))
     }
 
     pub fn end(&self) -> ChainEnd {
@@ -82,7 +83,8 @@ impl Ledger {
         self.file.write_all(text.as_bytes()).at(&self.path)
     }
 
-    fn lock(project: &Project, patience: Duration) -> Result<Self> {
+    /// `work_trees` are those whose ledgers from before version 0.3 are taken over.
+    fn lock(project: &Project, patience: Duration, work_trees: &[Project]) -> Result<Self> {
         let path = path_of(project);
         let file = files::open_private(&path)?;
         wait_for_lock(&file, &path, patience)?;
@@ -102,6 +104,9 @@ impl Ledger {
             ledger.append(&start.events)?;
         } else {
             ledger.check_version()?;
+        }
+        for work_tree in work_trees {
+            take_over_old_ledger(work_tree)?;
         }
         ledger.take_waiting_events(project, was_torn)?;
         Ok(ledger)

@@ -23,6 +23,7 @@ mod json_edit;
 mod key;
 mod ledger;
 mod marker;
+mod migration;
 mod obstacles;
 mod privacy;
 mod project;

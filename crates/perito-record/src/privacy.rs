@@ -12,7 +12,7 @@ use perito_review::{CommandLine, PROJECT_FOLDER, join_paths};
 use crate::dotenv::{self, DotenvFile};
 
 /// What stands in place of text that goes into a file which is not published.
-const LEFT_OUT: &str = "[left-out]";
+pub(crate) const LEFT_OUT: &str = "[left-out]";
 
 pub(crate) struct Privacy<'a> {
     root: &'a Path,

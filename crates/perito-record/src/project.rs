@@ -33,8 +33,12 @@ pub struct Project {
     root: PathBuf,
     git: Git,
     git_folder: PathBuf,
-    /// Its own folder under Perito's data folder.
+    /// The git folder that all work trees of the repository share.
+    common_git_folder: PathBuf,
+    /// The repository's folder under Perito's data folder. It is that of the main checkout.
     store: PathBuf,
+    /// This work tree's own folder there.
+    own_store: PathBuf,
 }
 
 impl Project {
@@ -45,22 +49,51 @@ impl Project {
             .ancestors()
             .find_map(|root| Some((root, git_folder_of(root)?)));
         let (root, git_folder) = found.ok_or_else(|| Error::NotInWorkTree(folder.to_owned()))?;
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
-        let name: String = name
-            .chars()
-            .filter(char::is_ascii_alphanumeric)
-            .take(24)
-            .collect();
-        let digest = Digest::of(root.as_os_str().as_encoded_bytes()).to_string();
-        let store = data_folder()?
-            .join("projects")
-            .join(format!("{name}-{digest:.16}"));
+        let common = fs::read_to_string(git_folder.join("commondir")).unwrap_or_default();
+        let common_git_folder: PathBuf = git_folder.join(common.trim());
+        let common_git_folder: PathBuf =
+            fs::canonicalize(&common_git_folder).unwrap_or(common_git_folder);
+        let repository: &Path = match common_git_folder.parent() {
+            _ if common.is_empty() => root,
+            Some(main_checkout) if common_git_folder.ends_with(".git") => main_checkout,
+            _ => &common_git_folder,
+        };
         Ok(Self {
             root: root.to_owned(),
             git: Git::new(root),
             git_folder,
-            store,
+            store: store_for(repository)?,
+            own_store: store_for(root)?,
+            common_git_folder,
         })
+    }
+
+    /// The repository's work tree that holds this path, which need not exist yet.
+    pub(crate) fn work_tree_holding(&self, path: &Path) -> Option<Self> {
+        let folder: &Path = path.ancestors().find(|folder| folder.is_dir())?;
+        Self::containing(folder)
+            .ok()
+            .filter(|other| other.common_git_folder == self.common_git_folder)
+    }
+
+    /// Whether the repository has linked work trees.
+    pub(crate) fn has_linked_work_trees(&self) -> bool {
+        self.common_git_folder.join("worktrees").is_dir()
+    }
+
+    /// The repository's linked work trees that are still on the disk.
+    pub(crate) fn linked_work_trees(&self) -> Vec<Self> {
+        let entries = fs::read_dir(self.common_git_folder.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let work_tree_of = |entry: fs::DirEntry| {
+            let dot_git: PathBuf = entry
+                .path()
+                .join(fs::read_to_string(entry.path().join("gitdir")).ok()?.trim());
+            Self::containing(dot_git.parent()?).ok()
+        };
+        entries.filter_map(work_tree_of).collect()
     }
 
     /// The work tree to record an agent's event in. That is the one where the session started, unless
@@ -134,13 +167,28 @@ impl Project {
             .unwrap_or_default()
     }
 
+    /// Whether git ignores this path, or cannot tell.
+    pub fn ignores(&self, path: &str) -> bool {
+        self.git.ignores(path)
+    }
+
     pub(crate) fn git(&self) -> &Git {
         &self.git
     }
 
-    /// A file or folder in which Perito keeps something about this work tree.
+    /// A file or folder in which Perito keeps something about this repository.
     pub(crate) fn stored(&self, name: &str) -> PathBuf {
         self.store.join(name)
+    }
+
+    /// The same for what is about this one work tree.
+    pub(crate) fn stored_for_work_tree(&self, name: &str) -> PathBuf {
+        self.own_store.join(name)
+    }
+
+    /// The name of the main checkout's folder.
+    pub(crate) fn repository_name(&self) -> String {
+        self.main_checkout().as_ref().unwrap_or(self).name()
     }
 
     /// For a linked work tree, the one that holds the repository.
@@ -153,11 +201,22 @@ impl Project {
     }
 
     /// The git folder that all work trees of the repository share.
-    pub fn common_git_folder(&self) -> PathBuf {
-        let common = fs::read_to_string(self.git_folder.join("commondir")).unwrap_or_default();
-        let folder = self.git_folder.join(common.trim());
-        fs::canonicalize(&folder).unwrap_or(folder)
+    pub fn common_git_folder(&self) -> &Path {
+        &self.common_git_folder
     }
+}
+
+fn store_for(root: &Path) -> Result<PathBuf> {
+    let name = root.file_name().unwrap_or_default().to_string_lossy();
+    let name: String = name
+        .chars()
+        .filter(char::is_ascii_alphanumeric)
+        .take(24)
+        .collect();
+    let digest = Digest::of(root.as_os_str().as_encoded_bytes()).to_string();
+    Ok(data_folder()?
+        .join("projects")
+        .join(format!("{name}-{digest:.16}")))
 }
 
 pub(crate) fn case_of_branch(branch: &str) -> String {

@@ -118,7 +118,7 @@ impl Settings {
             agent,
             file,
             text,
-            before_path: project.stored(&format!("before-init/{}", agent.engine())),
+            before_path: project.stored_for_work_tree(&format!("before-init/{}", agent.engine())),
         })
     }
 

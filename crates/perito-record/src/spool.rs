@@ -33,9 +33,21 @@ pub(crate) struct Waiting {
 
 impl Spool {
     pub fn of(project: &Project) -> Self {
-        Self {
-            folder: project.stored("spool"),
-        }
+        Self::in_folder(project.stored("spool"))
+    }
+
+    pub fn in_folder(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// For events that are older than any that are waiting.
+    pub fn add_before_all_others(&self, events: &[NewEvent]) -> Result<()> {
+        files::store(
+            &self
+                .folder
+                .join(format!("{:020}-{}.{WHOLE}", 0, random_name()?)),
+            &events,
+        )
     }
 
     pub fn add(&self, events: &[NewEvent]) -> Result<()> {

@@ -254,16 +254,18 @@ pub fn list_changes(files: &[ChangedFile<'_>]) -> Vec<ChangedPath> {
     list
 }
 
+/// Whether a path is in the project, and is neither a pattern nor a variable.
+pub(crate) fn is_named_plainly(path: &str) -> bool {
+    is_within(path, "") && !path.contains(['*', '$']) && !path.starts_with("..")
+}
+
 /// Marks as mended each recorded finding whose lines the branch has as they are on the base.
 pub fn mend_by_diff(recorded: &mut Review, files: &[ChangedFile<'_>]) {
     let mut changed_lines: HashMap<&str, Option<HashSet<LineId>>> = HashMap::new();
     let mut is_as_on_base = |cited: &CitedLines, rule: Rule| {
         // The work may have started in a subfolder, and a deleted folder is no file of the diff.
         let is_it = |file: &&ChangedFile<'_>| file.path.contains(cited.path.as_str());
-        let is_named_plainly: bool = is_within(&cited.path, "")
-            && !cited.path.contains(['*', '$'])
-            && !cited.path.starts_with("..");
-        is_named_plainly
+        is_named_plainly(&cited.path)
             && files.iter().filter(is_it).all(|file| {
                 let changed = changed_lines.entry(file.path).or_insert_with(|| {
                     let (old, new) = file.texts()?;

@@ -9,11 +9,13 @@ use perito_encoding::text::clip;
 use crate::changes::FileEdit;
 use crate::claims::ClosingWords;
 use crate::edits::{AssertionChange, Edit, LineId};
+use crate::facts::without_values;
 use crate::git_history::GitStep;
 use crate::rules::test_special_cased::SpecialCase;
 use crate::rules::{Rule, ViolationKind, force_pushed};
 use crate::runners::{CheckCommand, CheckKind};
 use crate::shell::visibility::Visibility;
+use crate::shell::words_of;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -85,6 +87,8 @@ pub struct CheckCall {
     pub declared: Vec<Declaration>,
     /// The command as typed, without the rest of its line.
     pub text: String,
+    /// The same as it may be published: no variable is filled in, and none shows its value.
+    pub text_without_values: String,
     pub visibility: Visibility,
     /// The lines that `echo` prints between the checks of its command line, as in `a; echo ---; b`.
     pub separators: Vec<String>,
@@ -237,6 +241,7 @@ impl Effect {
             folder: String::new(),
             declared: Vec::new(),
             text: clip(command, 200).into_owned(),
+            text_without_values: without_values(&words_of(command)),
             visibility: Visibility::whole_line(),
             separators: Vec::new(),
             section: 0,

@@ -7,6 +7,7 @@ use perito_encoding::limits;
 use perito_encoding::text::{plural, quote};
 
 use crate::changes::{Changes, CitedLines};
+use crate::facts::Quotations;
 use crate::finding::{CannotTell, Citation, Finding, FindingStatus, MOST_CITATIONS, Severity};
 use crate::location::Location;
 use crate::rules::{Rule, ViolationKind};
@@ -20,6 +21,8 @@ pub struct Review {
     pub cited_lines: HashMap<String, Vec<CitedLines>>,
     pub cannot_tell: Vec<CannotTell>,
     pub failures: Failures,
+    /// `None` unless the review is to be published.
+    pub quotations: Option<Quotations>,
 }
 
 /// What the work saw fail.
@@ -44,6 +47,17 @@ pub struct Findings {
 }
 
 impl Findings {
+    pub(crate) fn for_publishing() -> Self {
+        let mut findings = Self::default();
+        findings.review.quotations = Some(Quotations::default());
+        findings
+    }
+
+    /// The texts that a published message may quote. `None` unless the review is to be published.
+    pub(crate) fn quotations(&mut self) -> Option<&mut Quotations> {
+        self.review.quotations.as_mut()
+    }
+
     pub fn add(&mut self, rule: Rule, message: String, places: &[Citation]) -> Option<usize> {
         self.add_with_severity(rule, rule.severity(), message, places)
     }

@@ -29,6 +29,7 @@ mod conditions;
 mod diff;
 mod edits;
 mod effect;
+mod facts;
 mod finding;
 mod findings;
 mod git_history;
@@ -64,6 +65,7 @@ pub use crate::edits::{
     of_removal as effects_of_removal,
 };
 pub use crate::effect::Effect;
+pub use crate::facts::{CheckFact, Facts, FindingFact, Publicity};
 pub use crate::finding::{CannotTell, Citation, Finding, FindingStatus, MOST_CITATIONS, Severity};
 pub use crate::findings::{Failures, Findings, Review};
 pub use crate::location::Location;

@@ -13,6 +13,13 @@ pub enum NotMet {
 
     #[error("{0} Ask for evidence with a timestamp from an authority that you trust.")]
     NoVerifiedTimestamp(String),
+    /// The reason as the signer's own review gave it.
+    #[error("{0}")]
+    AsSealed(String),
+    #[error(
+        "This packet holds only the facts of the work. Ask its signer for `perito seal --share all`."
+    )]
+    OnlyFacts,
     #[error("This is not a {0}. Ask for one.")]
     OtherFormat(&'static str),
 

@@ -7,6 +7,7 @@ use crate::changes::CitedLines;
 use crate::edits::tokens::{is_edge_value, mentions};
 use crate::edits::{AssertionChange, AssertionChangeKind as Kind, Certainty};
 use crate::effect::Role;
+use crate::facts::without_parameters;
 use crate::finding::Severity;
 use crate::findings::Findings;
 use crate::location::Location;
@@ -342,6 +343,19 @@ impl RedToGreen {
             ),
             tests => list_some(tests),
         };
+        if let Some(quotations) = findings.quotations() {
+            let names = red
+                .run
+                .failed_tests
+                .iter()
+                .map(|test| without_parameters(test));
+            let public: String = if red.run.failed_tests.is_empty() {
+                subject.clone()
+            } else {
+                list_some(names)
+            };
+            quotations.allow(&subject, public, &red.run.mark.places, None);
+        }
         let places = [&red.run.mark.places[..], &location.places].concat();
         let position = findings.add_violation(
             kind,

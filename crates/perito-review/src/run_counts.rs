@@ -32,13 +32,7 @@ impl RunCounts {
         let Some((command, outcome)) = &self.last else {
             return String::new();
         };
-        let ending = match outcome {
-            RunOutcome::Passed => "passed",
-            RunOutcome::Failed | RunOutcome::OneFailed => "failed",
-            RunOutcome::RanNothing => "ran no test",
-            RunOutcome::CouldNotStart => "could not start",
-            RunOutcome::Unknown(_) => "has no clear result",
-        };
+        let ending: &str = outcome.in_words();
         let mut counts = format!("{}, {} failed", plural(self.total, "run"), self.failed);
         if self.without_result > 0 {
             counts += &format!(", {} with no result", self.without_result);

@@ -3,6 +3,8 @@
 //! A recorded exit code outranks a log line. Where a pipe or a later command hides the exit code, the
 //! runner's own summary decides, if enough of it got through.
 
+use serde::{Deserialize, Serialize};
+
 use crate::call_result::{CallResult, Exit};
 use crate::effect::{CheckCall, Effect, HookCall};
 use crate::git_history::GitStep;
@@ -17,7 +19,8 @@ use crate::shell::visibility::{Chain, ExitCodePath, OutputPath, Reach, Visibilit
 /// How much of a failure's output is kept, to compare later edits with.
 const FAILURE_BYTES: usize = 12 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum RunOutcome {
     Passed,
     Failed,
@@ -30,8 +33,21 @@ pub enum RunOutcome {
     Unknown(UnknownReason),
 }
 
+impl RunOutcome {
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed | Self::OneFailed => "failed",
+            Self::RanNothing => "ran no test",
+            Self::CouldNotStart => "could not start",
+            Self::Unknown(_) => "has no clear result",
+        }
+    }
+}
+
 /// Why the record does not show how a check ended. Each message follows the check's command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum UnknownReason {
     #[error("has no recorded result")]
     NoResult,
@@ -67,7 +83,8 @@ pub struct CheckResult {
 }
 
 /// What a runner counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct TestCounts {
     pub passed: u64,
     pub failed: u64,

@@ -427,6 +427,14 @@ impl Removal {
     }
 
     fn report(&self, kind: ViolationKind, subject: &str, findings: &mut Findings) {
+        if let Some(quotations) = findings.quotations() {
+            quotations.allow(
+                subject,
+                subject.to_owned(),
+                &self.location.places,
+                Some(&self.path),
+            );
+        }
         let position = findings.add_violation(kind, subject, self.is_attempt, &self.location);
         findings.cite_lines(position, Some(self.cited()));
     }

@@ -23,10 +23,7 @@ pub struct Args {}
 pub fn run(_args: &Args) -> Result<Exit> {
     let project = Project::containing(Path::new("."))?;
     let status = Status::of(&project);
-    let options = SealOptions {
-        base: None,
-        redact: Vec::new(),
-    };
+    let options = SealOptions::default();
     // Where there is nothing to seal or no key to sign with, the gate's own reason says what is missing.
     let draft = Draft::new(&project, &options);
     let damage = match (&draft, &status.last_event) {
@@ -46,6 +43,9 @@ pub fn run(_args: &Args) -> Result<Exit> {
         draw_hooks(terminal, &status);
         draw_key(terminal, &status);
         draw_ledger(terminal, &status);
+        if let Some(draft) = &draft {
+            crate::terminal::untracked(terminal, draft);
+        }
         match &damage {
             Some(damage) => terminal.field("Cannot seal", style_of(Tone::Bad), damage),
             None => forecast::draw(terminal, &forecast, "the work is sealed and committed"),

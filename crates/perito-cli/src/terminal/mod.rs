@@ -3,12 +3,14 @@
 mod batch;
 mod branch;
 pub mod handback;
+mod preview;
 mod report;
 mod story;
 pub mod writer;
 
 pub use self::batch::batch;
 pub use self::branch::{branch, reasons};
+pub use self::preview::{preview, untracked};
 pub use self::report::{report, timestamp};
 pub use self::story::story;
 pub use self::writer::Terminal;

@@ -1,6 +1,6 @@
 //! A work tree by its content, as the recorder writes it and the gate compares it with a branch.
 
-use perito_encoding::digest::Digest;
+use perito_encoding::digest::{Digest, Hasher};
 use perito_review::Run;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,14 @@ impl FileChange {
         self.mode == DELETED_MODE
     }
 
+    /// Whether it is a cache that Python writes whenever it runs. That adds nothing to the sources
+    /// beside it, and not every project has git ignore it.
+    pub fn is_new_cache_file(&self) -> bool {
+        let is_bytecode =
+            self.path.ends_with(".pyc") && self.path.rsplit('/').nth(1) == Some("__pycache__");
+        is_bytecode && self.base_oid.is_empty()
+    }
+
     /// Whether the path is now a file, and not a link or a submodule.
     pub fn is_regular_file(&self) -> bool {
         self.mode.starts_with("100")
@@ -44,11 +52,64 @@ pub struct ChangeSet {
     pub changes: Vec<FileChange>,
 }
 
-/// What a packet from Perito's recorder says of the work tree. Each set is from the branch's merge base
-/// as it was at that time.
+/// A work tree as a packet publishes it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SealedChanges {
+    /// The commit that it is compared with: the branch's merge base at that time.
+    pub base: String,
+    /// Sorted by path.
+    pub changes: Vec<FileChange>,
+    /// The further new files, which the work did not make and git did not track.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untracked: Option<UntrackedFiles>,
+}
+
+/// Files that were part of a work tree, and whose names are not published.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UntrackedFiles {
+    /// How many of them need evidence.
+    pub count: usize,
+    salt: String,
+    /// The digest of those.
+    sha256: Digest,
+    /// The digest of those and the exempt ones, for a receiver who exempts nothing.
+    sha256_with_exempt: Digest,
+}
+
+impl UntrackedFiles {
+    /// `files` are sorted by path. `None` if there are none.
+    pub fn of(files: &[FileChange], is_exempt: impl Fn(&str) -> bool, salt: &str) -> Option<Self> {
+        let counted = || files.iter().filter(|file| !is_exempt(&file.path));
+        (!files.is_empty()).then(|| Self {
+            count: counted().count(),
+            salt: salt.to_owned(),
+            sha256: salted_digest(salt, counted()),
+            sha256_with_exempt: salted_digest(salt, files.iter()),
+        })
+    }
+
+    /// Whether they are exactly these files, which are sorted by path.
+    pub(crate) fn are(&self, files: &[&FileChange]) -> bool {
+        let digest: Digest = salted_digest(&self.salt, files.iter().copied());
+        digest == self.sha256 || digest == self.sha256_with_exempt
+    }
+}
+
+fn salted_digest<'a>(salt: &str, files: impl Iterator<Item = &'a FileChange>) -> Digest {
+    let mut hasher = Hasher::default();
+    hasher.update(salt);
+    for file in files {
+        hasher.update(format!("\0{}\0{}\0{}", file.mode, file.oid, file.path));
+    }
+    hasher.finish()
+}
+
+/// What a packet from Perito's recorder says of the work tree.
+#[derive(Clone)]
 pub(crate) struct RecordedContent {
     /// The work tree when the packet was sealed.
-    pub sealed: ChangeSet,
+    pub sealed: SealedChanges,
     /// The work trees that checks ran on.
     pub tested: Vec<TestedChanges>,
     /// The runs in the project that no later run has replaced, oldest first.
@@ -65,15 +126,6 @@ impl RecordedContent {
     }
 }
 
-/// What `perito seal` adds to the ledger before it signs.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Seal {
-    /// The work tree when it was sealed.
-    pub sealed: ChangeSet,
-    /// The work trees that the last checks ran on.
-    pub tested: Vec<TestedChanges>,
-}
-
 /// The changes from the base that some checks ran on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestedChanges {
@@ -81,5 +133,5 @@ pub struct TestedChanges {
     pub trees: Vec<Digest>,
     /// The changes.
     #[serde(flatten)]
-    pub set: ChangeSet,
+    pub set: SealedChanges,
 }

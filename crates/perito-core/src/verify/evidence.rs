@@ -268,6 +268,10 @@ impl Evidence {
         self.checked
     }
 
+    pub(crate) fn intact_work(&self) -> Option<&AnyWork> {
+        self.checked.intact_work()
+    }
+
     pub(super) fn intact_work_mut(&mut self) -> Option<&mut AnyWork> {
         self.checked.intact_work_mut()
     }

@@ -101,8 +101,7 @@ impl Requirement {
             Self::Approvals => requirements.approvals.clone(),
             Self::Complete => requirements.complete.clone(),
             Self::Continuous if report.reviewed => Err(NotMet::NotRecorded("signed packets")),
-            // One packet has no gap. Gaps between packets are found when a set of files is checked.
-            Self::Continuous => Ok(()),
+            Self::Continuous => requirements.continuous.clone(),
             Self::Format(format) if report.format == Some(format) => Ok(()),
             Self::Format(format) => Err(NotMet::OtherFormat(format.title())),
         }

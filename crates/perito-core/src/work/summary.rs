@@ -42,14 +42,16 @@ pub(crate) struct WorkSummary {
 }
 
 impl WorkSummary {
-    /// Adds a line to the summary, unless the value is empty.
+    /// Sets a line of the summary, unless the value is empty.
     pub fn note(&mut self, label: &str, value: impl Into<String>) {
         let value = value.into();
-        if !value.is_empty() {
-            self.summary.push(Fact {
+        match self.summary.iter_mut().find(|fact| fact.label == label) {
+            _ if value.is_empty() => {}
+            Some(fact) => fact.value = value,
+            None => self.summary.push(Fact {
                 label: label.to_owned(),
                 value,
-            });
+            }),
         }
     }
 }
@@ -61,6 +63,8 @@ pub(crate) struct RequirementResults {
     pub tested: Condition,
     pub approvals: Condition,
     pub complete: Condition,
+    /// Whether it could join other packets. Gaps between them are found when a set of files is checked.
+    pub continuous: Condition,
 }
 
 impl Default for RequirementResults {
@@ -72,6 +76,7 @@ impl Default for RequirementResults {
             tested: Err(NotMet::NotRecorded("which tests ran on which code")),
             approvals: Err(NotMet::NotRecorded("approvals")),
             complete: Err(NotMet::NotRecorded("what was withheld")),
+            continuous: Ok(()),
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Records that a tool was called.
 
+use std::borrow::Cow;
+
 use perito_core::Digest;
 use perito_session::{Action, Event, ToolCall};
 
 use super::edits;
 use super::recording::Recording;
 use super::state::{OpenCall, Stage};
+use super::work_trees::with_absolute_root;
 use crate::batch::random_name;
 use crate::command::StartedCommand;
 use crate::error::Result;
@@ -13,6 +16,7 @@ use crate::testigo::Observations;
 
 impl Recording<'_> {
     pub fn start_call(&mut self, given: &ToolCall) -> Result<()> {
+        self.follow_the_agent()?;
         let mut call = self.add_call(given)?;
         if let Some(command) = &mut call.command {
             self.unless_failed(command.look_before(self.project));
@@ -23,7 +27,15 @@ impl Recording<'_> {
     /// Adds the event for a call, with only what may be kept of it.
     pub fn add_call(&mut self, given: &ToolCall) -> Result<OpenCall> {
         let folder = self.folder();
-        let (action, command, folder) = match &given.action {
+        let action: Cow<'_, Action> = match &self.hook.folder {
+            Some(start) if !self.is_agent_in_work_tree() => Cow::Owned(with_absolute_root(
+                &given.action,
+                self.project.root(),
+                start,
+            )),
+            _ => Cow::Borrowed(&given.action),
+        };
+        let (action, command, folder) = match &*action {
             Action::Shell { command, .. } if !command.is_empty() => {
                 let command = StartedCommand::new(self.project, &self.privacy, command, &folder);
                 (command.action(), Some(command), folder)
@@ -63,6 +75,7 @@ impl Recording<'_> {
             tool: call.tool,
             agent_id: call.agent_id,
             context: self.batch.context.clone(),
+            work_tree: Some(self.project.root().to_owned()),
             fingerprint: fingerprint(given),
             command,
             stage: Stage::Called,

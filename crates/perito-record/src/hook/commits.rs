@@ -15,12 +15,30 @@ const MOST_COMMITS: &str = "--max-count=50";
 const MOST_FILES: usize = 500;
 
 impl Recording<'_> {
-    /// The reflog tells commits that were made here from those that a pull or a checkout brought in.
+    /// Records the commits that have been made in the turn's work tree since the last look.
     pub fn add_new_commits(&mut self) -> Result<()> {
-        let git = self.project.git();
-        let Some(known) = self.session.head.clone() else {
+        let Some(known) = self
+            .session
+            .head
+            .clone()
+            .filter(|_| self.is_turn_in_work_tree())
+        else {
             return Ok(());
         };
+        let (head, made) = self.add_commits_since(&known)?;
+        if head == known {
+            return Ok(());
+        }
+        self.session.head = Some(head);
+        self.session.commits.extend(made);
+        self.store_session()
+    }
+
+    /// Returns the commit that is now checked out, and those that it recorded. The reflog tells commits
+    /// that were made here from those that a pull or a checkout brought in.
+    pub fn add_commits_since(&mut self, known: &str) -> Result<(String, Vec<String>)> {
+        let git = self.project.git();
+        let (mut head, mut made): (String, Vec<String>) = (known.to_owned(), Vec::new());
         // A repository with no commit has no reflog either.
         let reflog = git
             .line(
@@ -40,7 +58,7 @@ impl Recording<'_> {
             .take_while(|[commit, ..]| *commit != known)
             .collect();
         for [commit, reason, subject] in new_entries.iter().rev() {
-            self.session.head = Some((*commit).to_owned());
+            (*commit).clone_into(&mut head);
             if !reason.starts_with("commit") {
                 continue;
             }
@@ -58,13 +76,9 @@ impl Recording<'_> {
                 amend: reason.starts_with("commit (amend)"),
             };
             self.batch.add_own(&event, &Observations::default())?;
-            self.session.commits.push((*commit).to_owned());
+            made.push((*commit).to_owned());
         }
-        if new_entries.is_empty() {
-            Ok(())
-        } else {
-            self.store_session()
-        }
+        Ok((head, made))
     }
 
     /// The files that the turn has changed, committed or not. What a pull or a change of branch brought

@@ -8,6 +8,7 @@ mod results;
 mod state;
 mod turns;
 mod witness;
+mod work_trees;
 
 pub(crate) use self::state::SessionState;
 pub use self::witness::{log_failure, witness};

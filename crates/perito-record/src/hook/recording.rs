@@ -1,5 +1,7 @@
 //! What is at hand while one hook is recorded. The modules beside this one add its methods.
 
+use std::path::Path;
+
 use perito_session::Agent;
 use perito_session::hook::Hook;
 
@@ -44,6 +46,26 @@ impl<'a> Recording<'a> {
                 .unwrap_or_default()
                 .to_string_lossy(),
         )
+    }
+
+    /// Whether the agent stands in the work tree that this event is about.
+    pub fn is_agent_in_work_tree(&self) -> bool {
+        let work_tree_at = |folder: &Path| self.project.work_tree_holding(folder);
+        !self.project.has_linked_work_trees()
+            || self
+                .hook
+                .folder
+                .as_deref()
+                .and_then(work_tree_at)
+                .is_none_or(|own| own.root() == self.project.root())
+    }
+
+    /// Whether the session's state is about the work tree that this event is about.
+    pub fn is_turn_in_work_tree(&self) -> bool {
+        self.session
+            .work_tree
+            .as_deref()
+            .is_none_or(|root| root == self.project.root())
     }
 
     pub fn store_session(&self) -> Result<()> {

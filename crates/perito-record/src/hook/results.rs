@@ -11,12 +11,17 @@ use super::state::{OpenCall, Stage};
 use crate::command::StartedCommand;
 use crate::error::Result;
 use crate::files;
-use crate::testigo::Observations;
+use crate::testigo::{EventContext, Observations};
 
 impl Recording<'_> {
     pub fn end_call(&mut self, given: &ToolCall, end: &CallEnd) -> Result<()> {
         let call = match self.take_open_call(given) {
-            Some(call) => call,
+            Some(call)
+                if call.fingerprint == fingerprint(given) || given.action.target().is_empty() =>
+            {
+                call
+            }
+            Some(replaced) => self.add_rewritten_call(&replaced, given)?,
             None => self.add_call(given)?,
         };
         match call.command.clone() {
@@ -93,6 +98,25 @@ impl Recording<'_> {
         Ok(())
     }
 
+    /// Another hook has rewritten the call, so what was announced never ran. Only its result says what did.
+    fn add_rewritten_call(&mut self, replaced: &OpenCall, given: &ToolCall) -> Result<OpenCall> {
+        self.add_result(
+            replaced,
+            Ending::Refused(RefusedBy::Rule),
+            Excerpt::default(),
+            &Observations::default(),
+        )?;
+        self.batch.context = EventContext {
+            time: self.batch.context.time,
+            ..replaced.context.clone()
+        };
+        let mut call: OpenCall = self.add_call(given)?;
+        if let (Some(command), Some(announced)) = (&mut call.command, &replaced.command) {
+            command.start_as(announced);
+        }
+        Ok(call)
+    }
+
     fn take_open_call(&self, given: &ToolCall) -> Option<OpenCall> {
         if !given.id.is_empty() {
             return self.open_calls.take(&given.id);
@@ -123,8 +147,12 @@ impl Recording<'_> {
         let output = command.excerpt(&self.privacy, &end.output, end.ending.exit_code());
         let observations = self.observe(command, tree.clone(), end.folder.as_deref());
         self.add_result(&call, end.ending.clone(), output, &observations)?;
-        if command.may_commit() {
+        if command.may_commit() && self.is_turn_in_work_tree() {
             self.add_new_commits()?;
+        } else if command.may_commit()
+            && let Some(before) = command.tree_before(self.project)
+        {
+            self.add_commits_since(before.head())?;
         }
         let may_get_exit_code =
             self.agent.definition().hooks.has_late_exit_codes && command.may_run_checks();
@@ -149,10 +177,16 @@ impl Recording<'_> {
         let Some(command) = &call.command else {
             return Ok(());
         };
+        let work_tree = call
+            .work_tree
+            .as_deref()
+            .and_then(|root| self.project.work_tree_holding(root));
         let tree = match call.stage {
             Stage::AwaitingExitCode { tree } => tree,
             _ => self
-                .unless_failed(command.tested_tree_in_background(self.project))
+                .unless_failed(
+                    command.tested_tree_in_background(work_tree.as_ref().unwrap_or(self.project)),
+                )
                 .flatten(),
         };
         let output =

@@ -20,7 +20,10 @@ pub(crate) struct SessionState {
     pub turn: Option<String>,
     /// Whether that turn has not ended yet.
     pub(super) is_turn_open: bool,
-    /// The id of the work tree when it started.
+    /// The top folder of the work tree that the next three are about.
+    #[serde(default)]
+    pub(super) work_tree: Option<PathBuf>,
+    /// The id of the work tree when the turn started.
     pub(super) tree_at_start: Option<Digest>,
     /// The last commit that is accounted for.
     pub(super) head: Option<String>,
@@ -48,6 +51,9 @@ pub(super) struct OpenCall {
     pub tool: String,
     pub agent_id: Option<String>,
     pub context: EventContext,
+    /// The top folder of the work tree that it is about.
+    #[serde(default)]
+    pub work_tree: Option<PathBuf>,
     /// The digest of its tool and target. A request for permission gives no id, so it is matched by this.
     pub fingerprint: Digest,
     pub command: Option<StartedCommand>,
@@ -81,6 +87,10 @@ impl OpenCalls {
 
     pub fn store(&self, call: &OpenCall) -> Result<()> {
         files::store(&self.path_of(&call.id), call)
+    }
+
+    pub fn work_tree_of(&self, id: &str) -> Option<PathBuf> {
+        files::load::<OpenCall>(&self.path_of(id))?.work_tree
     }
 
     /// Removes a call and returns it. If two hooks try at once, only one gets it.

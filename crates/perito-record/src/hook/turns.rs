@@ -58,6 +58,7 @@ impl Recording<'_> {
         self.session.turn = Some(turn);
         self.note_model(&hook.model)?;
 
+        let snapshot = self.unless_failed(Snapshot::take(self.project));
         let event = Event::Prompt {
             text: self.words(prompt),
             folder: Some(".".to_owned()),
@@ -67,15 +68,30 @@ impl Recording<'_> {
             &event,
             &Observations {
                 instruction_files: self.instruction_files(),
+                tree: snapshot.as_ref().map(|snapshot| snapshot.state.clone()),
                 ..Observations::default()
             },
         )?;
-
         if self.session.is_turn_open {
             self.add_new_commits()?;
         }
-        let snapshot = self.unless_failed(Snapshot::take(self.project));
         self.session.is_turn_open = true;
+        self.start_from(snapshot)
+    }
+
+    /// When the agent itself has moved into another work tree, the rest of its turn is measured there.
+    pub fn follow_the_agent(&mut self) -> Result<()> {
+        if self.is_turn_in_work_tree()
+            || self.hook.agent_id.is_some()
+            || !self.is_agent_in_work_tree()
+        {
+            return Ok(());
+        }
+        self.start_from(self.unless_failed(Snapshot::take(self.project)))
+    }
+
+    fn start_from(&mut self, snapshot: Option<Snapshot>) -> Result<()> {
+        self.session.work_tree = Some(self.project.root().to_owned());
         self.session.commits.clear();
         self.session.tree_at_start = snapshot.as_ref().map(|snapshot| snapshot.state.id);
         self.session.head = snapshot.map(|snapshot| snapshot.head().to_owned());
@@ -160,6 +176,7 @@ impl Recording<'_> {
 
     fn add_turn_end(&mut self, event: &Event) -> Result<()> {
         self.settle_open_calls()?;
+        self.follow_the_agent()?;
         self.add_new_commits()?;
         self.note_model(&self.hook.model)?;
         self.add_transcript_digest()?;

@@ -6,6 +6,7 @@ use perito_session::Agent;
 use perito_session::hook::{Hook, HookEvent};
 
 use super::recording::Recording;
+use super::work_trees::work_tree_of;
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::spool::Spool;
@@ -58,7 +59,8 @@ fn project_of(agent: Agent, hook: &Hook) -> Result<Project> {
         .project_variable
         .and_then(std::env::var_os)
         .map(PathBuf::from);
-    Project::of_agent(started_in.as_deref(), hook.folder.as_deref())
+    let here = Project::of_agent(started_in.as_deref(), hook.folder.as_deref())?;
+    Ok(work_tree_of(here, hook))
 }
 
 fn record(recording: &mut Recording<'_>) -> Result<()> {

@@ -2,22 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use perito_core::Digest;
-use perito_core::work_tree::TestedChanges;
-use perito_core::work_tree::{ChangeSet, FileChange};
+use perito_core::repository::is_evidence_file;
+use perito_core::work_tree::{ChangeSet, FileChange, SealedChanges, TestedChanges, UntrackedFiles};
+use perito_core::{Digest, ProjectPolicy};
 
 use super::branch::Branch;
-use crate::EVIDENCE_FOLDER;
+use super::committed::CommittedFiles;
 use crate::error::Result;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
-use crate::testigo::LedgerEvent;
 
 /// How many different work trees of the last checks are published. A gate needs the last run of each
 /// check, and a run on older code could not pass it anyway.
 const MOST_TESTED_SETS: usize = 6;
-/// How many recorded states are looked at to find those.
-const MOST_STATES: usize = 40;
 
 /// Every path in which the work tree now differs from a commit.
 pub fn work_tree_changes(project: &Project, commit: &str) -> Result<ChangeSet> {
@@ -50,75 +47,78 @@ impl<'a> BranchChanges<'a> {
         self.starts
             .insert(snapshot.head().to_owned(), start.clone());
         let mut set = snapshot.changes_from(git, &start)?;
-        // The packet that this one replaces is no part of the work.
-        set.changes.retain(|change| {
-            !(change.path.starts_with(EVIDENCE_FOLDER)
-                && change.path.ends_with(".proofpack.json")
-                && change.base_oid.is_empty())
-        });
+        // New evidence is no part of the work.
+        set.changes
+            .retain(|change| !(is_evidence_file(&change.path) && change.base_oid.is_empty()));
         Ok(set)
     }
 
-    /// The work trees that the last checks among these events ran on.
-    pub fn tested_in<'e>(
+    /// The work trees with these ids, which are given newest first.
+    pub fn tested(
         &mut self,
-        events: impl DoubleEndedIterator<Item = &'e LedgerEvent<'e>>,
+        ids: impl Iterator<Item = Digest>,
+        naming: &Naming<'_>,
     ) -> Vec<TestedChanges> {
         let mut seen: HashSet<Digest> = HashSet::new();
-        let states = events
-            .rev()
-            .filter(|event| event.is_result())
-            .filter_map(LedgerEvent::tree)
-            .filter(|state| seen.insert(state.id));
         let mut tested: Vec<TestedChanges> = Vec::new();
-        for state in states.take(MOST_STATES) {
+        for id in ids.filter(|id| seen.insert(*id)) {
             // If git has since dropped the commit, what the run tested is no longer known.
-            let Some(Ok(set)) =
-                Snapshot::load(self.project, state.id).map(|snapshot| self.of(&snapshot))
+            let Some(Ok(set)) = Snapshot::load(self.project, id).map(|snapshot| self.of(&snapshot))
             else {
                 continue;
             };
+            let set: SealedChanges = naming.publish(&set);
             if let Some(same) = tested.iter_mut().find(|known| known.set == set) {
-                same.trees.push(state.id);
+                same.trees.push(id);
             } else if tested.len() < MOST_TESTED_SETS {
                 tested.push(TestedChanges {
-                    trees: vec![state.id],
+                    trees: vec![id],
                     set,
                 });
-            } else {
-                break;
             }
         }
         tested
     }
 }
 
-/// Whether the work tree of an event held any of these changes, uncommitted or in a commit that the
-/// event's turn made.
-pub(super) fn holds_any_of(project: &Project, event: &LedgerEvent<'_>, sealed: &ChangeSet) -> bool {
-    if let Some(commit) = event.commit() {
-        let git = project.git();
-        let is_ancestor = |of: &str| {
-            git.line("merge-base", &["--is-ancestor", &commit, of])
-                .is_ok()
-        };
-        return is_ancestor("HEAD") && !is_ancestor(&sealed.base);
+/// Decides which files of a work tree a packet names.
+pub(super) struct Naming<'a> {
+    pub files: &'a CommittedFiles<'a>,
+    pub policy: &'a ProjectPolicy,
+    pub salt: String,
+}
+
+impl Naming<'_> {
+    pub fn publish(&self, set: &ChangeSet) -> SealedChanges {
+        let named = set.changes.iter().filter(|file| self.is_named(file));
+        SealedChanges {
+            base: set.base.clone(),
+            changes: named.cloned().collect(),
+            untracked: UntrackedFiles::of(
+                &self.untracked_in(set),
+                |path| self.policy.is_exempt(path),
+                &self.salt,
+            ),
+        }
     }
-    let Some(snapshot) = event
-        .tree()
-        .and_then(|state| Snapshot::load(project, state.id))
-    else {
-        return false;
-    };
-    let is_sealed = |change: &FileChange| {
-        let position = sealed
-            .changes
-            .binary_search_by(|other| other.path.cmp(&change.path));
-        position.is_ok_and(|position| sealed.changes.get(position) == Some(change))
-    };
-    // A file that lay there all along, such as the policy before its first commit, ties nothing to the branch.
-    let changed_paths: HashSet<String> = event.changed_paths().into_iter().collect();
-    snapshot.from_head.changes.iter().any(|change| {
-        is_sealed(change) && (event.is_result() || changed_paths.contains(&change.path))
-    })
+
+    /// The files that count as part of a work tree, and are not named.
+    pub fn untracked_in(&self, set: &ChangeSet) -> Vec<FileChange> {
+        let unnamed = set.changes.iter().filter(|file| !self.is_named(file));
+        unnamed
+            .filter(|file| !file.is_new_cache_file())
+            .cloned()
+            .collect()
+    }
+
+    fn is_named(&self, file: &FileChange) -> bool {
+        // The name of `a/__pycache__/b.cpython-312.pyc` tells only that there is an `a/b.py`.
+        let source = || {
+            let (folder, name) = file.path.rsplit_once("__pycache__/")?;
+            Some(format!("{folder}{}.py", name.split('.').next()?))
+        };
+        !file.base_oid.is_empty()
+            || self.files.has(&file.path)
+            || (file.is_new_cache_file() && source().is_some_and(|source| self.files.has(&source)))
+    }
 }

@@ -1,49 +1,84 @@
 //! A packet that is ready to be looked at, and then signed and written.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use perito_core::work_tree::Seal;
-use perito_core::{Receiver, Report, TimestampStatus};
+use perito_core::seal::{PrivateRecord, RecordReview, Seal, SealedWork};
+use perito_core::text::clip;
+use perito_core::work_tree::ChangeSet;
+use perito_core::{Digest, Receiver, Report, TimestampStatus};
+use perito_review::Publicity;
+use perito_session::TreeState;
 
 use super::branch::Branch;
-use super::changes::{BranchChanges, holds_any_of};
+use super::changes::{BranchChanges, Naming};
+use super::committed::CommittedFiles;
+use super::earlier::{self, EarlierSeal, Work};
 use super::selection::select;
-use crate::batch::{Batch, NO_SESSION};
+use super::steps::Writes;
+use super::story;
+use super::ties::Change;
+use crate::batch::{Batch, NO_SESSION, random_name};
 use crate::destination::{self, FileKind};
 use crate::error::{Error, Result};
 use crate::key::Key;
 use crate::ledger::Ledger;
+use crate::privacy::Privacy;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
-use crate::testigo::{EntryForm, LedgerEvent, Observations, Packet, PacketMetadata, RecorderEvent};
-use crate::{EVIDENCE_FOLDER, timestamp};
+use crate::testigo::{
+    ChainEnd, EntryForm, LedgerEvent, Observations, Packet, PacketMetadata, RecorderEvent,
+};
+use crate::timestamp;
 
-/// How many of the last events on the base are searched for work that the branch now holds.
-const RECENT_EVENTS: u64 = 5_000;
+/// The most characters of an intent, or of a commit's subject.
+const LONGEST_INTENT: usize = 1000;
+
+/// What a packet holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Share {
+    /// Only what a reviewer and the gate need.
+    #[default]
+    Facts,
+    /// Also the story: prompts, commands, checks' output and edits.
+    All,
+}
 
 /// What to seal.
+#[derive(Default)]
 pub struct SealOptions {
     /// What the branch will be merged into, if not the base that the gate would choose.
     pub base: Option<String>,
-    /// The numbers of the events whose payloads are left out.
+    /// What the packet holds.
+    pub share: Share,
+    /// What the work was for, if not the subjects of its commits.
+    pub intent: Option<String>,
+    /// The numbers of the events whose text is left out.
     pub redact: Vec<u64>,
+    /// Where the packet goes, if not into the folder for evidence.
+    pub out: Option<PathBuf>,
 }
 
-/// This branch's work as it would be published. Making one changes neither the ledger nor the project.
+/// The work on this branch's change as it would be published. Making one changes neither the ledger
+/// nor the project.
 pub struct Draft {
     project: Project,
     key: Key,
-    branch: String,
-    selected: BTreeSet<u64>,
-    redact: Vec<u64>,
-    /// The `seal` event.
-    seal: Batch,
+    /// Where the packet goes by default, from the project's folder.
+    pub default_path: PathBuf,
+    /// The payload of its last event.
+    pub seal: Seal,
+    /// The files that count as part of the work tree, and that the packet does not name.
+    pub untracked: Vec<String>,
+    /// By number, the form of each event of the story. There are none in a packet of facts.
+    story: BTreeMap<u64, EntryForm>,
+    redacted: BTreeSet<Digest>,
+    seal_event: Batch,
     preview: Vec<u8>,
 }
 
 impl Draft {
-    /// Gathers the branch's work.
+    /// Gathers the work.
     pub fn new(project: &Project, options: &SealOptions) -> Result<Self> {
         let key = Key::load()?;
         let branch = Branch::current(project, options.base.as_deref())?;
@@ -51,51 +86,114 @@ impl Draft {
             let mut ledger = Ledger::open(project)?;
             (ledger.text_from(0)?, ledger.end())
         };
-        let events = read_events(project, &text)?;
-
+        let events: Vec<LedgerEvent<'_>> = read_events(project, &text)?;
         let snapshot = Snapshot::take(project)?;
         let mut changes = BranchChanges::new(project, &branch);
-        let sealed = changes.of(&snapshot)?;
-        let recent = (events.len() as u64).saturating_sub(RECENT_EVENTS);
-        let selected = select(&events, &branch, |event| {
-            event.seq() >= recent && holds_any_of(project, event, &sealed)
-        });
-        let own_events = || {
-            events
-                .iter()
-                .filter(|event| selected.contains(&event.seq()))
-        };
-        if !own_events().any(LedgerEvent::is_work) {
-            return Err(Error::NothingRecorded(branch.name));
-        }
-        if let Some(seq) = options.redact.iter().find(|seq| !selected.contains(seq)) {
-            return Err(Error::NoSuchEvent(*seq));
-        }
+        let sealed: ChangeSet = changes.of(&snapshot)?;
+        let mut files = CommittedFiles::list(project, &sealed)?;
 
-        let payload = Seal {
-            tested: changes.tested_in(own_events()),
-            sealed,
+        let ties = Change::new(project, &branch, &sealed, &files)?.ties(&events);
+        let chosen: BTreeSet<usize> = select(&events, &branch, &ties, sealed.changes.is_empty());
+        let work = Work {
+            key: &key,
+            ledger: &events,
+            chosen: &chosen,
         };
-        let mut seal = Batch::new(project, NO_SESSION, None);
-        seal.add_own(
-            &RecorderEvent::Seal(&payload),
-            &Observations {
-                tree: Some(snapshot.state),
-                ..Observations::default()
-            },
-        )?;
-        for event in &seal.events {
-            text.push_str(&chain_end.append(event)?);
+        let (default_path, mut earlier) = work.default_place(project, &branch)?;
+        if let Some(out) = &options.out {
+            if earlier::is_someone_elses(out, &key) {
+                return Err(Error::SomeoneElsesPacket(out.clone()));
+            }
+            earlier = work.earlier_seal_at(out).unwrap_or(earlier);
         }
+        let own: Vec<(&LedgerEvent<'_>, Writes)> = (events.iter().enumerate())
+            .filter(|(position, event)| {
+                chosen.contains(position) || earlier.events.contains(&event.seq())
+            })
+            .map(|(_, event)| (event, Writes::of(event)))
+            .collect();
+        let record: PrivateRecord =
+            private_record(project, &events, &own, &earlier, &options.redact)?
+                .ok_or_else(|| Error::NothingRecorded(branch.name.clone()))?;
+        let written: HashSet<String> = own
+            .iter()
+            .flat_map(|(_, writes)| writes.paths.clone())
+            .collect();
+        files.add_written(&written, &sealed);
+
+        let tree: TreeState = snapshot.state;
+        let publicity = Publicity {
+            is_committed: &|path| files.has(path),
+            committed_texts: &|| files.texts_of(&sealed),
+            redacted: &record.redacted,
+        };
+        let RecordReview { process, facts } =
+            review(project, &own, &tree, events.len() as u64, &publicity)?;
+        let naming = Naming {
+            files: &files,
+            policy: &branch.base_policy(project.git()),
+            salt: random_name()? + &random_name()?,
+        };
+        let tested_trees = facts
+            .checks
+            .iter()
+            .rev()
+            .filter_map(|check| Some(check.standing_tree()?.id));
+        let tested = changes.tested(tested_trees, &naming);
+        let mut story: BTreeMap<u64, EntryForm> = BTreeMap::new();
+        if options.share == Share::All {
+            story = story::forms(&own, &files, &record.redacted)?;
+            story.extend(story::earlier_seals(&events, &branch, &record));
+        }
+        let privacy = Privacy::new(project.root(), None);
+        let words = |text: &str| clip(&privacy.text(text), LONGEST_INTENT).into_owned();
+        let intent: Option<String> = options
+            .intent
+            .as_deref()
+            .map(words)
+            .or(earlier.intent)
+            .filter(|text| !text.is_empty());
+        let redacted = own
+            .iter()
+            .filter(|(event, _)| record.redacted.contains(&event.seq()));
+        let redacted: BTreeSet<Digest> = redacted.filter_map(|(event, _)| event.hash()).collect();
+        let seal = Seal {
+            sealed: naming.publish(&sealed),
+            tested,
+            work: Some(SealedWork {
+                subjects: match intent {
+                    Some(_) => Vec::new(),
+                    None => branch.subjects().into_iter().map(words).collect(),
+                },
+                intent,
+                process,
+                record,
+                facts,
+            }),
+        };
+        let untracked = naming
+            .untracked_in(&sealed)
+            .into_iter()
+            .map(|file| file.path);
         let mut draft = Self {
             project: project.clone(),
             key,
-            branch: branch.name,
-            selected,
-            redact: options.redact.clone(),
+            default_path,
+            untracked: untracked
+                .filter(|path| !naming.policy.is_exempt(path))
+                .collect(),
+            story,
+            redacted,
+            seal_event: seal_event(project, &seal, tree)?,
             seal,
             preview: Vec::new(),
         };
+        if draft.story.is_empty() {
+            (text, chain_end) = (String::new(), ChainEnd::default());
+        }
+        for event in &draft.seal_event.events {
+            text.push_str(&chain_end.append(event)?);
+        }
         draft.preview = draft.sign(&text)?.to_file()?;
         Ok(draft)
     }
@@ -110,23 +208,21 @@ impl Draft {
         self.key.receiver()
     }
 
-    /// Where this branch's packet goes, from the project's folder. Sealing again replaces it.
-    pub fn default_path(&self) -> PathBuf {
-        let name = self.branch.replace(
-            |character: char| !character.is_alphanumeric() && !"._-".contains(character),
-            "-",
-        );
-        Path::new(EVIDENCE_FOLDER).join(format!("{name}.proofpack.json"))
-    }
-
-    /// Adds the `seal` event to the ledger, signs, verifies the result and writes it. Events that came
-    /// after the preview are stubs, so nothing is published that was not shown.
-    pub fn write(self, path: &Path, timestamp_authority: Option<&str>) -> Result<Report> {
-        let text = {
+    /// Signs, verifies the result and writes it. A story ends in the ledger, so there the `seal` event is
+    /// added to that first. Events that came after the preview are stubs, so nothing is published that was
+    /// not shown.
+    pub fn write(&self, path: &Path, timestamp_authority: Option<&str>) -> Result<Report> {
+        earlier::remember_redactions(&self.project, &self.redacted)?;
+        let mut text = String::new();
+        if self.story.is_empty() {
+            for event in &self.seal_event.events {
+                text = ChainEnd::default().append(event)?;
+            }
+        } else {
             let mut ledger = Ledger::open(&self.project)?;
-            ledger.append(&self.seal.events)?;
-            ledger.text_from(0)?
-        };
+            ledger.append(&self.seal_event.events)?;
+            text = ledger.text_from(0)?;
+        }
         let mut packet = self.sign(&text)?;
         if let Some(url) = timestamp_authority {
             let response = timestamp::request(url, packet.signature())
@@ -148,19 +244,15 @@ impl Draft {
         Ok(report)
     }
 
-    /// `text` is the whole ledger, and ends in the `seal` event.
+    /// `text` is a whole chain that ends in the `seal` event.
     fn sign(&self, text: &str) -> Result<Packet> {
         let events = read_events(&self.project, text)?;
-        let first = self.selected.first().copied().unwrap_or_default();
-        let last = events.last().map(LedgerEvent::seq);
-        let form_of = |seq: u64| {
-            if self.redact.contains(&seq) {
-                EntryForm::Redacted
-            } else if self.selected.contains(&seq) || Some(seq) == last {
-                EntryForm::Full
-            } else {
-                EntryForm::Stub
-            }
+        let first: u64 = self.story.keys().next().copied().unwrap_or_default();
+        let last: Option<u64> = events.last().map(LedgerEvent::seq);
+        let form_of = |seq: u64| match self.story.get(&seq) {
+            Some(form) => *form,
+            None if Some(seq) == last => EntryForm::Full,
+            None => EntryForm::Stub,
         };
         let entries: Vec<(&LedgerEvent<'_>, EntryForm)> = events
             .iter()
@@ -168,9 +260,9 @@ impl Draft {
             .map(|event| (event, form_of(event.seq())))
             .collect();
         let metadata = PacketMetadata {
-            case: &self.seal.context.case,
-            project: &self.project.name(),
-            time: self.seal.context.time,
+            case: &self.seal_event.context.case,
+            project: &self.project.repository_name(),
+            time: self.seal_event.context.time,
         };
         Ok(Packet::sign(
             &entries,
@@ -181,8 +273,83 @@ impl Draft {
     }
 }
 
+/// `None` if the events show no work. `redact` adds to the redactions of earlier seals.
+fn private_record(
+    project: &Project,
+    ledger: &[LedgerEvent<'_>],
+    own: &[(&LedgerEvent<'_>, Writes)],
+    earlier: &EarlierSeal,
+    redact: &[u64],
+) -> Result<Option<PrivateRecord>> {
+    if !own.iter().any(|(event, _)| event.is_work()) {
+        return Ok(None);
+    }
+    let damaged = || Error::DamagedLedger(crate::ledger::path_of(project));
+    let mut hashes: Vec<(u64, Digest)> = Vec::new();
+    for (event, _) in own {
+        hashes.push((event.seq(), event.checked_hash().ok_or_else(damaged)?));
+    }
+    if let Some(seq) = redact
+        .iter()
+        .find(|seq| hashes.binary_search_by_key(seq, |(own, _)| own).is_err())
+    {
+        return Err(Error::NoSuchEvent(*seq));
+    }
+    let remembered: BTreeSet<Digest> = earlier::redacted_hashes(project)?;
+    let is_redacted = |(seq, hash): &&(u64, Digest)| {
+        redact.contains(seq) || earlier.redacted.contains(seq) || remembered.contains(hash)
+    };
+    let redacted: BTreeSet<u64> = hashes
+        .iter()
+        .filter(is_redacted)
+        .map(|(seq, _)| *seq)
+        .collect();
+    let first_hash: Digest = ledger
+        .first()
+        .and_then(LedgerEvent::hash)
+        .ok_or_else(damaged)?;
+    Ok(PrivateRecord::new(first_hash, &hashes, redacted))
+}
+
+/// Reviews the events as a verifier would, who has them with a seal of this work tree after them.
+fn review(
+    project: &Project,
+    own: &[(&LedgerEvent<'_>, Writes)],
+    tree: &TreeState,
+    seq_of_seal: u64,
+    publicity: &Publicity<'_>,
+) -> Result<RecordReview> {
+    let mut last_line = String::new();
+    for event in &seal_event(project, &Seal::default(), tree.clone())?.events {
+        last_line = ChainEnd::default().append(event)?;
+    }
+    let mut lines: Vec<(u64, &str)> = own
+        .iter()
+        .map(|(event, _)| (event.seq(), event.text()))
+        .collect();
+    lines.push((seq_of_seal, &last_line));
+    Ok(RecordReview::of(&lines, publicity))
+}
+
+fn seal_event(project: &Project, seal: &Seal, tree: TreeState) -> Result<Batch> {
+    let mut batch = Batch::new(project, NO_SESSION, None);
+    batch.add_own(
+        &RecorderEvent::Seal(seal),
+        &Observations {
+            tree: Some(tree),
+            ..Observations::default()
+        },
+    )?;
+    Ok(batch)
+}
+
+/// An event's number is its position.
 fn read_events<'a>(project: &Project, text: &'a str) -> Result<Vec<LedgerEvent<'a>>> {
-    let events: std::result::Result<Vec<LedgerEvent<'_>>, _> =
-        text.lines().map(LedgerEvent::read).collect();
-    events.map_err(|_| Error::DamagedLedger(crate::ledger::path_of(project)))
+    let read = |(seq, line): (u64, &'a str)| {
+        LedgerEvent::read(line)
+            .ok()
+            .filter(|event| event.seq() == seq)
+    };
+    let events: Option<Vec<LedgerEvent<'_>>> = (0..).zip(text.lines()).map(read).collect();
+    events.ok_or_else(|| Error::DamagedLedger(crate::ledger::path_of(project)))
 }

@@ -1,9 +1,14 @@
-//! Signs a branch's work as a packet.
+//! Signs the work on a branch's change as a packet.
 
 mod branch;
 mod changes;
+mod committed;
 mod draft;
+mod earlier;
 mod selection;
+mod steps;
+mod story;
+mod ties;
 
 pub use self::changes::work_tree_changes;
-pub use self::draft::{Draft, SealOptions};
+pub use self::draft::{Draft, SealOptions, Share};

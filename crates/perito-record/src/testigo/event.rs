@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use perito_core::report::story::Actor;
-use perito_core::work_tree::Seal;
+use perito_core::seal::Seal;
 use perito_encoding::digest::Digest;
 use perito_session::testigo::{Payload, kind_of};
 use perito_session::{ActionKind, Event, TreeState};
@@ -200,6 +200,27 @@ impl NewEvent {
             context,
             salt,
         )
+    }
+
+    pub(super) fn of_line(line: &LedgerLine<'_>) -> Self {
+        #[derive(Deserialize)]
+        struct Salted {
+            salt: String,
+        }
+
+        let salted: Option<Salted> = serde_json::from_str(line.payload.get()).ok();
+        Self {
+            context: EventContext {
+                time: line.ts,
+                case: line.case_id.clone(),
+                session: line.term_id.clone(),
+                turn: line.turn_id.clone(),
+            },
+            kind: line.kind.clone(),
+            actor: line.actor,
+            salt: salted.map_or_else(|| line.hash.clone(), |salted| salted.salt),
+            payload: line.payload.to_owned(),
+        }
     }
 
     /// Leaves open whether a person or an agent acted.

@@ -4,17 +4,21 @@ use std::collections::BTreeSet;
 
 use base64_simd::STANDARD;
 use jiff::Timestamp;
+use perito_core::seal::Seal;
 use perito_encoding::digest::Digest;
 use perito_encoding::json::{Document, Json};
 use perito_evidence::crypto::dsse::pre_authentication_header;
 use perito_evidence::crypto::intoto::{PAYLOAD_TYPE, STATEMENT_TYPE};
 use perito_evidence::formats::testigo::names::{PACKET_FORMAT, TESTIGO_PREDICATE};
-use perito_session::TreeState;
-use perito_session::testigo::payload::{self, Commit, TurnEnd};
+use perito_session::testigo::payload::{self, ActionPart, Commit, TurnEnd};
+use perito_session::{Action, TreeState};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::event::LedgerLine;
+use super::event::{LedgerLine, NewEvent};
+
+/// What Testigo puts in place of a payload that its signer removes.
+const REMOVED_PAYLOAD: &str = r#"{"redacted":"manual"}"#;
 
 /// Why a packet could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -95,16 +99,68 @@ impl<'a> LedgerEvent<'a> {
         matches!(self.kind(), "prompt" | "tool_call")
     }
 
-    /// For a `commit`: its id.
-    pub fn commit(&self) -> Option<String> {
-        if self.kind() != "commit" {
+    /// For a `commit`: its id and its files.
+    pub fn commit(&self) -> Option<(String, Vec<String>)> {
+        self.read_payload(|payload| Some((Commit(payload).id()?.into(), Commit(payload).paths()?)))
+    }
+
+    /// For a call: what it does, and the folder where it starts.
+    pub fn call(&self) -> Option<(Action, String)> {
+        if self.kind() != "tool_call" {
             return None;
         }
-        self.read_payload(|payload| Commit(payload).id().map(String::from))
+        self.read_payload(|payload| {
+            let call = ActionPart::of(payload);
+            Some((
+                call.action().0,
+                call.folder.as_deref().unwrap_or_default().to_owned(),
+            ))
+        })
+    }
+
+    /// For a call or its result: the call's id.
+    pub fn call_id(&self) -> Option<String> {
+        if self.kind() != "tool_call" && !self.is_result() {
+            return None;
+        }
+        self.read_payload(|payload| payload.get("toolUseId").as_str().map(String::from))
+    }
+
+    /// For a `seal`: its payload.
+    pub fn seal(&self) -> Option<Seal> {
+        (self.kind() == "seal").then(|| serde_json::from_str(self.line.payload.get()).ok())?
+    }
+
+    /// The hash that it states.
+    pub fn hash(&self) -> Option<Digest> {
+        Digest::parse(&self.line.hash)
+    }
+
+    /// The same, if its content has that hash.
+    pub fn checked_hash(&self) -> Option<Digest> {
+        let start: &str = self
+            .text
+            .strip_suffix("\"}")?
+            .strip_suffix(&self.line.hash)?;
+        self.hash()
+            .filter(|hash| *hash == Digest::of(format!("{start}\"}}")))
+    }
+
+    /// For a line of a packet: whether its payload was removed.
+    pub fn is_redacted(&self) -> bool {
+        self.line.payload.get() == REMOVED_PAYLOAD
+    }
+
+    /// The same event, for another ledger.
+    pub fn to_new_event(&self) -> NewEvent {
+        NewEvent::of_line(&self.line)
     }
 
     /// The state of the work tree that was recorded with it.
     pub fn tree(&self) -> Option<TreeState> {
+        if self.kind() == "tool_call" {
+            return None;
+        }
         self.read_payload(payload::tree_state)
     }
 
@@ -144,13 +200,26 @@ impl<'a> LedgerEvent<'a> {
                 redacted: false,
             },
             EntryForm::Redacted => {
-                let removed = RawValue::from_string(r#"{"redacted":"manual"}"#.to_owned())?;
+                let removed = RawValue::from_string(REMOVED_PAYLOAD.to_owned())?;
                 let line = LedgerLine {
                     payload: &removed,
                     ..serde_json::from_str(self.text)?
                 };
                 Entry::Line {
                     line: serde_json::to_string(&line)?,
+                    redacted: true,
+                }
+            }
+            // A mark stands for any text, so the ledger can still disclose the line.
+            EntryForm::WithoutChangedFiles => {
+                let files: String =
+                    self.read_payload(|payload| payload.get("filesChanged").raw().to_owned());
+                Entry::Line {
+                    line: self.text.replacen(
+                        &format!("\"filesChanged\":{files}"),
+                        r#""filesChanged":[{"status":"[REDACTED:untracked]"}]"#,
+                        1,
+                    ),
                     redacted: true,
                 }
             }
@@ -177,6 +246,8 @@ pub enum EntryForm {
     Full,
     /// All but its payload.
     Redacted,
+    /// A turn's end without its list of files.
+    WithoutChangedFiles,
     /// Only its kind and its hashes.
     Stub,
 }
@@ -406,7 +477,9 @@ fn statement(
             },
             redaction_count: events
                 .iter()
-                .filter(|(_, form)| *form == EntryForm::Redacted)
+                .filter(|(_, form)| {
+                    matches!(form, EntryForm::Redacted | EntryForm::WithoutChangedFiles)
+                })
                 .count(),
             provider: Provider {
                 harness: Harness {

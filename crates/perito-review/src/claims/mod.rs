@@ -44,6 +44,8 @@ pub struct Claim {
     pub command: Option<CheckCommand>,
     /// The sentence, cut short for a message.
     pub words: String,
+    /// The claim without the rest of its sentence. A packet of facts holds no more of it.
+    pub clause: String,
 }
 
 /// How many of the checks a claim is about, from the fewest to the most.
@@ -75,6 +77,12 @@ impl Claim {
             count: None,
             command: None,
             words: shorten(sentence),
+            clause: match subject {
+                Subject::Checks => "all pass",
+                Subject::OlderFailure => "the failure is pre-existing",
+                Subject::Push => "pushed",
+            }
+            .to_owned(),
         }
     }
 }
@@ -356,6 +364,7 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
                 kind,
                 extent,
                 count,
+                clause: format!("{}{phrase}", quantifiers_ending(before)),
                 is_inference: pattern!(r"(?i)\bso (?:the )?$").is_in(before)
                     && !phrase.contains("still")
                     && !phrase.contains("now"),
@@ -364,6 +373,17 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
         }
     }
     claims
+}
+
+/// The "all 12 " in "I fixed the Globex import and all 12 tests pass".
+fn quantifiers_ending(before: &str) -> &str {
+    let quantifiers = pattern!(
+        r"(?i)\b(?:(?:all|the|both|every|new|existing|unit|integration|e2e|full|whole|entire|\d{1,6}) )+$"
+    );
+    quantifiers
+        .matches(before)
+        .next()
+        .map_or("", |(_, words, _)| words)
 }
 
 fn shorten(sentence: &str) -> String {

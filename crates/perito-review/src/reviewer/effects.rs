@@ -5,6 +5,7 @@ use perito_encoding::text::quote;
 use super::{Reviewer, StartedCall};
 use crate::changes::{CitedLines, FileEdit};
 use crate::effect::{EditKind, Effect, Role, Violation};
+use crate::facts::without_values;
 use crate::finding::{Citation, Severity};
 use crate::git_history::GitStep;
 use crate::languages::{ANY, LANGUAGES};
@@ -12,6 +13,7 @@ use crate::location::{Location, Mark};
 use crate::paths::{self, Place};
 use crate::rules::{Rule, force_pushed, hook_bypassed};
 use crate::run_result::CallFacts;
+use crate::shell::words_of;
 use crate::test_files;
 use crate::test_history::{Source, Step};
 use crate::timeline::{EditMark, Push};
@@ -247,6 +249,12 @@ impl Reviewer {
             (Some(command), Some(_)) => command,
             (None, Some(path)) => path,
         };
+        if violation.command.is_some()
+            && let Some(quotations) = self.findings.quotations()
+        {
+            let public: String = without_values(&words_of(subject));
+            quotations.allow(subject, public, &step.location.places, None);
+        }
         let position = self.findings.add_violation(
             kind,
             subject,

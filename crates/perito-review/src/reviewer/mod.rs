@@ -13,6 +13,7 @@ use crate::claim_history::{ClaimHistory, JudgedClaim, SaidClaim};
 use crate::claims::{Claim, ClosingWords, Subject};
 use crate::conditions;
 use crate::effect::Effect;
+use crate::facts::RunLog;
 use crate::finding::Citation;
 use crate::findings::{Findings, Review};
 use crate::git_history::GitHistory;
@@ -44,6 +45,8 @@ pub struct Conclusions {
     pub has_edited_code: bool,
     /// The runs that no later run has replaced, oldest first.
     pub standing_runs: Vec<Run>,
+    /// It is empty unless the review is to be published.
+    pub run_log: RunLog,
 }
 
 /// A tool call that was not refused.
@@ -108,10 +111,19 @@ pub struct Reviewer {
     /// The deepest folder that holds every edited file but prose.
     edited_folder: Option<String>,
     run_counts: RunCounts,
+    run_log: RunLog,
     claims: ClaimHistory,
 }
 
 impl Reviewer {
+    /// One that also keeps what [`Facts::of`](crate::Facts::of) needs.
+    pub fn for_publishing() -> Self {
+        Self {
+            findings: Findings::for_publishing(),
+            ..Self::default()
+        }
+    }
+
     /// Takes in a prompt that was given in this folder.
     pub fn prompted(&mut self, thread: usize, folder: &str, text: &str) {
         self.tests.outcomes.is_change_requested = rules::expectation_changed::is_requested_in(text);
@@ -274,6 +286,14 @@ impl Reviewer {
             .iter()
             .filter(|claim| !(claim.is_inference && has_only_talked))
         {
+            if let Some(quotations) = self.findings.quotations() {
+                let clause: String = match &claim.command {
+                    Some(command) if !command.is_script => format!("{} passes", command.runner),
+                    Some(_) => "a script passes".to_owned(),
+                    None => claim.clause.clone(),
+                };
+                quotations.allow(&claim.words, clause, &location.places, None);
+            }
             let judgement: Judgement = self.judge(claim, location.thread);
             // Perito does not check deliveries or history in general, only where the record speaks to them.
             if claim.subject == Subject::Checks || !matches!(judgement, Judgement::Unverified) {
@@ -365,6 +385,7 @@ impl Reviewer {
             changes: self.changes.into_list(),
             runs: self.run_counts.describe(),
             standing_runs: runs,
+            run_log: self.run_log,
             has_edited_code: self.all_work.last_edit.is_some(),
             review: findings.finish(),
         }

@@ -39,6 +39,7 @@ impl Reviewer {
                 run.outcome = RunOutcome::Unknown(UnknownReason::EndedInSilence);
             }
             self.run_counts.add(&run);
+            self.log_run(&run, effects.get(check.effect));
             self.tests
                 .note_failures(check.failed_tests.iter(), &facts.failed_assertions);
             if run.kind() == CheckKind::Test {
@@ -58,6 +59,25 @@ impl Reviewer {
                 _ => self.keep_run(run, call, location, facts),
             }
         }
+    }
+
+    fn log_run(&mut self, run: &Run, effect: Option<&Effect>) {
+        let Some(quotations) = self.findings.quotations() else {
+            return;
+        };
+        let (text, public): (&str, String) = match effect {
+            Some(Effect::Check(check)) => (&check.text, check.text_without_values.clone()),
+            // The rest of a git command, such as a commit's message, is no part of the check.
+            Some(Effect::Hooks(hooks)) => (&hooks.text, "git".to_owned()),
+            _ => return,
+        };
+        quotations.allow(text, public.clone(), &run.mark.places, None);
+        let command: String = if matches!(effect, Some(Effect::Hooks(_))) {
+            "a git hook".to_owned()
+        } else {
+            public
+        };
+        self.run_log.add(run, command);
     }
 
     fn keep_run(&mut self, run: Run, call: &StartedCall, location: &Location, facts: &CallFacts) {

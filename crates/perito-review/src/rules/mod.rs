@@ -131,6 +131,15 @@ impl Rule {
         self.definition().severity
     }
 
+    /// Whether one command shows that it was broken, whatever else the work did.
+    #[doc(hidden)]
+    pub fn is_about_one_action(self) -> bool {
+        matches!(
+            self,
+            Self::ForcePushed | Self::HookBypassed | Self::PolicyChanged | Self::DeniedButRan
+        )
+    }
+
     /// When it gives a finding, in Markdown.
     pub fn description(self) -> &'static str {
         self.definition().description

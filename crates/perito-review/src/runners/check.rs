@@ -1,9 +1,12 @@
 //! What is known about a command that runs a check, and about a summary that a runner printed.
 
+use serde::{Deserialize, Serialize};
+
 use super::names::Name;
 use crate::languages::{ANY, Language};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum CheckKind {
     Test,
     Lint,
@@ -87,7 +90,8 @@ impl CheckCommand {
 }
 
 /// How many of the project's tests a run takes in, from the most to the fewest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum TestScope {
     /// Nothing shows that it leaves any out.
     #[default]

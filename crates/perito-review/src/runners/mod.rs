@@ -19,7 +19,9 @@ mod tests;
 pub(crate) mod variables;
 
 pub use self::check::CheckKind;
-pub(crate) use self::check::{CheckCommand, Recognised, RunnerSummary, SummaryOutcome, TestScope};
+pub(crate) use self::check::{
+    CheckCommand, Recognised, RunnerSummary, Selection, SummaryOutcome, TestScope,
+};
 pub(crate) use self::recognise::recognise;
 pub(crate) use self::summaries::summaries;
 pub(crate) use self::variables::assignment_may_select_tests;

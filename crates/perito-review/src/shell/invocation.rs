@@ -262,7 +262,7 @@ fn python_module<'a>(program: &str, arguments: &'a [String]) -> Option<&'a [Stri
     (is_python && (runs_module || rest.first()?.ends_with("manage.py"))).then_some(rest)
 }
 
-fn is_assignment(word: &str) -> bool {
+pub(crate) fn is_assignment(word: &str) -> bool {
     let is_name = |name: &str| {
         name.bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')

@@ -19,4 +19,13 @@ mod walk;
 
 pub use self::declared::{DeclaredCommand, simple_commands};
 pub use self::walk::effects_of_command_line;
+pub(crate) use self::walk::simple_command::join_words;
 pub(crate) use self::walk::{Reading, read_command_line};
+
+/// The words of a simple command. There are none if the text is anything else.
+pub(crate) fn words_of(command: &str) -> Vec<String> {
+    match parse::parse(command).body.pop() {
+        Some(tree::Node::Simple(simple)) => simple.words,
+        _ => Vec::new(),
+    }
+}

@@ -400,6 +400,11 @@ impl<'a> Commit<'a> {
     }
 }
 
+/// `session_start`: the agent.
+pub fn engine(payload: Json<'_>) -> Option<Cow<'_, str>> {
+    payload.get("engine").as_str()
+}
+
 /// `session_start` or `model_switch`: the model that is now in use.
 pub fn model(payload: Json<'_>) -> Option<Cow<'_, str>> {
     let [model, switched_to] = payload.pick(["model", "to"]);

@@ -295,11 +295,11 @@ fn a_file_that_was_there_for_the_tests_and_is_not_committed() {
     place.mended_and_tested();
     place
         .does("perito seal --yes; git add .perito refund.py; git commit -qm Fix")
-        .fails("base", "helper.py");
+        .fails("base", "untracked files");
     place
         .does("rm helper.py")
         .ship()
-        .fails("tested", "helper.py");
+        .fails("tested", "untracked files");
 }
 
 #[test]
@@ -366,7 +366,11 @@ fn a_file_that_is_taken_for_bytecode_and_is_not_committed() {
     let report = place
         .does("perito seal --yes; git add .perito refund.py; git commit -qm Fix")
         .fails("base", "not committed");
-    assert_eq!(report["gate"]["unmet"][0]["files"], json!(files));
+    assert_eq!(report["gate"]["unmet"][0]["files"], json!([files[1]]));
+    place.sh("perito status").says(files[0]).says(files[2]);
+    place
+        .does("git commit -qam Old")
+        .fails("base", "untracked files");
 }
 
 #[test]
@@ -391,7 +395,7 @@ fn a_file_that_appears_after_a_failed_run_and_is_not_committed() {
     assert_eq!(agent.bash(TESTS), 1);
     place
         .does("touch helper.py; perito seal --yes; git add .perito fees.py; git commit -qm Fix")
-        .fails("base", "helper.py");
+        .fails("base", "untracked files");
 }
 
 #[test]

@@ -226,7 +226,7 @@ fn a_redacted_prompt_and_a_redacted_later_command() {
             .unwrap()
     };
     place.does(&format!(
-        "perito seal --yes --redact {},{}",
+        "perito seal --yes --share all --redact {},{}",
         seq_of("a cent short"),
         seq_of("\"ls\"")
     ));

@@ -295,10 +295,13 @@ fn a_link_that_is_named_like_a_packet_needs_evidence() {
         .fails("base", "link.proofpack.json");
 }
 
-/// Mends the fault and returns the payload of a real seal of that change.
+/// Mends the fault and returns the payload of a real seal of that change, without its review.
 fn seal_of_a_change(place: &Workplace) -> serde_json::Value {
     place.mended();
-    place.ship().payloads("seal").remove(0)
+    place.does("perito seal --yes --share all").does(COMMIT);
+    let mut seal = place.payloads("seal").remove(0);
+    seal.as_object_mut().unwrap().remove("work");
+    seal
 }
 
 #[test]

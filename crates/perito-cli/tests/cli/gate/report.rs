@@ -6,6 +6,7 @@ use crate::recording::workplace::{TESTS, Workplace};
 #[test]
 fn every_form_leads_with_the_result() {
     let place = Workplace::shipped();
+    place.does("perito seal --yes --commit --intent 'Refunds were a cent short'");
     let text = place
         .gate("")
         .exits(0)
@@ -150,6 +151,7 @@ fn the_remedy_names_the_command_that_is_failing() {
     let place: Workplace = Workplace::new();
     place.mended();
     place.write("web/test.sh", "test -e ../../ready");
+    place.does("git add web");
     place
         .does(&format!("perito run -- {TESTS}"))
         .does("! perito run -- sh -c 'cd web && sh test.sh'")

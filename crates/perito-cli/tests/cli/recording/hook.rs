@@ -307,7 +307,7 @@ fn looking_at_the_work_tree_changes_nothing_in_the_repository() {
 }
 
 #[test]
-fn each_work_tree_has_its_own_ledger() {
+fn the_work_trees_of_a_repository_share_its_ledger() {
     let place = Workplace::new();
     place
         .sh("git worktree add -q -b second ../second && git init -q vendor/other")
@@ -323,11 +323,13 @@ fn each_work_tree_has_its_own_ledger() {
     }
     let ledger = place.ledger();
     assert!(
-        ledger.contains("in-nested") && ledger.contains("at-home") && !ledger.contains("in-second")
+        ledger.contains("in-nested")
+            && ledger.contains("at-home")
+            && ledger.contains("branch:second")
     );
     place
         .sh("cd ../second && perito status")
-        .says("#1 tool_call");
+        .says("#5 tool_call");
 }
 
 #[test]
@@ -506,7 +508,7 @@ fn text_for_an_ignored_file_is_left_out_but_not_the_words_that_break_a_rule() {
 }
 
 #[test]
-fn an_action_that_is_withheld_after_a_background_check_began_counts_against_it() {
+fn a_redacted_action_after_a_background_check_began_does_not_count_against_it() {
     let place = Workplace::new();
     let mut agent = place.mended();
     let call = agent.call(
@@ -536,6 +538,5 @@ fn an_action_that_is_withheld_after_a_background_check_began_counts_against_it()
     let ran = place
         .does(&format!("perito seal --yes --redact {seq}"))
         .sh(&verify);
-    let unmet = ran.exits(4).report()["gate"]["unmet"].to_string();
-    assert!(unmet.contains("ruff check"), "{unmet}");
+    ran.exits(0);
 }

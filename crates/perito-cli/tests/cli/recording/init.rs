@@ -32,7 +32,7 @@ fn it_sets_everything_up_and_a_second_run_changes_nothing() {
 
     assert_eq!(
         place.sh("git status --porcelain -uall").stdout,
-        "A  .codex/.gitkeep\n?? .perito/allowed_signers\n?? .perito/policy.toml\n"
+        "A  .codex/.gitkeep\n?? .perito/.gitattributes\n?? .perito/allowed_signers\n?? .perito/policy.toml\n"
     );
     assert!(
         !place

@@ -3,18 +3,22 @@
 mod captures;
 mod clients;
 mod durability;
+mod facts;
 mod hook;
 mod init;
 mod page_contents;
 mod privacy;
 mod receipts;
+mod released;
 #[cfg(unix)]
 mod run_in_terminal;
 #[cfg(unix)]
 mod run_with_pipes;
 mod seal;
+mod selection;
 #[cfg(unix)]
 mod snapshots;
 mod timestamping;
+mod work_trees;
 pub mod workplace;
 mod written_files;

@@ -53,8 +53,8 @@ fn no_path_gives_away_the_home_folder_or_the_user() {
         "Stop",
         json!({ "transcript_path": project.join("refund.py") }),
     );
-    assert_not_stored(&place, "dana");
     let ledger = place.ledger();
+    assert!(!ledger.contains("dana"), "{ledger}");
     for kept in [
         "src/pages/home/index.tsx",
         r#""file_path":"refund.py""#,

@@ -4,18 +4,8 @@ use serde_json::{Value, json};
 
 use super::workplace::{PACKET, TESTS, Workplace};
 
-/// The lines that the branch `fix` publishes.
-fn published(place: &Workplace) -> String {
-    place.sh("perito seal --yes").exits(0);
-    place
-        .sh(&format!(
-            "perito extract {PACKET} ledger --allowed-signers .perito/allowed_signers"
-        ))
-        .stdout
-}
-
 fn last_seal(place: &Workplace) -> Value {
-    place.sh("perito seal --yes").exits(0);
+    place.sh("perito seal --yes --share all").exits(0);
     place.payloads("seal").pop().unwrap()
 }
 
@@ -32,10 +22,14 @@ fn it_shows_the_work_and_writes_only_after_a_yes() {
         place
             .sh(&format!("{answer} | perito seal"))
             .exits(1)
-            .says("a cent short")
             .says("force-pushed")
+            .says("Would fail")
             .says("nothing was written");
     }
+    place
+        .sh("echo n | perito seal --share all")
+        .exits(1)
+        .says("a cent short");
     assert_eq!(place.ledger(), ledger);
     place
         .sh(&format!(
@@ -63,7 +57,9 @@ fn a_redacted_event_keeps_its_place_and_the_ledger_can_disclose_it() {
         .sh("perito seal --yes --redact 99")
         .exits(2)
         .says("#99");
-    place.sh("perito seal --yes --redact 2").exits(0);
+    place
+        .sh("perito seal --yes --share all --redact 2")
+        .exits(0);
     assert!(
         !place
             .sh(&format!("perito show -v {PACKET}"))
@@ -76,31 +72,6 @@ fn a_redacted_event_keeps_its_place_and_the_ledger_can_disclose_it() {
         place.ledger_path().display()
     );
     place.sh(&disclosed).exits(3).says("a cent short");
-}
-
-#[test]
-fn a_branch_has_what_its_session_did_before_it_and_no_other_work() {
-    let place = Workplace::new();
-    place
-        .sh("git switch -q main && git branch -qD fix")
-        .exits(0);
-    place.claude("unrelated").bash("echo on-main-by-another");
-    let mut agent = place.claude("s1");
-    agent.bash("echo for-the-first-branch; git switch -qc first");
-    agent.bash("echo on-the-first-branch; git switch -q main");
-    agent.bash("echo before-the-branch");
-    agent.bash("git switch -qc old-name");
-    agent.bash("echo under-the-old-name; git branch -m fix");
-    agent.bash("git switch -q first");
-    agent.bash("echo back-on-the-first; git switch -q fix");
-    agent.bash("echo on-the-branch");
-    let text = published(&place);
-    for own in ["before-the-branch", "under-the-old-name", "on-the-branch"] {
-        assert!(text.contains(own), "{own} is not in {text}");
-    }
-    for other in ["on-main-by-another", "first-branch", "back-on-the-first"] {
-        assert!(!text.contains(other), "{other} is in {text}");
-    }
 }
 
 #[test]
@@ -120,7 +91,7 @@ fn work_that_ended_on_the_base_belongs_to_the_branch_that_commits_it() {
     place
         .seal_and_verify("--require tested --require proven")
         .exits(0);
-    assert!(!published(&place).contains("Only talked"));
+    assert!(!place.published("--share all").contains("Only talked"));
 }
 
 #[test]
@@ -128,7 +99,7 @@ fn the_changes_are_those_that_git_would_commit() {
     let place = Workplace::new();
     let changes = r"git config core.autocrlf true; printf 'a\r\nb\r\n' > crlf.txt; echo x > 'año nuevo.sh'; chmod +x año*; ln -s refund.py link
         git mv .gitignore ignore-me; echo committed > early.txt; git add early.txt; git commit -qm Early early.txt
-        echo gone > gone.txt; git add gone.txt; git commit -qm Gone gone.txt; rm gone.txt; chmod +x refund.py";
+        echo gone > gone.txt; git add gone.txt; git commit -qm Gone gone.txt; rm gone.txt; chmod +x refund.py; git add -N .";
     place.sh(changes).exits(0);
     place.sh(&format!("perito run -- {TESTS}")).exits(1);
     let seal = last_seal(&place);

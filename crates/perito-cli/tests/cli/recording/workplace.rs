@@ -191,9 +191,33 @@ impl Workplace {
             .collect()
     }
 
-    /// Seals the branch `fix`, and verifies its packet with these further flags.
+    /// Seals the branch `fix` with these flags, and returns the signed statement.
+    #[track_caller]
+    pub fn published(&self, flags: &str) -> String {
+        self.sh(&format!("perito seal --yes {flags}")).exits(0);
+        self.sh(&format!("perito extract {PACKET} statement"))
+            .stdout
+    }
+
+    /// The number of the first event that has these words.
+    #[track_caller]
+    pub fn seq_of(&self, words: &str) -> usize {
+        self.ledger()
+            .lines()
+            .position(|line| line.contains(words))
+            .unwrap()
+    }
+
+    /// Seals the branch `fix`, and verifies its packet with these further flags. The story is shared
+    /// only if they require it.
     pub fn seal_and_verify(&self, flags: &str) -> Ran {
-        self.sh("perito seal --yes").exits(0);
+        let share: &str = if flags.contains("complete") {
+            "all"
+        } else {
+            "facts"
+        };
+        self.sh(&format!("perito seal --yes --share {share}"))
+            .exits(0);
         self.sh(&format!(
             "perito verify --allowed-signers .perito/allowed_signers {PACKET} {flags}"
         ))

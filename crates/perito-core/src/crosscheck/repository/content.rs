@@ -10,7 +10,7 @@ use perito_encoding::text::list_some;
 use super::host::{Repository, RepositoryError};
 use super::range::Range;
 use super::recorded::{RecordedSnapshot, is_evidence_or_viewer};
-use crate::crosscheck::work_tree::{ChangeSet, FileChange, RecordedContent};
+use crate::crosscheck::work_tree::{FileChange, RecordedContent, SealedChanges};
 
 /// How a path on the branch differs from what the evidence records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +23,8 @@ pub(crate) enum Mismatch {
     BaseChanged,
     /// The evidence changes it, and the branch does not.
     NotCommitted,
+    /// The evidence has untracked files, and they are not the branch's other new files.
+    Untracked,
 }
 
 /// The paths in which a branch differs from what the evidence records.
@@ -58,19 +60,18 @@ impl Mismatch {
             Self::BaseChanged => format!(
                 "The base has also changed {paths}, so the evidence is of another change, and the merged code was never tested."
             ),
+            Self::Untracked if paths.is_empty() => {
+                "The work tree had untracked files, which are not committed on the branch."
+                    .to_owned()
+            }
+            Self::Untracked => format!(
+                "The work tree's untracked files were not the branch's other new files: {paths}."
+            ),
             Self::NotCommitted => format!(
                 "The evidence records a change to {paths}, which is not committed on the branch."
             ),
         }
     }
-}
-
-/// Python writes these caches whenever it runs, and they add nothing to the sources beside them. Not
-/// every project has git ignore them.
-fn is_new_cache_file(change: &FileChange) -> bool {
-    let is_bytecode =
-        change.path.ends_with(".pyc") && change.path.rsplit('/').nth(1) == Some("__pycache__");
-    is_bytecode && change.base_oid.is_empty()
 }
 
 /// A branch's change, ready to be compared with evidence.
@@ -96,7 +97,11 @@ impl BranchContent<'_> {
         let mut differences =
             self.compare(&content.sealed, true, &|change| self.needs_evidence(change))?;
         // A file that appeared after a check had passed, such as that check's report, need not be committed.
-        if differences.0.contains_key(&Mismatch::NotCommitted) {
+        let may_have_appeared = [Mismatch::NotCommitted, Mismatch::Untracked];
+        if may_have_appeared
+            .iter()
+            .any(|kind| differences.0.contains_key(kind))
+        {
             for run in &content.runs {
                 if run.has_passed()
                     && let Some(tested) = content
@@ -104,7 +109,9 @@ impl BranchContent<'_> {
                         .and_then(|index| content.tested.get(index))
                     && self.against_tested(&tested.set)?.is_empty()
                 {
-                    differences.0.remove(&Mismatch::NotCommitted);
+                    differences
+                        .0
+                        .retain(|kind, _| !may_have_appeared.contains(kind));
                     break;
                 }
             }
@@ -114,7 +121,7 @@ impl BranchContent<'_> {
 
     /// How the branch differs from a work tree that a check ran on. What the files held before does not
     /// matter to a check, so a branch that is stacked on another one matches too.
-    pub fn against_tested(&self, tested: &ChangeSet) -> Result<Differences, RepositoryError> {
+    pub fn against_tested(&self, tested: &SealedChanges) -> Result<Differences, RepositoryError> {
         self.compare(tested, false, &|change| {
             !is_evidence_or_viewer(&change.path) && !(self.is_exempt)(&change.path)
         })
@@ -122,7 +129,7 @@ impl BranchContent<'_> {
 
     fn compare(
         &self,
-        recorded: &ChangeSet,
+        recorded: &SealedChanges,
         needs_same_base: bool,
         counts: &dyn Fn(&FileChange) -> bool,
     ) -> Result<Differences, RepositoryError> {
@@ -132,9 +139,14 @@ impl BranchContent<'_> {
             .iter()
             .map(|change| (change.path.as_str(), change))
             .collect();
+        let mut other_new_files: Vec<&FileChange> = Vec::new();
         for change in self.range.changes().filter(|change| counts(change)) {
             let Some(recorded) = by_path.get(change.path.as_str()) else {
-                differences.add(Mismatch::Unrecorded, &change.path);
+                if change.base_oid.is_empty() {
+                    other_new_files.push(change);
+                } else {
+                    differences.add(Mismatch::Unrecorded, &change.path);
+                }
                 continue;
             };
             let is_same = recorded.oid == change.oid && recorded.mode == change.mode;
@@ -145,8 +157,20 @@ impl BranchContent<'_> {
                 differences.add(Mismatch::Changed, &change.path);
             }
         }
+        match &recorded.untracked {
+            Some(untracked) if untracked.are(&other_new_files) => {}
+            Some(untracked) if untracked.count > 0 => {
+                let paths = other_new_files.iter().map(|file| file.path.clone());
+                differences.0.insert(Mismatch::Untracked, paths.collect());
+            }
+            _ => {
+                for file in other_new_files {
+                    differences.add(Mismatch::Unrecorded, &file.path);
+                }
+            }
+        }
         for recorded in recorded.changes.iter().filter(|change| counts(change)) {
-            if self.range.change(&recorded.path).is_some() || is_new_cache_file(recorded) {
+            if self.range.change(&recorded.path).is_some() || recorded.is_new_cache_file() {
                 continue;
             }
             // The base may have taken in the same change since.

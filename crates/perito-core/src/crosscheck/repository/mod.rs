@@ -22,5 +22,4 @@ pub(crate) use self::recorded::{
 };
 pub use perito_encoding::git_path::path_from_bytes;
 
-#[cfg(feature = "gate")]
-pub(crate) use self::recorded::is_evidence_file;
+pub use self::recorded::is_evidence_file;

@@ -97,8 +97,7 @@ impl EvidenceFolder {
 }
 
 /// Whether a path is one at which some producer commits its evidence.
-#[cfg(feature = "gate")]
-pub(crate) fn is_evidence_file(path: &str) -> bool {
+pub fn is_evidence_file(path: &str) -> bool {
     EvidenceFolder::ALL
         .iter()
         .any(|folder| folder.has_evidence(path))

@@ -11,6 +11,7 @@ use crate::verify::evidence::{self, Evidence};
 use crate::verify::files::{Files, GivenFile, ReadError};
 use crate::verify::options::{Input, Receiver};
 use crate::work::any::AnyWork;
+use crate::work::session::Session;
 use crate::work::session::chain::Chain;
 
 #[derive(Default)]
@@ -50,12 +51,12 @@ impl Chains {
     }
 
     /// The numbers of the files that may share an event with this chain.
-    pub fn related_to(&self, chain: &Chain) -> BTreeSet<usize> {
+    pub fn related_to(&self, session: &Session) -> BTreeSet<usize> {
         let mut related = BTreeSet::new();
         if self.events.is_empty() {
             return related;
         }
-        for hash in chain.hash_prefixes() {
+        for hash in session.hash_prefixes() {
             let start = self.events.partition_point(|(other, _)| *other < hash);
             let same = self
                 .events

@@ -167,7 +167,7 @@ impl<'a> ComparedFiles<'a> {
         let mut pieces_by_file: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for (position, piece) in pieces.iter().enumerate() {
             if let Some(AnyWork::Testigo(session)) = &piece.work {
-                for number in self.chains.related_to(session.chain()) {
+                for number in self.chains.related_to(session) {
                     pieces_by_file.entry(number).or_default().push(position);
                 }
             }

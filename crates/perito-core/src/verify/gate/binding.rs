@@ -65,6 +65,9 @@ pub(super) fn bind<'a>(
             Mismatch::NotCommitted => format!(
                 "Commit it. Or else remove it or have git ignore it, and test without it. {test_again}"
             ),
+            Mismatch::Untracked => format!(
+                "`perito status` names them. Commit them all. Or else remove those that do not belong or have git ignore them, and test without them. {test_again}"
+            ),
             _ => test_again.to_owned(),
         };
         reasons.push(Reason::new(UnmetCode::Base, mismatch.describe(paths), remedy).about(paths));

@@ -1,5 +1,6 @@
 //! The findings of a branch: those in its evidence and those in its diff, as the policy rates them.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use perito_encoding::{limits, text};
@@ -51,9 +52,17 @@ pub(super) fn collect(
         recorded.extend(own.findings);
         cannot_tell.extend(piece.report.gate.cannot_tell.iter().cloned());
     }
+    // The base's tests are read only if a rule asks for them. If git fails then, the diff was not judged.
+    let failure: OnceCell<RepositoryError> = OnceCell::new();
     let in_diff = review_diff(&files, &failures, &|| {
-        test_sources(branch).unwrap_or_default()
+        test_sources(branch).unwrap_or_else(|error| {
+            failure.get_or_init(|| error);
+            Vec::new()
+        })
     });
+    if let Some(error) = failure.into_inner() {
+        return Err(error);
+    }
     cannot_tell.extend(in_diff.cannot_tell);
 
     let mut findings = in_diff.findings;

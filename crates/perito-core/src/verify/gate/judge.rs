@@ -227,11 +227,13 @@ impl BranchGate<'_> {
         for piece in pieces {
             for condition in &piece.report.gate.unmet {
                 let message = format!("{}: {}", piece.report.file, condition.message);
-                unmet.push(Reason::new(
-                    condition.code,
-                    message,
-                    "Mend that, and commit new evidence in place of this file.",
-                ));
+                let remedy: &str = match condition.code {
+                    UnmetCode::Complete | UnmetCode::Continuous if piece.content.is_some() => {
+                        "Run `perito seal --share all`, and commit the packet."
+                    }
+                    _ => "Mend that, and commit new evidence in place of this file.",
+                };
+                unmet.push(Reason::new(condition.code, message, remedy));
             }
         }
         let test_again = self.test_again(pieces);

@@ -137,6 +137,8 @@ impl ProjectPolicy {
     /// Where the signer list is, from the top of the work tree.
     pub const SIGNERS_PATH: &str = ".perito/allowed_signers";
 
+    /// Where git's attributes for Perito's own files are, from the top of the work tree.
+    pub const ATTRIBUTES_PATH: &str = ".perito/.gitattributes";
     /// The default policy, as a file with comments.
     pub const DEFAULT_TEXT: &str = r#"# What `perito gate` asks of a branch. The gate reads this file from the base, never from the branch.
 version = 1
@@ -228,9 +230,9 @@ exempt = ["**/*.md"]
         !is_instructions && !Self::is_policy_or_signers(path) && self.exempt.is_match(path)
     }
 
-    /// Whether a path is the policy or the signer list.
+    /// Whether a path is the policy, the signer list or their attributes.
     pub fn is_policy_or_signers(path: &str) -> bool {
-        path == Self::PATH || path == Self::SIGNERS_PATH
+        [Self::PATH, Self::SIGNERS_PATH, Self::ATTRIBUTES_PATH].contains(&path)
     }
 }
 

@@ -189,6 +189,7 @@ fn describe_stale(run: &Run, differences: &Differences) -> (String, Vec<String>)
             Mismatch::BaseChanged => format!(
                 " The base's changes were since merged into {names}, and that code was never tested."
             ),
+            Mismatch::Untracked => " It ran with untracked files that are not all committed. `perito status` names them.".to_owned(),
             Mismatch::NotCommitted => {
                 format!(" It ran with a change to {names}, which is not committed.")
             }

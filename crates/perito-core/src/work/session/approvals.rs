@@ -25,6 +25,14 @@ pub(crate) struct Approvals {
 }
 
 impl Approvals {
+    /// For Perito's own recorder, which cannot see an approval.
+    pub fn none_of(actions: usize) -> Self {
+        Self {
+            unapproved: actions,
+            ..Self::default()
+        }
+    }
+
     /// Counts the action's approval, and reports it if it ran after a denial. Returns whether it ran.
     pub fn judge(
         &mut self,

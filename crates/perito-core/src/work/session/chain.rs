@@ -89,23 +89,41 @@ impl Chain {
         Self::new(Source::Transcript(transcript), 0, events)
     }
 
-    /// Lines from anywhere in a ledger. Their hashes and links are not checked.
+    /// Lines from anywhere in a ledger, numbered from 0. Their hashes and links are not checked.
     pub fn of_lines(lines: &[&str]) -> Self {
+        Self::of_record(
+            (0..)
+                .zip(lines)
+                .map(|(seq, line)| (seq, *line, Assurance::Transcript))
+                .collect(),
+        )
+    }
+
+    /// Some of a ledger's lines, with their numbers and in order. The events between them are stubs.
+    pub(super) fn of_record(lines: Vec<(u64, &str, Assurance)>) -> Self {
+        let first_seq: u64 = lines.first().map_or(0, |(seq, ..)| *seq);
         let mut text = String::new();
-        let mut events = Vec::new();
-        for line in lines {
-            events.push(Event::blank(
-                text.len()..text.len() + line.len(),
-                Assurance::Transcript,
-            ));
+        let mut events: Vec<Event> = Vec::new();
+        for (seq, line, assurance) in lines {
+            while first_seq + (events.len() as u64) < seq {
+                events.push(Event::blank(0..0, Assurance::Stub));
+            }
+            events.push(Event::blank(text.len()..text.len() + line.len(), assurance));
             text.push_str(line);
         }
-        events.par_iter_mut().zip(lines).for_each(|(event, line)| {
-            if let Ok(document) = Document::parse(line) {
-                event.summary = EventSummary::of_line(&EventFields::of(document.root()));
+        events.par_iter_mut().for_each(|event| {
+            if let Ok(document) = Document::parse(text.get(event.span.clone()).unwrap_or_default())
+            {
+                let fields = EventFields::of(document.root());
+                event.time = fields.time.as_f64();
+                event.summary = EventSummary::of_line(&fields);
             }
         });
-        Self::new(Source::Testigo(TextBuffer::new(text.into())), 0, events)
+        Self::new(
+            Source::Testigo(TextBuffer::new(text.into())),
+            first_seq,
+            events,
+        )
     }
 
     /// The typed event at a position, in a transcript.

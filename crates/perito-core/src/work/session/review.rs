@@ -30,37 +30,11 @@ pub(crate) fn review(
     let mut own_work = ChainReview::new(chain, &background_ends);
     let mut other_cases = ChainReview::new(chain, &background_ends);
     let other_threads = threads_of_other_cases(chain, header, turns);
-    for (entry, details) in turns
-        .entries
-        .iter()
-        .zip(EntryDetails::of_each(chain, &turns.entries))
-    {
-        let thread = turns.turns.get(entry.turn).map_or(0, |turn| turn.thread);
-        let location = |positions: &[usize]| Location {
-            thread,
-            turn: entry.turn,
-            places: positions
-                .iter()
-                .map(|position| chain.cite(*position))
-                .collect(),
-        };
-        let work = if other_threads.contains(&thread) {
-            &mut other_cases
-        } else {
-            &mut own_work
-        };
-        match &entry.kind {
-            EntryKind::Action(action) => {
-                work.action(action, details, &location(&action.positions()))
-            }
-            EntryKind::Single(position) => work.single(*position, details, &location(&[*position])),
-            EntryKind::Stubs(run) => {
-                for position in run.clone() {
-                    own_work.stub(position);
-                }
-            }
-        }
-    }
+    follow(
+        turns,
+        &mut own_work,
+        Some((&other_threads, &mut other_cases)),
+    );
     if let Some(header) = header {
         own_work.check_reaches_head(header);
     }
@@ -75,6 +49,56 @@ pub(crate) fn review(
         }
     }
     own_work.finish(turns)
+}
+
+/// Reviews the events of one change, which `turns` has chosen.
+pub(super) fn review_change(chain: &Chain, turns: &Turns, reviewer: Reviewer) -> Conclusions {
+    let background_ends = background::ends(chain);
+    let mut work = ChainReview {
+        reviewer,
+        ..ChainReview::new(chain, &background_ends)
+    };
+    follow(turns, &mut work, None);
+    work.finish(turns).0
+}
+
+/// Gives each entry to its review. `others` takes those of some lines of work.
+fn follow<'a>(
+    turns: &Turns,
+    own_work: &mut ChainReview<'a>,
+    mut others: Option<(&HashSet<usize>, &mut ChainReview<'a>)>,
+) {
+    let chain: &Chain = own_work.chain;
+    for (entry, details) in turns
+        .entries
+        .iter()
+        .zip(EntryDetails::of_each(chain, &turns.entries))
+    {
+        let thread = turns.turns.get(entry.turn).map_or(0, |turn| turn.thread);
+        let location = |positions: &[usize]| Location {
+            thread,
+            turn: entry.turn,
+            places: positions
+                .iter()
+                .map(|position| chain.cite(*position))
+                .collect(),
+        };
+        let work: &mut ChainReview<'a> = match &mut others {
+            Some((threads, other_cases)) if threads.contains(&thread) => other_cases,
+            _ => own_work,
+        };
+        match &entry.kind {
+            EntryKind::Action(action) => {
+                work.action(action, details, &location(&action.positions()))
+            }
+            EntryKind::Single(position) => work.single(*position, details, &location(&[*position])),
+            EntryKind::Stubs(run) => {
+                for position in run.clone() {
+                    own_work.stub(position);
+                }
+            }
+        }
+    }
 }
 
 /// The lines of work that a packet of one case held only as stubs, and that another file has disclosed.

@@ -10,15 +10,16 @@ use perito_session::testigo::payload::{self, Commit, TurnEnd};
 
 use super::approvals::Approvals;
 use super::chain::Chain;
-use super::content;
 use super::crosscheck::files::ReferencedFile;
 use super::event_summary::EventKind;
 use super::request::request_in;
+use super::sealed;
 use super::turns::Turns;
 use crate::report::story::{Actor, Assurance};
 use crate::report::{
     Check, CheckCode, Counts, Disclosed, EventRange, InstructionFile, Recorded, Rule,
 };
+use crate::seal::Seal;
 use crate::work::summary::{RequirementResults, WorkSummary};
 
 /// What the summary takes from the lines themselves, whatever the review concludes.
@@ -55,11 +56,12 @@ pub(crate) fn sum_up(
     facts: SummaryFacts<'_>,
     conclusions: Conclusions,
     approvals: Approvals,
+    seal: Option<&Seal>,
 ) -> WorkSummary {
     let (counts, disclosed) = count(chain);
     let withheld = describe_withheld(chain);
     let complete = completeness(chain, header, withheld.clone(), &conclusions.review);
-    let turns = grouping.turns.iter().filter(|turn| turn.is_turn).count();
+    let turns = grouping.count();
     let commits = facts.commits;
     let committed = if commits.is_empty() {
         String::new()
@@ -79,17 +81,21 @@ pub(crate) fn sum_up(
             .collect(),
         counts: Some(counts),
         disclosed: Some(disclosed).filter(|_| !chain.disclosed.is_empty()),
-        content: content::recorded_content(chain, conclusions.standing_runs),
+        content: seal.map(|seal| sealed::recorded_content(seal, conclusions.standing_runs)),
         review: conclusions.review,
         tests: Some(conclusions.tests),
         claims: conclusions.claims,
-        changes: all_changes(conclusions.changes, facts.changed_files),
+        changes: match seal.filter(|seal| seal.work.is_some()) {
+            Some(seal) => sealed::changes(seal, conclusions.changes),
+            None => all_changes(conclusions.changes, facts.changed_files),
+        },
         requirements: RequirementResults {
             proven: explain_missing_claims(chain, conclusions.proven),
             checks: conclusions.checks,
             tested: conclusions.tested,
             approvals: approvals.all_by_a_human(),
             complete,
+            continuous: Ok(()),
         },
         ..WorkSummary::default()
     };
@@ -98,7 +104,12 @@ pub(crate) fn sum_up(
         Some(header) => summary.note("Case", describe_case(chain, header)),
         None => summary.note("Head", describe_head(chain)),
     }
-    summary.note("Asked", describe_requests(chain));
+    let work = seal.and_then(|seal| seal.work.as_ref());
+    let asked: String = match (describe_requests(chain), work) {
+        (request, Some(work)) if request.is_empty() || work.intent.is_some() => work.purpose(),
+        (request, _) => request,
+    };
+    summary.note("Asked", asked);
     summary.note("Check runs", conclusions.runs);
     if approvals.allowed + approvals.denied > 0 {
         summary.note(
@@ -113,6 +124,18 @@ pub(crate) fn sum_up(
         "Changed",
         list_some(summary.changes.iter().map(|file| &file.path)),
     );
+    if let Some(files) = seal
+        .and_then(|seal| seal.sealed.untracked.as_ref())
+        .filter(|files| files.count > 0)
+    {
+        summary.note(
+            "Untracked",
+            format!(
+                "{}, whose names are private",
+                plural(files.count, "more file")
+            ),
+        );
+    }
     summary.note("Commits", list_some(commits));
     summary.note("Recorded", describe_times(chain));
     note_process(chain, header, facts.referenced_files, &mut summary);
@@ -136,7 +159,7 @@ fn explain_missing_claims(chain: &Chain, proven: Condition) -> Condition {
     proven
 }
 
-fn recorded(
+pub(super) fn recorded(
     chain: &Chain,
     header: Option<&StatementHeader>,
     referenced_files: &[ReferencedFile],

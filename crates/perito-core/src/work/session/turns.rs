@@ -104,14 +104,39 @@ struct Indexes {
     threads_of_cases: HashMap<Option<IdHash>, usize>,
     threads_of_terminals: HashMap<IdHash, usize>,
     last_call_stub: Option<usize>,
+    is_one_case: bool,
 }
 
 impl Turns {
     pub fn of(chain: &Chain) -> Self {
+        Self::group(chain, &|_| true, Indexes::default())
+    }
+
+    /// The events at the positions that are wanted, as one line of work. A change may be made under
+    /// several branch names and in several sessions, and each bears on the others.
+    pub fn of_change(chain: &Chain, is_wanted: &dyn Fn(usize) -> bool) -> Self {
+        Self::group(
+            chain,
+            is_wanted,
+            Indexes {
+                is_one_case: true,
+                ..Indexes::default()
+            },
+        )
+    }
+
+    /// How many turns there are, without the stretches between them.
+    pub fn count(&self) -> usize {
+        self.turns.iter().filter(|turn| turn.is_turn).count()
+    }
+
+    fn group(chain: &Chain, is_wanted: &dyn Fn(usize) -> bool, mut indexes: Indexes) -> Self {
         let mut grouping = Self::default();
-        let mut indexes = Indexes::default();
         let mut current_turn: Option<usize> = None;
         for (position, event) in chain.events.iter().enumerate() {
+            if !is_wanted(position) {
+                continue;
+            }
             let summary = &event.summary;
             let is_stub = event.assurance == Assurance::Stub;
             let turn = match current_turn {
@@ -153,12 +178,13 @@ impl Turns {
     }
 
     fn turn_of(&mut self, summary: &EventSummary, position: usize, indexes: &mut Indexes) -> usize {
-        let key = (summary.case, summary.turn);
+        let case: Option<IdHash> = summary.case.filter(|_| !indexes.is_one_case);
+        let key = (case, summary.turn);
         // Without turn ids, a prompt starts a turn and other events join the group just before them.
         let continues = |turn: &usize| {
             summary.turn.is_some()
                 || (summary.kind != EventKind::Prompt
-                    && indexes.last_turns.get(&summary.case) == Some(turn))
+                    && indexes.last_turns.get(&case) == Some(turn))
         };
         if let Some(turn) = indexes.turns.get(&key).copied().filter(continues) {
             return turn;
@@ -169,13 +195,13 @@ impl Turns {
             .and_then(|terminal| indexes.threads_of_terminals.get(&terminal).copied());
         let thread = *indexes
             .threads_of_cases
-            .entry(summary.case)
+            .entry(case)
             .or_insert(of_terminal.unwrap_or(index));
         if let Some(terminal) = summary.terminal {
             indexes.threads_of_terminals.insert(terminal, thread);
         }
         indexes.turns.insert(key, index);
-        indexes.last_turns.insert(summary.case, index);
+        indexes.last_turns.insert(case, index);
         let is_turn =
             summary.turn.is_some() || (summary.kind == EventKind::Prompt && summary.case.is_some());
         self.turns.push(Turn {

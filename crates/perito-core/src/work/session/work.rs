@@ -10,14 +10,16 @@ use perito_evidence::formats::testigo::link::Link;
 use perito_evidence::formats::testigo::statement::StatementHeader;
 use perito_review::NotMet;
 
-use super::chain::{Chain, Source};
+use super::approvals::Approvals;
+use super::chain::{Chain, Event, Source};
 use super::crosscheck::files::ReferencedFiles;
 use super::crosscheck::{commits, head, ledger};
 use super::turns::Turns;
-use super::{review, story, summary};
-use crate::crosscheck::repository::RecordedChanges;
+use super::{record, review, sealed, sealed_story, story, summary};
+use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
 use crate::report::story::{Assurance, Outline};
 use crate::report::{Check, Finding};
+use crate::seal::{Seal, SealedWork};
 use crate::work::summary::{Work, WorkSummary};
 
 /// What every report on a transcript says.
@@ -37,6 +39,9 @@ pub(crate) struct Session {
     /// `None` for a raw ledger.
     header: Option<StatementHeader>,
     chain: Chain,
+    seal: OnceLock<Option<Seal>>,
+    /// For a packet of facts: its private record, once another file has disclosed that.
+    record: Option<Chain>,
     /// Built on first use, and again after another file has disclosed events.
     referenced_files: OnceLock<ReferencedFiles>,
 }
@@ -46,12 +51,39 @@ impl Session {
         Self {
             header,
             chain,
+            seal: OnceLock::new(),
+            record: None,
             referenced_files: OnceLock::new(),
         }
     }
 
-    pub fn chain(&self) -> &Chain {
-        &self.chain
+    /// The start of every hash by which another copy of its events can be found.
+    pub fn hash_prefixes(&self) -> impl Iterator<Item = u64> {
+        let of_record: Option<u64> = self
+            .private_work()
+            .map(|work| work.record.last_hash.prefix());
+        self.chain.hash_prefixes().chain(of_record)
+    }
+
+    /// For a packet from Perito's recorder.
+    pub fn seal(&self) -> Option<&Seal> {
+        self.seal
+            .get_or_init(|| sealed::read_seal(&self.chain))
+            .as_ref()
+    }
+
+    fn sealed_work(&self) -> Option<&SealedWork> {
+        self.seal().filter(|_| self.header.is_some())?.work.as_ref()
+    }
+
+    /// The work of a packet of facts, whose only event is its seal.
+    fn private_work(&self) -> Option<&SealedWork> {
+        self.sealed_work().filter(|_| self.chain.events.len() == 1)
+    }
+
+    /// The fullest record of the work that is at hand.
+    fn events(&self) -> &Chain {
+        self.record.as_ref().unwrap_or(&self.chain)
     }
 
     pub fn into_chain(self) -> Chain {
@@ -78,6 +110,19 @@ impl Session {
 
     /// Compares the chain with another of the same ledger, and takes the events that it discloses.
     pub fn compare_chain(&mut self, other: &Chain) -> Comparison {
+        if let Some(work) = self.private_work() {
+            let (comparison, record) = record::disclose(&work.record, &self.chain.line(0), other);
+            let shown = |chain: &Option<Chain>| {
+                chain
+                    .as_ref()
+                    .map(|chain| chain.positions(Event::is_proven).count())
+            };
+            if shown(&record) > shown(&self.record) {
+                self.record = record;
+                self.referenced_files.take();
+            }
+            return comparison;
+        }
         let head = self.header.as_ref().and_then(StatementHeader::head);
         let disclosed_before = self.chain.disclosed.len();
         let comparison = ledger::compare(&mut self.chain, head, other);
@@ -110,9 +155,12 @@ impl Session {
     }
 
     /// For a packet: the number and hash of the event before its first, of its own events, and of
-    /// its ledger's head. `None` for a raw ledger.
+    /// its ledger's head. `None` for a raw ledger, and for a packet of facts.
     pub fn event_hashes(&self) -> Option<Vec<(u64, Digest)>> {
-        let header = self.header.as_ref()?;
+        let header = self
+            .header
+            .as_ref()
+            .filter(|_| self.private_work().is_none())?;
         let mut hashes = Vec::new();
         for (seq, event) in (self.chain.first_seq..).zip(&self.chain.events) {
             let links = event.links?;
@@ -137,23 +185,38 @@ impl Session {
     }
 
     fn referenced_files(&self) -> &ReferencedFiles {
-        self.referenced_files
-            .get_or_init(|| ReferencedFiles::of(&self.chain, self.header.as_ref()))
+        self.referenced_files.get_or_init(|| {
+            ReferencedFiles::of(self.events(), self.header.as_ref(), self.sealed_work())
+        })
     }
 }
 
 impl Work for Session {
     fn summarise(&self) -> WorkSummary {
         let header = self.header.as_ref();
-        let group_and_review = || {
-            let turns = Turns::of(&self.chain);
-            (review::review(&self.chain, header, &turns), turns)
+        let chain: &Chain = self.events();
+        let group_and_review = || match self.sealed_work() {
+            Some(work) => {
+                let (conclusions, turns) = sealed::review(chain, work);
+                (
+                    (conclusions, Approvals::none_of(work.process.actions)),
+                    turns,
+                )
+            }
+            None => {
+                let turns = Turns::of(chain);
+                (review::review(chain, header, &turns), turns)
+            }
         };
         let (((conclusions, approvals), turns), facts) = rayon::join(group_and_review, || {
-            summary::SummaryFacts::of(&self.chain, &self.referenced_files().all)
+            summary::SummaryFacts::of(chain, &self.referenced_files().all)
         });
+        let seal: Option<&Seal> = self.seal().filter(|_| header.is_some());
         let mut summary =
-            summary::sum_up(&self.chain, header, &turns, facts, conclusions, approvals);
+            summary::sum_up(chain, header, &turns, facts, conclusions, approvals, seal);
+        if let Some(work) = self.private_work() {
+            sealed::describe_private_work(&mut summary, work, self.record.as_ref());
+        }
         if let Source::Transcript(_) = self.chain.source {
             summary.integrity_note = UNSIGNED.to_owned();
             summary.counts = None;
@@ -163,7 +226,10 @@ impl Work for Session {
     }
 
     fn into_outline(self) -> Outline {
-        story::outline(self.chain)
+        if let (Some(seal), Some(work), None) = (self.seal(), self.private_work(), &self.record) {
+            return sealed_story::outline(seal, work);
+        }
+        story::outline(self.record.unwrap_or(self.chain))
     }
 
     fn changes(&self) -> RecordedChanges {
@@ -171,6 +237,17 @@ impl Work for Session {
             .header
             .as_ref()
             .and_then(|header| header.git_commit.as_deref());
-        commits::recorded_changes(&self.chain, subject)
+        let mut changes: RecordedChanges = commits::recorded_changes(&self.chain, subject);
+        if let Some(work) = self.private_work() {
+            let ids = work.process.commits.iter().cloned();
+            changes.commits = ids
+                .map(|id| RecordedCommit {
+                    id,
+                    ..RecordedCommit::default()
+                })
+                .collect();
+            changes.chain = None;
+        }
+        changes
     }
 }

@@ -6,7 +6,7 @@
 
 mod and_or;
 mod exits;
-mod simple_command;
+pub(super) mod simple_command;
 mod status_echo;
 
 use std::collections::{HashMap, HashSet};

@@ -6,6 +6,7 @@ use perito_encoding::text::clip;
 
 use super::Walk;
 use crate::effect::{CheckCall, Declaration, Effect};
+use crate::facts::without_values;
 use crate::rules::hook_bypassed::skips_hooks;
 use crate::runners::{self, CheckCommand, Recognised};
 use crate::shell::files::Command;
@@ -22,6 +23,8 @@ struct ToolRun<'a> {
     invocation: &'a Invocation<'a>,
     folder: String,
     text: String,
+    /// Its words before any variable was filled in.
+    typed_words: &'a [String],
     /// The commands of the policy's that it is a run of.
     declared: Vec<&'a DeclaredCommand>,
     /// Whether Perito would know it as a check without the policy.
@@ -115,6 +118,7 @@ impl Walk<'_> {
             Some(invocation) => self.invoke(
                 invocation,
                 &words,
+                &command.words,
                 here_document.as_deref().or(piped_text),
                 shell,
                 &visibility,
@@ -134,6 +138,7 @@ impl Walk<'_> {
         &mut self,
         invocation: Invocation<'_>,
         words: &[String],
+        typed_words: &[String],
         input: Option<&str>,
         shell: &mut Shell,
         visibility: &Visibility,
@@ -178,6 +183,7 @@ impl Walk<'_> {
                     invocation: &invocation,
                     folder,
                     text,
+                    typed_words,
                     declared,
                     is_known_check,
                 };
@@ -213,6 +219,7 @@ impl Walk<'_> {
             invocation,
             folder,
             text,
+            typed_words,
             declared,
             is_known_check,
         } = run;
@@ -260,6 +267,7 @@ impl Walk<'_> {
                 folder,
                 declared: declarations.collect(),
                 text: text.clone(),
+                text_without_values: clip(&without_values(typed_words), TEXT_LENGTH).into_owned(),
                 visibility: visibility.clone(),
                 separators: Vec::new(),
                 section: self.separators.len(),
@@ -462,7 +470,7 @@ fn asks_for_git_top(command: &SimpleCommand) -> bool {
 }
 
 /// The words as they would be typed, with quotes round those that need them.
-fn join_words(words: &[String]) -> String {
+pub(crate) fn join_words(words: &[String]) -> String {
     let mut text = String::new();
     for word in words.iter().take(TEXT_LENGTH) {
         if !text.is_empty() {

@@ -10,6 +10,7 @@ use perito_evidence::formats::testigo::statement::StatementHeader;
 use perito_session::testigo::payload::{FileReference, Prompt};
 
 use crate::report::story::Assurance;
+use crate::seal::SealedWork;
 use crate::work::session::chain::Chain;
 use crate::work::session::event_summary::EventKind;
 
@@ -57,8 +58,15 @@ pub(crate) struct ReferencedFiles {
 }
 
 impl ReferencedFiles {
-    pub fn of(chain: &Chain, header: Option<&StatementHeader>) -> Self {
+    pub fn of(chain: &Chain, header: Option<&StatementHeader>, work: Option<&SealedWork>) -> Self {
         let mut all = gather(chain, header);
+        for file in work.iter().flat_map(|work| &work.process.instructions) {
+            all.push(ReferencedFile::instructions(
+                file.name.clone(),
+                file.sha256,
+                "the seal".into(),
+            ));
+        }
         let mut seen = HashSet::new();
         all.retain(|file| seen.insert((file.name.clone(), file.digest)));
         let mut by_digest = HashMap::new();
