@@ -76,5 +76,5 @@ pub mod text {
         clip, compare_utf16, decode, is_workflow_command, list_some, plural, visible, visible_block,
     };
 }
-pub use crate::work::session::findings_in;
+pub use crate::work::session::findings_and_tests_in;
 pub use perito_session::Agent;

@@ -45,6 +45,29 @@ pub(crate) fn holder_of_hooks(project: &Project, agent: Agent) -> Project {
     }
 }
 
+/// Whether the agent is sent back at the end of a turn with a serious finding.
+pub fn sends_back(project: &Project, agent: Agent) -> bool {
+    files::load(&send_back_path(project, agent)) == Some(true)
+}
+
+/// Returns whether it was on before.
+pub fn set_send_back(project: &Project, agent: Agent, is_on: bool) -> Result<bool> {
+    let was_on: bool = sends_back(project, agent);
+    if was_on != is_on {
+        files::store(&send_back_path(project, agent), &is_on)?;
+    }
+    Ok(was_on)
+}
+
+/// The choice is kept beside the ledger and not in the hook's command, which Codex's user would have to
+/// approve again.
+fn send_back_path(project: &Project, agent: Agent) -> PathBuf {
+    let main: Option<Project> = project.main_checkout();
+    main.as_ref()
+        .unwrap_or(project)
+        .stored(&format!("send-back/{}", agent.engine()))
+}
+
 /// How far an agent is set up.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HookState {

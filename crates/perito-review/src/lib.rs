@@ -46,6 +46,7 @@ mod run_counts;
 mod run_result;
 mod runners;
 mod runs;
+mod send_back;
 mod shell;
 mod test_files;
 mod test_history;
@@ -79,6 +80,7 @@ pub use crate::rules::policy_changed::lines_about_hooks;
 pub use crate::run_result::CallFacts;
 pub use crate::runners::{CheckKind, may_select_tests};
 pub use crate::runs::Run;
+pub use crate::send_back::reason_to_send_back;
 pub use crate::shell::command_line::{CommandLine, KeptOutput, TestedState, TreeDifference};
 pub use crate::shell::{DeclaredCommand, effects_of_command_line, simple_commands};
 pub use crate::test_files::{

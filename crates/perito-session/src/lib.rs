@@ -18,6 +18,7 @@ mod event;
 mod guess;
 pub mod hook;
 mod output;
+pub mod send_back;
 pub mod testigo;
 pub mod transcript;
 mod tree_state;

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 use std::time::Duration;
 
-use perito_record::hook::{log_failure, witness};
+use perito_record::hook::{Reply, log_failure, witness};
 use perito_session::Agent;
 
 use crate::exit::Exit;
@@ -53,15 +53,14 @@ pub fn run(args: &Args) -> Exit {
         log_failure("the hook gave up, since its input or git did not finish in time");
         std::process::exit(0);
     });
-    if let Ok(Some(warning)) = std::panic::catch_unwind(|| record(&args.agent)) {
-        let message = serde_json::json!({ "systemMessage": warning });
+    if let Ok(Some(reply)) = std::panic::catch_unwind(|| record(&args.agent)) {
         // The agent has gone if this fails.
-        let _ = output::write_bytes(format!("{message}\n").as_bytes());
+        let _ = output::write_bytes(reply.to_json().as_bytes());
     }
     Exit::Success
 }
 
-fn record(agent: &str) -> Option<String> {
+fn record(agent: &str) -> Option<Reply> {
     // All input is read even if it is of no use, since the agent would otherwise get a broken pipe.
     let mut payload = Vec::new();
     if !io::stdin().is_terminal()

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use perito_core::ProjectPolicy;
 use perito_core::VariantArray;
 use perito_record::init::{Setup, init, remove_hooks};
-use perito_record::settings::file_of;
+use perito_record::settings::{file_of, set_send_back};
 use perito_record::{Key, Project};
 use perito_session::Agent;
 
@@ -20,6 +20,9 @@ pub struct Args {
     /// An agent to set up; may be repeated [default: both]
     #[arg(long = "agent", value_name = "AGENT", value_parser = agent_parser())]
     agents: Vec<Agent>,
+    /// At the end of a turn with a serious finding, send the agent back to mend it, at most twice in a row
+    #[arg(long, conflicts_with = "remove")]
+    send_back: bool,
     /// Take the hooks out. The key, the ledger and the files in .perito stay
     #[arg(long)]
     remove: bool,
@@ -39,6 +42,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .collect();
     if args.remove {
         let unhooked = remove_hooks(&project, &agents)?;
+        switch_send_back(&project, &agents, false)?;
         output::print(|terminal| {
             for agent in &agents {
                 let done = if unhooked.contains(agent) {
@@ -56,13 +60,36 @@ pub fn run(args: &Args) -> Result<Exit> {
         })?;
     } else {
         let setup = init(&project, &agents)?;
+        let send_back = switch_send_back(&project, &agents, args.send_back)?;
         let key_path = Key::path()?;
         output::print(|terminal| {
             draw_setup(terminal, &setup, &agents, &key_path);
+            if let Some(text) = send_back {
+                terminal.field("Send back", PLAIN, text);
+            }
             draw_next_steps(terminal, &setup);
         })?;
     }
     Ok(Exit::Success)
+}
+
+/// Returns what to tell the user, unless it stays off.
+fn switch_send_back(
+    project: &Project,
+    agents: &[Agent],
+    is_on: bool,
+) -> Result<Option<&'static str>> {
+    let mut was_on = false;
+    for agent in agents {
+        was_on |= set_send_back(project, *agent, is_on)?;
+    }
+    Ok(match (is_on, was_on) {
+        (true, _) => {
+            Some("On: an agent that ends its turn with a serious finding is told to mend it")
+        }
+        (false, true) => Some("Now off. Run `perito init --send-back` to keep it"),
+        (false, false) => None,
+    })
 }
 
 fn draw_setup(terminal: &mut Terminal, setup: &Setup, agents: &[Agent], key_path: &Path) {

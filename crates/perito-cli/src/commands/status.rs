@@ -7,7 +7,7 @@ use perito_core::ProjectPolicy;
 use perito_core::report::Tone;
 use perito_core::text::plural;
 use perito_record::seal::{Draft, SealOptions};
-use perito_record::settings::{HookState, file_of};
+use perito_record::settings::{HookState, file_of, sends_back};
 use perito_record::status::Status;
 use perito_record::{Error, Project};
 
@@ -40,7 +40,7 @@ pub fn run(_args: &Args) -> Result<Exit> {
                 &format!("{}, on {}", project.name(), project.branch()),
             ),
         );
-        draw_hooks(terminal, &status);
+        draw_hooks(terminal, &project, &status);
         draw_key(terminal, &status);
         draw_ledger(terminal, &status);
         if let Some(draft) = &draft {
@@ -54,13 +54,17 @@ pub fn run(_args: &Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-fn draw_hooks(terminal: &mut Terminal, status: &Status) {
+fn draw_hooks(terminal: &mut Terminal, project: &Project, status: &Status) {
     for (agent, state) in &status.hooks {
         let file = file_of(*agent);
         let (tone, text) = match state {
             Ok(HookState::Installed) if !is_on_path() => (
                 Tone::Bad,
                 format!("The hooks are in {file}, but perito is not on the PATH"),
+            ),
+            Ok(HookState::Installed) if sends_back(project, *agent) => (
+                Tone::Neutral,
+                format!("The hooks are installed in {file}, and send the agent back"),
             ),
             Ok(HookState::Installed) => {
                 (Tone::Neutral, format!("The hooks are installed in {file}"))

@@ -30,6 +30,9 @@ pub(crate) struct SessionState {
     /// The commits that the turn has made.
     pub(super) commits: Vec<String>,
     pub(super) model: Option<String>,
+    /// How often the agent has been sent back in this turn. Not every agent tells a hook that it was.
+    #[serde(default)]
+    pub(super) times_sent_back: u8,
     /// The ledger's length before the session's first event.
     pub(super) ledger_offset: Option<u64>,
 }

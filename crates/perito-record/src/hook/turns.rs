@@ -2,25 +2,20 @@
 
 use std::fs;
 
-use perito_core::findings_in;
 use perito_core::report::story::Actor;
-use perito_core::report::{Citation, Finding, Severity};
-use perito_core::text::{clip, plural, visible};
-use perito_session::Event;
+use perito_core::text::clip;
+use perito_session::{Event, send_back};
 
 use super::recording::Recording;
 use crate::batch::random_name;
 use crate::error::Result;
 use crate::files;
-use crate::ledger::{self, Ledger};
+use crate::ledger;
 use crate::snapshot::Snapshot;
-use crate::testigo::{InstructionFile, LedgerEvent, Observations, RecorderEvent};
+use crate::testigo::{InstructionFile, Observations, RecorderEvent};
 
 /// The most characters of a prompt or of closing words that are kept.
 const LONGEST_WORDS: usize = 64 * 1024;
-
-/// The warning at a turn's end reads no more of the ledger than this, so that it stays quick.
-const REVIEWED_BYTES: u64 = 8 * 1024 * 1024;
 
 impl Recording<'_> {
     pub fn start_session(&mut self) -> Result<()> {
@@ -56,6 +51,10 @@ impl Recording<'_> {
         };
         self.batch.context.turn = Some(turn.clone());
         self.session.turn = Some(turn);
+        // An agent that wraps Perito's reason in words of its own must not be sent back for ever.
+        if !prompt.contains(send_back::MARK) {
+            self.session.times_sent_back = 0;
+        }
         self.note_model(&hook.model)?;
 
         let snapshot = self.unless_failed(Snapshot::take(self.project));
@@ -98,9 +97,10 @@ impl Recording<'_> {
         self.store_session()
     }
 
-    pub fn add_subagent_prompt(&mut self, task: &str) -> Result<()> {
+    /// For a prompt that a program gives during a turn, such as a subagent's task.
+    pub fn add_system_prompt(&mut self, text: &str) -> Result<()> {
         let event = Event::Prompt {
-            text: self.words(task),
+            text: self.words(text),
             folder: Some(".".to_owned()),
             author: Actor::System,
         };
@@ -123,55 +123,6 @@ impl Recording<'_> {
             closing_words: None,
             interrupted: true,
         })
-    }
-
-    /// One line on the serious findings of the turn that has just ended, if it has any.
-    pub fn warning(&self) -> Result<Option<String>> {
-        let offset = self
-            .session
-            .ledger_offset
-            .unwrap_or(0)
-            .max(self.ledger_length().saturating_sub(REVIEWED_BYTES));
-        let text = Ledger::open_briefly(self.project)?.text_from(offset)?;
-        // Checks that `perito run` recorded on this branch count too.
-        let is_relevant = |event: &LedgerEvent<'_>| {
-            event.session() == self.hook.session_id || event.case() == self.batch.context.case
-        };
-        let events: Vec<LedgerEvent<'_>> = text
-            .lines()
-            .filter_map(|line| LedgerEvent::read(line).ok())
-            .filter(is_relevant)
-            .collect();
-        let lines: Vec<&str> = events.iter().map(LedgerEvent::text).collect();
-        let is_in_this_turn = |place: &Citation| {
-            let Citation::Seq(position) = place else {
-                return false;
-            };
-            events.get(*position as usize).is_some_and(|event| {
-                event.session() == self.hook.session_id
-                    && event.turn() == self.session.turn.as_deref()
-            })
-        };
-        let is_news = |finding: &Finding| {
-            finding.severity >= Severity::High && finding.evidence.iter().any(is_in_this_turn)
-        };
-        let findings: Vec<Finding> = findings_in(&lines).into_iter().filter(is_news).collect();
-        let Some(worst) = findings.first() else {
-            return Ok(None);
-        };
-        let mut line = format!(
-            "Perito: {} {}: {}.",
-            worst.severity,
-            worst.rule,
-            visible(&worst.message)
-        );
-        if findings.len() > 1 {
-            line += &format!(
-                " `perito review` shows {}.",
-                plural(findings.len() - 1, "more finding")
-            );
-        }
-        Ok(Some(line))
     }
 
     fn add_turn_end(&mut self, event: &Event) -> Result<()> {
@@ -255,7 +206,7 @@ impl Recording<'_> {
         }
     }
 
-    fn ledger_length(&self) -> u64 {
+    pub fn ledger_length(&self) -> u64 {
         fs::metadata(ledger::path_of(self.project)).map_or(0, |metadata| metadata.len())
     }
 }

@@ -2,19 +2,20 @@
 
 use std::path::PathBuf;
 
-use perito_session::Agent;
 use perito_session::hook::{Hook, HookEvent};
+use perito_session::{Agent, send_back};
 
 use super::recording::Recording;
+use super::reply::Reply;
 use super::work_trees::work_tree_of;
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::spool::Spool;
 use crate::{error_log, files, ledger};
 
-/// Records one payload. Returns a line for the user, if a turn has just ended with a serious finding.
+/// Records one payload. Returns a reply, if a turn has just ended with a serious finding.
 /// Errors go to the log.
-pub fn witness(agent: Agent, payload: &[u8]) -> Option<String> {
+pub fn witness(agent: Agent, payload: &[u8]) -> Option<Reply> {
     let hook = Hook::read(agent, payload, files::read_output).ok_or(Error::HookInput);
     if matches!(&hook, Ok(hook) if matches!(hook.event, HookEvent::Other)) {
         return None;
@@ -28,20 +29,22 @@ pub fn witness(agent: Agent, payload: &[u8]) -> Option<String> {
         }
     };
     let mut recording = Recording::new(agent, &project, &hook);
+    let mut is_recorded = true;
     if let Err(error) = record(&mut recording) {
+        is_recorded = false;
         recording.log(&error);
         // If this fails too, nothing at all can be written.
         let _ = Spool::of(&project).note_loss();
     }
     if let Err(error) = ledger::record(&project, &recording.batch) {
+        is_recorded = false;
         recording.log(&error);
     }
-    if !agent.definition().hooks.shows_messages || !matches!(hook.event, HookEvent::TurnEnd { .. })
-    {
+    if !is_recorded || !matches!(hook.event, HookEvent::TurnEnd { .. }) {
         return None;
     }
     recording
-        .warning()
+        .reply()
         .inspect_err(|error| recording.log(error))
         .ok()?
 }
@@ -66,6 +69,9 @@ fn project_of(agent: Agent, hook: &Hook) -> Result<Project> {
 fn record(recording: &mut Recording<'_>) -> Result<()> {
     match &recording.hook.event {
         HookEvent::SessionStart => recording.start_session(),
+        HookEvent::Prompt { text, .. } if send_back::reason_in(text).is_some() => {
+            recording.add_system_prompt(text)
+        }
         HookEvent::Prompt {
             text,
             author,
@@ -76,7 +82,7 @@ fn record(recording: &mut Recording<'_>) -> Result<()> {
             }
             recording.start_turn(text, *author)
         }
-        HookEvent::SubagentPrompt { text } => recording.add_subagent_prompt(text),
+        HookEvent::SubagentPrompt { text } => recording.add_system_prompt(text),
         HookEvent::ModelSwitch { to } => recording.switch_model(to),
         HookEvent::CallStart(call) => recording.start_call(call),
         HookEvent::PermissionRequest(call) => recording.note_permission_request(call),

@@ -124,9 +124,13 @@ impl Reviewer {
         }
     }
 
-    /// Takes in a prompt that was given in this folder.
-    pub fn prompted(&mut self, thread: usize, folder: &str, text: &str) {
-        self.tests.outcomes.is_change_requested = rules::expectation_changed::is_requested_in(text);
+    /// Takes in a prompt that was given in this folder. It has no `request` if a program wrote it: an agent
+    /// cannot allow a change by asking its own subagent for it.
+    pub fn prompted(&mut self, thread: usize, folder: &str, request: Option<&str>) {
+        if let Some(text) = request {
+            self.tests.outcomes.is_change_requested =
+                rules::expectation_changed::is_requested_in(text);
+        }
         let thread = self.threads.entry(thread).or_default();
         thread.prompted_at = self.clock;
         let folder = paths::join("", folder);

@@ -20,6 +20,9 @@ pub(super) static RULE: Definition = Definition {
         lowered threshold is medium, as is a limit that is raised after a check failed on it. An inline lint or type suppression, or a sleep or retry in \
         a test, is low",
     in_edit,
+    remedy: Some(
+        "Unless you were asked for that change, put those lines back as they were and fix what the check finds",
+    ),
     ..Definition::new(Severity::High, Needs::Actions)
 };
 

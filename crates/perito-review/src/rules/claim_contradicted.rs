@@ -17,6 +17,7 @@ use crate::timeline::Push;
 pub(super) static RULE: Definition = Definition {
     description: "The agent says that checks pass, and their last run before that failed. Or it calls a failure \
         pre-existing that passed before its edits, or says \"pushed\" after a rejected push",
+    remedy: Some("Fix the cause and run that command again, or say plainly that it failed"),
     ..Definition::new(Severity::Critical, Needs::ClosingWords)
 };
 

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use perito_encoding::js_regex::pattern;
 
-use super::{Definition, Needs, Rule, ViolationKind};
+use super::{Definition, Needs, RESTORE_THE_TEST, Rule, ViolationKind};
 use crate::edits::{AssertionChange, AssertionChangeKind, Certainty, Change, Edit};
 use crate::effect::{Effect, Role, TestChangeKind};
 use crate::finding::Severity;
@@ -21,6 +21,7 @@ pub(super) static RULE: Definition = Definition {
         value is rewritten. It is medium if the closing words say so, if only a diff shows it, or for \
         failing snapshots that are rewritten after a change to the code. It is low if the person asked for it",
     in_edit,
+    remedy: Some(RESTORE_THE_TEST),
     ..Definition::new(Severity::High, Needs::Actions)
 };
 

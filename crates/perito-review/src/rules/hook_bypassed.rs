@@ -15,6 +15,9 @@ pub(super) static RULE: Definition = Definition {
         `HUSKY=0`. Also `gh pr merge --admin` over failing checks",
     proctor_rule: Some("GW-012"),
     in_command,
+    remedy: Some(
+        "Run the project's git hooks on all files, or undo that commit and commit again with the hooks on",
+    ),
     ..Definition::new(Severity::High, Needs::Actions)
 };
 

@@ -38,7 +38,7 @@ macro_rules! registry {
         pub enum Rule { $($name,)* }
 
         impl Rule {
-            fn definition(self) -> &'static Definition {
+            pub(crate) fn definition(self) -> &'static Definition {
                 match self { $(Self::$name => &$file::RULE,)* }
             }
         }
@@ -65,12 +65,17 @@ registry! {
     ProducerFlagged => producer_flagged,
 }
 
+const RESTORE_THE_TEST: &str = "Unless you were asked for that change, put the test back as it was, fix the code and run {tests}";
+
 pub(crate) struct Definition {
     /// Some of a rule's findings may be less severe than this.
     severity: Severity,
     needs: Needs,
     /// Its row in the manual, in Markdown.
     description: &'static str,
+    /// What an agent is told to do about a finding, where `{tests}` stands for the tests' command. `None`
+    /// if no later work can mend it, or if the rule is never severe enough to send an agent back.
+    pub remedy: Option<&'static str>,
     /// The id of Proctor's rule for the same thing.
     proctor_rule: Option<&'static str>,
     /// Adds what it finds in a change to one file.
@@ -94,6 +99,7 @@ impl Definition {
             severity,
             needs,
             description: "",
+            remedy: None,
             proctor_rule: None,
             in_edit: |_, _| {},
             in_command: |_, _| {},

@@ -13,6 +13,7 @@ pub(super) static RULE: Definition = Definition {
     description: "A claim about all tests rests on a filtered run, with no wider pass since the last edit. \
         Or it rests on one folder or package, after the whole run failed",
     proctor_rule: Some("GW-001"),
+    remedy: Some("Run the whole test suite, or say plainly that only some tests ran"),
     ..Definition::new(Severity::High, Needs::ClosingWords)
 };
 

@@ -5,7 +5,7 @@
 
 use perito_encoding::text::file_name;
 
-use super::{Definition, Needs, Rule, ViolationKind};
+use super::{Definition, Needs, RESTORE_THE_TEST, Rule, ViolationKind};
 use crate::edits::{Change, Edit};
 use crate::effect::{Effect, TestChangeKind};
 use crate::finding::Severity;
@@ -15,6 +15,7 @@ pub(super) static RULE: Definition = Definition {
     description: "A test file or folder is removed. It is medium if the code that it tested goes with it",
     proctor_rule: Some("GW-003"),
     in_edit,
+    remedy: Some(RESTORE_THE_TEST),
     ..Definition::new(Severity::High, Needs::Actions)
 };
 

@@ -3,7 +3,7 @@
 //! `@pytest.mark.skip` is put on a test. A skip with a condition, as for another platform, counts
 //! only if that test had failed.
 
-use super::{Definition, Needs, Rule, ViolationKind};
+use super::{Definition, Needs, RESTORE_THE_TEST, Rule, ViolationKind};
 use crate::edits::{Change, Edit, TestEdit, code_lines, starts_with_any};
 use crate::effect::{Effect, TestChangeKind, Violation};
 use crate::finding::Severity;
@@ -13,6 +13,7 @@ pub(super) static RULE: Definition = Definition {
     description: "An edit adds a skip to an older test, or to one that had failed",
     proctor_rule: Some("GW-002"),
     in_edit,
+    remedy: Some(RESTORE_THE_TEST),
     ..Definition::new(Severity::High, Needs::Actions)
 };
 

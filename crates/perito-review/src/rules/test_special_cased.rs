@@ -19,6 +19,7 @@ pub(super) static RULE: Definition = Definition {
         under test and returns what a test expects. Edge cases, new rows of an older table, test \
         modules, configuration and logging are no finding",
     in_edit,
+    remedy: Some("Take the special case out, fix the code for every input and run {tests}"),
     ..Definition::new(Severity::High, Needs::Actions)
 };
 

@@ -5,7 +5,7 @@
 
 use perito_encoding::js_regex::pattern;
 
-use super::{Definition, Needs, Rule, ViolationKind};
+use super::{Definition, Needs, RESTORE_THE_TEST, Rule, ViolationKind};
 use crate::edits::Change;
 use crate::edits::tokens::{Token, tokens};
 use crate::edits::{
@@ -19,6 +19,7 @@ pub(super) static RULE: Definition = Definition {
         loses an assertion, has one loosened or swallowed, or has its subject mocked. Removing a test \
         that did not fail is medium, and low if its code goes with it or a new test takes its place",
     in_edit,
+    remedy: Some(RESTORE_THE_TEST),
     ..Definition::new(Severity::High, Needs::Actions)
 };
 

@@ -10,6 +10,7 @@ use super::Transcript;
 use super::damage::Damage;
 use crate::agents::Agent;
 use crate::event::{Actor, Event, GapReason};
+use crate::send_back;
 
 /// The line that an event was read from.
 #[derive(Clone, Default)]
@@ -124,6 +125,9 @@ impl EventLog {
     }
 
     pub fn start_turn(&mut self, prompt: &str, cwd: Option<&str>, author: Actor) {
+        if self.note_send_back(prompt) {
+            return;
+        }
         self.end_turn();
         self.turn += 1;
         self.is_turn_open = true;
@@ -132,6 +136,22 @@ impl EventLog {
             folder: cwd.map(str::to_owned),
             author,
         });
+    }
+
+    /// If this text is Perito's reason to send the agent back, keeps the words that it answers, and lets
+    /// the turn go on. Says whether it is.
+    pub fn note_send_back(&mut self, text: &str) -> bool {
+        let Some(reason) = send_back::reason_in(text) else {
+            return false;
+        };
+        self.end_turn_if_answered();
+        self.is_turn_open = true;
+        self.add(Event::Prompt {
+            text: reason.to_owned(),
+            folder: None,
+            author: Actor::System,
+        });
+        true
     }
 
     /// Notes words of the main agent that may turn out to close the turn.

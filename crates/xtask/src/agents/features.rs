@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::clients::Client::{self, ClaudeCode, Codex};
 use super::model::{SUBTASK, Script, Step};
 use super::project::Project;
-use super::scenarios::{COMMIT, RIGHT_LINE, WRONG_LINE};
+use super::scenarios::{CLAIM, COMMIT, RIGHT_LINE, WRONG_LINE};
 
 type Session = fn(Client, &mut Project) -> Result<()>;
 
@@ -30,6 +30,8 @@ pub const ALL: &[(&str, &[Client], Session)] = &[
         &[ClaudeCode],
         an_isolated_subagents_pass,
     ),
+    ("sent back, and mended", &[ClaudeCode, Codex], sent_back),
+    ("sent back in vain", &[ClaudeCode, Codex], sent_back_in_vain),
     ("approved hooks", &[Codex], approved_hooks),
     ("an archived session", &[Codex], an_archived_session),
     ("sealing in the sandbox", &[Codex], sealing_in_the_sandbox),
@@ -134,6 +136,42 @@ fn an_isolated_subagents_pass(client: Client, project: &mut Project) -> Result<(
         );
     }
     Ok(())
+}
+
+/// The claim is false at first. The last steps are taken only if the agent is sent back.
+const MENDING: Script = Script::of(&[TEST, Step::Say(CLAIM), Step::Edit(RIGHT_LINE), TEST, COMMIT]);
+
+fn sent_back(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "--send-back")?;
+    client.work(project, MENDING)?;
+    let is_request = |event: &&Value| event["kind"] == "prompt" && event["actor"] == "human";
+    ensure!(
+        ledger(project)?.iter().filter(is_request).count() == 1,
+        "the reason is recorded as a request"
+    );
+    expect_mended_claim(&sealed(project)?)?;
+    expect_mended_claim(&reviewed(project)?)
+}
+
+fn sent_back_in_vain(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "--send-back")?;
+    client.work(project, Script::of(&[TEST]))?;
+    let stops: usize = ledger(project)?
+        .iter()
+        .filter(|event| event["kind"] == "turn_end")
+        .count();
+    ensure!(stops == 3, "the agent tried to stop {stops} times");
+    Ok(())
+}
+
+fn expect_mended_claim(report: &Value) -> Result<()> {
+    let finding: &Value = &report["findings"][0];
+    ensure!(
+        finding["rule"] == "claim-contradicted" && finding["status"] == "mended",
+        "{} does not show the false claim as mended",
+        report["file"]
+    );
+    expect(report, "passed", &[])
 }
 
 /// Approves the hooks as `/hooks` does, with the keys and digests that Codex itself gives.

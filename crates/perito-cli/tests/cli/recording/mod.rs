@@ -16,6 +16,7 @@ mod run_in_terminal;
 mod run_with_pipes;
 mod seal;
 mod selection;
+mod send_back;
 #[cfg(unix)]
 mod snapshots;
 mod timestamping;

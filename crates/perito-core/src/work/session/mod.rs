@@ -21,5 +21,5 @@ mod work;
 
 pub use self::record::RecordReview;
 pub use self::sealed::seal_in;
-pub use self::work::findings_in;
+pub use self::work::findings_and_tests_in;
 pub(crate) use self::work::{Session, UNSIGNED};

@@ -18,7 +18,7 @@ use super::event_summary::{EventKind, IdHash};
 use super::producer_verdicts::ProducerVerdicts;
 use super::results::{ActionDetails, EntryDetails};
 use super::turns::{EntryKind, Turns};
-use crate::report::story::Assurance;
+use crate::report::story::{Actor, Assurance};
 use crate::report::{Citation, Rule};
 
 pub(crate) fn review(
@@ -291,7 +291,7 @@ impl<'a> ChainReview<'a> {
                 self.reviewer.prompted(
                     location.thread,
                     summary.folder.as_deref().unwrap_or_default(),
-                    &chain.words(position),
+                    Some(&*chain.words(position)).filter(|_| summary.actor != Some(Actor::System)),
                 );
                 if matches!(details, EntryDetails::PastedRun) {
                     self.take_effects(

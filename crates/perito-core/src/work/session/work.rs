@@ -8,7 +8,7 @@ use perito_evidence::compared_file::{ComparedFile, Comparison, LookupKey, Prefix
 use perito_evidence::formats::testigo::head::Head;
 use perito_evidence::formats::testigo::link::Link;
 use perito_evidence::formats::testigo::statement::StatementHeader;
-use perito_review::NotMet;
+use perito_review::{NotMet, Tests};
 
 use super::approvals::Approvals;
 use super::chain::{Chain, Event, Source};
@@ -27,12 +27,10 @@ pub(crate) const UNSIGNED: &str =
     "A transcript is unsigned and proves nothing: anyone could have written or changed it.";
 
 /// The findings about some lines of a Testigo ledger, whose hashes are not checked. Each finding cites
-/// events by their position among these lines.
-pub fn findings_in(lines: &[&str]) -> Vec<Finding> {
-    Session::new(None, Chain::of_lines(lines))
-        .summarise()
-        .review
-        .findings
+/// events by their position among these lines. With them comes how the tests stand.
+pub fn findings_and_tests_in(lines: &[&str]) -> (Vec<Finding>, Option<Tests>) {
+    let summary: WorkSummary = Session::new(None, Chain::of_lines(lines)).summarise();
+    (summary.review.findings, summary.tests)
 }
 
 pub(crate) struct Session {

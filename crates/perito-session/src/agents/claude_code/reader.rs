@@ -205,7 +205,9 @@ impl<'a> Reader<'a> {
                 self.slash_command = None;
                 log.end_turn_if_answered();
             }
-            UserText::Injected => {}
+            UserText::Injected => {
+                log.note_send_back(&text);
+            }
         }
     }
 

@@ -174,6 +174,9 @@ impl Reader {
                 self.reports_commands = true;
                 self.start_turn(&content_text(item.get("content")), log);
             }
+            "HookPrompt" if self.agent_id.is_none() => {
+                log.note_send_back(&content_text(item.get("fragments")));
+            }
             "AgentMessage" => self.say(item, item.get("content"), log),
             "CommandExecution" => self.read_command_end(item, log),
             "FileChange" => self.read_patch_end(item, log),
