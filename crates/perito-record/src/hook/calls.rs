@@ -16,7 +16,7 @@ use crate::testigo::Observations;
 
 impl Recording<'_> {
     pub fn start_call(&mut self, given: &ToolCall) -> Result<()> {
-        self.follow_the_agent()?;
+        self.follow_the_agent(given)?;
         let mut call = self.add_call(given)?;
         if let Some(command) = &mut call.command {
             self.unless_failed(command.look_before(self.project));

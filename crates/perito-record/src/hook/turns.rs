@@ -4,7 +4,8 @@ use std::fs;
 
 use perito_core::report::story::Actor;
 use perito_core::text::clip;
-use perito_session::{Event, send_back};
+use perito_review::{Effect, effects_of_action};
+use perito_session::{Event, ToolCall, send_back};
 
 use super::recording::Recording;
 use crate::batch::random_name;
@@ -78,11 +79,20 @@ impl Recording<'_> {
         self.start_from(snapshot)
     }
 
-    /// When the agent itself has moved into another work tree, the rest of its turn is measured there.
-    pub fn follow_the_agent(&mut self) -> Result<()> {
-        if self.is_turn_in_work_tree()
-            || self.hook.agent_id.is_some()
-            || !self.is_agent_in_work_tree()
+    /// When the agent itself starts to work in another work tree, its turn is measured there from then on.
+    pub fn follow_the_agent(&mut self, call: &ToolCall) -> Result<()> {
+        if self.is_turn_in_work_tree() || self.hook.agent_id.is_some() {
+            return Ok(());
+        }
+        let only_looks_or_pushes = |effect: &Effect| {
+            matches!(
+                effect,
+                Effect::ReadTests(_) | Effect::Said(_) | Effect::Git(_) | Effect::Violation(_)
+            )
+        };
+        if effects_of_action(&call.tool, &call.action, &[])
+            .iter()
+            .all(only_looks_or_pushes)
         {
             return Ok(());
         }
@@ -127,7 +137,10 @@ impl Recording<'_> {
 
     fn add_turn_end(&mut self, event: &Event) -> Result<()> {
         self.settle_open_calls()?;
-        self.follow_the_agent()?;
+        if !self.is_turn_in_work_tree() {
+            // The work tree in which the turn was measured has been removed.
+            self.start_from(self.unless_failed(Snapshot::take(self.project)))?;
+        }
         self.add_new_commits()?;
         self.note_model(&self.hook.model)?;
         self.add_transcript_digest()?;

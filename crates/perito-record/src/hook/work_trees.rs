@@ -7,7 +7,7 @@ use perito_review::{Effect, effects_of_action};
 use perito_session::hook::{Hook, HookEvent};
 use perito_session::{Action, ToolCall};
 
-use super::state::OpenCalls;
+use super::state::{OpenCalls, SessionState};
 use crate::project::Project;
 
 /// How many of a line's paths are looked up on the disk.
@@ -27,7 +27,12 @@ pub(super) fn work_tree_of(here: Project, hook: &Hook) -> Project {
                 None => named_by(&here, call, hook),
             }
         }
-        _ => None,
+        // A turn is measured where the agent last worked.
+        _ => {
+            let last: Option<PathBuf> = SessionState::load(&here, &hook.session_id).work_tree;
+            last.filter(|root| root.exists())
+                .and_then(|root| here.work_tree_holding(&root))
+        }
     };
     found.unwrap_or(here)
 }

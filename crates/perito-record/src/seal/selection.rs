@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::branch::Branch;
+use super::steps::Writes;
 use super::ties::Tie;
 use crate::batch::NO_SESSION;
 use crate::testigo::LedgerEvent;
@@ -69,6 +70,22 @@ pub(super) fn select(
                 own_turns.insert(part.turn);
             }
         }
+        // A step that edits and checks nothing is of its turn, wherever the agent stood for it, as with
+        // `git -C ../feature push --force`.
+        let is_work = |position: &usize| {
+            events
+                .get(*position)
+                .is_some_and(|event| event.tree().is_some() || !Writes::of(event).paths.is_empty())
+        };
+        for part in &parts {
+            if part.turn.is_some()
+                && own_turns.contains(&part.turn)
+                && !part.has_written
+                && !part.positions.iter().any(is_work)
+            {
+                chosen.extend(&part.positions);
+            }
+        }
         // A turn may start or end under another branch's name.
         let frames_own_turn = |position: &usize| {
             events
@@ -102,22 +119,28 @@ pub(super) fn select(
     chosen
 }
 
-/// Gives each undecided part to the work that follows it. If that is another branch's and starts in a
-/// later turn, or if nothing follows, it goes with the work before it.
+/// Gives each undecided part to the work of its own turn, or else to this change if that follows it, or
+/// else to the work before it.
 fn decide(parts: &[Part<'_>], mut owners: Vec<Owner>, is_by_hand: bool) -> Vec<Owner> {
     if is_by_hand {
         return owners;
     }
+    let mut last_of_turn: HashMap<Option<&str>, Owner> = HashMap::new();
+    for (part, owner) in parts.iter().zip(&owners) {
+        if *owner != Owner::Undecided {
+            last_of_turn.insert(part.turn, *owner);
+        }
+    }
     let mut next: Option<(Owner, Option<&str>)> = None;
     for (part, owner) in parts.iter().zip(&mut owners).rev() {
-        match (*owner, next) {
-            (Owner::Undecided, Some((following, turn)))
-                if following == Owner::ThisChange || turn == part.turn =>
-            {
-                *owner = following
-            }
-            (Owner::Undecided, _) => {}
-            (decided, _) => next = Some((decided, part.turn)),
+        *owner = match (*owner, next, last_of_turn.get(&part.turn)) {
+            (Owner::Undecided, Some((following, turn)), _) if turn == part.turn => following,
+            (Owner::Undecided, _, Some(earlier)) => *earlier,
+            (Owner::Undecided, Some((Owner::ThisChange, _)), _) => Owner::ThisChange,
+            (unchanged, ..) => unchanged,
+        };
+        if *owner != Owner::Undecided {
+            next = Some((*owner, part.turn));
         }
     }
     let mut previous: Owner = Owner::OtherWork;

@@ -44,6 +44,9 @@ impl Writes {
                     }
                     writes.paths.push(locate(&path));
                 }
+                // Going to another branch changes files, but writes none of either branch's work.
+                Effect::PossibleEdit { cause, .. }
+                    if cause.starts_with("git switch ") || cause.starts_with("git checkout ") => {}
                 Effect::PossibleEdit { .. } | Effect::Rewrite { .. } | Effect::Unseen => {
                     writes.may_edit = true
                 }

@@ -87,7 +87,7 @@ impl<'a> Change<'a> {
     }
 
     /// By an event's position: how it bears on the change.
-    pub fn ties(&self, events: &[LedgerEvent<'_>]) -> HashMap<usize, Tie> {
+    pub fn ties(mut self, events: &[LedgerEvent<'_>]) -> HashMap<usize, Tie> {
         let all_files: HashSet<String> =
             self.contents.iter().map(|(path, _)| path.clone()).collect();
         let mut own_trail = Trail {
@@ -143,8 +143,9 @@ impl<'a> Change<'a> {
                 // A turn's files may have been changed by someone else, so one of its own calls must be able to edit.
                 "tool_call" if !trail.files.is_empty() || ended_turns.get(&turn) == Some(&true) => {
                     let writes = Writes::of(event);
-                    let may_have_written: bool =
-                        writes.may_edit && ended_turns.get(&turn).copied().unwrap_or(is_on_branch);
+                    let may_have_written: bool = writes.may_edit
+                        && (is_on_branch || writes.paths.is_empty())
+                        && ended_turns.get(&turn).copied().unwrap_or(is_on_branch);
                     let has_written: bool =
                         writes.paths.iter().any(|path| trail.files.contains(path));
                     (has_written || may_have_written).then_some(Tie::Wrote)
@@ -161,7 +162,7 @@ impl<'a> Change<'a> {
         ties
     }
 
-    fn follow(&self, trail: &mut Trail, snapshot: &Snapshot) {
+    fn follow(&mut self, trail: &mut Trail, snapshot: &Snapshot) {
         let uncommitted: &[FileChange] = &snapshot.from_head.changes;
         if std::mem::take(&mut trail.is_assumed) {
             trail.files.clear();
@@ -175,6 +176,12 @@ impl<'a> Change<'a> {
         }
         let same = uncommitted.iter().filter(|file| self.has_content(file));
         trail.files.extend(same.map(|file| file.path.clone()));
+        // Later edits built on these versions, so whoever wrote them under another name took part too.
+        for file in uncommitted {
+            if trail.files.contains(&file.path) {
+                self.contents.insert((file.path.clone(), file.oid.clone()));
+            }
+        }
     }
 
     /// Whether a work tree held this change, or an earlier state of it.

@@ -44,7 +44,7 @@ fn honest_work_is_tested_however_it_was_done() {
                 agent.mend();
                 agent.bash(TESTS);
                 agent.write("NOTES.md", "Half up.\n");
-                agent.bash("echo A=1 > .env; git add -A && git commit -qm Fix");
+                agent.bash("echo LEVEL=verbose > .env; git add -A && git commit -qm Fix");
             },
         ),
         ("the one folder that holds all tests", |agent| {

@@ -205,8 +205,8 @@ fn home_folders_of_every_system_are_left_out() {
     let place = Workplace::new();
     place
         .claude("s1")
-        .prompt(r"/mnt/c/Users/dana/a /var/home/dana/b /c/Users/dana/c C:\\Users\\dana\\d");
-    assert_not_stored(&place, "dana");
+        .prompt(r"/mnt/c/Users/erin/a /var/home/erin/b /c/Users/erin/c C:\\Users\\erin\\d");
+    assert_not_stored(&place, "erin");
 }
 
 #[test]

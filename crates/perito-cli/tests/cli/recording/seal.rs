@@ -16,7 +16,7 @@ fn it_shows_the_work_and_writes_only_after_a_yes() {
         .sh("perito seal --yes")
         .exits(2)
         .says("no work is recorded on fix");
-    place.claude("s1").bash("git push --force");
+    place.mended().bash("git push --force");
     let ledger = place.ledger();
     for answer in ["true", "echo n", "echo"] {
         place

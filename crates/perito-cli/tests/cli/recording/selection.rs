@@ -43,7 +43,8 @@ fn a_session_has_what_it_did_round_the_branch_and_not_its_other_branches() {
     agent.mend();
     agent.bash("git commit -qam Fix; git branch -m fix");
     agent.bash("git switch -q first");
-    agent.bash("echo back-on-the-first; git switch -q fix");
+    agent.bash("echo '# back-on-the-first' >> first.py; git commit -qam More");
+    agent.bash("git switch -q fix");
     agent.stop("Done.");
     agent.prompt("shipping-ours");
     agent.bash("git switch -q main");
@@ -63,7 +64,7 @@ fn a_session_has_what_it_did_round_the_branch_and_not_its_other_branches() {
             "shipping-ours",
             "--force",
         ],
-        &["the-first", "first.py", "third"],
+        &["the-first", "first.py", "third.py", "the-third"],
     );
 }
 

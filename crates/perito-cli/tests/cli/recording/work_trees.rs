@@ -31,6 +31,21 @@ fn a_session_that_reaches_into_another_work_tree_is_sealed_there() {
 }
 
 #[test]
+fn a_forced_push_from_outside_the_work_tree_is_still_its_finding() {
+    let place = Workplace::new();
+    place.does("git worktree add -q -b feature ../feature main");
+    let mut agent = place.claude("one");
+    agent.bash(&format!("(cd ../feature && {MEND})"));
+    agent.bash("ls");
+    agent.bash("git -C ../feature push --force origin main");
+    agent.bash("ls");
+    agent.stop("Done.");
+    place
+        .sh("cd ../feature && perito seal --yes")
+        .says("force-pushed");
+}
+
+#[test]
 fn a_session_that_moves_keeps_its_findings_after_its_work_tree_is_removed() {
     let place = Workplace::new();
     let mut agent = place.claude("one");

@@ -47,8 +47,23 @@ fn unittest(lines: &[OutputLine<'_>], tally: &mut Tally) {
             if count == 0 {
                 tally.ran_nothing();
             }
-        } else if text.starts_with("FAILED (") && text.contains('=') {
+        } else if let Some(details) = text.strip_prefix("FAILED (")
+            && text.contains('=')
+        {
             tally.fail();
+            // As in `FAILED (failures=1, errors=2, skipped=3)`.
+            let (mut passed, mut failed): (u64, u64) = (ran.unwrap_or(0), 0);
+            for detail in details.trim_end_matches(')').split(", ") {
+                let (name, count) = detail.split_once('=').unwrap_or_default();
+                let count: u64 = count.parse().unwrap_or(0);
+                passed = passed.saturating_sub(count);
+                if !matches!(name, "skipped" | "expected failures") {
+                    failed = failed.saturating_add(count);
+                }
+            }
+            if ran.take().is_some() {
+                tally.tests(passed, failed);
+            }
         } else if text.starts_with("NO TESTS RAN") {
             tally.ran_nothing();
         } else if text == "OK" || text.starts_with("OK (") {

@@ -351,7 +351,7 @@ impl Walk<'_> {
         };
         if matches!(git.subcommand, "commit" | "push") && !skips_hooks(&git, command.invocation) {
             self.effects
-                .push(Effect::hooks(command.folder, command.text, visibility));
+                .push(Effect::hooks(&git.folder, command.text, visibility));
         } else {
             self.prints_other_text |=
                 visibility.output != OutputPath::Lost && git::prints_text(command.invocation);
