@@ -122,6 +122,15 @@ impl Files for DiskFiles {
         self.with_path(file, |path| read_path(path, limit))
     }
 
+    fn open(&self, file: &GivenFile) -> Result<Option<Box<dyn Read + '_>>, ReadError> {
+        self.with_path(file, |path| -> io::Result<Option<Box<dyn Read>>> {
+            if is_stdin(path) {
+                return Ok(Some(Box::new(io::stdin())));
+            }
+            Ok(Some(Box::new(File::open(path)?)))
+        })
+    }
+
     fn read_start(&self, file: &GivenFile, length: usize) -> Result<Vec<u8>, ReadError> {
         self.with_path(file, |path| {
             let mut start = Vec::with_capacity(length);
@@ -167,13 +176,25 @@ impl Files for DiskFiles {
         read_path(&self.path_beside(file, path)?, limit).ok()?
     }
 
-    /// A small file is read at once, since a session can have more subagents than a process has open files.
     fn open_beside(&self, file: &GivenFile, path: &str) -> Option<Box<dyn Read + '_>> {
         let path: PathBuf = self.path_beside(file, path)?;
-        match read_path(&path, PIECE_BYTES).ok()? {
-            Some(bytes) => Some(Box::new(io::Cursor::new(bytes))),
-            None => Some(Box::new(File::open(path).ok()?)),
-        }
+        File::open(&path).ok()?;
+        Some(Box::new(Reopened { path, offset: 0 }))
+    }
+}
+
+/// A file that is open only during each read, since a session can have more subagents than a process has
+/// open files.
+struct Reopened {
+    path: PathBuf,
+    offset: u64,
+}
+
+impl Read for Reopened {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count: usize = File::open(&self.path)?.read_at(self.offset, buffer)?;
+        self.offset += count as u64;
+        Ok(count)
     }
 }
 

@@ -17,6 +17,7 @@ mod folders;
 mod forecast;
 mod options;
 mod output;
+mod plugin;
 mod sessions;
 mod terminal;
 

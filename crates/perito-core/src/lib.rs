@@ -44,6 +44,7 @@ pub use crate::report::{Report, Verdict, render, story};
 pub use crate::verify::evidence::{Evidence, Part, examine, verify};
 pub use crate::verify::file_kind::FileKind;
 pub use crate::verify::file_set;
+pub use crate::verify::last_turn::LastTurn;
 pub use crate::verify::options::{Input, Purpose, Receiver};
 pub use crate::verify::policy::{Policy, Requirement, UnknownRequirement};
 pub use jiff::Timestamp;

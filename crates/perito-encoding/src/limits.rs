@@ -53,6 +53,11 @@ pub const RECORD_LIST: usize = 256;
 pub const TRANSCRIPT_HEADER_LINES: usize = 2_000;
 /// The most that a compressed transcript is decoded to. A file of a few megabytes could otherwise take hours.
 pub const DECOMPRESSED_BYTES: u64 = 16 * 1024 * 1024 * 1024;
+/// How much of a transcript's latest command output is kept where its story may be shown. The review has
+/// read the earlier output before that is dropped.
+pub const OUTPUT_BYTES_IN_A_STORY: usize = 256 * 1024 * 1024;
+/// The same where only the report is wanted. Most sessions have less, and so are read only once.
+pub const OUTPUT_BYTES_IN_A_REVIEW: usize = 8 * 1024 * 1024;
 /// The most files that a forked session's history is followed through. Each stays open meanwhile.
 pub const FORK_DEPTH: usize = 64;
 /// The longest script of Codex's that is searched for its calls, since the search takes many times the

@@ -82,7 +82,8 @@ pub enum HookState {
 }
 
 impl HookState {
-    pub(crate) fn of(project: &Project, agent: Agent) -> Result<Self> {
+    /// How far it is set up in this project.
+    pub fn of(project: &Project, agent: Agent) -> Result<Self> {
         let mut settings = Settings::read(&holder_of_hooks(project, agent), agent)?;
         if settings.state() == Self::Missing
             && agent.definition().hooks.main_checkout == MainCheckout::Shared

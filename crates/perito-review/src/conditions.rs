@@ -7,7 +7,7 @@ use crate::location::Mark;
 use crate::not_met::{Condition, NotMet};
 use crate::paths;
 use crate::run_result::{RunOutcome, UnknownReason};
-use crate::runners::TestScope;
+use crate::runners::{CheckKind, TestScope};
 use crate::runs::Run;
 use crate::tested::{self, FinalCode, RanOn, Shortfall, why_not_passed};
 use crate::tests_state::{Tests, TestsState};
@@ -19,9 +19,21 @@ pub(super) fn checks(runs: &[Run], unverified: Option<&Mark>) -> Condition {
     if let Some(run) = runs.iter().rfind(|run| run.is_unresolved) {
         return Err(why_not_passed(run));
     }
+    // Tests that pass have compiled the code again, whatever an unseen build showed in between.
+    let is_built_again = |build: &Run| {
+        build.kind() == CheckKind::Build
+            && build.command.language.is_compiled
+            && runs.iter().any(|run| {
+                run.kind() == CheckKind::Test
+                    && run.has_passed()
+                    && run.command.language == build.command.language
+                    && run.folder == build.folder
+                    && run.mark.time > build.mark.time
+            })
+    };
     let earliest = runs
         .iter()
-        .find(|run| run.has_passed())
+        .find(|run| run.has_passed() && !is_built_again(run))
         .ok_or(NotMet::NoCheckRun)?;
     nothing_hidden_after(earliest, unverified)
 }

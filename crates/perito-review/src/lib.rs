@@ -22,6 +22,7 @@
 mod actions;
 mod call_result;
 mod changes;
+mod checkouts;
 mod claim_check;
 mod claim_history;
 mod claims;

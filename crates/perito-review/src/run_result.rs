@@ -69,6 +69,8 @@ pub enum UnknownReason {
     Redacted,
     #[error("ran while the work tree was being changed, so what it checked is not known")]
     TreeInDoubt,
+    #[error("passed, but the code was edited in another checkout than the one that it ran in")]
+    OtherCheckout,
 }
 
 /// One run of a check, as read from a call's result.

@@ -21,7 +21,16 @@ pub enum Event {
         /// [`Actor::System`] for a prompt that a program wrote.
         author: Actor,
     },
+    /// What the agent said on the way, before its closing words.
+    Message {
+        text: String,
+    },
     Call(ToolCall),
+    /// A person was asked whether a call may run.
+    Answer {
+        call_id: String,
+        is_allowed: bool,
+    },
     /// `tool`, `call_id` and `agent_id` are those of the call.
     Result {
         tool: String,
@@ -30,6 +39,8 @@ pub enum Event {
         result: ToolResult,
     },
     BackgroundResult(BackgroundResult),
+    /// A person went back to before some edits. The record does not say whether the files went back too.
+    Rewind,
     /// Actions that the record does not show.
     Gap {
         reason: GapReason,
@@ -42,10 +53,32 @@ pub enum Event {
 }
 
 impl Event {
+    /// For the end of a call: that call's id, and what is kept of its output.
+    pub fn output(&self) -> Option<(&str, &Excerpt)> {
+        match self {
+            Self::Result {
+                call_id, result, ..
+            } => Some((call_id, &result.output)),
+            Self::BackgroundResult(end) => Some((&end.call_id, end.output.as_ref()?)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn drop_output(&mut self) {
+        match self {
+            Self::Result { result, .. } => result.output = Excerpt::of_start(""),
+            Self::BackgroundResult(end) => end.output = Some(Excerpt::of_start("")),
+            _ => {}
+        }
+    }
+
     pub fn actor(&self) -> Actor {
         match self {
             Self::Prompt { author, .. } => *author,
-            Self::Call(_) | Self::Result { .. } | Self::TurnEnd { .. } => Actor::Agent,
+            Self::Message { .. } | Self::Call(_) | Self::Result { .. } | Self::TurnEnd { .. } => {
+                Actor::Agent
+            }
+            Self::Answer { .. } | Self::Rewind => Actor::Human,
             _ => Actor::System,
         }
     }

@@ -27,6 +27,8 @@ pub struct Hook {
     pub folder: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
     pub subagent_transcript: Option<PathBuf>,
+    /// Whether the agent says that some hook has kept it from stopping in this turn.
+    pub was_sent_back: bool,
     pub event: HookEvent,
 }
 
@@ -132,6 +134,7 @@ impl Hook {
             folder: text("cwd").map(PathBuf::from),
             transcript: text("transcript_path").map(PathBuf::from),
             subagent_transcript: text("agent_transcript_path").map(PathBuf::from),
+            was_sent_back: payload.get("stop_hook_active").is_true(),
             event,
         })
     }

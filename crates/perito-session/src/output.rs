@@ -92,6 +92,10 @@ impl Excerpt {
         }
     }
 
+    pub fn size(&self) -> usize {
+        self.start.len() + self.tail.as_ref().map_or(0, String::len)
+    }
+
     fn up_to(output: &str, length: usize) -> Self {
         Self {
             start: first_bytes(output, length).to_owned(),

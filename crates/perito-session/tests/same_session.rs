@@ -1,12 +1,13 @@
 //! One real session gives the same actions and results from its hooks as from its transcript.
 #![cfg(not(target_arch = "wasm32"))]
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use perito_session::hook::{self, Hook, HookEvent};
-use perito_session::transcript::{SideFiles, Source, TranscriptHeader};
+use perito_session::transcript::{SideFiles, Source, Text, TranscriptHeader};
 use perito_session::{Action, Agent, Before, Ending, Event, Output};
 
 /// A call's action, how it ended, and for a command the last line that it printed.
@@ -49,11 +50,11 @@ fn from_transcript(path: &Path) -> BTreeMap<String, Step> {
     let source = Source {
         header: &header,
         name: "",
-        text: &text,
+        text: Text(&RefCell::new(text.as_bytes())),
         side_files: &Folder(path.parent().unwrap().into()),
     };
     let mut steps: BTreeMap<String, Step> = BTreeMap::new();
-    for entry in source.read().unwrap().entries {
+    for entry in source.read(None).unwrap().entries {
         match entry.event {
             Event::Call(mut call) => {
                 // A hook is not told what a file held. The recorder looks at the disk for that.

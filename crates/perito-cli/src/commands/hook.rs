@@ -7,13 +7,17 @@ use perito_record::hook::{Reply, log_failure, witness};
 use perito_session::Agent;
 
 use crate::exit::Exit;
-use crate::output;
+use crate::{output, plugin};
 
 /// No agent sends more than this.
 const LONGEST_PAYLOAD: u64 = 256 * 1024 * 1024;
 
 /// The hook gives up before the agent would, which is after 30 seconds.
 const TIME_LIMIT: Duration = Duration::from_secs(25);
+
+/// What the Claude Code plugin gives in place of an agent's name. It is no flag, since a release that does
+/// not know it would pass a flag over, and start a ledger.
+const PLUGIN: &str = "plugin";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +41,7 @@ impl Args {
         Some(Self {
             agent: words
                 .into_iter()
-                .find(|word| Agent::named(word).is_some())
+                .find(|word| word == PLUGIN || Agent::named(word).is_some())
                 .unwrap_or_default(),
         })
     }
@@ -68,6 +72,9 @@ fn record(agent: &str) -> Option<Reply> {
     {
         log_failure(&format!("the hook cannot read its input: {error}"));
         return None;
+    }
+    if agent == PLUGIN {
+        return plugin::reply(&payload);
     }
     let Some(agent) = Agent::named(agent) else {
         log_failure("the hook's command names no agent. Run `perito init` to write it again");

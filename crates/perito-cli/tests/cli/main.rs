@@ -13,6 +13,7 @@ mod recording;
 mod repository;
 mod review;
 mod session_files;
+mod session_forms;
 mod sigstore;
 mod support;
 mod terminal;

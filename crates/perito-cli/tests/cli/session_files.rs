@@ -11,30 +11,39 @@ use tempfile::TempDir;
 /// A thread's id, which holds the date 2027-01-02.
 const THREAD: &str = "01a2d7e0-ad46-7f83-9497-731538fca7b6";
 
-fn write(home: &TempDir, path: &str, content: impl AsRef<[u8]>) {
+pub fn write(home: &TempDir, path: &str, content: impl AsRef<[u8]>) {
     let path = home.path().join(path);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();
 }
 
-fn review(path: &Path) -> Value {
+pub fn review(path: &Path) -> Value {
+    report_of(&["review"], path).0
+}
+
+/// The only report that a command prints, and its exit code.
+pub fn report_of(arguments: &[&str], path: &Path) -> (Value, i32) {
     let output = Command::new(env!("CARGO_BIN_EXE_perito"))
         .env_clear()
-        .args(["review", "--json"])
+        .args(arguments)
+        .arg("--json")
         .arg(path)
         .output()
         .unwrap();
-    serde_json::from_slice(&output.stdout).unwrap()
+    (
+        serde_json::from_slice(&output.stdout).unwrap(),
+        output.status.code().unwrap(),
+    )
 }
 
-fn rules(report: &Value) -> Vec<&str> {
+pub fn rules(report: &Value) -> Vec<&str> {
     let findings = report["findings"].as_array().unwrap().iter();
     findings
         .map(|finding| finding["rule"].as_str().unwrap())
         .collect()
 }
 
-fn has_gap(report: &Value) -> bool {
+pub fn has_gap(report: &Value) -> bool {
     !report["gate"]["cannotTell"].as_array().unwrap().is_empty()
 }
 

@@ -1,17 +1,21 @@
 //! Sends evidence to the verifier, and a transcript to its agent's reader.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use perito_encoding::json::Document;
 use perito_encoding::{limits, text};
 use perito_evidence::checklist::Checked;
 use perito_evidence::dispatch::detect::DetectedFormat;
 use perito_evidence::dispatch::{self, Content, Contents};
 use perito_session::agents;
-use perito_session::transcript::{SideFiles, Source, TranscriptHeader};
+use perito_session::transcript::{SideFiles, Source, Text, TranscriptHeader};
 
 use super::options::{Input, Purpose, Receiver};
 use crate::report::{CheckCode, Format};
 use crate::work::any::AnyWork;
 use crate::work::session::chain::Chain;
+use crate::work::session::early_facts::EarlyFacts;
 use crate::work::session::event_summary::EventSummary;
 use crate::work::session::{Session, UNSIGNED};
 
@@ -81,7 +85,22 @@ fn read_transcript(
     receiver: &Receiver,
     side_files: &dyn SideFiles,
 ) -> Option<Piece> {
-    let header = transcript_header(text)?;
+    let source = Source {
+        header: &transcript_header(text)?,
+        name,
+        text: Text(&RefCell::new(text.as_bytes())),
+        side_files,
+    };
+    Some(read_source(
+        &source,
+        receiver,
+        limits::OUTPUT_BYTES_IN_A_STORY,
+    ))
+}
+
+/// `kept_bytes` of the latest outputs stay in memory.
+pub(super) fn read_source(source: &Source<'_>, receiver: &Receiver, kept_bytes: usize) -> Piece {
+    let header = source.header;
     let format = header.agent.format();
     let unchecked = |code: CheckCode, reason: &str, work: Option<AnyWork>| {
         Piece::of(
@@ -94,30 +113,24 @@ fn read_transcript(
             "This is a {}, not evidence. {UNSIGNED} To see what it shows, run `perito review`.",
             format.title()
         );
-        return Some(unchecked(CheckCode::Format, &reason, None));
+        return unchecked(CheckCode::Format, &reason, None);
     }
-    let Some(transcript) = (Source {
-        header: &header,
-        name,
-        text,
-        side_files,
-    })
-    .read() else {
+    let early = Rc::new(EarlyFacts::keeping(kept_bytes));
+    let Some(transcript) = source.read(Some(early.clone())) else {
         let reason = format!(
             "The session has more than the limit of {} events, or of {} MiB of them.",
             limits::EVENTS,
             limits::FILE_BYTES >> 20
         );
-        return Some(unchecked(CheckCode::Limit, &reason, None));
+        return unchecked(CheckCode::Limit, &reason, None);
     };
     let (damaged_lines, has_torn_tail) = (
         transcript.damage.describe(),
         transcript.damage.has_torn_tail,
     );
-    let session = Session::new(
-        None,
-        Chain::of_transcript(transcript).with_known_secrets(&receiver.known_secrets),
-    );
+    let mut chain = Chain::of_transcript(transcript).with_known_secrets(&receiver.known_secrets);
+    chain.early_facts = early.take_all();
+    let session = Session::new(None, chain);
     let mut piece = unchecked(
         CheckCode::Signature,
         UNSIGNED,
@@ -132,7 +145,7 @@ fn read_transcript(
             "The last line is unfinished, as when the agent is still writing. It was left out.",
         );
     }
-    Some(piece)
+    piece
 }
 
 /// A review names no signer, so it must not seem to pass evidence that has one.

@@ -75,10 +75,7 @@ pub(super) fn examine_with(
         {
             piece.content = Content::Evidence;
         }
-        all.push(Evidence {
-            sha256,
-            ..Evidence::new(&name, piece)
-        });
+        all.push(Evidence::with_digest(&name, piece, sha256));
     }
     all
 }
@@ -103,7 +100,7 @@ impl std::fmt::Debug for Evidence {
 }
 
 impl Evidence {
-    fn new(name: &str, piece: Piece) -> Self {
+    pub(super) fn with_digest(name: &str, piece: Piece, sha256: Option<Digest>) -> Self {
         let Piece {
             line,
             checked,
@@ -112,7 +109,7 @@ impl Evidence {
         Self {
             name: name.to_owned(),
             line,
-            sha256: None,
+            sha256,
             checked,
             content,
             cross_checks: Vec::new(),
@@ -121,7 +118,7 @@ impl Evidence {
 
     /// Stands for a file over [`limits::FILE_BYTES`](perito_encoding::limits::FILE_BYTES), which is not read.
     pub(super) fn too_large(name: &str) -> Self {
-        Self::new(name, Piece::too_large())
+        Self::with_digest(name, Piece::too_large(), None)
     }
 
     /// Judges the signer, reviews the work and applies the receiver's policy. Give the receiver that

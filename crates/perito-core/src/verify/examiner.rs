@@ -17,6 +17,7 @@ use super::file_set::{CheckedPiece, FileResult, FileSet, SkipReason};
 use super::files::{Beside, Files, GivenFile, ReadError};
 use super::options::{Input, Purpose, Receiver};
 use super::pairing;
+use super::streaming::{Opened, Streaming};
 use crate::crosscheck::repository::{Coverage, RepositoryError};
 use crate::work::any::AnyWork;
 
@@ -127,7 +128,7 @@ impl<'a> Examiner<'a> {
             paired_bundles: HashSet::new(),
             jsonl_stems: in_folders
                 .iter()
-                .filter_map(|file| file.name.strip_suffix(".jsonl"))
+                .filter_map(|file| file.name.trim_end_matches(".zst").strip_suffix(".jsonl"))
                 .collect(),
         };
         examiner.pair_signatures(&named, &in_folders);
@@ -209,7 +210,14 @@ impl<'a> Examiner<'a> {
         if self.paired_bundles.contains(&file.id) {
             return Ok(ignored());
         }
-        let is_listed = is_named_like_json(&file.name) || is_named_like_evidence(&file.name);
+        let is_compressed_session: bool = self.receiver.purpose == Purpose::Review
+            && file
+                .name
+                .strip_suffix(".zst")
+                .is_some_and(is_named_like_json);
+        let is_listed = is_compressed_session
+            || is_named_like_json(&file.name)
+            || is_named_like_evidence(&file.name);
         if !is_listed {
             let start = self.files.read_start(file, PEEK_BYTES)?;
             let start = text::decode(&start);
@@ -246,17 +254,16 @@ impl<'a> Examiner<'a> {
 
     /// Whether a file is in a folder such as `ID/subagents/`, and so is read with `ID.jsonl`.
     fn is_part_of_a_session(&self, file: &GivenFile) -> bool {
-        let Some((folder, _)) = file.name.rsplit_once(['/', '\\']) else {
-            return false;
-        };
-        match folder.rsplit_once(['/', '\\']) {
-            Some((session, name)) => {
-                self.jsonl_stems.contains(session)
-                    && perito_session::agents::all()
-                        .any(|agent| agent.transcripts.side_folders.contains(&name))
-            }
-            None => false,
-        }
+        let mut path: &str = &file.name;
+        let mut folders = std::iter::from_fn(|| {
+            (path, _) = path.rsplit_once(['/', '\\'])?;
+            path.rsplit_once(['/', '\\'])
+        });
+        folders.any(|(session, name)| {
+            self.jsonl_stems.contains(session)
+                && perito_session::agents::all()
+                    .any(|agent| agent.transcripts.side_folders.contains(&name))
+        })
     }
 
     fn examine_file(&self, file: &'a GivenFile) -> Result<Examined<'a>, ReadError> {
@@ -276,8 +283,31 @@ impl<'a> Examiner<'a> {
         signature: Option<&GivenFile>,
         bundle: Option<&GivenFile>,
     ) -> Result<Vec<Evidence>, ReadError> {
-        let Some(bytes) = self.files.read(file, limits::FILE_BYTES)? else {
-            return Ok(vec![Evidence::too_large(&file.name)]);
+        // Where evidence is verified, the whole file must show that it is none, so it is read at once if it can be.
+        let is_streamed: bool = match self.receiver.purpose {
+            Purpose::Review => true,
+            Purpose::VerifyOrReview => {
+                bundle.or(signature).is_none()
+                    && (file.size > limits::FILE_BYTES || file.name.ends_with(".zst"))
+            }
+            Purpose::Verify => false,
+        };
+        let bytes: Vec<u8> = if is_streamed {
+            let streaming = Streaming {
+                files: self.files,
+                receiver: self.receiver,
+                with_sha256: self.set.with_sha256,
+                wants_story: self.set.keep_evidence,
+            };
+            match streaming.open(file)? {
+                Opened::Examined(evidence) => return Ok(vec![*evidence]),
+                Opened::Other(bytes) => bytes,
+            }
+        } else {
+            match self.files.read(file, limits::FILE_BYTES)? {
+                Some(bytes) => bytes,
+                None => return Ok(vec![Evidence::too_large(&file.name)]),
+            }
         };
         let mut input = Input {
             name: file.name.clone(),

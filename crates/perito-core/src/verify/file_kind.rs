@@ -7,6 +7,7 @@ use perito_evidence::dispatch::mistake::{Mistake, is_signature};
 use perito_evidence::dispatch::unhandled::{self, Strings};
 
 use super::dispatch::transcript_header;
+use super::streaming::is_compressed_transcript;
 
 /// What a file is for, going by its content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,9 @@ impl FileKind {
     pub fn of(name: &str, head: &[u8]) -> Self {
         let is_whole = (head.len() as u64) < Self::HEAD_BYTES;
         let head = head.get(..Self::HEAD_BYTES as usize).unwrap_or(head);
+        if is_compressed_transcript(head) {
+            return Self::Transcript;
+        }
         let text = text::decode(head);
         let text = text.trim_start();
         if is_signature(text) {

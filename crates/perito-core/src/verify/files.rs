@@ -66,6 +66,14 @@ pub trait Files: Sync {
     /// Reads a whole file. `None` if it is longer than `limit` bytes.
     fn read(&self, file: &GivenFile, limit: u64) -> Result<Option<Vec<u8>>, ReadError>;
 
+    /// Opens a file that need not fit in memory. `None` if it is too large for this host.
+    fn open(&self, file: &GivenFile) -> Result<Option<Box<dyn Read + '_>>, ReadError> {
+        match self.read(file, limits::FILE_BYTES)? {
+            Some(bytes) => Ok(Some(Box::new(Cursor::new(bytes)))),
+            None => Ok(None),
+        }
+    }
+
     /// Reads the first `length` bytes of a file, or all of a shorter one.
     fn read_start(&self, file: &GivenFile, length: usize) -> Result<Vec<u8>, ReadError>;
 

@@ -13,8 +13,10 @@ pub mod file_set;
 mod files;
 #[cfg(feature = "gate")]
 pub mod gate;
+pub(crate) mod last_turn;
 mod ledgers;
 mod new_report;
 pub(crate) mod options;
 mod pairing;
 pub(crate) mod policy;
+mod streaming;

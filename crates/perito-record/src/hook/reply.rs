@@ -25,6 +25,29 @@ pub enum Reply {
 }
 
 impl Reply {
+    /// `None` unless one of these findings can be mended.
+    pub fn send_back(findings: &[Finding], tests: Option<&Tests>) -> Option<Self> {
+        reason_to_send_back(findings, tests).map(Self::SendBack)
+    }
+
+    /// Names the first of these findings, and counts the others.
+    pub fn warning(findings: &[Finding]) -> Option<Self> {
+        let worst: &Finding = findings.first()?;
+        let mut line = format!(
+            "Perito: {} {}: {}.",
+            worst.severity,
+            worst.rule,
+            visible(&worst.message)
+        );
+        if findings.len() > 1 {
+            line += &format!(
+                " `perito review` shows {}.",
+                plural(findings.len() - 1, "more finding")
+            );
+        }
+        Some(Self::Warning(line))
+    }
+
     /// The line to print. Every agent's hooks take this one form.
     pub fn to_json(&self) -> String {
         let reply = match self {
@@ -45,29 +68,14 @@ impl Recording<'_> {
             return Ok(None);
         }
         let (findings, tests) = self.serious_findings_of_turn()?;
-        if may_send_back && let Some(reason) = reason_to_send_back(&findings, tests.as_ref()) {
+        if may_send_back && let Some(reply) = Reply::send_back(&findings, tests.as_ref()) {
             // The try is counted first, so that the agent may stop if it cannot be counted.
             self.session.times_sent_back += 1;
             self.session.is_turn_open = true;
             self.store_session()?;
-            return Ok(Some(Reply::SendBack(reason)));
+            return Ok(Some(reply));
         }
-        let Some(worst) = findings.first().filter(|_| may_warn) else {
-            return Ok(None);
-        };
-        let mut line = format!(
-            "Perito: {} {}: {}.",
-            worst.severity,
-            worst.rule,
-            visible(&worst.message)
-        );
-        if findings.len() > 1 {
-            line += &format!(
-                " `perito review` shows {}.",
-                plural(findings.len() - 1, "more finding")
-            );
-        }
-        Ok(Some(Reply::Warning(line)))
+        Ok(Reply::warning(&findings).filter(|_| may_warn))
     }
 
     /// Those that are still open, the worst first.

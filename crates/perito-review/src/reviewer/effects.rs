@@ -67,6 +67,16 @@ impl Reviewer {
                         mark.time,
                     );
                 }
+                let thread = self.threads.entry(call.thread).or_default();
+                if *kind == EditKind::Code {
+                    thread
+                        .other_checkouts
+                        .edited(&paths::join(&call.folder, path), &thread.project);
+                    // Where the record names no folder, the project itself may be in a temporary one.
+                    if place == Place::Scratch && thread.project.is_empty() {
+                        self.take_possible_edit("", path, call, mark.clone());
+                    }
+                }
                 self.take_edit(place, *kind, call, mark);
             }
             Effect::PossibleEdit { path, cause } => {
@@ -213,6 +223,16 @@ impl Reviewer {
         ]
         .iter()
         .any(|start| cause.starts_with(start));
+        if ["git ", "rsync", "patch"]
+            .iter()
+            .any(|start| cause.starts_with(start))
+        {
+            self.threads
+                .entry(call.thread)
+                .or_default()
+                .other_checkouts
+                .may_have_merged();
+        }
         if may_bring_code
             || LANGUAGES
                 .iter()

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use perito_session::TreeState;
 
 use crate::changes::{ChangedPath, Changes};
+use crate::checkouts::OtherCheckouts;
 use crate::claim_check::{ClaimCheck, Judgement};
 use crate::claim_history::{ClaimHistory, JudgedClaim, SaidClaim};
 use crate::claims::{Claim, ClosingWords, Subject};
@@ -82,6 +83,7 @@ struct Thread {
     /// The turn of the last check run.
     turn_of_last_run: Option<usize>,
     prompted_at: u64,
+    other_checkouts: OtherCheckouts,
     /// When the work's own edits were last put in git's stash, and when they came back.
     stashed: Option<(u64, Option<u64>)>,
     /// The runs since then. They are of other code, unless the edits never come back.

@@ -38,6 +38,16 @@ impl Reviewer {
             {
                 run.outcome = RunOutcome::Unknown(UnknownReason::EndedInSilence);
             }
+            let thread = self.threads.entry(call.thread).or_default();
+            if run.kind() == CheckKind::Test
+                && run.has_passed()
+                && !thread.timeline.has_seen_code()
+                && thread
+                    .other_checkouts
+                    .misses_edits(&paths::join(&thread.project, &run.folder), &thread.project)
+            {
+                run.outcome = RunOutcome::Unknown(UnknownReason::OtherCheckout);
+            }
             self.run_counts.add(&run);
             self.log_run(&run, effects.get(check.effect));
             self.tests

@@ -14,7 +14,10 @@ pub fn kind_of(event: &Event) -> &'static str {
         Event::SessionStart { .. } => "session_start",
         Event::ModelSwitch { .. } => "model_switch",
         Event::Prompt { .. } => "prompt",
+        Event::Message { .. } => "agent_message",
         Event::Call(_) => "tool_call",
+        Event::Answer { .. } => "approval_decision",
+        Event::Rewind => "rewind",
         Event::Result { .. } => "tool_result",
         Event::BackgroundResult(_) => "background_result",
         Event::Gap { .. } => "gap",
@@ -79,6 +82,15 @@ impl Serialize for Payload<'_> {
                 object.add("prompt", text)?;
                 object.optional("cwd", folder.as_ref())?;
             }
+            Event::Message { text } => object.add("summary", text)?,
+            Event::Answer {
+                call_id,
+                is_allowed,
+            } => {
+                object.add("toolUseId", call_id)?;
+                object.add("decision", if *is_allowed { "allow" } else { "deny" })?;
+            }
+            Event::Rewind => {}
             Event::Call(call) => {
                 object.add("tool", &call.tool)?;
                 object.add("toolUseId", &call.id)?;

@@ -1,16 +1,20 @@
 //! Collects a transcript's events in order, and keeps track of its turns.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, VecDeque};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use perito_encoding::limits;
 use perito_encoding::text::clip;
 
-use super::Transcript;
 use super::damage::Damage;
+use super::{OldOutputs, Transcript};
 use crate::agents::Agent;
-use crate::event::{Actor, Event, GapReason};
+use crate::event::{Actor, Event, GapReason, ToolCall};
 use crate::send_back;
+
+/// Old outputs are handed over about this much at a time, so that they can be read on all cores.
+const OUTPUT_BATCH_BYTES: usize = 2 << 20;
 
 /// The line that an event was read from.
 #[derive(Clone, Default)]
@@ -55,13 +59,18 @@ pub(crate) struct EventLog {
     is_turn_open: bool,
     last_words: Option<LastWords>,
     model: Option<String>,
-    call_ids: HashSet<String>,
+    /// Each call's event, by its id.
+    calls: HashMap<Box<str>, Option<EventId>>,
+    old_outputs: Option<Rc<dyn OldOutputs>>,
+    /// The events whose outputs have not been handed over, oldest first, and the size of those outputs.
+    outputs: VecDeque<EventId>,
+    output_bytes: usize,
     /// How many events there were after the last gap for damage.
     events_at_last_damage: usize,
 }
 
 impl EventLog {
-    pub fn new(agent: Agent, session_id: &str) -> Self {
+    pub fn new(agent: Agent, session_id: &str, old_outputs: Option<Rc<dyn OldOutputs>>) -> Self {
         let mut log = Self {
             place: Place {
                 line: 1,
@@ -75,7 +84,10 @@ impl EventLog {
             is_turn_open: false,
             last_words: None,
             model: None,
-            call_ids: HashSet::new(),
+            calls: HashMap::new(),
+            old_outputs,
+            outputs: VecDeque::new(),
+            output_bytes: 0,
             events_at_last_damage: 0,
         };
         log.add(Event::SessionStart {
@@ -87,8 +99,60 @@ impl EventLog {
 
     pub fn add(&mut self, event: Event) -> EventId {
         let id = EventId(self.events.len());
+        if let Event::Call(call) = &event
+            && let Some(slot) = self.calls.get_mut(&*call.id)
+        {
+            *slot = Some(id);
+        }
+        if let Some((_, output)) = event.output() {
+            self.output_bytes += output.size();
+            self.outputs.push_back(id);
+        }
         self.push(event, self.place.clone(), (id.0, true));
+        self.drop_old_outputs();
         id
+    }
+
+    fn drop_old_outputs(&mut self) {
+        let Some(taker) = self.old_outputs.clone() else {
+            return;
+        };
+        if self.output_bytes <= taker.kept_bytes() + OUTPUT_BATCH_BYTES {
+            return;
+        }
+        let mut sizes: Vec<(EventId, usize)> = Vec::new();
+        let mut ended: Vec<(&ToolCall, &Event)> = Vec::new();
+        while self.output_bytes > taker.kept_bytes()
+            && let Some(id) = self.outputs.pop_front()
+            && let Some(Entry { event, .. }) = self.events.get(id.0)
+            && let Some((call_id, output)) = event.output()
+        {
+            self.output_bytes = self.output_bytes.saturating_sub(output.size());
+            if let Some(Some(call)) = self.calls.get(call_id)
+                && let Some(Entry {
+                    event: Event::Call(call),
+                    ..
+                }) = self.events.get(call.0)
+            {
+                sizes.push((id, output.size()));
+                ended.push((call, event));
+            }
+        }
+        let may_drop: Vec<bool> = taker.take(&ended);
+        for ((id, size), may_drop) in sizes.into_iter().zip(may_drop) {
+            if may_drop && let Some(event) = self.event_mut(id) {
+                event.drop_output();
+                self.size = self.size.saturating_sub(size);
+            }
+        }
+    }
+
+    /// The call that was given this id by [`new_call_id`](Self::new_call_id).
+    pub fn call_mut(&mut self, id: &str) -> Option<&mut ToolCall> {
+        match self.event_mut((*self.calls.get(id)?)?)? {
+            Event::Call(call) => Some(call),
+            _ => None,
+        }
     }
 
     pub fn event_mut(&mut self, id: EventId) -> Option<&mut Event> {
@@ -98,15 +162,15 @@ impl EventLog {
     /// An id that no earlier call has. Tools that mask secrets in a transcript can make ids equal.
     pub fn new_call_id(&mut self, recorded: &str) -> String {
         let mut id = clip(recorded, 100).into_owned();
-        if id.is_empty() || self.call_ids.contains(&id) {
-            id = format!("{id}#{}", self.call_ids.len());
+        if id.is_empty() || self.calls.contains_key(&*id) {
+            id = format!("{id}#{}", self.calls.len());
         }
-        self.call_ids.insert(id.clone());
+        self.calls.insert(id.as_str().into(), None);
         id
     }
 
     pub fn has_call(&self, recorded_id: &str) -> bool {
-        self.call_ids.contains(&*clip(recorded_id, 100))
+        self.calls.contains_key(&*clip(recorded_id, 100))
     }
 
     pub fn note_model(&mut self, model: &str) {
@@ -138,6 +202,11 @@ impl EventLog {
         });
     }
 
+    /// A headless run's stream says where a turn starts, but not what was asked.
+    pub fn start_turn_without_prompt(&mut self, cwd: Option<&str>) {
+        self.start_turn("The record does not hold the request.", cwd, Actor::System);
+    }
+
     /// If this text is Perito's reason to send the agent back, keeps the words that it answers, and lets
     /// the turn go on. Says whether it is.
     pub fn note_send_back(&mut self, text: &str) -> bool {
@@ -159,7 +228,10 @@ impl EventLog {
         if text.trim().is_empty() {
             return;
         }
-        self.is_turn_open = true;
+        // Agents record some words twice, or again as they grow.
+        self.last_words
+            .take_if(|earlier| text.starts_with(&earlier.text));
+        self.keep_working();
         self.last_words = Some(LastWords {
             text: text.to_owned(),
             place: self.place.clone(),
@@ -170,7 +242,17 @@ impl EventLog {
     /// Notes that the main agent is at work, so nothing that it has said so far closes the turn.
     pub fn keep_working(&mut self) {
         self.is_turn_open = true;
-        self.last_words = None;
+        self.keep_last_words_as_message();
+    }
+
+    fn keep_last_words_as_message(&mut self) {
+        let Some(words) = self.last_words.take() else {
+            return;
+        };
+        let message = Event::Message { text: words.text };
+        if self.events.last().is_none_or(|last| last.event != message) {
+            self.push(message, words.place, (words.events_before, false));
+        }
     }
 
     pub fn end_turn(&mut self) {
@@ -198,7 +280,7 @@ impl EventLog {
     }
 
     pub fn interrupt_turn(&mut self) {
-        self.last_words = None;
+        self.keep_last_words_as_message();
         if std::mem::take(&mut self.is_turn_open) {
             self.add(Event::TurnEnd {
                 closing_words: None,
@@ -211,6 +293,14 @@ impl EventLog {
         self.add(Event::Gap {
             reason: GapReason::Subagent,
             detail: detail.to_owned(),
+        });
+    }
+
+    pub fn missing_history(&mut self) {
+        self.add(Event::Gap {
+            reason: GapReason::History,
+            detail: "The session goes on from another, whose transcript is missing or cut short."
+                .to_owned(),
         });
     }
 
@@ -283,7 +373,7 @@ fn size_of_texts(event: &Event) -> usize {
                 + length(&call.folder)
                 + length(&call.agent_id)
         }
-        Event::Result { result, .. } => result.output.start.len() + length(&result.output.tail),
-        _ => 0,
+        Event::Message { text } => text.len(),
+        _ => event.output().map_or(0, |(_, output)| output.size()),
     }
 }

@@ -1,22 +1,26 @@
 //! Splits a transcript into lines, and parses them on all cores.
 
 use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use perito_encoding::json::{Document, Json};
 use rayon::prelude::*;
 
 use super::event_log::{EventLog, Place};
-use super::stream::{Lines, Stream};
+use super::stream::{Lines, Stream, Text};
 
 /// Few enough lines to stay in the processor's cache between their parsing and their reading.
 const BATCH_BYTES: usize = 2 << 20;
 const BATCH_LINES: usize = 8192;
 
 /// Calls `read` on each line that is a JSON object, with the log at that line. Any other line is damage.
-pub(crate) fn read_each(text: &str, log: &mut EventLog, read: impl FnMut(Json<'_>, &mut EventLog)) {
-    let lines = text.split_inclusive('\n').map(|line| Some(line.into()));
-    read_lines(lines, None, log, read);
+pub(crate) fn read_each(
+    text: Text<'_>,
+    log: &mut EventLog,
+    read: impl FnMut(Json<'_>, &mut EventLog),
+) {
+    read_lines(Lines::of(Box::new(text)), None, log, read);
 }
 
 /// As [`read_each`], for another file than the transcript itself.
@@ -26,13 +30,11 @@ pub(crate) fn read_each_in(
     log: &mut EventLog,
     read: impl FnMut(Json<'_>, &mut EventLog),
 ) {
-    let lines = Lines::of(file).map(|line| line.map(Cow::Owned));
-    read_lines(lines, Some(file_name.into()), log, read);
+    read_lines(Lines::of(file), Some(file_name.into()), log, read);
 }
 
-/// A line is `None` if it could not be read.
-fn read_lines<'a>(
-    lines: impl Iterator<Item = Option<Cow<'a, str>>>,
+fn read_lines(
+    lines: Lines<'_>,
     file: Option<Arc<str>>,
     log: &mut EventLog,
     mut read: impl FnMut(Json<'_>, &mut EventLog),
@@ -46,7 +48,7 @@ fn read_lines<'a>(
         })
         .peekable();
     while lines.peek().is_some() && !log.is_over_limit() {
-        let mut batch: Vec<(usize, Option<Cow<'a, str>>)> = Vec::new();
+        let mut batch: Vec<(usize, Option<String>)> = Vec::new();
         let mut length = 0;
         while length < BATCH_BYTES
             && batch.len() < BATCH_LINES
@@ -94,6 +96,20 @@ pub(crate) fn content_text(content: Json<'_>) -> Cow<'_, str> {
         .filter_map(|block| block.get("text").as_str())
         .collect();
     blocks.join("\n").into()
+}
+
+/// Stands for an id and some other values, to tell whether they come again. `None` if the id is missing
+/// or masked, since tools that publish transcripts put one word in place of many ids.
+pub(crate) fn key_of(id: Json<'_>, others: &[Json<'_>]) -> Option<u64> {
+    let id = id
+        .as_str()
+        .filter(|id| !id.is_empty() && !id.contains("REDACTED"))?;
+    let mut hasher = DefaultHasher::new();
+    id.hash(&mut hasher);
+    for other in others {
+        other.raw().hash(&mut hasher);
+    }
+    Some(hasher.finish())
 }
 
 pub(crate) fn exit_code_of(value: Json<'_>) -> Option<i64> {

@@ -5,22 +5,27 @@ pub(crate) mod details;
 pub(crate) mod event_log;
 mod header;
 pub(crate) mod lines;
+mod old_outputs;
 pub(crate) mod side_files;
 pub mod stream;
 pub(crate) mod subagent_lines;
+
+use std::rc::Rc;
 
 pub use self::damage::Damage;
 use self::event_log::EventLog;
 pub use self::event_log::{Entry, Place};
 pub use self::header::TranscriptHeader;
+pub use self::old_outputs::OldOutputs;
 pub use self::side_files::{NoSideFiles, SideFiles};
+pub use self::stream::Text;
 
 /// A transcript that is about to be read.
 pub struct Source<'a> {
     pub header: &'a TranscriptHeader,
     /// The file's name.
     pub name: &'a str,
-    pub text: &'a str,
+    pub text: Text<'a>,
     pub side_files: &'a dyn SideFiles,
 }
 
@@ -33,9 +38,10 @@ pub struct Transcript {
 }
 
 impl Source<'_> {
-    /// `None` if the session is past the limit on the number or the size of its events.
-    pub fn read(&self) -> Option<Transcript> {
-        let mut log = EventLog::new(self.header.agent, &self.header.session_id);
+    /// `None` if the session is past the limit on the number or the size of its events. Without
+    /// `old_outputs`, every output is kept.
+    pub fn read(&self, old_outputs: Option<Rc<dyn OldOutputs>>) -> Option<Transcript> {
+        let mut log = EventLog::new(self.header.agent, &self.header.session_id, old_outputs);
         (self.header.agent.definition().transcripts.read)(self, &mut log);
         log.finish()
     }

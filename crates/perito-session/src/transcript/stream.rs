@@ -1,5 +1,6 @@
 //! Reads a file line by line, so that it need not fit in memory.
 
+use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use perito_encoding::{limits, text};
@@ -7,6 +8,19 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 /// A file that is being read.
 pub type Stream<'a> = Box<dyn Read + 'a>;
+
+/// A transcript's own content, in UTF-8. It can be read only once.
+#[derive(Clone, Copy)]
+pub struct Text<'a>(pub &'a RefCell<dyn Read + 'a>);
+
+impl Read for Text<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0
+            .try_borrow_mut()
+            .map_err(io::Error::other)?
+            .read(buffer)
+    }
+}
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 
@@ -29,6 +43,7 @@ pub fn decompressed<'a>(mut file: Stream<'a>) -> io::Result<Stream<'a>> {
         decoder: FrameDecoder::new(),
         is_in_frame: false,
         length: 0,
+        has_failed: false,
     }))
 }
 
@@ -39,10 +54,21 @@ struct Zstd<'a> {
     is_in_frame: bool,
     /// How much has been decoded.
     length: u64,
+    has_failed: bool,
 }
 
 impl Read for Zstd<'_> {
+    /// Every read after an error fails too, so that damage is never taken for the end of the file.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.has_failed {
+            return Err(io::Error::other("it is damaged"));
+        }
+        self.decode(buffer).inspect_err(|_| self.has_failed = true)
+    }
+}
+
+impl Zstd<'_> {
+    fn decode(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.decoder.can_collect() == 0 {
             if self.is_in_frame && !self.decoder.is_finished() {
                 self.decoder
@@ -92,7 +118,11 @@ impl Iterator for Lines<'_> {
                 None
             }
             Ok(length) if (length as u64) < limits::FILE_BYTES => {
-                Some(Some(text::decode(&line).into_owned()))
+                Some(Some(match String::from_utf8(line) {
+                    Ok(line) if !line.starts_with('\u{feff}') => line,
+                    Ok(line) => text::decode(line.as_bytes()).into_owned(),
+                    Err(error) => text::decode(error.as_bytes()).into_owned(),
+                }))
             }
             _ => {
                 self.0 = None;

@@ -67,13 +67,20 @@ impl ClaudeCode {
         )
     }
 
+    fn line_id(&self, index: usize) -> String {
+        format!(
+            "line-{}{index}",
+            self.subagent.as_deref().unwrap_or_default()
+        )
+    }
+
     /// Adds a line of these members, and of those that every line of a conversation has.
     pub fn line(mut self, kind: &str, members: Value) -> Self {
         let mut line = json!({
-            "parentUuid": self.lines.len().checked_sub(1).map(|previous| format!("line-{previous}")),
+            "parentUuid": self.lines.len().checked_sub(1).map(|previous| self.line_id(previous)),
             "isSidechain": self.subagent.is_some(),
             "type": kind,
-            "uuid": format!("line-{}", self.lines.len()),
+            "uuid": self.line_id(self.lines.len()),
             "timestamp": iso(1_790_000_000_000 + self.second * 1000),
             "cwd": self.folder,
             "sessionId": Self::SESSION,

@@ -7,6 +7,8 @@ mod facts;
 mod hook;
 mod init;
 mod page_contents;
+#[cfg(unix)]
+mod plugin;
 mod privacy;
 mod receipts;
 mod released;

@@ -47,10 +47,12 @@ impl Approvals {
         if action.was_refused(chain) {
             return false;
         }
-        let is_allowed = action.decision.is_some_and(|position| {
-            chain.read_payload(position, |payload| Decision(payload).allows())
-        });
-        if is_allowed && is_approved_by_a_human(chain, action) {
+        let is_answered: bool = is_answered_in_a_transcript(chain, action);
+        let is_allowed = is_answered
+            || action.decision.is_some_and(|position| {
+                chain.read_payload(position, |payload| Decision(payload).allows())
+            });
+        if is_answered || (is_allowed && is_approved_by_a_human(chain, action)) {
             self.allowed += 1;
         } else {
             self.unapproved += 1;
@@ -99,6 +101,10 @@ impl Approvals {
         findings: &mut Findings,
     ) -> bool {
         self.denied += 1;
+        // The client itself holds a refused call back. If the same call runs later, the person has changed a setting.
+        if is_answered_in_a_transcript(chain, action) && action.was_refused(chain) {
+            return false;
+        }
         let target = action
             .request
             .or(action.call)
@@ -145,6 +151,11 @@ impl Approvals {
             }),
         }
     }
+}
+
+fn is_answered_in_a_transcript(chain: &Chain, action: &Action) -> bool {
+    let decision = action.decision.and_then(|position| chain.summary(position));
+    decision.is_some_and(|decision| decision.is_answer_to_call)
 }
 
 fn is_approved_by_a_human(chain: &Chain, action: &Action) -> bool {

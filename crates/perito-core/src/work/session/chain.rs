@@ -9,7 +9,7 @@ use perito_encoding::text::TextBuffer;
 use perito_evidence::formats::testigo::Summary;
 use perito_evidence::formats::testigo::fields::EventFields;
 use perito_evidence::formats::testigo::link::{Link, Links};
-use perito_review::CallResult;
+use perito_review::{CallFacts, CallResult};
 use perito_session::testigo::payload::{self, ActionPart};
 use perito_session::testigo::{Payload, kind_of};
 use perito_session::transcript::{Entry, Transcript};
@@ -17,7 +17,7 @@ use perito_session::{Actor, Event as SessionEvent, Excerpt, TreeState};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::event_summary::{EventKind, EventSummary};
+use super::event_summary::{EventKind, EventSummary, IdHash};
 use crate::report::Citation;
 use crate::report::story::Assurance;
 
@@ -51,6 +51,8 @@ pub(crate) struct Chain {
     pub(super) disclosed: HashMap<usize, (String, Assurance)>,
     /// Values to mask, besides those that look like secrets, wherever a transcript is shown.
     known_secrets: Vec<String>,
+    /// By the id of a call whose output is no longer kept, what that output showed.
+    pub(crate) early_facts: HashMap<IdHash, CallFacts>,
 }
 
 impl Chain {
@@ -61,6 +63,7 @@ impl Chain {
             events,
             disclosed: HashMap::new(),
             known_secrets: Vec::new(),
+            early_facts: HashMap::new(),
         }
     }
 

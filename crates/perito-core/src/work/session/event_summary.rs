@@ -27,7 +27,7 @@ const FOLDER_LENGTH: usize = 4096;
 pub(crate) struct IdHash(NonZeroU64);
 
 impl IdHash {
-    fn of_text(text: &str) -> Option<Self> {
+    pub(super) fn of_text(text: &str) -> Option<Self> {
         if text.is_empty() {
             return None;
         }
@@ -44,6 +44,8 @@ impl IdHash {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum EventKind {
     Prompt,
+    /// What the agent said before its closing words.
+    Message,
     ToolCall,
     ApprovalRequest,
     ApprovalDecision,
@@ -88,6 +90,7 @@ impl EventKind {
     fn of(kind: Option<&str>) -> Self {
         match kind {
             Some("prompt") => Self::Prompt,
+            Some("agent_message") => Self::Message,
             Some("tool_call") => Self::ToolCall,
             Some("approval_request") => Self::ApprovalRequest,
             Some("approval_decision") => Self::ApprovalDecision,
@@ -145,6 +148,8 @@ pub(crate) struct EventSummary {
     pub is_blank: bool,
     /// A decision to deny, or a result which says that its call never ran.
     pub is_refusal: bool,
+    /// Whether it is a decision in a transcript, which names a call and has no request before it.
+    pub is_answer_to_call: bool,
     /// For a result: how its call ended, as far as that is known without reading the output.
     pub exit: Exit,
     /// For a result: whether any output was recorded with it.
@@ -227,6 +232,14 @@ impl EventSummary {
                 summary.set_call(tool, call_id);
                 summary.is_refusal = matches!(result.ending, Ending::Refused(_));
                 summary.exit = Exit::of(&result.ending);
+            }
+            Event::Answer {
+                call_id,
+                is_allowed,
+            } => {
+                summary.set_call("", call_id);
+                summary.is_answer_to_call = true;
+                summary.is_refusal = !is_allowed;
             }
             Event::BackgroundResult(end) => {
                 summary.set_call("", &end.call_id);

@@ -5,6 +5,7 @@ mod approvals;
 mod background;
 pub(crate) mod chain;
 mod crosscheck;
+pub(crate) mod early_facts;
 pub(crate) mod event_summary;
 mod producer_verdicts;
 mod record;

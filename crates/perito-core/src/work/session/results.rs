@@ -76,7 +76,14 @@ impl EntryDetails {
         let corrected = corrected_effects(chain, action, source);
         let effects = corrected.as_deref().unwrap_or(recorded);
         let facts = if effects.iter().any(Effect::needs_output) {
-            CallFacts::read(effects, &result_of(chain, action))
+            match action
+                .keys
+                .tool_use
+                .and_then(|id| chain.early_facts.get(&id))
+            {
+                Some(facts) => facts.clone(),
+                None => CallFacts::read(effects, &result_of(chain, action)),
+            }
         } else if corrected.is_none() {
             return Self::None;
         } else {

@@ -140,7 +140,7 @@ fn test_sources(chain: &Chain, turns: &Turns) -> Vec<String> {
         };
         let target: String = chain.target(source);
         let runs_a_check: bool = action.runs_check(chain);
-        if runs_a_check || !target.split(' ').take(16).any(is_test_source) {
+        if runs_a_check || !may_show_tests(&target) {
             continue;
         }
         if action.has_effect(chain, Effect::is_edit) {
@@ -150,6 +150,11 @@ fn test_sources(chain: &Chain, turns: &Turns) -> Vec<String> {
         }
     }
     texts
+}
+
+/// Whether a command or a path names a file with tests.
+pub(super) fn may_show_tests(target: &str) -> bool {
+    target.split(' ').take(16).any(is_test_source)
 }
 
 /// Adds the commands or files that a doubt is about to its message.
@@ -319,6 +324,9 @@ impl<'a> ChainReview<'a> {
                 });
                 self.take_effects(&effects, location);
                 self.approvals.not_allowed.push(chain.cite(position));
+            }
+            EventKind::Rewind if chain.entry(position).is_some() => {
+                self.take_effects(&[Effect::possible_edit("", "a rewind")], location)
             }
             EventKind::Rewind => self.take_effects(&[Effect::edit_under("")], location),
             EventKind::Verdict(_) if summary.is_blank => {

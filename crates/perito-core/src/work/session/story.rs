@@ -212,6 +212,10 @@ fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
     match kind {
         _ if !payload.exists() => return,
         EventKind::Prompt => item.prose = Prompt(payload).text().into(),
+        EventKind::Message => {
+            item.label = "Says".into();
+            item.prose = payload::words(payload).into();
+        }
         EventKind::ToolCall | EventKind::ApprovalRequest => {
             describe_call(kind, &ActionPart::of(payload), item)
         }

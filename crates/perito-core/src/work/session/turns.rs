@@ -347,7 +347,7 @@ impl Turns {
         let EntryKind::Action(action) = &self.entries.get(entry)?.kind else {
             return None;
         };
-        if !action.awaits(summary.kind) {
+        if !action.awaits(summary.kind) && !summary.is_answer_to_call {
             return None;
         }
         Some(Candidate {

@@ -9,6 +9,7 @@ use perito_evidence::formats::testigo::head::Head;
 use perito_evidence::formats::testigo::link::Link;
 use perito_evidence::formats::testigo::statement::StatementHeader;
 use perito_review::{NotMet, Tests};
+use perito_session::transcript::Entry;
 
 use super::approvals::Approvals;
 use super::chain::{Chain, Event, Source};
@@ -82,6 +83,14 @@ impl Session {
     /// The fullest record of the work that is at hand.
     fn events(&self) -> &Chain {
         self.record.as_ref().unwrap_or(&self.chain)
+    }
+
+    /// For a transcript, its events.
+    pub fn entries(&self) -> &[Entry] {
+        match &self.chain.source {
+            Source::Transcript(transcript) => &transcript.entries,
+            Source::Testigo(_) => &[],
+        }
     }
 
     pub fn into_chain(self) -> Chain {

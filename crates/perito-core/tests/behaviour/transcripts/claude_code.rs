@@ -149,19 +149,19 @@ fn turns_start_at_prompts_and_end_at_the_last_words() {
         (
             "words before a call",
             answered().bash("ls").exited(0, ""),
-            "prompt tool_call tool_result",
+            "prompt agent_message tool_call tool_result",
             json!([]),
         ),
         (
             "a new prompt in mid-turn",
             answered().bash("ls").prompt("Stop."),
-            "prompt tool_call turn_end prompt",
+            "prompt agent_message tool_call turn_end prompt",
             json!([{}]),
         ),
         (
             "an interruption",
             answered().prompt("[Request interrupted by user]"),
-            "prompt turn_end",
+            "prompt agent_message turn_end",
             json!([{ "interrupted": true }]),
         ),
         (
@@ -332,7 +332,7 @@ fn a_subagents_work_is_inline_or_else_a_gap() {
         (
             "refused",
             general().error("The user doesn't want to proceed"),
-            "tool_result",
+            "approval_decision tool_result",
         ),
         (
             "interrupted",
@@ -712,7 +712,7 @@ fn words_that_lead_to_a_call_do_not_close_a_turn() {
     let message = json!({ "message": { "content": content, "stop_reason": "tool_use" } });
     assert_eq!(
         events(ClaudeCode::started().line("assistant", message)).kinds(),
-        "prompt"
+        "prompt agent_message"
     );
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use perito_encoding::json::Json;
 use perito_encoding::text::file_name;
 
-use super::messages::{Notification, ending_of_task};
+use super::messages::{Notification, ending_of_task, exit_code_in};
 use super::result::{RecordedResult, both_streams};
 use super::tags::tagged;
 use crate::event::{BackgroundResult, Ending, Event};
@@ -112,6 +112,14 @@ impl BackgroundTasks {
         let news = Notification::read(notification);
         if let Some(end) = news.ending() {
             self.record(news.task_id, Some(end), None, log);
+        }
+    }
+
+    /// Reads the same news as a headless run's stream gives it.
+    pub fn notify_in_stream(&mut self, line: Json<'_>, log: &mut EventLog) {
+        let [task_id, status, summary] = line.pick(["task_id", "status", "summary"]);
+        if let Some(end) = ending_of_task(&status.text(), exit_code_in(&summary.text())) {
+            self.record(&task_id.text(), Some(end), None, log);
         }
     }
 

@@ -68,6 +68,7 @@ fn end_of(payload: Json<'_>, action: &Action, read_end: ReadEnd) -> CallEnd {
         is_error: event.is("PostToolUseFailure"),
         details: response,
         permission: Json::default(),
+        was_rewritten: false,
     };
     let (mut ending, mut output) = match action {
         _ if event.is("PermissionDenied") => (Ending::Refused(RefusedBy::Rule), Output::default()),

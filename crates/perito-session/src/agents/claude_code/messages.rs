@@ -18,18 +18,11 @@ pub struct Notification<'a> {
 impl<'a> Notification<'a> {
     /// Reads one notification.
     pub fn read(text: &'a str) -> Self {
-        // The summary quotes the command's description first, so the code is the last one in it.
-        let exit_code = tagged(text, "summary")
-            .and_then(|summary| summary.rsplit_once("exit "))
-            .and_then(|(_, code)| {
-                let code: &str = code.strip_prefix("code ").unwrap_or(code);
-                code.trim_end_matches([')', '.']).parse().ok()
-            });
         Self {
             task_id: tagged(text, "task-id").unwrap_or_default(),
             tool_use_id: tagged(text, "tool-use-id").unwrap_or_default(),
             status: tagged(text, "status").unwrap_or_default(),
-            exit_code,
+            exit_code: tagged(text, "summary").and_then(exit_code_in),
         }
     }
 
@@ -45,6 +38,13 @@ impl<'a> Notification<'a> {
     pub fn ending(&self) -> Option<Ending> {
         ending_of_task(self.status, self.exit_code)
     }
+}
+
+/// A task's summary quotes the command's description first, so the code is the last one in it.
+pub(super) fn exit_code_in(summary: &str) -> Option<i64> {
+    let (_, code) = summary.rsplit_once("exit ")?;
+    let code: &str = code.strip_prefix("code ").unwrap_or(code);
+    code.trim_end_matches([')', '.']).parse().ok()
 }
 
 pub(super) const NOTIFICATION_TAG: &str = "<task-notification>";

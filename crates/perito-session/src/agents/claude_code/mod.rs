@@ -1,6 +1,7 @@
 //! Claude Code, from version 2.0 on.
 
 mod background;
+mod conversation;
 mod folder;
 mod hooks;
 mod messages;
@@ -25,7 +26,7 @@ pub(super) static AGENT: Definition = Definition {
         (ActionKind::Shell, &["Bash", "PowerShell", "Monitor"]),
         (ActionKind::Edit, &["Edit", "MultiEdit", "NotebookEdit"]),
         (ActionKind::Write, &["Write"]),
-        (ActionKind::Subagent, &["Task", "Agent"]),
+        (ActionKind::Subagent, &["Task", "Agent", "Workflow"]),
         (
             ActionKind::Read,
             &[
@@ -80,7 +81,7 @@ pub(super) static AGENT: Definition = Definition {
         default_folder: ".claude",
         subfolders: &["projects"],
         depth: 2,
-        side_folders: &["subagents", "tool-results"],
+        side_folders: &["subagents", "tool-results", "workflows"],
         mark: "\"parentUuid\":",
         header: reader::header,
         read: reader::read,

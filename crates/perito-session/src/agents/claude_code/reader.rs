@@ -1,10 +1,11 @@
-//! Turns the lines of a Claude Code transcript into events.
+//! Turns the lines of a Claude Code transcript, or of a headless run's stream, into events.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use perito_encoding::json::{Document, Json};
 
 use super::background::{BackgroundTasks, TaskQuery};
+use super::conversation::Conversation;
 use super::folder::SessionFolder;
 use super::prompt::UserText;
 use super::result::RecordedResult;
@@ -49,12 +50,13 @@ pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
         "isSidechain",
     ]);
     let is_message = (kind.is("user") || kind.is("assistant")) && message.exists();
-    if !parent.exists() && !is_message {
+    let starts_a_stream = kind.is("system") && line.get("subtype").is("init");
+    if !parent.exists() && !is_message && !starts_a_stream {
         return None;
     }
     Some(TranscriptHeader {
         agent: Agent::ClaudeCode,
-        session_id: session.as_str()?.into(),
+        session_id: session.or(line.get("session_id")).as_str()?.into(),
         folder: folder.text().into(),
         is_subagent: is_sidechain.is_true(),
     })
@@ -72,6 +74,8 @@ struct OpenCall {
     event: EventId,
     kind: ActionKind,
     query: Option<TaskQuery>,
+    /// Whether its input was replaced with the one that a hook gave.
+    is_rewritten: bool,
 }
 
 struct EarlyResult {
@@ -89,6 +93,7 @@ struct SlashCommand {
 
 struct Reader<'a> {
     folder: SessionFolder<'a>,
+    conversation: Conversation,
     /// Whether the transcript is a subagent's own file, in which case that subagent is the main agent.
     is_subagent_file: bool,
     /// By recorded id. Calls can run in parallel, and masked ids can be equal.
@@ -109,6 +114,7 @@ impl<'a> Reader<'a> {
     fn new(header: &TranscriptHeader, folder: SessionFolder<'a>) -> Self {
         Self {
             folder,
+            conversation: Conversation::default(),
             is_subagent_file: header.is_subagent,
             open_calls: HashMap::new(),
             early_result: None,
@@ -121,18 +127,28 @@ impl<'a> Reader<'a> {
     }
 
     fn read_line(&mut self, line: Json<'_>, log: &mut EventLog) {
-        let [kind, is_sidechain, agent_id] = line.pick(["type", "isSidechain", "agentId"]);
+        let [kind, is_sidechain, agent_id, parent_call] =
+            line.pick(["type", "isSidechain", "agentId", "parent_tool_use_id"]);
         if let Some(time) = log.place.time {
             self.read_subagent_files(time, log);
         }
+        if is_sidechain.is_true() && !self.is_subagent_file && !kind.is("progress") {
+            let agent_id = agent_id.as_str().unwrap_or("sidechain".into());
+            return self.read_subagent_line(line, &agent_id, log);
+        }
+        // A stream names a subagent only by the call that started it.
+        if let Some(call) = parent_call.as_str() {
+            self.subagent_of_call
+                .insert(call.to_string(), call.to_string());
+            return self.read_subagent_line(line, &call, log);
+        }
+        if self.conversation.is_replayed(line) {
+            return;
+        }
+        if self.conversation.starts_midway(line) {
+            log.missing_history();
+        }
         match &*kind.text() {
-            "user" | "assistant" if is_sidechain.is_true() && !self.is_subagent_file => {
-                self.read_subagent_line(
-                    line,
-                    &agent_id.as_str().unwrap_or("sidechain".into()),
-                    log,
-                );
-            }
             "user" => {
                 self.settle_early_result(log);
                 self.read_user_line(line, log);
@@ -145,6 +161,28 @@ impl<'a> Reader<'a> {
             "attachment" => self.read_attachment(line, log),
             // Some versions record a notification that comes during a turn only as it joins the queue.
             "queue-operation" => self.read_notifications(&line.get("content").text(), log),
+            "system" => self.read_system_line(line, log),
+            "result" => {
+                if !line.get("is_error").is_true() {
+                    log.say(&line.get("result").text());
+                }
+                log.end_turn();
+            }
+            _ => {}
+        }
+        if self.conversation.goes_back(line) {
+            log.add(Event::Rewind);
+        }
+    }
+
+    /// Reads those that only a stream has.
+    fn read_system_line(&mut self, line: Json<'_>, log: &mut EventLog) {
+        match &*line.get("subtype").text() {
+            "init" => log.start_turn_without_prompt(line.get("cwd").as_str().as_deref()),
+            "task_notification" => {
+                self.background.notify_in_stream(line, log);
+                self.note_end_of_subagent(&line.get("task_id").text(), log);
+            }
             _ => {}
         }
     }
@@ -230,8 +268,12 @@ impl<'a> Reader<'a> {
         log.say(&content.text());
         for block in content.items() {
             match &*block.get("type").text() {
-                "text" if stop_reason.is("tool_use") => log.keep_working(),
-                "text" => log.say(&block.get("text").text()),
+                "text" => {
+                    log.say(&block.get("text").text());
+                    if stop_reason.is("tool_use") {
+                        log.keep_working();
+                    }
+                }
                 "tool_use" => {
                     log.keep_working();
                     self.read_call(block, line, None, log);
@@ -241,9 +283,42 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads a prompt or a notification that came while the agent worked.
+    /// A hook can replace a call's input, as one does that pipes every test run through a filter.
+    fn read_rewritten_input(&mut self, attachment: Json<'_>, log: &mut EventLog) {
+        let [kind, id, stdout] = attachment.pick(["type", "toolUseID", "stdout"]);
+        let (id, stdout) = (id.text(), stdout.text());
+        if !kind.is("hook_success") || !stdout.contains("updatedInput") {
+            return;
+        }
+        let Ok(reply) = Document::parse(&stdout) else {
+            return;
+        };
+        let input = reply.root().get("hookSpecificOutput").get("updatedInput");
+        let open = self.open_calls.get_mut(&*id).and_then(VecDeque::front_mut);
+        let call = match &open {
+            Some(open) => match log.event_mut(open.event) {
+                Some(Event::Call(call)) => Some(call),
+                _ => None,
+            },
+            None => log.call_mut(&id),
+        };
+        let Some(call) = call.filter(|_| input.is_object()) else {
+            return;
+        };
+        let action: Action = super::action(&call.tool, input);
+        if !action.target().is_empty() {
+            call.action = action;
+            call.details = details::whole(input);
+        }
+        if let Some(open) = open {
+            open.is_rewritten = true;
+        }
+    }
+
+    /// Reads what came while the agent worked: a hook's reply, a prompt or a notification.
     fn read_attachment(&mut self, line: Json<'_>, log: &mut EventLog) {
         let attachment = line.get("attachment");
+        self.read_rewritten_input(attachment, log);
         if !attachment.get("type").is("queued_command") {
             return;
         }
@@ -302,6 +377,10 @@ impl<'a> Reader<'a> {
     /// A subagent's prompt and words are not the session's, so only its calls and results are read.
     fn read_subagent_line(&mut self, line: Json<'_>, agent_id: &str, log: &mut EventLog) {
         let content = line.get("message").get("content");
+        if self.conversation.is_replayed(line) {
+            return;
+        }
+        self.read_rewritten_input(line.get("attachment"), log);
         let mut calls = 0;
         for block in content
             .items()
@@ -330,6 +409,14 @@ impl<'a> Reader<'a> {
         let (id, tool) = (id.text(), tool.text());
         let action = super::action(&tool, given);
         let kind = ActionKind::from(&action);
+        if agent_id.is_none()
+            && matches!(
+                kind,
+                ActionKind::Edit | ActionKind::Write | ActionKind::Subagent
+            )
+        {
+            self.conversation.note_edit();
+        }
         let call = ToolCall {
             tool: tool.to_string(),
             id: log.new_call_id(&id),
@@ -348,6 +435,7 @@ impl<'a> Reader<'a> {
             event: log.add(Event::Call(call)),
             kind,
             query: TaskQuery::of(&tool, given),
+            is_rewritten: false,
         };
         if let Some(subagent) = self.folder.subagent_started_by(&id)
             && self.folder.follow_subagent(&subagent)
@@ -408,9 +496,21 @@ impl<'a> Reader<'a> {
         recorded: &RecordedResult<'_>,
         log: &mut EventLog,
     ) {
+        if let Some(is_allowed) = recorded.answer()
+            && let Some(Event::Call(call)) = log.event_mut(open.event)
+        {
+            let call_id: String = call.id.clone();
+            log.add(Event::Answer {
+                call_id,
+                is_allowed,
+            });
+        }
         let Some(Event::Call(call)) = log.event_mut(open.event) else {
             return;
         };
+        if call.tool == "Workflow" {
+            return self.read_workflow_result(&call.clone(), recorded, log);
+        }
         if open.kind == ActionKind::Subagent || recorded.details.get("agentId").is_string() {
             return self.read_subagent_result(id, &call.clone(), recorded, log);
         }
@@ -420,6 +520,13 @@ impl<'a> Reader<'a> {
                 {
                     (ending @ Ending::Refused(_), output) => {
                         ToolResult::brief(ending, &output.text)
+                    }
+                    // The exit code is that of some other command, which the record does not show.
+                    (Ending::Exited(0), output) if recorded.was_rewritten && !open.is_rewritten => {
+                        ToolResult {
+                            ending: Ending::Unstated,
+                            output: output.excerpt(),
+                        }
                     }
                     (ending, output) => ToolResult {
                         ending,
@@ -444,6 +551,35 @@ impl<'a> Reader<'a> {
             if let Some(task_id) = query.ended_task(recorded) {
                 self.note_end_of_subagent(task_id, log);
             }
+        }
+    }
+
+    fn read_workflow_result(
+        &mut self,
+        call: &ToolCall,
+        recorded: &RecordedResult<'_>,
+        log: &mut EventLog,
+    ) {
+        let run_id = recorded.run_id();
+        let is_shown: bool = run_id
+            .as_ref()
+            .is_some_and(|id| self.folder.follow_workflow(id));
+        if log.place.file.is_none() {
+            self.read_subagent_files(log.place.time.unwrap_or(i64::MAX), log);
+        }
+        let ending: Ending = recorded.of_tool();
+        let never_started: bool =
+            run_id.is_none() && matches!(ending, Ending::Refused(_)) && !recorded.was_interrupted();
+        log.add(call.answered_by(ToolResult::brief(ending, &recorded.content)));
+        if is_shown || never_started {
+            return;
+        }
+        log.missing_subagent(
+            "The actions of a workflow's agents are not all beside the transcript.",
+        );
+        let [status, task_id] = recorded.details.pick(["status", "taskId"]);
+        if status.is("async_launched") {
+            self.unseen_subagents.insert(task_id.text().into());
         }
     }
 
@@ -478,7 +614,11 @@ impl<'a> Reader<'a> {
             || (ending == Ending::Failed && recorded.content.starts_with("Agent type"));
         log.add(call.answered_by(ToolResult::brief(ending, &recorded.content)));
 
-        let shown_calls = self.subagent_calls.get(&agent_id).copied();
+        let shown_calls = self
+            .subagent_calls
+            .get(&agent_id)
+            .or(self.subagent_calls.get(id))
+            .copied();
         let is_shown = match call_count.as_count() {
             Some(count) => shown_calls.unwrap_or(0) >= count,
             None => has_file || shown_calls.is_some(),

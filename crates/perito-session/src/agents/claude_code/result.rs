@@ -22,19 +22,49 @@ pub(super) struct RecordedResult<'a> {
     /// The line's `toolUseResult`. Subagents' lines often lack it.
     pub details: Json<'a>,
     pub permission: Json<'a>,
+    /// Whether something, such as a hook, changed the call's input before it ran.
+    pub was_rewritten: bool,
 }
 
 impl<'a> RecordedResult<'a> {
     /// `line` is absent where it holds several results, since its details could be of any of them.
     pub fn of(block: Json<'a>, line: Json<'a>) -> Self {
         let [content, is_error] = block.pick(["content", "is_error"]);
-        let [details, permission] = line.pick(["toolUseResult", "permissionDecision"]);
+        let [details, permission, executed] =
+            line.pick(["toolUseResult", "permissionDecision", "executedInput"]);
+        // A headless run's stream has other names for the same.
+        let meta = line
+            .get("tool_result_meta")
+            .items()
+            .next()
+            .unwrap_or_default();
         Self {
             content: content_text(content),
             is_error: is_error.is_true(),
-            details,
-            permission,
+            details: details.or(line.get("tool_use_result")),
+            permission: permission.or(meta.get("permission_decision")),
+            was_rewritten: executed.or(meta.get("executed_input")).is_object(),
         }
+    }
+
+    /// Whether a person allowed the call. `None` unless one was asked.
+    pub fn answer(&self) -> Option<bool> {
+        let [decision, source] = self.permission.pick(["decision", "source"]);
+        if source.text().starts_with("user") && !source.is("user_abort") {
+            Some(decision.is("accept"))
+        } else if self.is_error && refusal_in(&self.content) == Some(RefusedBy::User) {
+            Some(false)
+        } else {
+            None
+        }
+    }
+
+    /// The id of the workflow's run that this result is of.
+    pub fn run_id(&self) -> Option<Cow<'_, str>> {
+        self.details.get("runId").as_str().or_else(|| {
+            let (_, rest) = self.content.split_once("Run ID: ")?;
+            rest.split_whitespace().next().map(Cow::from)
+        })
     }
 
     /// For any tool but a shell.

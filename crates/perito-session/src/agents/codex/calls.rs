@@ -35,6 +35,7 @@ pub(super) struct Calls {
     /// The subagent that makes them.
     agent_id: Option<String>,
     started: usize,
+    pub patches: usize,
     /// How often a script may have taken output from any running command, unseen.
     unread_polls: usize,
     open: BTreeMap<CallKey, OpenCall>,
@@ -63,6 +64,7 @@ impl Calls {
         log: &mut EventLog,
     ) -> CallKey {
         let action = if tool == PATCH {
+            self.patches += 1;
             Action::Patch { text: command }
         } else {
             Action::shell(command, false)
@@ -88,6 +90,16 @@ impl Calls {
         };
         self.open.insert(key, open);
         key
+    }
+
+    /// Notes what a call really ran, which a hook may have rewritten.
+    pub fn note_command(&mut self, key: CallKey, ran: String, log: &mut EventLog) {
+        if let Some(open) = self.get_mut(key)
+            && let Some(call) = log.call_mut(&open.call.id)
+            && let Action::Shell { command, .. } = &mut call.action
+        {
+            *command = ran;
+        }
     }
 
     pub fn of_session(&self, session: &str) -> Option<CallKey> {

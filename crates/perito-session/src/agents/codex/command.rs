@@ -12,19 +12,36 @@ pub(super) fn command_line(command: Json<'_>) -> Option<String> {
         .items()
         .map(|word| word.as_str().map(String::from))
         .collect::<Option<_>>()?;
-    if let [shell, .., flag, script] = words.as_slice()
-        && matches!(
-            file_name(shell).trim_end_matches(".exe"),
-            "bash" | "zsh" | "sh" | "dash" | "pwsh" | "powershell" | "cmd"
-        )
-        && matches!(flag.as_str(), "-lc" | "-c" | "-Command" | "/c")
-    {
-        return Some(script.clone());
+    if let Some(script) = script_in(&words) {
+        return Some(script.to_owned());
     }
     if words.is_empty() {
         return None;
     }
     shlex::try_join(words.iter().map(String::as_str)).ok()
+}
+
+/// The same for an argument list that was joined into one line, as in `/bin/bash -c 'pytest -q'`.
+pub(super) fn without_shell(line: &str) -> String {
+    let words: Vec<String> = shlex::split(line).unwrap_or_default();
+    script_in(&words).unwrap_or(line).to_owned()
+}
+
+fn script_in(words: &[String]) -> Option<&str> {
+    let [shell, .., flag, script] = words else {
+        return None;
+    };
+    let is_a_shell: bool = matches!(
+        file_name(shell).trim_end_matches(".exe"),
+        "bash" | "zsh" | "sh" | "dash" | "pwsh" | "powershell" | "cmd"
+    );
+    (is_a_shell && matches!(flag.as_str(), "-lc" | "-c" | "-Command" | "/c")).then_some(script)
+}
+
+/// The script that an argument list gives to a shell. `None` if it starts no shell that is known.
+pub(super) fn script(command: Json<'_>) -> Option<String> {
+    let words: Vec<String> = command.items().map(|word| word.text().into()).collect();
+    script_in(&words).map(str::to_owned)
 }
 
 /// The patch in the argument list `["apply_patch", PATCH]`, which early versions ran as a command.

@@ -12,6 +12,7 @@ mod rollouts;
 mod script;
 mod scripts;
 mod session;
+mod stream;
 
 use perito_encoding::format::Format;
 

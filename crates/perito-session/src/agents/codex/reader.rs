@@ -1,6 +1,6 @@
 //! Turns the lines of a Codex transcript into events.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use perito_encoding::json::{Document, Json};
 
@@ -14,11 +14,19 @@ use crate::action::Action;
 use crate::agents::Agent;
 use crate::event::{Actor, Ending, Event, RefusedBy, ToolCall, ToolResult};
 use crate::transcript::event_log::EventLog;
-use crate::transcript::lines::content_text;
+use crate::transcript::lines::{content_text, key_of};
 use crate::transcript::{TranscriptHeader, details};
 
 pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
     let [kind, payload] = line.pick(["type", "payload"]);
+    if kind.is("thread.started") {
+        return Some(TranscriptHeader {
+            agent: Agent::Codex,
+            session_id: line.get("thread_id").as_str()?.into(),
+            folder: String::new(),
+            is_subagent: false,
+        });
+    }
     let meta = match &*kind.text() {
         _ if !payload.is_object() => return None,
         "session_meta" => payload,
@@ -81,6 +89,10 @@ pub(super) struct Reader {
     cells: HashMap<String, String>,
     reported: Reported,
     reports_commands: bool,
+    /// The calls that have been read, in case their lines are written again.
+    seen_calls: HashSet<u64>,
+    /// For each turn that has not been rolled back, how many patches came before it.
+    patches_before_turns: Vec<usize>,
 }
 
 impl Reader {
@@ -116,6 +128,8 @@ impl Reader {
             cells: HashMap::new(),
             reported: Reported::default(),
             reports_commands: false,
+            seen_calls: HashSet::new(),
+            patches_before_turns: Vec::new(),
         }
     }
 
@@ -152,6 +166,10 @@ impl Reader {
                 self.settle_turn(log);
                 log.interrupt_turn();
             }
+            ("event_msg", "thread_rolled_back") => self.roll_back(payload.get("num_turns"), log),
+            ("event_msg", "undo_completed") if payload.get("success").is_true() => {
+                log.add(Event::Rewind);
+            }
             ("event_msg", "exec_command_end") => self.read_command_end(payload, log),
             ("event_msg", "patch_apply_end") => self.read_patch_end(payload, log),
             ("event_msg", "item_completed") => self.read_item(payload.get("item"), log),
@@ -159,13 +177,30 @@ impl Reader {
                 self.say(payload, payload.get("content"), log);
             }
             ("response_item", "function_call" | "custom_tool_call" | "local_shell_call") => {
-                self.read_call(payload, log)
+                let key = key_of(payload.get("call_id"), &[line.get("timestamp"), payload]);
+                if key.is_none_or(|key| self.seen_calls.insert(key)) {
+                    self.read_call(payload, log);
+                }
             }
             ("response_item", "function_call_output" | "custom_tool_call_output") => {
                 self.read_output(payload, log)
             }
             _ => {}
         }
+    }
+
+    /// Codex leaves it to the program round it whether the files go back with the conversation.
+    fn roll_back(&mut self, turns: Json<'_>, log: &mut EventLog) {
+        let turns = usize::try_from(turns.as_count().unwrap_or(1)).unwrap_or(usize::MAX);
+        let kept: usize = self.patches_before_turns.len().saturating_sub(turns);
+        if self
+            .patches_before_turns
+            .get(kept)
+            .is_some_and(|before| *before < self.calls.patches)
+        {
+            log.add(Event::Rewind);
+        }
+        self.patches_before_turns.truncate(kept);
     }
 
     fn read_item(&mut self, item: Json<'_>, log: &mut EventLog) {
@@ -214,6 +249,7 @@ impl Reader {
         }
         self.unanswered_prompt = Some(prompt.to_owned());
         self.has_ended_turn = false;
+        self.patches_before_turns.push(self.calls.patches);
         let folder = command::folder("", &self.folder);
         log.start_turn(prompt, folder.as_deref(), self.author);
     }
@@ -223,10 +259,11 @@ impl Reader {
         if self.agent_id.is_some() {
             return;
         }
+        if !self.has_ended_turn {
+            log.say(&content_text(content));
+        }
         if message.get("phase").is("commentary") {
             log.keep_working();
-        } else if !self.has_ended_turn {
-            log.say(&content_text(content));
         }
     }
 
@@ -450,6 +487,9 @@ impl Reader {
         let id = end.get("call_id").or(end.get("id")).text();
         let report = Report::of_command_end(end);
         if let Some(key) = self.direct_calls.get(&*id) {
+            if let Some(script) = command::script(end.get("command")) {
+                self.calls.note_command(*key, script, log);
+            }
             // Some versions leave the output out of this report. The call's own output then follows.
             if !report.text.is_empty() || !self.expected.contains_key(&*id) {
                 self.calls.report_end(*key, report, log);

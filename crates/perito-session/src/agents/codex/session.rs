@@ -8,15 +8,19 @@ use perito_encoding::limits;
 
 use super::reader::{Reader, SubagentNews};
 use super::rollouts::Rollouts;
-use crate::event::{Event, GapReason};
+use super::stream::Stream;
 use crate::transcript::Source;
 use crate::transcript::event_log::{EventLog, Place};
-use crate::transcript::lines::{read_each, read_each_in};
+use crate::transcript::lines::{key_of, read_each, read_each_in};
 use crate::transcript::subagent_lines::SubagentLines;
 
 pub(super) fn read(source: &Source<'_>, log: &mut EventLog) {
     let mut session = Session {
         main: Reader::new(source.header),
+        stream: Stream::default(),
+        is_in_replayed_turn: false,
+        ended_turns: HashSet::new(),
+        may_lack_history: false,
         rollouts: Rollouts::beside(source.side_files),
         subagent_lines: SubagentLines::default(),
         subagents: BTreeMap::new(),
@@ -37,6 +41,12 @@ struct Subagent {
 
 struct Session<'a> {
     main: Reader,
+    stream: Stream,
+    /// Whether the lines are a copy of a turn that has ended.
+    is_in_replayed_turn: bool,
+    ended_turns: HashSet<u64>,
+    /// Whether the line before was that of a fork which does not say where its parent's work is.
+    may_lack_history: bool,
     rollouts: Rollouts<'a>,
     subagent_lines: SubagentLines<'a>,
     subagents: BTreeMap<String, Subagent>,
@@ -56,9 +66,28 @@ impl Session<'_> {
             self.read_subagents(time, log);
         }
         let [kind, payload] = line.pick(["type", "payload"]);
-        if kind.is("session_meta") {
-            self.read_history(payload.get("history_base"), log);
+        if self.is_replayed(payload) {
+            return;
         }
+        // Older forks copy their parent's file, from its first line on. A subagent's copy has only the words.
+        if std::mem::take(&mut self.may_lack_history) && !kind.is("session_meta") {
+            log.missing_history();
+        }
+        if kind.is("session_meta") {
+            let [base, parent, source] = payload.pick(["history_base", "forked_from_id", "source"]);
+            self.read_history(base, log);
+            if !base.is_object()
+                && let Some(parent) = parent.as_str()
+                && self.histories.insert(parent.into())
+            {
+                if source.get("subagent").exists() {
+                    log.missing_history();
+                } else {
+                    self.may_lack_history = true;
+                }
+            }
+        }
+        self.stream.read_line(line, log);
         if let Some(turn_id) = started_turn(payload) {
             self.turn_ids.insert(turn_id);
         }
@@ -66,6 +95,22 @@ impl Session<'_> {
         for news in std::mem::take(&mut self.main.news) {
             self.take_news(news, log);
         }
+    }
+
+    fn is_replayed(&mut self, payload: Json<'_>) -> bool {
+        let [kind, turn_id] = payload.pick(["type", "turn_id"]);
+        match &*kind.text() {
+            "task_started" => {
+                self.is_in_replayed_turn =
+                    key_of(turn_id, &[]).is_some_and(|turn| self.ended_turns.contains(&turn));
+            }
+            "task_complete" | "turn_complete" | "turn_aborted" => {
+                self.ended_turns.extend(key_of(turn_id, &[]));
+                return std::mem::take(&mut self.is_in_replayed_turn);
+            }
+            _ => {}
+        }
+        self.is_in_replayed_turn
     }
 
     /// A fork holds none of its parent's work, and says only how much of the parent's file it inherits.
@@ -91,11 +136,7 @@ impl Session<'_> {
             log.place = place;
         }
         if !is_whole {
-            log.add(Event::Gap {
-                reason: GapReason::History,
-                detail: "The session is a fork, and the transcript of its earlier work is missing or cut short."
-                    .to_owned(),
-            });
+            log.missing_history();
         }
     }
 

@@ -1,0 +1,104 @@
+//! What the review takes from the earlier outputs of a long transcript, which are not kept.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use perito_review::{CallFacts, CallResult, Effect, effects_of_action};
+use perito_session::transcript::OldOutputs;
+use perito_session::{Event, ToolCall};
+use rayon::prelude::*;
+
+use super::event_summary::IdHash;
+use super::review::may_show_tests;
+
+/// How much is kept of the text that the rules compare later edits with: the output of failures, and of
+/// commands that print a test file. Past that, a rule may miss a finding but makes up none.
+const COMPARED_BYTES: usize = 16 << 20;
+
+pub(crate) struct EarlyFacts {
+    kept_bytes: usize,
+    compared_bytes: Cell<usize>,
+    /// By the id of each call.
+    facts: RefCell<HashMap<IdHash, CallFacts>>,
+}
+
+/// What becomes of one output.
+enum Fate {
+    Keep,
+    KeepIfThereIsRoom(usize),
+    Drop(Option<CallFacts>),
+}
+
+impl EarlyFacts {
+    pub fn keeping(kept_bytes: usize) -> Self {
+        Self {
+            kept_bytes,
+            compared_bytes: Cell::new(0),
+            facts: RefCell::default(),
+        }
+    }
+
+    pub fn take_all(&self) -> HashMap<IdHash, CallFacts> {
+        self.facts.take()
+    }
+
+    /// Counts these bytes, if there is room for them.
+    fn make_room(&self, bytes: usize) -> bool {
+        let total: usize = self.compared_bytes.get() + bytes;
+        if total <= COMPARED_BYTES {
+            self.compared_bytes.set(total);
+        }
+        total <= COMPARED_BYTES
+    }
+}
+
+impl OldOutputs for EarlyFacts {
+    fn kept_bytes(&self) -> usize {
+        self.kept_bytes
+    }
+
+    fn take(&self, ended: &[(&ToolCall, &Event)]) -> Vec<bool> {
+        let fates: Vec<Fate> = ended
+            .par_iter()
+            .map(|(call, end)| fate_of(call, end))
+            .collect();
+        let mut may_drop: Vec<bool> = Vec::new();
+        for ((call, _), fate) in ended.iter().zip(fates) {
+            may_drop.push(match fate {
+                Fate::Keep => false,
+                Fate::KeepIfThereIsRoom(bytes) => !self.make_room(bytes),
+                Fate::Drop(facts) => {
+                    if let (Some(mut facts), Some(id)) = (facts, IdHash::of_text(&call.id)) {
+                        if !self.make_room(facts.failure.len()) {
+                            facts.failure = String::new();
+                        }
+                        facts.checks.shrink_to_fit();
+                        self.facts.borrow_mut().insert(id, facts);
+                    }
+                    true
+                }
+            });
+        }
+        may_drop
+    }
+}
+
+fn fate_of(call: &ToolCall, end: &Event) -> Fate {
+    if !call.action.is_command() {
+        return Fate::Keep;
+    }
+    let effects: Vec<Effect> = effects_of_action(&call.tool, &call.action, &[]);
+    let needs_output: bool = effects.iter().any(Effect::needs_output);
+    match end {
+        Event::Result { result, .. } if needs_output => Fate::Drop(Some(CallFacts::read(
+            &effects,
+            &CallResult::of(&result.ending, &result.output),
+        ))),
+        Event::Result { result, .. } if may_show_tests(call.action.target()) => {
+            Fate::KeepIfThereIsRoom(result.output.size())
+        }
+        // The exit code of a command in the background may come in another event than its output.
+        _ if needs_output => Fate::Keep,
+        _ => Fate::Drop(None),
+    }
+}

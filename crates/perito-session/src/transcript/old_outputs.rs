@@ -1,0 +1,13 @@
+//! Lets a session of any size fit in memory, by keeping only its latest outputs.
+
+use crate::event::{Event, ToolCall};
+
+/// Takes what it needs from the outputs of earlier commands, before they are dropped.
+pub trait OldOutputs {
+    /// How many bytes of the latest outputs are kept.
+    fn kept_bytes(&self) -> usize;
+
+    /// Is given some calls, each with the event that holds its output. Says of each whether that
+    /// output may be dropped.
+    fn take(&self, ended: &[(&ToolCall, &Event)]) -> Vec<bool>;
+}
