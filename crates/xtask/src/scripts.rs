@@ -16,7 +16,7 @@ pub fn lint() -> Result<()> {
     command("zizmor --offline --quiet --strict-collection action/action.yml")
         .args(&workflows)
         .run()?;
-    command("shellcheck .ci/run action/install.sh action/verify.sh").run()?;
+    command("shellcheck .ci/run action/install.sh action/verify.sh plugin/hooks/stop.sh").run()?;
     command("biome lint --error-on-warnings web/boot.js").run()
 }
 
