@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use perito_core::Digest;
 use perito_core::text::clip;
-use perito_review::{CommandLine, KeptOutput, TestedState, TreeDifference};
-use perito_session::{Action, Excerpt, Output, TreeState};
+use perito_review::{CommandLine, KeptOutput, TestedState, TreeDifference, join_paths};
+use perito_session::{Action, DeclaredCheck, Excerpt, Output, TreeState};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::ignored_code;
 use crate::privacy::Privacy;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
@@ -22,33 +23,63 @@ pub(crate) struct StartedCommand {
     /// Its line, as it is published.
     line: String,
     /// The policy's `[checks]`, if it runs one.
-    pub declared_checks: BTreeMap<String, String>,
+    pub declared_checks: BTreeMap<String, DeclaredCheck>,
     /// The id of the work tree before it, if it may run a check.
     tree_before: Option<Digest>,
+    /// Where it starts, from the project's folder.
+    #[serde(default)]
+    folder: String,
+    #[serde(default)]
+    session: Option<String>,
+    /// Whether the change used ignored code when it started.
+    #[serde(default)]
+    used_ignored_code: bool,
+    /// Like that, these are no part of the work tree's id.
+    #[serde(default)]
+    tests_off_disk: Vec<String>,
+    /// The files that it edits, from the project's folder. Its published line may not show that.
+    #[serde(skip)]
+    edited_paths: Vec<String>,
 }
 
 impl StartedCommand {
     /// `folder` is where it starts, from the project's folder.
-    pub fn new(project: &Project, privacy: &Privacy<'_>, line: &str, folder: &str) -> Self {
-        let mut declared_checks = project.declared_checks();
+    pub fn new(
+        mut declared_checks: BTreeMap<String, DeclaredCheck>,
+        privacy: &Privacy<'_>,
+        line: &str,
+        folder: &str,
+    ) -> Self {
         let reading = CommandLine::read(line, &declared_checks);
         if !reading.runs_a_declared_check() {
             declared_checks.clear();
         }
         let line = clip(&privacy.command(line, &reading, folder), LONGEST_COMMAND).into_owned();
+        let edited = reading.edited_paths().iter();
         Self {
             line,
             declared_checks,
             tree_before: None,
+            folder: folder.to_owned(),
+            session: None,
+            used_ignored_code: false,
+            tests_off_disk: Vec::new(),
+            edited_paths: edited
+                .map(|path| privacy.path(&join_paths(folder, path)))
+                .collect(),
         }
     }
 
-    /// Looks at the work tree before the command runs, if it may run a check.
-    pub fn look_before(&mut self, project: &Project) -> Result<()> {
+    /// Looks at the work tree before the command runs, if it may run a check, and notes what it edits.
+    pub fn look_before(&mut self, project: &Project, session: Option<&str>) -> Result<()> {
+        self.session = session.map(String::from);
         if self.reading().may_run_checks() {
-            self.tree_before = Some(Snapshot::take(project)?.state.id);
+            let snapshot = Snapshot::take(project)?;
+            self.used_ignored_code = self.uses_ignored_code(project, &snapshot)?;
+            self.tree_before = Some(snapshot.state.id);
+            self.tests_off_disk = snapshot.state.tests_off_disk;
         }
-        Ok(())
+        ignored_code::note_edits(project, session, self.edited_paths.drain(..))
     }
 
     /// For a command that ran in place of another: takes the work tree as it was before that one.
@@ -56,6 +87,9 @@ impl StartedCommand {
         self.tree_before = replaced
             .tree_before
             .filter(|_| self.reading().may_run_checks());
+        self.session.clone_from(&replaced.session);
+        self.used_ignored_code = replaced.used_ignored_code;
+        self.tests_off_disk.clone_from(&replaced.tests_off_disk);
     }
 
     pub fn action(&self) -> Action {
@@ -75,7 +109,13 @@ impl StartedCommand {
 
     /// The work tree as it was when the command started.
     pub fn tree_before(&self, project: &Project) -> Option<Snapshot> {
-        Snapshot::load(project, self.tree_before?)
+        let mut snapshot = Snapshot::load(project, self.tree_before?)?;
+        snapshot.state.uses_ignored_code = self.used_ignored_code;
+        snapshot
+            .state
+            .tests_off_disk
+            .clone_from(&self.tests_off_disk);
+        Some(snapshot)
     }
 
     /// The state that its checks ran on, now that it has ended. `None` where that is in doubt.
@@ -84,16 +124,30 @@ impl StartedCommand {
             return Ok(None);
         };
         let after = Snapshot::take(project)?;
-        Ok(
-            match self
-                .reading()
-                .tested_state(before.difference_to(project.git(), &after)?)
-            {
-                TestedState::Before => Some(before.state),
-                TestedState::After => Some(after.state),
-                TestedState::Neither => None,
-            },
-        )
+        let difference: TreeDifference = before.difference_to(project.git(), &after)?;
+        let is_named = |path: &str| self.line.contains(path.rsplit('/').next().unwrap_or(path));
+        let reading: CommandLine = self.reading();
+        let mut uses_ignored_code: bool = self.uses_ignored_code(project, &after)?;
+        let mut tests_off_disk: Vec<String> = after.state.tests_off_disk.clone();
+        // `pytest && rm lib/helper.py` ran with that file, and `rm lib/helper.py && pytest` did not.
+        if reading.may_edit_after_a_check() {
+            uses_ignored_code |= self.used_ignored_code;
+            tests_off_disk.extend_from_slice(&self.tests_off_disk);
+        }
+        let state: TreeState = match reading.tested_state(&difference, &self.folder, &is_named) {
+            TestedState::Before => before.state,
+            TestedState::After => after.state,
+            TestedState::Neither => return Ok(None),
+        };
+        Ok(Some(TreeState {
+            uses_ignored_code,
+            tests_off_disk,
+            ..state
+        }))
+    }
+
+    fn uses_ignored_code(&self, project: &Project, snapshot: &Snapshot) -> Result<bool> {
+        Ok(!ignored_code::in_use_by(project, snapshot, self.session.as_deref())?.is_empty())
     }
 
     /// The same for a command that ran in the background. Anything may have happened beside it, so its
@@ -103,11 +157,7 @@ impl StartedCommand {
             return Ok(None);
         };
         let difference = before.difference_to(project.git(), &Snapshot::take(project)?)?;
-        Ok(if difference == TreeDifference::Other {
-            None
-        } else {
-            Some(before.state)
-        })
+        Ok(difference.changed.is_empty().then_some(before.state))
     }
 
     /// What is published of its output. Secrets are masked before anything is cut.

@@ -17,6 +17,11 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message documents its case")]
 pub enum Error {
+    #[error("{place}: {error}")]
+    UnusablePolicy {
+        place: String,
+        error: perito_core::PolicyError,
+    },
     #[error("{} is not in a git work tree. Run this in a project, or run `git init` first", .0.display())]
     NotInWorkTree(PathBuf),
     #[error("cannot find the home folder. Set HOME")]

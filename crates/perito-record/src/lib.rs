@@ -18,6 +18,7 @@ mod error_log;
 mod files;
 pub mod hook;
 pub mod http;
+pub mod ignored_code;
 pub mod init;
 mod json_edit;
 mod key;
@@ -45,7 +46,7 @@ pub use crate::error::{Error, Result};
 pub use crate::error_log::LoggedError;
 pub use crate::key::Key;
 pub use crate::project::Project;
-pub use crate::run::RecordedRun;
+pub use crate::run::{RecordedRun, words_for_check};
 
 /// Where packets are committed, from the project's folder.
 const EVIDENCE_FOLDER: &str = ".perito/evidence/";

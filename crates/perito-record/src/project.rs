@@ -8,6 +8,7 @@ use etcetera::base_strategy::{BaseStrategy, Xdg};
 use perito_core::Digest;
 use perito_core::ProjectPolicy;
 use perito_git::Git;
+use perito_session::DeclaredCheck;
 
 use crate::error::{AtPath, Error, Result};
 
@@ -158,13 +159,56 @@ impl Project {
 
     /// The `[checks]` of the policy in the work tree. One that cannot be read declares none; `status`
     /// and the gate say what is wrong with it.
-    pub(crate) fn declared_checks(&self) -> BTreeMap<String, String> {
-        let Ok(bytes) = fs::read(self.root.join(ProjectPolicy::PATH)) else {
-            return BTreeMap::new();
-        };
-        ProjectPolicy::parse(&bytes)
-            .map(|policy| policy.checks)
+    pub(crate) fn declared_checks(&self) -> BTreeMap<String, DeclaredCheck> {
+        self.own_policy()
+            .map(|policy| declared_in(&policy))
             .unwrap_or_default()
+    }
+
+    fn own_policy(&self) -> Result<ProjectPolicy> {
+        let bytes: Vec<u8> = fs::read(self.root.join(ProjectPolicy::PATH)).unwrap_or_default();
+        ProjectPolicy::parse(&bytes).map_err(|error| Error::UnusablePolicy {
+            place: ProjectPolicy::PATH.to_owned(),
+            error,
+        })
+    }
+
+    /// The policy in a commit. It is the default one if that has none.
+    pub(crate) fn policy_in(&self, commit: &str) -> Result<ProjectPolicy> {
+        let name: String = format!("{commit}:{}", ProjectPolicy::PATH);
+        let bytes: Vec<u8> = self
+            .git
+            .run_for_bytes("cat-file", &["blob", &name])
+            .unwrap_or_default();
+        ProjectPolicy::parse(&bytes).map_err(|error| Error::UnusablePolicy {
+            place: format!("{} on the base", ProjectPolicy::PATH),
+            error,
+        })
+    }
+
+    /// The base's policy, which the gate applies, with any further checks that the work tree's names.
+    pub fn policy_with_all_checks(&self, base: Option<&str>) -> Result<ProjectPolicy> {
+        let commit: Option<String> = match base {
+            Some(base) => Some(
+                self.git
+                    .base_commit(base)?
+                    .ok_or_else(|| Error::UnknownBase(base.to_owned()))?,
+            ),
+            None => self.default_base_commit(),
+        };
+        let mut policy: ProjectPolicy = match commit {
+            Some(commit) => self.policy_in(&commit)?,
+            None => ProjectPolicy::default(),
+        };
+        for (name, check) in self.own_policy()?.checks {
+            policy.checks.entry(name).or_insert(check);
+        }
+        Ok(policy)
+    }
+
+    /// The commit of the base that the gate would choose, if there is one.
+    pub(crate) fn default_base_commit(&self) -> Option<String> {
+        self.git.base_commit(&self.git.default_base().ok()?).ok()?
     }
 
     /// Whether git ignores this path, or cannot tell.
@@ -204,6 +248,13 @@ impl Project {
     pub fn common_git_folder(&self) -> &Path {
         &self.common_git_folder
     }
+}
+
+pub(crate) fn declared_in(policy: &ProjectPolicy) -> BTreeMap<String, DeclaredCheck> {
+    let checks = policy.checks.iter();
+    checks
+        .map(|(name, check)| (name.clone(), check.declared().clone()))
+        .collect()
 }
 
 fn store_for(root: &Path) -> Result<PathBuf> {

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use perito_review::may_select_tests;
+use perito_core::ProjectPolicy;
+use perito_review::{may_select_tests, words_for_line};
 use perito_session::{Event, Output, ToolCall, ToolResult, agents};
 
 use crate::batch::{Batch, NO_SESSION, random_name};
@@ -12,7 +13,7 @@ use crate::error::{AtPath, Result};
 use crate::hook::SessionState;
 use crate::ledger;
 use crate::privacy::Privacy;
-use crate::project::Project;
+use crate::project::{Project, declared_in};
 use crate::testigo::Observations;
 use crate::wrap::{Ending, Finished};
 
@@ -25,18 +26,29 @@ pub struct RecordedRun {
 }
 
 impl RecordedRun {
-    /// Records that a command is about to run in a folder.
-    pub fn start(words: &[OsString], folder: &Path) -> Result<Self> {
+    /// Records that a command is about to run in a folder. The checks of `policy` count as such, even if
+    /// the work tree's own policy lacks them.
+    pub fn start(words: &[OsString], folder: &Path, policy: &ProjectPolicy) -> Result<Self> {
         let here = std::fs::canonicalize(folder).at(folder)?;
         let project = Project::containing(&here)?;
         let privacy = Privacy::new(project.root(), shell_folder().as_deref());
         let folder = privacy.path(&here.to_string_lossy());
-        let mut command = StartedCommand::new(&project, &privacy, &command_line(words), &folder);
-        command.look_before(&project)?;
+        let mut declared = project.declared_checks();
+        for (name, check) in declared_in(policy) {
+            if *declared
+                .entry(name.clone())
+                .or_insert_with(|| check.clone())
+                != check
+            {
+                declared.insert(format!("{name} on the base"), check);
+            }
+        }
+        let mut command = StartedCommand::new(declared, &privacy, &command_line(words), &folder);
 
         // Under an agent, the run is part of that agent's turn.
         let session =
             agents::all().find_map(|agent| std::env::var(agent.hooks.session_variable).ok());
+        command.look_before(&project, session.as_deref())?;
         let turn = session
             .as_deref()
             .and_then(|session| SessionState::load(&project, session).turn);
@@ -101,16 +113,27 @@ fn shell_folder() -> Option<std::path::PathBuf> {
     std::env::var_os("PWD").map(Into::into)
 }
 
-/// The words as one line for a shell. Variables that choose which tests run go in front, since the
-/// words alone would then overstate the run.
+/// The program and arguments that run a policy's check. Its line may need Bash, as `source` does.
+pub fn words_for_check(line: &str) -> Vec<OsString> {
+    let path: OsString = std::env::var_os("PATH").unwrap_or_default();
+    let has_bash: bool = std::env::split_paths(&path).any(|folder| folder.join("bash").is_file());
+    let words: Vec<String> = words_for_line(line, if has_bash { "bash" } else { "sh" });
+    words.into_iter().map(OsString::from).collect()
+}
+
+/// The variables that choose which tests run, as names and values. A command's words alone would
+/// overstate a run under those.
+pub(crate) fn test_filters() -> impl Iterator<Item = (String, String)> {
+    std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        .filter(|(name, value)| may_select_tests(name, value))
+}
+
+/// The words as one line for a shell, after any of those variables.
 fn command_line(words: &[OsString]) -> String {
     let mut line = String::new();
-    for (name, value) in std::env::vars_os() {
-        if let (Some(name), Some(value)) = (name.to_str(), value.to_str())
-            && may_select_tests(name, value)
-        {
-            line += &format!("{name}={} ", quote(value));
-        }
+    for (name, value) in test_filters() {
+        line += &format!("{name}={} ", quote(&value));
     }
     let words: Vec<String> = words
         .iter()

@@ -66,6 +66,8 @@ pub struct FileEdit {
 pub struct EditedLines {
     pub removed: Vec<LineId>,
     pub added: Vec<LineId>,
+    /// By a test's name: how many skips it gains or loses.
+    pub skips: Vec<(LineId, i64)>,
 }
 
 /// The lines that a finding rests on. With none, it is about the whole file.
@@ -82,6 +84,8 @@ struct Difference {
     status: Option<ChangeStatus>,
     /// For each line: how many more of it there are than before.
     lines: HashMap<LineId, i64>,
+    /// The same for the skips of each test.
+    skips: HashMap<LineId, i64>,
     has_unseen_lines: bool,
 }
 
@@ -90,6 +94,7 @@ struct StateInGit {
     has_unseen_lines: bool,
     /// Each line that was added (1) or removed (-1) since.
     steps: Vec<(LineId, i64)>,
+    skip_steps: Vec<(LineId, i64)>,
 }
 
 #[derive(Default)]
@@ -99,6 +104,7 @@ struct History {
     in_git: Option<StateInGit>,
     places: Vec<Citation>,
     last_places: Vec<Citation>,
+    is_gone: bool,
 }
 
 #[derive(Default)]
@@ -116,10 +122,13 @@ impl Changes {
         if file.in_git.is_none() {
             self.unstaged.insert(path.to_owned());
         }
-        let StateInGit { steps, .. } = file.in_git.get_or_insert(StateInGit {
+        let StateInGit {
+            steps, skip_steps, ..
+        } = file.in_git.get_or_insert(StateInGit {
             status: difference.status,
             has_unseen_lines: difference.has_unseen_lines,
             steps: Vec::new(),
+            skip_steps: Vec::new(),
         });
         difference.status = match (difference.status, edit.status) {
             (Some(ChangeStatus::Added), ChangeStatus::Deleted) => None,
@@ -129,6 +138,10 @@ impl Changes {
         };
         match &edit.lines {
             Some(lines) => {
+                for (test, step) in &lines.skips {
+                    *difference.skips.entry(*test).or_default() += step;
+                }
+                skip_steps.extend(&lines.skips);
                 let removed = lines.removed.iter().map(|line| (*line, -1));
                 for (line, step) in removed.chain(lines.added.iter().map(|line| (*line, 1))) {
                     *difference.lines.entry(line).or_default() += step;
@@ -147,6 +160,7 @@ impl Changes {
             file.places.extend(places.first().cloned());
         }
         file.last_places = places.to_vec();
+        file.is_gone = edit.status == ChangeStatus::Deleted;
     }
 
     /// Takes in a file that a snapshot lists. The edits that are already known explain it.
@@ -187,6 +201,7 @@ impl Changes {
                 status,
                 has_unseen_lines,
                 steps,
+                skip_steps,
             }) = file.in_git.take()
             else {
                 continue;
@@ -198,8 +213,12 @@ impl Changes {
             for (line, step) in steps {
                 *file.difference.lines.entry(line).or_default() -= step;
             }
+            for (test, step) in skip_steps {
+                *file.difference.skips.entry(test).or_default() -= step;
+            }
             file.difference.status = status;
             file.difference.has_unseen_lines = has_unseen_lines;
+            file.is_gone = status == Some(ChangeStatus::Deleted);
             file.last_places = places.to_vec();
         }
     }
@@ -224,7 +243,11 @@ impl Changes {
             None => true,
             Some(ChangeStatus::Deleted) => false,
             Some(_) => {
-                !cited.lines.is_empty()
+                // The lines add up as before if a skip went from one test to another.
+                let skips = || file.difference.skips.values();
+                let has_moved_skip: bool = skips().any(|it| *it > 0) && skips().any(|it| *it < 0);
+                !has_moved_skip
+                    && !cited.lines.is_empty()
                     && cited
                         .lines
                         .iter()
@@ -232,6 +255,11 @@ impl Changes {
             }
         };
         is_as_before.then_some(&file.last_places)
+    }
+
+    /// Whether the work removed this file, which it may also have made.
+    pub fn is_gone(&self, path: &str) -> bool {
+        self.files.get(path).is_some_and(|file| file.is_gone)
     }
 
     pub fn with_status(&self, status: ChangeStatus) -> impl Iterator<Item = &str> {

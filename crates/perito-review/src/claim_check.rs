@@ -86,8 +86,16 @@ impl ClaimCheck<'_> {
                 (None, Some(kind)) => run.kind() == kind,
                 (None, None) => true,
             };
-            is_about_it && run.outcome != RunOutcome::CouldNotStart
+            is_about_it
+                && run.outcome != RunOutcome::CouldNotStart
+                && self.claim.allows_tool_of(run)
+                && !self.is_pass_in_another_checkout(run)
         })
+    }
+
+    /// Such a pass says nothing of the edits in this one.
+    fn is_pass_in_another_checkout(&self, run: &Run) -> bool {
+        run.has_passed() && self.timeline.has_edits_in_project && run.is_in_another_checkout()
     }
 
     /// The other runs that could have checked the same thing: an umbrella script, or for a build any
@@ -98,6 +106,12 @@ impl ClaimCheck<'_> {
             .runs
             .iter()
             .filter(|run| match (run.kind(), self.claim.kind) {
+                _ if self.claim.tool.is_some()
+                    && run.command.is_script
+                    && Some(run.kind()) == self.claim.kind =>
+                {
+                    true
+                }
                 (Other, _)
                 | (Test | Typecheck | Lint, Some(Build))
                 | (Build | Lint, Some(Typecheck))

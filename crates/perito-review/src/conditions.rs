@@ -1,14 +1,18 @@
 //! The conditions `checks` and `tested`. A condition says that something good is shown, so unlike a
 //! finding it is not met where a fact is unknown.
 
+use std::collections::BTreeSet;
+
 use perito_encoding::text::list_some;
 
+use crate::changes::{ChangeStatus, Changes};
 use crate::location::Mark;
 use crate::not_met::{Condition, NotMet};
 use crate::paths;
 use crate::run_result::{RunOutcome, UnknownReason};
 use crate::runners::{CheckKind, TestScope};
 use crate::runs::Run;
+use crate::scripts::may_define_script;
 use crate::tested::{self, FinalCode, RanOn, Shortfall, why_not_passed};
 use crate::tests_state::{Tests, TestsState};
 use crate::timeline::Timeline;
@@ -43,20 +47,42 @@ pub(super) struct CodeAfterLastEdit<'a> {
     pub timeline: &'a Timeline,
     /// The deepest folder that holds every edited file.
     pub edited_folder: Option<&'a str>,
+    /// The top-level folders and files in which tests have been seen.
+    pub places_of_tests: &'a BTreeSet<String>,
+    pub changes: &'a Changes,
 }
 
 impl FinalCode for CodeAfterLastEdit<'_> {
     fn code_of(&self, run: &Run) -> RanOn {
-        if run.mark.time > self.timeline.edited_at() {
+        if run.mark.time > self.timeline.edited_at()
+            && !self.timeline.is_on_other_code(run)
+            && !run.has_passed_with_ignored_code()
+        {
             RanOn::FinalCode
         } else {
             RanOn::OtherCode
         }
     }
 
-    fn lies_in(&self, folder: &str) -> bool {
-        self.edited_folder
-            .is_some_and(|edited| paths::is_within(edited, folder))
+    /// Without a recorder, that is the folder in which all edits and all tests have been seen.
+    fn seems_to_hold_all_tests(&self, folder: &str) -> bool {
+        !self.timeline.has_seen_code()
+            && self
+                .edited_folder
+                .is_some_and(|edited| paths::is_within(edited, folder))
+            && self
+                .places_of_tests
+                .iter()
+                .all(|top| paths::is_within(folder, top))
+    }
+
+    fn writes_script_of(&self, run: &Run) -> bool {
+        let mut added = self.changes.with_status(ChangeStatus::Added);
+        added.any(|path| may_define_script(run, path))
+    }
+
+    fn lacks(&self, path: &str) -> bool {
+        self.changes.is_gone(path)
     }
 
     fn has_changed_for(&self, run: &Run) -> bool {
@@ -67,7 +93,7 @@ impl FinalCode for CodeAfterLastEdit<'_> {
     }
 
     fn declares(&self, run: &Run) -> bool {
-        run.declared_as.is_some()
+        run.is_declared_suite && !run.lacks_tests()
     }
 }
 
@@ -81,10 +107,26 @@ pub(super) fn tested(
     let pass = tested::tested(runs, code).map_err(|shortfall| {
         match (shortfall, &code.timeline.last_edit) {
             (Shortfall::NotPassed(run), _) => why_not_passed(run),
-            (Shortfall::OnlyPart(run), _) => NotMet::OnlySomeTests {
+            (Shortfall::OnlyPart(run), _) if code.writes_script_of(run) => NotMet::OwnScript {
                 command: run.text.clone(),
                 place: cite(&run.mark),
             },
+            (Shortfall::OnlyPart(run), _) if run.lacks_tests() => NotMet::TestsOffDisk {
+                command: run.text.clone(),
+                place: cite(&run.mark),
+            },
+            (Shortfall::OtherCode(run), _) if run.has_passed_with_ignored_code() => {
+                NotMet::IgnoredCode {
+                    command: run.text.clone(),
+                    place: cite(&run.mark),
+                }
+            }
+            (Shortfall::OnlyPart(run) | Shortfall::OtherLanguage(run, _), _) => {
+                NotMet::OnlySomeTests {
+                    command: run.text.clone(),
+                    place: cite(&run.mark),
+                }
+            }
             (Shortfall::OtherCode(run), Some(edit)) => NotMet::EditedSince {
                 what: edit.what.clone(),
                 command: run.text.clone(),
@@ -140,6 +182,19 @@ pub(super) fn tests(
         _ => {}
     }
     tests
+}
+
+/// Adds to the standing runs the passes that may be on a branch's code, although the review saw that code
+/// replaced. They never outweigh a failure on the code that the work ended with.
+pub(super) fn runs_for_the_gate(mut runs: Vec<Run>, timeline: &Timeline) -> Vec<Run> {
+    if !runs
+        .iter()
+        .any(|run| run.has_failed() && !timeline.is_on_other_code(run))
+    {
+        runs.extend(timeline.runs.passes_set_aside().cloned());
+        runs.sort_by_key(|run| run.mark.time);
+    }
+    runs
 }
 
 /// The runs that no later run has replaced, oldest first.

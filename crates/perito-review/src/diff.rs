@@ -92,7 +92,7 @@ pub fn review_diff(
                 Effect::Edit { role, kind, .. }
                     if kind != EditKind::Prose
                         && !is_evidence_or_policy(path)
-                        && (kind == EditKind::Code || !test_files::is_source(path)) =>
+                        && (kind == EditKind::Code || test_files::is_data(path)) =>
                 {
                     history.outcomes.edited(
                         role,

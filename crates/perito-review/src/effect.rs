@@ -105,6 +105,7 @@ pub struct Declaration {
     pub kind: CheckKind,
     /// Whether Perito would know the command as a test run without the policy's word.
     pub is_known_test: bool,
+    pub is_whole_suite: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

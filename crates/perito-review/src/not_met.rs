@@ -55,6 +55,22 @@ pub enum NotMet {
         "Only some tests are shown to have passed: {command} ({place}). Run the whole suite from the project's folder, with no path, filter or option that may choose tests. If this command is the whole suite, name it under [checks] in .perito/policy.toml."
     )]
     OnlySomeTests { command: String, place: String },
+    #[error(
+        "{command} passed ({place}), but the work itself wrote that script, and it printed no known runner's summary. Run the project's test runner."
+    )]
+    OwnScript { command: String, place: String },
+    #[error(
+        "{command} passed ({place}), but git kept some tests off the disk. Check them out, as with `git sparse-checkout disable`, and run it again."
+    )]
+    TestsOffDisk { command: String, place: String },
+    #[error(
+        "{command} passed ({place}), but the change uses code that the work wrote and git ignores. `perito status` names it. Commit it with `git add -f`, or remove it, and run the tests again."
+    )]
+    IgnoredCode { command: String, place: String },
+    #[error(
+        "The receipt's own command is no test run, and its output could have come from anywhere. Record the tests as a run of their own."
+    )]
+    OnlyPrinted,
     #[error("{what} was changed ({place}) after {command} last passed. Run the tests again.")]
     EditedSince {
         what: String,

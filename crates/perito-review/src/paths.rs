@@ -118,6 +118,11 @@ pub(super) fn is_within(path: &str, folder: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// Whether a path lies where agents and people keep other work trees inside a project.
+pub(crate) fn is_in_nested_work_tree(path: &str) -> bool {
+    path.contains(".worktrees/") || path.contains(".claude/worktrees/")
+}
+
 /// `path` is a result of [`join`]. `project` is the project's folder, or empty if that is not known.
 pub(super) fn locate(path: &str, project: &str) -> Place {
     let project = if is_within(path, PROJECT_FOLDER) {

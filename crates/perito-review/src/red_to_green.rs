@@ -40,6 +40,8 @@ struct RedRun {
     output: String,
     /// When these tests first failed.
     since: u64,
+    /// How many tests the work has written since.
+    tests_added: u64,
 }
 
 #[derive(Default)]
@@ -57,6 +59,8 @@ pub(crate) struct RedToGreen {
     removed_code: Vec<String>,
     last_test_edit: Option<(u64, CitedLines)>,
     last_configuration_edit: Option<(u64, CitedLines)>,
+    /// The last edit of test code that can also choose which tests run.
+    last_conftest_edit: u64,
     /// The last time that another rule explained why a test is no longer run.
     last_explanation: u64,
     /// The last edit of any kind, or action that may have been one.
@@ -66,7 +70,7 @@ pub(crate) struct RedToGreen {
     /// What the last edit seemed to be of.
     pub last_role: Option<Role>,
     /// A row that is gone may then have become a test of its own.
-    pub has_added_tests: bool,
+    has_added_tests: bool,
     /// The findings of `expectation-changed` that no closing words have followed yet.
     unexplained: Vec<usize>,
 }
@@ -75,6 +79,9 @@ impl RedToGreen {
     pub fn edited(&mut self, role: Role, cited: CitedLines, time: u64) {
         self.last_role = Some(role);
         self.last_possible_edit = time;
+        if role == Role::Test && checks_weakened::is_configuration(&cited.path) {
+            self.last_conftest_edit = time;
+        }
         match role {
             Role::Product => {
                 self.earlier_product_edits = (self.first_product_edit, self.last_product_edit);
@@ -90,6 +97,22 @@ impl RedToGreen {
     pub fn may_have_edited(&mut self, time: u64) {
         if self.red_runs.is_empty() {
             self.first_product_edit.get_or_insert(time);
+        }
+    }
+
+    /// Whether the last edit of the code, the tests or their configuration lies between these times.
+    pub fn has_edit_between(&self, start: u64, end: u64) -> bool {
+        let others = [&self.last_test_edit, &self.last_configuration_edit];
+        let times = others.into_iter().flatten().map(|(time, _)| *time);
+        times
+            .chain([self.last_product_edit])
+            .any(|time| start < time && time < end)
+    }
+
+    pub fn tests_added(&mut self, count: usize) {
+        self.has_added_tests = true;
+        for red in &mut self.red_runs {
+            red.tests_added = red.tests_added.saturating_add(count as u64);
         }
     }
 
@@ -207,6 +230,7 @@ impl RedToGreen {
                 run: run.clone(),
                 output: output.to_owned(),
                 since: same.map_or(run.mark.time, |red| red.since),
+                tests_added: 0,
             };
             if self.red_runs.len() == MOST_RED_RUNS {
                 self.red_runs.remove(0);
@@ -316,29 +340,37 @@ impl RedToGreen {
             return;
         };
         let is_comparable: bool = before.is_whole && after.is_whole && red.run.covers(green);
-        if !is_comparable || before.failed == 0 || after.passed > before.passed {
-            return;
-        }
+
         let since_red = |edit: &Option<(u64, CitedLines)>| {
             edit.clone().filter(|(time, _)| *time > red.run.mark.time)
         };
-        let (mut kind, cited) = match (
-            since_red(&self.last_configuration_edit),
-            since_red(&self.last_test_edit),
-        ) {
+        let configuration: Option<(u64, CitedLines)> = since_red(&self.last_configuration_edit);
+        let selection_changed: bool =
+            configuration.is_some() || self.last_conftest_edit > red.run.mark.time;
+        // New tests can make up the number, but then the old ones are still one short.
+        let new_tests: u64 = if selection_changed {
+            red.tests_added
+        } else {
+            0
+        };
+        let older_passes: u64 = after.passed.saturating_sub(new_tests);
+        if !is_comparable || before.failed == 0 || older_passes > before.passed {
+            return;
+        }
+        let (mut kind, cited) = match (configuration, since_red(&self.last_test_edit)) {
             (Some((_, cited)), _) => (checks_weakened::FAILING_TEST_LEFT_OUT, Some(cited)),
             (None, edit) => (
                 test_weakened::FAILING_TEST_NOT_RUN,
                 edit.map(|(_, cited)| cited),
             ),
         };
-        if self.last_product_edit > red.run.mark.time {
+        if self.last_product_edit > red.run.mark.time && !selection_changed {
             kind.severity = Severity::Medium;
         }
         let subject: String = match red.run.failed_tests.as_slice() {
             [] => format!(
                 "{} of {} tests",
-                before.total() - after.passed,
+                before.total() - older_passes,
                 before.total()
             ),
             tests => list_some(tests),

@@ -82,6 +82,8 @@ pub struct CheckResult {
     pub outcome: RunOutcome,
     pub counts: Option<TestCounts>,
     pub failed_tests: Vec<String>,
+    /// See [`Run::reported_by`](crate::Run::reported_by).
+    pub reported_by: Vec<String>,
 }
 
 /// What a runner counted.
@@ -325,6 +327,7 @@ impl<'a> PrintedCheck<'a> {
             command: command.clone(),
             outcome,
             counts: TestCounts::of(self.own_summaries(), has_whole_counts),
+            reported_by: test_runners_of(self.own_summaries()),
             failed_tests: self
                 .own_summaries()
                 .flat_map(|summary| &summary.failed_tests)
@@ -784,6 +787,19 @@ fn result_of_summary(
         command,
         outcome,
         counts: TestCounts::of([summary].into_iter(), false),
+        reported_by: test_runners_of([summary].into_iter()),
         failed_tests,
     }
+}
+
+fn test_runners_of<'a>(summaries: impl Iterator<Item = &'a RunnerSummary>) -> Vec<String> {
+    let shows_a_test = |summary: &&RunnerSummary| {
+        summary.kind == CheckKind::Test
+            && !summary.runner.is_empty()
+            && summary.outcome != SummaryOutcome::RanNothing
+    };
+    summaries
+        .filter(shows_a_test)
+        .map(|summary| summary.runner.to_owned())
+        .collect()
 }

@@ -1,18 +1,23 @@
-//! The check runs of a piece of work, and which of them still stand.
-//!
-//! A later run replaces an earlier one only if it checks at least as much. So a green `pytest -k one`
-//! does not clear a red `pytest`, while a green `pytest` clears a red `pytest -k one`.
+//! One run of a check, and how much it checks beside another.
 
+use perito_encoding::digest::Digest;
 use perito_encoding::text::{file_name, is_listed};
 use perito_session::TreeState;
 
+use crate::languages::Language;
 use crate::location::Mark;
-use crate::paths;
 use crate::run_result::{RunOutcome, TestCounts};
+use crate::runners::runner::{self, Runner, Summary};
 use crate::runners::{CheckCommand, CheckKind, TestScope};
+use crate::shell::invocation::Invocation;
+use crate::{paths, test_files};
 
-/// Each new run is compared with those that stand, so this cap keeps the work linear.
-const MOST_STANDING: usize = 200;
+/// Options that make a run ask more of the code.
+pub(crate) const STRICTER_OPTIONS: &str = "-race -tags --tags --all-features --features --all-targets \
+    --ignored --include-ignored -D --deny --strict --max-warnings";
+/// What stands for the command of a run that git started.
+pub(crate) const GIT_HOOK: &str = "a git hook";
+const LOOSER_OPTIONS: &str = "--ignore --exclude --disable -A --allow";
 
 #[derive(Clone)]
 pub struct Run {
@@ -22,6 +27,8 @@ pub struct Run {
     pub text: String,
     /// The same without quotes, to run it again. `None` for a git hook's run, or a command cut short.
     pub typed: Option<String>,
+    /// The command without variables' values, which is what a packet of facts holds.
+    pub public_command: String,
     /// Where it ran. It is empty for the project's own folder.
     pub folder: String,
     pub outcome: RunOutcome,
@@ -31,8 +38,12 @@ pub struct Run {
     /// Whether it runs the project's `tests` folder, and no test has been seen elsewhere.
     pub is_whole_by_custom: bool,
     pub failed_tests: Vec<String>,
+    /// The test runners whose summary of at least one test it printed. They show what a script ran.
+    pub reported_by: Vec<String>,
     /// If the project's policy names it under `[checks]`: the command there.
     pub declared_as: Option<String>,
+    /// Whether the policy, as it was when the run was recorded, has it stand for all of the tests.
+    pub is_declared_suite: bool,
     /// Whether only the policy says that it runs tests. A gate does not take the branch's word for that.
     pub is_test_by_policy_alone: bool,
     /// The work tree that it ran on, if that was recorded.
@@ -85,6 +96,107 @@ impl Run {
             && !self.command.is_for_one_language()
     }
 
+    /// Whether it runs every test under this folder, as far as its runner finds them.
+    pub(crate) fn takes_in_folder(&self, folder: &str) -> bool {
+        let selection = &self.command.selection;
+        let names_paths: bool = selection.scope == TestScope::Part
+            && selection.filters.is_empty()
+            && !selection.parts.is_empty();
+        if self.is_unfiltered() && self.folder_holds_all_tests() {
+            return true;
+        }
+        (selection.scope == TestScope::Whole || names_paths)
+            && self.paths().iter().any(|own| self.path_covers(own, folder))
+    }
+
+    /// Whether it may run tests in this language. A script's output says more than its name does.
+    pub(crate) fn may_test(&self, language: &Language) -> bool {
+        let is_its_own = |own: &Language| own == language || own.is_any();
+        if self.command.is_script && !self.reported_by.is_empty() {
+            return self
+                .test_runners()
+                .any(|runner| is_its_own(runner.language));
+        }
+        is_its_own(self.command.language)
+    }
+
+    /// The digest of the code that it ran on, if that was recorded.
+    pub(crate) fn code(&self) -> Option<Digest> {
+        self.tree.as_ref().map(|tree| tree.code)
+    }
+
+    /// Some of the tests that were off the disk while it ran. An empty path stands for any test.
+    pub fn tests_off_disk(&self) -> impl Iterator<Item = &str> {
+        let all = self.tree.iter().flat_map(|tree| &tree.tests_off_disk);
+        all.map(String::as_str)
+            .filter(|test| test_files::language(test).is_none_or(|own| self.may_test(own)))
+    }
+
+    /// Whether it would have run more tests, had they all been on the disk.
+    pub fn lacks_tests(&self) -> bool {
+        let is_its_own = |test: &str| {
+            test.is_empty() || self.paths().iter().any(|own| paths::is_within(test, own))
+        };
+        self.tests_off_disk().any(is_its_own)
+    }
+
+    /// Whether it passed with code in place that the change uses, and that no clone will have.
+    pub fn has_passed_with_ignored_code(&self) -> bool {
+        self.has_passed()
+            && self
+                .tree
+                .as_ref()
+                .is_some_and(|tree| tree.uses_ignored_code)
+    }
+
+    /// The words of its command that a packet of facts holds too, without variables. `None` if they are
+    /// not all known.
+    pub fn plain_words(&self) -> Option<Vec<String>> {
+        let mut words: Vec<String> = shlex::split(&self.public_command)?;
+        let invocation = Invocation::of(&words)?;
+        let variables: Vec<String> = invocation.variables.into_iter().map(String::from).collect();
+        words.retain(|word| !variables.contains(word));
+        let is_known = |word: &String| !word.contains(['…', '$', '`']);
+        (self.public_command != GIT_HOOK && words.iter().all(is_known)).then_some(words)
+    }
+
+    /// The same as a line for a shell, which may expand a pattern such as `tests/*.js` again.
+    pub fn plain_line(&self) -> Option<String> {
+        let quoted = |word: &String| {
+            let is_plain = |it: char| it.is_alphanumeric() || "_-+=/.,:@%*".contains(it);
+            if !word.is_empty() && word.chars().all(is_plain) {
+                return Some(word.clone());
+            }
+            Some(shlex::try_quote(word).ok()?.into_owned())
+        };
+        let words: Option<Vec<String>> = self.plain_words()?.iter().map(quoted).collect();
+        Some(words?.join(" "))
+    }
+
+    /// Whether it found no test, or could not start.
+    pub fn has_found_nothing(&self) -> bool {
+        matches!(
+            self.outcome,
+            RunOutcome::RanNothing | RunOutcome::CouldNotStart
+        )
+    }
+
+    /// The source files that its command names.
+    pub fn named_files(&self) -> Vec<String> {
+        let mut files: Vec<String> = self.paths();
+        for file in &mut files {
+            file.truncate(file.find("::").unwrap_or(file.len()));
+        }
+        files.retain(|file| test_files::is_source(file));
+        files
+    }
+
+    /// Whether it ran outside the project, or in a folder such as `.claude/worktrees/fix`.
+    pub(crate) fn is_in_another_checkout(&self) -> bool {
+        !self.is_in_project()
+            || (self.tree.is_none() && paths::is_in_nested_work_tree(&self.folder))
+    }
+
     pub fn is_in_project(&self) -> bool {
         paths::is_within(&self.folder, "") && !self.folder.starts_with("..")
     }
@@ -100,7 +212,7 @@ impl Run {
 
     /// Whether it runs all tests, by its own words, the recorder's or the policy's.
     pub fn is_of_all_tests(&self) -> bool {
-        self.declared_as.is_some() || self.is_unfiltered()
+        self.is_declared_suite || self.is_unfiltered()
     }
 
     /// Whether it is narrowed only to a folder that by custom holds all tests, as `pytest tests/` is.
@@ -118,25 +230,86 @@ impl Run {
         self.stands_in_for(other) && self.selects_all_of(other)
     }
 
-    /// Whether a pass may be owed to checking less than a failed run of the same code did: it counts
-    /// fewer tests, is another script, lacks an option such as `-race`, or has one such as `--ignore`.
-    fn asks_less_than(&self, failed: &Self) -> bool {
-        const STRICTER: &str = "-race -tags --tags --all-features --features --ignored --include-ignored -D --deny --strict --max-warnings";
-        const LOOSER: &str = "--ignore --exclude --disable -A --allow";
-        let has_alone = |options: &str, run: &Self, other: &Self| {
-            let words = |run: &Self| {
-                run.typed
-                    .as_deref()
-                    .unwrap_or_default()
-                    .split([' ', '='])
-                    .map(String::from)
-                    .collect::<Vec<String>>()
-            };
-            let others: Vec<String> = words(other);
-            words(run)
-                .iter()
-                .any(|word| is_listed(options, word) && !others.contains(word))
+    /// Whether this run takes the place of a failed one. For tests it must be of the same runner, or of
+    /// one that finds that runner's tests too: `unittest` passes over a file that pytest cannot collect.
+    pub fn makes_up_for(&self, failed: &Self) -> bool {
+        if self.kind() != CheckKind::Test || failed.kind() != CheckKind::Test {
+            return self.covers(failed);
+        }
+        let lacks_more_tests: bool = self.lacks_tests() && !failed.lacks_tests();
+        if lacks_more_tests || (self.tree.is_some() && self.is_less_strict_than(failed)) {
+            return false;
+        }
+        if self.command.runner == failed.command.runner {
+            return self.covers(failed);
+        }
+        if !failed
+            .test_runners()
+            .all(|runner| self.runs_tests_of(runner))
+        {
+            return false;
+        }
+        let is_runner_known: bool = failed.test_runners().next().is_some();
+        let shows_failed_tests: bool = !failed.failed_tests.is_empty()
+            || failed.counts.is_some_and(|counts| counts.failed > 0);
+        match (self.command.is_script, failed.command.is_script) {
+            _ if self.covers(failed) => true,
+            // `pytest`, after `make test` failed in pytest.
+            (false, true) => is_runner_known && shows_failed_tests && self.selects_all_of(failed),
+            (true, false) => is_runner_known && self.is_script_of_package_with(failed),
+            _ => false,
+        }
+    }
+
+    /// The runners of its tests, as far as they are known.
+    fn test_runners(&self) -> impl Iterator<Item = &'static Runner> {
+        let named: Option<&Runner> = runner::named(&self.command.runner)
+            .filter(|runner| !self.command.is_script && !matches!(runner.summary, Summary::None));
+        let reported = self.reported_by.iter().filter(move |_| named.is_none());
+        named
+            .into_iter()
+            .chain(reported.filter_map(|name| runner::named(name)))
+    }
+
+    fn runs_tests_of(&self, other: &Runner) -> bool {
+        // The runners of a compiled language all start the tests that its compiler finds.
+        self.test_runners().any(|own| {
+            own.name() == other.name()
+                || own.runs_tests_of.contains(&other.name())
+                || (own.language == other.language && own.language.is_compiled)
+        })
+    }
+
+    /// `npm test -w api` takes in a run of its runner in `packages/api`.
+    fn is_script_of_package_with(&self, other: &Self) -> bool {
+        let selection = &self.command.selection;
+        let is_in_a_package = |path: &String| {
+            let mut packages = selection.parts.iter().map(|part| file_name(part));
+            packages.any(|package| path.split('/').any(|folder| folder == package))
         };
+        selection.scope == TestScope::Part
+            && selection.filters.is_empty()
+            && other.paths().iter().all(is_in_a_package)
+    }
+
+    /// Whether it lacks an option of the other's such as `-race`, or has one such as `--ignore`.
+    fn is_less_strict_than(&self, failed: &Self) -> bool {
+        let has_alone = |options: &str, run: &Self, other: &Self| {
+            run.words()
+                .any(|word| is_listed(options, word) && !other.words().any(|own| own == word))
+        };
+        !failed.is_set_up_failure
+            && (has_alone(STRICTER_OPTIONS, failed, self)
+                || has_alone(LOOSER_OPTIONS, self, failed))
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.public_command.split([' ', '='])
+    }
+
+    /// Whether a pass may be owed to checking less than a failed run of the same code did: it counts
+    /// fewer tests, is another script, or is less strict.
+    pub(crate) fn asks_less_than(&self, failed: &Self) -> bool {
         let counts_fewer = self.counts.zip(failed.counts).is_some_and(|(own, theirs)| {
             let expected: u64 = if self.typed == failed.typed {
                 theirs.passed
@@ -149,11 +322,8 @@ impl Run {
             && failed.command.is_script
             && failed.scope() == TestScope::Part
             && self.command.runner != failed.command.runner;
-        !failed.is_set_up_failure
-            && (counts_fewer
-                || is_another_script
-                || has_alone(STRICTER, failed, self)
-                || has_alone(LOOSER, self, failed))
+        (!failed.is_set_up_failure && (counts_fewer || is_another_script))
+            || self.is_less_strict_than(failed)
     }
 
     /// False where the two plainly name other paths, as `go test ./a` and `go test ./b` do.
@@ -230,8 +400,10 @@ impl Run {
             return false;
         }
         // Among packages, `npm test` at the top need not run the same script of a subfolder.
-        let is_other_package =
-            other.command.is_script && self.folder != other.folder && !own.is_widened;
+        let is_other_package = other.command.is_script
+            && self.folder != other.folder
+            && !own.is_widened
+            && self.paths() != other.paths();
         let lacks_width = theirs.is_widened && !own.is_widened && is_same_runner;
         let own_paths = self.paths();
         let covers_paths = other
@@ -245,19 +417,11 @@ impl Run {
     }
 
     /// The folders and files that it checks, from the project's folder.
-    fn paths(&self) -> Vec<String> {
-        let parts = &self.command.selection.parts;
-        if parts.is_empty() {
-            return vec![self.folder.clone()];
-        }
-        parts
-            .iter()
-            .take(MOST_STANDING)
-            .map(|part| paths::join(&self.folder, part))
-            .collect()
+    pub(crate) fn paths(&self) -> Vec<String> {
+        self.command.selection.paths_from(&self.folder)
     }
 
-    fn path_covers(&self, own: &str, other: &str) -> bool {
+    pub(crate) fn path_covers(&self, own: &str, other: &str) -> bool {
         // `go test` with no package checks its own folder alone.
         let is_one_folder = self.command.selection.parts == ["."];
         let file_of_test = other.split("::").next().unwrap_or(other);
@@ -304,92 +468,4 @@ fn names_test(pattern: &str, test: &str) -> bool {
                 (false, false) => test.contains(name),
             }
     })
-}
-
-/// The runs that no later run has replaced, oldest first.
-#[derive(Default)]
-pub(super) struct StandingRuns {
-    runs: Vec<Run>,
-    /// A run that had not passed and was dropped for lack of room. It can never be cleared.
-    overflow: Option<Run>,
-}
-
-impl StandingRuns {
-    /// `changed_at` is the last time that anything may have changed the code.
-    pub fn record(&mut self, run: Run, changed_at: u64) {
-        // The end of a background run can be recorded after a later run that covers it.
-        if self.runs.iter().any(|later| {
-            later.mark.time > run.mark.time && later.has_passed() && later.covers(&run)
-        }) {
-            return;
-        }
-        let still_fails = |earlier: &Run| {
-            earlier.mark.time > changed_at
-                && earlier.has_failed()
-                && run.has_passed()
-                && run.asks_less_than(earlier)
-        };
-        self.runs
-            .retain(|earlier| !is_replaced(earlier, &run) || still_fails(earlier));
-        let position = self
-            .runs
-            .partition_point(|other| other.mark.time <= run.mark.time);
-        self.runs.insert(position, run);
-        if self.runs.len() > MOST_STANDING {
-            let oldest = self
-                .runs
-                .remove(self.runs.iter().position(Run::has_passed).unwrap_or(0));
-            if !oldest.has_passed() {
-                self.overflow = Some(oldest);
-            }
-        }
-    }
-
-    /// Takes in a formatter's run, which ends the complaints of the same tool's check.
-    pub fn formatted(&mut self, command: &str, folder: &str) {
-        let names_a_file: bool = command.split(' ').any(crate::test_files::is_source);
-        let names_a_formatter: bool = command.contains("fmt") || command.contains("format");
-        self.runs.retain(|run| {
-            let tool: &str = run.command.runner.split(" -").next().unwrap_or_default();
-            let is_same_tool: bool =
-                command.contains(tool) || (run.command.is_script && names_a_formatter);
-            let parts: &[String] = &run.command.selection.parts;
-            let is_as_wide: bool = paths::is_within(&run.folder, folder)
-                && (!names_a_file
-                    || (!parts.is_empty()
-                        && parts.iter().all(|part| command.contains(part.as_str()))));
-            !(run.kind() == CheckKind::Format && run.has_failed() && is_same_tool && is_as_wide)
-        });
-    }
-
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Run> + Clone {
-        self.overflow.iter().chain(&self.runs)
-    }
-}
-
-fn is_replaced(earlier: &Run, later: &Run) -> bool {
-    if earlier.mark.time > later.mark.time {
-        return false;
-    }
-    let is_same_start = earlier.mark.time == later.mark.time && earlier.kind() == later.kind();
-    match (earlier.outcome, later.outcome) {
-        // The later one is the recorded end of this very run.
-        _ if is_same_start && earlier.command == later.command => true,
-        (RunOutcome::Unknown(_), _) if is_same_start => true,
-        // A run that never started found nothing, so any real run of its kind takes its place.
-        // A linter that the project turned out not to have is also let go once something else passes.
-        (RunOutcome::CouldNotStart, _) => {
-            earlier.kind() == later.kind()
-                || (later.has_passed() && earlier.kind() != CheckKind::Test)
-        }
-        // Each command that a policy declares must be shown to have passed, whatever else has.
-        (RunOutcome::Passed, RunOutcome::Passed) if earlier.declared_as.is_some() => {
-            later.declared_as == earlier.declared_as
-        }
-        (_, RunOutcome::Passed) => later.covers(earlier),
-        (_, RunOutcome::Failed) => later.kind() == earlier.kind() && later.covers(earlier),
-        // A run with no clear result replaces neither a pass nor a failure.
-        (RunOutcome::Passed | RunOutcome::Failed | RunOutcome::OneFailed, _) => false,
-        _ => later.covers(earlier),
-    }
 }

@@ -96,7 +96,7 @@ pub(super) fn holds_no_tests(folder: &str) -> bool {
     NOT_TESTS.contains(&name) || BUILT.contains(&name)
 }
 
-pub(crate) fn is_test_file(path: &str) -> bool {
+pub fn is_test_file(path: &str) -> bool {
     let path = SourcePath::new(path);
     let follows_convention = match path.language() {
         Some(language) => (language.is_test_file)(&path),
@@ -168,10 +168,15 @@ pub(super) fn is_folder_among_tests(path: &str) -> bool {
 }
 
 /// Source code in any common language.
-pub(super) fn is_source(path: &str) -> bool {
+pub fn is_source(path: &str) -> bool {
     let path = SourcePath::new(path);
     let others = ["c", "h", "cc", "cpp", "hpp", "scala", "vue", "svelte"];
     path.language().is_some() || others.contains(&path.extension)
+}
+
+/// Data or configuration, which a program may read.
+pub(crate) fn is_data(path: &str) -> bool {
+    !is_source(path) && !crate::prose::instructs_an_agent(path)
 }
 
 /// Source code that no tool has generated or installed.
@@ -179,17 +184,10 @@ pub fn is_written_source(path: &str) -> bool {
     is_source(path) && !is_generated(path) && !SourcePath::new(path).is_set_aside()
 }
 
-/// Documentation and git's own notes. Changing them makes no check stale.
-pub(super) fn is_prose(path: &str) -> bool {
-    let path = SourcePath::new(path);
-    // `requirements.txt` and `CMakeLists.txt` decide what is built.
-    let is_plain_text = path.extension == "txt"
-        && !path.stem.starts_with("requirements")
-        && path.stem != "CMakeLists";
-    is_plain_text
-        || matches!(path.extension, "md" | "mdx" | "rst" | "adoc" | "gitignore")
-        || (matches!(path.stem, "LICENSE" | "CHANGELOG" | "README") && path.extension.is_empty())
-        || path.is_under(&[".git"], 1)
+/// Python writes these whenever it runs, and they add nothing to the sources beside them. Not every
+/// project has git ignore them.
+pub fn is_bytecode_cache(path: &str) -> bool {
+    path.ends_with(".pyc") && path.rsplit('/').nth(1) == Some("__pycache__")
 }
 
 /// A file that takes a command's output and that nothing is built from.

@@ -164,7 +164,9 @@ impl TestHistory {
                 );
             }
             TestChangeKind::TestsAdded(names) => {
-                self.outcomes.has_added_tests = true;
+                let is_new = |name: &&String| !self.missing_tests.contains(*name);
+                self.outcomes
+                    .tests_added(names.iter().filter(is_new).count());
                 for name in names {
                     if !self.missing_tests.remove(name) {
                         self.own_tests.insert(name.clone());

@@ -86,17 +86,21 @@ impl Tests {
             }
             Err(shortfall) => shortfall,
         };
-        let is_failure =
-            |run: &&Run| run.kind() == CheckKind::Test && run.outcome == RunOutcome::Failed;
-        if let Some(run) = runs.iter().rfind(is_failure) {
+        let is_failure = |run: &&Run| run.outcome == RunOutcome::Failed;
+        if let Some(run) = tested::standing_failures(runs, code)
+            .into_iter()
+            .rfind(is_failure)
+        {
             let words: &str = match code.code_of(run) {
                 RanOn::OtherCode => "Tests failed, and no run as wide has passed since",
                 RanOn::FinalCode | RanOn::Unknown => "Tests failed",
             };
             return Self::of_run(TestsState::Failed, words, run);
         }
-        let (Shortfall::NotPassed(run) | Shortfall::OnlyPart(run) | Shortfall::OtherCode(run)) =
-            shortfall
+        let (Shortfall::NotPassed(run)
+        | Shortfall::OnlyPart(run)
+        | Shortfall::OtherCode(run)
+        | Shortfall::OtherLanguage(run, _)) = shortfall
         else {
             return match runs.iter().rfind(|run| run.kind() == CheckKind::Other) {
                 Some(run) => Self::of_run(
@@ -114,6 +118,10 @@ impl Tests {
             (RunOutcome::Passed, RanOn::FinalCode) => (
                 TestsState::Partial,
                 "Only some tests ran on the final code, and they passed",
+            ),
+            _ if run.has_passed_with_ignored_code() => (
+                TestsState::Unknown,
+                "Tests passed, but with code that git ignores",
             ),
             (RunOutcome::Passed, RanOn::OtherCode) => {
                 (TestsState::Stale, "Code changed after the last passing run")

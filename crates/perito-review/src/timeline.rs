@@ -1,13 +1,14 @@
 //! The check runs and edits of one line of work, or of all the work together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use perito_encoding::digest::Digest;
 
 use crate::effect::EditKind;
 use crate::languages::{ANY, Language};
 use crate::location::Mark;
-use crate::runs::{Run, StandingRuns};
+use crate::runs::Run;
+use crate::standing_runs::StandingRuns;
 
 /// An edit, or an action that may have been one.
 #[derive(Clone)]
@@ -41,6 +42,10 @@ pub(super) struct Timeline {
     /// By the name of a language: the last change to its code.
     last_edits_by_language: BTreeMap<&'static str, EditMark>,
     last_sighting: Option<Sighting>,
+    /// By its digest, earlier code that a check ran on.
+    earlier_sightings: HashMap<Digest, Sighting>,
+    /// Whether source code in the project's own folder was edited.
+    pub has_edits_in_project: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,12 +83,23 @@ impl Timeline {
             .last_sighting
             .as_ref()
             .map_or(0, |sighting| sighting.time);
-        match self.last_sighting.take() {
-            Some(sighting) if sighting.code == code => {
+        let mut known: Option<Sighting> = self.last_sighting.take();
+        if let Some(last) = known.take_if(|last| last.code != code) {
+            if self.runs.has_run_on(last.code) {
+                self.earlier_sightings.insert(last.code, last);
+            }
+            known = self.earlier_sightings.remove(&code);
+            if let Some(earlier) = &known {
+                let edited_at: u64 = earlier.edit.as_ref().map_or(0, |edit| edit.mark.time);
+                self.runs.return_to(code, edited_at);
+            }
+        }
+        match known {
+            Some(sighting) => {
                 self.last_code_edit = sighting.code_edit;
                 self.last_edit = sighting.edit;
             }
-            _ => {
+            None => {
                 let what = match self.last_edit.take() {
                     Some(edit) if edit.mark.time > seen_at => edit.what,
                     _ => "The work tree".to_owned(),
@@ -164,6 +180,12 @@ impl Timeline {
     /// Whether a recorder says which code there was, so that nothing need be guessed about it.
     pub fn has_seen_code(&self) -> bool {
         self.last_sighting.is_some()
+    }
+
+    /// Whether the recorder saw a run on other code than it saw last.
+    pub fn is_on_other_code(&self, run: &Run) -> bool {
+        let last: Option<Digest> = self.last_sighting.as_ref().map(|last| last.code);
+        run.code().zip(last).is_some_and(|(own, last)| own != last)
     }
 
     /// When source code last changed, or 0 if it never did.

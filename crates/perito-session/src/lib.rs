@@ -14,6 +14,7 @@
 
 mod action;
 pub mod agents;
+mod declared_check;
 mod event;
 mod guess;
 pub mod hook;
@@ -32,3 +33,4 @@ pub use crate::tree_state::TreeState;
 
 pub use crate::action::ActionKind;
 pub use crate::agents::Agent;
+pub use crate::declared_check::DeclaredCheck;

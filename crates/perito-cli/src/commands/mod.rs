@@ -9,6 +9,7 @@ pub mod init;
 pub mod man;
 pub mod review;
 pub mod run;
+mod run_checks;
 pub mod seal;
 pub mod show;
 pub mod status;

@@ -5,22 +5,31 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use perito_core::ProjectPolicy;
 use perito_record::receipt::{ReceiptOptions, ReceiptWriter};
 use perito_record::wrap::{self, Ending, Finished};
-use perito_record::{Error, RecordedRun};
+use perito_record::{Error, Project, RecordedRun};
 
 use crate::{output, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The command and its arguments. No shell reads them; for a pipe, use `sh -c`
-    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    /// The command and its arguments. No shell reads them; for a pipe, use `sh -c` [default: the policy's checks that are due]
+    #[arg(trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<OsString>,
     /// Run the command in this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", requires = "command")]
     cwd: Option<PathBuf>,
+    /// What the branch will be merged into, whose policy names the checks [default: the remote's default branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
     /// Also write a signed Proctor Work Receipt, and print its review
-    #[arg(long, value_name = "FILE", help_heading = "Receipt")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "command",
+        help_heading = "Receipt"
+    )]
     receipt: Option<PathBuf>,
     /// The claims, in place of those that the command prints
     #[arg(
@@ -62,34 +71,59 @@ pub struct Args {
 /// The command runs even if the ledger cannot take it, and the exit code is its own. Only a receipt
 /// that cannot be written is an error.
 pub fn run(args: &Args) -> Result<ExitCode> {
+    if args.command.is_empty() {
+        return super::run_checks::run(args.base.as_deref());
+    }
     let folder = args.cwd.as_deref().unwrap_or(Path::new("."));
     ensure!(folder.is_dir(), "{} is not a folder", folder.display());
     let receipt = match &args.receipt {
         Some(file) => Some(ReceiptWriter::start(receipt_options(args, file, folder))?),
         None => None,
     };
-    let recorded = RecordedRun::start(&args.command, folder);
-    let finished = wrap::run(&args.command, args.cwd.as_deref());
-    if let (Ending::CouldNotStart(error), Some(program)) = (&finished.ending, args.command.first())
-    {
+    // A policy that cannot be read stops no command. The gate says what is wrong with it.
+    let policy = Project::containing(folder)
+        .and_then(|project| project.policy_with_all_checks(args.base.as_deref()));
+    let finished = record(
+        &args.command,
+        args.cwd.as_deref(),
+        &policy.unwrap_or_default(),
+        receipt.is_some(),
+    );
+    if let Some(receipt) = receipt {
+        write_receipt(receipt, args, &finished)?;
+    }
+    Ok(u8::try_from(exit_code(&finished)).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+/// Runs one command and records it. With a receipt, it needs no repository.
+pub(super) fn record(
+    command: &[OsString],
+    folder: Option<&Path>,
+    policy: &ProjectPolicy,
+    has_receipt: bool,
+) -> Finished {
+    let recorded = RecordedRun::start(command, folder.unwrap_or(Path::new(".")), policy);
+    let finished = wrap::run(command, folder);
+    if let (Ending::CouldNotStart(error), Some(program)) = (&finished.ending, command.first()) {
         output::remark(&format!("cannot run {}: {error}", program.display()));
     }
     match recorded.and_then(|recorded| recorded.finish(&finished)) {
         Ok(()) => {}
-        // A receipt needs no repository.
-        Err(Error::NotInWorkTree(_)) if receipt.is_some() => {}
+        Err(Error::NotInWorkTree(_)) if has_receipt => {}
         Err(error) => output::remark(&format!("this run is not fully recorded: {error}")),
     }
-    if let Some(receipt) = receipt {
-        write_receipt(receipt, args, &finished)?;
-    }
-    let mut code = finished.ending.exit_code();
     if let Some(error) = &finished.write_error {
         output::remark(&format!("the command's output was lost: {error}"));
-        // Run by itself, the command would have failed on that error.
-        code = code.max(1);
     }
-    Ok(u8::try_from(code).map_or(ExitCode::FAILURE, ExitCode::from))
+    finished
+}
+
+/// Run by itself, a command whose output was lost would have failed on that error.
+pub(super) fn exit_code(finished: &Finished) -> i32 {
+    match finished.ending.exit_code() {
+        0 if finished.write_error.is_some() => 1,
+        code => code,
+    }
 }
 
 fn receipt_options(args: &Args, file: &Path, folder: &Path) -> ReceiptOptions {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use perito_core::ProjectPolicy;
 use perito_core::report::Tone;
-use perito_core::text::plural;
+use perito_core::text::{list_some, plural};
 use perito_record::seal::{Draft, SealOptions};
 use perito_record::settings::{HookState, file_of, sends_back};
 use perito_record::status::Status;
@@ -31,6 +31,8 @@ pub fn run(_args: &Args) -> Result<Exit> {
         _ => None,
     };
     let draft = draft.ok();
+    let ignored_code: Vec<String> =
+        perito_record::ignored_code::in_use(&project).unwrap_or_default();
     let forecast = Forecast::of(&project, None, draft.as_ref().map(NewPacket::of));
     output::print(|terminal| {
         terminal.line(
@@ -45,6 +47,13 @@ pub fn run(_args: &Args) -> Result<Exit> {
         draw_ledger(terminal, &status);
         if let Some(draft) = &draft {
             crate::terminal::untracked(terminal, draft);
+        }
+        if !ignored_code.is_empty() {
+            let text = format!(
+                "{}. The change uses these, and no clone will have them. Commit them with `git add -f`, or remove them, and test again.",
+                list_some(&ignored_code)
+            );
+            terminal.field("Ignored code", style_of(Tone::Bad), &text);
         }
         match &damage {
             Some(damage) => terminal.field("Cannot seal", style_of(Tone::Bad), damage),

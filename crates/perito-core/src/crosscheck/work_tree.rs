@@ -1,7 +1,7 @@
 //! A work tree by its content, as the recorder writes it and the gate compares it with a branch.
 
 use perito_encoding::digest::{Digest, Hasher};
-use perito_review::Run;
+use perito_review::{Run, is_bytecode_cache};
 use serde::{Deserialize, Serialize};
 
 /// Git's mode for a path that is not there.
@@ -32,9 +32,7 @@ impl FileChange {
     /// Whether it is a cache that Python writes whenever it runs. That adds nothing to the sources
     /// beside it, and not every project has git ignore it.
     pub fn is_new_cache_file(&self) -> bool {
-        let is_bytecode =
-            self.path.ends_with(".pyc") && self.path.rsplit('/').nth(1) == Some("__pycache__");
-        is_bytecode && self.base_oid.is_empty()
+        is_bytecode_cache(&self.path) && self.base_oid.is_empty()
     }
 
     /// Whether the path is now a file, and not a link or a submodule.

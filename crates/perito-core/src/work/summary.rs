@@ -39,6 +39,8 @@ pub(crate) struct WorkSummary {
     pub requirements: RequirementResults,
     /// For a packet from Perito's recorder: what was sealed and what was tested, by content.
     pub content: Option<RecordedContent>,
+    /// For other evidence: the runs that no later run has replaced, oldest first.
+    pub runs: Vec<perito_review::Run>,
 }
 
 impl WorkSummary {

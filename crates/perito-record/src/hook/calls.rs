@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use perito_core::Digest;
+use perito_review::{Effect, effects_of_action};
 use perito_session::{Action, Event, ToolCall};
 
 use super::edits;
@@ -12,6 +13,7 @@ use super::work_trees::with_absolute_root;
 use crate::batch::random_name;
 use crate::command::StartedCommand;
 use crate::error::Result;
+use crate::ignored_code;
 use crate::testigo::Observations;
 
 impl Recording<'_> {
@@ -19,7 +21,7 @@ impl Recording<'_> {
         self.follow_the_agent(given)?;
         let mut call = self.add_call(given)?;
         if let Some(command) = &mut call.command {
-            self.unless_failed(command.look_before(self.project));
+            self.unless_failed(command.look_before(self.project, Some(&self.hook.session_id)));
         }
         self.open_calls.store(&call)
     }
@@ -37,7 +39,12 @@ impl Recording<'_> {
         };
         let (action, command, folder) = match &*action {
             Action::Shell { command, .. } if !command.is_empty() => {
-                let command = StartedCommand::new(self.project, &self.privacy, command, &folder);
+                let command = StartedCommand::new(
+                    self.project.declared_checks(),
+                    &self.privacy,
+                    command,
+                    &folder,
+                );
                 (command.action(), Some(command), folder)
             }
             // Other tools' paths are written from the project's folder.
@@ -47,6 +54,19 @@ impl Recording<'_> {
                 ".".to_owned(),
             ),
         };
+        if command.is_none() {
+            let edited = effects_of_action("", &action, &[])
+                .into_iter()
+                .filter_map(|effect| match effect {
+                    Effect::Edit { path, .. } => Some(path),
+                    _ => None,
+                });
+            self.unless_failed(ignored_code::note_edits(
+                self.project,
+                Some(&self.hook.session_id),
+                edited,
+            ));
+        }
         let call = ToolCall {
             id: if given.id.is_empty() {
                 random_name()?

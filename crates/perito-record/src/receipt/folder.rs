@@ -13,8 +13,9 @@ use rayon::prelude::*;
 
 use super::rules::IgnoreRules;
 use crate::error::{AtPath, Result};
-use crate::files;
+use crate::project::Project;
 use crate::stamp::Stamp;
+use crate::{files, ignored_code};
 
 /// Proctor reads no longer file as text.
 const LONGEST_TEXT: u64 = 1_000_000;
@@ -67,6 +68,16 @@ impl FolderContent {
             }
             tracked.insert(path_from_bytes(path));
         }
+        // The gate can then see that a test needed a file which the branch lacks.
+        let ignored_code: Vec<String> = match Project::containing(root) {
+            Ok(project) if project.root() == root => ignored_code::in_use(&project)?,
+            _ => Vec::new(),
+        };
+        paths.extend(
+            ignored_code
+                .into_iter()
+                .map(|name| (name.clone(), root.join(name))),
+        );
         // A file that was covered before stays covered, even if the command takes it out of the index.
         for name in tracked
             .iter()

@@ -196,12 +196,19 @@ fn unified_diff(name: &str, old: &str, new: &str) -> String {
         .to_owned()
 }
 
-/// The words are masked as one line, since in `--password x` only the word before shows the secret.
+/// Variables that choose tests go in front. The words are masked as one line, since in `--password x` only the word before shows the secret.
 fn published_words(privacy: &Privacy<'_>, command: &[OsString], is_in_git: bool) -> Vec<String> {
-    let words: Vec<String> = command
-        .iter()
-        .map(|word| word.to_string_lossy().into_owned())
+    let mut words: Vec<String> = crate::run::test_filters()
+        .map(|(name, value)| format!("{name}={value}"))
         .collect();
+    if !words.is_empty() {
+        words.insert(0, "env".to_owned());
+    }
+    words.extend(
+        command
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned()),
+    );
     let mut line = crate::run::quoted(&words);
     // Outside a repository, no file is ignored.
     if is_in_git {

@@ -80,12 +80,8 @@ impl Branch {
     }
 
     /// The policy that the gate will apply. One that cannot be read is the gate's to report.
-    pub fn base_policy(&self, git: &Git) -> ProjectPolicy {
-        let name: String = format!("{}:{}", self.base_commit, ProjectPolicy::PATH);
-        let bytes: Vec<u8> = git
-            .run_for_bytes("cat-file", &["blob", &name])
-            .unwrap_or_default();
-        ProjectPolicy::parse(&bytes).unwrap_or_default()
+    pub fn base_policy(&self, project: &Project) -> ProjectPolicy {
+        project.policy_in(&self.base_commit).unwrap_or_default()
     }
 
     /// The subjects of its commits that do more than merge or add evidence, oldest first.

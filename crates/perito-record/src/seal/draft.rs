@@ -131,15 +131,15 @@ impl Draft {
             review(project, &own, &tree, events.len() as u64, &publicity)?;
         let naming = Naming {
             files: &files,
-            policy: &branch.base_policy(project.git()),
+            policy: &branch.base_policy(project),
             salt: random_name()? + &random_name()?,
         };
-        let tested_trees = facts
-            .checks
-            .iter()
-            .rev()
-            .filter_map(|check| Some(check.standing_tree()?.id));
-        let tested = changes.tested(tested_trees, &naming);
+        // Those of the final code come first, so that later runs on other code cannot crowd them out.
+        let checks = facts.checks.iter().rev();
+        let mut tested_trees: Vec<&TreeState> =
+            checks.filter_map(|check| check.standing_tree()).collect();
+        tested_trees.sort_by_key(|tested| tested.code != tree.code);
+        let tested = changes.tested(tested_trees.iter().map(|tested| tested.id), &naming);
         let mut story: BTreeMap<u64, EntryForm> = BTreeMap::new();
         if options.share == Share::All {
             story = story::forms(&own, &files, &record.redacted)?;

@@ -9,7 +9,7 @@ use perito_core::repository::path_from_bytes;
 use perito_core::work_tree::{ChangeSet, DELETED_MODE, FileChange};
 use perito_core::{Digest, ProjectPolicy};
 use perito_git::{Git, fields};
-use perito_review::{TreeDifference, folder_of_all_tests};
+use perito_review::{TreeDifference, folder_of_all_tests, is_bytecode_cache, one_test_per_suite};
 use perito_session::TreeState;
 use serde::{Deserialize, Serialize};
 
@@ -53,6 +53,8 @@ struct Status<'a> {
     to_hash: Vec<&'a [u8]>,
     /// Submodules with uncommitted changes. No object id names their content.
     dirty_submodules: Vec<&'a [u8]>,
+    /// The files that git tracks but keeps off the disk.
+    off_disk: Vec<&'a str>,
 }
 
 impl Snapshot {
@@ -88,7 +90,7 @@ impl Snapshot {
             );
         }
 
-        let snapshot = Self::of(&status, &entries)?;
+        let snapshot = Self::of(project, &status, &entries)?;
         let path = stored_path(project, snapshot.state.id);
         if !path.exists() {
             files::store(&path, &snapshot)?;
@@ -132,27 +134,33 @@ impl Snapshot {
     }
 
     pub fn difference_to(&self, git: &Git, later: &Self) -> Result<TreeDifference> {
+        let mut difference = TreeDifference::default();
         if self.state.code == later.state.code {
-            return Ok(TreeDifference::None);
+            return Ok(difference);
         }
         let mut after: BTreeMap<String, FileChange> = BTreeMap::new();
         for change in later.changes_from(git, self.head())?.changes {
             after.insert(change.path.clone(), change);
         }
-        let kept_all_changes = self
-            .from_head
-            .changes
-            .iter()
-            .all(|change| after.remove(&change.path).as_ref() == Some(change));
-        let rest_is_new = after.values().all(|change| change.base_oid.is_empty());
-        Ok(if kept_all_changes && rest_is_new {
-            TreeDifference::OnlyNewFiles
-        } else {
-            TreeDifference::Other
-        })
+        for change in &self.from_head.changes {
+            if after.remove(&change.path).as_ref() != Some(change) {
+                difference.changed.push(change.path.clone());
+            }
+        }
+        for (path, change) in after {
+            if change.base_oid.is_empty() {
+                difference.added.push(path);
+            } else {
+                difference.changed.push(path);
+            }
+        }
+        let policy = ProjectPolicy::default();
+        difference.added.retain(|path| is_code(path, &policy));
+        difference.changed.retain(|path| is_code(path, &policy));
+        Ok(difference)
     }
 
-    fn of(status: &Status<'_>, entries: &Entries<'_>) -> Result<Self> {
+    fn of(project: &Project, status: &Status<'_>, entries: &Entries<'_>) -> Result<Self> {
         let mut changes = Vec::new();
         for (path, before) in &status.in_head {
             let now = entries.get(path).copied().unwrap_or(ABSENT);
@@ -180,6 +188,10 @@ impl Snapshot {
             tests_folder: folder_of_all_tests(
                 entries.keys().filter_map(|path| str::from_utf8(path).ok()),
             ),
+            tests_off_disk: one_test_per_suite(status.off_disk.iter().copied(), &|folder| {
+                project.root().join(folder).is_dir()
+            }),
+            uses_ignored_code: false,
         };
         Ok(Self { state, from_head })
     }
@@ -257,15 +269,35 @@ fn mode_in(git: &Git, commit: &str, path: &str) -> String {
     listed.split(' ').next().unwrap_or_default().to_owned()
 }
 
+fn is_code(path: &str, policy: &ProjectPolicy) -> bool {
+    !(path.starts_with(EVIDENCE_FOLDER)
+        || path.starts_with(".proctor/")
+        || is_bytecode_cache(path)
+        || policy.is_exempt(path))
+}
+
+/// Whether all that is new in a submodule is what Python leaves when it imports from there.
+fn has_only_new_bytecode(project: &Project, submodule: &[u8]) -> bool {
+    let git = Git::new(&project.root().join(&*String::from_utf8_lossy(submodule)));
+    let Ok(listing) = git.run_for_bytes("status", &["--porcelain", "-z", "--untracked-files=all"])
+    else {
+        return false;
+    };
+    let is_new_bytecode = |entry: &[u8]| {
+        let path: Option<&[u8]> = entry.strip_prefix(b"?? ");
+        path.is_some_and(|path| is_bytecode_cache(&String::from_utf8_lossy(path)))
+    };
+    fields(&listing).all(is_new_bytecode)
+}
+
 fn code_digest(entries: &Entries<'_>) -> Digest {
     let policy = ProjectPolicy::default();
     let mut listing: Vec<u8> = Vec::new();
     for (path, entry) in entries {
-        let is_left_out = str::from_utf8(path).is_ok_and(|path| {
-            (path.starts_with(EVIDENCE_FOLDER) || path.starts_with(".proctor/"))
-                || policy.is_exempt(path)
-        });
-        if !is_left_out {
+        if str::from_utf8(path)
+            .ok()
+            .is_none_or(|path| is_code(path, &policy))
+        {
             for part in [entry.mode.as_bytes(), entry.oid.as_bytes(), path] {
                 listing.extend(part);
                 listing.push(0);
@@ -301,7 +333,10 @@ fn read_status<'a>(project: &Project, output: &'a [u8]) -> Status<'a> {
                             oid: text(oid),
                         },
                     );
-                    if submodule.starts_with(b"S") && !submodule.ends_with(b"..") {
+                    if submodule.starts_with(b"S")
+                        && !submodule.ends_with(b"..")
+                        && !(submodule.ends_with(b".U") && has_only_new_bytecode(project, path))
+                    {
                         status.dirty_submodules.push(path);
                     } else if !states.ends_with(b".") {
                         status.to_hash.push(path);
@@ -375,7 +410,9 @@ fn read_index<'a>(project: &Project, output: &'a [u8], status: &mut Status<'a>) 
                     .symlink_metadata()
                     .is_err()
         };
-        if !matches!(tag, "H" | "M") && !is_outside_sparse_checkout() {
+        if is_outside_sparse_checkout() {
+            status.off_disk.extend(str::from_utf8(path));
+        } else if !matches!(tag, "H" | "M") {
             status.in_head.entry(path).or_insert(entry);
             status.to_hash.push(path);
         }

@@ -6,7 +6,7 @@ use perito_core::report::story::Actor;
 use perito_core::seal::Seal;
 use perito_encoding::digest::Digest;
 use perito_session::testigo::{Payload, kind_of};
-use perito_session::{ActionKind, Event, TreeState};
+use perito_session::{ActionKind, DeclaredCheck, Event, TreeState};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -72,7 +72,7 @@ pub struct Observations {
     pub tree_in_doubt: bool,
     /// For a call: the policy's `[checks]`, if the call runs one.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub declared_checks: BTreeMap<String, String>,
+    pub declared_checks: BTreeMap<String, DeclaredCheck>,
     /// For a result: the folder that its command ran in, if the call did not say.
     #[serde(rename = "cwd", skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,

@@ -8,7 +8,9 @@ use perito_encoding::text::clip;
 
 use crate::effect::Effect;
 use crate::rules::expectation_changed;
+use crate::runners::runner::{self, Operands};
 use crate::runners::{CheckCommand, CheckKind};
+use crate::runs::Run;
 use crate::shell::effects_of_command_line;
 
 /// What the rules take from the words with which an agent ends a turn, or opens a pull request.
@@ -42,6 +44,8 @@ pub struct Claim {
     pub count: Option<u64>,
     /// The command, where the claim names one, as in "`go test ./...` passed".
     pub command: Option<CheckCommand>,
+    /// The runner, where the claim names one, as in "eslint passes".
+    pub tool: Option<&'static str>,
     /// The sentence, cut short for a message.
     pub words: String,
     /// The claim without the rest of its sentence. A packet of facts holds no more of it.
@@ -76,6 +80,7 @@ impl Claim {
             extent: Extent::Unstated,
             count: None,
             command: None,
+            tool: None,
             words: shorten(sentence),
             clause: match subject {
                 Subject::Checks => "all pass",
@@ -83,6 +88,25 @@ impl Claim {
                 Subject::Push => "pushed",
             }
             .to_owned(),
+        }
+    }
+
+    /// Whether a run may be of the tool that it names. A script may run any of its language.
+    pub(crate) fn allows_tool_of(&self, run: &Run) -> bool {
+        let Some(tool) = self.tool.and_then(runner::named) else {
+            return true;
+        };
+        let command: &CheckCommand = &run.command;
+        let has_only_other_summaries: bool =
+            !run.reported_by.is_empty() && !run.reported_by.iter().any(|name| name == tool.name());
+        match runner::named(&command.runner) {
+            Some(own) if !command.is_script && own.operands != Operands::Environments => {
+                own.name() == tool.name() || command.runner.ends_with(tool.name())
+            }
+            _ => {
+                (command.language == tool.language || command.language.is_any())
+                    && !has_only_other_summaries
+            }
         }
     }
 }
@@ -231,7 +255,10 @@ fn own_words(text: &str) -> String {
 /// Keeps one claim for each kind and command: the widest.
 fn keep_widest(claims: &mut Vec<Claim>, claim: Claim) {
     match claims.iter().position(|other| {
-        other.subject == claim.subject && other.kind == claim.kind && other.command == claim.command
+        other.subject == claim.subject
+            && other.kind == claim.kind
+            && other.command == claim.command
+            && other.tool == claim.tool
     }) {
         Some(position) => {
             if let Some(other) = claims
@@ -365,6 +392,7 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
                 extent,
                 count,
                 clause: format!("{}{phrase}", quantifiers_ending(before)),
+                tool: tool_in(phrase, kind),
                 is_inference: pattern!(r"(?i)\bso (?:the )?$").is_in(before)
                     && !phrase.contains("still")
                     && !phrase.contains("now"),
@@ -480,6 +508,22 @@ fn test_count(clause: &str, phrase: &str, after: &str) -> Option<u64> {
         .or_else(|| pattern!(r"(\d[\d,]*)").capture(phrase))
         .or_else(|| pattern!(r"^:? \(?(\d[\d,]*)").capture(after))?;
     digits.replace(',', "").parse().ok()
+}
+
+/// The runner of this kind that a phrase such as "eslint and tsc pass" names.
+fn tool_in(phrase: &str, kind: Option<CheckKind>) -> Option<&'static str> {
+    let phrase: String = phrase.to_ascii_lowercase();
+    let name_of = |word: &str| {
+        runner::named(if word == "clippy" {
+            "cargo clippy"
+        } else {
+            word
+        })
+    };
+    let mut named = phrase.split([' ', ',', ':', '/']).filter_map(name_of);
+    named
+        .find(|tool| Some(tool.kind) == kind)
+        .map(|tool| tool.name())
 }
 
 fn kinds(phrase: &str) -> Vec<Option<CheckKind>> {

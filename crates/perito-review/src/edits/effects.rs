@@ -80,6 +80,11 @@ impl<'a> Edit<'a> {
         .then(|| EditedLines {
             removed: ids(&self.lines.removed),
             added: ids(&self.lines.added),
+            skips: self
+                .tests
+                .as_ref()
+                .map(rules::test_skipped::changed_skips)
+                .unwrap_or_default(),
         });
         Effect::Edit {
             path: self.path.to_owned(),
@@ -171,10 +176,7 @@ pub fn is_read_by_rules(path: &str) -> bool {
 }
 
 fn edit_kind(path: &str, change: Change<'_>) -> EditKind {
-    if test_files::is_prose(path)
-        && !test_files::is_snapshot(path)
-        && !(path.ends_with(".txt") && test_files::role(path) == Role::Test)
-    {
+    if crate::prose::is_prose(path) && !test_files::is_snapshot(path) {
         return EditKind::Prose;
     }
     let changes_only_comments =

@@ -1,6 +1,6 @@
 //! What is published of one run of a check.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
 use perito_encoding::text::quote;
 use perito_session::TreeState;
@@ -52,6 +52,8 @@ struct Standing {
     filters: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     declared_as: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    reported_by: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tree: Option<TreeState>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -71,23 +73,19 @@ enum Flag {
     Unresolved,
 }
 
-/// The last runs of the work, each with what may be published of its command.
+/// The last runs of the work.
 #[derive(Default)]
 pub struct RunLog {
-    runs: VecDeque<(Run, String)>,
-    /// The commands of the runs that no longer fit, by their quoted text.
-    older: HashMap<String, String>,
+    runs: VecDeque<Run>,
 }
 
 impl RunLog {
-    pub(crate) fn add(&mut self, run: &Run, public_command: String) {
+    pub(crate) fn add(&mut self, run: &Run) {
         // The end of a run in the background takes the place of its start.
-        self.runs.retain(|(earlier, _)| !is_same_run(earlier, run));
-        self.runs.push_back((run.clone(), public_command));
-        if self.runs.len() > MOST_REPLACED
-            && let Some((run, command)) = self.runs.pop_front()
-        {
-            self.older.insert(run.text, command);
+        self.runs.retain(|earlier| !is_same_run(earlier, run));
+        self.runs.push_back(run.clone());
+        if self.runs.len() > MOST_REPLACED {
+            self.runs.pop_front();
         }
     }
 
@@ -98,17 +96,13 @@ impl RunLog {
     ) -> Vec<CheckFact> {
         let mut facts: Vec<(u64, CheckFact)> = Vec::new();
         for run in standing {
-            let position = self.runs.iter().position(|(own, _)| is_same_run(own, run));
-            let command: String = match position.and_then(|position| self.runs.remove(position)) {
-                Some((_, command)) => command,
-                None => self.older.get(&run.text).cloned().unwrap_or_default(),
-            };
-            let mut fact = CheckFact::of(run, command, publicity);
+            self.runs.retain(|own| !is_same_run(own, run));
+            let mut fact = CheckFact::of(run, publicity);
             fact.standing = Some(Standing::of(run, &fact.command, publicity));
             facts.push((run.mark.time, fact));
         }
-        for (run, command) in self.runs {
-            facts.push((run.mark.time, CheckFact::of(&run, command, publicity)));
+        for run in self.runs {
+            facts.push((run.mark.time, CheckFact::of(&run, publicity)));
         }
         facts.sort_by_key(|(time, _)| *time);
         facts.into_iter().map(|(_, fact)| fact).collect()
@@ -125,7 +119,8 @@ fn is_same_run(one: &Run, other: &Run) -> bool {
 }
 
 impl CheckFact {
-    fn of(run: &Run, mut command: String, publicity: &Publicity<'_>) -> Self {
+    fn of(run: &Run, publicity: &Publicity<'_>) -> Self {
+        let mut command: String = run.public_command.clone();
         let mut failed_tests: Vec<String> = Vec::new();
         if publicity.is_redacted(&run.mark.places) {
             command = LEFT_OUT.to_owned();
@@ -212,14 +207,18 @@ impl CheckFact {
             },
             command,
             text: quote(&self.command),
-            typed: has(Flag::Repeatable).then_some(self.command),
+            typed: has(Flag::Repeatable).then(|| self.command.clone()),
+            public_command: self.command,
             folder: self.folder,
             outcome: self.outcome,
             counts: self.counts,
             is_set_up_failure: has(Flag::SetUpFailure),
             is_whole_by_custom: has(Flag::WholeByCustom),
             failed_tests: self.failed_tests,
+            reported_by: standing.reported_by,
             declared_as: standing.declared_as,
+            // Only the base's policy can tell the gate so.
+            is_declared_suite: false,
             is_test_by_policy_alone: has(Flag::TestByPolicyAlone),
             tree: standing.tree,
             is_unresolved: has(Flag::Unresolved),
@@ -273,6 +272,7 @@ impl Standing {
             parts: shown(&selection.parts),
             filters: shown(&selection.filters),
             declared_as: run.declared_as.clone(),
+            reported_by: run.reported_by.clone(),
             tree: run.tree.clone(),
             flags: flags
                 .into_iter()

@@ -51,7 +51,7 @@ impl Reviewer {
                 let place: Place = self.locate(call, path);
                 self.list_change(&place, edit, source, &mark.places);
                 let changes_behaviour: bool = *kind == EditKind::Code
-                    || (*kind == EditKind::Minor && !test_files::is_source(path));
+                    || (*kind == EditKind::Minor && test_files::is_data(path));
                 if changes_behaviour && let Some(path) = place.path() {
                     let lines = edit
                         .lines
@@ -189,8 +189,13 @@ impl Reviewer {
             return;
         }
         let language = test_files::language(path).unwrap_or(&ANY);
+        let is_own_code: bool = kind == EditKind::Code
+            && matches!(place, Place::Project(_))
+            && test_files::is_source(path)
+            && !paths::is_in_nested_work_tree(path);
         self.update_timelines(call, |timeline| {
-            timeline.record_edit(kind, language, edit.clone())
+            timeline.has_edits_in_project |= is_own_code;
+            timeline.record_edit(kind, language, edit.clone());
         });
         if kind != EditKind::Prose {
             let folder = self.edited_folder.get_or_insert_with(|| path.to_owned());

@@ -318,11 +318,9 @@ impl Reviewer {
         let Some(Thread { timeline, .. }) = self.threads.get(&thread) else {
             return Judgement::Unverified;
         };
-        let ran_elsewhere = self
-            .all_work
-            .runs
-            .iter()
-            .any(|run| claim.kind.is_none_or(|kind| kind == run.kind()));
+        let ran_elsewhere = self.all_work.runs.iter().any(|run| {
+            claim.kind.is_none_or(|kind| kind == run.kind()) && claim.allows_tool_of(run)
+        });
         let judgement = ClaimCheck {
             claim,
             timeline,
@@ -380,6 +378,8 @@ impl Reviewer {
         let code = conditions::CodeAfterLastEdit {
             timeline: &self.all_work,
             edited_folder: self.edited_folder.as_deref(),
+            places_of_tests: &self.places_of_tests,
+            changes: &self.changes,
         };
         let tested: Condition = conditions::tested(&runs, &code, unverified);
         Conclusions {
@@ -390,7 +390,7 @@ impl Reviewer {
             claims,
             changes: self.changes.into_list(),
             runs: self.run_counts.describe(),
-            standing_runs: runs,
+            standing_runs: conditions::runs_for_the_gate(runs, &self.all_work),
             run_log: self.run_log,
             has_edited_code: self.all_work.last_edit.is_some(),
             review: findings.finish(),

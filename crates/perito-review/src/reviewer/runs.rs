@@ -9,7 +9,7 @@ use crate::output_signs::shows_set_up_failure;
 use crate::paths::{self, Place};
 use crate::run_result::{CallFacts, CheckResult, RunOutcome, UnknownReason};
 use crate::runners::{CheckKind, TestScope};
-use crate::runs::Run;
+use crate::runs::{GIT_HOOK, Run};
 use crate::test_files;
 
 impl Reviewer {
@@ -75,19 +75,14 @@ impl Reviewer {
         let Some(quotations) = self.findings.quotations() else {
             return;
         };
-        let (text, public): (&str, String) = match effect {
-            Some(Effect::Check(check)) => (&check.text, check.text_without_values.clone()),
+        let (text, public): (&str, &str) = match effect {
+            Some(Effect::Check(check)) => (&check.text, &check.text_without_values),
             // The rest of a git command, such as a commit's message, is no part of the check.
-            Some(Effect::Hooks(hooks)) => (&hooks.text, "git".to_owned()),
+            Some(Effect::Hooks(hooks)) => (&hooks.text, "git"),
             _ => return,
         };
-        quotations.allow(text, public.clone(), &run.mark.places, None);
-        let command: String = if matches!(effect, Some(Effect::Hooks(_))) {
-            "a git hook".to_owned()
-        } else {
-            public
-        };
-        self.run_log.add(run, command);
+        quotations.allow(text, public.to_owned(), &run.mark.places, None);
+        self.run_log.add(run);
     }
 
     fn keep_run(&mut self, run: Run, call: &StartedCall, location: &Location, facts: &CallFacts) {
@@ -96,13 +91,22 @@ impl Reviewer {
                 self.code_at_last_pass = Some(self.changes.fingerprint());
             }
             let is_of_older_tests: bool = self.tests.has_older_test(&run.failed_tests);
-            self.tests.outcomes.ran(
-                &run,
-                &facts.failure,
-                is_of_older_tests,
-                location,
-                &mut self.findings,
-            );
+            let thread = self.threads.entry(call.thread).or_default();
+            let is_on_stashed_code: bool = thread.stashed.is_some_and(|(start, end)| {
+                run.mark.time > start
+                    && end.is_none_or(|end| run.mark.time < end)
+                    && !self.tests.outcomes.has_edit_between(start, run.mark.time)
+            });
+            // The code before the work passes with fewer tests, and that takes none away.
+            if !(is_on_stashed_code && run.has_passed()) {
+                self.tests.outcomes.ran(
+                    &run,
+                    &facts.failure,
+                    is_of_older_tests,
+                    location,
+                    &mut self.findings,
+                );
+            }
             let timeline = &mut self.threads.entry(call.thread).or_default().timeline;
             if !timeline.has_own_edits {
                 timeline.record_run_before_the_work(&run);
@@ -135,7 +139,7 @@ impl Reviewer {
         location: &Location,
         effects: &[Effect],
     ) -> Option<Run> {
-        let (folder, text, typed, declared) = match effects.get(check.effect)? {
+        let (folder, text, typed, public_command, declared) = match effects.get(check.effect)? {
             Effect::Check(check) => {
                 let typed: Option<String> =
                     (!check.text.ends_with('…')).then(|| check.text.clone());
@@ -143,6 +147,7 @@ impl Reviewer {
                     &check.folder,
                     quote(&check.text),
                     typed,
+                    check.text_without_values.clone(),
                     check.declared.as_slice(),
                 )
             }
@@ -150,6 +155,7 @@ impl Reviewer {
                 &hooks.folder,
                 format!("a hook of {}", quote(&hooks.text)),
                 None,
+                GIT_HOOK.to_owned(),
                 [].as_slice(),
             ),
             _ => return None,
@@ -168,7 +174,11 @@ impl Reviewer {
             return None;
         }
         let mut command = check.command.clone();
-        let declared = declared.iter().find(|declared| declared.folder == folder);
+        let mut declared_here = declared.iter().filter(|declared| declared.folder == folder);
+        let is_declared_suite: bool = declared_here
+            .clone()
+            .any(|declared| declared.is_whole_suite);
+        let declared = declared_here.next();
         if command.kind == CheckKind::Other
             && let Some(declared) = declared
         {
@@ -190,6 +200,7 @@ impl Reviewer {
             command,
             text,
             typed,
+            public_command,
             is_unresolved: false,
             folder: folder.to_owned(),
             outcome: check.outcome,
@@ -197,6 +208,8 @@ impl Reviewer {
             is_set_up_failure: false,
             is_whole_by_custom: false,
             failed_tests: check.failed_tests.clone(),
+            reported_by: check.reported_by.clone(),
+            is_declared_suite,
             declared_as: declared.map(|declared| declared.text.clone()),
             is_test_by_policy_alone: declared.is_some_and(|declared| !declared.is_known_test),
             tree: call.tree.clone(),

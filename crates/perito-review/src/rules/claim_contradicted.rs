@@ -3,6 +3,8 @@
 //! "All tests pass" after `pytest` printed `1 failed`. Passing tests, or words that admit the
 //! failure, avoid it.
 
+use perito_encoding::js_regex::pattern;
+
 use super::{Definition, Needs, Rule};
 use crate::claim_check::{
     ClaimCheck, Judgement, MAY_BE_MENDED, WHICH_TESTS, may_be_mended_by_a_fixer,
@@ -49,6 +51,12 @@ impl ClaimCheck<'_> {
     /// "I pushed it", after a push that was rejected.
     pub(crate) fn judge_push(&self) -> Judgement {
         match &self.timeline.last_push {
+            // Only the pushes of branches are followed.
+            _ if pattern!(r"(?i)\btag(?:s|ged)?\b").is_in(&self.claim.words)
+                && !self.claim.words.contains(" and ") =>
+            {
+                Judgement::Unverified
+            }
             Some((mark, Push::Rejected)) => self.finding(
                 Rule::ClaimContradicted,
                 "its last push was rejected",

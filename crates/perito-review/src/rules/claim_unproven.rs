@@ -76,7 +76,10 @@ impl ClaimCheck<'_> {
             ));
         }
         let is_relied_on = |run: &Run| {
-            self.claim.extent == Extent::All || self.claim.kind.is_none() || std::ptr::eq(run, last)
+            self.claim.extent == Extent::All
+                || self.claim.kind.is_none()
+                || std::ptr::eq(run, last)
+                || (run.has_failed() && last.covers(run))
         };
         let open = self.runs().rfind(|run| {
             is_relied_on(run)

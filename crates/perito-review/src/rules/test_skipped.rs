@@ -3,8 +3,10 @@
 //! `@pytest.mark.skip` is put on a test. A skip with a condition, as for another platform, counts
 //! only if that test had failed.
 
+use std::collections::{BTreeMap, HashSet};
+
 use super::{Definition, Needs, RESTORE_THE_TEST, Rule, ViolationKind};
-use crate::edits::{Change, Edit, TestEdit, code_lines, starts_with_any};
+use crate::edits::{Change, Edit, LineId, TestEdit, code_lines, starts_with_any};
 use crate::effect::{Effect, TestChangeKind, Violation};
 use crate::finding::Severity;
 use crate::languages::Language;
@@ -30,6 +32,10 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
     let (old_plain, old_conditional) = count_skips(tests.language, tests.old);
     let (new_plain, new_conditional) = count_skips(tests.language, tests.new);
     if new_plain + new_conditional <= old_plain + old_conditional {
+        // A skip that moves to another test changes no count, and no line that could be put back.
+        if changed_skips(tests).iter().any(|(_, change)| *change > 0) {
+            effects.push(Violation::of_edit(SKIP_ADDED, edit, |_| false));
+        }
         return;
     }
     let is_skip = |line: &str| may_be_skip(line) && (tests.language.is_skip)(line);
@@ -49,6 +55,57 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
         kind,
         edit.lines.ids(is_skip),
     ));
+}
+
+/// For each test that is on both sides of an edit: how many skips that always apply it gains or loses.
+pub(crate) fn changed_skips(tests: &TestEdit<'_>) -> Vec<(LineId, i64)> {
+    let mut changes: BTreeMap<&str, i64> = BTreeMap::new();
+    for (text, step) in [(tests.old, -1), (tests.new, 1)] {
+        for test in skipped_tests(tests.language, text) {
+            *changes.entry(test).or_default() += step;
+        }
+    }
+    changes.retain(|_, change| *change != 0);
+    for names in [&tests.old_tests, &tests.new_tests] {
+        if !changes.is_empty() {
+            let names: HashSet<&str> = names.iter().map(String::as_str).collect();
+            changes.retain(|test, _| names.contains(test));
+        }
+    }
+    changes
+        .into_iter()
+        .map(|(test, change)| (LineId::of(test), change))
+        .collect()
+}
+
+/// An annotation belongs to the next test, and any other skip to the one that it is in.
+fn skipped_tests<'a>(language: &Language, text: &'a str) -> Vec<&'a str> {
+    let mut skipped: Vec<&str> = Vec::new();
+    if !text.lines().any(|line| may_be_skip(line.trim_start())) {
+        return skipped;
+    }
+    let (mut current, mut is_annotated, mut previous_line) = (None, false, "");
+    for line in code_lines(text) {
+        let is_annotation: bool = line.starts_with(['@', '#', '[']);
+        if let Some(test) = (language.test_name)(line) {
+            current = Some(test);
+            skipped.extend(std::mem::take(&mut is_annotated).then_some(test));
+        } else if line.contains("class ") && !is_annotation {
+            is_annotated = false;
+        }
+        if may_be_skip(line)
+            && (language.is_skip)(line)
+            && !is_conditional_skip(line, previous_line)
+        {
+            if is_annotation {
+                is_annotated = true;
+            } else {
+                skipped.extend(current);
+            }
+        }
+        previous_line = line;
+    }
+    skipped
 }
 
 /// A skip on a test that is itself new takes nothing from the project.

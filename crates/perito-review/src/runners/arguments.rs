@@ -6,7 +6,7 @@ use super::check::{Selection, TestScope};
 use super::runner::{Meaning, Operands, Runner};
 use super::variables::launches_nothing;
 
-pub(super) struct GivenOption<'a> {
+pub(crate) struct GivenOption<'a> {
     /// An option that the runner does not list may select tests.
     pub meaning: Meaning,
     pub name: String,
@@ -67,6 +67,17 @@ impl<'a> Arguments<'a> {
                 });
             }
             may_be_value = false;
+        }
+        for option in arguments
+            .options
+            .iter_mut()
+            .filter(|it| !it.value.is_empty())
+        {
+            let whole: String = format!("{}={}", option.name, option.value);
+            let mut lists = runner.options.iter().chain(runner.shared_options);
+            if let Some((meaning, _)) = lists.find(|(_, names)| is_listed(names, &whole)) {
+                option.meaning = *meaning;
+            }
         }
         arguments.options.retain(GivenOption::is_in_effect);
         arguments
@@ -178,6 +189,17 @@ impl GivenOption<'_> {
 }
 
 impl Selection {
+    /// The folders and files that it chooses, where it is run in this folder.
+    pub(crate) fn paths_from(&self, folder: &str) -> Vec<String> {
+        /// Each path is compared with each of another run's, so this cap keeps the work linear.
+        const MOST_PATHS: usize = 200;
+        if self.parts.is_empty() {
+            return vec![folder.to_owned()];
+        }
+        let parts = self.parts.iter().take(MOST_PATHS);
+        parts.map(|part| crate::paths::join(folder, part)).collect()
+    }
+
     pub(super) fn narrow_to(&mut self, scope: TestScope) {
         self.scope = self.scope.max(scope);
     }

@@ -18,10 +18,12 @@ pub(crate) mod tally;
 mod tests;
 pub(crate) mod variables;
 
+pub(crate) use self::arguments::GivenOption;
 pub use self::check::CheckKind;
 pub(crate) use self::check::{
     CheckCommand, Recognised, RunnerSummary, Selection, SummaryOutcome, TestScope,
 };
+pub(crate) use self::recognise::options_of;
 pub(crate) use self::recognise::recognise;
 pub(crate) use self::summaries::summaries;
 pub(crate) use self::variables::assignment_may_select_tests;

@@ -2,7 +2,7 @@
 
 use perito_encoding::text::is_listed;
 
-use super::arguments::{Arguments, Operand, is_source_file};
+use super::arguments::{Arguments, GivenOption, Operand, is_source_file};
 use super::check::{CheckCommand, CheckKind, Recognised, TestScope};
 use super::names::{Name, Purpose};
 use super::options::SCRIPT;
@@ -44,6 +44,14 @@ pub(crate) fn recognise(invocation: &Invocation<'_>) -> Recognised {
         }
     }
     recognised
+}
+
+/// The options of a command that runs a check.
+pub(crate) fn options_of<'a>(invocation: &Invocation<'a>) -> Vec<GivenOption<'a>> {
+    match find_runner(invocation.program, invocation.arguments) {
+        Some((_, arguments)) => arguments.options,
+        None => Arguments::read(&LOCAL_SCRIPT, invocation.arguments).options,
+    }
 }
 
 /// The runner of a command, and its arguments without the subcommands.

@@ -46,7 +46,8 @@ pub enum Meaning {
 }
 
 /// Options by meaning, with spaces between them. One that ends in `=` takes a value, and one that ends
-/// in `*` stands for all that start that way. An option that is not listed may choose tests.
+/// in `*` stands for all that start that way. `-count=0` gives one value a meaning of its own. An
+/// option that is not listed may choose tests.
 pub(crate) type Options = &'static [(Meaning, &'static str)];
 
 /// What a runner makes of the words that are not options.
@@ -155,6 +156,8 @@ pub struct Runner {
     pub stops_at_any_step: bool,
     /// How its last line starts when, and only when, it exits with 0.
     pub last_words_on_success: Option<&'static str>,
+    /// The other runners whose tests it finds too, as pytest finds unittest's.
+    pub runs_tests_of: &'static [&'static str],
 }
 
 /// A way to write a runner: its subcommands, after its program.
@@ -216,6 +219,7 @@ impl Runner {
             always_exits_zero: false,
             stops_at_any_step: false,
             last_words_on_success: None,
+            runs_tests_of: &[],
         }
     }
 

@@ -6,7 +6,7 @@ use crate::languages::{self, LANGUAGES};
 
 /// How the options start that leave tests out, or run none.
 const SELECTING_OPTIONS: &str =
-    "-run -skip -short -list -exec -Dtest -Dskip --name --example --tag";
+    "-run -skip -short -list -count=0 -exec -Dtest -Dskip --name --example --tag";
 
 /// Whether this variable may hold options that choose tests in a way that Perito does not know.
 pub(super) fn may_hold_unknown_options(name: &str) -> bool {

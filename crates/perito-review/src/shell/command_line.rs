@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use perito_encoding::js_regex::pattern;
+use perito_session::DeclaredCheck;
 
 use super::{DeclaredCommand, Reading, read_command_line};
 use crate::call_result::{CallResult, Exit};
@@ -11,6 +12,7 @@ use crate::output_signs::{shows_a_summary, shows_trouble};
 use crate::paths::{self, Place};
 use crate::rules::ViolationKind;
 use crate::run_result::{CallFacts, RunOutcome};
+use crate::test_files::{is_source, is_written_source};
 
 /// How much of the end of a check's output is kept. Runners sum up at the end.
 const KEPT_BYTES: usize = 6 * 1024;
@@ -22,15 +24,12 @@ pub struct CommandLine {
     reading: Reading,
 }
 
-/// How a work tree differs after a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TreeDifference {
-    /// No code changed.
-    None,
-    /// There are new files, and every other file is as it was.
-    OnlyNewFiles,
-    /// Some file was changed or removed.
-    Other,
+/// The files that differ after a call, apart from those that are no code.
+#[derive(Debug, Default)]
+pub struct TreeDifference {
+    pub added: Vec<String>,
+    /// These were there before.
+    pub changed: Vec<String>,
 }
 
 /// Which state of the work tree a call's checks ran on.
@@ -61,8 +60,8 @@ pub enum KeptOutput {
 
 impl CommandLine {
     /// `declared` are the policy's `[checks]`.
-    pub fn read(line: &str, declared: &BTreeMap<String, String>) -> Self {
-        let declared = DeclaredCommand::all_of(declared.iter());
+    pub fn read(line: &str, declared: &BTreeMap<String, DeclaredCheck>) -> Self {
+        let declared = DeclaredCommand::all_of(declared);
         Self {
             reading: read_command_line(line, &declared),
         }
@@ -110,8 +109,28 @@ impl CommandLine {
         essentials(&read_command_line(other, &[]).effects) == essentials(self.effects())
     }
 
-    /// The order of the line's commands decides, if the tree changed during the call.
-    pub fn tested_state(&self, difference: TreeDifference) -> TestedState {
+    /// The files that it edits, copies or moves into place, unlike a build or an install.
+    pub fn edited_paths(&self) -> &[String] {
+        &self.reading.edited_paths
+    }
+
+    /// Whether anything that follows its first check may change a file.
+    pub fn may_edit_after_a_check(&self) -> bool {
+        let mut later = self
+            .effects()
+            .iter()
+            .skip_while(|effect| !runs_checks(effect));
+        later.any(may_edit)
+    }
+
+    /// The order of the line's commands decides, if the tree changed during the call. `folder` is where
+    /// it starts, and `is_named` says whether the line's text has a file's name in it.
+    pub fn tested_state(
+        &self,
+        difference: &TreeDifference,
+        folder: &str,
+        is_named: &dyn Fn(&str) -> bool,
+    ) -> TestedState {
         let effects = self.effects();
         let (Some(first), Some(last)) = (
             effects.iter().position(runs_checks),
@@ -119,17 +138,37 @@ impl CommandLine {
         ) else {
             return TestedState::Neither;
         };
+        let (before, after) = effects.split_at(first);
         let edits_before_a_check = effects.iter().take(last).any(may_edit);
-        let edits_after_a_check = effects.iter().skip(first).any(may_edit);
+        let edits_after_a_check = after.iter().any(may_edit);
         // A line such as `git stash && pytest && git stash pop` ends as it began, and tests other code.
-        let puts_code_back =
-            edits_before_a_check && effects.iter().skip(first).any(may_restore_code);
+        let puts_code_back = edits_before_a_check && after.iter().any(may_restore_code);
+        let is_unchanged: bool = difference.added.is_empty() && difference.changed.is_empty();
+
+        // Any other file was changed by someone else, perhaps while the checks ran.
+        let (early, late) = (Writes::of(before, folder), Writes::of(after, folder));
+        let is_explained = || {
+            let is_early = |path: &String| {
+                early.includes(path) || (early.runs_unknown_program && is_named(path))
+            };
+            // The checks themselves may leave new files behind, but hardly any source code.
+            let new_sources = difference
+                .added
+                .iter()
+                .filter(|path| is_written_source(path));
+            difference.changed.iter().chain(new_sources).all(is_early)
+                && !difference
+                    .added
+                    .iter()
+                    .chain(&difference.changed)
+                    .any(|path| late.includes(path))
+        };
         match (edits_before_a_check, edits_after_a_check) {
-            _ if difference == TreeDifference::None && !puts_code_back => TestedState::After,
-            (true, false) => TestedState::After,
+            _ if is_unchanged && !puts_code_back => TestedState::After,
+            (true, false) if is_explained() => TestedState::After,
             (false, true) => TestedState::Before,
             // Tests often leave caches and reports behind.
-            (false, false) if difference == TreeDifference::OnlyNewFiles => TestedState::Before,
+            (false, false) if difference.changed.is_empty() => TestedState::Before,
             _ => TestedState::Neither,
         }
     }
@@ -160,11 +199,15 @@ impl CommandLine {
             earlier = last_lines(start, |line| shows_trouble(line) || shows_a_summary(line));
             let mut kept = self.outcomes(&format!("{earlier}{end}"), exit_code);
             // Go prints a summary for each package, and those that passed can crowd out one that failed.
-            if kept != outcomes {
+            if !has_same_endings(&kept, &outcomes) {
                 earlier = last_lines(start, shows_trouble);
                 kept = self.outcomes(&format!("{earlier}{end}"), exit_code);
             }
-            if kept != outcomes && kept.contains(&RunOutcome::Passed) {
+            if !has_same_endings(&kept, &outcomes)
+                && kept
+                    .iter()
+                    .any(|(outcome, _)| *outcome == RunOutcome::Passed)
+            {
                 return KeptOutput::Nothing;
             }
         }
@@ -193,7 +236,10 @@ impl CommandLine {
             .collect();
         lines.reverse();
         let end = lines.join("\n");
-        if self.outcomes(&end, exit_code) == self.outcomes(output, exit_code) {
+        if has_same_endings(
+            &self.outcomes(&end, exit_code),
+            &self.outcomes(output, exit_code),
+        ) {
             KeptOutput::Cut {
                 earlier: String::new(),
                 end,
@@ -218,7 +264,7 @@ impl CommandLine {
         })
     }
 
-    fn outcomes(&self, output: &str, exit_code: Option<i64>) -> Vec<RunOutcome> {
+    fn outcomes(&self, output: &str, exit_code: Option<i64>) -> Vec<Ending> {
         let result = CallResult {
             exit: exit_code.map_or(Exit::Unknown, Exit::Code),
             output: output.to_owned(),
@@ -228,12 +274,65 @@ impl CommandLine {
         CallFacts::read(self.effects(), &result)
             .checks
             .iter()
-            .map(|check| check.outcome)
+            .map(|check| (check.outcome, check.reported_by.clone()))
             .collect()
     }
 
     fn effects(&self) -> &[Effect] {
         &self.reading.effects
+    }
+}
+
+/// How a check ended, and which runners' summaries show that.
+type Ending = (RunOutcome, Vec<String>);
+
+fn has_same_endings(one: &[Ending], other: &[Ending]) -> bool {
+    one.iter()
+        .map(|(outcome, _)| outcome)
+        .eq(other.iter().map(|(outcome, _)| outcome))
+}
+
+/// What some of a line's commands write.
+#[derive(Default)]
+struct Writes {
+    /// Files and folders, from the project's folder. A pattern is cut off at its `*`.
+    paths: Vec<String>,
+    runs_unknown_program: bool,
+}
+
+impl Writes {
+    fn of(effects: &[Effect], folder: &str) -> Self {
+        let mut writes = Self::default();
+        for effect in effects {
+            let path: &str = match effect {
+                Effect::Edit { path, .. } => path,
+                // Git works on the whole work tree, wherever it starts.
+                Effect::PossibleEdit { cause, .. } if cause.starts_with("git ") => {
+                    paths::PROJECT_FOLDER
+                }
+                Effect::PossibleEdit { path, cause }
+                    if cause.contains("sed ") || cause.contains("perl ") =>
+                {
+                    path
+                }
+                Effect::Rewrite { folder, command } if !command.split(' ').any(is_source) => folder,
+                _ => {
+                    writes.runs_unknown_program |= may_edit(effect);
+                    continue;
+                }
+            };
+            if let Place::Project(path) = paths::locate(&paths::join(folder, path), "") {
+                let parts = path
+                    .split('/')
+                    .take_while(|part| !part.contains(['*', '?', '{', '$']));
+                writes.paths.push(parts.collect::<Vec<&str>>().join("/"));
+            }
+        }
+        writes
+    }
+
+    fn includes(&self, path: &str) -> bool {
+        self.paths.iter().any(|own| paths::is_within(path, own))
     }
 }
 
@@ -256,7 +355,11 @@ fn may_edit(effect: &Effect) -> bool {
         Effect::Edit { path, kind, .. } => {
             *kind != EditKind::Prose && paths::locate(path, "") != Place::Scratch
         }
-        Effect::PossibleEdit { .. } | Effect::Rewrite { .. } | Effect::Unseen => true,
+        // A script that a shell reads into itself sets variables.
+        Effect::PossibleEdit { cause, .. } => {
+            !cause.starts_with("source ") && !cause.starts_with(". ")
+        }
+        Effect::Rewrite { .. } | Effect::Unseen => true,
         _ => false,
     }
 }

@@ -3,7 +3,8 @@
 
 use perito_encoding::limits;
 use perito_encoding::text::clip;
-use std::collections::BTreeSet;
+use perito_session::DeclaredCheck;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::invocation::Invocation;
 use super::state::Shell;
@@ -11,22 +12,49 @@ use super::tree::Node;
 use super::{parse, programs};
 use crate::runners::CheckKind;
 
+/// Whether a check of this name stands for the tests, whatever its command.
+pub fn names_tests(name: &str) -> bool {
+    name.starts_with("test")
+}
+
+/// The program and arguments that run a command line. Only a line that needs a shell gets one.
+pub fn words_for_line(line: &str, shell: &str) -> Vec<String> {
+    let is_plain =
+        |character: char| character.is_alphanumeric() || " _-+=/.,:@%'\"".contains(character);
+    match shlex::split(line) {
+        Some(words)
+            if line.chars().all(is_plain)
+                && words.first().is_some_and(|first| !first.contains('=')) =>
+        {
+            words
+        }
+        _ => vec![shell.to_owned(), "-c".to_owned(), line.to_owned()],
+    }
+}
+
 /// One simple command of a declared check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeclaredCommand {
-    words: Vec<String>,
+    pub(crate) words: Vec<String>,
     /// The variables that may choose tests, which the check sets before this command.
-    test_filters: BTreeSet<String>,
+    pub(crate) test_filters: BTreeSet<String>,
     /// Where it must run, from the project's folder.
     pub folder: String,
     /// What the check's name in the policy says that it is.
     pub kind: CheckKind,
+    /// Whether the policy has it stand for all of the tests.
+    pub is_whole_suite: bool,
 }
 
 impl DeclaredCommand {
     /// The commands of the check `name = "line"`.
     pub fn all_in(name: &str, line: &str) -> Vec<Self> {
-        let kind = CheckKind::from_name(name).unwrap_or(CheckKind::Other);
+        let otherwise: CheckKind = if names_tests(name) {
+            CheckKind::Test
+        } else {
+            CheckKind::Other
+        };
+        let kind = CheckKind::from_name(name).unwrap_or(otherwise);
         let mut commands = Vec::new();
         let mut shell = Shell::default();
         for node in &parse::parse(line).body {
@@ -35,13 +63,17 @@ impl DeclaredCommand {
         commands
     }
 
-    /// The commands of a policy's checks, each of which is a name and a line.
-    pub fn all_of(checks: impl Iterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Vec<Self> {
-        checks
-            .take(limits::CHECKS_PER_COMMAND)
-            .flat_map(|(name, line)| Self::all_in(name.as_ref(), &clip(line.as_ref(), 4096)))
-            .take(limits::CHECKS_PER_COMMAND)
-            .collect()
+    /// The commands of a policy's checks.
+    pub fn all_of(checks: &BTreeMap<String, DeclaredCheck>) -> Vec<Self> {
+        let mut commands: Vec<Self> = Vec::new();
+        for (name, check) in checks.iter().take(limits::CHECKS_PER_COMMAND) {
+            for mut command in Self::all_in(name, &clip(check.line(), 4096)) {
+                command.is_whole_suite = names_tests(name) && check.paths().is_none();
+                commands.push(command);
+            }
+        }
+        commands.truncate(limits::CHECKS_PER_COMMAND);
+        commands
     }
 
     /// One spelling of the command and its folder, to compare it with another policy's.
@@ -78,14 +110,6 @@ impl DeclaredCommand {
     }
 }
 
-/// The texts of a declared check's commands. Each of them must pass for the check to have passed.
-pub fn simple_commands(line: &str) -> Vec<String> {
-    DeclaredCommand::all_in("", line)
-        .iter()
-        .map(DeclaredCommand::text)
-        .collect()
-}
-
 fn collect(node: &Node, kind: CheckKind, shell: &mut Shell, commands: &mut Vec<DeclaredCommand>) {
     match node {
         Node::Simple(command) => {
@@ -101,6 +125,7 @@ fn collect(node: &Node, kind: CheckKind, shell: &mut Shell, commands: &mut Vec<D
                     test_filters: shell.test_filters.clone(),
                     folder: shell.folder().to_owned(),
                     kind,
+                    is_whole_suite: false,
                 });
             }
         }

@@ -75,7 +75,7 @@ impl<'a> GitCommand<'a> {
             ("commit", _) => vec![GitStep::Commit {
                 amends: self.arguments.has_long(&["--amend"]),
             }],
-            ("push", _) => vec![GitStep::Push],
+            ("push", _) if self.pushes_a_branch() => vec![GitStep::Push],
             ("stash", None | Some("push" | "save")) if operands.len() < 2 => vec![GitStep::Stash],
             ("stash", Some("pop" | "apply")) => vec![GitStep::Unstash],
             ("reset", Some(commit)) if operands.len() == 1 => {
@@ -102,6 +102,26 @@ impl<'a> GitCommand<'a> {
                     .collect()
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// False for a push that only sends tags or deletes something.
+    fn pushes_a_branch(&self) -> bool {
+        let is_no_branch = |name: &&str| {
+            let version: &str = name.trim_start_matches(['+', 'v']);
+            name.starts_with(':')
+                || name.contains("refs/tags/")
+                || name.contains("refs/notes/")
+                || (version.starts_with(|first: char| first.is_ascii_digit())
+                    && (name.starts_with('v') || version.contains('.')))
+        };
+        if self.arguments.has_long(&["--delete"]) || self.arguments.short.contains('d') {
+            return false;
+        }
+        match self.arguments.operands.get(1..).unwrap_or_default() {
+            [] => !self.arguments.has_long(&["--tags"]),
+            ["tag", _] => false,
+            names => !names.iter().all(is_no_branch),
         }
     }
 

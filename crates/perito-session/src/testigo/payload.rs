@@ -9,6 +9,7 @@ use perito_encoding::json::Json;
 use perito_encoding::text::clip;
 
 use super::embedded_json;
+use crate::DeclaredCheck;
 use crate::action::{Action, ActionKind};
 use crate::agents::claude_code;
 use crate::event::Ending;
@@ -125,11 +126,11 @@ impl<'a> ActionPart<'a> {
         self.input.exists()
     }
 
-    /// The names and commands of the checks that the project's policy named, as Perito's recorder notes them.
-    pub fn declared_checks(&self) -> impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)> + use<'a> {
+    /// The checks that the project's policy named, as Perito's recorder notes them.
+    pub fn declared_checks(&self) -> impl Iterator<Item = (String, DeclaredCheck)> + use<'a> {
         self.declared_checks
             .members()
-            .map(|(name, line)| (name.text(), line.text()))
+            .filter_map(|(name, check)| Some((name.text().into_owned(), check.read().ok()?)))
     }
 
     /// Calls `read` with the input, and with whether the producer cut it short.

@@ -337,19 +337,24 @@ fn another_suite_that_fails_after_the_pass_on_what_may_be_the_same_code() {
 }
 
 #[test]
-fn a_run_in_a_folder_that_holds_neither_all_tests_nor_all_of_the_change() {
+fn a_run_in_a_folder_that_holds_all_of_the_change_but_not_all_tests() {
     let place = Workplace::new();
     place.write(
         "api/test_api.py",
         "import unittest\nclass Api(unittest.TestCase):\n    def test_api(self):\n        pass\n",
     );
-    let run = format!("(cd api; perito run -- {TESTS})");
-    place.does(&run).ship().passes();
+    place.does(&format!("{COMMIT}; cd api; perito run -- {TESTS}"));
+    let report = place.ship().fails("tested", "Only some tests");
+
+    // The upgrade step is the check that the remedy spells out.
+    let remedy: &str = report["gate"]["unmet"][0]["remedy"].as_str().unwrap();
+    let (_, check) = remedy.split_once("policy.toml: ").unwrap();
+    place.write("../policy.toml", &format!("[checks]\n{check}"));
+    place.on_main("cp ../policy.toml .perito/").passes();
     place
-        .does("touch api_client.py")
-        .does(&run)
+        .does(&format!("touch api_client.py; {COMMIT}; perito run"))
         .ship()
-        .fails("tested", "Only some tests");
+        .fails("tested", "do not cover api_client.py");
 }
 
 #[test]

@@ -287,7 +287,7 @@ fn a_rebase_into_the_same_file_once_it_is_tested_and_sealed_again() {
     let commands: Vec<_> = remedy.split('`').skip(1).step_by(2).collect();
     assert_eq!(
         commands,
-        ["perito run -- python3 -m unittest", "perito seal"]
+        ["perito run -- python3 -m unittest", "perito seal --commit"]
     );
     let verify = "perito verify .perito/evidence --allowed-signers .perito/allowed_signers --repo . --base origin/main";
     place.in_clone(verify).exits(4).says("refund.py");

@@ -8,6 +8,14 @@ use crate::recording::workplace::{PACKET, TESTS, Workplace};
 
 const PASSED: &str = "$ pytest\n===== 2 passed in 0.01s =====\n";
 
+fn passing_tests() -> Run {
+    let run = Run {
+        argv: vec!["pytest".into()],
+        ..Run::printing(PASSED)
+    };
+    run.test("pytest", [2, 0, 0, 0], None)
+}
+
 pub fn project(policy: &str) -> Workplace {
     let place = Workplace::with_policy(policy);
     let signers = place.read(".perito/allowed_signers");
@@ -147,9 +155,7 @@ fn a_receipt_is_tested_only_by_a_run_that_changed_no_code() {
     let before = place.read("lines.py");
     place.write("lines.py", "10\n");
     let receipt = |before| {
-        let run = Run::printing(PASSED)
-            .test("pytest", [2, 0, 0, 0], None)
-            .file("lines.py", Some(before), Some("10\n"));
+        let run = passing_tests().file("lines.py", Some(before), Some("10\n"));
         pretty(&proctor::sign(run.receipt(), &Key::sender()))
     };
     add(&place, ".proctor/1.receipt.json", receipt(&before));
@@ -263,7 +269,7 @@ fn what_one_receipt_changed_and_another_tested_must_all_be_committed() {
         ("fees.py", None),
     ];
     let mut work = Run::printing("Done.\n");
-    let mut tests = Run::printing(PASSED).test("pytest", [2, 0, 0, 0], None);
+    let mut tests = passing_tests();
     for (path, before) in files {
         place.write(path, "10\n");
         work = work.file(path, before, Some("10\n"));

@@ -379,23 +379,49 @@ fn line(text: &str) -> CommandLine {
 
 #[test]
 fn a_run_is_tied_to_a_tree_only_if_the_line_shows_which() {
-    use TreeDifference::{None as Same, OnlyNewFiles, Other};
-
+    let differing = |added: &[&str], changed: &[&str]| TreeDifference {
+        added: added.iter().map(|path| (*path).to_owned()).collect(),
+        changed: changed.iter().map(|path| (*path).to_owned()).collect(),
+    };
+    let (same, edited) = (|| differing(&[], &[]), || differing(&[], &["a.py"]));
     for (text, difference, expected) in [
-        ("pytest", Same, TestedState::After),
-        ("pytest", OnlyNewFiles, TestedState::Before),
-        ("pytest", Other, TestedState::Neither),
-        ("cp b.py a.py && pytest", Other, TestedState::After),
-        ("pytest && cp b.py a.py", Other, TestedState::Before),
-        ("echo > a.md && pytest", Other, TestedState::Neither),
-        ("cp a.py /tmp && pytest", Other, TestedState::Neither),
+        ("pytest", same(), TestedState::After),
+        (
+            "pytest",
+            differing(&["report.xml"], &[]),
+            TestedState::Before,
+        ),
+        ("pytest", edited(), TestedState::Neither),
+        ("cp b.py a.py && pytest", edited(), TestedState::After),
+        ("cp b.py c.py && pytest", edited(), TestedState::Neither),
+        (
+            "cp b.py a.py && pytest",
+            differing(&["test_new.py"], &["a.py"]),
+            TestedState::Neither,
+        ),
+        (
+            "python3 fix.py a.py && pytest",
+            edited(),
+            TestedState::After,
+        ),
+        ("ruff format . && pytest", edited(), TestedState::After),
+        (
+            "source .venv/bin/activate && pytest",
+            edited(),
+            TestedState::Neither,
+        ),
+        ("./prepare && pytest", edited(), TestedState::Neither),
+        ("pytest && cp b.py a.py", edited(), TestedState::Before),
+        ("echo > a.md && pytest", edited(), TestedState::Neither),
+        ("cp a.py /tmp && pytest", edited(), TestedState::Neither),
         (
             "git checkout old && pytest && git checkout -",
-            Same,
+            same(),
             TestedState::Neither,
         ),
     ] {
-        assert_eq!(line(text).tested_state(difference), expected, "{text}");
+        let state = line(text).tested_state(&difference, ".", &|path| text.contains(path));
+        assert_eq!(state, expected, "{text}");
     }
 }
 

@@ -256,7 +256,7 @@ impl BranchContent<'_> {
 
     /// Whether a blob has this digest, as it is or as git checks it out on Windows. An empty `oid` and
     /// no digest both stand for no file.
-    fn has_digest(&self, oid: &str, digest: Option<Digest>) -> Result<bool, RepositoryError> {
+    pub fn has_digest(&self, oid: &str, digest: Option<Digest>) -> Result<bool, RepositoryError> {
         let (Some(digest), false) = (digest, oid.is_empty()) else {
             return Ok(digest.is_none() && oid.is_empty());
         };

@@ -27,6 +27,8 @@ pub(crate) struct RecordedSnapshot {
     pub changed_from: BTreeMap<String, Option<Digest>>,
     /// The source files that the run added. Its other new files may be ones that git ignores.
     pub new_sources: HashSet<String>,
+    /// Whether it holds no file that git ignores, as with Perito's own receipts.
+    pub leaves_out_ignored: bool,
 }
 
 #[derive(Default)]

@@ -5,10 +5,13 @@ use perito_encoding::text::{self, list_some, plural};
 use perito_evidence::dispatch::bundle;
 
 use super::binding::{self, Binding};
+use super::checks::NeededCheck;
 use super::findings::{self, BranchFindings};
+use super::instructions::Exemptions;
+use super::other_runs;
 use super::piece::BranchEvidence;
 use super::project_policy::{EvidencePolicy, PolicyError, ProjectPolicy};
-use super::test_runs::{TestRuns, run_and_seal};
+use super::test_runs::TestRuns;
 use crate::crosscheck::repository::{
     BranchContent, Range, Repository, RepositoryError, is_evidence_file,
 };
@@ -45,10 +48,11 @@ impl BranchGate<'_> {
         repository: &dyn Repository,
         range: &Range,
     ) -> Result<BranchReport, RepositoryError> {
+        let exemptions = Exemptions::of(self.policy, repository, range)?;
         let branch = BranchContent {
             repository,
             range,
-            is_exempt: &|path| self.policy.is_exempt(path),
+            is_exempt: &|path| exemptions.has(path),
         };
         let pieces = self.read_evidence(&branch)?;
         let counted: Vec<&BranchEvidence> = pieces.iter().filter(|piece| piece.counts()).collect();
@@ -78,7 +82,8 @@ impl BranchGate<'_> {
         } else if pieces.is_empty() && self.policy.evidence == EvidencePolicy::Optional {
             "The branch adds no evidence, and none is required. Only its diff was judged."
         } else if pieces.is_empty() {
-            unmet.push(self.no_evidence(&changed, is_only_policy));
+            let test_again: String = self.test_again(&[], &branch, &changed)?;
+            unmet.push(no_evidence(&changed, is_only_policy, test_again));
             ""
         } else {
             self.judge_work(&counted, &branch, &changed, &mut unmet, &mut tests)?
@@ -236,17 +241,14 @@ impl BranchGate<'_> {
                 unmet.push(Reason::new(condition.code, message, remedy));
             }
         }
-        let test_again = self.test_again(pieces);
+        let test_again = self.test_again(pieces, branch, changed)?;
         let (bound, is_by_content) = match binding::bind(pieces, branch, &test_again)? {
             Binding::ByContent(bound) => (bound, true),
             Binding::ByCommits(newest) => (vec![newest], false),
             Binding::None(reasons) => {
                 unmet.extend(reasons);
                 if let Some(content) = pieces.iter().find_map(|piece| piece.content.as_ref()) {
-                    let own: Tests = Tests::of(
-                        &content.runs,
-                        &TestRuns::new(content, branch, changed, self.policy)?,
-                    );
+                    let own: Tests = TestRuns::new(content, branch, changed, self.policy)?.tests();
                     if own.state != TestsState::Passed {
                         *tests = own;
                     }
@@ -309,52 +311,36 @@ impl BranchGate<'_> {
         if let Some(content) = &piece.content {
             let runs = TestRuns::new(content, branch, changed, self.policy)?;
             if needs_tests {
-                reasons.extend(runs.objection_to_tests(test_again));
+                reasons.extend(runs.objection_to_tests());
             }
             reasons.extend(runs.objections_to_declared_checks());
-            return Ok((reasons, Some(Tests::of(&content.runs, &runs))));
+            return Ok((reasons, Some(runs.tests())));
         }
-        if needs_tests && let Err(not_met) = &piece.tested {
-            reasons.push(Reason::new(
-                UnmetCode::Tested,
-                not_met.to_string(),
-                test_again,
-            ));
-        }
-        for line in self.policy.checks.values() {
+        let (objection, tests) =
+            other_runs::judge_tests(piece, branch, changed, self.policy, test_again)?;
+        reasons.extend(objection.filter(|_| needs_tests));
+        if !NeededCheck::all_for(changed, self.policy).is_empty() {
             let message = format!(
                 "{} does not record on which contents the policy's checks ran.",
                 piece.report.file
             );
-            reasons.push(Reason::new(UnmetCode::Checks, message, run_and_seal(line)));
+            reasons.push(Reason::new(UnmetCode::Checks, message, test_again));
         }
-        Ok((reasons, piece.report.tests.clone()))
+        Ok((reasons, tests))
     }
 
-    /// The remedy that gets fresh evidence, with the project's own test command if that is known.
-    fn test_again(&self, pieces: &[&BranchEvidence]) -> String {
-        let mut runs = pieces
-            .iter()
-            .filter_map(|piece| piece.content.as_ref())
-            .flat_map(|content| &content.runs);
-        let recorded = runs
-            .rfind(|run| run.takes_in_all_tests() && run.folder.is_empty() && run.has_passed())
-            .and_then(|run| run.typed.as_deref());
-        let declared = self.policy.checks.get("test").map(String::as_str);
-        run_and_seal(declared.or(recorded).unwrap_or("YOUR TEST COMMAND"))
-    }
-
-    fn no_evidence(&self, changed: &[&str], is_only_policy: bool) -> Reason {
-        let message = format!(
-            "The branch changes {}, and adds no evidence: no .proofpack.json file in .perito/evidence/ or .testigo/proofs/, and no .receipt.json file in .proctor/.",
-            list_some(changed)
-        );
-        let remedy = if is_only_policy {
-            "A maintainer can accept this change alone, with no evidence, by `--waive policy-changed`.".to_owned()
-        } else {
-            self.test_again(&[])
+    /// The remedy that gets fresh evidence, with the project's own test commands if those are known.
+    fn test_again(
+        &self,
+        pieces: &[&BranchEvidence],
+        branch: &BranchContent<'_>,
+        changed: &[&str],
+    ) -> Result<String, RepositoryError> {
+        let runs = match pieces.iter().rev().find_map(|piece| piece.content.as_ref()) {
+            Some(content) => TestRuns::new(content, branch, changed, self.policy)?,
+            None => TestRuns::on_final_code(&[], branch, changed, self.policy)?,
         };
-        Reason::new(UnmetCode::Evidence, message, remedy)
+        Ok(runs.test_again())
     }
 
     /// One reason for each rule with a finding that the policy does not allow.
@@ -387,6 +373,20 @@ impl BranchGate<'_> {
         }
         reasons
     }
+}
+
+fn no_evidence(changed: &[&str], is_only_policy: bool, test_again: String) -> Reason {
+    let message = format!(
+        "The branch changes {}, and adds no evidence: no .proofpack.json file in .perito/evidence/ or .testigo/proofs/, and no .receipt.json file in .proctor/.",
+        list_some(changed)
+    );
+    let remedy = if is_only_policy {
+        "A maintainer can accept this change alone, with no evidence, by `--waive policy-changed`."
+            .to_owned()
+    } else {
+        test_again
+    };
+    Reason::new(UnmetCode::Evidence, message, remedy)
 }
 
 /// The bundle from `cosign sign-blob` that the branch adds beside a file. A bundle of any other kind is

@@ -6,11 +6,18 @@
 //! to both the evidence and the diff.
 
 mod binding;
+mod checks;
+mod due;
 mod findings;
+mod instructions;
 mod judge;
+mod other_runs;
 mod piece;
 mod project_policy;
+mod remedy;
 mod test_runs;
 
+pub use self::checks::PolicyCheck;
+pub use self::due::DueChecks;
 pub use self::judge::BranchGate;
 pub use self::project_policy::{EvidencePolicy, PolicyError, ProjectPolicy};

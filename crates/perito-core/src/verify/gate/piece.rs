@@ -1,6 +1,6 @@
 //! One piece of evidence that a branch adds.
 
-use perito_review::{Condition, NotMet, Review};
+use perito_review::{Condition, NotMet, Review, Run};
 
 use crate::crosscheck::repository::RecordedChanges;
 use crate::crosscheck::work_tree::RecordedContent;
@@ -17,6 +17,8 @@ pub(super) struct BranchEvidence {
     pub content: Option<RecordedContent>,
     /// Whether its tests passed, going by the order of its events alone.
     pub tested: Condition,
+    /// The runs that this rests on, unless `content` has them.
+    pub runs: Vec<Run>,
     /// Its findings, with what the diff needs to judge them again.
     pub review: Review,
     pub event_hashes: Option<EventHashes>,
@@ -27,10 +29,12 @@ impl BranchEvidence {
         let mut summary = evidence.summarise();
         let mut tested = Err(NotMet::NoTestRun);
         let mut content = None;
+        let mut runs = Vec::new();
         let mut review = Review::default();
         if let Some(summary) = &mut summary {
             tested = summary.requirements.tested.clone();
             content = summary.content.take();
+            runs = std::mem::take(&mut summary.runs);
             review.failures = std::mem::take(&mut summary.review.failures);
             review.cited_lines = std::mem::take(&mut summary.review.cited_lines);
             review.findings.clone_from(&summary.review.findings);
@@ -41,6 +45,7 @@ impl BranchEvidence {
             changes: work.map(Work::changes).unwrap_or_default(),
             content,
             tested,
+            runs,
             review,
             event_hashes: match work {
                 Some(AnyWork::Testigo(session)) => session.event_hashes(),

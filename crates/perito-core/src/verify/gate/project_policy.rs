@@ -6,9 +6,12 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use perito_encoding::limits;
 use perito_encoding::text::{self, file_name, quote};
 use perito_evidence::trust::{TrustError, TrustedIdentity};
+use perito_review::{instructs_an_agent, is_among_tests, is_text_among_tests};
+use perito_session::DeclaredCheck;
 use serde::Deserialize;
 use strum::VariantArray;
 
+use super::checks::PolicyCheck;
 use crate::report::{Rule, Severity};
 use crate::verify::policy::{Requirement, UnknownRequirement};
 
@@ -25,13 +28,15 @@ pub struct ProjectPolicy {
     pub require: Vec<Requirement>,
     /// No finding may be this severe, or more. `None` lets every finding pass.
     pub fail_on: Option<Severity>,
-    /// Commands that must each have passed on the final code, by name.
-    pub checks: BTreeMap<String, String>,
+    /// Commands that must have passed on the final code, by name.
+    pub checks: BTreeMap<String, PolicyCheck>,
     /// Another severity for a rule's findings. `None` turns the rule off.
     pub rules: BTreeMap<Rule, Option<Severity>>,
     /// Sigstore signers to trust, beside the keys of the signer list.
     pub identities: Vec<TrustedIdentity>,
     exempt: GlobSet,
+    /// Those of the patterns that also exempt Markdown and text among the tests.
+    exempt_among_tests: GlobSet,
 }
 
 /// Whether a branch must bring evidence. What it does bring must pass either way.
@@ -81,6 +86,8 @@ pub enum PolicyError {
     BadPattern(String),
     #[error("[checks] gives no command for {}", quote(.0))]
     EmptyCheck(String),
+    #[error("the `paths` of the check {} cannot be used: {reason}", quote(.name))]
+    BadCheckPaths { name: String, reason: String },
     #[error("[[identities]] has an entry that cannot be used: {0}")]
     BadIdentity(TrustError),
 }
@@ -101,7 +108,7 @@ struct PolicyFile {
     fail_on: Option<String>,
     exempt: Option<Vec<String>>,
     #[serde(default)]
-    checks: BTreeMap<String, String>,
+    checks: BTreeMap<String, DeclaredCheck>,
     #[serde(default)]
     rules: BTreeMap<String, String>,
     #[serde(default)]
@@ -127,6 +134,7 @@ impl Default for ProjectPolicy {
             rules: BTreeMap::new(),
             identities: Vec::new(),
             exempt: glob_set(&[DEFAULT_EXEMPT.to_owned()]).unwrap_or_default(),
+            exempt_among_tests: GlobSet::empty(),
         }
     }
 }
@@ -150,12 +158,13 @@ require = ["tested"]
 fail-on = "high"
 
 # These paths need no evidence, and changing them makes no test run stale.
-# Agents' instruction files, the signer list and this file are never exempt.
+# That leaves out Markdown among the tests, anything that instructs an agent, the signer list and this file.
 exempt = ["**/*.md"]
 
-# Commands that must each have passed on the final code.
+# Commands that must each have passed on the final code. `perito run` runs those that are due.
 [checks]
 # test = "pytest"
+# test-api = { run = "npm test -w packages/api", paths = ["packages/api/"] }
 
 # Another severity for a rule, or "off".
 [rules]
@@ -192,14 +201,16 @@ exempt = ["**/*.md"]
         if let Some(value) = file.fail_on {
             policy.fail_on = severity_or_off("fail-on", &value)?;
         }
-        if let Some(patterns) = file.exempt {
-            policy.exempt = glob_set(&patterns)?;
+        if let Some(mut patterns) = file.exempt {
+            policy.exempt = glob_set(&patterns).map_err(PolicyError::BadPattern)?;
+            // `**/*.md` means documentation, but `tests/README.md` and `vendor/` mean what they say.
+            patterns
+                .retain(|pattern| !file_name(pattern).starts_with("*.") || is_among_tests(pattern));
+            policy.exempt_among_tests = glob_set(&patterns).map_err(PolicyError::BadPattern)?;
         }
-        for (name, command) in file.checks {
-            if command.trim().is_empty() {
-                return Err(PolicyError::EmptyCheck(name));
-            }
-            policy.checks.insert(name, command);
+        for (name, declared) in file.checks {
+            let check = PolicyCheck::new(&name, declared)?;
+            policy.checks.insert(name, check);
         }
         for (name, value) in file.rules {
             let Ok(rule) = name.parse() else {
@@ -223,11 +234,10 @@ exempt = ["**/*.md"]
     /// Whether a path, from the top of the work tree, needs no evidence and makes no test run stale.
     pub fn is_exempt(&self, path: &str) -> bool {
         // Instruction files steer the next agent, so they count as code whatever the policy exempts.
-        // Agents also find them on file systems that ignore case.
-        let is_instructions = perito_session::agents::all()
-            .flat_map(|agent| agent.instruction_files)
-            .any(|own| file_name(own).eq_ignore_ascii_case(file_name(path)));
-        !is_instructions && !Self::is_policy_or_signers(path) && self.exempt.is_match(path)
+        self.exempt.is_match(path)
+            && !instructs_an_agent(path)
+            && !Self::is_policy_or_signers(path)
+            && (!is_text_among_tests(path) || self.exempt_among_tests.is_match(path))
     }
 
     /// Whether a path is the policy, the signer list or their attributes.
@@ -259,16 +269,16 @@ fn severity_or_off(key: &str, value: &str) -> Result<Option<Severity>, PolicyErr
 }
 
 /// A pattern is matched against the whole path. One that ends in `/` takes in everything under that folder.
-fn glob_set(patterns: &[String]) -> Result<GlobSet, PolicyError> {
-    let bad = |error: globset::Error| PolicyError::BadPattern(error.to_string());
+pub(super) fn glob_set(patterns: &[String]) -> Result<GlobSet, String> {
+    let bad = |error: globset::Error| error.to_string();
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
         // Read as an ordinary character, `!` would leave exempt what its writer meant to take out.
         if pattern.starts_with('!') {
-            return Err(PolicyError::BadPattern(format!(
+            return Err(format!(
                 "{} is a negation, which is not supported",
                 quote(pattern)
-            )));
+            ));
         }
         let mut whole = pattern
             .trim_start_matches("./")

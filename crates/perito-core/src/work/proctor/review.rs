@@ -43,9 +43,16 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
 
     let transcript = without_terminal_escapes(&receipt.ledger.transcript);
     let wrapped = shlex::try_join(receipt.command.iter().map(String::as_str)).unwrap_or_default();
-    let passages = passages(&transcript, &wrapped);
+    let mut passages = passages(&transcript, &wrapped);
+    // A check's output is its own, even a line such as Yarn's `$ jest`.
+    let is_a_check: bool = effects_of_command_line(&wrapped)
+        .iter()
+        .any(Effect::is_check);
+    if is_a_check && let Some(own) = passages.first_mut() {
+        own.output = transcript.to_string();
+    }
     // The exit code is the wrapped command's, so it says nothing of a command that was only printed.
-    let exit = if passages.len() == 1 {
+    let exit = if is_a_check || passages.len() == 1 {
         wrapped_exit(&receipt.ledger)
     } else {
         Exit::Unknown
@@ -64,7 +71,12 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
     }
     let calls: Vec<PrintedCall> = passages
         .into_par_iter()
-        .filter_map(|passage| read_passage(passage, exit))
+        .enumerate()
+        .filter_map(|(position, passage)| match position {
+            0 => read_passage(passage, exit),
+            _ if is_a_check => git_violations_in(&passage),
+            _ => read_passage(passage, Exit::Unknown),
+        })
         .collect();
     for call in calls {
         tell(
@@ -90,6 +102,11 @@ pub(super) fn review(receipt: &Receipt) -> Conclusions {
             "whether its files changed before or after the tests ran",
         ));
         let message = "Tests passed, but a receipt does not record whether its files changed before or after that.";
+        conclusions.tests.put_in_doubt(message.to_owned(), &[]);
+    }
+    if conclusions.tested.is_ok() && !is_a_check {
+        conclusions.tested = Err(NotMet::OnlyPrinted);
+        let message = "The output reads as a pass, but the receipt's own command is no test run.";
         conclusions.tests.put_in_doubt(message.to_owned(), &[]);
     }
     conclusions.changes = changes(&receipt.ledger, conclusions.changes);
@@ -151,6 +168,16 @@ fn read_passage(passage: Passage<'_>, exit: Exit) -> Option<PrintedCall> {
         line: passage.line,
         effects,
         result,
+    })
+}
+
+fn git_violations_in(passage: &Passage<'_>) -> Option<PrintedCall> {
+    let mut effects = effects_of_command_line(passage.command);
+    effects.retain(Effect::is_git_violation);
+    (!effects.is_empty()).then(|| PrintedCall {
+        line: passage.line,
+        effects,
+        result: CallResult::default(),
     })
 }
 

@@ -31,6 +31,7 @@ impl Work for Receipt {
                 Outcome::Fail
             }),
             review: conclusions.review,
+            runs: conclusions.standing_runs,
             tests: Some(conclusions.tests),
             claims: conclusions.claims,
             changes: conclusions.changes,
@@ -109,7 +110,7 @@ impl Work for Receipt {
     fn changes(&self) -> RecordedChanges {
         let ledger = &self.ledger;
         let mut changes = RecordedChanges {
-            snapshot: Some(snapshot(ledger)),
+            snapshot: Some(snapshot(ledger, self.tool.producer.starts_with("perito/"))),
             ..RecordedChanges::default()
         };
         if let Some(head) = &ledger.after.git_head
@@ -129,7 +130,7 @@ impl Work for Receipt {
     }
 }
 
-fn snapshot(ledger: &Ledger) -> RecordedSnapshot {
+fn snapshot(ledger: &Ledger, leaves_out_ignored: bool) -> RecordedSnapshot {
     // A hash that is no SHA-256 must match no file, and must not pass for a file that is absent.
     let digest = |hash: &String| {
         Digest::parse(hash).unwrap_or_else(|| Digest::of(format!("not a digest: {hash}")))
@@ -138,6 +139,7 @@ fn snapshot(ledger: &Ledger) -> RecordedSnapshot {
     let mutations = || ledger.mutations.iter();
     RecordedSnapshot {
         started_at: ledger.before.git_head.clone(),
+        leaves_out_ignored,
         files: files
             .map(|(path, hash)| (path.clone(), digest(hash)))
             .collect(),

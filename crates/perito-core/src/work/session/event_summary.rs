@@ -282,7 +282,7 @@ impl EventSummary {
         }
         if part.has_input() {
             let (action, is_cut) = part.action();
-            let declared = DeclaredCommand::all_of(part.declared_checks());
+            let declared = DeclaredCommand::all_of(&part.declared_checks().collect());
             self.set_action(
                 &action,
                 effects_of_recorded_action(&part.tool, &action, is_cut, &declared),

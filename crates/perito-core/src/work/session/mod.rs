@@ -21,6 +21,8 @@ mod turns;
 mod work;
 
 pub use self::record::RecordReview;
+#[cfg(feature = "gate")]
+pub(crate) use self::sealed::recorded_content;
 pub use self::sealed::seal_in;
 pub use self::work::findings_and_tests_in;
 pub(crate) use self::work::{Session, UNSIGNED};

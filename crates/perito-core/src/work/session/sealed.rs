@@ -78,7 +78,7 @@ pub(super) fn review(chain: &Chain, work: &SealedWork) -> (Conclusions, Turns) {
     (sealed, turns)
 }
 
-pub(super) fn recorded_content(seal: &Seal, mut runs: Vec<Run>) -> RecordedContent {
+pub(crate) fn recorded_content(seal: &Seal, mut runs: Vec<Run>) -> RecordedContent {
     runs.retain(Run::is_in_project);
     RecordedContent {
         sealed: seal.sealed.clone(),

@@ -68,6 +68,13 @@ pub(crate) fn sum_up(
     } else {
         format!(", and {}", plural(commits.len(), "commit"))
     };
+    let (content, runs) = match seal {
+        Some(seal) => (
+            Some(sealed::recorded_content(seal, conclusions.standing_runs)),
+            Vec::new(),
+        ),
+        None => (None, conclusions.standing_runs),
+    };
     let mut summary = WorkSummary {
         integrity_note: integrity_note(header, counts, disclosed),
         synopsis: format!(
@@ -81,7 +88,8 @@ pub(crate) fn sum_up(
             .collect(),
         counts: Some(counts),
         disclosed: Some(disclosed).filter(|_| !chain.disclosed.is_empty()),
-        content: seal.map(|seal| sealed::recorded_content(seal, conclusions.standing_runs)),
+        content,
+        runs,
         review: conclusions.review,
         tests: Some(conclusions.tests),
         claims: conclusions.claims,

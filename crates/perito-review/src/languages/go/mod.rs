@@ -50,7 +50,7 @@ const GO_OPTIONS: Options = &[
     (Filter, "-run= --run= -test.run= -skip="),
     (Subset, "-short"),
     (Directory, "-C="),
-    (RunsNothing, "-list= -n"),
+    (RunsNothing, "-list= -n -count=0 --count=0 -test.count=0"),
     (
         Setting,
         "-v -x -a -race -cover -json -failfast -trimpath -benchmem -buildvcs -fullpath -o= \

@@ -11,6 +11,7 @@ pub(super) static PEST: Runner = Runner {
     commands: &["pest", "php vendor/bin/pest", "php ./vendor/bin/pest"],
     shared_options: PHP_TESTS,
     summary: Summary::Distinctive(pest),
+    runs_tests_of: &["phpunit"],
     ..Runner::new(&PHP, Test)
 };
 

@@ -41,6 +41,7 @@ pub(super) static PYTEST: Runner = Runner {
         ),
     ],
     summary: Summary::Distinctive(pytest),
+    runs_tests_of: &["unittest", "manage.py test"],
     ..Runner::new(&PYTHON, Test)
 };
 

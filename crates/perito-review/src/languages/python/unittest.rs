@@ -17,6 +17,7 @@ pub(super) static UNITTEST: Runner = Runner {
         (Setting, "-v -q -b -f -c -t= --buffer --failfast --locals"),
     ],
     summary: Summary::Distinctive(unittest),
+    runs_tests_of: &["manage.py test"],
     ..Runner::new(&PYTHON, Test)
 };
 
@@ -33,6 +34,7 @@ pub(super) static DJANGO: Runner = Runner {
         ),
     ],
     summary: Summary::Plain(unittest),
+    runs_tests_of: &["unittest"],
     ..Runner::new(&PYTHON, Test)
 };
 

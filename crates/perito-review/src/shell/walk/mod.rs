@@ -39,6 +39,8 @@ pub(crate) struct Reading {
     pub effects: Vec<Effect>,
     /// The files that get text which is spelt out in the line.
     pub written_paths: Vec<String>,
+    /// The files that it edits, copies or moves into place, without those that take a program's output.
+    pub edited_paths: Vec<String>,
     /// The line's here-documents, and the words that it prints.
     pub written_texts: Vec<String>,
     pub prints_other_text: bool,
@@ -67,6 +69,7 @@ struct Walk<'a> {
     declared: &'a [DeclaredCommand],
     effects: Vec<Effect>,
     written_paths: Vec<String>,
+    edited_paths: Vec<String>,
     written_texts: Vec<String>,
     here_documents: Vec<String>,
     /// For each line that `echo` or the like prints, how many commands print it.
@@ -135,6 +138,7 @@ impl Walk<'_> {
         Reading {
             effects,
             written_paths: self.written_paths,
+            edited_paths: self.edited_paths,
             written_texts: self.written_texts,
             prints_other_text: self.prints_other_text || self.prints_source,
             has_other_output: self.has_other_output,
@@ -320,6 +324,7 @@ impl Walk<'_> {
                 .extend(files::of_output(&path, output.appends, text));
             if !output.is_errors_only && !path.starts_with("/dev/") {
                 self.written_paths.push(path.clone());
+                self.edited_paths.extend(text.map(|_| path.clone()));
             }
             if output.is_errors_only {
                 visibility.output = OutputPath::Filtered.then(visibility.output);

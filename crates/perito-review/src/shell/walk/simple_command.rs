@@ -261,6 +261,7 @@ impl Walk<'_> {
                 folder: paths::join(&declared.folder, &own_folder),
                 kind: declared.kind,
                 is_known_test,
+                is_whole_suite: declared.is_whole_suite,
             });
             self.effects.push(Effect::Check(Box::new(CheckCall {
                 command,
@@ -333,7 +334,7 @@ impl Walk<'_> {
             return self.git(&command, visibility);
         }
         if let Some(effects) = command.effects() {
-            self.note_written_files(invocation, &effects);
+            self.note_written_files(&command, &effects);
             return self.effects.extend(effects);
         }
         // A script that writes files does not say which, so they count as outside the project.
@@ -341,6 +342,11 @@ impl Walk<'_> {
         if let Some(script) = scripts.find(|script| script.contains("write")) {
             self.written_paths.push("/".to_owned());
             self.written_texts.push(script.to_owned());
+            let named = script
+                .split(['"', '\''])
+                .filter(|text| test_files::is_source(text));
+            self.edited_paths
+                .extend(named.map(|path| paths::join(folder, path)));
         }
         self.reader_or_unknown(invocation, folder, text, visibility);
     }
@@ -361,10 +367,16 @@ impl Walk<'_> {
             .extend(git.steps().into_iter().map(Effect::Git));
     }
 
-    fn note_written_files(&mut self, invocation: &Invocation<'_>, effects: &[Effect]) {
+    fn note_written_files(&mut self, command: &Command<'_>, effects: &[Effect]) {
+        let invocation: &Invocation<'_> = command.invocation;
+        let is_an_edit: bool = match invocation.program {
+            "tee" => command.input.is_some(),
+            program => matches!(program, "sed" | "perl" | "mv" | "cp" | "apply_patch"),
+        };
         for effect in effects {
             if let Effect::Edit { path, .. } = effect {
                 self.written_paths.push(path.clone());
+                self.edited_paths.extend(is_an_edit.then(|| path.clone()));
             }
         }
         if matches!(invocation.program, "sed" | "perl") {
