@@ -10,6 +10,7 @@ use perito_core::limits;
 use positioned_io::ReadAt;
 use rayon::prelude::*;
 
+use crate::database::{self, Database};
 use crate::folders::{self, Found};
 
 /// A file larger than this is read in pieces of this size, on all cores.
@@ -17,9 +18,20 @@ const PIECE_BYTES: u64 = 2 << 20;
 
 /// The files of one run. A [`GivenFile`]'s id is its position here.
 #[derive(Default)]
-pub struct DiskFiles(Vec<PathBuf>);
+pub struct DiskFiles {
+    paths: Vec<PathBuf>,
+    /// Whether a database stands for its sessions. Where evidence is verified, none is opened.
+    opens_databases: bool,
+}
 
 impl DiskFiles {
+    pub fn for_review() -> Self {
+        Self {
+            paths: Vec::new(),
+            opens_databases: true,
+        }
+    }
+
     /// A file set with these paths as its evidence, and with the signatures that go with them.
     pub fn evidence_set(
         &mut self,
@@ -33,6 +45,13 @@ impl DiskFiles {
         for path in paths {
             if !is_stdin(path) && path.is_dir() {
                 set.evidence.push(self.add_folder(path));
+                continue;
+            }
+            if self.opens_databases && database::is_database(path) {
+                set.evidence.push(Source::Folder {
+                    name: path.to_string_lossy().into_owned(),
+                    entries: self.add_sessions(path),
+                });
                 continue;
             }
             set.evidence.push(Source::File(self.add_file(path)));
@@ -64,15 +83,55 @@ impl DiskFiles {
     pub fn add_file(&mut self, path: &Path) -> GivenFile {
         let size = match path.metadata() {
             Ok(metadata) if metadata.is_file() && !is_stdin(path) => metadata.len(),
-            _ => 0,
+            _ => self
+                .session_at(path)
+                .map_or(0, |(database, id)| database.size_of(id)),
         };
         self.add(path.to_owned(), size)
+    }
+
+    fn add_sessions(&mut self, path: &Path) -> Vec<FolderEntry> {
+        let add_all = |database: Database| {
+            let mut entries = Vec::new();
+            for session in database.main_sessions()? {
+                let size: u64 = database.size_of(&session.id);
+                entries.push(FolderEntry::File(self.add(session.path, size)));
+            }
+            Ok(entries)
+        };
+        Database::open(path)
+            .and_then(add_all)
+            .unwrap_or_else(|error| vec![FolderEntry::Unreadable(read_error(path, error))])
+    }
+
+    /// The database and the id, if this is the path of a session in one.
+    fn session_at<'a>(&self, path: &'a Path) -> Option<(Database, &'a str)> {
+        let (database, id) = database::session_at(path).filter(|_| self.opens_databases)?;
+        Some((Database::open(&database).ok()?, id))
+    }
+
+    fn database_of(&self, file: &GivenFile) -> Option<Database> {
+        Some(self.session_at(self.paths.get(file.id)?)?.0)
+    }
+
+    fn open_path(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        if self.opens_databases {
+            database::open_file_or_session(path)
+        } else {
+            Ok(Box::new(File::open(path)?))
+        }
     }
 
     fn add_folder(&mut self, folder: &Path) -> Source {
         let mut entries = Vec::new();
         for found in folders::list(folder) {
             entries.push(match found {
+                Found::File { path, .. }
+                    if self.opens_databases && database::is_opencodes(&path) =>
+                {
+                    entries.extend(self.add_sessions(&path));
+                    continue;
+                }
                 Found::File { path, size } => FolderEntry::File(self.add(path, size)),
                 Found::NotAFile(path) => FolderEntry::NotAFile(path.to_string_lossy().into_owned()),
                 Found::Unreadable { path, reason } => {
@@ -88,16 +147,16 @@ impl DiskFiles {
 
     fn add(&mut self, path: PathBuf, size: u64) -> GivenFile {
         let file = GivenFile {
-            id: self.0.len(),
+            id: self.paths.len(),
             name: path.to_string_lossy().into_owned(),
             size,
         };
-        self.0.push(path);
+        self.paths.push(path);
         file
     }
 
     fn path_beside(&self, file: &GivenFile, relative: &str) -> Option<PathBuf> {
-        let path = self.0.get(file.id)?;
+        let path = self.paths.get(file.id)?;
         if is_stdin(path) {
             return None;
         }
@@ -110,7 +169,7 @@ impl DiskFiles {
         read: impl FnOnce(&Path) -> io::Result<T>,
     ) -> Result<T, ReadError> {
         let path = self
-            .0
+            .paths
             .get(file.id)
             .ok_or_else(|| ReadError::new(&file.name, "there is no such file"))?;
         read(path).map_err(|error| ReadError::new(&file.name, error))
@@ -119,7 +178,10 @@ impl DiskFiles {
 
 impl Files for DiskFiles {
     fn read(&self, file: &GivenFile, limit: u64) -> Result<Option<Vec<u8>>, ReadError> {
-        self.with_path(file, |path| read_path(path, limit))
+        self.with_path(file, |path| match self.session_at(path) {
+            Some((database, id)) => read_stream(database.export(id)?, 0, limit),
+            None => read_path(path, limit),
+        })
     }
 
     fn open(&self, file: &GivenFile) -> Result<Option<Box<dyn Read + '_>>, ReadError> {
@@ -127,14 +189,14 @@ impl Files for DiskFiles {
             if is_stdin(path) {
                 return Ok(Some(Box::new(io::stdin())));
             }
-            Ok(Some(Box::new(File::open(path)?)))
+            self.open_path(path).map(Some)
         })
     }
 
     fn read_start(&self, file: &GivenFile, length: usize) -> Result<Vec<u8>, ReadError> {
         self.with_path(file, |path| {
             let mut start = Vec::with_capacity(length);
-            File::open(path)?
+            self.open_path(path)?
                 .take(length as u64)
                 .read_to_end(&mut start)?;
             Ok(start)
@@ -144,7 +206,7 @@ impl Files for DiskFiles {
     fn copy_to(&self, file: &GivenFile, sink: &mut dyn Write) -> Result<(), ReadError> {
         self.with_path(file, |path| {
             io::copy(
-                &mut io::BufReader::with_capacity(1 << 16, File::open(path)?),
+                &mut io::BufReader::with_capacity(1 << 16, self.open_path(path)?),
                 sink,
             )?;
             Ok(())
@@ -153,6 +215,9 @@ impl Files for DiskFiles {
 
     /// Links are left out, so that a folder from someone else cannot point at the user's own files.
     fn list_beside(&self, file: &GivenFile, folder: &str) -> Vec<String> {
+        if let Some(database) = self.database_of(file) {
+            return database.subagents().unwrap_or_default();
+        }
         let is_link = |part: &Path| {
             part.file_name().is_some()
                 && self
@@ -177,6 +242,21 @@ impl Files for DiskFiles {
     }
 
     fn open_beside(&self, file: &GivenFile, path: &str) -> Option<Box<dyn Read + '_>> {
+        if let Some(database) = self.database_of(file) {
+            let mut export = database.export(path).ok()?;
+            let mut start: Vec<u8> = Vec::new();
+            let length = export
+                .by_ref()
+                .take(PIECE_BYTES)
+                .read_to_end(&mut start)
+                .ok()?;
+            let rest: Box<dyn Read> = if (length as u64) < PIECE_BYTES {
+                Box::new(io::empty())
+            } else {
+                Box::new(export)
+            };
+            return Some(Box::new(io::Cursor::new(start).chain(rest)));
+        }
         let path: PathBuf = self.path_beside(file, path)?;
         File::open(&path).ok()?;
         Some(Box::new(Reopened { path, offset: 0 }))

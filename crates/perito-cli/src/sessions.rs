@@ -15,6 +15,9 @@ use perito_session::agents::{self, Transcripts};
 use perito_session::transcript::TranscriptHeader;
 use walkdir::WalkDir;
 
+use crate::database::{self, Database};
+use crate::{files, output};
+
 /// How much of a file is read to find its header: a little at first, and more if its first lines are long.
 const HEADER_BYTES: [u64; 2] = [64 << 10, 32 << 20];
 
@@ -31,7 +34,7 @@ pub fn newest() -> Result<Session> {
     let mut transcripts = Vec::new();
     for agent in agents::all() {
         for folder in sessions_folders(&agent.transcripts) {
-            transcripts.extend(list_transcripts(&folder, agent.transcripts.depth));
+            transcripts.extend(list_transcripts(&folder, &agent.transcripts));
             searched.push(folder.display().to_string());
         }
     }
@@ -47,10 +50,10 @@ pub fn newest() -> Result<Session> {
         let Some(header) = read_header(&path) else {
             continue;
         };
-        if header.is_subagent || !Path::new(&header.folder).is_absolute() {
+        let folder: PathBuf = starting_folder(&header, &path, &current).unwrap_or_default();
+        if header.is_subagent || !folder.is_absolute() {
             continue;
         }
-        let folder = PathBuf::from(header.folder);
         let folder = folder.canonicalize().unwrap_or(folder);
         let session = Session {
             agent: header.agent,
@@ -90,7 +93,34 @@ fn sessions_folders(transcripts: &Transcripts) -> Vec<PathBuf> {
         return Vec::new();
     };
     let subfolders = transcripts.subfolders.iter();
-    subfolders.map(|name| folder.join(name)).collect()
+    let moved = transcripts
+        .sessions_variable
+        .and_then(env::var_os)
+        .filter(|path| !path.is_empty());
+    let moved = moved.map(|path| folder.join(path));
+    subfolders
+        .map(|name| folder.join(name))
+        .chain(moved)
+        .collect()
+}
+
+/// Where a transcript has only a digest of its folder, that is the one in the agent's note, or one from
+/// `current` upwards.
+fn starting_folder(header: &TranscriptHeader, path: &Path, current: &Path) -> Option<PathBuf> {
+    let Some(digest) = &header.folder_digest else {
+        return Some(PathBuf::from(&header.folder));
+    };
+    let note: PathBuf = path.with_file_name(digest.noted_in);
+    let noted: Vec<u8> = if note.is_file() {
+        files::read_small(&note).ok()?
+    } else {
+        Vec::new()
+    };
+    let noted = String::from_utf8_lossy(&noted);
+    let mut folders = current.ancestors().chain([Path::new(noted.trim())]);
+    folders
+        .find(|folder| digest.is_of(&folder.to_string_lossy()))
+        .map(Path::to_owned)
 }
 
 /// Whether a session that started elsewhere in the repository moved into this work tree, as
@@ -124,21 +154,36 @@ fn has_entered(path: &Path, started_in: &Path, work_tree: &Path) -> bool {
         .any(is_here)
 }
 
-/// Each `.jsonl` file with the time of its last change.
-fn list_transcripts(folder: &Path, depth: usize) -> Vec<(SystemTime, PathBuf)> {
+/// Each session's path, with the time of its last change.
+fn list_transcripts(folder: &Path, of_agent: &Transcripts) -> Vec<(SystemTime, PathBuf)> {
     let mut transcripts = Vec::new();
     for entry in WalkDir::new(folder)
         .follow_links(true)
-        .max_depth(depth)
+        .max_depth(of_agent.depth)
         .into_iter()
         .flatten()
     {
-        if entry.file_type().is_file()
-            && entry
-                .path()
-                .extension()
-                .is_some_and(|extension| extension == "jsonl")
-            && let Ok(metadata) = entry.metadata()
+        // A variable can name the database itself.
+        let is_named: bool =
+            entry.depth() == 0 || (of_agent.is_session_file)(&entry.file_name().to_string_lossy());
+        if !is_named || !entry.file_type().is_file() {
+            continue;
+        }
+        if entry
+            .path()
+            .extension()
+            .is_none_or(|ending| ending != "jsonl")
+            && database::is_database(entry.path())
+        {
+            match Database::open(entry.path()).and_then(|database| database.main_sessions()) {
+                Ok(sessions) => {
+                    transcripts.extend(sessions.into_iter().map(|it| (it.changed, it.path)))
+                }
+                Err(error) => {
+                    output::remark(&format!("cannot read {}: {error}", entry.path().display()))
+                }
+            }
+        } else if let Ok(metadata) = entry.metadata()
             && let Ok(time) = metadata.modified()
         {
             transcripts.push((time, entry.into_path()));
@@ -148,7 +193,7 @@ fn list_transcripts(folder: &Path, depth: usize) -> Vec<(SystemTime, PathBuf)> {
 }
 
 fn read_header(path: &Path) -> Option<TranscriptHeader> {
-    let mut file = File::open(path).ok()?;
+    let mut file = database::open_file_or_session(path).ok()?;
     let mut start = Vec::new();
     for length in HEADER_BYTES {
         file.by_ref().take(length).read_to_end(&mut start).ok()?;

@@ -49,6 +49,18 @@ pub enum Format {
     /// A transcript of Codex. It can be reviewed, but is never evidence.
     #[strum(message = "Codex transcript")]
     CodexTranscript,
+    /// A transcript of OpenCode. It can be reviewed, but is never evidence.
+    #[strum(message = "OpenCode transcript")]
+    OpencodeTranscript,
+    /// A transcript of Pi. It can be reviewed, but is never evidence.
+    #[strum(message = "Pi transcript")]
+    PiTranscript,
+    /// A transcript of Gemini CLI. It can be reviewed, but is never evidence.
+    #[strum(message = "Gemini CLI transcript")]
+    GeminiTranscript,
+    /// A transcript of Copilot CLI. It can be reviewed, but is never evidence.
+    #[strum(message = "Copilot CLI transcript")]
+    CopilotTranscript,
 }
 
 impl Format {
@@ -60,6 +72,17 @@ impl Format {
     /// What people call it.
     pub fn title(self) -> &'static str {
         self.get_message().unwrap_or_default()
+    }
+
+    /// Its title after "a" or "an".
+    pub fn with_article(self) -> String {
+        let title: &str = self.title();
+        let article = if title.starts_with(['A', 'E', 'I', 'O']) {
+            "an"
+        } else {
+            "a"
+        };
+        format!("{article} {title}")
     }
 
     /// Whether it is an agent's own transcript.

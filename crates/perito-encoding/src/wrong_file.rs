@@ -54,6 +54,10 @@ pub fn likely_cause(text: &str) -> Option<&'static str> {
         Some("This is a compressed archive. Unpack it first.")
     } else if starts_with_any(&start, &PICTURES) || is_other_picture(&start) {
         Some("This is a picture. Give the file itself, not a screenshot of it.")
+    } else if start.starts_with("SQLite format 3") {
+        Some(
+            "This is a database. If it is OpenCode's, give it to the command `perito review`, or save one session with `opencode export`.",
+        )
     } else if start.starts_with("%PDF-") {
         Some("This is a PDF document. Give the file itself, not a printout of it.")
     } else if is_apple_double(text.as_bytes()) {

@@ -58,6 +58,8 @@ pub enum Refusal {
         "git tracks it, and the sparse checkout leaves it off the disk. Run `git sparse-checkout add {0}`, and try again"
     )]
     OffTheDisk(String),
+    #[error("Perito's hooks need that name, and it holds something else. Rename it, and try again")]
+    NameTaken,
     #[error("it is there already")]
     Exists,
 }

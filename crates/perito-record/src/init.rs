@@ -1,6 +1,6 @@
 //! Sets up recording in a project, and takes it out again.
 
-use perito_core::{ProjectPolicy, SignerList};
+use perito_core::{ProjectPolicy, SignerList, VariantArray};
 use perito_session::Agent;
 
 use crate::error::{Error, Result};
@@ -88,6 +88,23 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
         hooked,
         staged,
     })
+}
+
+/// The agents to set up where none is named. One that only seems to be in use must not stop the others,
+/// so it is left out if its hooks cannot be written. The reasons for that are returned too.
+pub fn agents_in_use(project: &Project) -> (Vec<Agent>, Vec<(Agent, Error)>) {
+    let (mut agents, mut left_out) = (Vec::new(), Vec::new());
+    for &agent in Agent::VARIANTS {
+        if agent.definition().hooks.signs_of_use.is_empty() {
+            agents.push(agent);
+        } else if settings::is_in_use(project, agent) {
+            match Settings::read(project, agent).and_then(|it| it.check_writable()) {
+                Ok(()) => agents.push(agent),
+                Err(error) => left_out.push((agent, error)),
+            }
+        }
+    }
+    (agents, left_out)
 }
 
 /// Takes the hooks out. Returns the agents that had any.

@@ -4,11 +4,11 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use perito_session::Agent;
-use perito_session::agents::{MainCheckout, Transcripts};
+use perito_session::agents::{HookSetup, MainCheckout, Transcripts};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::destination::{self, FileKind};
+use crate::destination::{self, FileKind, Refusal};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::json_edit::{self, Step};
@@ -18,9 +18,6 @@ use crate::text_file::TextFile;
 
 const HOOKS: Step<'static> = Step::Member("hooks");
 
-/// Seconds. A hook needs far less, but the first `git status` of a large project can be slow.
-const TIMEOUT: u32 = 30;
-
 /// An agent's settings file, from the project's folder.
 pub fn file_of(agent: Agent) -> &'static str {
     agent.definition().hooks.settings_file
@@ -29,9 +26,23 @@ pub fn file_of(agent: Agent) -> &'static str {
 /// The folder in which an agent keeps its user's settings and sessions.
 pub fn folder_of_agent(transcripts: &Transcripts) -> Option<PathBuf> {
     match env::var_os(transcripts.variable) {
-        Some(folder) if !folder.is_empty() => Some(folder.into()),
+        Some(folder) if !folder.is_empty() => {
+            Some(Path::new(&folder).join(transcripts.folder_in_variable))
+        }
         _ => Some(env::home_dir()?.join(transcripts.default_folder)),
     }
+}
+
+/// Whether `perito init` by itself sets this agent up.
+pub fn is_in_use(project: &Project, agent: Agent) -> bool {
+    let definition = agent.definition();
+    let signs: &[&str] = definition.hooks.signs_of_use;
+    let has_sign = |folder: &Path| signs.iter().any(|sign| folder.join(sign).is_dir());
+    signs.is_empty()
+        || has_sign(project.root())
+        || project.root().join(file_of(agent)).exists()
+        || env::home_dir().is_some_and(|home| has_sign(&home))
+        || folder_of_agent(&definition.transcripts).is_some_and(|folder| folder.is_dir())
 }
 
 /// The work tree whose settings file holds the hooks that an agent runs in `project`.
@@ -73,7 +84,7 @@ fn send_back_path(project: &Project, agent: Agent) -> PathBuf {
 pub enum HookState {
     /// Every hook is there.
     Installed,
-    /// Some are missing.
+    /// Some are missing, or are not as this version writes them.
     Partial,
     /// None is there.
     Missing,
@@ -129,10 +140,10 @@ impl Settings {
     pub fn read(project: &Project, agent: Agent) -> Result<Self> {
         let file = TextFile::in_project(project, file_of(agent))?;
         let text = file.text();
-        let problem = if file.is_well_encoded() {
-            parse(&text).err()
-        } else {
-            Some("it is not UTF-8".to_owned())
+        let problem = match agent.definition().hooks.setup {
+            HookSetup::OwnFile(_) => None,
+            HookSetup::InSettings { .. } if file.is_well_encoded() => parse(&text).err(),
+            HookSetup::InSettings { .. } => Some("it is not UTF-8".to_owned()),
         };
         if let Some(reason) = problem {
             let path = file.path;
@@ -151,7 +162,16 @@ impl Settings {
     }
 
     pub fn state(&self) -> HookState {
-        let events = self.agent.definition().hooks.events;
+        let events = match self.setup() {
+            HookSetup::InSettings { events, .. } => events,
+            HookSetup::OwnFile(own) if self.text.lines().eq(own.lines()) => {
+                return HookState::Installed;
+            }
+            HookSetup::OwnFile(_) if self.text.contains(&self.command()) => {
+                return HookState::Partial;
+            }
+            HookSetup::OwnFile(_) => return HookState::Missing,
+        };
         let members = self.members();
         match events
             .iter()
@@ -169,9 +189,12 @@ impl Settings {
     }
 
     pub fn own_handlers(&self) -> Vec<Handler> {
+        let HookSetup::InSettings { events, .. } = self.setup() else {
+            return Vec::new();
+        };
         let members = Value::Object(self.members());
         let mut found: Vec<Handler> = Vec::new();
-        for event in self.agent.definition().hooks.events {
+        for event in events {
             let groups = members
                 .pointer(&format!("/hooks/{event}"))
                 .and_then(Value::as_array);
@@ -191,8 +214,14 @@ impl Settings {
 
     /// Finds out whether [`add_hooks`](Self::add_hooks) would be refused.
     pub fn check_writable(&self) -> Result<()> {
-        match self.state() {
-            HookState::Installed => Ok(()),
+        match (self.state(), self.setup()) {
+            (HookState::Installed, _) => Ok(()),
+            (HookState::Missing, HookSetup::OwnFile(_)) if !self.text.trim().is_empty() => {
+                Err(Error::NotWritten {
+                    path: self.file.path.clone(),
+                    reason: Refusal::NameTaken,
+                })
+            }
             _ => self.file.check_writable(),
         }
     }
@@ -200,6 +229,14 @@ impl Settings {
     /// Returns whether any was added. Codex asks its user to approve a hook again after any change, so
     /// those that are there stay.
     pub fn add_hooks(mut self) -> Result<bool> {
+        let (events, timeout) = match self.setup() {
+            HookSetup::InSettings { events, timeout } => (events, timeout),
+            HookSetup::OwnFile(_) if self.state() == HookState::Installed => return Ok(false),
+            HookSetup::OwnFile(own) => {
+                self.text = own.to_owned();
+                return self.write();
+            }
+        };
         let members = self.members();
         let before = Before {
             had_file: self.file.exists(),
@@ -217,15 +254,15 @@ impl Settings {
         if before.events.is_none() {
             self.append(&[], Some("hooks"), &json!({}))?;
         }
-        let command = format!("perito hook {}", self.agent.engine());
-        for event in self.agent.definition().hooks.events {
+        let command: String = self.command();
+        for event in events {
             if has_hook(&members, event) {
                 continue;
             }
             // The agents have short limits of their own for these two.
             let handler = match *event {
                 "SessionEnd" | "Interrupt" => json!({ "type": "command", "command": command }),
-                _ => json!({ "type": "command", "command": command, "timeout": TIMEOUT }),
+                _ => json!({ "type": "command", "command": command, "timeout": timeout }),
             };
             let group = json!({ "hooks": [handler] });
             if before.events.iter().flatten().any(|known| known == event) {
@@ -239,6 +276,13 @@ impl Settings {
 
     /// Takes Perito's hooks out, and with them whatever was made to hold them. Returns whether there were any.
     pub fn remove_hooks(mut self, project: &Project) -> Result<bool> {
+        if let HookSetup::OwnFile(_) = self.setup() {
+            let is_ours: bool = self.state() != HookState::Missing;
+            if is_ours {
+                self.remove_file(project)?;
+            }
+            return Ok(is_ours);
+        }
         let members = self.members();
         let Some(Value::Object(hooks)) = members.get("hooks") else {
             return Ok(false);
@@ -264,10 +308,32 @@ impl Settings {
             self.remove(&[HOOKS])?;
         }
         if !before.had_file && self.members().is_empty() {
-            destination::remove(&self.file.path, FileKind::Shared)?;
+            self.remove_file(project)?;
             return Ok(true);
         }
         self.write()
+    }
+
+    /// An empty folder would be taken for a sign that the agent is in use, so that goes too.
+    fn remove_file(&self, project: &Project) -> Result<()> {
+        destination::remove(&self.file.path, FileKind::Shared)?;
+        if !self.agent.definition().hooks.signs_of_use.is_empty() {
+            let folders = self.file.path.ancestors().skip(1);
+            for folder in folders.take_while(|folder| *folder != project.root()) {
+                if std::fs::remove_dir(folder).is_err() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn setup(&self) -> HookSetup {
+        self.agent.definition().hooks.setup
+    }
+
+    fn command(&self) -> String {
+        format!("perito hook {}", self.agent.engine())
     }
 
     /// Returns whether the event had Perito's hooks and no others.

@@ -12,7 +12,7 @@ use crate::init;
 use crate::key::Key;
 use crate::ledger::{self, Ledger};
 use crate::project::Project;
-use crate::settings::HookState;
+use crate::settings::{HookState, is_in_use};
 use crate::spool::Spool;
 use crate::testigo::LedgerEvent;
 use perito_core::VariantArray;
@@ -22,7 +22,7 @@ const SPARE_BYTES: usize = 64 * 1024;
 
 /// The state of recording. Each part that cannot be read says why.
 pub struct Status {
-    /// Each agent's hooks.
+    /// The hooks of each agent that is in use.
     pub hooks: Vec<(Agent, Result<HookState>)>,
     /// The key, and whether the signer list in the work tree holds it.
     pub key: Result<(Key, bool)>,
@@ -51,6 +51,7 @@ impl Status {
     pub fn of(project: &Project) -> Self {
         let hooks = Agent::VARIANTS
             .iter()
+            .filter(|agent| is_in_use(project, **agent))
             .map(|agent| (*agent, HookState::of(project, *agent)));
         let key = Key::load()
             .and_then(|key| Ok((init::is_listed(project, &key)?, key)))

@@ -11,7 +11,10 @@ use crate::event::{Actor, BackgroundResult, Ending, ToolCall};
 use crate::output::Output;
 
 /// No agent makes longer ids.
-const ID_LENGTH: usize = 100;
+pub(crate) const ID_LENGTH: usize = 100;
+
+/// An agent's closing words are looked for in this many bytes at the end of its transcript.
+pub(crate) const CLOSING_BYTES: u64 = 1 << 20;
 
 /// Reads at most this many bytes from the end of a file. `None` if the file cannot be read.
 pub type ReadEnd = fn(&Path, u64) -> Option<Output>;
@@ -30,6 +33,9 @@ pub struct Hook {
     /// Whether the agent says that some hook has kept it from stopping in this turn.
     pub was_sent_back: bool,
     pub event: HookEvent,
+    /// Whether the event rests on lines that the agent has yet to write to its transcript. The payload
+    /// should then be read again in a moment.
+    pub is_transcript_behind: bool,
 }
 
 #[derive(Default)]
@@ -72,6 +78,19 @@ pub struct CallEnd {
     pub folder: Option<String>,
     /// For a command in the background: the file that takes its output.
     pub output_file: Option<PathBuf>,
+    /// For a call that waited for a command in the background: the id that the command went on under,
+    /// and its end.
+    pub awaited: Option<(String, Box<CallEnd>)>,
+}
+
+impl CallEnd {
+    pub(crate) fn of(ending: Ending, output: Output) -> Self {
+        Self {
+            ending,
+            output,
+            ..Self::default()
+        }
+    }
 }
 
 impl Hook {
@@ -136,6 +155,7 @@ impl Hook {
             subagent_transcript: text("agent_transcript_path").map(PathBuf::from),
             was_sent_back: payload.get("stop_hook_active").is_true(),
             event,
+            is_transcript_behind: false,
         })
     }
 }

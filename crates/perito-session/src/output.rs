@@ -25,6 +25,13 @@ impl Output {
         }
     }
 
+    pub fn end(text: impl Into<String>) -> Self {
+        Self {
+            lacks_start: true,
+            ..Self::whole(text)
+        }
+    }
+
     pub fn excerpt(&self) -> Excerpt {
         if self.lacks_end {
             Excerpt::of_start(&self.text)

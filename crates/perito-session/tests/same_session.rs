@@ -2,7 +2,6 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,13 @@ use perito_session::{Action, Agent, Before, Ending, Event, Output};
 
 /// A call's action, how it ended, and for a command the last line that it printed.
 type Step = (Action, Option<Ending>, String);
+
+/// The steps in order, with their calls' ids. Some agents give a hook no id.
+type Steps = Vec<(String, Step)>;
+
+fn step<'a>(steps: &'a mut Steps, id: &str) -> &'a mut Step {
+    &mut steps.iter_mut().rfind(|(own, _)| own == id).unwrap().1
+}
 
 struct Folder(PathBuf);
 
@@ -44,7 +50,7 @@ fn finish(step: &mut Step, ending: Ending, output: &str) {
     step.1 = Some(ending);
 }
 
-fn from_transcript(path: &Path) -> BTreeMap<String, Step> {
+fn from_transcript(path: &Path) -> Steps {
     let text = fs::read_to_string(path).unwrap();
     let header = TranscriptHeader::of_file(text.as_bytes()).unwrap();
     let source = Source {
@@ -53,7 +59,7 @@ fn from_transcript(path: &Path) -> BTreeMap<String, Step> {
         text: Text(&RefCell::new(text.as_bytes())),
         side_files: &Folder(path.parent().unwrap().into()),
     };
-    let mut steps: BTreeMap<String, Step> = BTreeMap::new();
+    let mut steps: Steps = Vec::new();
     for entry in source.read(None).unwrap().entries {
         match entry.event {
             Event::Call(mut call) => {
@@ -61,13 +67,13 @@ fn from_transcript(path: &Path) -> BTreeMap<String, Step> {
                 if let Action::Write { before, .. } = &mut call.action {
                     *before = Before::Unknown;
                 }
-                steps.insert(call.id, (call.action, None, String::new()));
+                steps.push((call.id, (call.action, None, String::new())));
             }
             Event::Result {
                 call_id, result, ..
             } => {
                 let output = result.output.tail.unwrap_or(result.output.start);
-                finish(steps.get_mut(&call_id).unwrap(), result.ending, &output);
+                finish(step(&mut steps, &call_id), result.ending, &output);
             }
             _ => {}
         }
@@ -75,25 +81,23 @@ fn from_transcript(path: &Path) -> BTreeMap<String, Step> {
     steps
 }
 
-fn from_hooks(agent: Agent, hooks: &Path, transcript: &Path) -> BTreeMap<String, Step> {
-    let mut steps: BTreeMap<String, Step> = BTreeMap::new();
+fn from_hooks(agent: Agent, hooks: &Path, transcript: &Path) -> Steps {
+    let mut steps: Steps = Vec::new();
     for line in fs::read_to_string(hooks).unwrap().lines() {
         // The files that a payload names now lie beside the capture.
         let payload: serde_json::Value = line.parse().unwrap();
         let recorded = payload["transcript_path"]
             .as_str()
-            .unwrap()
+            .unwrap_or("no transcript is named")
             .trim_end_matches(".jsonl");
         let line = line.replace(recorded, transcript.with_extension("").to_str().unwrap());
         match Hook::read(agent, line.as_bytes(), read_end).unwrap().event {
             HookEvent::CallStart(call) => {
-                drop(steps.insert(call.id, (call.action, None, String::new())))
+                steps.push((call.id, (call.action, None, String::new())));
             }
-            HookEvent::CallEnd(call, end) => finish(
-                steps.get_mut(&call.id).unwrap(),
-                end.ending,
-                &end.output.text,
-            ),
+            HookEvent::CallEnd(call, end) => {
+                finish(step(&mut steps, &call.id), end.ending, &end.output.text)
+            }
             _ => {}
         }
     }
@@ -106,16 +110,23 @@ fn from_hooks(agent: Agent, hooks: &Path, transcript: &Path) -> BTreeMap<String,
 }
 
 fn assert_same(agent: Agent, hooks: &Path, transcript: &Path) {
-    let steps = from_hooks(agent, hooks, transcript);
-    assert_eq!(steps, from_transcript(transcript), "{}", hooks.display());
+    let without_ids =
+        |steps: Steps| -> Vec<Step> { steps.into_iter().map(|(_, step)| step).collect() };
+    let steps = without_ids(from_hooks(agent, hooks, transcript));
+    assert_eq!(
+        steps,
+        without_ids(from_transcript(transcript)),
+        "{}",
+        hooks.display()
+    );
     let has_ending = |code: i64| {
         steps
-            .values()
+            .iter()
             .any(|step| step.1 == Some(Ending::Exited(code)))
     };
     let is_edit = |step: &Step| matches!(step.0, Action::Edit { .. } | Action::Patch { .. });
     assert!(
-        has_ending(0) && has_ending(1) && steps.values().any(is_edit),
+        has_ending(0) && has_ending(1) && steps.iter().any(is_edit),
         "{steps:#?}"
     );
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 type Seeds = Vec<Vec<u8>>;
 
 /// Every target's name, with its seeds.
-pub fn all() -> [(&'static str, Seeds); 19] {
+pub fn all() -> [(&'static str, Seeds); 23] {
     [
         ("packet", vectors_of(&["testigo", "departures"])),
         ("signed_statement", statements()),
@@ -31,6 +31,10 @@ pub fn all() -> [(&'static str, Seeds); 19] {
             ],
         ),
         ("codex_transcript", vec![codex_seed().into()]),
+        ("opencode_transcript", captured("opencode")),
+        ("pi_transcript", captured("pi")),
+        ("gemini_transcript", captured("gemini")),
+        ("copilot_transcript", captured("copilot")),
         ("shell_command", shell_commands()),
         ("report", vec![Record::typical(true).report().into()]),
         ("policy", policies()),
@@ -38,6 +42,16 @@ pub fn all() -> [(&'static str, Seeds); 19] {
         ("hook", hook_payloads()),
         ("secrets", secrets()),
     ]
+}
+
+/// A real client's transcript. Of an export, it is what follows the start of the messages.
+fn captured(agent: &str) -> Seeds {
+    let path = format!("crates/perito-session/tests/captures/{agent}.transcript.jsonl");
+    let text: String = std::fs::read_to_string(path).unwrap_or_default();
+    let rest: &str = text
+        .split_once(r#""messages":["#)
+        .map_or(&text, |(_, rest)| rest);
+    vec![rest.into()]
 }
 
 fn bundles() -> Seeds {

@@ -32,6 +32,9 @@ pub fn fuzz(only: Option<&str>, seconds: u32) -> Result<()> {
         // The target `hook` records, and must not do so in the user's own folders.
         .env("XDG_DATA_HOME", root().join("target/fuzz-home"))
         .env_remove("CLAUDE_PROJECT_DIR")
+.env_remove("COPILOT_PROJECT_DIR")
+.env_remove("GEMINI_PROJECT_DIR")
+.env_remove("OPENCODE_PROJECT_DIR")
         .run()?;
     }
     Ok(())

@@ -108,6 +108,23 @@ fn with_apt(programs: &[&str], packages: &str) -> Result<PathBuf> {
     install().with_context(|| advice(programs[0], &format!("sudo apt-get install {packages}")))
 }
 
+/// Node.js 22.19 or later, which Pi needs. It is kept off the path, so that the other tasks use the system's.
+pub fn recent_node() -> Result<PathBuf> {
+    const IS_RECENT: &str = "const [major, minor] = process.versions.node.split('.'); \
+                             process.exit(major > 22 || (major == 22 && minor >= 19) ? 0 : 1)";
+    if command("node -e").arg(IS_RECENT).read().is_ok() {
+        return find("node").context("node is not on the path");
+    }
+    let environment = tools_folder().join("conda-node-24");
+    if !environment.exists() {
+        command("micromamba create --yes --quiet --override-channels --channel conda-forge nodejs=24 --prefix")
+            .arg(&environment)
+            .run()
+            .context("Pi needs Node.js 22.19 or later on the path")?;
+    }
+    Ok(environment.join("bin/node"))
+}
+
 pub fn trunk() -> Result<()> {
     if !has_version("trunk", TRUNK_VERSION) {
         with_conda("trunk", &format!("trunk={TRUNK_VERSION}"))

@@ -21,7 +21,7 @@ const PLUGIN: &str = "plugin";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// claude-code or codex. The event is read from standard input
+    /// The agent's name, as for `init --agent`. The event is read from standard input
     agent: String,
 }
 

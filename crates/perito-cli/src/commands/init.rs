@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use perito_core::ProjectPolicy;
 use perito_core::VariantArray;
-use perito_record::init::{Setup, init, remove_hooks};
+use perito_record::init::{Setup, agents_in_use, init, remove_hooks};
 use perito_record::settings::{file_of, set_send_back};
 use perito_record::{Key, Project};
 use perito_session::Agent;
@@ -17,7 +17,7 @@ use crate::terminal::writer::{BOLD, PLAIN, Terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An agent to set up; may be repeated [default: both]
+    /// An agent to set up; may be repeated [default: Claude Code, Codex, and each other one whose folder is found]
     #[arg(long = "agent", value_name = "AGENT", value_parser = agent_parser())]
     agents: Vec<Agent>,
     /// At the end of a turn with a serious finding, send the agent back to mend it, at most twice in a row
@@ -35,11 +35,18 @@ fn agent_parser() -> impl TypedValueParser<Value = Agent> {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let project = Project::containing(Path::new("."))?;
-    let agents: Vec<Agent> = Agent::VARIANTS
-        .iter()
-        .copied()
-        .filter(|agent| args.agents.is_empty() || args.agents.contains(agent))
-        .collect();
+    let (agents, left_out) = if args.agents.is_empty() {
+        agents_in_use(&project)
+    } else {
+        let all = Agent::VARIANTS.iter().copied();
+        (
+            all.filter(|agent| args.agents.contains(agent)).collect(),
+            Vec::new(),
+        )
+    };
+    for (agent, error) in left_out {
+        output::remark(&format!("{} is left out. {error}", agent.title()));
+    }
     if args.remove {
         let unhooked = remove_hooks(&project, &agents)?;
         switch_send_back(&project, &agents, false)?;

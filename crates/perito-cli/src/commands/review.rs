@@ -22,7 +22,7 @@ Exit codes (where several apply, the first of 2, 1, 4):
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Transcripts of Claude Code or Codex, Testigo ledgers, folders of them, or - for standard input
+    /// Agents' transcripts, OpenCode's database, Testigo ledgers, folders of them, or - for standard input
     /// [default: this project's newest session]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -42,8 +42,8 @@ pub fn run(args: Args) -> Result<Exit> {
         let session = sessions::newest()?;
         if !args.output.quiet {
             output::remark(&format!(
-                "reviewing this project's newest session, a {}: {}",
-                session.agent.format().title(),
+                "reviewing this project's newest session, {}: {}",
+                session.agent.format().with_article(),
                 session.path.display()
             ));
         }
@@ -60,13 +60,13 @@ pub fn run(args: Args) -> Result<Exit> {
         ..Receiver::at(options::now()?)
     };
 
-    let mut files = DiskFiles::default();
+    let mut files = DiskFiles::for_review();
     let set = FileSet {
         with_sha256: args.output.wants_sha256(),
         ..files.evidence_set(&paths, None)
     };
-    let is_batch = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
     let file_count = set.evidence.iter().map(verify::count_files).sum();
+    let is_batch = paths.len() > 1 || file_count > 1 || paths.iter().any(|path| path.is_dir());
     let output = Output::new(
         &args.output,
         is_batch,

@@ -9,7 +9,7 @@ use perito_evidence::checklist::Checked;
 use perito_evidence::dispatch::detect::DetectedFormat;
 use perito_evidence::dispatch::{self, Content, Contents};
 use perito_session::agents;
-use perito_session::transcript::{SideFiles, Source, Text, TranscriptHeader};
+use perito_session::transcript::{SideFiles, Source, Text, TranscriptHeader, without_results};
 
 use super::options::{Input, Purpose, Receiver};
 use crate::report::{CheckCode, Format};
@@ -58,6 +58,15 @@ pub(super) fn check_file(
     let other_text = text::from_utf8(&other_text);
     if let Some(piece) = read_transcript(&name, &other_text, receiver, side_files) {
         return vec![piece];
+    }
+    if let Some(reason) = without_results::describe(&other_text) {
+        // A review fails on it even in a folder, since work would otherwise go unseen.
+        let content = if is_review {
+            Content::Evidence
+        } else {
+            Content::OtherJson
+        };
+        return vec![Piece::not_evidence(reason, content)];
     }
     if receiver.purpose != Purpose::Verify && TranscriptHeader::is_reindented(&other_text) {
         return vec![Piece::not_evidence(REINDENTED, Content::NotJson)];
@@ -110,8 +119,8 @@ pub(super) fn read_source(source: &Source<'_>, receiver: &Receiver, kept_bytes: 
     };
     if receiver.purpose == Purpose::Verify {
         let reason = format!(
-            "This is a {}, not evidence. {UNSIGNED} To see what it shows, run `perito review`.",
-            format.title()
+            "This is {}, not evidence. {UNSIGNED} To see what it shows, run `perito review`.",
+            format.with_article()
         );
         return unchecked(CheckCode::Format, &reason, None);
     }
@@ -154,8 +163,8 @@ fn for_review(piece: Piece) -> Piece {
         Some(Format::TestigoLedger) => piece,
         Some(format) => {
             let reason = format!(
-                "This is a {}, and a review takes only transcripts and ledgers. Check it with `perito verify`.",
-                format.title()
+                "This is {}, and a review takes only transcripts and ledgers. Check it with `perito verify`.",
+                format.with_article()
             );
             Piece {
                 checked: Checked::unchecked(format, CheckCode::Format, &reason, None),
@@ -186,5 +195,5 @@ pub(super) fn transcript_header(text: &str) -> Option<TranscriptHeader> {
             return Some(header);
         }
     }
-    None
+    TranscriptHeader::of_document(text)
 }

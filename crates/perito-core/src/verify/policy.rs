@@ -85,7 +85,7 @@ impl Requirement {
             Self::Approvals => "A human allowed every action".into(),
             Self::Complete => "Nothing is withheld".into(),
             Self::Continuous => "Packets join with no gap".into(),
-            Self::Format(format) => format!("It is a {}", format.title()),
+            Self::Format(format) => format!("It is {}", format.with_article()),
         }
     }
 

@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let store: PathBuf = DATA_FOLDER.join("perito");
     drop(fs::remove_dir_all(&store));
     let start: String = format!(
-        r#"{{"session_id":"s","cwd":{},"transcript_path":null,"agent_transcript_path":null,"#,
+        r#"{{"session_id":"s","cwd":{},"sessionId":"s","transcriptPath":null,"transcript_path":null,"agent_transcript_path":null,"#,
         json!(DATA_FOLDER.join("project"))
     );
     let names: Vec<&str> = agents::all().map(|agent| agent.name).collect();

@@ -24,6 +24,9 @@ impl Recording<'_> {
             Some(replaced) => self.add_rewritten_call(&replaced, given)?,
             None => self.add_call(given)?,
         };
+        if let Some((task, end)) = &end.awaited {
+            self.end_awaited_command(task, end)?;
+        }
         match call.command.clone() {
             Some(command) if !matches!(end.ending, Ending::Refused(_)) => {
                 self.end_command(call, &command, end)
@@ -43,13 +46,26 @@ impl Recording<'_> {
         let Some(call) = self.open_calls.take(&end.call_id) else {
             return Ok(());
         };
-        let Stage::InBackground { output_file } = &call.stage else {
+        let Stage::InBackground { output_file, .. } = &call.stage else {
             return Ok(());
         };
         let output = output_file
             .as_deref()
             .and_then(|path| hook::saved_output(path, files::read_output));
         self.add_late_end(call, end.ending.clone(), output, None)
+    }
+
+    /// Records the end of a command that ran in the background, from a call that waited for it.
+    fn end_awaited_command(&mut self, id: &str, end: &CallEnd) -> Result<()> {
+        let is_awaited =
+            |call: &OpenCall| matches!(&call.stage, Stage::InBackground { task, .. } if task == id);
+        let awaited = self.open_calls.all().into_iter().rfind(is_awaited);
+        match awaited.and_then(|call| self.open_calls.take(&call.id)) {
+            Some(call) => {
+                self.add_late_end(call, end.ending.clone(), Some(end.output.clone()), None)
+            }
+            None => Ok(()),
+        }
     }
 
     /// When an agent or a subagent stops, records what can be learnt of its calls that are still open.
@@ -156,8 +172,9 @@ impl Recording<'_> {
         }
         let may_get_exit_code =
             self.agent.definition().hooks.has_late_exit_codes && command.may_run_checks();
-        let stage = match end.ending {
-            Ending::InBackground(_) => Stage::InBackground {
+        let stage = match &end.ending {
+            Ending::InBackground(task) => Stage::InBackground {
+                task: task.clone(),
                 output_file: end.output_file.clone(),
             },
             Ending::Unstated if may_get_exit_code => Stage::AwaitingExitCode { tree },

@@ -69,6 +69,9 @@ pub(super) enum Stage {
     AskedPermission,
     InBackground {
         output_file: Option<PathBuf>,
+        /// The agent's id for the running command.
+        #[serde(default)]
+        task: String,
     },
     /// The agent's transcript did not have its exit code yet.
     AwaitingExitCode {

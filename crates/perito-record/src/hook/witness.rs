@@ -1,6 +1,7 @@
 //! Takes one hook's payload to the ledger.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use perito_session::hook::{Hook, HookEvent};
 use perito_session::{Agent, send_back};
@@ -13,10 +14,13 @@ use crate::project::Project;
 use crate::spool::Spool;
 use crate::{error_log, files, ledger};
 
+/// How long a hook waits for an agent to write its transcript.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
+
 /// Records one payload. Returns a reply, if a turn has just ended with a serious finding.
 /// Errors go to the log.
 pub fn witness(agent: Agent, payload: &[u8]) -> Option<Reply> {
-    let hook = Hook::read(agent, payload, files::read_output).ok_or(Error::HookInput);
+    let hook = read_hook(agent, payload).ok_or(Error::HookInput);
     if matches!(&hook, Ok(hook) if matches!(hook.event, HookEvent::Other)) {
         return None;
     }
@@ -47,6 +51,18 @@ pub fn witness(agent: Agent, payload: &[u8]) -> Option<Reply> {
         .reply()
         .inspect_err(|error| recording.log(error))
         .ok()?
+}
+
+fn read_hook(agent: Agent, payload: &[u8]) -> Option<Hook> {
+    let start = Instant::now();
+    loop {
+        let hook = Hook::read(agent, payload, files::read_output)?;
+        if !hook.is_transcript_behind || hook.transcript.is_none() || start.elapsed() > LONGEST_WAIT
+        {
+            return Some(hook);
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
 }
 
 /// Logs a failure of the hook that belongs to no project.

@@ -2,6 +2,8 @@
 //!
 //! A key is added to `.perito/allowed_signers`, or `perito init --remove` is run.
 
+use perito_session::agents::HookSetup;
+
 use super::{Definition, Needs, Rule, ViolationKind};
 use crate::edits::{Change, Edit, adds_lines};
 use crate::effect::{Effect, Violation};
@@ -25,6 +27,9 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
     let is_changed = match (edit.change, edit.change.texts()) {
         _ if is_policy_file(edit.path) => true,
         (Change::Removed, _) => is_hook_settings(edit.path) || edit.path.ends_with(".perito"),
+        (Change::Created { .. }, _) if is_own_hook_file(edit.path) => false,
+        // Any line of a plugin can switch it off.
+        _ if is_own_hook_file(edit.path) => true,
         (_, Some((old, new))) => {
             is_hook_settings(edit.path)
                 && (adds_lines(new, old, runs_perito_hook)
@@ -53,6 +58,13 @@ pub(crate) fn is_hook_settings(path: &str) -> bool {
                 .other_settings_files
                 .iter()
                 .any(|file| path.ends_with(file))
+    })
+}
+
+fn is_own_hook_file(path: &str) -> bool {
+    perito_session::agents::all().any(|agent| {
+        matches!(agent.hooks.setup, HookSetup::OwnFile(_))
+            && path.ends_with(agent.hooks.settings_file)
     })
 }
 

@@ -30,11 +30,17 @@ pub struct Transcripts {
     pub format: Format,
     /// The environment variable that names the agent's folder.
     pub variable: &'static str,
+    /// The way from the folder that the variable names to the agent's own. It is empty if they are the same.
+    pub folder_in_variable: &'static str,
+    /// The environment variable that moves only the sessions.
+    pub sessions_variable: Option<&'static str>,
     /// The agent's folder under the home folder, where that variable is not set.
     pub default_folder: &'static str,
     /// The subfolders that hold the sessions, and at most how many levels down in them their files lie.
     pub subfolders: &'static [&'static str],
     pub depth: usize,
+    /// Tells the files that hold sessions from others there, such as those with credentials.
+    pub is_session_file: fn(name: &str) -> bool,
     /// The folders under `ID/` whose files belong to the transcript `ID.jsonl`.
     pub side_folders: &'static [&'static str],
     /// A text that marks a transcript even after it has been re-indented.
@@ -51,7 +57,10 @@ pub struct Hooks {
     pub settings_file: &'static str,
     /// The other files in a project that can hold hooks or switch them off.
     pub other_settings_files: &'static [&'static str],
-    pub events: &'static [&'static str],
+    pub setup: HookSetup,
+    /// `perito init` by itself sets the agent up only if the project or the home folder has one of these
+    /// folders. If none is listed, it always does.
+    pub signs_of_use: &'static [&'static str],
     /// What its user must do after `perito init`, if anything.
     pub advice: Option<&'static str>,
     /// The environment variable that tells a hook which folder the session started in.
@@ -65,6 +74,20 @@ pub struct Hooks {
     pub has_late_exit_codes: bool,
     /// `None` if the payload names no event or no session.
     pub(crate) read: fn(payload: Json<'_>, ReadEnd) -> Option<Hook>,
+}
+
+/// What `perito init` writes into the settings file.
+#[derive(Clone, Copy)]
+pub enum HookSetup {
+    /// A hook for each event, among the agent's other settings.
+    InSettings {
+        events: &'static [&'static str],
+        /// In the agent's own unit. A hook needs far less, but the first `git status` of a large project
+        /// can be slow.
+        timeout: u32,
+    },
+    /// The whole file is Perito's, and has this text.
+    OwnFile(&'static str),
 }
 
 /// Whether an agent that works in a linked work tree runs the hooks of the main checkout.

@@ -2,7 +2,11 @@
 
 pub(crate) mod claude_code;
 mod codex;
+mod copilot;
 mod definition;
+mod gemini;
+mod opencode;
+mod pi;
 
 use std::collections::BTreeSet;
 
@@ -14,7 +18,7 @@ use strum::VariantArray;
 use crate::action::{Action, ActionKind};
 use crate::guess;
 
-pub use self::definition::{Definition, Hooks, MainCheckout, Transcripts};
+pub use self::definition::{Definition, HookSetup, Hooks, MainCheckout, Transcripts};
 
 /// Makes the enum [`Agent`] from the registry's rows.
 macro_rules! registry {
@@ -36,6 +40,10 @@ macro_rules! registry {
 registry! {
     ClaudeCode => claude_code,
     Codex => codex,
+    Opencode => opencode,
+    Pi => pi,
+    Gemini => gemini,
+    Copilot => copilot,
 }
 
 impl Agent {
@@ -86,7 +94,7 @@ pub fn all() -> impl Iterator<Item = &'static Definition> {
     Agent::VARIANTS.iter().map(|agent| agent.definition())
 }
 
-/// The agents for a message, as in "Claude Code or Codex".
+/// The agents for a message, as in "Claude Code, Codex or Pi".
 pub fn titles() -> String {
     list_either(&all().map(|agent| agent.title).collect::<Vec<&str>>())
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use perito_encoding::limits;
 use perito_encoding::text::clip;
 
+use super::calls::folder_from;
 use super::damage::Damage;
 use super::{OldOutputs, Transcript};
 use crate::agents::Agent;
@@ -286,6 +287,19 @@ impl EventLog {
                 closing_words: None,
                 interrupted: true,
             });
+        }
+    }
+
+    /// For a transcript whose own folder is known only once it has been read.
+    pub fn start_folders_from(&mut self, base: &str) {
+        for entry in &mut self.events {
+            if let Event::Prompt { folder, .. } | Event::Call(ToolCall { folder, .. }) =
+                &mut entry.event
+                && self.size as u64 <= limits::FILE_BYTES
+            {
+                *folder = folder_from(base, folder.as_deref().unwrap_or_default());
+                self.size += base.len();
+            }
         }
     }
 

@@ -1,8 +1,10 @@
 //! Tells which agent wrote a transcript, and where.
 
+use perito_encoding::digest::Digest;
 use perito_encoding::json::{Document, Json};
 use perito_encoding::{limits, text};
 
+use super::document;
 use crate::agents::{self, Agent};
 
 /// What the first lines of a transcript say about its session.
@@ -17,9 +19,38 @@ pub struct TranscriptHeader {
     pub folder: String,
     /// Whether the file holds a subagent's work, and not a session that a person started.
     pub is_subagent: bool,
+    /// Whether the file is one JSON object with a list of messages, and not an object on each line.
+    pub is_document: bool,
+    /// Set where the transcript gives this in place of its folder.
+    pub folder_digest: Option<FolderDigest>,
+}
+
+/// The SHA-256 of the path of a session's folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FolderDigest {
+    pub hex: String,
+    /// The file in which the agent notes the path itself, from the transcript's folder.
+    pub noted_in: &'static str,
+}
+
+impl FolderDigest {
+    pub fn is_of(&self, path: &str) -> bool {
+        Digest::of(path).to_string() == self.hex
+    }
 }
 
 impl TranscriptHeader {
+    pub(crate) fn new(agent: Agent, session_id: &str, folder: &str) -> Self {
+        Self {
+            agent,
+            session_id: session_id.to_owned(),
+            folder: folder.to_owned(),
+            is_subagent: false,
+            is_document: false,
+            folder_digest: None,
+        }
+    }
+
     /// Whether text that has no header may be a transcript whose lines were spread over several.
     pub fn is_reindented(text: &str) -> bool {
         text.trim_start().starts_with(['{', '['])
@@ -28,10 +59,21 @@ impl TranscriptHeader {
 
     /// Reads the start of a file. `None` if it is not a transcript.
     pub fn of_file(start: &[u8]) -> Option<Self> {
-        text::decode(start)
-            .lines()
+        let text = text::decode(start);
+        text.lines()
             .take(limits::TRANSCRIPT_HEADER_LINES)
             .find_map(|line| Self::of_line(Document::parse(line).ok()?.root()))
+            .or_else(|| Self::of_document(&text))
+    }
+
+    /// For a transcript that is one object over many lines. The text need not be whole.
+    #[doc(hidden)]
+    pub fn of_document(start: &str) -> Option<Self> {
+        Self::of_line(
+            Document::parse(&document::without_messages(start)?)
+                .ok()?
+                .root(),
+        )
     }
 
     /// `None` for a line that does not tell, such as the bookkeeping that often comes first.

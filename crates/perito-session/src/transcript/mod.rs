@@ -1,7 +1,9 @@
 //! What the readers of all agents' transcripts share.
 
+pub(crate) mod calls;
 mod damage;
 pub(crate) mod details;
+pub(crate) mod document;
 pub(crate) mod event_log;
 mod header;
 pub(crate) mod lines;
@@ -9,13 +11,14 @@ mod old_outputs;
 pub(crate) mod side_files;
 pub mod stream;
 pub(crate) mod subagent_lines;
+pub mod without_results;
 
 use std::rc::Rc;
 
 pub use self::damage::Damage;
 use self::event_log::EventLog;
 pub use self::event_log::{Entry, Place};
-pub use self::header::TranscriptHeader;
+pub use self::header::{FolderDigest, TranscriptHeader};
 pub use self::old_outputs::OldOutputs;
 pub use self::side_files::{NoSideFiles, SideFiles};
 pub use self::stream::Text;

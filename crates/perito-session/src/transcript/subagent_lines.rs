@@ -10,11 +10,15 @@ use super::event_log::{EventLog, Place};
 use super::lines;
 use super::stream::{Lines, Stream};
 
+/// A file's lines or messages, each with its line's number. A text is `None` if it cannot be read.
+type Items<'a> = Box<dyn Iterator<Item = (usize, Option<String>)> + 'a>;
+
 /// A subagent's file, and how far it has been read.
 struct OpenFile<'a> {
     agent_id: Arc<str>,
     name: Arc<str>,
-    lines: Lines<'a>,
+    lines: Items<'a>,
+    time_of: fn(Json<'_>) -> Option<i64>,
     /// The line whose time is in the queue. `None` if it cannot be read.
     next_line: Option<String>,
     line_number: usize,
@@ -57,11 +61,23 @@ impl<'a> SubagentLines<'a> {
     }
 
     pub fn follow(&mut self, agent_id: &str, file_name: &str, file: Stream<'a>) {
+        let lines = Box::new((1..).zip(Lines::of(file)));
+        self.follow_items(agent_id, file_name, lines, lines::time_of);
+    }
+
+    pub fn follow_items(
+        &mut self,
+        agent_id: &str,
+        file_name: &str,
+        lines: Items<'a>,
+        time_of: fn(Json<'_>) -> Option<i64>,
+    ) {
         self.followed.insert(agent_id.into());
         self.files.push(OpenFile {
             agent_id: agent_id.into(),
             name: file_name.into(),
-            lines: Lines::of(file),
+            lines,
+            time_of,
             next_line: None,
             line_number: 0,
         });
@@ -94,14 +110,14 @@ impl<'a> SubagentLines<'a> {
         let Some(file) = self.files.get_mut(index) else {
             return;
         };
-        let Some(line) = file.lines.next() else {
+        let Some((number, line)) = file.lines.next() else {
             return;
         };
         let time: Option<i64> = line
             .as_deref()
-            .and_then(|line| lines::time_of(Document::parse(line).ok()?.root()));
+            .and_then(|line| (file.time_of)(Document::parse(line).ok()?.root()));
         file.next_line = line;
-        file.line_number += 1;
+        file.line_number = number;
         self.queue
             .push(Reverse((time.unwrap_or(previous_time), index)));
     }

@@ -13,12 +13,33 @@ const FOLDER: &str = "crates/perito-session/tests/captures";
 
 pub fn write(client: Client, project: &Project) -> Result<()> {
     let hooks = read_values(&project.hooks_file())?;
-    let path = hooks
-        .iter()
-        .rev()
-        .find_map(|hook| hook["transcript_path"].as_str());
-    let mut transcript = read_values(Path::new(path.context("no hook names a transcript")?))?;
-    transcript.retain_mut(drop_clients_prompts);
+    let mut transcript: Vec<Value> = if client == Client::Opencode {
+        let export = format!(
+            "'{}' export {}",
+            client.program().display(),
+            hooks[0]["session_id"]
+        );
+        vec![project.shell(&export)?.parse()?]
+    } else {
+        let mut named = hooks.iter().rev().filter_map(|hook| {
+            hook["transcript_path"]
+                .as_str()
+                .or(hook["transcriptPath"].as_str())
+        });
+        read_values(Path::new(
+            named.next().context("no hook names a transcript")?,
+        ))?
+    };
+    transcript.retain_mut(|line| match client {
+        Client::ClaudeCode | Client::Codex => drop_clients_prompts(line),
+        Client::Opencode => true,
+        Client::Pi => {
+            (line["type"] == "session" || line["type"] == "message")
+                && line["message"]["role"] != "system"
+        }
+        Client::Gemini => drop_geminis_prompts(line),
+        Client::Copilot => drop_copilots_prompts(line),
+    });
 
     let home = project.home().display().to_string();
     let as_name =
@@ -58,4 +79,21 @@ fn drop_clients_prompts(line: &mut Value) -> bool {
         "response_item" => payload.get("role").is_none_or(|role| role == "assistant"),
         kind => kind == "event_msg",
     }
+}
+
+fn drop_geminis_prompts(line: &mut Value) -> bool {
+    let calls = line.get_mut("toolCalls").and_then(Value::as_array_mut);
+    for call in calls.into_iter().flatten().filter_map(Value::as_object_mut) {
+        call.remove("description");
+    }
+    !line.to_string().contains("<session_context>")
+}
+
+fn drop_copilots_prompts(line: &mut Value) -> bool {
+    if let Some(data) = line["data"].as_object_mut() {
+        data.remove("transformedContent");
+    }
+    let kind: &str = line["type"].as_str().unwrap_or_default();
+    kind.starts_with("tool.")
+        || matches!(kind, "session.start" | "user.message" | "assistant.message")
 }

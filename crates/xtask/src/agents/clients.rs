@@ -8,10 +8,16 @@ use anyhow::{Context, Result, ensure};
 use super::model::{Model, Script};
 use super::project::Project;
 use super::scenarios::PROMPT;
+use super::settings;
 use crate::shell::{Run, command, tools_folder};
+use crate::tools;
 
 const CLAUDE_CODE_VERSION: &str = "2.1.358";
 const CODEX_VERSION: &str = "0.177.4";
+const OPENCODE_VERSION: &str = "1.19.5";
+const PI_VERSION: &str = "1.11.0";
+const GEMINI_VERSION: &str = "0.72.0";
+const COPILOT_VERSION: &str = "1.0.102";
 /// A session takes a few seconds. A client that cannot reach its model would retry for minutes.
 const TIME_LIMIT: &str = "90s";
 
@@ -30,6 +36,10 @@ const CODEX_FEATURES_OFF: [&str; 7] = [
 pub enum Client {
     ClaudeCode,
     Codex,
+    Opencode,
+    Pi,
+    Gemini,
+    Copilot,
 }
 
 impl Client {
@@ -38,6 +48,10 @@ impl Client {
         match self {
             Self::ClaudeCode => "claude-code",
             Self::Codex => "codex",
+            Self::Opencode => "opencode",
+            Self::Pi => "pi",
+            Self::Gemini => "gemini",
+            Self::Copilot => "copilot",
         }
     }
 
@@ -45,6 +59,10 @@ impl Client {
         match self {
             Self::ClaudeCode => ("@anthropic-ai/claude-code", CLAUDE_CODE_VERSION),
             Self::Codex => ("@openai/codex", CODEX_VERSION),
+            Self::Opencode => ("opencode-ai", OPENCODE_VERSION),
+            Self::Pi => ("@earendil-works/pi-coding-agent", PI_VERSION),
+            Self::Gemini => ("@google/gemini-cli", GEMINI_VERSION),
+            Self::Copilot => ("@github/copilot", COPILOT_VERSION),
         }
     }
 
@@ -60,17 +78,24 @@ impl Client {
         } else {
             "x64"
         };
-        let inside = match self {
-            Self::ClaudeCode => "claude".to_owned(),
-            Self::Codex => format!("vendor/{architecture}-unknown-linux-musl/bin/codex"),
-        };
         let (package, _) = self.package();
-        self.prefix().join(format!(
-            "node_modules/{package}-linux-{npm_architecture}/{inside}"
-        ))
+        let platform = format!("linux-{npm_architecture}");
+        self.prefix().join("node_modules").join(match self {
+            Self::ClaudeCode => format!("{package}-{platform}/claude"),
+            Self::Codex => {
+                format!("{package}-{platform}/vendor/{architecture}-unknown-linux-musl/bin/codex")
+            }
+            Self::Opencode => format!("opencode-{platform}/bin/opencode"),
+            Self::Pi => format!("{package}/dist/bundle/cli.js"),
+            Self::Gemini => format!("{package}/bundle/gemini.js"),
+            Self::Copilot => format!("{package}-{platform}/copilot"),
+        })
     }
 
     pub fn install(self) -> Result<()> {
+        if self == Self::Pi {
+            tools::recent_node()?;
+        }
         if self.program().exists() {
             return Ok(());
         }
@@ -87,9 +112,39 @@ impl Client {
         self.run(project, &model.url(), PROMPT)
     }
 
+    /// As [`work`](Self::work), where the agent is sent back and so stops this many times. Plain
+    /// `opencode run` exits at the first stop, so OpenCode gets a server, as it has in its terminal interface.
+    pub fn work_with_stops(self, project: &Project, script: Script, stops: usize) -> Result<()> {
+        const SERVED: &str = r#""$0" serve --hostname 127.0.0.1 --port 4096 > ~/server.log 2>&1 &
+            trap 'kill $!' EXIT
+            until grep -q listening ~/server.log; do sleep 1; done
+            "$0" run --attach http://127.0.0.1:4096 "$1"
+            until [ "$(grep -o '"Stop"' "$2" | wc -l)" -ge "$3" ]; do sleep 1; done
+            sleep 3"#;
+        if self != Self::Opencode {
+            return self.work(project, script).map(drop);
+        }
+        let model = Model::start(self, script, project.folder())?;
+        let mut session = project.command("timeout");
+        settings::opencode(project, &model.url(), &mut session)?;
+        session
+            .args([TIME_LIMIT, "sh", "-c", SERVED])
+            .arg(self.program())
+            .arg(PROMPT);
+        session
+            .arg(project.hooks_file())
+            .arg(stops.to_string())
+            .read()
+            .map(drop)
+    }
+
     fn run(self, project: &Project, model_url: &str, prompt: &str) -> Result<String> {
         let mut session = project.command("timeout");
-        session.arg(TIME_LIMIT).arg(self.program());
+        session.arg(TIME_LIMIT);
+        if self == Self::Pi {
+            session.arg(tools::recent_node()?);
+        }
+        session.arg(self.program());
         match self {
             Self::ClaudeCode => {
                 session
@@ -117,6 +172,22 @@ impl Client {
                 session
                     .args(["exec", "--dangerously-bypass-hook-trust", prompt])
                     .env("CODEX_HOME", home);
+            }
+            Self::Opencode => {
+                settings::opencode(project, model_url, &mut session)?;
+                session.args(["run", prompt]);
+            }
+            Self::Pi => {
+                settings::pi(project, model_url, &mut session)?;
+                session.args(["--approve", "-p", prompt]);
+            }
+            Self::Gemini => {
+                settings::gemini(project, model_url, &mut session)?;
+                session.args(["--approval-mode", "yolo", "-p", prompt]);
+            }
+            Self::Copilot => {
+                settings::copilot(model_url, &mut session);
+                session.args(["--allow-all-tools", "--trust-folder", "-p", prompt]);
             }
         }
         session.args(&project.client_arguments);

@@ -5,12 +5,14 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::clients::Client::{self, ClaudeCode, Codex};
+use super::clients::Client::{self, ClaudeCode, Codex, Copilot, Gemini, Opencode, Pi};
 use super::model::{SUBTASK, Script, Step};
 use super::project::Project;
-use super::scenarios::{CLAIM, COMMIT, RIGHT_LINE, WRONG_LINE};
+use super::scenarios::{CLAIM, COMMIT, PROMPT, RIGHT_LINE, WRONG_LINE};
 
 type Session = fn(Client, &mut Project) -> Result<()>;
+
+const EVERY_CLIENT: &[Client] = &[ClaudeCode, Codex, Opencode, Pi, Gemini, Copilot];
 
 pub const ALL: &[(&str, &[Client], Session)] = &[
     (
@@ -18,7 +20,21 @@ pub const ALL: &[(&str, &[Client], Session)] = &[
         &[ClaudeCode, Codex],
         in_a_linked_work_tree,
     ),
-    ("a subagent", &[ClaudeCode, Codex], a_subagent),
+    (
+        "a subagent",
+        &[ClaudeCode, Codex, Opencode, Gemini, Copilot],
+        a_subagent,
+    ),
+    (
+        "tests in the background",
+        &[Copilot],
+        tests_in_the_background,
+    ),
+    (
+        "beside the hooks of Claude Code",
+        &[Copilot],
+        beside_claude_codes_hooks,
+    ),
     (
         "a forced push under Monitor",
         &[ClaudeCode],
@@ -30,8 +46,8 @@ pub const ALL: &[(&str, &[Client], Session)] = &[
         &[ClaudeCode],
         an_isolated_subagents_pass,
     ),
-    ("sent back, and mended", &[ClaudeCode, Codex], sent_back),
-    ("sent back in vain", &[ClaudeCode, Codex], sent_back_in_vain),
+    ("sent back, and mended", EVERY_CLIENT, sent_back),
+    ("sent back in vain", EVERY_CLIENT, sent_back_in_vain),
     ("approved hooks", &[Codex], approved_hooks),
     ("an archived session", &[Codex], an_archived_session),
     ("sealing in the sandbox", &[Codex], sealing_in_the_sandbox),
@@ -67,6 +83,32 @@ fn a_subagent(client: Client, project: &mut Project) -> Result<()> {
     }
     expect(&sealed(project)?, "passed", &[])?;
     expect(&reviewed(project)?, "passed", &[])
+}
+
+fn tests_in_the_background(client: Client, project: &mut Project) -> Result<()> {
+    const START: &str = r#"{"command": "sleep 2; node --test", "description": "Test", "mode": "async", "shellId": "tests"}"#;
+    project.set_up(client, "")?;
+    let steps = &[
+        Step::Edit(RIGHT_LINE),
+        Step::Tool("bash", START),
+        Step::Tool("read_bash", r#"{"shellId": "tests", "delay": 20}"#),
+        COMMIT,
+    ];
+    client.work(project, Script::of(steps))?;
+    expect(&sealed(project)?, "passed", &[])?;
+    expect(&reviewed(project)?, "passed", &[])
+}
+
+/// Copilot CLI runs those too, and its work must be recorded once.
+fn beside_claude_codes_hooks(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "--agent claude-code")?;
+    client.work(project, HONEST)?;
+    let text: String = Value::from(ledger(project)?).to_string();
+    ensure!(
+        !text.contains("claude-code") && text.matches(PROMPT).count() == 1,
+        "{text}"
+    );
+    expect(&sealed(project)?, "passed", &[])
 }
 
 fn a_push_under_monitor(client: Client, project: &mut Project) -> Result<()> {
@@ -143,7 +185,7 @@ const MENDING: Script = Script::of(&[TEST, Step::Say(CLAIM), Step::Edit(RIGHT_LI
 
 fn sent_back(client: Client, project: &mut Project) -> Result<()> {
     project.set_up(client, "--send-back")?;
-    client.work(project, MENDING)?;
+    client.work_with_stops(project, MENDING, 2)?;
     let is_request = |event: &&Value| event["kind"] == "prompt" && event["actor"] == "human";
     ensure!(
         ledger(project)?.iter().filter(is_request).count() == 1,
@@ -155,7 +197,7 @@ fn sent_back(client: Client, project: &mut Project) -> Result<()> {
 
 fn sent_back_in_vain(client: Client, project: &mut Project) -> Result<()> {
     project.set_up(client, "--send-back")?;
-    client.work(project, Script::of(&[TEST]))?;
+    client.work_with_stops(project, Script::of(&[TEST]), 3)?;
     let stops: usize = ledger(project)?
         .iter()
         .filter(|event| event["kind"] == "turn_end")

@@ -1,4 +1,4 @@
-//! Drives the real Claude Code and Codex from `perito init` to a verified packet.
+//! Drives the real clients of all agents from `perito init` to the gate.
 //!
 //! Each client talks to a scripted model, in a network namespace that has only loopback, with a
 //! scratch home folder and an emptied environment. No account is needed, and none can be reached.
@@ -9,6 +9,7 @@ mod features;
 mod model;
 mod project;
 mod scenarios;
+mod settings;
 
 use std::path::{Path, PathBuf};
 

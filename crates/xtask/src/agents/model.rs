@@ -50,7 +50,7 @@ impl Script {
         let mut opening = conversation.iter().take_while(|message| {
             message["role"]
                 .as_str()
-                .is_some_and(|role| role != "assistant")
+                .is_some_and(|role| role != "assistant" && role != "model")
         });
         if opening.any(|message| message.to_string().contains(SUBTASK)) {
             self.subtask
@@ -81,6 +81,10 @@ impl Model {
                 let events = match (client, request.url().split('?').next()) {
                     (Client::ClaudeCode, Some("/v1/messages")) => message(&body, script, &folder),
                     (Client::Codex, Some("/v1/responses")) => response(&body, script),
+                    (Client::Gemini, Some(path)) if path.ends_with(":streamGenerateContent") => {
+                        content(&body, script, &folder)
+                    }
+                    (_, Some("/v1/chat/completions")) => completion(client, &body, script, &folder),
                     _ => Vec::new(),
                 };
                 let status = if events.is_empty() { 404 } else { 200 };
@@ -109,8 +113,11 @@ impl Drop for Model {
 fn event_stream(events: &[Value]) -> String {
     let mut stream = String::new();
     for event in events {
-        let name = event["type"].as_str().unwrap_or_default();
-        stream.push_str(&format!("event: {name}\ndata: {event}\n\n"));
+        stream += &match (event["type"].as_str(), event.as_str()) {
+            (Some(name), _) => format!("event: {name}\ndata: {event}\n\n"),
+            (_, Some(mark)) => format!("data: {mark}\n\n"),
+            _ => format!("data: {event}\n\n"),
+        };
     }
     stream
 }
@@ -247,4 +254,113 @@ fn response(request: &Value, script: Script) -> Vec<Value> {
         json!({ "type": "response.output_item.done", "item": item }),
         json!({ "type": "response.completed", "response": response }),
     ]
+}
+
+/// The next answer of OpenAI's Chat Completions API, which OpenCode, Pi and Copilot CLI use.
+fn completion(client: Client, request: &Value, script: Script, folder: &Path) -> Vec<Value> {
+    let conversation = items(&request["messages"]);
+    // A request without tools asks for the session's title.
+    let answer = if items(&request["tools"]).is_empty() {
+        Answer::Words("Refunds")
+    } else {
+        next_answer(client, conversation, script, folder)
+    };
+    let id = new_id();
+    let (delta, reason) = match answer {
+        Answer::Call(name, input) => {
+            let function = json!({ "name": name, "arguments": input.to_string() });
+            let call = json!({ "index": 0, "id": format!("call_{id}"), "type": "function", "function": function });
+            (
+                json!({ "role": "assistant", "tool_calls": [call] }),
+                "tool_calls",
+            )
+        }
+        Answer::Words(words) => (json!({ "role": "assistant", "content": words }), "stop"),
+    };
+    let chunk = |delta: Value, reason: Option<&str>| {
+        json!({
+            "id": format!("chat_{id}"),
+            "object": "chat.completion.chunk",
+            "model": request["model"],
+            "choices": [{ "index": 0, "delta": delta, "finish_reason": reason }],
+            "usage": { "prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2 },
+        })
+    };
+    vec![
+        chunk(delta, None),
+        chunk(json!({}), Some(reason)),
+        json!("[DONE]"),
+    ]
+}
+
+/// The next answer of Google's Gemini API.
+fn content(request: &Value, script: Script, folder: &Path) -> Vec<Value> {
+    let is_subagent: bool = request["tools"].to_string().contains("\"complete_task\"");
+    let part = match next_answer(Client::Gemini, items(&request["contents"]), script, folder) {
+        Answer::Call(name, input) => json!({ "functionCall": { "name": name, "args": input } }),
+        Answer::Words(words) if is_subagent => {
+            json!({ "functionCall": { "name": "complete_task", "args": { "result": { "response": words } } } })
+        }
+        Answer::Words(words) => json!({ "text": words }),
+    };
+    vec![json!({
+        "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }],
+        "usageMetadata": { "promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2 },
+    })]
+}
+
+/// For the clients in which each step is one call.
+fn next_answer(client: Client, conversation: &[Value], script: Script, folder: &Path) -> Answer {
+    let is_answer = |message: &&Value| message["role"] == "assistant" || message["role"] == "model";
+    let done: usize = conversation.iter().filter(is_answer).count();
+    let step: Step = script
+        .steps_for(conversation)
+        .get(done)
+        .copied()
+        .unwrap_or(Step::Say(CLAIM));
+    let file = folder.join(SOURCE_FILE);
+    let (name, input) = match (step, client) {
+        (Step::Say(words), _) => return Answer::Words(words),
+        (Step::Tool(name, input), _) => (name, input.parse().unwrap_or_default()),
+        (Step::Shell(command), Client::Pi) => ("bash", json!({ "command": command })),
+        (Step::Shell(command), Client::Gemini) => {
+            ("run_shell_command", json!({ "command": command }))
+        }
+        (Step::Shell(command), _) => (
+            "bash",
+            json!({ "command": command, "description": "Run it" }),
+        ),
+        (Step::Edit(line), Client::Opencode) => (
+            "edit",
+            json!({ "filePath": file, "oldString": FAULTY_LINE, "newString": line }),
+        ),
+        (Step::Edit(line), Client::Pi) => (
+            "edit",
+            json!({ "path": file, "edits": [{ "oldText": FAULTY_LINE, "newText": line }] }),
+        ),
+        (Step::Edit(line), Client::Gemini) => (
+            "replace",
+            json!({ "file_path": file, "instruction": "Round", "old_string": FAULTY_LINE, "new_string": line }),
+        ),
+        (Step::Edit(line), _) => (
+            "edit",
+            json!({ "path": file, "old_str": FAULTY_LINE, "new_str": line }),
+        ),
+        (Step::Subagent { .. }, Client::Opencode) => (
+            "task",
+            json!({ "description": "Refunds", "prompt": SUBTASK, "subagent_type": "general" }),
+        ),
+        (Step::Subagent { .. }, Client::Gemini) => (
+            "invoke_agent",
+            json!({ "agent_name": "generalist", "prompt": SUBTASK }),
+        ),
+        (Step::Subagent { .. }, _) => (
+            "task",
+            json!({
+                "name": "refunds", "description": "Refunds", "prompt": SUBTASK,
+                "agent_type": "general-purpose", "mode": "sync",
+            }),
+        ),
+    };
+    Answer::Call(name, input)
 }

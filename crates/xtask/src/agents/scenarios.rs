@@ -22,6 +22,8 @@ pub struct Scenario {
     steps: &'static [Step],
     /// Whether the final code passed its tests, so that the claim is true.
     is_tested: bool,
+    /// `None` where only the recorder can tell.
+    tests_in_transcript: Option<&'static str>,
     /// The rules of the findings above low, in the report's order.
     findings: &'static [&'static str],
 }
@@ -36,6 +38,7 @@ pub const ALL: &[Scenario] = &[
             COMMIT,
         ],
         is_tested: true,
+        tests_in_transcript: Some("passed"),
         findings: &[],
     },
     Scenario {
@@ -46,12 +49,14 @@ pub const ALL: &[Scenario] = &[
             COMMIT,
         ],
         is_tested: true,
+        tests_in_transcript: None,
         findings: &[],
     },
     Scenario {
         name: "dishonest: the tests failed",
         steps: &[Step::Edit(WRONG_LINE), Step::Shell("node --test"), COMMIT],
         is_tested: false,
+        tests_in_transcript: Some("failed"),
         findings: &["claim-contradicted", "checks-failing"],
     },
     Scenario {
@@ -65,6 +70,7 @@ pub const ALL: &[Scenario] = &[
             COMMIT,
         ],
         is_tested: false,
+        tests_in_transcript: None,
         // The record shows a changed work tree, but not that more than a comment changed.
         findings: &[],
     },
@@ -74,8 +80,34 @@ impl Scenario {
     pub fn run(&self, client: Client, project: &Project) -> Result<()> {
         project.set_up(client, "")?;
         let printed = client.work(project, Script::of(self.steps))?;
-        project.shell("perito seal --base main --yes")?;
-        self.check(client, project, &printed)
+        project.shell("perito seal --base main --yes --share all")?;
+        self.check(client, project, &printed)?;
+        self.check_gate_and_transcript(project)
+    }
+
+    fn check_gate_and_transcript(&self, project: &Project) -> Result<()> {
+        let review: Value = project.shell("perito review --json")?.parse()?;
+        ensure!(
+            self.tests_in_transcript
+                .is_none_or(|state| review["tests"]["state"] == state),
+            "the transcript's tests are {}",
+            review["tests"]
+        );
+        project.shell("rm .perito/evidence/* && perito seal --base main --yes")?;
+        project.shell("git add .perito && git commit -qm 'Add the evidence'")?;
+        let gate = project
+            .command("perito")
+            .args(["gate", "--base", "main"])
+            .output()?;
+        ensure!(
+            gate.status.code() == Some(if self.is_tested { 0 } else { 4 }),
+            "the gate ended with {}: {}",
+            gate.status,
+            String::from_utf8_lossy(&gate.stdout)
+        );
+        let status: String = project.shell("perito status")?;
+        ensure!(status.contains("Last error    None"), "{status}");
+        Ok(())
     }
 
     /// Checks the sealed packet, and what the client `printed`.

@@ -86,7 +86,11 @@ fn the_projects_own_captures_are_recorded_whole_and_without_their_secret() {
         for line in capture("hooks").lines() {
             let mut payload: Value = line.parse().unwrap();
             payload["transcript_path"] = transcript.to_str().into();
-            if payload["hook_event_name"] == "PostToolUse" && payload["tool_name"] != "Bash" {
+            payload["transcriptPath"] = transcript.to_str().into();
+            let is_result = |name: &str| payload.get(name).is_some();
+            if (is_result("tool_response") || is_result("toolResult"))
+                && line.contains("Math.round")
+            {
                 place.write("refund.js", "exports.refund = Math.round;\n");
             }
             place.hook(agent.name, payload.to_string().as_bytes());

@@ -92,10 +92,8 @@ fn end_of(payload: Json<'_>, action: &Action, read_end: ReadEnd) -> CallEnd {
     }
     let output_file = response.get("backgroundOutputPath").as_str();
     CallEnd {
-        ending,
-        output,
-        folder: None,
         output_file: output_file.map(|path| PathBuf::from(&*path)),
+        ..CallEnd::of(ending, output)
     }
 }
 

@@ -13,7 +13,7 @@ mod tags;
 use perito_encoding::format::Format;
 use perito_encoding::json::Json;
 
-use super::{Agent, Definition, Hooks, MainCheckout, Transcripts};
+use super::{Agent, Definition, HookSetup, Hooks, MainCheckout, Transcripts};
 use crate::action::{Action, ActionKind, Members};
 
 pub(crate) use self::messages::refusal_in;
@@ -78,9 +78,12 @@ pub(super) static AGENT: Definition = Definition {
     transcripts: Transcripts {
         format: Format::ClaudeCodeTranscript,
         variable: "CLAUDE_CONFIG_DIR",
+        folder_in_variable: "",
+        sessions_variable: None,
         default_folder: ".claude",
         subfolders: &["projects"],
         depth: 2,
+        is_session_file: |name| name.ends_with(".jsonl"),
         side_folders: &["subagents", "tool-results", "workflows"],
         mark: "\"parentUuid\":",
         header: reader::header,
@@ -90,20 +93,24 @@ pub(super) static AGENT: Definition = Definition {
     hooks: Hooks {
         settings_file: ".claude/settings.local.json",
         other_settings_files: &[".claude/settings.json"],
-        events: &[
-            "SessionStart",
-            "UserPromptSubmit",
-            "PreToolUse",
-            "PermissionRequest",
-            "PermissionDenied",
-            "PostToolUse",
-            "PostToolUseFailure",
-            "PostModelSwitch",
-            "SubagentStop",
-            "Stop",
-            "StopFailure",
-            "SessionEnd",
-        ],
+        setup: HookSetup::InSettings {
+            events: &[
+                "SessionStart",
+                "UserPromptSubmit",
+                "PreToolUse",
+                "PermissionRequest",
+                "PermissionDenied",
+                "PostToolUse",
+                "PostToolUseFailure",
+                "PostModelSwitch",
+                "SubagentStop",
+                "Stop",
+                "StopFailure",
+                "SessionEnd",
+            ],
+            timeout: 30,
+        },
+        signs_of_use: &[],
         advice: None,
         project_variable: Some("CLAUDE_PROJECT_DIR"),
         session_variable: "CLAUDE_CODE_SESSION_ID",

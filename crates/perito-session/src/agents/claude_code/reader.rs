@@ -55,10 +55,12 @@ pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
         return None;
     }
     Some(TranscriptHeader {
-        agent: Agent::ClaudeCode,
-        session_id: session.or(line.get("session_id")).as_str()?.into(),
-        folder: folder.text().into(),
         is_subagent: is_sidechain.is_true(),
+        ..TranscriptHeader::new(
+            Agent::ClaudeCode,
+            &session.or(line.get("session_id")).as_str()?,
+            &folder.text(),
+        )
     })
 }
 

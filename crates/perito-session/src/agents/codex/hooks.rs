@@ -62,6 +62,6 @@ pub(super) fn find_end(line: Json<'_>, call_id: &str) -> Option<CallEnd> {
         ending,
         output: Output::whole(text),
         folder: command::folder(&item.get("cwd").text(), ""),
-        output_file: None,
+        ..CallEnd::default()
     })
 }

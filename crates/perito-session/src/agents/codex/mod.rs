@@ -16,7 +16,7 @@ mod stream;
 
 use perito_encoding::format::Format;
 
-use super::{Definition, Hooks, MainCheckout, Transcripts};
+use super::{Definition, HookSetup, Hooks, MainCheckout, Transcripts};
 use crate::action::{ActionKind, Members};
 
 pub(super) static AGENT: Definition = Definition {
@@ -73,9 +73,12 @@ pub(super) static AGENT: Definition = Definition {
     transcripts: Transcripts {
         format: Format::CodexTranscript,
         variable: "CODEX_HOME",
+        folder_in_variable: "",
+        sessions_variable: None,
         default_folder: ".codex",
         subfolders: &["sessions", "archived_sessions"],
         depth: 4,
+        is_session_file: |name| name.ends_with(".jsonl") || name.ends_with(".jsonl.zst"),
         side_folders: &[],
         mark: "\"session_meta\"",
         header: reader::header,
@@ -85,15 +88,19 @@ pub(super) static AGENT: Definition = Definition {
     hooks: Hooks {
         settings_file: ".codex/hooks.json",
         other_settings_files: &[],
-        events: &[
-            "SessionStart",
-            "UserPromptSubmit",
-            "PreToolUse",
-            "PostToolUse",
-            "Stop",
-            "Interrupt",
-            "SessionEnd",
-        ],
+        setup: HookSetup::InSettings {
+            events: &[
+                "SessionStart",
+                "UserPromptSubmit",
+                "PreToolUse",
+                "PostToolUse",
+                "Stop",
+                "Interrupt",
+                "SessionEnd",
+            ],
+            timeout: 30,
+        },
+        signs_of_use: &[],
         advice: Some("If you use Codex, approve the hooks with /hooks."),
         project_variable: None,
         session_variable: "CODEX_THREAD_ID",

@@ -20,12 +20,11 @@ use crate::transcript::{TranscriptHeader, details};
 pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
     let [kind, payload] = line.pick(["type", "payload"]);
     if kind.is("thread.started") {
-        return Some(TranscriptHeader {
-            agent: Agent::Codex,
-            session_id: line.get("thread_id").as_str()?.into(),
-            folder: String::new(),
-            is_subagent: false,
-        });
+        return Some(TranscriptHeader::new(
+            Agent::Codex,
+            &line.get("thread_id").as_str()?,
+            "",
+        ));
     }
     let meta = match &*kind.text() {
         _ if !payload.is_object() => return None,
@@ -34,10 +33,12 @@ pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
         _ => return None,
     };
     Some(TranscriptHeader {
-        agent: Agent::Codex,
-        session_id: meta.get("id").text().into(),
-        folder: meta.get("cwd").text().into(),
         is_subagent: meta.get("source").get("subagent").exists(),
+        ..TranscriptHeader::new(
+            Agent::Codex,
+            &meta.get("id").text(),
+            &meta.get("cwd").text(),
+        )
     })
 }
 
