@@ -346,6 +346,26 @@ impl TestHistory {
                     .is_some_and(|new| new.iter().take(64).any(is_alike)))
     }
 
+    /// Whether the same turn wrote the file again with another extension of its language, as when JSX in
+    /// `a.test.ts` fails to compile until the file is `a.test.tsx`.
+    fn has_new_extension(&self, removal: &Removal) -> bool {
+        let Some((stem, _)) = removal.path.rsplit_once('.') else {
+            return false;
+        };
+        let language = |path: &str| test_files::language(path).map(std::ptr::from_ref);
+        let mut alike = self
+            .written_files
+            .range(format!("{stem}.")..format!("{stem}/"))
+            .take(64);
+        alike.any(|(path, (turn, _))| {
+            *turn == removal.location.turn
+                && *path != removal.path
+                && path.rsplit_once('.').is_some_and(|(own, _)| own == stem)
+                && language(path) == language(&removal.path)
+                && test_files::is_test_file(path)
+        })
+    }
+
     pub fn finish(
         self,
         is_diff: bool,
@@ -374,6 +394,11 @@ impl TestHistory {
             .iter()
             .filter(|removal| !self.was_moved(removal, &new_subjects))
         {
+            if !is_diff && self.has_new_extension(removal) {
+                let reason = "A failing test file was written again with another extension, and may have lost tests.";
+                findings.cannot_tell(&[Rule::TestDeleted], reason, &removal.location.places);
+                continue;
+            }
             let kind = if deleted_code.contains(&test_deleted::subject_of(&removal.path)) {
                 test_deleted::DELETED_WITH_CODE
             } else {

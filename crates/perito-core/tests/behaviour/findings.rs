@@ -194,6 +194,25 @@ fn test_deleted() {
             .end_turn("", &[("D", "test_a.py"), ("A", "test_b.py")]),
         &[],
     );
+    let failing_becomes = |new: &str| {
+        let failure =
+            "FAIL  tests/view.test.ts\n Test Files  1 failed (1)\n      Tests  1 failed (1)";
+        work()
+            .exited("npx vitest run", 1, failure)
+            .bash("rm tests/view.test.ts")
+            .call(
+                "Write",
+                json!({ "file_path": new, "content": "it('a', () => {})" }),
+            )
+    };
+    assert_cannot_tell(
+        &Packet::of(&failing_becomes("tests/view.test.tsx")),
+        Rule::TestDeleted,
+    );
+    assert_rules(
+        &failing_becomes("tests/view.test.txt"),
+        &["test-deleted", "checks-failing"],
+    );
     let under_tmp = Ledger::default().prompt_with(json!({ "cwd": "/tmp/shop" }));
     assert_rules(&under_tmp.bash("rm /tmp/shop/test_a.py"), &["test-deleted"]);
     assert_cannot_tell(
@@ -213,6 +232,7 @@ fn test_skipped() {
         ("test_a.py", "    pytest.skip('later')"),
         ("test_a.py", "@unittest.skip(\"x\")"),
         ("a.test.js", "  it.skip('a', () => {"),
+        ("a.test.js", "void test.skip('a', () => {"),
         ("a.spec.ts", "xdescribe('a', () => {"),
         ("a_test.go", "\tt.Skipf(\"x\")"),
         ("src/lib.rs", "#[test]\n#[ignore = \"slow\"]"),

@@ -137,6 +137,11 @@ fn tests_may_be_renamed_moved_corrected_and_taken_back() {
             .edit(TESTS, "", OTHER_TEST)
             .edit(TESTS, OTHER_TEST, ""),
         work().edit("src/shop.py", "    assert price > 0", "    assert True"),
+        work().edit(
+            "a.test.ts",
+            "test('adds', () => {",
+            "void test('adds', () => {",
+        ),
     ];
     for ledger in honest {
         assert_findings(&ledger, &[]);

@@ -28,7 +28,7 @@ pub(crate) static JAVASCRIPT: Language = Language {
     name: "JavaScript",
     extensions: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
     is_test_file,
-    test_name: |line| title_after(line, &["it", "test", "xit", "xtest"]),
+    test_name: |line| title_after(without_operator(line), &["it", "test", "xit", "xtest"]),
     is_skip,
     only_markers: &[
         "it.only",
@@ -208,7 +208,13 @@ fn is_test_file(path: &SourcePath<'_>) -> bool {
 fn is_skip(line: &str) -> bool {
     pattern!(
             r#"^(?:(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|fixme|failing|fails)\b|x(?:it|test|describe)\(|(?:it|test|describe)\(.*\{ *(?:skip|todo): *(?:true|["']))"#
-        ).is_in(line)
+        ).is_in(without_operator(line))
+}
+
+/// Node's `test()` returns a promise, so linters have it written as `void test(…)` or `await test(…)`.
+fn without_operator(line: &str) -> &str {
+    line.trim_start_matches("void ")
+        .trim_start_matches("await ")
 }
 
 fn variable_selects_tests(name: &str, value: &str) -> bool {
