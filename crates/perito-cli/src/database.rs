@@ -127,10 +127,11 @@ impl Database {
     }
 
     pub fn export(self, id: &str) -> io::Result<Export> {
-        let query = "SELECT directory, parent_id FROM session WHERE id = ?";
+        let query = "SELECT directory, parent_id, revert IS NOT NULL FROM session WHERE id = ?";
         let info = self.connection.query_row(query, [id], |row| {
             let (folder, parent): (String, Option<String>) = (row.get(0)?, row.get(1)?);
-            Ok(json!({ "id": id, "directory": folder, "parentID": parent }))
+            let revert = row.get::<_, bool>(2)?.then(|| json!({}));
+            Ok(json!({ "id": id, "directory": folder, "parentID": parent, "revert": revert }))
         });
         let info = info.map_err(|error| match error {
             rusqlite::Error::QueryReturnedNoRows => {

@@ -59,7 +59,7 @@ enum Command {
     /// Verify evidence or review a transcript, then print the work: turns, commands, approvals and claims
     #[command(after_help = EXIT_CODES)]
     Show(show::Args),
-    /// Set up recording of Claude Code and Codex in this project
+    /// Set up recording of coding agents in this project
     Init(init::Args),
     /// Run a command and record it, with its true exit code
     Run(run::Args),

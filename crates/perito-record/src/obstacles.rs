@@ -42,8 +42,34 @@ pub(crate) fn find(project: &Project, agent: Agent, settings: &Settings) -> Opti
             in_claude_code(Path::new(MANAGED_FOLDER), &files)
         }
         Agent::Codex => in_codex(&user_folder.join("config.toml"), settings),
+        Agent::Gemini => in_gemini(&[
+            settings.path().to_owned(),
+            user_folder.join("settings.json"),
+        ]),
         _ => None,
     }
+}
+
+/// `files` are in the order of their precedence. Their lists of disabled hooks add up.
+fn in_gemini(files: &[PathBuf]) -> Option<String> {
+    let mut is_enabled: Option<bool> = None;
+    for path in files {
+        let settings: Value = read_text(path)
+            .and_then(|text| text.parse().ok())
+            .unwrap_or_default();
+        let setting = |name: &str| settings.get("hooksConfig")?.get(name);
+        is_enabled = is_enabled.or(setting("enabled").and_then(Value::as_bool));
+        let disabled: String = setting("disabled")
+            .map(Value::to_string)
+            .unwrap_or_default();
+        if is_enabled == Some(false) || disabled.contains("perito hook gemini") {
+            return Some(format!(
+                "hooksConfig in {} switches them off",
+                path.display()
+            ));
+        }
+    }
+    None
 }
 
 /// `files` are in the order of their precedence. The first file that has a setting decides it.

@@ -47,7 +47,7 @@ impl RecordedRun {
 
         // Under an agent, the run is part of that agent's turn.
         let session =
-            agents::all().find_map(|agent| std::env::var(agent.hooks.session_variable).ok());
+            agents::all().find_map(|agent| std::env::var(agent.hooks.session_variable?).ok());
         command.look_before(&project, session.as_deref())?;
         let turn = session
             .as_deref()

@@ -29,10 +29,9 @@ const MEMBERS: Members = Members {
     content: &["content", "file_text"],
 };
 
-/// Tools of Gemini CLI and Cursor, which other producers record.
-const SHELLS: &str = "run_shell_command run_terminal_cmd";
-const READERS: &str = "ask_question read_many_files list_directory search_file_content \
-    google_web_search web_fetch codebase_search file_search grep_search";
+/// Tools of Cursor, which other producers record.
+const SHELLS: &str = "run_terminal_cmd";
+const READERS: &str = "ask_question codebase_search file_search";
 
 /// MCP servers name their tools with a verb first, as in `mcp__linear__get_issue`.
 const QUERY_VERBS: &str = "get list read search query find fetch resolve view";
@@ -72,8 +71,10 @@ pub(crate) fn action(tool: &str, input: Json<'_>) -> Action {
         None if path.is_some() && is_named(&["write"]) => ActionKind::Write,
         None if path.is_some() && is_named(&["edit", "replace", "create_file"]) => ActionKind::Edit,
         None => {
-            let may_run_code =
-                command.is_some() || is_named(&["exec", "run", "test", "shell", "check"]);
+            // A tool such as `spawn_worker` starts another agent, which can run anything.
+            let may_run_code = command.is_some()
+                || is_named(&["exec", "run", "test", "shell", "check"])
+                || is_named(&["spawn", "agent", "delegate"]);
             return Action::Unknown {
                 command,
                 path,

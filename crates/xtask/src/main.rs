@@ -35,7 +35,7 @@ enum Task {
     E2e { filter: Option<String> },
     /// Measure time and peak memory, beside upstream Testigo if a checkout of it is given
     Bench(bench::Options),
-    /// Record and seal sessions of the real Claude Code and Codex, against a scripted model
+    /// Record and seal sessions of each agent's real client, against a scripted model
     Agents(agents::Options),
     /// Fuzz every target, or only the one named
     Fuzz {

@@ -24,7 +24,7 @@ pub fn Welcome() -> Html {
                     {"Testigo proof packets and ledgers, Proctor receipts, Dunstan records, DSSE \
                       envelopes, Sigstore bundles"}
                 </p>
-                <p class="quiet">{"Or a transcript of Claude Code or Codex, for a review of the work"}</p>
+                <p class="quiet">{"Or a coding agent's transcript, for a review of the work"}</p>
                 <div class="buttons">
                     <Picker class="primary" label="Choose files" origin={Origin::Loose} />
                     <Picker label="Choose a folder" origin={Origin::Folder} />

@@ -8,6 +8,7 @@ use perito_core::file_set::{FileSet, Source};
 use perito_core::repository::Repository;
 
 use crate::args::{OutputArgs, VerifyArgs};
+use crate::database;
 use crate::exit::Exit;
 use crate::files::{self, DiskFiles};
 use crate::options;
@@ -57,7 +58,12 @@ pub fn check(
             .with_context(|| format!("--base {base}"))?;
     }
 
-    let mut files = DiskFiles::default();
+    // Of a database, `show` takes one session.
+    let is_one_session: bool = matches!(paths, [path] if database::session_at(path).is_some());
+    let mut files = match receiver.purpose {
+        Purpose::VerifyOrReview if is_one_session => DiskFiles::for_review(),
+        _ => DiskFiles::default(),
+    };
     let set = FileSet {
         compared: args
             .with

@@ -5,6 +5,7 @@ use perito_encoding::{limits, text, wrong_file};
 use perito_evidence::dispatch::detect::{DetectedFormat, is_named_like_evidence};
 use perito_evidence::dispatch::mistake::{Mistake, is_signature};
 use perito_evidence::dispatch::unhandled::{self, Strings};
+use perito_session::transcript::without_results;
 
 use super::dispatch::transcript_header;
 use super::streaming::is_compressed_transcript;
@@ -124,6 +125,7 @@ impl FileKind {
                 Self::Evidence
             }
             (None, _) if transcript_header(text).is_some() => Self::Transcript,
+            (None, _) if without_results::describe(text).is_some() => Self::Transcript,
             (None, Some(_)) => Self::Other,
             (None, None) if text.starts_with('[') => Self::Other,
             (None, None)

@@ -66,7 +66,7 @@ pub struct Hooks {
     /// The environment variable that tells a hook which folder the session started in.
     pub project_variable: Option<&'static str>,
     /// The environment variable that tells a command which session started it.
-    pub session_variable: &'static str,
+    pub session_variable: Option<&'static str>,
     pub main_checkout: MainCheckout,
     /// Whether it shows its user what a hook prints at a turn's end.
     pub shows_messages: bool,

@@ -6,8 +6,10 @@ use perito_encoding::json::Json;
 use perito_encoding::text::clip;
 
 /// The members that say what a call was about.
-const BRIEF_MEMBERS: [&str; 11] = [
+const BRIEF_MEMBERS: [&str; 13] = [
     "file_path",
+    "filePath",
+    "dir_path",
     "notebook_path",
     "path",
     "pattern",

@@ -21,6 +21,8 @@ pub struct TranscriptHeader {
     pub is_subagent: bool,
     /// Whether the file is one JSON object with a list of messages, and not an object on each line.
     pub is_document: bool,
+    /// Whether a person has taken back the last of its work, which the file still holds.
+    pub ends_rewound: bool,
     /// Set where the transcript gives this in place of its folder.
     pub folder_digest: Option<FolderDigest>,
 }
@@ -47,6 +49,7 @@ impl TranscriptHeader {
             folder: folder.to_owned(),
             is_subagent: false,
             is_document: false,
+            ends_rewound: false,
             folder_digest: None,
         }
     }

@@ -4,8 +4,12 @@ use perito_encoding::json::{Document, Json};
 
 /// Says what the text is, if it is such a transcript.
 pub fn describe(text: &str) -> Option<String> {
-    let first = Document::parse(text.trim_start().lines().next()?).ok()?;
-    let agent: &str = agent_of(first.root())?;
+    let mut lines = text.trim_start().lines();
+    let agent: &str = match (lines.next()?, lines.next()) {
+        // Early versions of Cursor write plain text.
+        ("user:", Some("<user_query>")) => "Cursor",
+        (first, _) => agent_of(Document::parse(first).ok()?.root())?,
+    };
     Some(format!(
         "This is a transcript of {agent}. It holds no results of commands, so it cannot show whether tests \
          passed. Have the agent run its checks with `perito run`, which records how they end."

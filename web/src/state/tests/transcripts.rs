@@ -62,3 +62,24 @@ fn a_sessions_folder_brings_its_subagents_work() {
     assert_eq!(page.report().findings[0].rule.name(), "force-pushed");
     assert!(page.state.results.unused.is_empty());
 }
+
+#[test]
+fn an_export_of_opencode_is_reviewed_with_the_export_of_its_subagent() {
+    let export = |id: &str, tool: &str| {
+        let state = json!({
+            "status": "completed",
+            "input": { "command": "git push --force" },
+            "metadata": { "exit": 0, "sessionId": "ses_child" },
+        });
+        let messages = json!([{ "parts": [{ "type": "tool", "tool": tool, "state": state }] }]);
+        format!("{{\n\"info\": {{\"id\": \"{id}\"}},\n\"messages\": {messages:#}\n}}")
+    };
+    let files = vec![
+        ("all/a.json".into(), export("ses_main", "task").into()),
+        ("all/b.json".into(), export("ses_child", "bash").into()),
+    ];
+    let mut page = Page::default();
+    page.give(files, Origin::Folder).act(Action::Open(0));
+    assert!(page.report().reviewed && page.report().file == "all/a.json");
+    assert_eq!(page.report().findings.len(), 1);
+}

@@ -6,6 +6,7 @@ mod durability;
 mod facts;
 mod hook;
 mod init;
+mod other_agents;
 mod page_contents;
 #[cfg(unix)]
 mod plugin;

@@ -113,7 +113,7 @@ pub(super) static AGENT: Definition = Definition {
         signs_of_use: &[],
         advice: None,
         project_variable: Some("CLAUDE_PROJECT_DIR"),
-        session_variable: "CLAUDE_CODE_SESSION_ID",
+        session_variable: Some("CLAUDE_CODE_SESSION_ID"),
         main_checkout: MainCheckout::Shared,
         shows_messages: true,
         has_late_exit_codes: false,

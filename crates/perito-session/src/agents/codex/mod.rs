@@ -103,7 +103,7 @@ pub(super) static AGENT: Definition = Definition {
         signs_of_use: &[],
         advice: Some("If you use Codex, approve the hooks with /hooks."),
         project_variable: None,
-        session_variable: "CODEX_THREAD_ID",
+        session_variable: Some("CODEX_THREAD_ID"),
         main_checkout: MainCheckout::OnlyWith(".codex"),
         shows_messages: false,
         has_late_exit_codes: true,

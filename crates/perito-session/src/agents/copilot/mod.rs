@@ -84,7 +84,7 @@ pub(super) static AGENT: Definition = Definition {
             "If you use Copilot CLI, tell it to trust this folder, so that it runs the hooks.",
         ),
         project_variable: Some("COPILOT_PROJECT_DIR"),
-        session_variable: "COPILOT_AGENT_SESSION_ID",
+        session_variable: Some("COPILOT_AGENT_SESSION_ID"),
         shows_messages: false,
         main_checkout: MainCheckout::Ignored,
         has_late_exit_codes: false,

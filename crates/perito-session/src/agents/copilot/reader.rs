@@ -61,6 +61,7 @@ impl Reader {
         match (&*kind.text(), &agent_id) {
             ("tool.execution_start", _) => self.start_call(data, agent_id.as_deref(), log),
             ("tool.execution_complete", _) => self.end_call(data, log),
+            ("permission.completed", _) => self.read_answer(data, log),
             ("system.notification", _) => {
                 let [shell, code] = data.get("kind").pick(["shellId", "exitCode"]);
                 if let Some(code) = exit_code_of(code) {
@@ -118,6 +119,22 @@ impl Reader {
         self.calls.start(given, log);
         if tool == CLOSING_TOOL && agent_id.is_none() {
             log.say(&input.get("summary").text());
+        }
+    }
+
+    /// A rule or a hook can give a plain `approved` too, so that is not taken for a person's answer.
+    fn read_answer(&self, data: Json<'_>, log: &mut EventLog) {
+        let is_allowed: bool = match &*data.get("result").get("kind").text() {
+            "approved-for-location" | "approved-for-session" => true,
+            "denied-interactively-by-user" => false,
+            _ => return,
+        };
+        if let Some(call) = self.calls.get(&data.get("toolCallId").text(), log) {
+            let call_id: String = call.id.clone();
+            log.add(Event::Answer {
+                call_id,
+                is_allowed,
+            });
         }
     }
 

@@ -101,7 +101,7 @@ pub(super) static AGENT: Definition = Definition {
             "If you use Gemini CLI, tell it to trust this folder, so that it runs the hooks.",
         ),
         project_variable: Some("GEMINI_PROJECT_DIR"),
-        session_variable: "GEMINI_CLI_SESSION_ID",
+        session_variable: None,
         shows_messages: true,
         main_checkout: MainCheckout::Ignored,
         has_late_exit_codes: false,

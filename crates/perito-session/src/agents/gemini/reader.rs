@@ -1,7 +1,7 @@
 //! Reads Gemini CLI's sessions: a line for each change, or in early versions one object.
 //!
-//! A message is written again each time that it grows, so only what is new in it counts. Lines that
-//! rewind or patch the history are passed over, since the commands that they drop did run.
+//! A message is written again each time that it grows, so only what is new in it counts. Messages that
+//! a later line rewinds or patches still count, since their commands did run.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,7 +13,7 @@ use super::result;
 use super::stream::Stream;
 use crate::action::{ActionKind, Before};
 use crate::agents::Agent;
-use crate::event::Actor;
+use crate::event::{Actor, Event};
 use crate::transcript::calls::{Calls, GivenCall, folder_from};
 use crate::transcript::event_log::EventLog;
 use crate::transcript::lines::{self, content_text, time_of};
@@ -57,6 +57,7 @@ pub(super) fn read(source: &Source<'_>, log: &mut EventLog) {
         seen: HashSet::new(),
         has_ended: HashMap::new(),
         subagents: Vec::new(),
+        since_last_edit: HashSet::new(),
     };
     if source.header.is_document {
         document::read_messages(Box::new(source.text), log, |message, log| {
@@ -79,12 +80,21 @@ struct Reader<'a> {
     has_ended: HashMap<Digest, bool>,
     /// The subagents whose files are being read, the innermost last.
     subagents: Vec<String>,
+    /// The ids of the prompts after the last edit. Going back to one of these changes no file.
+    since_last_edit: HashSet<Digest>,
 }
 
 impl Reader<'_> {
     fn read_line(&mut self, line: Json<'_>, log: &mut EventLog) {
         for message in line.get("$set").get("messages").items() {
             self.read_message(message, log);
+        }
+        if let Some(id) = line.get("$rewindTo").as_str()
+            && self.subagents.is_empty()
+            && !self.since_last_edit.contains(&Digest::of(&*id))
+        {
+            log.end_turn_if_answered();
+            log.add(Event::Rewind);
         }
         self.read_message(line, log);
     }
@@ -105,6 +115,7 @@ impl Reader<'_> {
                     .any(|part| part.get("functionResponse").exists())
             {
                 log.start_turn(&text, None, Actor::Human);
+                self.since_last_edit.insert(Digest::of(&*id));
             }
         }
         if !kind.is("gemini") {
@@ -164,7 +175,9 @@ impl Reader<'_> {
                 .flatten(),
             agent_id: self.subagents.last().map(String::as_str),
         };
-        self.calls.start(given, log);
+        if let ActionKind::Edit | ActionKind::Write = self.calls.start(given, log) {
+            self.since_last_edit = HashSet::new();
+        }
     }
 
     fn end_call(&mut self, id: &str, call: Json<'_>, log: &mut EventLog) {

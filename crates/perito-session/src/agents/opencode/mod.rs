@@ -61,7 +61,7 @@ pub(super) static AGENT: Definition = Definition {
         depth: 1,
         is_session_file: |name| name.starts_with("opencode") && name.ends_with(".db"),
         side_folders: &[],
-        mark: "\"sessionID\":",
+        mark: "\"step-finish\"",
         header: reader::header,
         read: reader::read,
         find_end: |_, _| None,
@@ -74,7 +74,7 @@ pub(super) static AGENT: Definition = Definition {
         advice: None,
         // The plugin sets these two.
         project_variable: Some("OPENCODE_PROJECT_DIR"),
-        session_variable: "OPENCODE_SESSION_ID",
+        session_variable: Some("OPENCODE_SESSION_ID"),
         shows_messages: true,
         main_checkout: MainCheckout::Ignored,
         has_late_exit_codes: false,

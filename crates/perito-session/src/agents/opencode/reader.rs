@@ -6,7 +6,7 @@ use super::exports::{Exports, ID_START};
 use super::result;
 use crate::action::{ActionKind, Before};
 use crate::agents::Agent;
-use crate::event::Actor;
+use crate::event::{Actor, Event};
 use crate::transcript::calls::{Calls, GivenCall, folder_from};
 use crate::transcript::document::{self, Messages};
 use crate::transcript::event_log::EventLog;
@@ -22,6 +22,7 @@ pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
     Some(TranscriptHeader {
         is_subagent: info.get("parentID").is_string(),
         is_document: messages.is_array(),
+        ends_rewound: info.get("revert").is_object(),
         ..TranscriptHeader::new(Agent::Opencode, &id, &info.get("directory").text())
     })
 }
@@ -39,6 +40,7 @@ pub(super) fn read(source: &Source<'_>, log: &mut EventLog) {
             reader.read_message(message, None, log);
         });
     } else {
+        log.start_turn_without_prompt(None);
         lines::read_each(source.text, log, |line, log| {
             log.place.time = millis(line.get("timestamp"));
             reader.catch_up(log.place.time, log);
@@ -50,6 +52,10 @@ pub(super) fn read(source: &Source<'_>, log: &mut EventLog) {
         });
     }
     reader.catch_up(Some(i64::MAX), log);
+    if source.header.ends_rewound {
+        log.end_turn_if_answered();
+        log.add(Event::Rewind);
+    }
 }
 
 struct Reader<'a> {
