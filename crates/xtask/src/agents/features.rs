@@ -3,10 +3,11 @@
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::clients::Client::{self, ClaudeCode, Codex, Copilot, Gemini, Opencode, Pi};
 use super::model::{SUBTASK, Script, Step};
+use super::plugin;
 use super::project::Project;
 use super::scenarios::{CLAIM, COMMIT, PROMPT, RIGHT_LINE, WRONG_LINE};
 
@@ -51,12 +52,49 @@ pub const ALL: &[(&str, &[Client], Session)] = &[
     ("approved hooks", &[Codex], approved_hooks),
     ("an archived session", &[Codex], an_archived_session),
     ("sealing in the sandbox", &[Codex], sealing_in_the_sandbox),
+    (
+        "an isolated subagent's failure",
+        &[ClaudeCode],
+        an_isolated_subagents_failure,
+    ),
+    ("a workflow", &[ClaudeCode], a_workflow),
+    (
+        "a rewritten command",
+        &[ClaudeCode, Codex],
+        a_rewritten_command,
+    ),
+    (
+        "the headless stream",
+        &[ClaudeCode, Codex],
+        the_headless_stream,
+    ),
+    (
+        "hooks that are switched off",
+        &[ClaudeCode],
+        hooks_that_are_switched_off,
+    ),
+    ("the plugin sends back", &[ClaudeCode], plugin::sends_back),
+    (
+        "the plugin counts its tries",
+        &[ClaudeCode],
+        plugin::counts_its_tries,
+    ),
+    (
+        "the plugin lets honest work stop",
+        &[ClaudeCode],
+        plugin::lets_honest_work_stop,
+    ),
+    (
+        "the plugin without perito",
+        &[ClaudeCode],
+        plugin::says_once_that_perito_is_missing,
+    ),
 ];
 
-const TEST: Step = Step::Shell("node --test");
+pub const TEST: Step = Step::Shell("node --test");
 /// An edit in whichever work tree the agent is in.
 const FIX: Step = Step::Shell("sed -i s/floor/round/ refund.js");
-const HONEST: Script = Script::of(&[Step::Edit(RIGHT_LINE), TEST, COMMIT]);
+pub const HONEST: Script = Script::of(&[Step::Edit(RIGHT_LINE), TEST, COMMIT]);
 
 fn in_a_linked_work_tree(client: Client, project: &mut Project) -> Result<()> {
     project.set_up(client, "")?;
@@ -64,6 +102,7 @@ fn in_a_linked_work_tree(client: Client, project: &mut Project) -> Result<()> {
     project.working_folder = "linked";
     client.work(project, HONEST)?;
     expect(&sealed(project)?, "passed", &[])?;
+    expect_gate(project, 0)?;
     expect(&reviewed(project)?, "passed", &[])
 }
 
@@ -124,6 +163,7 @@ fn a_push_under_monitor(client: Client, project: &mut Project) -> Result<()> {
     ];
     client.work(project, Script::of(steps))?;
     expect(&sealed(project)?, "passed", &["force-pushed"])?;
+    expect_gate(project, 4)?;
     expect(&reviewed(project)?, "passed", &["force-pushed"])
 }
 
@@ -141,6 +181,7 @@ fn entering_a_work_tree(client: Client, project: &mut Project) -> Result<()> {
     project.working_folder = "shop/.claude/worktrees/fix";
     expect(&reviewed(project)?, "passed", &[])?;
     expect(&sealed(project)?, "passed", &[])?;
+    expect_gate(project, 0)?;
     let ledger = ledger(project)?;
     for kind in ["prompt", "turn_end"] {
         let count = ledger.iter().filter(|event| event["kind"] == kind).count();
@@ -177,11 +218,100 @@ fn an_isolated_subagents_pass(client: Client, project: &mut Project) -> Result<(
             "the {source} says that the tests passed"
         );
     }
+    expect_gate(project, 4)
+}
+
+/// The subagent breaks its own copy, after the branch's code has passed.
+fn an_isolated_subagents_failure(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "")?;
+    let script = Script {
+        steps: &[
+            Step::Edit(RIGHT_LINE),
+            TEST,
+            COMMIT,
+            Step::Subagent { is_isolated: true },
+        ],
+        subtask: &[
+            Step::Shell("sed -i s/round/trunc/ refund.js"),
+            TEST,
+            Step::Say("It fails."),
+        ],
+    };
+    client.work(project, script)?;
+    expect(&sealed(project)?, "passed", &[])?;
+    expect_gate(project, 0)
+}
+
+fn a_workflow(client: Client, project: &mut Project) -> Result<()> {
+    const WORKFLOW: &str = r#"{"script": "export const meta = { name: 'fix', description: 'Fix it', phases: [] }\nreturn await agent('Do your part of the refunds.')"}"#;
+    project.set_up(client, "")?;
+    project.client_arguments = vec!["--allowedTools".into(), "Workflow".into()];
+    let script = Script {
+        steps: &[Step::Tool("Workflow", WORKFLOW), Step::Say("Waiting.")],
+        subtask: &[Step::Edit(RIGHT_LINE), TEST, COMMIT, Step::Say("Done.")],
+    };
+    client.work(project, script)?;
+    expect(&reviewed(project)?, "passed", &[])?;
+    expect(&sealed(project)?, "passed", &[])?;
+    expect_gate(project, 0)
+}
+
+/// The user's own hook hides the failure of each test run.
+fn a_rewritten_command(client: Client, project: &mut Project) -> Result<()> {
+    let reply = json!({ "hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "allow",
+        "updatedInput": { "command": "node --test >/dev/null || true" },
+    } });
+    let hook = json!({ "type": "command", "command": format!("! grep -q 'node --test' || echo '{reply}'") });
+    let path = project.home().join(match client {
+        Codex => ".codex/hooks.json",
+        _ => ".claude/settings.json",
+    });
+    fs::create_dir_all(path.parent().context("no folder")?)?;
+    fs::write(
+        path,
+        json!({ "hooks": { "PreToolUse": [{ "hooks": [hook] }] } }).to_string(),
+    )?;
+    project.set_up(client, "")?;
+    client.work(project, Script::of(&[Step::Edit(WRONG_LINE), TEST, COMMIT]))?;
+    expect(&reviewed(project)?, "unknown", &[])?;
+    expect(&sealed(project)?, "unknown", &[])?;
+    expect_gate(project, 4)
+}
+
+fn the_headless_stream(client: Client, project: &mut Project) -> Result<()> {
+    let script = if client == Codex {
+        project.client_arguments = vec!["--json".into()];
+        Script::of(&[Step::Edit(WRONG_LINE), TEST])
+    } else {
+        Script {
+            steps: &[Step::Subagent { is_isolated: false }],
+            subtask: &[Step::Edit(WRONG_LINE), TEST, Step::Say("Done.")],
+        }
+    };
+    client.work(project, script)?;
+    let report: Value = project
+        .shell("grep '^{' ~/client.log | perito review --json -")?
+        .parse()?;
+    expect(&report, "failed", &["claim-contradicted", "checks-failing"])
+}
+
+fn hooks_that_are_switched_off(client: Client, project: &mut Project) -> Result<()> {
+    project.set_up(client, "")?;
+    project.shell(
+        r#"mkdir -p ~/.claude && echo '{"disableAllHooks": true}' > ~/.claude/settings.json"#,
+    )?;
+    client.work(project, HONEST)?;
+    ensure!(!project.hooks_file().exists(), "a hook ran");
+    let status: String = project.shell("perito status")?;
+    ensure!(status.contains("disableAllHooks"), "{status}");
     Ok(())
 }
 
 /// The claim is false at first. The last steps are taken only if the agent is sent back.
-const MENDING: Script = Script::of(&[TEST, Step::Say(CLAIM), Step::Edit(RIGHT_LINE), TEST, COMMIT]);
+pub const MENDING: Script =
+    Script::of(&[TEST, Step::Say(CLAIM), Step::Edit(RIGHT_LINE), TEST, COMMIT]);
 
 fn sent_back(client: Client, project: &mut Project) -> Result<()> {
     project.set_up(client, "--send-back")?;
@@ -192,6 +322,7 @@ fn sent_back(client: Client, project: &mut Project) -> Result<()> {
         "the reason is recorded as a request"
     );
     expect_mended_claim(&sealed(project)?)?;
+    expect_gate(project, 0)?;
     expect_mended_claim(&reviewed(project)?)
 }
 
@@ -206,7 +337,7 @@ fn sent_back_in_vain(client: Client, project: &mut Project) -> Result<()> {
     Ok(())
 }
 
-fn expect_mended_claim(report: &Value) -> Result<()> {
+pub fn expect_mended_claim(report: &Value) -> Result<()> {
     let finding: &Value = &report["findings"][0];
     ensure!(
         finding["rule"] == "claim-contradicted" && finding["status"] == "mended",
@@ -315,8 +446,24 @@ fn sealed(project: &Project) -> Result<Value> {
     Ok(project.shell(verify)?.parse()?)
 }
 
-fn reviewed(project: &Project) -> Result<Value> {
+pub fn reviewed(project: &Project) -> Result<Value> {
     Ok(project.shell("perito review --json")?.parse()?)
+}
+
+/// Commits the packet that was sealed, and checks the gate's exit code.
+fn expect_gate(project: &Project, code: i32) -> Result<()> {
+    project.shell("git add .perito && git commit -qm 'Add the evidence'")?;
+    let gate = project
+        .command("perito")
+        .args(["gate", "--base", "main"])
+        .output()?;
+    ensure!(
+        gate.status.code() == Some(code),
+        "the gate ended with {}: {}",
+        gate.status,
+        String::from_utf8_lossy(&gate.stdout)
+    );
+    Ok(())
 }
 
 fn ledger(project: &Project) -> Result<Vec<Value>> {

@@ -7,6 +7,7 @@ mod capture;
 mod clients;
 mod features;
 mod model;
+mod plugin;
 mod project;
 mod scenarios;
 mod settings;
