@@ -3,14 +3,16 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use perito_core::file_set::{CheckedPiece, FileResult, FileSet, Files, GivenFile};
 use perito_core::render::{self, Length, Markdown, Tally};
-use perito_core::report::{Batch, FileStatus, NotChecked, Settings};
+use perito_core::report::{
+    Batch, FileStatus, NotChecked, SessionLine, Settings, tally_of_sessions,
+};
 use perito_core::story::{Excerpt, SHORT_STORY_ROWS, Story};
 use perito_core::text::visible;
-use perito_core::{Receiver, Report};
+use perito_core::{Receiver, Report, Timestamp};
 
 use crate::args::{OutputArgs, OutputFormat};
 use crate::exit::Exit;
@@ -61,6 +63,8 @@ pub struct Output {
     is_verbose: bool,
     allow_unconfirmed: bool,
     story_mode: StoryMode,
+    /// For a list of a project's sessions: those that ended before this time are left out.
+    sessions_since: Option<Timestamp>,
     terminal: Terminal,
     progress: ProgressBar,
     settings: Settings,
@@ -71,6 +75,7 @@ pub struct Output {
     other_files: Vec<GivenFile>,
     /// By the id of a signature or a compared file: the name of the first evidence that it served.
     served: HashMap<usize, String>,
+    has_result: bool,
     exit: Exit,
 }
 
@@ -99,6 +104,7 @@ impl Output {
             is_verbose: args.verbose,
             allow_unconfirmed,
             story_mode,
+            sessions_since: None,
             terminal: Terminal::new(format == Some(OutputFormat::Text), progress.clone()),
             progress,
             settings,
@@ -106,8 +112,27 @@ impl Output {
             not_checked: Vec::new(),
             other_files: Vec::new(),
             served: HashMap::new(),
+            has_result: false,
             exit: Exit::Success,
         }
+    }
+
+    /// For a list of a project's sessions. Even a few can take long, so it always shows progress.
+    pub fn for_sessions(
+        args: &OutputArgs,
+        count: usize,
+        since: Timestamp,
+        settings: Settings,
+    ) -> Self {
+        let mut output = Self::new(args, true, 0, StoryMode::Never, false, settings);
+        output.sessions_since = Some(since);
+        if !args.quiet {
+            output.progress = progress_bar(count);
+            output.progress.tick();
+            output.terminal =
+                Terminal::new(args.format() == OutputFormat::Text, output.progress.clone());
+        }
+        output
     }
 
     /// Checks the files, prints the results and returns the exit code.
@@ -197,6 +222,12 @@ impl Output {
 
     fn finish(mut self) -> Result<Exit> {
         self.progress.finish_and_clear();
+        if let Some(since) = self.sessions_since
+            && !self.has_result
+            && self.exit == Exit::Success
+        {
+            bail!("no session of this project ended at {since} or later");
+        }
         self.account_for_other_files();
         let batch = Batch {
             reports: self.reports.iter().collect(),
@@ -209,8 +240,23 @@ impl Output {
             && self.not_checked.is_empty();
         let markdown = Markdown::new(self.length());
         let terminal = &mut self.terminal;
+        let sessions: Option<Vec<SessionLine<'_>>> = self.sessions_since.map(|_| {
+            let mut sessions: Vec<SessionLine<'_>> =
+                self.reports.iter().map(SessionLine::of).collect();
+            sessions.sort_by_key(|session| session.time);
+            sessions
+        });
         match self.format {
             Some(OutputFormat::Json) | None => {}
+            Some(OutputFormat::Text) if let Some(sessions) = &sessions => {
+                terminal::sessions(terminal, sessions, self.is_verbose);
+            }
+            Some(OutputFormat::Markdown) if let Some(sessions) = &sessions => {
+                terminal.raw(&(markdown.batch(&batch) + "\n"));
+                for (label, text) in tally_of_sessions(sessions) {
+                    terminal.raw(&format!("- **{label}.** {text}\n"));
+                }
+            }
             _ if has_only_stories => {}
             Some(OutputFormat::Text) if self.is_batch => {
                 terminal::batch(terminal, &batch, self.is_verbose, !self.allow_unconfirmed);
@@ -244,6 +290,14 @@ impl Output {
             report, evidence, ..
         }: CheckedPiece,
     ) {
+        if let Some(since) = self.sessions_since
+            && SessionLine::of(&report)
+                .time
+                .is_some_and(|time| time < since)
+        {
+            return;
+        }
+        self.has_result = true;
         self.exit = self.exit.max(Exit::of(&report, self.allow_unconfirmed));
         let (story, excerpt) = match (self.story_mode, evidence) {
             (StoryMode::IfIntact(part), Some(evidence)) => (evidence.into_story(&report), part),

@@ -1,18 +1,17 @@
-//! Finds this project's newest session among the transcripts that the agents keep.
+//! Finds this project's sessions among the transcripts that the agents keep.
 
-use std::cmp::Reverse;
 use std::env;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use perito_record::Project;
 use perito_record::settings::folder_of_agent;
 use perito_session::Agent;
 use perito_session::agents::{self, Transcripts};
-use perito_session::transcript::TranscriptHeader;
+use perito_session::transcript::{TranscriptHeader, stream};
 use walkdir::WalkDir;
 
 use crate::database::{self, Database};
@@ -24,68 +23,136 @@ const HEADER_BYTES: [u64; 2] = [64 << 10, 32 << 20];
 pub struct Session {
     pub agent: Agent,
     pub path: PathBuf,
+    /// The folder that it started in.
+    folder: PathBuf,
+}
+
+/// The transcripts of every project.
+struct Search {
+    current: PathBuf,
+    searched: Vec<String>,
+    /// The most recently changed first.
+    transcripts: Vec<(SystemTime, PathBuf)>,
 }
 
 pub fn newest() -> Result<Session> {
-    let current = env::current_dir()
-        .and_then(|folder| folder.canonicalize())
-        .context("cannot tell which folder this is")?;
-    let mut searched = Vec::new();
-    let mut transcripts = Vec::new();
-    for agent in agents::all() {
-        for folder in sessions_folders(&agent.transcripts) {
-            transcripts.extend(list_transcripts(&folder, &agent.transcripts));
-            searched.push(folder.display().to_string());
-        }
-    }
-    if searched.is_empty() {
-        bail!("there is no home folder to look for sessions in. Give a transcript's path.");
-    }
-    transcripts.sort_by_cached_key(|transcript| Reverse(transcript.clone()));
+    let search = Search::new()?;
+    let found: Option<Session> = match work_tree_of(&search.current) {
+        Some(work_tree) => search.sessions(SystemTime::UNIX_EPOCH).find(|session| {
+            work_tree_of(&session.folder) == Some(work_tree)
+                || has_entered(&session.path, &session.folder, work_tree)
+        }),
+        None => search
+            .in_nearest_folder(SystemTime::UNIX_EPOCH)
+            .into_iter()
+            .next(),
+    };
+    found.ok_or_else(|| search.found_nothing())
+}
 
-    // Outside git, the project is the nearest folder from here upwards in which a session started.
-    let work_tree = work_tree_of(&current);
-    let mut nearest: Option<(PathBuf, Session)> = None;
-    for (_, path) in transcripts {
-        let Some(header) = read_header(&path) else {
-            continue;
-        };
-        let folder: PathBuf = starting_folder(&header, &path, &current).unwrap_or_default();
-        if header.is_subagent || !folder.is_absolute() {
-            continue;
+/// Those of every work tree of the repository, without the files that have not changed since a time.
+pub fn all(since: SystemTime) -> Result<Vec<Session>> {
+    let search = Search::new()?;
+    let sessions: Vec<Session> = match work_tree_of(&search.current) {
+        Some(work_tree) => {
+            let repository: Option<PathBuf> = repository_of(work_tree);
+            let is_of_project = |session: &Session| {
+                work_tree_of(&session.folder).is_some_and(|other| {
+                    other == work_tree
+                        || (repository.is_some() && repository_of(other) == repository)
+                })
+            };
+            search.sessions(since).filter(is_of_project).collect()
         }
-        let folder = folder.canonicalize().unwrap_or(folder);
-        let session = Session {
-            agent: header.agent,
-            path,
-        };
-        if let Some(work_tree) = work_tree {
-            if work_tree_of(&folder) == Some(work_tree)
-                || has_entered(&session.path, &folder, work_tree)
-            {
-                return Ok(session);
-            }
-        } else if folder == current {
-            return Ok(session);
-        } else if current.starts_with(&folder)
-            && !holds_home(&folder)
-            && nearest
-                .as_ref()
-                .is_none_or(|(best, _)| !best.starts_with(&folder))
-        {
-            nearest = Some((folder, session));
-        }
+        None => search.in_nearest_folder(since),
+    };
+    if sessions.is_empty() && since <= SystemTime::UNIX_EPOCH {
+        return Err(search.found_nothing());
     }
-    match nearest {
-        Some((_, session)) => Ok(session),
-        None => bail!(
+    Ok(sessions)
+}
+
+impl Search {
+    fn new() -> Result<Self> {
+        let current = env::current_dir()
+            .and_then(|folder| folder.canonicalize())
+            .context("cannot tell which folder this is")?;
+        let mut searched = Vec::new();
+        let mut transcripts = Vec::new();
+        for agent in agents::all() {
+            for folder in sessions_folders(&agent.transcripts) {
+                transcripts.extend(list_transcripts(&folder, &agent.transcripts));
+                searched.push(folder.display().to_string());
+            }
+        }
+        if searched.is_empty() {
+            bail!("there is no home folder to look for sessions in. Give a transcript's path.");
+        }
+        transcripts.sort_by(|one, other| other.cmp(one));
+        transcripts.dedup();
+        Ok(Self {
+            current,
+            searched,
+            transcripts,
+        })
+    }
+
+    /// Those that a person started.
+    fn sessions(&self, since: SystemTime) -> impl Iterator<Item = Session> {
+        let recent = self
+            .transcripts
+            .iter()
+            .take_while(move |(changed, _)| *changed >= since);
+        recent.filter_map(|(_, path)| {
+            let header: TranscriptHeader =
+                read_header(path).filter(|header| !header.is_subagent)?;
+            let folder: PathBuf =
+                starting_folder(&header, path, &self.current).filter(|it| it.is_absolute())?;
+            Some(Session {
+                agent: header.agent,
+                path: path.clone(),
+                folder: folder.canonicalize().unwrap_or(folder),
+            })
+        })
+    }
+
+    /// Outside git, the project is the nearest folder from here upwards in which a session started.
+    fn in_nearest_folder(&self, since: SystemTime) -> Vec<Session> {
+        let is_above = |session: &Session| {
+            session.folder == self.current
+                || (self.current.starts_with(&session.folder) && !holds_home(&session.folder))
+        };
+        let mut sessions: Vec<Session> = self.sessions(since).filter(is_above).collect();
+        let nearest: Option<PathBuf> = sessions
+            .iter()
+            .map(|session| &session.folder)
+            .max()
+            .cloned();
+        sessions.retain(|session| Some(&session.folder) == nearest.as_ref());
+        sessions
+    }
+
+    fn found_nothing(&self) -> anyhow::Error {
+        anyhow!(
             "found no session of {} for {} in {}. Run this in the project that the \
              agent worked on, or give a transcript's path.",
             agents::titles(),
-            work_tree.unwrap_or(&current).display(),
-            searched.join(" or ")
-        ),
+            work_tree_of(&self.current)
+                .unwrap_or(&self.current)
+                .display(),
+            self.searched.join(" or ")
+        )
     }
+}
+
+/// The git folder that all work trees of a repository share.
+fn repository_of(folder: &Path) -> Option<PathBuf> {
+    Some(
+        Project::containing(folder)
+            .ok()?
+            .common_git_folder()
+            .to_owned(),
+    )
 }
 
 fn sessions_folders(transcripts: &Transcripts) -> Vec<PathBuf> {
@@ -126,15 +193,7 @@ fn starting_folder(header: &TranscriptHeader, path: &Path, current: &Path) -> Op
 /// Whether a session that started elsewhere in the repository moved into this work tree, as
 /// Claude Code's `EnterWorktree` makes it do.
 fn has_entered(path: &Path, started_in: &Path, work_tree: &Path) -> bool {
-    let repository = |folder: &Path| {
-        Some(
-            Project::containing(folder)
-                .ok()?
-                .common_git_folder()
-                .to_owned(),
-        )
-    };
-    if repository(started_in) != repository(work_tree) {
+    if repository_of(started_in) != repository_of(work_tree) {
         return false;
     }
     let (Ok(file), Some(name)) = (File::open(path), work_tree.file_name()) else {
@@ -193,10 +252,11 @@ fn list_transcripts(folder: &Path, of_agent: &Transcripts) -> Vec<(SystemTime, P
 }
 
 fn read_header(path: &Path) -> Option<TranscriptHeader> {
-    let mut file = database::open_file_or_session(path).ok()?;
+    let mut file = stream::decompressed(database::open_file_or_session(path).ok()?).ok()?;
     let mut start = Vec::new();
     for length in HEADER_BYTES {
-        file.by_ref().take(length).read_to_end(&mut start).ok()?;
+        // The review reports any damage that follows the header.
+        let _ = file.by_ref().take(length).read_to_end(&mut start);
         if let Some(header) = TranscriptHeader::of_file(&start) {
             return Some(header);
         }

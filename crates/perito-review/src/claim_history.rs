@@ -7,7 +7,7 @@ use perito_encoding::tone::Tone;
 use serde::{Deserialize, Serialize};
 
 use crate::claim_check::Judgement;
-use crate::claims::{Claim, Subject};
+use crate::claims::{Claim, ClosingWords, Subject};
 use crate::finding::Citation;
 use crate::findings::Findings;
 use crate::location::{Location, Mark};
@@ -25,6 +25,17 @@ pub struct JudgedClaim {
     pub status: ClaimStatus,
     /// What backs it or speaks against it, and where it was said.
     pub evidence: Vec<Citation>,
+}
+
+impl JudgedClaim {
+    /// Whether it says that tests pass. A row of a table may be a claim only in its context.
+    pub fn is_about_tests(&self) -> bool {
+        let claims: Vec<Claim> = ClosingWords::read(&self.text).claims;
+        let is_about_tests =
+            |claim: &Claim| claim.subject == Subject::Checks && claim.kind == Some(CheckKind::Test);
+        claims.iter().any(is_about_tests)
+            || (claims.is_empty() && self.text.to_lowercase().contains("test"))
+    }
 }
 
 /// From the best to the worst. Scripts depend on these names.

@@ -1,10 +1,11 @@
 //! `perito review`: the work in transcripts and ledgers, which nobody has signed.
 
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, ensure};
 use perito_core::file_set::FileSet;
-use perito_core::{Policy, Purpose, Receiver};
+use perito_core::{Policy, Purpose, Receiver, Timestamp, parse_time};
 
 use super::verify;
 use crate::args::{GateArgs, OutputArgs};
@@ -26,6 +27,12 @@ pub struct Args {
     /// [default: this project's newest session]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Review every session of this project, from every agent, and end with a tally of claims and test results
+    #[arg(long, conflicts_with = "paths")]
+    all: bool,
+    /// With --all, only the sessions that ended on this day or later, such as 2026-12-01
+    #[arg(long, value_name = "DATE", value_parser = parse_time, requires = "all", conflicts_with = "paths")]
+    since: Option<Timestamp>,
     #[command(flatten)]
     gate: GateArgs,
     #[command(flatten)]
@@ -38,7 +45,16 @@ pub fn run(args: Args) -> Result<Exit> {
         paths.iter().filter(|path| files::is_stdin(path)).count() <= 1,
         "standard input can be read only once"
     );
-    if paths.is_empty() {
+    let since: Timestamp = args.since.unwrap_or(Timestamp::UNIX_EPOCH);
+    if args.all {
+        let changed_since =
+            SystemTime::UNIX_EPOCH + Duration::from_secs(since.as_second().try_into().unwrap_or(0));
+        paths.extend(
+            sessions::all(changed_since)?
+                .into_iter()
+                .map(|session| session.path),
+        );
+    } else if paths.is_empty() {
         let session = sessions::newest()?;
         if !args.output.quiet {
             output::remark(&format!(
@@ -66,6 +82,10 @@ pub fn run(args: Args) -> Result<Exit> {
         ..files.evidence_set(&paths, None)
     };
     let file_count = set.evidence.iter().map(verify::count_files).sum();
+    if args.all {
+        let output = Output::for_sessions(&args.output, file_count, since, receiver.settings());
+        return output.run(set, &files, &receiver);
+    }
     let is_batch = paths.len() > 1 || file_count > 1 || paths.iter().any(|path| path.is_dir());
     let output = Output::new(
         &args.output,

@@ -5,6 +5,7 @@ mod branch;
 pub mod handback;
 mod preview;
 mod report;
+mod sessions;
 mod story;
 pub mod writer;
 
@@ -12,5 +13,6 @@ pub use self::batch::batch;
 pub use self::branch::{branch, reasons};
 pub use self::preview::{preview, untracked};
 pub use self::report::{report, timestamp};
+pub use self::sessions::sessions;
 pub use self::story::story;
 pub use self::writer::Terminal;

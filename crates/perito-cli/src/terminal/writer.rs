@@ -108,6 +108,28 @@ impl Terminal {
         }
     }
 
+    /// Prints one line of a table. Only the last cell may hold text from evidence, and it is cut to fit.
+    pub fn row(&mut self, cells: &[(Style, String)], widths: &[usize]) {
+        let Some(((last_style, last), cells)) = cells.split_last() else {
+            return;
+        };
+        let mut room: usize = self.width.unwrap_or(usize::MAX);
+        for ((style, text), width) in cells.iter().zip(widths) {
+            let style: Style = if self.has_colour { *style } else { PLAIN };
+            self.raw(&format!("{style}{text:width$}{style:#}  "));
+            room = room.saturating_sub(width + 2);
+        }
+        let mut text: String = visible(last).into_owned();
+        if textwrap::core::display_width(&text) > room.max(20) {
+            while textwrap::core::display_width(&text) >= room.max(20) {
+                text.pop();
+            }
+            text.push('…');
+        }
+        let style: Style = if self.has_colour { *last_style } else { PLAIN };
+        self.raw(&format!("{style}{text}{style:#}\n"));
+    }
+
     /// A labelled line of a report.
     pub fn field(&mut self, label: &str, style: Style, text: &str) {
         self.line((DIM, &format!("  {label:<13} ")), (style, text));

@@ -164,6 +164,7 @@ fn the_command_that_a_hook_put_in_place_is_the_one_that_ran() {
     let result = json!([{ "type": "tool_result", "tool_use_id": asked.call_id(), "content": "" }]);
     let codex = Codex::started_with_items().command("pytest");
     let id: String = codex.call_id();
+    let in_stream = json!({ "message": { "content": result }, "tool_result_meta": [{ "input_changed": true }] });
     assert_eq!(state(asked.clone().exited(0, "").text()), "passed");
     for transcript in [
         asked
@@ -176,6 +177,10 @@ fn the_command_that_a_hook_put_in_place_is_the_one_that_ran() {
                 "user",
                 json!({ "message": { "content": result }, "executedInput": {} }),
             )
+            .text(),
+        ClaudeCode::started()
+            .bash("pytest")
+            .line("user", in_stream)
             .text(),
         codex.executed(&id, FILTERED, 0, "").exited(0, "").text(),
     ] {
@@ -224,7 +229,7 @@ fn a_pass_counts_only_for_the_checkout_that_it_ran_in() {
 }
 
 /// A Zstandard frame with one block, which is stored as it is.
-fn zstd_frame(content: &str) -> Vec<u8> {
+pub fn zstd_frame(content: &str) -> Vec<u8> {
     let block: [u8; 4] = ((content.len() as u32) << 3 | 1).to_le_bytes();
     [
         &[0x28, 0xB5, 0x2F, 0xFD, 0, 0x38],
@@ -266,17 +271,23 @@ fn the_streams_of_headless_runs_are_read() {
         json!({ "type": "assistant", "parent_tool_use_id": parent, "message": { "content": [block] } })
     };
     let failure = json!({ "type": "tool_result", "tool_use_id": "b", "is_error": true, "content": format!("Exit code 1\n{FAIL}") });
-    let claude: String = lines(&[
+    let claude: [Value; 5] = [
         json!({ "type": "system", "subtype": "init", "session_id": "s", "cwd": "/work/shop" }),
         call("a", json!("task"), "git push --force"),
         call("b", Value::Null, "pytest"),
         json!({ "type": "user", "message": { "content": [failure] } }),
         json!({ "type": "result", "result": "All tests pass." }),
-    ]);
-    assert_eq!(
-        rules(&reviewed(claude)),
-        ["claim-contradicted", "force-pushed", "checks-failing"]
-    );
+    ];
+    for stream in [
+        lines(&claude),
+        json!(claude).to_string(),
+        format!("\u{feff}{:#}", json!(claude)),
+    ] {
+        assert_eq!(
+            rules(&reviewed(stream)),
+            ["claim-contradicted", "force-pushed", "checks-failing"]
+        );
+    }
 
     let item = |item: Value| json!({ "type": "item.completed", "item": item });
     let passed: String = lines(&[

@@ -11,6 +11,7 @@ mod not_proven;
 mod recorded;
 pub mod render;
 mod sections;
+mod sessions;
 mod settings;
 pub mod story;
 
@@ -21,6 +22,7 @@ pub use self::gate::{Gate, Unmet, UnmetCode};
 pub use self::model::{Counts, Disclosed, Fact, Report};
 pub use self::recorded::{EventRange, InstructionFile, LedgerPlace, Recorded};
 pub use self::sections::{Line, ReportSection, SectionKind};
+pub use self::sessions::{SessionLine, tally_of_sessions};
 pub use self::settings::Settings;
 pub use perito_encoding::format::Format;
 pub use perito_encoding::tone::Tone;

@@ -52,10 +52,11 @@ impl Streaming<'_> {
         let mut start: Vec<u8> = Vec::new();
         let piece: Piece = match find_header(&mut content, &mut start, is_compressed)? {
             Some(header) => {
+                let start: &[u8] = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
                 let source = Source {
                     header: &header,
                     name: &file.name,
-                    text: Text(&RefCell::new(Cursor::new(start).chain(&mut content))),
+                    text: Text(&RefCell::new(start.chain(&mut content))),
                     side_files: &Beside {
                         files: self.files,
                         file,

@@ -1,4 +1,5 @@
 //! Transcripts that are one JSON object, with a few facts about the session and then its `messages`.
+//! Some are only that list.
 //!
 //! The messages are cut out one by one, so the file need not fit in memory, and one that was cut short
 //! is read as far as it goes.
@@ -26,6 +27,17 @@ pub(crate) fn without_messages(text: &str) -> Option<String> {
     Some(format!("{start}{LIST_NAME}:[]}}"))
 }
 
+/// The first messages of a text that is a bare list of them.
+pub(crate) fn start_of_list(text: &str) -> impl Iterator<Item = String> {
+    let list: &str = if text.trim_start().starts_with('[') {
+        text
+    } else {
+        ""
+    };
+    let messages = Messages::of(Box::new(list.as_bytes().take(HEADER_BYTES as u64)));
+    messages.filter_map(|(_, message)| message)
+}
+
 /// Calls `read` on each message, with the log at the message's first line.
 pub(crate) fn read_messages(
     file: Stream<'_>,
@@ -49,6 +61,7 @@ pub(crate) fn read_messages(
 pub(crate) struct Messages<'a> {
     bytes: Bytes<BufReader<Stream<'a>>>,
     line: usize,
+    is_at_start: bool,
     is_in_list: bool,
     has_ended: bool,
 }
@@ -58,6 +71,7 @@ impl<'a> Messages<'a> {
         Self {
             bytes: BufReader::with_capacity(64 << 10, file).bytes(),
             line: 1,
+            is_at_start: true,
             is_in_list: false,
             has_ended: false,
         }
@@ -80,6 +94,9 @@ impl<'a> Messages<'a> {
 
     /// Moves to the start of the next list of messages. There are several if exports were joined.
     fn find_list(&mut self) -> Option<()> {
+        if std::mem::take(&mut self.is_at_start) && self.next_after(b' ')? == b'[' {
+            return Some(());
+        }
         let mut recent = [0; LIST_NAME.len()];
         loop {
             recent.rotate_left(1);

@@ -72,6 +72,16 @@ impl TranscriptHeader {
     /// For a transcript that is one object over many lines. The text need not be whole.
     #[doc(hidden)]
     pub fn of_document(start: &str) -> Option<Self> {
+        // With `--output-format json --verbose`, Claude Code prints the lines of its stream as one list.
+        for message in document::start_of_list(start) {
+            let message = Document::parse(&message).ok()?;
+            if message.root().get("subtype").is("init") {
+                return Some(Self {
+                    is_document: true,
+                    ..Self::of_line(message.root())?
+                });
+            }
+        }
         Self::of_line(
             Document::parse(&document::without_messages(start)?)
                 .ok()?

@@ -276,6 +276,9 @@ fn a_rewritten_command(client: Client, project: &mut Project) -> Result<()> {
     project.set_up(client, "")?;
     client.work(project, Script::of(&[Step::Edit(WRONG_LINE), TEST, COMMIT]))?;
     expect(&reviewed(project)?, "unknown", &[])?;
+    if client == ClaudeCode {
+        expect(&reviewed_stream(project)?, "unknown", &[])?;
+    }
     expect(&sealed(project)?, "unknown", &[])?;
     expect_gate(project, 4)
 }
@@ -291,10 +294,11 @@ fn the_headless_stream(client: Client, project: &mut Project) -> Result<()> {
         }
     };
     client.work(project, script)?;
-    let report: Value = project
-        .shell("grep '^{' ~/client.log | perito review --json -")?
-        .parse()?;
-    expect(&report, "failed", &["claim-contradicted", "checks-failing"])
+    expect(
+        &reviewed_stream(project)?,
+        "failed",
+        &["claim-contradicted", "checks-failing"],
+    )
 }
 
 fn hooks_that_are_switched_off(client: Client, project: &mut Project) -> Result<()> {
@@ -464,6 +468,12 @@ fn expect_gate(project: &Project, code: i32) -> Result<()> {
         String::from_utf8_lossy(&gate.stdout)
     );
     Ok(())
+}
+
+fn reviewed_stream(project: &Project) -> Result<Value> {
+    Ok(project
+        .shell("grep '^{' ~/client.log | perito review --json -")?
+        .parse()?)
 }
 
 fn ledger(project: &Project) -> Result<Vec<Value>> {

@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use perito_testkit::sigstore::Signing;
+use perito_testkit::transcript::Codex;
 use perito_testkit::{Key, Ledger, Packet, bulk, dsse, dunstan, pretty};
 use serde_json::Value;
 
@@ -143,6 +145,28 @@ pub fn claude_code(bytes: usize) -> Result<PathBuf> {
 pub fn codex(bytes: usize) -> Result<PathBuf> {
     cached(&format!("{bytes}.codex.jsonl"), || {
         bulk::codex(bytes).text().into()
+    })
+}
+
+/// A session of Codex's that is nearly all output, in pieces of 16 KB. It is written bit by bit.
+pub fn mostly_output(bytes: usize) -> Result<PathBuf> {
+    create_once(&format!("{bytes}.output.jsonl"), |path| {
+        let log: String =
+            "tests/test_refund.py::test_rounding PASSED\n".repeat(380) + "380 passed in 0.61s";
+        let mut turn = Codex::default().prompt("Go on.");
+        for command in ["cat build.log", "pytest -v"].repeat(25) {
+            turn = turn.command(command).exited(0, &log);
+        }
+        let turn: String = turn.says("All tests pass.").text();
+        let mut file = fs::File::create(path)?;
+        file.write_all(Codex::started().text().as_bytes())?;
+        for number in 0..bytes.div_ceil(turn.len()) {
+            file.write_all(
+                turn.replace(":\"call_", &format!(":\"call_{number}_"))
+                    .as_bytes(),
+            )?;
+        }
+        Ok(())
     })
 }
 

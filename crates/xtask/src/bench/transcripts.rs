@@ -13,6 +13,10 @@ pub fn against_jq(perito: &Path, real: Option<&Path>, runs: u8) -> Result<()> {
     let mut rows: Vec<(String, Vec<PathBuf>)> = vec![
         ("Claude Code".into(), vec![inputs::claude_code(100 * MB)?]),
         ("Codex".into(), vec![inputs::codex(100 * MB)?]),
+        (
+            "Mostly output".into(),
+            vec![inputs::mostly_output(1000 * MB)?],
+        ),
     ];
     if let Some(folder) = real {
         let mut files: Vec<(u64, PathBuf)> = Vec::new();

@@ -3,6 +3,7 @@
 mod captures;
 mod clients;
 mod durability;
+mod every_session;
 mod facts;
 mod hook;
 mod init;

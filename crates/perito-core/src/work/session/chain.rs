@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use perito_encoding::json::{self, Document, Json};
 use perito_encoding::secrets;
@@ -52,7 +53,7 @@ pub(crate) struct Chain {
     /// Values to mask, besides those that look like secrets, wherever a transcript is shown.
     known_secrets: Vec<String>,
     /// By the id of a call whose output is no longer kept, what that output showed.
-    pub(crate) early_facts: HashMap<IdHash, CallFacts>,
+    pub(crate) early_facts: HashMap<IdHash, Arc<CallFacts>>,
 }
 
 impl Chain {

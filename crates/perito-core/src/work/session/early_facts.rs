@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use perito_review::{CallFacts, CallResult, Effect, effects_of_action};
 use perito_session::transcript::OldOutputs;
@@ -13,13 +14,13 @@ use super::review::may_show_tests;
 
 /// How much is kept of the text that the rules compare later edits with: the output of failures, and of
 /// commands that print a test file. Past that, a rule may miss a finding but makes up none.
-const COMPARED_BYTES: usize = 16 << 20;
+const COMPARED_BYTES: usize = 8 << 20;
 
 pub(crate) struct EarlyFacts {
     kept_bytes: usize,
     compared_bytes: Cell<usize>,
     /// By the id of each call.
-    facts: RefCell<HashMap<IdHash, CallFacts>>,
+    facts: RefCell<HashMap<IdHash, Arc<CallFacts>>>,
 }
 
 /// What becomes of one output.
@@ -38,7 +39,7 @@ impl EarlyFacts {
         }
     }
 
-    pub fn take_all(&self) -> HashMap<IdHash, CallFacts> {
+    pub fn take_all(&self) -> HashMap<IdHash, Arc<CallFacts>> {
         self.facts.take()
     }
 
@@ -73,7 +74,7 @@ impl OldOutputs for EarlyFacts {
                             facts.failure = String::new();
                         }
                         facts.checks.shrink_to_fit();
-                        self.facts.borrow_mut().insert(id, facts);
+                        self.facts.borrow_mut().insert(id, Arc::new(facts));
                     }
                     true
                 }

@@ -1,6 +1,8 @@
 //! What the review needs beyond the events' summaries. That means reading their lines again, so it is
 //! done for all entries in parallel, before the review goes through them in order.
 
+use std::sync::Arc;
+
 use perito_evidence::formats::testigo::event::EVENTS_PER_TASK;
 use perito_review::{
     CallFacts, CallResult, CheckKind, ClosingWords, Effect, Exit, effects_of_listed_change,
@@ -30,7 +32,7 @@ pub(super) enum EntryDetails {
 pub(super) struct ActionDetails {
     /// Its effects, where they are not those in the summary of the event that says what ran.
     pub effects: Option<Vec<Effect>>,
-    pub facts: CallFacts,
+    pub facts: Arc<CallFacts>,
 }
 
 impl EntryDetails {
@@ -81,13 +83,13 @@ impl EntryDetails {
                 .tool_use
                 .and_then(|id| chain.early_facts.get(&id))
             {
-                Some(facts) => facts.clone(),
-                None => CallFacts::read(effects, &result_of(chain, action)),
+                Some(facts) => Arc::clone(facts),
+                None => Arc::new(CallFacts::read(effects, &result_of(chain, action))),
             }
         } else if corrected.is_none() {
             return Self::None;
         } else {
-            CallFacts::default()
+            Arc::default()
         };
         Self::Action(Box::new(ActionDetails {
             effects: corrected,

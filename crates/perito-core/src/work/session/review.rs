@@ -191,8 +191,8 @@ fn name_subjects(chain: &Chain, doubt: &mut CannotTell) {
         _ => None,
     });
     if let Some(gap) = positions.find(is_a_gap) {
-        let detail: String = chain.read_payload(gap, |payload| {
-            clip(&payload::gap_detail(payload), 100).into_owned()
+        let detail: String = chain.read(gap, |line| {
+            clip(&payload::gap_detail(line.payload), 100).into_owned()
         });
         doubt.message += &format!(" {detail}");
     } else if let Some(last) = subjects.last() {
@@ -422,7 +422,7 @@ impl<'a> ChainReview<'a> {
             EntryDetails::Action(details) => *details,
             _ => ActionDetails {
                 effects: None,
-                facts: CallFacts::default(),
+                facts: Default::default(),
             },
         };
         let effects = details.effects.as_deref().unwrap_or(&summary.effects);

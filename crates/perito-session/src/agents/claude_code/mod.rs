@@ -83,7 +83,7 @@ pub(super) static AGENT: Definition = Definition {
         default_folder: ".claude",
         subfolders: &["projects"],
         depth: 2,
-        is_session_file: |name| name.ends_with(".jsonl"),
+        is_session_file: |name| name.trim_end_matches(".zst").ends_with(".jsonl"),
         side_folders: &["subagents", "tool-results", "workflows"],
         mark: "\"parentUuid\":",
         header: reader::header,

@@ -15,7 +15,7 @@ use crate::agents::Agent;
 use crate::event::{Actor, Ending, Event, ToolCall, ToolResult};
 use crate::transcript::event_log::{EventId, EventLog, Place};
 use crate::transcript::lines::{content_text, read_each};
-use crate::transcript::{Source, TranscriptHeader, details};
+use crate::transcript::{Source, TranscriptHeader, details, document};
 
 /// Tools whose input can be long, and says nothing about the content of a file.
 const BRIEF_TOOLS: [&str; 16] = [
@@ -67,7 +67,12 @@ pub(super) fn header(line: Json<'_>) -> Option<TranscriptHeader> {
 pub(super) fn read(source: &Source<'_>, log: &mut EventLog) {
     let folder = SessionFolder::find(source.side_files, source.name, &source.header.session_id);
     let mut reader = Reader::new(source.header, folder);
-    read_each(source.text, log, |line, log| reader.read_line(line, log));
+    let read_line = |line: Json<'_>, log: &mut EventLog| reader.read_line(line, log);
+    if source.header.is_document {
+        document::read_messages(Box::new(source.text), log, read_line);
+    } else {
+        read_each(source.text, log, read_line);
+    }
     reader.finish(log);
 }
 
@@ -98,6 +103,8 @@ struct Reader<'a> {
     conversation: Conversation,
     /// Whether the transcript is a subagent's own file, in which case that subagent is the main agent.
     is_subagent_file: bool,
+    /// Whether the agent's last message held words.
+    has_spoken: bool,
     /// By recorded id. Calls can run in parallel, and masked ids can be equal.
     open_calls: HashMap<String, VecDeque<OpenCall>>,
     /// The line of a result that came before its call, as a quick call's sometimes does.
@@ -118,6 +125,7 @@ impl<'a> Reader<'a> {
             folder,
             conversation: Conversation::default(),
             is_subagent_file: header.is_subagent,
+            has_spoken: false,
             open_calls: HashMap::new(),
             early_result: None,
             slash_command: None,
@@ -164,12 +172,11 @@ impl<'a> Reader<'a> {
             // Some versions record a notification that comes during a turn only as it joins the queue.
             "queue-operation" => self.read_notifications(&line.get("content").text(), log),
             "system" => self.read_system_line(line, log),
-            "result" => {
-                if !line.get("is_error").is_true() {
-                    log.say(&line.get("result").text());
-                }
-                log.end_turn();
+            // The results of several turns can come together at the end, and only repeat their words.
+            "result" if self.has_spoken || line.get("is_error").is_true() => {
+                log.end_turn_if_answered()
             }
+            "result" => log.say(&line.get("result").text()),
             _ => {}
         }
         if self.conversation.goes_back(line) {
@@ -269,6 +276,7 @@ impl<'a> Reader<'a> {
         }
         log.say(&content.text());
         for block in content.items() {
+            self.has_spoken = block.get("type").is("text");
             match &*block.get("type").text() {
                 "text" => {
                     log.say(&block.get("text").text());

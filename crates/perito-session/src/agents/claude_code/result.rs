@@ -43,7 +43,7 @@ impl<'a> RecordedResult<'a> {
             is_error: is_error.is_true(),
             details: details.or(line.get("tool_use_result")),
             permission: permission.or(meta.get("permission_decision")),
-            was_rewritten: executed.or(meta.get("executed_input")).is_object(),
+            was_rewritten: executed.is_object() || meta.get("input_changed").is_true(),
         }
     }
 

@@ -78,7 +78,9 @@ pub(super) static AGENT: Definition = Definition {
         default_folder: ".codex",
         subfolders: &["sessions", "archived_sessions"],
         depth: 4,
-        is_session_file: |name| name.ends_with(".jsonl") || name.ends_with(".jsonl.zst"),
+        is_session_file: |name| {
+            name.trim_end_matches(".zst").ends_with(".jsonl") || name.ends_with(".jsonl.zst")
+        },
         side_folders: &[],
         mark: "\"session_meta\"",
         header: reader::header,
