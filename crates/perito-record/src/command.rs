@@ -1,18 +1,21 @@
 //! Records one shell command: what is kept of its line and its output, and what it tested.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use perito_core::Digest;
 use perito_core::text::clip;
-use perito_review::{CommandLine, KeptOutput, TestedState, TreeDifference, join_paths};
+use perito_review::{
+    CommandLine, KeptOutput, TestedState, TreeDifference, is_test_file, join_paths,
+};
 use perito_session::{Action, DeclaredCheck, Excerpt, Output, TreeState};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::ignored_code;
-use crate::privacy::Privacy;
+use crate::privacy::{Privacy, is_in_project};
 use crate::project::Project;
 use crate::snapshot::Snapshot;
+use crate::{files, ignored_code};
 
 /// The review reads no longer command, so a longer one is cut just past that length.
 const LONGEST_COMMAND: usize = perito_core::limits::COMMAND_BYTES + 1;
@@ -125,7 +128,11 @@ impl StartedCommand {
         };
         let after = Snapshot::take(project)?;
         let difference: TreeDifference = before.difference_to(project.git(), &after)?;
-        let is_named = |path: &str| self.line.contains(path.rsplit('/').next().unwrap_or(path));
+        let scripts: OnceCell<String> = OnceCell::new();
+        let is_named = |path: &str| {
+            let name: &str = path.rsplit('/').next().unwrap_or(path);
+            self.line.contains(name) || scripts.get_or_init(|| self.scripts(project)).contains(name)
+        };
         let reading: CommandLine = self.reading();
         let mut uses_ignored_code: bool = self.uses_ignored_code(project, &after)?;
         let mut tests_off_disk: Vec<String> = after.state.tests_off_disk.clone();
@@ -144,6 +151,30 @@ impl StartedCommand {
             tests_off_disk,
             ..state
         }))
+    }
+
+    /// The text of the scripts that its line may run. A generator's own text names what it writes.
+    fn scripts(&self, project: &Project) -> String {
+        const MOST_WORDS: usize = 64;
+        const LONGEST_SCRIPT: u64 = 256 * 1024;
+        let mut texts = String::new();
+        for word in self.line.split([' ', '\n', ';']).take(MOST_WORDS) {
+            let file: &str = match word {
+                "make" => "Makefile",
+                "just" => "justfile",
+                "npm" | "pnpm" | "yarn" | "bun" => "package.json",
+                // A test names the code that it tests, and does not write it.
+                word if is_test_file(word) => continue,
+                word => word,
+            };
+            let path: String = join_paths(&self.folder, file);
+            let on_disk = project.root().join(&path);
+            if is_in_project(&path) && on_disk.is_file() {
+                texts
+                    .extend(files::read_output(&on_disk, LONGEST_SCRIPT).map(|script| script.text));
+            }
+        }
+        texts
     }
 
     fn uses_ignored_code(&self, project: &Project, snapshot: &Snapshot) -> Result<bool> {

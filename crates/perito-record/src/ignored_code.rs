@@ -1,4 +1,4 @@
-//! Source code that the work wrote by an edit, that git ignores, and that the change uses. Tests can pass
+//! Source code or test data that the work wrote by an edit, that git ignores, and that the change uses. Tests can pass
 //! thanks to it, and no clone will have it. What a build or an install wrote is no concern.
 
 use std::collections::HashSet;
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use perito_core::work_tree::FileChange;
 use perito_core::{Digest, limits, text};
 use perito_git::{Git, fields};
-use perito_review::{SourceName, is_source};
+use perito_review::{SourceName, is_among_tests, is_source};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -33,7 +33,8 @@ pub(crate) fn note_edits(
     session: Option<&str>,
     paths: impl Iterator<Item = String>,
 ) -> Result<()> {
-    for path in paths.filter(|path| is_source(path) && is_in_project(path)) {
+    let is_code = |path: &str| is_source(path) || is_among_tests(path);
+    for path in paths.filter(|path| is_code(path) && is_in_project(path)) {
         let file: PathBuf =
             folder_of(project).join(format!("{:.32}", Digest::of(&path).to_string()));
         let edited = EditedSource {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use perito_core::ProjectPolicy;
-use perito_review::{may_select_tests, words_for_line};
+use perito_review::{may_select_tests, plain_words_of};
 use perito_session::{Event, Output, ToolCall, ToolResult, agents};
 
 use crate::batch::{Batch, NO_SESSION, random_name};
@@ -113,12 +113,19 @@ fn shell_folder() -> Option<std::path::PathBuf> {
     std::env::var_os("PWD").map(Into::into)
 }
 
-/// The program and arguments that run a policy's check. Its line may need Bash, as `source` does.
+/// The program and arguments that run a policy's check. Its line may need Bash, as `source` does. With
+/// `-e`, the exit code of `a; b` speaks for both commands.
 pub fn words_for_check(line: &str) -> Vec<OsString> {
+    if let Some(words) = plain_words_of(line) {
+        return words.into_iter().map(OsString::from).collect();
+    }
     let path: OsString = std::env::var_os("PATH").unwrap_or_default();
     let has_bash: bool = std::env::split_paths(&path).any(|folder| folder.join("bash").is_file());
-    let words: Vec<String> = words_for_line(line, if has_bash { "bash" } else { "sh" });
-    words.into_iter().map(OsString::from).collect()
+    vec![
+        if has_bash { "bash" } else { "sh" }.into(),
+        "-ec".into(),
+        line.into(),
+    ]
 }
 
 /// The variables that choose which tests run, as names and values. A command's words alone would

@@ -82,6 +82,9 @@ impl<'a> SourceName<'a> {
         if !self.folder.is_empty() && line.contains(self.path) {
             return true;
         }
+        if !test_files::is_source(self.path) {
+            return line.contains(file_name(self.path));
+        }
         // In Go's block of imports, a line is only a quoted path.
         let is_an_import: bool = IMPORTING_WORDS.split(' ').any(|word| mentions(line, word))
             || (line.ends_with('"') && line.contains('/') && line.split(' ').count() <= 2);

@@ -95,7 +95,7 @@ pub use crate::same_check::RequiredCommand;
 pub use crate::scripts::{ScriptChange, may_define_script, script_change};
 pub use crate::send_back::reason_to_send_back;
 pub use crate::shell::command_line::{CommandLine, KeptOutput, TestedState, TreeDifference};
-pub use crate::shell::{DeclaredCommand, effects_of_command_line, names_tests, words_for_line};
+pub use crate::shell::{DeclaredCommand, effects_of_command_line, names_tests, plain_words_of};
 pub use crate::suites::{Suite, is_surely_tested_by, one_test_per_suite, suites_for_change};
 pub use crate::test_files::{
     folder_of_all_tests, is_bytecode_cache, is_source, is_test_file, is_test_source,

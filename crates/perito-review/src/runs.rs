@@ -249,6 +249,17 @@ impl Run {
         {
             return false;
         }
+        // A script does not show which tests it leaves out, but its count does.
+        let counts = self.counts.zip(failed.counts);
+        let counts_fewer: bool =
+            counts.is_some_and(|(own, theirs)| own.is_whole && own.total() < theirs.total());
+        if self.tree.is_some()
+            && self.command.is_script
+            && counts_fewer
+            && !failed.is_set_up_failure
+        {
+            return false;
+        }
         let is_runner_known: bool = failed.test_runners().next().is_some();
         let shows_failed_tests: bool = !failed.failed_tests.is_empty()
             || failed.counts.is_some_and(|counts| counts.failed > 0);

@@ -9,7 +9,9 @@ use perito_core::repository::path_from_bytes;
 use perito_core::work_tree::{ChangeSet, DELETED_MODE, FileChange};
 use perito_core::{Digest, ProjectPolicy};
 use perito_git::{Git, fields};
-use perito_review::{TreeDifference, folder_of_all_tests, is_bytecode_cache, one_test_per_suite};
+use perito_review::{
+    TreeDifference, folder_of_all_tests, is_bytecode_cache, is_source, one_test_per_suite,
+};
 use perito_session::TreeState;
 use serde::{Deserialize, Serialize};
 
@@ -143,8 +145,13 @@ impl Snapshot {
             after.insert(change.path.clone(), change);
         }
         for change in &self.from_head.changes {
-            if after.remove(&change.path).as_ref() != Some(change) {
-                difference.changed.push(change.path.clone());
+            match after.remove(&change.path) {
+                Some(now) if now == *change => {}
+                // A report that an earlier run left behind has been written again.
+                Some(now) if now.base_oid.is_empty() && !is_source(&now.path) => {
+                    difference.added.push(now.path)
+                }
+                _ => difference.changed.push(change.path.clone()),
             }
         }
         for (path, change) in after {

@@ -27,6 +27,7 @@ pub struct CommandLine {
 /// The files that differ after a call, apart from those that are no code.
 #[derive(Debug, Default)]
 pub struct TreeDifference {
+    /// These are new, or are data that git does not have yet.
     pub added: Vec<String>,
     /// These were there before.
     pub changed: Vec<String>,
@@ -124,7 +125,7 @@ impl CommandLine {
     }
 
     /// The order of the line's commands decides, if the tree changed during the call. `folder` is where
-    /// it starts, and `is_named` says whether the line's text has a file's name in it.
+    /// it starts, and `is_named` says whether the line or a script that it runs has a file's name in it.
     pub fn tested_state(
         &self,
         difference: &TreeDifference,
@@ -149,7 +150,8 @@ impl CommandLine {
         let (early, late) = (Writes::of(before, folder), Writes::of(after, folder));
         let is_explained = || {
             let is_early = |path: &String| {
-                early.includes(path) || (early.runs_unknown_program && is_named(path))
+                early.includes(path)
+                    || (early.runs_unknown_program && (is_lock_file(path) || is_named(path)))
             };
             // The checks themselves may leave new files behind, but hardly any source code.
             let new_sources = difference
@@ -334,6 +336,13 @@ impl Writes {
     fn includes(&self, path: &str) -> bool {
         self.paths.iter().any(|own| paths::is_within(path, own))
     }
+}
+
+/// An install may write one without naming it.
+fn is_lock_file(path: &str) -> bool {
+    [".lock", "-lock.json", "-lock.yaml", "go.sum"]
+        .iter()
+        .any(|end| path.ends_with(end))
 }
 
 /// The last short lines that are wanted, each with its line end.

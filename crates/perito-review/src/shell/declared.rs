@@ -17,19 +17,12 @@ pub fn names_tests(name: &str) -> bool {
     name.starts_with("test")
 }
 
-/// The program and arguments that run a command line. Only a line that needs a shell gets one.
-pub fn words_for_line(line: &str, shell: &str) -> Vec<String> {
+/// The program and arguments of a command line. `None` if it needs a shell.
+pub fn plain_words_of(line: &str) -> Option<Vec<String>> {
     let is_plain =
         |character: char| character.is_alphanumeric() || " _-+=/.,:@%'\"".contains(character);
-    match shlex::split(line) {
-        Some(words)
-            if line.chars().all(is_plain)
-                && words.first().is_some_and(|first| !first.contains('=')) =>
-        {
-            words
-        }
-        _ => vec![shell.to_owned(), "-c".to_owned(), line.to_owned()],
-    }
+    let words: Vec<String> = shlex::split(line)?;
+    (line.chars().all(is_plain) && !words.first()?.contains('=')).then_some(words)
 }
 
 /// One simple command of a declared check.

@@ -17,7 +17,7 @@ mod tree;
 pub(crate) mod visibility;
 mod walk;
 
-pub use self::declared::{DeclaredCommand, names_tests, words_for_line};
+pub use self::declared::{DeclaredCommand, names_tests, plain_words_of};
 pub use self::walk::effects_of_command_line;
 pub(crate) use self::walk::simple_command::join_words;
 pub(crate) use self::walk::{Reading, read_command_line};

@@ -75,6 +75,20 @@ impl Workplace {
         self.gate("--json").exits(0).report()
     }
 
+    /// Runs the commands in the first reason's remedy, with `tests` where that asks for the test command.
+    #[track_caller]
+    pub fn follows_the_remedy(&self, tests: &str) -> &Self {
+        let report: Value = self.gate("--json").exits(4).report();
+        let remedy: &str = report["gate"]["unmet"][0]["remedy"].as_str().unwrap();
+        for command in remedy.split('`').skip(1).step_by(2) {
+            match command.split_once("YOUR ") {
+                Some((start, _)) => self.does(&format!("{start}{tests}")),
+                None => self.does(&format!("echo y | {command}")),
+            };
+        }
+        self
+    }
+
     /// The gate must exit with 4, for a reason with this code and these words.
     #[track_caller]
     pub fn fails(&self, code: &str, words: &str) -> Value {

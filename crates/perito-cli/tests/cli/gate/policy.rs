@@ -18,6 +18,15 @@ fn a_policy_that_cannot_be_used_is_named() {
         ("exempt = ['!src/**']", "negation"),
         ("[checks]\ntest = ' '", "no command"),
         (
+            "[checks]\ntest = { run = 'a', path = ['a/'] }",
+            "a check is a command",
+        ),
+        (
+            "[checks]\ntest = { run = 'a', paths = [] }",
+            "the list is empty",
+        ),
+        ("[checks]\ntest = { run = 'a', paths = ['!a'] }", "negation"),
+        (
             "[[identities]]\ncertificate-identity = 'a'",
             "certificate-oidc-issuer",
         ),

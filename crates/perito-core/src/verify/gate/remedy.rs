@@ -2,11 +2,12 @@
 //! next, so that it also works for a colleague who has recorded nothing yet.
 
 use perito_review::tested::{self, FinalCode, RanOn, Shortfall};
-use perito_review::{CheckKind, Run, words_for_line};
+use perito_review::{CheckKind, Run, plain_words_of};
 
 use super::checks::{NeededCheck, not_covered};
 use super::project_policy::ProjectPolicy;
 use super::test_runs::TestRuns;
+use crate::verify::policy::Requirement;
 
 /// What stands for a command that the evidence does not show.
 const UNKNOWN_COMMAND: &str = "TEST COMMAND";
@@ -36,6 +37,9 @@ pub(super) fn for_tests(runs: &TestRuns<'_>, shortfall: Shortfall<'_>) -> String
 pub(super) fn for_check(runs: &TestRuns<'_>, shortfall: Shortfall<'_>) -> String {
     let first_step: &str = match shortfall {
         Shortfall::NotPassed(run) if run.has_failed() => "Mend what fails, and commit that. ",
+        Shortfall::NotPassed(run) if run.tree.is_none() => {
+            "If the run itself writes files, have git ignore those. "
+        }
         Shortfall::OnlyPart(run) if runs.writes_script_of(run) => {
             "Run the test runner itself, or let the script print its summary. "
         }
@@ -56,7 +60,7 @@ pub(super) fn test_again(runs: &TestRuns<'_>) -> String {
         commands.push("perito run".to_owned());
     }
     // A seal needs some record of the work, even where the policy asks for no run.
-    if runs.needs_tests || commands.is_empty() {
+    if runs.require.contains(&Requirement::Tested) || commands.is_empty() {
         for words in test_commands(runs) {
             let command: String = format!("perito run -- {words}");
             if !commands.contains(&command) {
@@ -65,9 +69,22 @@ pub(super) fn test_again(runs: &TestRuns<'_>) -> String {
         }
     }
     format!(
-        "Run `{}` and then `perito seal --commit`.",
-        commands.join("`, `")
+        "Run `{}` and then `{}`.",
+        commands.join("`, `"),
+        seal_command(runs.require)
     )
+}
+
+/// The command that seals and commits a packet which meets these conditions.
+fn seal_command(require: &[Requirement]) -> String {
+    let mut command: String = "perito seal --commit".to_owned();
+    if require.contains(&Requirement::Complete) || require.contains(&Requirement::Continuous) {
+        command += " --share all";
+    }
+    if require.contains(&Requirement::Timestamp) {
+        command += " --tsa URL";
+    }
+    command
 }
 
 /// The test commands that are needed beside the policy's checks, as a shell takes them.
@@ -128,13 +145,15 @@ fn test_commands(runs: &TestRuns<'_>) -> Vec<String> {
     let mut commands: Vec<String> = Vec::new();
     for run in chosen {
         match line_of(run) {
-            Some(line) => commands.extend(shlex::try_join(
-                words_for_line(&line, "sh").iter().map(String::as_str),
-            )),
+            Some(line) if plain_words_of(&line).is_some() => commands.push(line),
+            Some(line) => {
+                commands.extend(shlex::try_quote(&line).map(|line| format!("sh -c {line}")))
+            }
             None => unknown.push(String::new()),
         }
     }
-    commands.extend(
+    commands.splice(
+        ..0,
         unknown
             .iter()
             .map(|language| format!("YOUR {language}{UNKNOWN_COMMAND}")),

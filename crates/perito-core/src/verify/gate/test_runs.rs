@@ -27,7 +27,8 @@ pub(super) struct TestRuns<'a> {
     differences: Vec<Differences>,
     /// The changed paths that need evidence.
     pub changed: &'a [&'a str],
-    pub needs_tests: bool,
+    /// The policy's conditions.
+    pub require: &'a [Requirement],
     pub needed: Vec<NeededCheck<'a>>,
     /// The names of those that have passed.
     passed: HashSet<&'a str>,
@@ -74,7 +75,7 @@ impl<'a> TestRuns<'a> {
             content,
             differences: differences.collect::<Result<_, _>>()?,
             changed,
-            needs_tests: policy.require.contains(&Requirement::Tested),
+            require: &policy.require,
             needed: NeededCheck::all_for(changed, policy),
             passed: HashSet::new(),
             uncovered: Vec::new(),
