@@ -92,7 +92,7 @@ pub use crate::run_result::CallFacts;
 pub use crate::runners::{CheckKind, may_select_tests};
 pub use crate::runs::Run;
 pub use crate::same_check::RequiredCommand;
-pub use crate::scripts::{ScriptChange, may_define_script, script_change};
+pub use crate::scripts::{ScriptChange, may_be_part_of_script, script_change};
 pub use crate::send_back::reason_to_send_back;
 pub use crate::shell::command_line::{CommandLine, KeptOutput, TestedState, TreeDifference};
 pub use crate::shell::{DeclaredCommand, effects_of_command_line, names_tests, plain_words_of};

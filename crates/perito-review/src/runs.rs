@@ -8,7 +8,7 @@ use crate::languages::Language;
 use crate::location::Mark;
 use crate::run_result::{RunOutcome, TestCounts};
 use crate::runners::runner::{self, Runner, Summary};
-use crate::runners::{CheckCommand, CheckKind, TestScope};
+use crate::runners::{CheckCommand, CheckKind, Recognised, TestScope, recognise};
 use crate::shell::invocation::Invocation;
 use crate::{paths, test_files};
 
@@ -171,6 +171,17 @@ impl Run {
         };
         let words: Option<Vec<String>> = self.plain_words()?.iter().map(quoted).collect();
         Some(words?.join(" "))
+    }
+
+    /// Where its command was typed. For `make -C api test`, that is the folder above its own.
+    pub fn starting_folder(&self) -> Option<&str> {
+        let words: Vec<String> = self.plain_words()?;
+        let invocation = Invocation::of(&words)?;
+        let mut entered: String = paths::join("", invocation.directory.unwrap_or_default());
+        if let Recognised::Checks(checks) = recognise(&invocation) {
+            entered = paths::join(&entered, &checks.first()?.selection.directory);
+        }
+        Some(self.folder.strip_suffix(&entered)?.trim_end_matches('/'))
     }
 
     /// Whether it found no test, or could not start.

@@ -26,8 +26,13 @@ const TASK_FILES: [(&str, &str); 9] = [
 ];
 
 /// Whether a run that printed no runner's summary may have taken its commands from this file.
-pub fn may_define_script(run: &Run, path: &str) -> bool {
+pub(crate) fn may_define_script(run: &Run, path: &str) -> bool {
     run.reported_by.is_empty() && (is_the_program(run, path) || is_task_file(run, path))
+}
+
+/// Whether a change to this file may bear on such a run. A target may also call any shell script.
+pub fn may_be_part_of_script(run: &Run, path: &str) -> bool {
+    may_define_script(run, path) || (run.command.is_script && path.ends_with(".sh"))
 }
 
 /// What a change does to a script that then printed no runner's summary.
@@ -49,18 +54,25 @@ pub fn script_change(run: &Run, path: &str, old: Option<&str>, new: &str) -> Opt
             (before != definition(new, target)).then_some(before)?
         }
         (Some(old), _) if old == new => return None,
+        (old, _) if !is_the_program(run, path) => {
+            let has_lost_runner: bool =
+                old?.lines().any(starts_a_runner) && !new.lines().any(starts_a_runner);
+            return has_lost_runner.then_some(ScriptChange::LostRunner);
+        }
         (old, _) => old.unwrap_or_default().lines().collect(),
     };
-    let starts_a_runner = |line: &&str| {
-        let effects = effects_of_command_line(line.trim().trim_start_matches('@'));
-        effects.iter().any(|effect| {
-            matches!(effect, Effect::Check(check) if check.command.kind == CheckKind::Test && !check.command.is_script)
-        })
-    };
-    Some(if old_lines.iter().any(starts_a_runner) {
-        ScriptChange::LostRunner
+    if old_lines.into_iter().any(starts_a_runner) {
+        Some(ScriptChange::LostRunner)
     } else {
-        ScriptChange::Written
+        Some(ScriptChange::Written)
+    }
+}
+
+fn starts_a_runner(line: &str) -> bool {
+    let effects: Vec<Effect> = effects_of_command_line(line.trim().trim_start_matches('@'));
+    effects.iter().any(|effect| match effect {
+        Effect::Check(check) => check.command.kind == CheckKind::Test && !check.command.is_script,
+        _ => false,
     })
 }
 

@@ -32,7 +32,7 @@ pub enum Requirement {
     Proven,
     /// The last run of each check passed, and there is at least one.
     Checks,
-    /// An unfiltered test run passed, no code changed after it, and no test run on that code is failing.
+    /// An unfiltered test run passed, no code changed after it, and no test run is left failing.
     Tested,
     /// A human allowed every recorded action, and there is at least one.
     Approvals,

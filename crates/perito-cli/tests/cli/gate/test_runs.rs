@@ -56,6 +56,14 @@ fn a_failure_stands_until_its_own_runner_passes() {
 }
 
 #[test]
+fn the_remedy_repeats_a_command_that_enters_a_folder_by_itself() {
+    let place = green("mkdir web; echo 'test -e ../../ready' > web/test.sh");
+    run(run(changed(&place), TESTS), "env -C web sh test.sh");
+    is_refused(&place, "failed");
+    place.does("touch ../ready").follows_the_remedy("").passes();
+}
+
+#[test]
 fn a_script_with_fewer_tests_does_not_clear_a_failure() {
     let place = Workplace::new();
     run(&place, TESTS).write("test.sh", &format!("{TESTS} -k whole"));
@@ -117,6 +125,11 @@ fn a_script_that_the_branch_writes_must_print_a_summary() {
             "sh test.sh",
         ),
         ("true", "touch pytest.py", "python3 -m pytest"),
+        (
+            "echo 'sh inner.sh' > test.sh; echo pytest > inner.sh",
+            "echo 'echo ok' > inner.sh",
+            "sh test.sh",
+        ),
     ] {
         let place = green(on_base);
         is_refused(

@@ -164,7 +164,7 @@ fn test_commands(runs: &TestRuns<'_>) -> Vec<String> {
 /// The run's command line, from the top of the work tree.
 fn line_of(run: &Run) -> Option<String> {
     let command: String = run.plain_line()?;
-    match run.folder.as_str() {
+    match run.starting_folder()? {
         "" => Some(command),
         folder if folder.contains('…') => None,
         folder => Some(format!(

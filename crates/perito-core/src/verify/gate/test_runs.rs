@@ -6,7 +6,7 @@ use perito_encoding::limits;
 use perito_encoding::text::{self, list_some, quote};
 use perito_review::tested::{self, FinalCode, RanOn, Shortfall, why_not_passed};
 use perito_review::{
-    NotMet, RequiredCommand, Run, ScriptChange, Suite, is_surely_tested_by, may_define_script,
+    NotMet, RequiredCommand, Run, ScriptChange, Suite, is_surely_tested_by, may_be_part_of_script,
     script_change, suites_for_change, tests_part_of,
 };
 
@@ -354,7 +354,7 @@ fn script_changes(
             .range
             .changes()
             .filter(|file| !file.is_deletion() && file.mode != "160000");
-        for file in files.filter(|file| may_define_script(run, &file.path)) {
+        for file in files.filter(|file| may_be_part_of_script(run, &file.path)) {
             let old: Option<String> = read_text(branch, &file.base_oid)?;
             let new: String = read_text(branch, &file.oid)?.unwrap_or_default();
             let change: Option<ScriptChange> = script_change(run, &file.path, old.as_deref(), &new);
