@@ -138,10 +138,8 @@ fn draw_next_steps(terminal: &mut Terminal, setup: &Setup) {
             .iter()
             .filter_map(|agent| agent.definition().hooks.advice),
     );
-    steps.push(
-        "Let an agent work on a branch, or run the tests yourself with `perito run -- COMMAND`.",
-    );
-    steps.push("Run `perito seal`, and commit the packet that it writes.");
+    steps.push("Let an agent work on a branch, or work by hand, and commit.");
+    steps.push("Run the tests with `perito run -- COMMAND`, and then `perito seal --commit`.");
     terminal.blank();
     terminal.line((PLAIN, ""), (BOLD, "Next"));
     for (number, step) in (1..).zip(steps) {
