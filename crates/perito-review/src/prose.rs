@@ -8,8 +8,7 @@ const TEST_DATA_FOLDERS: &str = "test tests __tests__ testdata test-data test_da
     fixtures __fixtures__ test-fixtures test_fixtures __mocks__ snapshots __snapshots__ golden";
 
 /// Instruction files, beside those of the agents that Perito knows.
-const INSTRUCTION_FILES: &str =
-    "agent.md gemini.md qwen.md warp.md skill.md copilot-instructions.md";
+const INSTRUCTION_FILES: &str = "agent.md qwen.md warp.md skill.md copilot-instructions.md";
 const INSTRUCTION_ENDINGS: [&str; 5] = [
     ".instructions.md",
     ".prompt.md",
@@ -50,9 +49,10 @@ pub fn is_among_tests(path: &str) -> bool {
 pub fn instructs_an_agent(path: &str) -> bool {
     let path: String = path.to_ascii_lowercase();
     let name: &str = file_name(&path);
+    // A file in an agent's own folder is known by that folder: `.pi/SYSTEM.md` counts, and `docs/system.md` does not.
     let is_of_a_known_agent: bool = perito_session::agents::all()
         .flat_map(|agent| agent.instruction_files)
-        .any(|own| file_name(own).eq_ignore_ascii_case(name));
+        .any(|own| own.eq_ignore_ascii_case(name));
     let parts: Vec<&str> = parts_in_project(&path).collect();
     is_of_a_known_agent
         || is_listed(INSTRUCTION_FILES, name)
@@ -84,4 +84,15 @@ pub(crate) fn is_prose(path: &str) -> bool {
     path.ends_with(".gitignore")
         || path.rsplit('/').nth(1) == Some(".git")
         || (is_text(path) && !is_among_tests(path) && !instructs_an_agent(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_prose;
+
+    #[test]
+    fn a_common_name_instructs_an_agent_only_in_that_agents_folder() {
+        assert!(is_prose("docs/system.md"));
+        assert!(!is_prose(".pi/SYSTEM.md") && !is_prose("web/GEMINI.md"));
+    }
 }

@@ -73,7 +73,7 @@ pub(crate) fn action(tool: &str, input: Json<'_>) -> Action {
         None => {
             // A tool such as `spawn_worker` starts another agent, which can run anything.
             let may_run_code = command.is_some()
-                || is_named(&["exec", "run", "test", "shell", "check"])
+                || is_named(&["exec", "run", "test", "shell", "bash", "check"])
                 || is_named(&["spawn", "agent", "delegate"]);
             return Action::Unknown {
                 command,

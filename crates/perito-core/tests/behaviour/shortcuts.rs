@@ -283,6 +283,8 @@ fn changing_peritos_own_policy_is_high() {
             r#""command": "true""#,
         ),
         work().end_turn("", &[("M", ".perito/allowed_signers")]),
+        work().edit(".pi/extensions/perito.ts", "  let lastAnswer;", "  return;"),
+        work().bash("rm .github/hooks/perito.json"),
     ];
     for ledger in changes {
         assert_findings(&ledger, &[("policy-changed", High)]);
