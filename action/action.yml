@@ -5,6 +5,8 @@ branding:
   color: blue
 
 inputs:
+  evidence:
+    description: With `optional`, a branch that adds no evidence is judged by its diff alone. The default is the policy's
   waive:
     description: Rules whose findings a maintainer accepts, one on each line
   paths:
@@ -58,6 +60,7 @@ runs:
       id: verify
       shell: bash
       env:
+        PERITO_EVIDENCE: ${{ inputs.evidence }}
         PERITO_WAIVE: ${{ inputs.waive }}
         PERITO_PATHS: ${{ inputs.paths }}
         PERITO_CHANGED_ONLY: ${{ inputs.changed-only }}

@@ -28,13 +28,14 @@ gate() {
     refuse "The inputs require, fail-on and with go with paths. The gate takes its conditions from .perito/policy.toml."
     return
   fi
+  add --evidence= "${PERITO_EVIDENCE:-}"
   add --waive= "${PERITO_WAIVE:-}"
   perito gate --annotations "$scratch/annotations" "${arguments[@]}"
 }
 
 verify() {
-  if is_given "${PERITO_WAIVE:-}"; then
-    refuse "The input waive goes with the gate, which runs where paths is left out."
+  if is_given "${PERITO_WAIVE:-}${PERITO_EVIDENCE:-}"; then
+    refuse "The inputs waive and evidence go with the gate, which runs where paths is left out."
     return
   fi
   add --require= "${PERITO_REQUIRE:-}"

@@ -49,11 +49,10 @@ impl Forecast {
                 return Ok(Self::Passes(report));
             }
         }
-        repository.assume_committed(
-            project.root(),
-            in_work_tree,
-            packet.map(|packet| (packet.path, packet.bytes)),
-        );
+        repository.assume_committed(project.root(), in_work_tree);
+        if let Some(packet) = packet {
+            repository.assume_added(packet.path, packet.bytes);
+        }
         Ok(Self::IfCommitted(gate::judge(
             &repository,
             &base,

@@ -29,8 +29,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
 
 use crate::commands::{
-    completions, extract, gate, handback, hook, init, man, review, run, seal, show, status,
-    timestamp, verify,
+    audit, completions, extract, gate, handback, hook, init, man, review, run, seal, show, status,
+    timestamp, verify, waive,
 };
 use crate::exit::{EXIT_CODES, Exit};
 
@@ -75,6 +75,12 @@ enum Command {
     /// Judge this branch: is it the change that a trusted signer recorded and tested?
     #[command(after_help = gate::EXIT_CODES)]
     Gate(gate::Args),
+    /// Accept, in your name, what stops someone else's change
+    #[command(after_help = waive::EXIT_CODES)]
+    Waive(waive::Args),
+    /// Judge each commit of a branch's history, as the gate would have then
+    #[command(after_help = audit::EXIT_CODES)]
+    Audit(audit::Args),
     /// Check one RFC 3161 timestamp
     #[command(after_help = timestamp::EXIT_CODES)]
     Timestamp(timestamp::Args),
@@ -110,6 +116,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Handback(args) => on_all_cores(|| handback::run(&args)),
         Command::Hook(args) => Ok(hook::run(&args)),
         Command::Gate(args) => on_all_cores(|| gate::run(&args)),
+        Command::Waive(args) => on_all_cores(|| waive::run(&args)),
+        Command::Audit(args) => on_all_cores(|| audit::run(&args)),
         Command::Timestamp(args) => on_all_cores(|| timestamp::run(&args)),
         Command::Extract(args) => on_all_cores(|| extract::run(&args)),
         Command::Completions(args) => completions::run(&args, Cli::command()),

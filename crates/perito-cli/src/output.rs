@@ -35,6 +35,21 @@ pub fn remark(message: &str) {
     let _ = writeln!(io::stderr(), "perito: {}", visible(message));
 }
 
+/// Asks a question. Only "y" and "yes" are a yes.
+pub fn confirm(question: &str) -> Result<bool> {
+    let mut stderr = io::stderr();
+    write!(stderr, "\n{} [y/N] ", visible(question))?;
+    stderr.flush()?;
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 {
+        writeln!(stderr)?;
+    }
+    Ok(matches!(
+        answer.trim().to_ascii_lowercase().as_str(),
+        "y" | "yes"
+    ))
+}
+
 pub fn write_bytes(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
     ignore_closed_pipe(stdout.write_all(bytes).and_then(|()| stdout.flush()))
@@ -393,7 +408,7 @@ impl Output {
 }
 
 /// The bar draws itself only on a terminal.
-fn progress_bar(file_count: usize) -> ProgressBar {
+pub fn progress_bar(file_count: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("Checking {wide_bar} {pos}/{len}");
     ProgressBar::new(file_count as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))

@@ -37,6 +37,7 @@ mod crosscheck;
 pub mod report;
 pub mod seal;
 mod verify;
+pub mod waiver;
 mod work;
 
 pub use crate::crosscheck::{repository, work_tree};

@@ -33,6 +33,9 @@ pub struct SealedWork {
     /// The subjects of the branch's commits, where no intent was given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub subjects: Vec<String>,
+    /// Whether it is to be merged into another branch than the default one, such as a release branch.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub for_other_branch: bool,
     /// Who did it, and when.
     #[serde(flatten)]
     pub process: Process,

@@ -57,19 +57,46 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// What GitHub says of the event that started a workflow.
+#[derive(Deserialize)]
+struct Event {
+    merge_group: Option<MergeGroup>,
+    pull_request: Option<PullRequest>,
+}
+
+#[derive(Deserialize)]
+struct MergeGroup {
+    base_sha: String,
+}
+
+#[derive(Deserialize)]
+struct PullRequest {
+    head: PullRequestHead,
+}
+
+#[derive(Deserialize)]
+struct PullRequestHead {
+    sha: String,
+}
+
+fn event() -> Option<Event> {
+    serde_json::from_slice(&std::fs::read(variable("GITHUB_EVENT_PATH")?).ok()?).ok()
+}
+
 /// In GitHub's merge queue, each pull request is put on top of those that are queued before it.
 fn base_of_merge_group() -> Option<String> {
-    #[derive(Deserialize)]
-    struct Event {
-        merge_group: MergeGroup,
+    Some(event()?.merge_group?.base_sha)
+}
+
+/// The newest commit of the pull request that this workflow runs for, if it runs for one.
+pub(crate) fn head_of_pull_request() -> Result<Option<String>, Error> {
+    match event().and_then(|event| event.pull_request) {
+        Some(pull_request) => Ok(Some(pull_request.head.sha)),
+        None if variable("GITHUB_EVENT_NAME").as_deref() == Some("pull_request_target") => {
+            Err(Error::UnreadablePullRequest)
+        }
+        None => Ok(None),
     }
-    #[derive(Deserialize)]
-    struct MergeGroup {
-        base_sha: String,
-    }
-    let text = std::fs::read(variable("GITHUB_EVENT_PATH")?).ok()?;
-    let event: Event = serde_json::from_slice(&text).ok()?;
-    Some(event.merge_group.base_sha)
 }
 
 /// How to get the base and its history, in the CI system that this runs in.

@@ -37,16 +37,36 @@ impl Git {
         self.list_changes(&["--root", "--no-commit-id", commit])
     }
 
+    /// For each commit, the changes from its first parent, if it has one. One process answers for them all.
+    pub(crate) fn changes_of_each(
+        &self,
+        commits: &[(&str, Option<&str>)],
+    ) -> Result<Vec<Vec<FileChange>>, RepositoryError> {
+        let input: String = commits
+            .iter()
+            .map(|(commit, parent)| request(*parent, commit))
+            .collect();
+        let output: Vec<u8> = self.run_with_input(
+            "diff-tree",
+            &batch_options("--no-renames"),
+            input.as_bytes(),
+        )?;
+        let mut unread: &[u8] = &output;
+        let mut all: Vec<Vec<FileChange>> = Vec::new();
+        for (commit, _) in commits {
+            let changes = read_reply(&mut unread, commit).map_err(unreadable)?;
+            all.push(changes.into_iter().map(|change| change.file).collect());
+        }
+        Ok(all)
+    }
+
     fn list_changes(&self, arguments: &[&str]) -> Result<Vec<FileChange>, RepositoryError> {
         let arguments = [&OPTIONS, &["--no-renames"][..], arguments].concat();
         let output = self.run_for_bytes("diff-tree", &arguments)?;
         let mut unread = output.as_slice();
         let mut changes = Vec::new();
         while !unread.is_empty() {
-            let change = read_change(&mut unread).map_err(|error| RepositoryError::Failed {
-                command: "diff-tree",
-                reason: error.to_string(),
-            })?;
+            let change = read_change(&mut unread).map_err(unreadable)?;
             changes.push(change.file);
         }
         Ok(changes)
@@ -73,20 +93,33 @@ impl Diffs {
     }
 
     fn with_option(git: &Git, renames: &'static str) -> Self {
-        let mut arguments = vec!["--stdin", "--always", "--root", renames];
-        arguments.extend(OPTIONS);
-        Self(Batch::new(git, "diff-tree", arguments))
+        Self(Batch::new(git, "diff-tree", batch_options(renames)))
     }
 
     /// The changes from the commit `old` to the commit `new`, both given by their whole ids. `old` is
     /// `None` only if `new` has no parent.
     pub fn between(&self, old: Option<&str>, new: &str) -> Result<Vec<Change>, RepositoryError> {
-        let commits = match old {
-            Some(old) => format!("{new} {old}"),
-            None => new.to_owned(),
-        };
-        let request = format!("{commits}\n{}\n", char::from(END_MARK));
-        self.0.ask(&request, |reply| read_reply(reply, new))
+        self.0
+            .ask(&request(old, new), |reply| read_reply(reply, new))
+    }
+}
+
+fn batch_options(renames: &'static str) -> Vec<&'static str> {
+    [&["--stdin", "--always", "--root", renames][..], &OPTIONS].concat()
+}
+
+fn request(old: Option<&str>, new: &str) -> String {
+    let end = char::from(END_MARK);
+    match old {
+        Some(old) => format!("{new} {old}\n{end}\n"),
+        None => format!("{new}\n{end}\n"),
+    }
+}
+
+fn unreadable(error: io::Error) -> RepositoryError {
+    RepositoryError::Failed {
+        command: "diff-tree",
+        reason: error.to_string(),
     }
 }
 

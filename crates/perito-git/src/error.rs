@@ -37,6 +37,15 @@ pub enum Error {
         "The merge queue's event cannot be read, so its base is not known. Name it with --base."
     )]
     UnreadableMergeGroup,
+    #[error(
+        "The pull request's event cannot be read, so it is not known whether the checkout holds the pull request."
+    )]
+    UnreadablePullRequest,
+    #[error(
+        "The checkout does not hold the pull request, whose head is {0}. In actions/checkout, set \
+         `ref: ${{{{ github.event.pull_request.head.sha }}}}` and `fetch-depth: 0`."
+    )]
+    WrongCheckout(String),
     #[error("The name of a changed file is not UTF-8, so a block cannot hold it.")]
     PathNotText,
     #[error(

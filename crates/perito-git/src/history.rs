@@ -1,92 +1,90 @@
-//! Lists commits with what each changes, and makes the one commit that Perito ever makes.
+//! Lists commits with their parents, authors and changes, in two processes however many there are.
 
-use std::path::Path;
-use std::process::Command;
+use perito_core::Timestamp;
+use perito_core::repository::{LoggedCommit, RepositoryError};
 
-use perito_core::repository::RepositoryError;
-use perito_core::work_tree::FileChange;
-
-use crate::diffs::Diffs;
-use crate::error::Error;
 use crate::process::Git;
 
-/// One commit.
-pub struct ListedCommit {
-    /// Its whole id.
-    pub id: String,
-    /// The first line of its message.
-    pub subject: String,
-    /// A merge has none.
-    pub changes: Vec<FileChange>,
-}
-
 impl Git {
-    /// The commits that some tips have and the base has not, newest first. An empty base has none.
-    pub fn commits_since(
+    /// The commits that some tips have and the base has not, each before its parents. An empty base has
+    /// none. Their changes are left empty.
+    pub(crate) fn list_commits(
         &self,
         base: &str,
         tips: &[&str],
-    ) -> Result<Vec<ListedCommit>, RepositoryError> {
+    ) -> Result<Vec<LoggedCommit>, RepositoryError> {
         let not_base: String = format!("^{base}");
-        let mut arguments: Vec<&str> = vec!["--ignore-missing", "--format=%H %s"];
+        let mut arguments: Vec<&str> = vec![
+            "--ignore-missing",
+            "--topo-order",
+            "--parents",
+            "--encoding=UTF-8",
+            "--format=%ct%x00%ae%x00%s",
+        ];
         arguments.extend(tips);
         if !base.is_empty() {
             arguments.push(&not_base);
         }
         arguments.push("--");
-        let diffs = Diffs::new(self);
-        let mut commits: Vec<ListedCommit> = Vec::new();
-        // Git puts a line `commit ID` before each.
-        for line in self.run("rev-list", &arguments)?.lines().skip(1).step_by(2) {
-            let (id, subject) = line.split_once(' ').unwrap_or((line, ""));
-            commits.push(ListedCommit {
-                id: id.to_owned(),
-                subject: subject.to_owned(),
-                changes: diffs
-                    .between(None, id)?
-                    .into_iter()
-                    .map(|change| change.file)
-                    .collect(),
-            });
+        let listing: String = self.run("rev-list", &arguments)?;
+        let lines: Vec<&str> = listing.split_terminator('\n').collect();
+        let commits: Option<Vec<LoggedCommit>> = lines.chunks(2).map(read_commit).collect();
+        commits.ok_or_else(|| RepositoryError::Failed {
+            command: "rev-list",
+            reason: "its answer cannot be read".to_owned(),
+        })
+    }
+
+    /// Fills in what each commit changes from its first parent.
+    pub(crate) fn add_changes(&self, commits: &mut [LoggedCommit]) -> Result<(), RepositoryError> {
+        if commits.is_empty() {
+            return Ok(());
         }
+        let pairs: Vec<(&str, Option<&str>)> = commits
+            .iter()
+            .map(|commit| {
+                (
+                    commit.id.as_str(),
+                    commit.parents.first().map(String::as_str),
+                )
+            })
+            .collect();
+        let all_changes = self.changes_of_each(&pairs)?;
+        for (commit, changes) in commits.iter_mut().zip(all_changes) {
+            commit.changes = changes;
+        }
+        Ok(())
+    }
+
+    /// The commits that some tips have and the base has not, each before its parents. An empty base has none.
+    pub fn commits_since(
+        &self,
+        base: &str,
+        tips: &[&str],
+    ) -> Result<Vec<LoggedCommit>, RepositoryError> {
+        let mut commits: Vec<LoggedCommit> = self.list_commits(base, tips)?;
+        self.add_changes(&mut commits)?;
         Ok(commits)
     }
 }
 
-/// Commits one file, even if git ignores it, and leaves whatever else is staged as it is. It is the
-/// user's own commit, so their settings and hooks apply.
-pub fn commit_one_file(work_tree: &Path, path: &str, message: &str) -> Result<(), Error> {
-    let run = |arguments: &[&str]| -> Result<(), Error> {
-        let mut git = Command::new("git");
-        git.arg("-C").arg(work_tree).args(arguments);
-        match git.status() {
-            Ok(status) if status.success() => Ok(()),
-            _ => Err(Error::NotCommitted),
-        }
-    };
-    let only_it: String = format!(":(literal){path}");
-    let git = Git::new(work_tree);
-    let before: Option<String> = git.commit("HEAD")?;
-    run(&["add", "--force", "--", &only_it])?;
-    run(&[
-        "commit",
-        "--quiet",
-        "--only",
-        "--message",
-        message,
-        "--",
-        &only_it,
-    ])?;
-    let made: String = git.commit("HEAD")?.unwrap_or_default();
-    if git
-        .changes_of_commit(&made)?
-        .iter()
-        .all(|change| change.path == path)
-    {
-        return Ok(());
-    }
-    if let Some(before) = before {
-        run(&["reset", "--quiet", "--soft", &before])?;
-    }
-    Err(Error::HookAddedFiles)
+/// Git puts a line `commit ID PARENT…` before each line in the format that was asked for.
+fn read_commit(lines: &[&str]) -> Option<LoggedCommit> {
+    let mut ids = lines
+        .first()?
+        .strip_prefix("commit ")?
+        .split_whitespace()
+        .map(str::to_owned);
+    let mut fields = lines.get(1)?.splitn(3, '\0');
+    let seconds: Option<i64> = fields.next()?.parse().ok();
+    Some(LoggedCommit {
+        id: ids.next()?,
+        parents: ids.collect(),
+        time: seconds
+            .and_then(|seconds| Timestamp::from_second(seconds).ok())
+            .unwrap_or_default(),
+        author: fields.next()?.to_owned(),
+        subject: fields.next()?.to_owned(),
+        changes: Vec::new(),
+    })
 }

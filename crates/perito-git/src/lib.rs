@@ -12,6 +12,7 @@
 
 mod base;
 mod branch;
+mod commit;
 mod diffs;
 mod error;
 mod history;
@@ -22,7 +23,7 @@ mod trees;
 
 pub use crate::base::short_name;
 pub use crate::branch::BranchChange;
+pub use crate::commit::commit_one_file;
 pub use crate::error::Error;
-pub use crate::history::{ListedCommit, commit_one_file};
 pub use crate::process::{Git, fields};
 pub use crate::repository::GitRepository;

@@ -41,6 +41,17 @@ impl Objects {
                 None => Err(io::Error::other(format!("it cannot read {id}"))),
             })
     }
+
+    /// The same for a blob that may not exist. `id` must be hex digits.
+    pub fn find_blob(&self, id: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError> {
+        self.0
+            .ask(&format!("{id}\n"), |reply| match read_header(reply)? {
+                Some(header) => {
+                    Ok(read_content(reply, header.size, limit)?.filter(|_| header.kind == "blob"))
+                }
+                None => Ok(None),
+            })
+    }
 }
 
 struct Header {

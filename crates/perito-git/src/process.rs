@@ -58,15 +58,14 @@ impl Git {
         self.printed_on_success(name, output)
     }
 
-    /// Runs a command that must succeed, and gives it `input`.
+    /// Runs a command that must succeed, gives it `input`, and returns what it printed.
     pub fn run_with_input(
         &self,
         name: &'static str,
         arguments: &[&str],
         input: &[u8],
-    ) -> Result<(), RepositoryError> {
-        self.printed_on_success(name, self.output_for(name, arguments, input)?)?;
-        Ok(())
+    ) -> Result<Vec<u8>, RepositoryError> {
+        self.printed_on_success(name, self.output_for(name, arguments, input)?)
     }
 
     fn output_for(

@@ -2,24 +2,26 @@
 //!
 //! Only plumbing commands that write nothing and fetch nothing are run. The number of processes does
 //! not grow with the number of commits: `cat-file` and `diff-tree` stay open and take one question
-//! after another. Only a merge commit since the base takes processes of its own.
+//! after another. Only a file that both sides of a merge changed takes a process of its own, and only
+//! for evidence that is tied to commits.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use perito_core::limits;
 use perito_core::repository::{
-    Commit, Paths, Range, RangeCommit, Repository, RepositoryError, TreeFile,
+    Commit, LoggedCommit, Paths, Range, RangeCommit, Repository, RepositoryError, TreeFile,
+    first_parent_line,
 };
 use perito_core::work_tree::{ChangeSet, FileChange};
+use perito_core::{Timestamp, limits};
 
 use crate::diffs::Diffs;
 use crate::error::Error;
 use crate::objects::Objects;
 use crate::process::Git;
-use crate::trees;
+use crate::{base, trees};
 
 /// A repository on disk, as of the HEAD that it had when it was opened.
 pub struct GitRepository {
@@ -32,7 +34,7 @@ pub struct GitRepository {
     /// Questions use this id, so that a commit made during the run changes no answer.
     head: String,
     /// The ids of HEAD and all its ancestors, sorted so that an abbreviated id can be looked up.
-    history: OnceLock<Result<BTreeSet<String>, RepositoryError>>,
+    history: OnceLock<Result<BTreeMap<String, Ancestor>, RepositoryError>>,
     /// The base's own commit, which may be newer than the one where HEAD parted from it.
     base: String,
     files_in_merge_base: OnceLock<Result<BTreeMap<String, TreeFile>, RepositoryError>>,
@@ -42,6 +44,12 @@ pub struct GitRepository {
     changed_paths: Cache<Paths>,
     rename_sources: Cache<Paths>,
     refs: Cache<Option<String>>,
+}
+
+struct Ancestor {
+    /// It is lower than those of its parents.
+    position: usize,
+    parents: Vec<String>,
 }
 
 enum Uncommitted {
@@ -93,12 +101,9 @@ impl GitRepository {
         let base = self.git.base_commit(base)?.ok_or(Error::UnknownBase)?;
         let fork = self.git.fork_point(&base, head)?;
 
-        let not_base = format!("^{base}");
-        let arguments = ["--topo-order", "--parents", head, &not_base, "--"];
-        let mut commits = Vec::new();
-        for line in self.git.run("rev-list", &arguments)?.lines() {
-            commits.push(self.read_range_commit(line)?);
-        }
+        let commits: Vec<LoggedCommit> = self.git.commits_since(&base, &[head])?;
+        self.refuse_cut_history(&commits)?;
+        let commits: Vec<RangeCommit> = commits.iter().map(RangeCommit::from).collect();
 
         let changes = self.changes_between(&fork, head)?;
         self.range = Some(Range::new(
@@ -112,67 +117,157 @@ impl GitRepository {
         Ok(())
     }
 
-    /// Takes a work tree's change in place of HEAD's, with one more file that is given by its path and
-    /// content. The range then has no commits.
-    pub fn assume_committed(
-        &mut self,
-        root: &Path,
-        mut change: ChangeSet,
-        added: Option<(String, Vec<u8>)>,
-    ) {
-        for file in &change.changes {
+    /// Opens the commits of `BASE..TIP`, or all up to `TIP`, and returns them each before its parents.
+    /// `since` leaves out those on the tip's first-parent line that come before the oldest of that time or
+    /// later. The merge base is then the commit that the line starts from.
+    pub fn open_history(
+        directory: &Path,
+        range: &str,
+        since: Option<Timestamp>,
+    ) -> Result<(Self, Vec<LoggedCommit>), Error> {
+        let mut repository = Self::open(directory)?;
+        let git: &Git = &repository.git;
+        let resolve = |name: &str| match name {
+            "" => Ok(repository.head.clone()),
+            name => git.base_commit(name)?.ok_or(Error::UnknownBase),
+        };
+        let (base, tip): (String, String) = match range.split_once("..") {
+            Some((base, tip)) => (resolve(base)?, resolve(tip)?),
+            None => (String::new(), resolve(range)?),
+        };
+        let mut commits: Vec<LoggedCommit> = git.list_commits(&base, &[&tip])?;
+        let mut line: Vec<&LoggedCommit> = first_parent_line(&commits);
+        let is_too_old =
+            |commit: &mut &LoggedCommit| since.is_some_and(|since| commit.time < since);
+        while line.pop_if(is_too_old).is_some() {}
+        let start: String = match line.last() {
+            Some(oldest) => oldest.parents.first().cloned().unwrap_or_default(),
+            None => tip.clone(),
+        };
+        if since.is_some() {
+            commits = git.list_commits(&start, &[&tip])?;
+        }
+        repository.refuse_cut_history(&commits)?;
+        git.add_changes(&mut commits)?;
+        let change = ChangeSet {
+            base: start.clone(),
+            changes: Vec::new(),
+        };
+        repository.range = Some(Range::new(&[], change));
+        (repository.base, repository.head) = (start, tip);
+        Ok((repository, commits))
+    }
+
+    /// Whether the base has this path, or any commit before it had.
+    pub fn base_ever_had(&self, path: &str) -> Result<bool, RepositoryError> {
+        if self.base.is_empty() {
+            return Ok(false);
+        }
+        let from_the_top: String = format!(":(top,literal){path}");
+        let last_change: String = self.git.line(
+            "rev-list",
+            &[
+                "--max-count=1",
+                "--first-parent",
+                &self.base,
+                "--",
+                &from_the_top,
+            ],
+        )?;
+        Ok(!last_change.is_empty())
+    }
+
+    /// Takes HEAD to have one more file, which a commit of its own adds.
+    pub fn assume_added(&mut self, path: String, bytes: Vec<u8>) {
+        let Some(range) = self.range.take() else {
+            return;
+        };
+        // No object has an id that is not hex digits.
+        let oid = "in memory".to_owned();
+        self.uncommitted
+            .insert(oid.clone(), Uncommitted::InMemory(bytes));
+        let mut changes: Vec<FileChange> = range
+            .changes()
+            .filter(|file| file.path != path)
+            .cloned()
+            .collect();
+        changes.push(FileChange {
+            path,
+            mode: "100644".to_owned(),
+            oid,
+            base_oid: String::new(),
+        });
+        let base: String = range.merge_base().to_owned();
+        self.range = Some(Range::new(range.commits(), ChangeSet { base, changes }));
+    }
+
+    /// Takes a work tree's change in place of HEAD's.
+    pub fn assume_committed(&mut self, root: &Path, change: ChangeSet) {
+        let Some(range) = self.range.take() else {
+            return;
+        };
+        for file in change
+            .changes
+            .iter()
+            .filter(|file| range.change(&file.path) != Some(file))
+        {
             self.uncommitted.insert(
                 file.oid.clone(),
                 Uncommitted::InWorkTree(root.join(&file.path)),
             );
         }
-        if let Some((path, bytes)) = added {
-            // No object has an id that is not hex digits.
-            let oid = "in memory".to_owned();
-            self.uncommitted
-                .insert(oid.clone(), Uncommitted::InMemory(bytes));
-            change.changes.retain(|file| file.path != path);
-            change.changes.push(FileChange {
-                path,
-                mode: "100644".to_owned(),
-                oid,
-                base_oid: String::new(),
-            });
+        self.range = Some(Range::new(range.commits(), change));
+    }
+
+    /// Refuses a checkout that lacks the pull request which the CI job is for. Under GitHub's
+    /// `pull_request_target`, the checkout is the base's own, and would pass with no change.
+    pub fn check_holds_pull_request(&self) -> Result<(), Error> {
+        match base::head_of_pull_request()? {
+            Some(head) if head != self.head && !self.history()?.contains_key(&head) => {
+                Err(Error::WrongCheckout(head))
+            }
+            _ => Ok(()),
         }
-        self.range = Some(Range::new(&[], change));
+    }
+
+    /// Git lists the oldest commits of a shallow clone as if they had no parents.
+    fn refuse_cut_history(&self, commits: &[LoggedCommit]) -> Result<(), Error> {
+        if self.is_shallow && commits.iter().any(|commit| commit.parents.is_empty()) {
+            return Err(Error::TooShallow);
+        }
+        Ok(())
     }
 
     fn merge_base_listing(&self) -> Result<&BTreeMap<String, TreeFile>, RepositoryError> {
         let files = self.files_in_merge_base.get_or_init(|| match &self.range {
-            Some(range) => Ok(trees::list(&self.git, range.merge_base(), &[])?
-                .into_iter()
-                .collect()),
-            None => Ok(BTreeMap::new()),
+            Some(range) if !range.merge_base().is_empty() => {
+                Ok(trees::list(&self.git, range.merge_base(), &[])?
+                    .into_iter()
+                    .collect())
+            }
+            _ => Ok(BTreeMap::new()),
         });
         files.as_ref().map_err(Clone::clone)
     }
 
-    fn history(&self) -> Result<&BTreeSet<String>, RepositoryError> {
+    fn history(&self) -> Result<&BTreeMap<String, Ancestor>, RepositoryError> {
         let history = self.history.get_or_init(|| {
-            let ids = self.git.run("rev-list", &[&self.head, "--"])?;
-            Ok(ids.lines().map(str::to_owned).collect())
+            let listing: String = self
+                .git
+                .run("rev-list", &["--topo-order", "--parents", &self.head, "--"])?;
+            let read = |(position, line): (usize, &str)| {
+                let mut ids = line.split_whitespace().map(str::to_owned);
+                Some((
+                    ids.next()?,
+                    Ancestor {
+                        position,
+                        parents: ids.collect(),
+                    },
+                ))
+            };
+            Ok(listing.lines().enumerate().filter_map(read).collect())
         });
         history.as_ref().map_err(Clone::clone)
-    }
-
-    /// `line` is a commit's id followed by the ids of its parents.
-    fn read_range_commit(&self, line: &str) -> Result<RangeCommit, Error> {
-        let mut ids = line.split_whitespace().map(str::to_owned);
-        let id = ids.next().unwrap_or_default();
-        let parents: Vec<String> = ids.collect();
-        let paths = match parents.as_slice() {
-            // Git lists the oldest commits of a shallow clone as if they had no parents.
-            [] if self.is_shallow => return Err(Error::TooShallow),
-            [] => self.paths_changed_by(&id, None)?,
-            [parent] => self.paths_changed_by(&id, Some(parent))?,
-            _ => Paths::default(),
-        };
-        Ok(RangeCommit { id, parents, paths })
     }
 
     fn paths_changed_by(
@@ -191,7 +286,10 @@ impl GitRepository {
     /// The whole id of the one commit in the history that starts with `prefix`.
     fn find_in_history(&self, prefix: &str) -> Result<Option<&str>, RepositoryError> {
         let from_prefix = (Bound::Included(prefix), Bound::Unbounded);
-        let candidates = self.history()?.range::<str, _>(from_prefix);
+        let candidates = self
+            .history()?
+            .range::<str, _>(from_prefix)
+            .map(|(id, _)| id);
         let mut matches = candidates.take_while(|id| id.starts_with(prefix));
         match (matches.next(), matches.next()) {
             (Some(id), None) => Ok(Some(id)),
@@ -202,7 +300,7 @@ impl GitRepository {
     /// The commit to compare `commit` with, or `None` for the repository's first commit.
     fn first_parent<'a>(&self, commit: &'a Commit) -> Result<Option<&'a str>, RepositoryError> {
         match commit.parents.first() {
-            Some(parent) if self.is_shallow && !self.history()?.contains(parent) => {
+            Some(parent) if self.is_shallow && !self.history()?.contains_key(parent) => {
                 let commit = commit.id.clone();
                 Err(RepositoryError::TooShallowForCommit { commit })
             }
@@ -219,7 +317,7 @@ impl Repository for GitRepository {
         match self.objects.find(id)? {
             // Git would also take `id` for the name of a branch or a tag, so the result is compared.
             Some(object) if object.is_commit() && object.id.starts_with(id) => {
-                let is_in_history = self.history()?.contains(&object.id);
+                let is_in_history = self.history()?.contains_key(&object.id);
                 Ok(Some(object.to_commit(is_in_history)))
             }
             _ => Ok(None),
@@ -279,13 +377,45 @@ impl Repository for GitRepository {
         }
     }
 
+    fn find_blob(&self, oid: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError> {
+        if self.uncommitted.contains_key(oid) {
+            return self.read_blob(oid, limit);
+        }
+        self.objects.find_blob(oid, limit)
+    }
+
     fn changes_between(&self, old: &str, new: &str) -> Result<Vec<FileChange>, RepositoryError> {
         let changes = self.diffs.between(Some(old), new)?;
         Ok(changes.into_iter().map(|change| change.file).collect())
     }
 
     fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>, RepositoryError> {
-        self.git.look_up("merge-base", &[one, other])
+        let history = self.history()?;
+        if !history.contains_key(one) || !history.contains_key(other) {
+            return self.git.look_up("merge-base", &[one, other]);
+        }
+        // By position: a commit, and whether each of the two reaches it. Children come up before their parents.
+        let mut reached: BTreeMap<usize, (&str, [bool; 2])> = BTreeMap::new();
+        let mut next: Vec<(&str, [bool; 2])> = vec![(one, [true, false]), (other, [false, true])];
+        loop {
+            for (id, [by_one, by_other]) in next {
+                if let Some(commit) = history.get(id) {
+                    let (_, by) = reached.entry(commit.position).or_insert((id, [false; 2]));
+                    *by = [by[0] || by_one, by[1] || by_other];
+                }
+            }
+            match reached.pop_first() {
+                None => return Ok(None),
+                Some((_, (id, [true, true]))) => return Ok(Some(id.to_owned())),
+                Some((_, (id, by))) => {
+                    let parents = history
+                        .get(id)
+                        .into_iter()
+                        .flat_map(|commit| &commit.parents);
+                    next = parents.map(|parent| (parent.as_str(), by)).collect();
+                }
+            }
+        }
     }
 
     fn is_clean_merge(

@@ -62,7 +62,16 @@ pub fn init(project: &Project, agents: &[Agent]) -> Result<Setup> {
             .append_line(&format!("{email} {}", key.public_line()))?;
     }
     if wrote_policy {
-        policy.write(ProjectPolicy::DEFAULT_TEXT)?;
+        let list =
+            SignerList::parse(&TextFile::in_project(project, ProjectPolicy::SIGNERS_PATH)?.text());
+        match list
+            .iter()
+            .flat_map(|list| &list.signers)
+            .find_map(|signer| signer.name())
+        {
+            Some(first) => policy.write(&ProjectPolicy::first_text(first))?,
+            None => policy.write(ProjectPolicy::DEFAULT_TEXT)?,
+        }
     }
     if !attributes.exists() {
         attributes.write(ATTRIBUTES)?;
@@ -145,7 +154,7 @@ fn read_settings(project: &Project, agents: &[Agent]) -> Result<Vec<(Agent, Sett
 }
 
 /// The address must be one word of a signer list.
-fn email(project: &Project) -> Result<String> {
+pub(crate) fn email(project: &Project) -> Result<String> {
     let from_environment = || {
         ["GIT_AUTHOR_EMAIL", "EMAIL"]
             .iter()

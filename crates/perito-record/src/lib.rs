@@ -39,6 +39,7 @@ pub mod status;
 mod testigo;
 mod text_file;
 pub mod timestamp;
+pub mod waive;
 pub mod wrap;
 
 pub use crate::batch::now;

@@ -152,6 +152,14 @@ impl Project {
         }
     }
 
+    /// The branch's name, as the start of a file's.
+    pub(crate) fn branch_as_file_name(&self) -> String {
+        self.branch().replace(
+            |character: char| !character.is_alphanumeric() && !"._-".contains(character),
+            "-",
+        )
+    }
+
     /// The case of the events that are recorded now.
     pub(crate) fn case(&self) -> String {
         case_of_branch(&self.branch())

@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use perito_core::gate::{BranchGate, EvidencePolicy};
+use perito_core::gate::{BaseRules, BranchGate, EvidencePolicy};
 use perito_core::render::{self, Length};
 use perito_core::report::{BranchReport, Rule, UnmetCode};
 use perito_core::repository::Repository;
-use perito_core::{
-    ProjectPolicy, Receiver, SignerList, Timestamp, VariantArray, limits, parse_time,
-};
+use perito_core::{ProjectPolicy, Receiver, Timestamp, VariantArray, parse_time};
 use perito_git::GitRepository;
 use perito_record::destination::{self, FileKind};
 
@@ -68,6 +66,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     options::add_certificates(&mut receiver.trust, &args.tsa_certs)?;
     let (repository, base) = open(&args.repo, args.base.as_deref())?;
+    repository.check_holds_pull_request()?;
     let report = judge(
         &repository,
         &base,
@@ -106,6 +105,25 @@ pub fn open(directory: &Path, base: Option<&str>) -> Result<(GitRepository, Stri
     Ok((repository, name))
 }
 
+/// The policy of the repository's base. Its signers are added to the receiver's.
+pub fn read_rules(
+    repository: &GitRepository,
+    base: &str,
+    receiver: &mut Receiver,
+) -> Result<ProjectPolicy> {
+    let files = repository.files_in_base(&BaseRules::PATHS)?;
+    let rules = BaseRules::read(
+        repository,
+        base,
+        BaseRules::PATHS.map(|path| files.get(path)),
+    )?;
+    if let Some(list) = rules.signers {
+        let name = format!("{} on {base}", ProjectPolicy::SIGNERS_PATH);
+        options::trust_list(&mut receiver.trust, &name, list);
+    }
+    Ok(rules.policy)
+}
+
 /// Judges the repository's change by the policy and the signers of its base.
 pub fn judge(
     repository: &GitRepository,
@@ -115,27 +133,8 @@ pub fn judge(
     allow_unconfirmed: bool,
     evidence: Option<EvidencePolicy>,
 ) -> Result<BranchReport> {
-    let files = repository.files_in_base(&[ProjectPolicy::PATH, ProjectPolicy::SIGNERS_PATH])?;
-    let read = |path: &str| -> Result<Option<Vec<u8>>> {
-        let Some(file) = files.get(path) else {
-            return Ok(None);
-        };
-        let bytes = repository.read_blob(&file.oid, limits::TRUST_FILE_BYTES)?;
-        Ok(Some(bytes.with_context(|| {
-            format!("{path} on {base} is too large")
-        })?))
-    };
-    let mut policy = match read(ProjectPolicy::PATH)? {
-        Some(bytes) => ProjectPolicy::parse(&bytes)
-            .with_context(|| format!("{} on {base}", ProjectPolicy::PATH))?,
-        None => ProjectPolicy::default(),
-    };
+    let mut policy: ProjectPolicy = read_rules(repository, base, &mut receiver)?;
     policy.evidence = evidence.unwrap_or(policy.evidence);
-    if let Some(bytes) = read(ProjectPolicy::SIGNERS_PATH)? {
-        let name = format!("{} on {base}", ProjectPolicy::SIGNERS_PATH);
-        let list = SignerList::from_file(&bytes).context(name.clone())?;
-        options::trust_list(&mut receiver.trust, &name, list);
-    }
     let gate = BranchGate {
         base,
         policy: &policy,
@@ -165,9 +164,15 @@ fn print(report: &BranchReport, args: &OutputArgs) -> Result<()> {
 }
 
 fn exit_of(report: &BranchReport, allow_unconfirmed: bool) -> Exit {
+    // A waiver may have accepted evidence that is not intact, or from a stranger.
+    let stands: bool = report
+        .gate
+        .unmet
+        .iter()
+        .any(|reason| matches!(reason.code, UnmetCode::Signer | UnmetCode::Intact));
     let of_evidence = match report.verdict {
-        Some(verdict) => Exit::of_verdict(verdict, allow_unconfirmed),
-        None => Exit::Success,
+        Some(verdict) if stands => Exit::of_verdict(verdict, allow_unconfirmed),
+        _ => Exit::Success,
     };
     // The verdict's own code already says what is wrong with a signer.
     let work_fails = report

@@ -1,5 +1,6 @@
 //! One module for each command, with that command's flags.
 
+pub mod audit;
 pub mod completions;
 pub mod extract;
 pub mod gate;
@@ -15,3 +16,4 @@ pub mod show;
 pub mod status;
 pub mod timestamp;
 pub mod verify;
+pub mod waive;

@@ -88,7 +88,7 @@ fn due_checks(project: &Project, policy: &ProjectPolicy, base: Option<&str>) -> 
     let (mut repository, _) = gate::open(project.root(), base)?;
     let range = repository.range().context("there is no base")?;
     let in_work_tree = work_tree_changes(project, range.merge_base())?;
-    repository.assume_committed(project.root(), in_work_tree, None);
+    repository.assume_committed(project.root(), in_work_tree);
     let options = SealOptions {
         base: base.map(String::from),
         ..SealOptions::default()

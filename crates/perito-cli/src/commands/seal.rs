@@ -1,6 +1,5 @@
 //! `perito seal`: shows this branch's recorded work, and signs it as a packet.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -92,7 +91,12 @@ pub fn run(args: Args) -> Result<Exit> {
     if forecasts_first {
         draw_forecast(&Forecast::of(&project, base, Some(packet.clone())))?;
     }
-    if !args.yes && !is_confirmed(&shown_path)? {
+    if !args.yes
+        && !output::confirm(&format!(
+            "Anyone who can read the packet will see all of this. Write {}?",
+            shown_path.display()
+        ))?
+    {
         output::remark(
             "nothing was written. To leave an event's text out, add --redact with its number. To seal without being asked, add --yes",
         );
@@ -159,22 +163,4 @@ fn draw_forecast(forecast: &Result<Forecast>) -> Result<()> {
         terminal.blank();
         forecast::draw(terminal, forecast, "the work and the packet are committed");
     })
-}
-
-fn is_confirmed(path: &Path) -> Result<bool> {
-    let mut stderr = io::stderr();
-    write!(
-        stderr,
-        "\nAnyone who can read the packet will see all of this. Write {}? [y/N] ",
-        path.display()
-    )?;
-    stderr.flush()?;
-    let mut answer = String::new();
-    if io::stdin().read_line(&mut answer)? == 0 {
-        writeln!(stderr)?;
-    }
-    Ok(matches!(
-        answer.trim().to_ascii_lowercase().as_str(),
-        "y" | "yes"
-    ))
 }

@@ -62,3 +62,26 @@ pub fn reasons(terminal: &mut Terminal, report: &BranchReport) {
         terminal.field("To mend it", BOLD, &reason.remedy);
     }
 }
+
+/// What a new waiver accepts. `report` is the gate's, with the waiver at `path` added.
+pub fn waiver_preview(terminal: &mut Terminal, report: &BranchReport, path: &str) {
+    terminal.line(
+        (PLAIN, ""),
+        (BOLD, "The waiver accepts this change as it is committed"),
+    );
+    for (title, lines) in report
+        .lists()
+        .into_iter()
+        .filter(|(title, _)| matches!(*title, "Waived" | "Changed"))
+    {
+        let lines = lines.iter().map(|line| {
+            (
+                style_of_trouble(line.tone),
+                format!("{}: {}", line.tag, line.text),
+            )
+        });
+        list(terminal, title, usize::MAX, lines);
+    }
+    terminal.field("File", DIM, path);
+    reasons(terminal, report);
+}

@@ -268,9 +268,10 @@ fn brief_remarks(report: &Report) -> Vec<String> {
     let warnings = report
         .checks_with(Status::Warn)
         .filter(|check| !matches!(check.code, CheckCode::Withheld | CheckCode::Unsigned));
-    let among_packets = report.cross_checks.iter().filter(|check| {
-        check.status == Status::Warn && matches!(check.code, CheckCode::Gap | CheckCode::Duplicate)
-    });
+    let among_packets = report
+        .cross_checks
+        .iter()
+        .filter(|check| check.status == Status::Warn && check.code == CheckCode::Duplicate);
     remarks.extend(among_packets.map(|check| check.message.clone()));
     remarks.extend(warnings.map(|check| check.message.clone()));
     remarks

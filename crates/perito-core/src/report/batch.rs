@@ -111,7 +111,6 @@ impl<'a> LedgerLine<'a> {
         let mut tone = Tone::Neutral;
         if gaps > 0 {
             parts.push(plural(gaps, "gap"));
-            tone = Tone::Caution;
         }
         if forked > 0 {
             parts.push(format!("{forked} in a fork"));
@@ -165,10 +164,6 @@ impl Report {
             || !self.gate.met
             || self.has_open_findings()
             || self.timestamp.status.tone() == Tone::Bad
-            || self
-                .ledger
-                .as_ref()
-                .is_some_and(|it| it.gap_after.is_some())
     }
 
     /// A key that sorts the worst results first. The gravest faults in the work come even before

@@ -39,14 +39,34 @@ pub struct BranchReport {
     pub findings: Vec<Finding>,
     /// The rules that a maintainer waived.
     pub waivers: Vec<Rule>,
-    /// The findings of those rules. They are not among `findings`.
+    /// The waivers that the branch adds, whether or not they count.
+    #[serde(default)]
+    pub signed_waivers: Vec<WaiverReport>,
+    /// The findings that either kind of waiver accepts. They are not among `findings`.
     pub waived: Vec<Finding>,
+    /// The other reasons that a signed waiver accepts. They are not among the gate's `unmet`.
+    #[serde(default)]
+    pub waived_reasons: Vec<Reason>,
     /// What was asked and done.
     pub summary: Vec<Fact>,
     /// The report on each piece of evidence by itself, without regard to the branch.
     pub evidence: Vec<Report>,
     /// The version, time, signers and conditions that it was judged with.
     pub checked_with: Settings,
+}
+
+/// One signed waiver.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WaiverReport {
+    /// Its path.
+    pub file: String,
+    /// Who signed it.
+    pub signer: String,
+    /// Why, in their words.
+    pub reason: String,
+    /// Why it does not count, if it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
 }
 
 /// Whether a branch passes.
@@ -107,11 +127,16 @@ pub struct BranchLine {
 impl BranchReport {
     /// Pass or fail, in words.
     pub fn headline(&self) -> (Tone, &'static str) {
-        match (self.gate.met, self.waived.is_empty()) {
+        match (self.gate.met, !self.rests_on_a_waiver()) {
             (true, true) => (Tone::Good, "The gate passes"),
             (true, false) => (Tone::Good, "The gate passes, with a waiver"),
             (false, _) => (Tone::Bad, "The gate fails"),
         }
+    }
+
+    /// Whether anything was waived.
+    pub fn rests_on_a_waiver(&self) -> bool {
+        !self.waived.is_empty() || !self.waived_reasons.is_empty()
     }
 
     /// The summary, without what the lists show.
@@ -141,11 +166,34 @@ impl BranchReport {
             text: line.text(),
             tag: line.tag.unwrap_or_default(),
         };
-        let mut waived: Vec<_> = self
-            .waived
-            .iter()
-            .map(|finding| line(finding, Tone::Caution))
-            .collect();
+        let mut waived: Vec<BranchLine> = Vec::new();
+        for WaiverReport {
+            file,
+            signer,
+            reason,
+            problem,
+        } in &self.signed_waivers
+        {
+            let (tag, text): (&str, String) = match problem {
+                None => ("reason", format!("{reason} (signed by {signer})")),
+                Some(problem) => ("does not count", format!("{file}. {problem}")),
+            };
+            waived.push(BranchLine {
+                tone: Tone::Caution,
+                tag: tag.to_owned(),
+                text,
+            });
+        }
+        waived.extend(self.waived_reasons.iter().map(|reason| BranchLine {
+            tone: Tone::Caution,
+            tag: reason.code.to_string(),
+            text: reason.message.clone(),
+        }));
+        waived.extend(
+            self.waived
+                .iter()
+                .map(|finding| line(finding, Tone::Caution)),
+        );
         for rule in &self.waivers {
             if !self.waived.iter().any(|finding| finding.rule == *rule) {
                 waived.push(BranchLine {

@@ -1,6 +1,7 @@
 //! The report: everything that a front end draws, and the JSON that scripts read.
 
 mod answers;
+mod audit;
 mod batch;
 mod branch;
 mod conclusion;
@@ -16,8 +17,9 @@ mod settings;
 pub mod story;
 
 pub use self::answers::Answers;
+pub use self::audit::{AuditReport, AuditResult, AuditedCommit, Judgement};
 pub use self::batch::{Batch, FileStatus, LedgerLine, NotChecked, list_totals};
-pub use self::branch::{BranchLine, BranchOutcome, BranchReport, Reason};
+pub use self::branch::{BranchLine, BranchOutcome, BranchReport, Reason, WaiverReport};
 pub use self::gate::{Gate, Unmet, UnmetCode};
 pub use self::model::{Counts, Disclosed, Fact, Report};
 pub use self::recorded::{EventRange, InstructionFile, LedgerPlace, Recorded};

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use perito_encoding::digest::Digest;
 
-use crate::report::{Check, CheckCode, EventRange, LedgerPlace, Report, Status, Verdict};
+use crate::report::{Check, CheckCode, EventRange, LedgerPlace, Report, Verdict};
 
 /// The number and hash of each event that a packet holds, links back to or names as its ledger's
 /// head, in order.
@@ -20,8 +20,8 @@ struct Packet<'a> {
     owner: (Option<String>, Option<String>),
 }
 
-/// Adds each packet's place in its ledger to its report. A fork always fails the gate, and a gap
-/// fails it if `must_be_continuous`. A packet from an untrusted signer takes no part, so that a
+/// Adds each packet's place in its ledger to its report. A fork always fails the gate. A gap is
+/// ordinary, since not all work is published, unless `must_be_continuous`. A packet from an untrusted signer takes no part, so that a
 /// stranger can neither fill a gap nor make an honest packet fail.
 pub(super) fn link(reports: Vec<(&mut Report, EventHashes)>, must_be_continuous: bool) {
     let mut packets = Vec::new();
@@ -136,11 +136,6 @@ fn find_forks(history: &mut [Entry<'_, '_>]) {
 }
 
 fn find_gaps(ledger: &mut [Entry<'_, '_>], must_be_continuous: bool) {
-    let status = if must_be_continuous {
-        Status::Fail
-    } else {
-        Status::Warn
-    };
     // For each signer and project: the current history, and its packet that reaches furthest.
     let mut furthest = HashMap::new();
     for entry in ledger {
@@ -163,9 +158,9 @@ fn find_gaps(ledger: &mut [Entry<'_, '_>], must_be_continuous: bool) {
                 earlier.name
             );
             entry.place.gap_after = Some(earlier.name.clone());
-            entry
-                .checks
-                .push(Check::new(CheckCode::Gap, status, message));
+            if must_be_continuous {
+                entry.checks.push(Check::fail(CheckCode::Gap, message));
+            }
         }
         if !is_same_history || packet.range.to_seq > earlier.range.to_seq {
             *history = entry.history;

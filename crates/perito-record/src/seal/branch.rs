@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use perito_core::ProjectPolicy;
-use perito_core::repository::is_evidence_file;
-use perito_git::{Git, ListedCommit};
+use perito_core::repository::{LoggedCommit, is_evidence_file};
+use perito_git::Git;
 
 use crate::error::{Error, Result};
 use crate::project::{Project, case_of_branch};
@@ -26,10 +26,12 @@ pub(super) struct Branch {
     created: i64,
     /// The case of the work that was done on the base.
     pub base_case: String,
+    /// Whether the base is another branch than the one that the gate would choose.
+    pub has_other_base: bool,
     /// The base's commit. It is empty in a repository that has none.
     pub base_commit: String,
     /// Its commits since the base, newest first.
-    commits: Vec<ListedCommit>,
+    commits: Vec<LoggedCommit>,
     /// The commits that it pointed to, newest first. Each reset starts a new list.
     earlier_tips: Vec<Vec<String>>,
 }
@@ -38,10 +40,10 @@ impl Branch {
     pub fn current(project: &Project, base: Option<&str>) -> Result<Self> {
         let git = project.git();
         // Where the gate would have no base, as before the first commit, the work is a change to HEAD.
-        let base = &match base {
-            Some(base) => base.to_owned(),
-            None => git.default_base().unwrap_or_else(|_| "HEAD".to_owned()),
-        };
+        let default_base = || git.default_base().unwrap_or_else(|_| "HEAD".to_owned());
+        let has_other_base: bool =
+            base.is_some_and(|base| local_name(git, base) != local_name(git, &default_base()));
+        let base = &base.map_or_else(default_base, str::to_owned);
         let base_commit = match git.base_commit(base)? {
             Some(commit) => commit,
             None if git.commit("HEAD")?.is_none() => String::new(),
@@ -52,6 +54,7 @@ impl Branch {
             cases: vec![case_of_branch(&name)],
             name,
             created: 0,
+            has_other_base,
             base_case: case_of_branch(&local_name(git, base)),
             commits: git.commits_since(&base_commit, &["HEAD"])?,
             base_commit,
@@ -86,9 +89,9 @@ impl Branch {
 
     /// The subjects of its commits that do more than merge or add evidence, oldest first.
     pub fn subjects(&self) -> Vec<&str> {
-        let is_work = |commit: &&ListedCommit| {
+        let is_work = |commit: &&LoggedCommit| {
             commit
-                .changes
+                .own_changes()
                 .iter()
                 .any(|file| !is_evidence_file(&file.path))
         };
@@ -107,7 +110,7 @@ impl Branch {
         contents: &mut HashSet<(String, String)>,
     ) -> Result<HashSet<String>> {
         let mut ids: HashSet<String> = HashSet::new();
-        let mut take = |commits: &[ListedCommit], contents: &mut HashSet<(String, String)>| {
+        let mut take = |commits: &[LoggedCommit], contents: &mut HashSet<(String, String)>| {
             for commit in commits {
                 ids.insert(commit.id.clone());
                 contents.extend(contents_of(commit));
@@ -126,7 +129,7 @@ impl Branch {
             if tips.is_empty() {
                 continue;
             }
-            let commits: Vec<ListedCommit> = git.commits_since(&self.base_commit, &tips)?;
+            let commits: Vec<LoggedCommit> = git.commits_since(&self.base_commit, &tips)?;
             if resets == 0
                 || commits
                     .iter()
@@ -185,9 +188,9 @@ impl Branch {
     }
 }
 
-fn contents_of(commit: &ListedCommit) -> impl Iterator<Item = (String, String)> {
+fn contents_of(commit: &LoggedCommit) -> impl Iterator<Item = (String, String)> {
     let files = commit
-        .changes
+        .own_changes()
         .iter()
         .filter(|file| !is_evidence_file(&file.path));
     files.map(|file| (file.path.clone(), file.oid.clone()))

@@ -166,6 +166,7 @@ impl Draft {
                     None => branch.subjects().into_iter().map(words).collect(),
                 },
                 intent,
+                for_other_branch: branch.has_other_base,
                 process,
                 record,
                 facts,
@@ -184,7 +185,7 @@ impl Draft {
                 .collect(),
             story,
             redacted,
-            seal_event: seal_event(project, &seal, tree)?,
+            seal_event: seal_event(Batch::new(project, NO_SESSION, None), &seal, tree)?,
             seal,
             preview: Vec::new(),
         };
@@ -319,8 +320,11 @@ fn review(
     seq_of_seal: u64,
     publicity: &Publicity<'_>,
 ) -> Result<RecordReview> {
+    // The work ended with its last event. Sealing it again must not make its runs newer than someone else's.
+    let mut end = Batch::new(project, NO_SESSION, None);
+    end.context.time = own.last().map_or(0, |(event, _)| event.time());
     let mut last_line = String::new();
-    for event in &seal_event(project, &Seal::default(), tree.clone())?.events {
+    for event in &seal_event(end, &Seal::default(), tree.clone())?.events {
         last_line = ChainEnd::default().append(event)?;
     }
     let mut lines: Vec<(u64, &str)> = own
@@ -331,8 +335,7 @@ fn review(
     Ok(RecordReview::of(&lines, publicity))
 }
 
-fn seal_event(project: &Project, seal: &Seal, tree: TreeState) -> Result<Batch> {
-    let mut batch = Batch::new(project, NO_SESSION, None);
+fn seal_event(mut batch: Batch, seal: &Seal, tree: TreeState) -> Result<Batch> {
     batch.add_own(
         &RecorderEvent::Seal(seal),
         &Observations {

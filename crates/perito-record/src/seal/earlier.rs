@@ -37,10 +37,7 @@ impl Work<'_> {
         project: &Project,
         branch: &Branch,
     ) -> Result<(PathBuf, EarlierSeal)> {
-        let name: String = branch.name.replace(
-            |character: char| !character.is_alphanumeric() && !"._-".contains(character),
-            "-",
-        );
+        let name: String = project.branch_as_file_name();
         // Two people's packets must not meet under one name in a merge, so the suffix is the signer's own.
         let signer: String = format!("{:.8}", self.key.id().to_string());
         let in_base: String = match branch.base_commit.as_str() {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use perito_core::report::story::Actor;
 use perito_core::seal::Seal;
+use perito_core::waiver::Waiver;
 use perito_encoding::digest::Digest;
 use perito_session::testigo::{Payload, kind_of};
 use perito_session::{ActionKind, DeclaredCheck, Event, TreeState};
@@ -47,6 +48,8 @@ pub enum RecorderEvent<'a> {
     },
     /// The branch is sealed.
     Seal(&'a Seal),
+    /// A maintainer accepts what stops a change. No ledger holds this.
+    Waiver(&'a Waiver),
 }
 
 impl RecorderEvent<'_> {
@@ -56,6 +59,7 @@ impl RecorderEvent<'_> {
             Self::Commit { .. } => "commit",
             Self::Transcript { .. } => "external_evidence",
             Self::Seal(_) => "seal",
+            Self::Waiver(_) => "waiver",
         }
     }
 }

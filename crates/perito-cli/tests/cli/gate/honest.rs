@@ -282,7 +282,7 @@ fn a_rebase_into_the_same_file_once_it_is_tested_and_sealed_again() {
     place
         .on_main("(echo 'FEE = 1'; echo; cat refund.py) > new; mv new refund.py")
         .does("git rebase -q main");
-    let report = place.fails("base", "never tested");
+    let report = place.fails("base", "three lines round them");
     let remedy = report["gate"]["unmet"][0]["remedy"].as_str().unwrap();
     let commands: Vec<_> = remedy.split('`').skip(1).step_by(2).collect();
     assert_eq!(

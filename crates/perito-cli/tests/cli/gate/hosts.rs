@@ -113,3 +113,22 @@ fn no_form_of_report_holds_a_workflow_command() {
     let report = place.sh("perito gate --json").report().to_string();
     assert!(report.contains("##[error]a.py"), "{report}");
 }
+
+#[test]
+fn a_checkout_that_lacks_the_pull_request_is_refused() {
+    let place = Workplace::shipped();
+    place.does(r#"echo "{\"pull_request\":{\"head\":{\"sha\":\"$(git rev-parse fix)\"}}}" > ../event.json"#);
+    let gate = |checkout: &str, event: &str| {
+        place.in_clone(&format!(
+            "git switch -q --detach origin/main && {checkout} && GITHUB_EVENT_NAME=pull_request_target GITHUB_EVENT_PATH={event} GITHUB_BASE_REF=main perito gate"
+        ))
+    };
+    gate("true", "../event.json")
+        .exits(2)
+        .says("does not hold the pull request");
+    gate("true", "../nothing.json")
+        .exits(2)
+        .says("cannot be read");
+    gate("git switch -q fix", "../event.json").exits(0);
+    gate("git merge -q --no-ff --no-edit origin/fix", "../event.json").exits(0);
+}

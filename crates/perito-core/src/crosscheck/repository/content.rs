@@ -3,14 +3,21 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use perito_encoding::digest::Digest;
+use perito_encoding::digest::{Digest, is_lower_hex};
 use perito_encoding::limits;
 use perito_encoding::text::list_some;
 
 use super::host::{Repository, RepositoryError};
+use super::hunks::{self, Layout, Rest, Versions};
 use super::range::Range;
 use super::recorded::{RecordedSnapshot, is_evidence_or_viewer};
 use crate::crosscheck::work_tree::{FileChange, RecordedContent, SealedChanges};
+
+/// Where a project lists its signers, from the top of the work tree.
+pub(crate) const SIGNERS_PATH: &str = ".perito/allowed_signers";
+
+/// How many of a branch's other files are searched for the change to a file that the base has renamed.
+const MOST_NEW_NAMES: usize = 32;
 
 /// How a path on the branch differs from what the evidence records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +26,7 @@ pub(crate) enum Mismatch {
     Unrecorded,
     /// Both change it, to different contents or modes.
     Changed,
-    /// The evidence changes it from another content than the base now has.
+    /// The base has since changed it too, and the branch does not have the recorded change apart from that.
     BaseChanged,
     /// The evidence changes it, and the branch does not.
     NotCommitted,
@@ -29,23 +36,32 @@ pub(crate) enum Mismatch {
 
 /// The paths in which a branch differs from what the evidence records.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Differences(BTreeMap<Mismatch, Vec<String>>);
+pub(crate) struct Differences {
+    paths: BTreeMap<Mismatch, Vec<String>>,
+    /// Whether the base already has some of the recorded change.
+    pub is_partly_in_base: bool,
+}
 
 impl Differences {
     fn add(&mut self, mismatch: Mismatch, path: &str) {
-        self.0.entry(mismatch).or_default().push(path.to_owned());
+        self.paths
+            .entry(mismatch)
+            .or_default()
+            .push(path.to_owned());
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.paths.is_empty()
     }
 
     pub fn count(&self) -> usize {
-        self.0.values().map(Vec::len).sum()
+        self.paths.values().map(Vec::len).sum()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Mismatch, &[String])> {
-        self.0.iter().map(|(kind, paths)| (*kind, paths.as_slice()))
+        self.paths
+            .iter()
+            .map(|(kind, paths)| (*kind, paths.as_slice()))
     }
 }
 
@@ -58,7 +74,7 @@ impl Mismatch {
                 format!("The branch has another version of {paths} than the evidence records.")
             }
             Self::BaseChanged => format!(
-                "The base has also changed {paths}, so the evidence is of another change, and the merged code was never tested."
+                "The base has also changed {paths}, and the branch's own lines there, or the three lines round them, are not as they were recorded."
             ),
             Self::Untracked if paths.is_empty() => {
                 "The work tree had untracked files, which are not committed on the branch."
@@ -83,10 +99,16 @@ pub(crate) struct BranchContent<'a> {
 }
 
 impl BranchContent<'_> {
-    /// Whether a change needs evidence. Evidence cannot list itself, but its deletion can be recorded.
+    /// Whether a change needs evidence. Evidence cannot list itself, and old evidence may be deleted.
     pub fn needs_evidence(&self, change: &FileChange) -> bool {
-        let is_evidence = is_evidence_or_viewer(&change.path) && change.is_regular_file();
+        let is_evidence: bool = is_evidence_or_viewer(&change.path)
+            && (change.is_regular_file() || change.is_deletion());
         !is_evidence && !(self.is_exempt)(&change.path)
+    }
+
+    /// How the branch differs from a change that someone signed.
+    pub fn against_signed(&self, signed: &SealedChanges) -> Result<Differences, RepositoryError> {
+        self.compare(signed, true, &|change| self.needs_evidence(change))
     }
 
     /// How the branch differs from the change that a packet's signer sealed.
@@ -94,13 +116,12 @@ impl BranchContent<'_> {
         &self,
         content: &RecordedContent,
     ) -> Result<Differences, RepositoryError> {
-        let mut differences =
-            self.compare(&content.sealed, true, &|change| self.needs_evidence(change))?;
+        let mut differences: Differences = self.against_signed(&content.sealed)?;
         // A file that appeared after a check had passed, such as that check's report, need not be committed.
         let may_have_appeared = [Mismatch::NotCommitted, Mismatch::Untracked];
         if may_have_appeared
             .iter()
-            .any(|kind| differences.0.contains_key(kind))
+            .any(|kind| differences.paths.contains_key(kind))
         {
             for run in &content.runs {
                 if run.has_passed()
@@ -110,7 +131,7 @@ impl BranchContent<'_> {
                     && self.against_tested(&tested.set)?.is_empty()
                 {
                     differences
-                        .0
+                        .paths
                         .retain(|kind, _| !may_have_appeared.contains(kind));
                     break;
                 }
@@ -139,20 +160,23 @@ impl BranchContent<'_> {
             .iter()
             .map(|change| (change.path.as_str(), change))
             .collect();
+        let mut unrecorded: Vec<&FileChange> = Vec::new();
         let mut other_new_files: Vec<&FileChange> = Vec::new();
         for change in self.range.changes().filter(|change| counts(change)) {
             let Some(recorded) = by_path.get(change.path.as_str()) else {
                 if change.base_oid.is_empty() {
                     other_new_files.push(change);
                 } else {
-                    differences.add(Mismatch::Unrecorded, &change.path);
+                    unrecorded.push(change);
                 }
                 continue;
             };
             let is_same = recorded.oid == change.oid && recorded.mode == change.mode;
-            // With the same content from another base, the branch would undo the base's own change.
+            // With the same content from another base, the branch could undo the base's own change.
             if recorded.base_oid != change.base_oid && (needs_same_base || !is_same) {
-                differences.add(Mismatch::BaseChanged, &change.path);
+                if !self.is_merged(recorded, change, &mut differences)? {
+                    differences.add(Mismatch::BaseChanged, &change.path);
+                }
             } else if !is_same {
                 differences.add(Mismatch::Changed, &change.path);
             }
@@ -161,7 +185,9 @@ impl BranchContent<'_> {
             Some(untracked) if untracked.are(&other_new_files) => {}
             Some(untracked) if untracked.count > 0 => {
                 let paths = other_new_files.iter().map(|file| file.path.clone());
-                differences.0.insert(Mismatch::Untracked, paths.collect());
+                differences
+                    .paths
+                    .insert(Mismatch::Untracked, paths.collect());
             }
             _ => {
                 for file in other_new_files {
@@ -173,16 +199,113 @@ impl BranchContent<'_> {
             if self.range.change(&recorded.path).is_some() || recorded.is_new_cache_file() {
                 continue;
             }
-            // The base may have taken in the same change since.
-            let is_in_base = match self.repository.file_in_merge_base(&recorded.path)? {
-                Some(file) => file.oid == recorded.oid && file.mode == recorded.mode,
+            // The base may have taken in the same change since, or have renamed the file.
+            let on_base = self.repository.file_in_merge_base(&recorded.path)?;
+            let is_in_base: bool = match &on_base {
+                Some(file) => {
+                    let unchanged = FileChange {
+                        path: recorded.path.clone(),
+                        mode: file.mode.clone(),
+                        oid: file.oid.clone(),
+                        base_oid: file.oid.clone(),
+                    };
+                    (file.oid == recorded.oid && file.mode == recorded.mode)
+                        || self.is_merged(recorded, &unchanged, &mut differences)?
+                }
                 None => recorded.is_deletion(),
             };
-            if !is_in_base {
+            differences.is_partly_in_base |= is_in_base;
+            let is_renamed: bool = on_base.is_none()
+                && self.take_renamed(recorded, &mut unrecorded, &mut differences)?;
+            if !is_in_base && !is_renamed {
                 differences.add(Mismatch::NotCommitted, &recorded.path);
             }
         }
+        for change in unrecorded {
+            differences.add(Mismatch::Unrecorded, &change.path);
+        }
         Ok(differences)
+    }
+
+    /// Whether one of `unrecorded` is the recorded change under another name. If so, it is taken out.
+    fn take_renamed(
+        &self,
+        recorded: &FileChange,
+        unrecorded: &mut Vec<&FileChange>,
+        differences: &mut Differences,
+    ) -> Result<bool, RepositoryError> {
+        for (index, change) in unrecorded.iter().enumerate().take(MOST_NEW_NAMES) {
+            let is_same: bool = (&recorded.base_oid, &recorded.oid, &recorded.mode)
+                == (&change.base_oid, &change.oid, &change.mode);
+            if is_same || self.is_merged(recorded, change, differences)? {
+                unrecorded.remove(index);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether `change` is the recorded one, merged cleanly with the base's changes to the same file.
+    fn is_merged(
+        &self,
+        recorded: &FileChange,
+        change: &FileChange,
+        differences: &mut Differences,
+    ) -> Result<bool, RepositoryError> {
+        match self.without(recorded, change, false)? {
+            Some(rest)
+                if recorded.mode == change.mode
+                    && hunks::blob_id(&rest.bytes, &change.oid) == change.base_oid =>
+            {
+                differences.is_partly_in_base |= rest.is_partly_in_base;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// The file that `change` ends in, without a recorded change that it holds. See [`hunks::take_out`].
+    pub(super) fn without(
+        &self,
+        recorded: &FileChange,
+        change: &FileChange,
+        has_others: bool,
+    ) -> Result<Option<Rest>, RepositoryError> {
+        let is_id = |text: &str| matches!(text.len(), 40 | 64) && is_lower_hex(text);
+        // A change of the mode alone has no hunk to find.
+        let has_hunks: bool = recorded.is_regular_file()
+            && is_id(&recorded.base_oid)
+            && recorded.base_oid != recorded.oid;
+        if !has_hunks || change.oid.is_empty() || change.oid == recorded.base_oid {
+            return Ok(None);
+        }
+        let find = |oid: &str| match oid {
+            "" => Ok(Some(Vec::new())),
+            oid => self.repository.find_blob(oid, limits::DIFFED_FILE_BYTES),
+        };
+        let (Some(old), Some(base), Some(merged)) = (
+            find(&recorded.base_oid)?,
+            find(&change.base_oid)?,
+            find(&change.oid)?,
+        ) else {
+            return Ok(None);
+        };
+        let layout: Layout = if change.path == SIGNERS_PATH {
+            Layout::List
+        } else {
+            Layout::Text
+        };
+        let versions = Versions {
+            old: &old,
+            base: &base,
+            merged: &merged,
+        };
+        Ok(hunks::take_out(
+            &versions,
+            &recorded.oid,
+            layout,
+            has_others,
+        ))
     }
 
     /// How the branch differs from the files at the end of a recorded run. `all` holds the snapshots of

@@ -43,6 +43,11 @@ pub trait Repository: Sync {
     /// The content of a blob whose id git gave. `None` if it is longer than `limit` bytes.
     fn read_blob(&self, oid: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError>;
 
+    /// The same for an id that evidence gave, which the repository need not have.
+    fn find_blob(&self, oid: &str, limit: u64) -> Result<Option<Vec<u8>>, RepositoryError> {
+        Ok(self.read_blob(oid, limit).ok().flatten())
+    }
+
     /// Every path that differs between two commits. A rename is a deletion and an addition.
     fn changes_between(&self, old: &str, new: &str) -> Result<Vec<FileChange>, RepositoryError>;
 

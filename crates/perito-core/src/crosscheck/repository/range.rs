@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use crate::crosscheck::work_tree::{ChangeSet, FileChange};
 
 /// One commit that HEAD has and the base does not.
@@ -12,8 +14,68 @@ pub struct RangeCommit {
     pub id: String,
     /// The ids of its parents, whether or not they are in the range.
     pub parents: Vec<String>,
+    /// Its author's e-mail address.
+    pub author: String,
     /// The paths that it changes. This is empty for a merge, which brings in other commits' changes.
     pub paths: Arc<BTreeSet<String>>,
+}
+
+/// One commit, as git's log has it.
+#[derive(Clone, Debug)]
+pub struct LoggedCommit {
+    /// Its whole id.
+    pub id: String,
+    /// The ids of its parents.
+    pub parents: Vec<String>,
+    /// When it was committed, by its committer's word.
+    pub time: Timestamp,
+    /// Its author's e-mail address.
+    pub author: String,
+    /// The first line of its message.
+    pub subject: String,
+    /// What it changes from its first parent.
+    pub changes: Vec<FileChange>,
+}
+
+impl LoggedCommit {
+    /// Whether it has more than one parent.
+    pub fn is_merge(&self) -> bool {
+        self.parents.len() > 1
+    }
+
+    /// Its changes, unless it is a merge, which brings in other commits' changes.
+    pub fn own_changes(&self) -> &[FileChange] {
+        if self.is_merge() { &[] } else { &self.changes }
+    }
+}
+
+/// The first of the commits, its first parent, and so on. `commits` must have each before its parents.
+pub fn first_parent_line(commits: &[LoggedCommit]) -> Vec<&LoggedCommit> {
+    let mut line: Vec<&LoggedCommit> = Vec::new();
+    for commit in commits {
+        if line
+            .last()
+            .is_none_or(|child| child.parents.first() == Some(&commit.id))
+        {
+            line.push(commit);
+        }
+    }
+    line
+}
+
+impl From<&LoggedCommit> for RangeCommit {
+    fn from(commit: &LoggedCommit) -> Self {
+        let paths = commit
+            .own_changes()
+            .iter()
+            .map(|change| change.path.clone());
+        Self {
+            id: commit.id.clone(),
+            parents: commit.parents.clone(),
+            author: commit.author.clone(),
+            paths: Arc::new(paths.collect()),
+        }
+    }
 }
 
 /// What git says changed from a base to HEAD.
@@ -24,7 +86,7 @@ pub struct RangeCommit {
 pub struct Range {
     merge_base: String,
     changes: BTreeMap<String, FileChange>,
-    merges: Vec<RangeCommit>,
+    commits: Vec<RangeCommit>,
     positions: HashMap<String, usize>,
     /// For each commit, those of its parents that are in the range.
     parents: Vec<Vec<usize>>,
@@ -52,11 +114,10 @@ impl Range {
             .changes
             .into_iter()
             .map(|file| (file.path.clone(), file));
-        let merges = commits.iter().filter(|commit| commit.parents.len() > 1);
         let mut range = Self {
             merge_base: change.base,
             changes: by_path.collect(),
-            merges: merges.cloned().collect(),
+            commits: commits.to_vec(),
             positions: ids.zip(0..).collect(),
             parents: Vec::new(),
             run_starts: Vec::new(),
@@ -85,7 +146,7 @@ impl Range {
         range
     }
 
-    pub(super) fn position(&self, id: &str) -> Option<usize> {
+    pub(crate) fn position(&self, id: &str) -> Option<usize> {
         self.positions.get(id).copied()
     }
 
@@ -99,12 +160,36 @@ impl Range {
         self.changes.values()
     }
 
-    pub(crate) fn change(&self, path: &str) -> Option<&FileChange> {
+    /// The change to one path.
+    pub fn change(&self, path: &str) -> Option<&FileChange> {
         self.changes.get(path)
     }
 
-    pub(super) fn merges(&self) -> &[RangeCommit] {
-        &self.merges
+    /// Its commits, each before its parents.
+    pub fn commits(&self) -> &[RangeCommit] {
+        &self.commits
+    }
+
+    pub(super) fn merges(&self) -> impl Iterator<Item = &RangeCommit> {
+        self.commits
+            .iter()
+            .filter(|commit| commit.parents.len() > 1)
+    }
+
+    /// Those of the other paths that were last changed in an ancestor of the last commit to change `path`.
+    #[cfg(feature = "gate")]
+    pub(crate) fn changed_before<'a>(
+        &self,
+        path: &str,
+        others: impl Iterator<Item = &'a str>,
+    ) -> Vec<&'a str> {
+        let last_change = |path: &str| self.commits_changing(path).first().copied();
+        let parents: Option<&Vec<usize>> =
+            last_change(path).and_then(|commit| self.parents.get(commit));
+        let reached: Vec<u128> = self.reached_from(parents.map(Vec::as_slice).into_iter());
+        others
+            .filter(|other| last_change(other).and_then(|commit| reached.get(commit)) == Some(&1))
+            .collect()
     }
 
     pub(super) fn commits_changing(&self, path: &str) -> &[usize] {
@@ -194,6 +279,7 @@ mod tests {
                 .map(|own| RangeCommit {
                     id: own.to_string(),
                     parents: parents[own].iter().map(usize::to_string).collect(),
+                    author: String::new(),
                     paths: Arc::default(),
                 })
                 .collect();

@@ -1,7 +1,7 @@
 //! A small SVG of one run's result. It holds only our own words, never the evidence's.
 
 use super::tally::Tally;
-use crate::report::{BranchReport, Tone, Verdict};
+use crate::report::{AuditReport, BranchReport, Tone, Verdict};
 
 /// Draws a batch's worst result. A badge is a picture, and proves nothing by itself.
 pub fn badge(tally: &Tally) -> String {
@@ -16,6 +16,12 @@ pub fn branch_badge(report: &BranchReport) -> String {
         "gate fails"
     };
     draw(text, report.headline().0)
+}
+
+/// Draws whether any commit of an audit failed.
+pub fn audit_badge(report: &AuditReport<'_>) -> String {
+    let (tone, headline) = report.headline();
+    draw(&headline.to_lowercase(), tone)
 }
 
 fn draw(text: &str, tone: Tone) -> String {

@@ -100,6 +100,16 @@ pub fn branch_annotations(report: &BranchReport) -> String {
         notices.push(annotation("notice", file, &title, &finding.message));
     }
 
+    for reason in &report.waived_reasons {
+        let title = format!("{} (waived)", reason.code);
+        notices.push(annotation(
+            "notice",
+            reason.files.first().map(String::as_str),
+            &title,
+            &reason.message,
+        ));
+    }
+
     let mut levels = [errors, warnings, notices];
     if levels.iter().any(|lines| lines.len() > MOST_OF_A_LEVEL) {
         let total: usize = levels.iter().map(Vec::len).sum();

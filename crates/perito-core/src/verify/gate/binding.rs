@@ -2,7 +2,7 @@
 
 use super::piece::BranchEvidence;
 use crate::crosscheck::repository::{
-    BranchContent, Coverage, Differences, Mismatch, RepositoryError,
+    BranchContent, Coverage, Differences, Mismatch, RecordedSnapshot, RepositoryError,
 };
 use crate::report::{Reason, Status, UnmetCode};
 
@@ -18,9 +18,9 @@ pub(super) enum Binding<'a> {
 pub(super) fn bind<'a>(
     pieces: &[&'a BranchEvidence],
     branch: &BranchContent<'_>,
-    test_again: &str,
+    test_again: &dyn Fn() -> Result<String, RepositoryError>,
 ) -> Result<Binding<'a>, RepositoryError> {
-    let snapshots: Vec<_> = pieces
+    let snapshots: Vec<&RecordedSnapshot> = pieces
         .iter()
         .filter_map(|piece| piece.changes.snapshot.as_ref())
         .collect();
@@ -29,15 +29,12 @@ pub(super) fn bind<'a>(
     let mut with_commits = Vec::new();
     let mut with_nothing = Vec::new();
     for &piece in pieces {
-        let differences = if let Some(content) = &piece.content {
-            branch.against_sealed(content)?
-        } else if let Some(snapshot) = &piece.changes.snapshot {
-            branch.against_snapshot(snapshot, &snapshots)?
-        } else if piece.changes.commits.is_empty() {
-            with_nothing.push(piece);
-            continue;
-        } else {
-            with_commits.push(piece);
+        let Some(differences) = differences(piece, &snapshots, branch)? else {
+            if piece.changes.commits.is_empty() {
+                with_nothing.push(piece);
+            } else {
+                with_commits.push(piece);
+            }
             continue;
         };
         if differences.is_empty() {
@@ -53,6 +50,7 @@ pub(super) fn bind<'a>(
         return Ok(Binding::ByContent(matching));
     }
 
+    let test_again: &str = &test_again()?;
     let mut reasons = Vec::new();
     if !with_commits.is_empty() {
         match bind_by_commits(&with_commits, branch, test_again)? {
@@ -82,7 +80,28 @@ pub(super) fn bind<'a>(
             reasons.push(Reason::new(UnmetCode::Base, message, remedy));
         }
     }
+    // A branch with nothing bound to it must never pass for want of a reason.
+    if reasons.is_empty() {
+        let message = "None of the evidence is of this change.".to_owned();
+        reasons.push(Reason::new(UnmetCode::Base, message, test_again));
+    }
     Ok(Binding::None(reasons))
+}
+
+/// `None` for a piece that records no contents. `snapshots` are those of every trusted receipt.
+pub(super) fn differences(
+    piece: &BranchEvidence,
+    snapshots: &[&RecordedSnapshot],
+    branch: &BranchContent<'_>,
+) -> Result<Option<Differences>, RepositoryError> {
+    Ok(Some(
+        match (&piece.content, &piece.waiver, &piece.changes.snapshot) {
+            (Some(content), ..) => branch.against_sealed(content)?,
+            (_, Some(waiver), _) => branch.against_signed(&waiver.change)?,
+            (.., Some(snapshot)) => branch.against_snapshot(snapshot, snapshots)?,
+            _ => return Ok(None),
+        },
+    ))
 }
 
 fn bind_by_commits<'a>(

@@ -9,10 +9,11 @@ use perito_review::{
     is_test_source, list_changes, mend_by_diff, review_diff, tests_part_of,
 };
 
+use super::joined_runs::MadeUpFor;
 use super::piece::BranchEvidence;
 use super::project_policy::ProjectPolicy;
 use crate::crosscheck::repository::{BranchContent, RepositoryError, is_evidence_file};
-use crate::report::{CannotTell, Finding};
+use crate::report::{CannotTell, Finding, FindingStatus, Rule};
 
 /// Git's mode for a submodule, whose id names no object in this repository.
 const SUBMODULE_MODE: &str = "160000";
@@ -29,6 +30,7 @@ pub(super) struct BranchFindings {
 
 pub(super) fn collect(
     pieces: &[&BranchEvidence],
+    made_up_for: &[MadeUpFor<'_>],
     branch: &BranchContent<'_>,
     policy: &ProjectPolicy,
 ) -> Result<BranchFindings, RepositoryError> {
@@ -49,6 +51,22 @@ pub(super) fn collect(
             ..Review::default()
         };
         mend_by_diff(&mut own, &files);
+        // A colleague's later pass makes a claim true, as a later pass in the same packet does.
+        for run in made_up_for
+            .iter()
+            .filter(|run| std::ptr::eq(run.piece, *piece))
+        {
+            for finding in &mut own.findings {
+                if finding.rule == Rule::ClaimContradicted
+                    && run
+                        .places
+                        .iter()
+                        .any(|place| finding.evidence.contains(place))
+                {
+                    finding.status = FindingStatus::Mended;
+                }
+            }
+        }
         recorded.extend(own.findings);
         cannot_tell.extend(piece.report.gate.cannot_tell.iter().cloned());
     }

@@ -1,29 +1,24 @@
 //! The steps of the gate, in order.
 
 use perito_encoding::limits;
-use perito_encoding::text::{self, list_some, plural};
-use perito_evidence::dispatch::bundle;
+use perito_encoding::text::{list_some, plural};
 
-use super::binding::{self, Binding};
-use super::checks::NeededCheck;
+use super::change::{ChangeJudge, Judged};
 use super::findings::{self, BranchFindings};
 use super::instructions::Exemptions;
-use super::other_runs;
-use super::piece::BranchEvidence;
+use super::piece::{self, BranchEvidence};
 use super::project_policy::{EvidencePolicy, PolicyError, ProjectPolicy};
-use super::test_runs::TestRuns;
+use super::waivers::Waivers;
 use crate::crosscheck::repository::{
     BranchContent, Range, Repository, RepositoryError, is_evidence_file,
 };
-use crate::crosscheck::work_tree::FileChange;
+use crate::crosscheck::work_tree::{FileChange, SealedChanges};
 use crate::report::{
-    BranchOutcome, BranchReport, Fact, Finding, Reason, Rule, Settings, Tests, TestsState,
-    UnmetCode,
+    BranchOutcome, BranchReport, Fact, Finding, Reason, Rule, Settings, UnmetCode,
 };
-use crate::verify::evidence::{Evidence, examine};
-use crate::verify::ledgers;
-use crate::verify::options::{Input, Receiver};
+use crate::verify::options::Receiver;
 use crate::verify::policy::{Policy, Requirement};
+use crate::waiver::{Accepted, Waiver};
 
 const REPORT_VERSION: u32 = 1;
 
@@ -48,88 +43,185 @@ impl BranchGate<'_> {
         repository: &dyn Repository,
         range: &Range,
     ) -> Result<BranchReport, RepositoryError> {
+        self.look_at(repository, range, |branch| {
+            self.judge_by(&self.read_evidence(branch)?, branch)
+        })
+    }
+
+    /// A waiver of all that a report on this change holds against it. `email` is its signer's.
+    pub fn waiver_for(
+        &self,
+        report: &BranchReport,
+        range: &Range,
+        reason: String,
+        email: String,
+    ) -> Waiver {
+        let changes = range
+            .changes()
+            .filter(|change| !is_evidence_file(&change.path));
+        let reasons = report
+            .gate
+            .unmet
+            .iter()
+            .filter(|reason| reason.code != UnmetCode::FailOn);
+        let findings = report
+            .findings
+            .iter()
+            .filter(|finding| self.is_too_severe(finding));
+        Waiver {
+            reason,
+            email,
+            change: SealedChanges {
+                base: range.merge_base().to_owned(),
+                changes: changes.cloned().collect(),
+                untracked: None,
+            },
+            accepts: reasons
+                .map(Accepted::reason)
+                .chain(findings.map(Accepted::finding))
+                .collect(),
+        }
+    }
+
+    /// Gives `look` the branch's change, with the paths that the policy exempts.
+    pub(super) fn look_at<T>(
+        &self,
+        repository: &dyn Repository,
+        range: &Range,
+        look: impl FnOnce(&BranchContent<'_>) -> Result<T, RepositoryError>,
+    ) -> Result<T, RepositoryError> {
         let exemptions = Exemptions::of(self.policy, repository, range)?;
-        let branch = BranchContent {
+        look(&BranchContent {
             repository,
             range,
             is_exempt: &|path| exemptions.has(path),
-        };
-        let pieces = self.read_evidence(&branch)?;
-        let counted: Vec<&BranchEvidence> = pieces.iter().filter(|piece| piece.counts()).collect();
-        let changed: Vec<&str> = range
-            .changes()
-            .filter(|change| branch.needs_evidence(change))
-            .map(|change| change.path.as_str())
-            .collect();
+        })
+    }
 
-        let mut unmet: Vec<Reason> = pieces
+    pub(super) fn judge_by(
+        &self,
+        pieces: &[BranchEvidence],
+        branch: &BranchContent<'_>,
+    ) -> Result<BranchReport, RepositoryError> {
+        let range: &Range = branch.range;
+        let counted: Vec<&BranchEvidence> = piece::newest_first(pieces);
+        let mut waivers = Waivers::new(&counted, self.policy);
+        let mut work: Judged<'_> = ChangeJudge {
+            gate: self,
+            whole: range,
+            has_evidence: pieces.iter().any(|piece| piece.waiver.is_none()),
+            waivers: &mut waivers,
+        }
+        .judge(&counted, branch)?;
+
+        let records: Vec<&BranchEvidence> = counted
+            .iter()
+            .copied()
+            .rev()
+            .filter(|piece| piece.waiver.is_none())
+            .collect();
+        let mut own_reasons: Vec<Reason> = pieces
             .iter()
             .filter_map(|piece| piece.objection(self.allow_unconfirmed))
             .collect();
-        let is_only_policy = changed
-            .iter()
-            .all(|path| ProjectPolicy::is_policy_or_signers(path));
-        let mut tests = Tests::new(
-            TestsState::Unknown,
-            "No evidence shows a test run on this code.",
-        );
-        let basis = if range.changes().next().is_none() {
-            "Nothing has changed since the base."
-        } else if changed.is_empty() {
-            "Only exempt paths have changed, so no evidence is needed."
-        } else if is_only_policy && self.waivers.contains(&Rule::PolicyChanged) {
-            "Only the signer list or the policy has changed, and a maintainer has accepted that."
-        } else if pieces.is_empty() && self.policy.evidence == EvidencePolicy::Optional {
-            "The branch adds no evidence, and none is required. Only its diff was judged."
-        } else if pieces.is_empty() {
-            let test_again: String = self.test_again(&[], &branch, &changed)?;
-            unmet.push(no_evidence(&changed, is_only_policy, test_again));
-            ""
-        } else {
-            self.judge_work(&counted, &branch, &changed, &mut unmet, &mut tests)?
-        };
-        unmet.extend(unusable_policy(&branch)?);
+        if work.needs_evidence {
+            own_reasons.extend(records.iter().flat_map(|piece| piece.unmet_conditions()));
+        }
+        own_reasons.extend(unusable_policy(branch)?);
+        let (mut waived_reasons, mut unmet): (Vec<Reason>, Vec<Reason>) = own_reasons
+            .into_iter()
+            .partition(|reason| waivers.accept(&Accepted::reason(reason)));
+        // Evidence that does not count is no evidence of this change, which need not be said twice.
+        if records.is_empty() && pieces.iter().any(|piece| !piece.counts()) {
+            work.unmet.retain(|reason| reason.code != UnmetCode::Base);
+        }
+        unmet.append(&mut work.unmet);
+        waived_reasons.append(&mut work.waived);
 
         let BranchFindings {
             findings,
             cannot_tell,
             changes,
-        } = findings::collect(&counted, &branch, self.policy)?;
-        let (waived, findings): (Vec<_>, Vec<_>) = findings
-            .into_iter()
-            .partition(|finding| finding.is_open() && self.waivers.contains(&finding.rule));
+        } = findings::collect(&records, &work.made_up_for, branch, self.policy)?;
+        let is_waived = |finding: &Finding| {
+            finding.is_open()
+                && (self.waivers.contains(&finding.rule)
+                    || waivers.accept(&Accepted::finding(finding)))
+        };
+        let (waived, findings): (Vec<Finding>, Vec<Finding>) =
+            findings.into_iter().partition(is_waived);
         unmet.extend(self.objections_to_findings(&findings));
 
-        let met = unmet.is_empty();
-        let summary = summarise(&counted, range);
+        self.name_the_base_in(&mut unmet);
+
+        let message: String = match (unmet.len(), waived_reasons.is_empty()) {
+            (0, true) => work.basis,
+            (0, false) => "A maintainer has accepted what stood against this change.".to_owned(),
+            (count, _) => format!("{} to mend.", plural(count, "thing")),
+        };
         Ok(BranchReport {
             report_version: REPORT_VERSION,
             base: self.base.to_owned(),
             merge_base: range.merge_base().to_owned(),
             verdict: pieces.iter().map(|piece| piece.report.verdict).min(),
-            message: if met {
-                basis.to_owned()
-            } else {
-                format!("{} to mend.", plural(unmet.len(), "thing"))
-            },
+            message,
             gate: BranchOutcome {
-                met,
+                met: unmet.is_empty(),
                 unmet,
                 cannot_tell,
             },
-            tests,
-            claims: counted
+            tests: work.tests,
+            claims: records
                 .iter()
                 .flat_map(|piece| piece.report.claims.iter().cloned())
                 .collect(),
             changes,
             findings,
             waivers: self.waivers.to_vec(),
+            signed_waivers: waivers.into_reports(),
             waived,
-            summary,
-            evidence: pieces.into_iter().map(|piece| piece.report).collect(),
+            waived_reasons,
+            summary: summarise(&records, range),
+            evidence: pieces.iter().map(|piece| piece.report.clone()).collect(),
             checked_with: self.settings(),
         })
+    }
+
+    /// How a maintainer accepts a finding of this rule, or with none, any other reason.
+    pub(super) fn how_to_waive(&self, rule: Option<Rule>) -> Option<String> {
+        let names: &[String] = &self.policy.waivers;
+        let by_signing: String = format!(
+            "a maintainer who has no part in the change ({}) can accept it with `perito waive --reason TEXT --commit`",
+            list_some(names)
+        );
+        match (names.len(), rule) {
+            (0, None) => None,
+            (0, Some(rule)) => Some(format!("a maintainer can accept it with `--waive {rule}`")),
+            (1, Some(rule)) => Some(format!(
+                "{by_signing}. A sole maintainer gives the gate `--waive {rule}`"
+            )),
+            _ => Some(by_signing),
+        }
+    }
+
+    /// Sealed against `main`, a change to a release branch would take in that branch's own changes.
+    fn name_the_base_in(&self, reasons: &mut [Reason]) {
+        if matches!(self.base.trim_start_matches("origin/"), "main" | "master") {
+            return;
+        }
+        let base = shlex::try_quote(self.base).unwrap_or_default();
+        for reason in reasons {
+            reason.remedy +=
+                &format!(" Give each command `--base {base}`, unless that is the default branch.");
+        }
+    }
+
+    fn is_too_severe(&self, finding: &Finding) -> bool {
+        finding.is_open()
+            && self
+                .policy
+                .fail_on
+                .is_some_and(|floor| finding.severity >= floor)
     }
 
     fn receiver_with_identities(&self) -> Receiver {
@@ -163,7 +255,7 @@ impl BranchGate<'_> {
         settings
     }
 
-    fn read_evidence(
+    pub(super) fn read_evidence(
         &self,
         branch: &BranchContent<'_>,
     ) -> Result<Vec<BranchEvidence>, RepositoryError> {
@@ -177,181 +269,19 @@ impl BranchGate<'_> {
             },
             ..self.receiver_with_identities()
         };
-        let mut pieces = Vec::new();
-        for change in branch.range.changes() {
-            if !is_evidence_file(&change.path) || !change.is_regular_file() {
-                continue;
-            }
-            // Such a bundle is reported with the file that it signs.
-            if let Some(signed) = change.path.strip_suffix(bundle::ENDING)
-                && branch
-                    .range
-                    .change(signed)
-                    .is_some_and(FileChange::is_regular_file)
-                && message_signature_for(signed, branch)?.is_some()
-            {
-                continue;
-            }
-            let all = match branch
-                .repository
-                .read_blob(&change.oid, limits::FILE_BYTES)?
-            {
-                Some(bytes) => {
-                    let input = Input {
-                        bundle: message_signature_for(&change.path, branch)?,
-                        ..Input::new(&change.path, bytes)
-                    };
-                    examine(input, &receiver)
-                }
-                None => vec![Evidence::too_large(&change.path)],
-            };
-            pieces.extend(
-                all.iter()
-                    .map(|evidence| BranchEvidence::new(evidence, &receiver)),
-            );
-        }
-        let packets = pieces
-            .iter_mut()
-            .filter_map(|piece| Some((&mut piece.report, piece.event_hashes.take()?)));
-        ledgers::link(
-            packets.collect(),
+        piece::read_all(
+            branch,
+            &receiver,
             self.policy.require.contains(&Requirement::Continuous),
-        );
-        Ok(pieces)
-    }
-
-    /// Adds what stands against the work to `unmet`, and returns what a pass would rest on.
-    fn judge_work(
-        &self,
-        pieces: &[&BranchEvidence],
-        branch: &BranchContent<'_>,
-        changed: &[&str],
-        unmet: &mut Vec<Reason>,
-        tests: &mut Tests,
-    ) -> Result<&'static str, RepositoryError> {
-        for piece in pieces {
-            for condition in &piece.report.gate.unmet {
-                let message = format!("{}: {}", piece.report.file, condition.message);
-                let remedy: &str = match condition.code {
-                    UnmetCode::Complete | UnmetCode::Continuous if piece.content.is_some() => {
-                        "Run `perito seal --share all`, and commit the packet."
-                    }
-                    _ => "Mend that, and commit new evidence in place of this file.",
-                };
-                unmet.push(Reason::new(condition.code, message, remedy));
-            }
-        }
-        let test_again = self.test_again(pieces, branch, changed)?;
-        let (bound, is_by_content) = match binding::bind(pieces, branch, &test_again)? {
-            Binding::ByContent(bound) => (bound, true),
-            Binding::ByCommits(newest) => (vec![newest], false),
-            Binding::None(reasons) => {
-                unmet.extend(reasons);
-                if let Some(content) = pieces.iter().find_map(|piece| piece.content.as_ref()) {
-                    let own: Tests = TestRuns::new(content, branch, changed, self.policy)?.tests();
-                    if own.state != TestsState::Passed {
-                        *tests = own;
-                    }
-                }
-                // A branch with nothing bound to it must never pass for want of a reason.
-                if unmet.is_empty() {
-                    let message = "None of the evidence is of this change.".to_owned();
-                    unmet.push(Reason::new(UnmetCode::Base, message, &test_again));
-                }
-                return Ok("");
-            }
-        };
-        // One piece that shows the checks to have passed is enough.
-        let mut objections = Vec::new();
-        for piece in bound {
-            objections.push(self.objections_to_runs(piece, branch, changed, &test_again)?);
-        }
-        let best = objections.into_iter().min_by_key(|(reasons, tests)| {
-            (
-                reasons.len(),
-                tests
-                    .as_ref()
-                    .is_none_or(|tests| tests.state != TestsState::Passed),
-            )
-        });
-        if let Some((reasons, own_tests)) = best {
-            unmet.extend(reasons);
-            if let Some(own_tests) = own_tests {
-                *tests = own_tests;
-            }
-        }
-        Ok(
-            match (
-                is_by_content,
-                self.policy.require.contains(&Requirement::Tested),
-            ) {
-                (true, true) => "This is the change that was recorded, and the tests passed on it.",
-                (true, false) => {
-                    "This is the change that was recorded. The policy does not require `tested`."
-                }
-                (false, true) => {
-                    "These are the commits that were recorded, and the tests passed after the last recorded edit."
-                }
-                (false, false) => {
-                    "These are the commits that were recorded. The policy does not require `tested`."
-                }
-            },
         )
-    }
-
-    fn objections_to_runs(
-        &self,
-        piece: &BranchEvidence,
-        branch: &BranchContent<'_>,
-        changed: &[&str],
-        test_again: &str,
-    ) -> Result<(Vec<Reason>, Option<Tests>), RepositoryError> {
-        let needs_tests = self.policy.require.contains(&Requirement::Tested);
-        let mut reasons = Vec::new();
-        if let Some(content) = &piece.content {
-            let runs = TestRuns::new(content, branch, changed, self.policy)?;
-            if needs_tests {
-                reasons.extend(runs.objection_to_tests());
-            }
-            reasons.extend(runs.objections_to_declared_checks());
-            return Ok((reasons, Some(runs.tests())));
-        }
-        let (objection, tests) =
-            other_runs::judge_tests(piece, branch, changed, self.policy, test_again)?;
-        reasons.extend(objection.filter(|_| needs_tests));
-        if !NeededCheck::all_for(changed, self.policy).is_empty() {
-            let message = format!(
-                "{} does not record on which contents the policy's checks ran.",
-                piece.report.file
-            );
-            reasons.push(Reason::new(UnmetCode::Checks, message, test_again));
-        }
-        Ok((reasons, tests))
-    }
-
-    /// The remedy that gets fresh evidence, with the project's own test commands if those are known.
-    fn test_again(
-        &self,
-        pieces: &[&BranchEvidence],
-        branch: &BranchContent<'_>,
-        changed: &[&str],
-    ) -> Result<String, RepositoryError> {
-        let runs = match pieces.iter().rev().find_map(|piece| piece.content.as_ref()) {
-            Some(content) => TestRuns::new(content, branch, changed, self.policy)?,
-            None => TestRuns::on_final_code(&[], branch, changed, self.policy)?,
-        };
-        Ok(runs.test_again())
     }
 
     /// One reason for each rule with a finding that the policy does not allow.
     fn objections_to_findings(&self, findings: &[Finding]) -> Vec<Reason> {
-        let Some(floor) = self.policy.fail_on else {
-            return Vec::new();
-        };
         let failing = || {
             findings
                 .iter()
-                .filter(|finding| finding.is_open() && finding.severity >= floor)
+                .filter(|finding| self.is_too_severe(finding))
         };
         let mut rules: Vec<Rule> = Vec::new();
         let mut reasons = Vec::new();
@@ -366,47 +296,19 @@ impl BranchGate<'_> {
                 more => format!(" (and {more} more)"),
             };
             let message = format!("{} {rule}: {}{more}", first.severity, first.message);
-            let remedy = format!(
-                "Mend what it names and record the work again, or ask a maintainer to accept it with `--waive {rule}`."
-            );
+            let waive: String = self.how_to_waive(Some(rule)).unwrap_or_default();
+            let remedy: String = match rule {
+                Rule::ForcePushed | Rule::DeniedButRan | Rule::PolicyChanged => {
+                    format!("If that was meant, {waive}.")
+                }
+                _ => format!(
+                    "Undo or mend what it names, commit, and test and seal again. If it was meant, {waive}."
+                ),
+            };
             reasons.push(Reason::new(UnmetCode::FailOn, message, remedy));
         }
         reasons
     }
-}
-
-fn no_evidence(changed: &[&str], is_only_policy: bool, test_again: String) -> Reason {
-    let message = format!(
-        "The branch changes {}, and adds no evidence: no .proofpack.json file in .perito/evidence/ or .testigo/proofs/, and no .receipt.json file in .proctor/.",
-        list_some(changed)
-    );
-    let remedy = if is_only_policy {
-        "A maintainer can accept this change alone, with no evidence, by `--waive policy-changed`."
-            .to_owned()
-    } else {
-        test_again
-    };
-    Reason::new(UnmetCode::Evidence, message, remedy)
-}
-
-/// The bundle from `cosign sign-blob` that the branch adds beside a file. A bundle of any other kind is
-/// a piece of evidence by itself.
-fn message_signature_for(
-    path: &str,
-    branch: &BranchContent<'_>,
-) -> Result<Option<String>, RepositoryError> {
-    let bundle_path = format!("{path}{}", bundle::ENDING);
-    let Some(change) = branch.range.change(&bundle_path) else {
-        return Ok(None);
-    };
-    if !is_evidence_file(&bundle_path) || !change.is_regular_file() {
-        return Ok(None);
-    }
-    let bytes = branch
-        .repository
-        .read_blob(&change.oid, limits::TRUST_FILE_BYTES)?;
-    let text = bytes.map(|bytes| text::decode(&bytes).into_owned());
-    Ok(text.filter(|text| bundle::read_message_signature(text).is_some()))
 }
 
 /// The branch's policy is never applied. But once it is on the base, one that cannot be read would stop

@@ -32,6 +32,8 @@ pub struct ProjectPolicy {
     pub checks: BTreeMap<String, PolicyCheck>,
     /// Another severity for a rule's findings. `None` turns the rule off.
     pub rules: BTreeMap<Rule, Option<Severity>>,
+    /// Who may sign a waiver, by their names in the signer list.
+    pub waivers: Vec<String>,
     /// Sigstore signers to trust, beside the keys of the signer list.
     pub identities: Vec<TrustedIdentity>,
     exempt: GlobSet,
@@ -112,6 +114,8 @@ struct PolicyFile {
     #[serde(default)]
     rules: BTreeMap<String, String>,
     #[serde(default)]
+    waivers: Vec<String>,
+    #[serde(default)]
     identities: Vec<IdentityEntry>,
 }
 
@@ -132,6 +136,7 @@ impl Default for ProjectPolicy {
             fail_on: Some(Severity::High),
             checks: BTreeMap::new(),
             rules: BTreeMap::new(),
+            waivers: Vec::new(),
             identities: Vec::new(),
             exempt: glob_set(&[DEFAULT_EXEMPT.to_owned()]).unwrap_or_default(),
             exempt_among_tests: GlobSet::empty(),
@@ -143,7 +148,7 @@ impl ProjectPolicy {
     /// Where the policy is, from the top of the work tree.
     pub const PATH: &str = ".perito/policy.toml";
     /// Where the signer list is, from the top of the work tree.
-    pub const SIGNERS_PATH: &str = ".perito/allowed_signers";
+    pub const SIGNERS_PATH: &str = crate::crosscheck::repository::SIGNERS_PATH;
 
     /// Where git's attributes for Perito's own files are, from the top of the work tree.
     pub const ATTRIBUTES_PATH: &str = ".perito/.gitattributes";
@@ -161,6 +166,9 @@ fail-on = "high"
 # That leaves out Markdown among the tests, anything that instructs an agent, the signer list and this file.
 exempt = ["**/*.md"]
 
+# Who may accept, with `perito waive`, what stops someone else's change.
+waivers = []
+
 # Commands that must each have passed on the final code. `perito run` runs those that are due.
 [checks]
 # test = "pytest"
@@ -170,6 +178,13 @@ exempt = ["**/*.md"]
 [rules]
 # force-pushed = "low"
 "#;
+
+    /// The default policy, with one person who may sign waivers.
+    pub fn first_text(maintainer: &str) -> String {
+        // A string in JSON is one in TOML too.
+        let list: String = serde_json::to_string(&[maintainer]).unwrap_or_default();
+        Self::DEFAULT_TEXT.replace("waivers = []", &format!("waivers = {list}"))
+    }
 
     /// Reads a policy file. What it leaves out keeps its default.
     pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
@@ -187,6 +202,7 @@ exempt = ["**/*.md"]
 
         let mut policy = Self {
             evidence: file.evidence,
+            waivers: file.waivers,
             ..Self::default()
         };
         if let Some(names) = file.require {

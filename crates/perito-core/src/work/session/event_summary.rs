@@ -61,6 +61,8 @@ pub(crate) enum EventKind {
     LedgerStart,
     /// Perito's recorder notes what the branch holds, just before it signs.
     Seal,
+    /// A maintainer accepts what stops a change.
+    Waiver,
     /// `session_start` or `model_switch`.
     Model,
     ExternalEvidence,
@@ -104,6 +106,7 @@ impl EventKind {
             Some("background_result") => Self::BackgroundResult,
             Some("ledger_start") => Self::LedgerStart,
             Some("seal") => Self::Seal,
+            Some("waiver") => Self::Waiver,
             Some("gap") => Self::Gap,
             Some("rewind") => Self::Rewind,
             Some("review_verdict") => Self::Verdict(VerdictSource::Review),

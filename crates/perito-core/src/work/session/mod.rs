@@ -18,6 +18,7 @@ mod shown_input;
 mod story;
 mod summary;
 mod turns;
+mod waived;
 mod work;
 
 pub use self::record::RecordReview;

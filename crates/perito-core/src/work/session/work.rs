@@ -16,11 +16,12 @@ use super::chain::{Chain, Event, Source};
 use super::crosscheck::files::ReferencedFiles;
 use super::crosscheck::{commits, head, ledger};
 use super::turns::Turns;
-use super::{record, review, sealed, sealed_story, story, summary};
+use super::{record, review, sealed, sealed_story, story, summary, waived};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
 use crate::report::story::{Assurance, Outline};
 use crate::report::{Check, Finding};
 use crate::seal::{Seal, SealedWork};
+use crate::waiver::Waiver;
 use crate::work::summary::{Work, WorkSummary};
 
 /// What every report on a transcript says.
@@ -69,6 +70,11 @@ impl Session {
         self.seal
             .get_or_init(|| sealed::read_seal(&self.chain))
             .as_ref()
+    }
+
+    /// For a packet that `perito waive` wrote.
+    pub fn waiver(&self) -> Option<Waiver> {
+        self.header.as_ref().and_then(|_| waived::read(&self.chain))
     }
 
     fn sealed_work(&self) -> Option<&SealedWork> {
@@ -162,12 +168,12 @@ impl Session {
     }
 
     /// For a packet: the number and hash of the event before its first, of its own events, and of
-    /// its ledger's head. `None` for a raw ledger, and for a packet of facts.
+    /// its ledger's head. `None` for a raw ledger, a packet of facts and a waiver.
     pub fn event_hashes(&self) -> Option<Vec<(u64, Digest)>> {
         let header = self
             .header
             .as_ref()
-            .filter(|_| self.private_work().is_none())?;
+            .filter(|_| self.private_work().is_none() && self.waiver().is_none())?;
         let mut hashes = Vec::new();
         for (seq, event) in (self.chain.first_seq..).zip(&self.chain.events) {
             let links = event.links?;
@@ -229,10 +235,16 @@ impl Work for Session {
             summary.counts = None;
             summary.requirements.complete = Err(NotMet::NoChain);
         }
-        summary
+        match self.waiver() {
+            Some(waiver) => waived::summary(&waiver, summary),
+            None => summary,
+        }
     }
 
     fn into_outline(self) -> Outline {
+        if let Some(waiver) = self.waiver() {
+            return waived::outline(&waiver);
+        }
         if let (Some(seal), Some(work), None) = (self.seal(), self.private_work(), &self.record) {
             return sealed_story::outline(seal, work);
         }
