@@ -1,5 +1,6 @@
 //! Measures the command line and the page. Each figure is the median of several runs.
 
+mod audit;
 mod bundles;
 mod command_line;
 mod gate;
@@ -64,6 +65,8 @@ enum Part {
     Hooks,
     /// `gate`, `status`, `seal` and `handback template` on a large repository, against `git diff`
     Gate,
+    /// `perito audit` on 1,000 merges, against `git log -p`
+    Audit,
     /// `perito run --receipt` on 5,000 files, against Proctor
     Receipts,
     /// The page on packets of several sizes
@@ -99,6 +102,9 @@ pub fn run(options: &Options) -> Result<()> {
         }
         if wanted(Part::Gate) {
             gate::against_git_diff(&perito, options.runs)?;
+        }
+        if wanted(Part::Audit) {
+            audit::against_git_log(&perito, options.runs)?;
         }
         if wanted(Part::Receipts) {
             receipts::against_upstream(&perito, proctor.as_deref(), options.runs)?;
