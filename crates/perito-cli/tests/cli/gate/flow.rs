@@ -80,7 +80,9 @@ impl Workplace {
     pub fn follows_the_remedy(&self, tests: &str) -> &Self {
         let report: Value = self.gate("--json").exits(4).report();
         let remedy: &str = report["gate"]["unmet"][0]["remedy"].as_str().unwrap();
-        for command in remedy.split('`').skip(1).step_by(2) {
+        let commands = remedy.split('`').skip(1).step_by(2);
+        // A waiver is the maintainer's alternative, not a step of the remedy.
+        for command in commands.filter(|command| !command.starts_with("perito waive")) {
             match command.split_once("YOUR ") {
                 Some((start, _)) => self.does(&format!("{start}{tests}")),
                 None => self.does(&format!("echo y | {command}")),
