@@ -48,6 +48,9 @@ if (typeof document === "undefined") {
         worker.postMessage(module);
         return worker;
       },
+      readAll(blobs, done) {
+        Promise.all(blobs.map((blob) => blob.arrayBuffer())).then(done, () => done(null));
+      },
       // Calls `done` with a [path, file] pair for each dropped file, or with null if a folder
       // cannot be read.
       filesIn(transfer, done) {

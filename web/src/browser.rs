@@ -3,8 +3,8 @@
 use js_sys::{Array, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    Blob, DataTransfer, Document, Element, File, FileList, HtmlAnchorElement, HtmlElement, Storage,
-    Url, Worker,
+    Blob, DataTransfer, Document, Element, File, FileList, FocusOptions, HtmlAnchorElement,
+    HtmlElement, Storage, Url, Worker,
 };
 
 use crate::storage::{
@@ -21,6 +21,9 @@ extern "C" {
     pub fn original_html() -> String;
     #[wasm_bindgen(js_name = filesIn)]
     fn files_in(transfer: &DataTransfer, done: JsValue);
+
+    #[wasm_bindgen(js_name = readAll)]
+    fn read_blobs(blobs: &Array, done: JsValue);
 }
 
 /// Files, each with its name or path.
@@ -115,11 +118,11 @@ pub fn save(name: &str, bytes: &[u8]) -> Result<(), Refused> {
 }
 
 /// Adds an entry with the same address, so that nothing about the evidence gets into a link.
-pub fn add_to_history(state: &str) {
+pub fn add_to_history(index: usize) {
     if let Some(history) = web_sys::window().and_then(|window| window.history().ok()) {
-        // The page scrolls by moving the focus. If the browser refuses, Back only leaves the page.
+        // The page restores its own scrolling. If the browser refuses, Back only leaves the page.
         let _ = history.set_scroll_restoration(web_sys::ScrollRestoration::Manual);
-        let _ = history.push_state(&state.into(), "");
+        let _ = history.push_state(&(index as f64).into(), "");
     }
 }
 
@@ -130,11 +133,45 @@ pub fn print() {
     }
 }
 
+pub fn element(id: &str) -> Option<Element> {
+    document()?.get_element_by_id(id)
+}
+
 /// Focuses the element with this id, if it is on the page, and returns it.
-pub fn focus(id: &str) -> Option<HtmlElement> {
-    let element: HtmlElement = document()?.get_element_by_id(id)?.dyn_into().ok()?;
-    element.focus().ok()?;
+pub fn focus(id: &str, may_scroll: bool) -> Option<HtmlElement> {
+    let element: HtmlElement = element(id)?.dyn_into().ok()?;
+    let options = FocusOptions::new();
+    options.set_prevent_scroll(!may_scroll);
+    element.focus_with_options(&options).ok()?;
     Some(element)
+}
+
+/// Scrolls the list that holds an element until that is in view. Unlike `scrollIntoView`, it leaves the page alone.
+pub fn show_in_list(id: &str) {
+    if let Some(entry) = element(id)
+        && let Ok(Some(list)) = entry.closest("ol")
+    {
+        let (own, frame) = (
+            entry.get_bounding_client_rect(),
+            list.get_bounding_client_rect(),
+        );
+        if own.top() < frame.top() || own.bottom() > frame.bottom() {
+            list.scroll_by_with_x_and_y(0.0, own.top() - frame.top() - frame.height() / 3.0);
+        }
+    }
+}
+
+/// Calls `done` with the content of each file, or with `None` if one cannot be read.
+pub fn read_all(files: &Files, done: impl FnOnce(Option<Vec<Vec<u8>>>) + 'static) {
+    let blobs: Array = files.iter().map(|(_, blob)| blob).collect();
+    let callback = Closure::once_into_js(move |buffers: Option<Array>| {
+        done(buffers.map(|all| {
+            all.iter()
+                .map(|buffer| Uint8Array::new(&buffer).to_vec())
+                .collect()
+        }));
+    });
+    read_blobs(&blobs, callback);
 }
 
 /// Has the browser lay an element out. The element is in the document only during this call, so no

@@ -5,14 +5,16 @@ use std::rc::Rc;
 
 use perito_core::file_set::{GivenFile, ReadError};
 use perito_core::report::{Citation, Settings};
-use perito_core::story::{ChainSegment, Filter, Row, SHORT_STORY_ROWS, Turn};
+use perito_core::story::{
+    Annotations, Badge, ChainSegment, Filter, Hit, Item, Row, Timeline, Turn,
+};
 use perito_core::{Digest, Policy, Profile, Report, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::trusted::{TrustContents, Trusted};
 
-/// How many rows of a story are drawn at once.
-pub const ROWS_PER_PAGE: usize = SHORT_STORY_ROWS;
+/// A story's rows are sent and drawn in blocks of this many.
+pub const ROWS_PER_BLOCK: usize = 20;
 
 /// The name under which a timestamp token is saved.
 pub const TOKEN_FILE: &str = "timestamp.tsr";
@@ -64,6 +66,8 @@ pub enum Purpose {
     Trust,
     /// An agent's transcript. It is compared with the evidence, and reviewed if it matches none.
     Transcript,
+    /// A project's policy, whose conditions are offered.
+    Policy,
     /// Anything else, such as a report. It is compared with the evidence.
     Other,
 }
@@ -81,8 +85,16 @@ pub struct Classified {
     pub files: Vec<(FileRef, Purpose)>,
     /// Keys, signer lists and certificates.
     pub trust_files: Vec<(FileRef, TrustContents)>,
+    pub policies: Vec<PolicyOffer>,
     /// Files that are not what they were picked as, each with the reason.
     pub refused: Vec<(FileRef, String)>,
+}
+
+/// The conditions in a project's policy file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PolicyOffer {
+    pub file: FileRef,
+    pub policy: Policy,
 }
 
 /// Everything that decides the results.
@@ -102,15 +114,6 @@ pub struct Conditions {
     pub at: Option<Timestamp>,
 }
 
-/// Which page of a story's rows to send.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Seek {
-    /// The page with the row at this offset, counting only rows that pass the filter.
-    Offset(usize),
-    /// The page with the row that a citation points to.
-    Place(Citation),
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     Classify(Vec<FileRef>),
@@ -119,9 +122,31 @@ pub enum Request {
     Verify(Job),
     /// Loads one result's story. The worker keeps only one story, so it reads the file again.
     Open(Job, Address),
-    Rows(Filter, Seek),
-    /// Asks for the open story's next turns, from the one at this offset.
+    Story(Question),
+}
+
+/// Something to ask of the story that is open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Question {
+    /// The block of rows with this number.
+    Block(usize),
+    /// The row that a citation points to.
+    Find(Citation),
+    Search(Filter),
+    /// The turns from the one at this offset.
     Turns(usize),
+    /// How the file at this path changed.
+    Changes(String),
+}
+
+/// Each answer repeats its question.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Block(usize, Vec<Rc<Step>>),
+    Found(Citation, Option<usize>),
+    Hits(Hits),
+    Turns(usize, Vec<Turn>),
+    Changes(String, FileChanges),
 }
 
 /// Identifies one piece of evidence. A file of envelopes holds several.
@@ -186,9 +211,15 @@ impl Results {
 pub struct Details {
     /// How many rows its story has.
     pub row_count: usize,
-    /// The first turns of the story. Empty if the story has no requests.
+    /// The first turns of the story, each with the start of its request.
     pub turns: Vec<Turn>,
     pub turn_count: usize,
+    pub has_several_cases: bool,
+    /// The last turn that has closing words, and whether their claims hold.
+    pub closing: Option<(Turn, Vec<Badge>)>,
+    pub timeline: Timeline,
+    /// By a changed file's path, the indexes of the findings about its lines.
+    pub findings_by_file: BTreeMap<String, Vec<usize>>,
     pub chain_segments: Vec<ChainSegment>,
     pub token: Option<Token>,
 }
@@ -201,15 +232,28 @@ pub struct Token {
     pub openssl_command: String,
 }
 
+/// A row of the story, with what the review says of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub row: Row,
+    pub annotations: Annotations,
+    /// Whether it is the first of its turn.
+    pub starts_section: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct RowPage {
-    pub rows: Vec<Row>,
-    /// The offset of the first of these rows, among all that pass the filter.
-    pub offset: usize,
-    /// How many rows pass the filter.
-    pub total: usize,
-    /// The index of the row that [`Seek::Place`] pointed to.
-    pub sought: Option<usize>,
+pub struct Hits {
+    pub filter: Filter,
+    /// The indexes of all rows that pass it.
+    pub rows: Vec<usize>,
+    /// The first of those, in brief.
+    pub listed: Vec<Hit>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileChanges {
+    pub items: Vec<Item>,
+    pub annotations: Annotations,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -220,10 +264,8 @@ pub enum Reply {
     /// The id and the SHA-256 of each file that could be read.
     Hashed(Vec<(usize, Digest)>),
     Verified(Box<Results>),
-    Opened(Details),
-    Rows(RowPage),
-    /// The offset that was asked for, and the turns from there.
-    Turns(usize, Vec<Turn>),
+    Opened(Box<Details>),
+    Story(Answer),
     Failed(WorkerError),
 }
 

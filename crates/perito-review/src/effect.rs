@@ -72,6 +72,7 @@ pub enum EditKind {
 /// What an edited file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// Anything else.
     Product,
     /// Tests, their helpers and their data.
     Test,

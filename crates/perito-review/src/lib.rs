@@ -61,6 +61,7 @@ mod test_history;
 pub mod tested;
 mod tests_state;
 mod timeline;
+mod trace;
 
 pub use crate::actions::{effects_of_action, effects_of_recorded_action};
 pub use crate::call_result::{CallResult, Exit};
@@ -73,7 +74,7 @@ pub use crate::edits::{
     of_listed_change as effects_of_listed_change, of_move as effects_of_move,
     of_removal as effects_of_removal,
 };
-pub use crate::effect::Effect;
+pub use crate::effect::{Effect, Role};
 pub use crate::facts::{CheckFact, Facts, FindingFact, Publicity};
 pub use crate::finding::{CannotTell, Citation, Finding, FindingStatus, MOST_CITATIONS, Severity};
 pub use crate::findings::{Failures, Findings, Review};
@@ -82,7 +83,7 @@ pub use crate::instructions::{InstructionSource, linked_instructions};
 pub use crate::location::Location;
 pub use crate::not_met::{Condition, NotMet};
 pub use crate::output_signs::{last_test_run, shows_a_summary};
-pub use crate::patch::effects_of_diff;
+pub use crate::patch::{PatchedFile, effects_of_diff, sides as sides_of_hunk};
 pub use crate::paths::{PROJECT_FOLDER, join as join_paths};
 pub use crate::prose::{instructs_an_agent, is_among_tests, is_text_among_tests};
 pub use crate::reviewer::{Conclusions, ReviewedCall, Reviewer, StartedCall};
@@ -99,6 +100,7 @@ pub use crate::shell::{DeclaredCommand, effects_of_command_line, names_tests, pl
 pub use crate::suites::{Suite, is_surely_tested_by, one_test_per_suite, suites_for_change};
 pub use crate::test_files::{
     folder_of_all_tests, is_bytecode_cache, is_source, is_test_file, is_test_source,
-    is_written_source, old_content_matters, tests_part_of,
+    is_written_source, old_content_matters, role, tests_part_of,
 };
 pub use crate::tests_state::{Tests, TestsState};
+pub use crate::trace::{CitedByFinding, Trace, TracedEdit, TracedEditKind, TracedRun};

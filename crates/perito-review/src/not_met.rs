@@ -48,7 +48,7 @@ pub enum NotMet {
         place: String,
     },
     #[error(
-        "An action that cannot be read ({place}) follows the last run of {command}, and may have been another. Disclose it with --with and the ledger, or run the check again."
+        "An action that cannot be read ({place}) follows the last run of {command}, and may have been another. Run the check again, or add the file that records that action."
     )]
     HiddenAction { command: String, place: String },
     #[error(

@@ -121,7 +121,8 @@ pub fn tests_part_of<'a>(path: &str, text: &'a str) -> &'a str {
         .map_or("", |(_, tests)| tests)
 }
 
-pub(crate) fn role(path: &str) -> Role {
+/// What a file is for, going by its path.
+pub fn role(path: &str) -> Role {
     let source = SourcePath::new(path);
     let serves_tests: bool = source.is_under(&TEST_FOLDERS, 4)
         || source.is_under(&["testdata", "fixtures", "__fixtures__", "__mocks__"], 3)

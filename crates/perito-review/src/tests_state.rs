@@ -54,6 +54,18 @@ pub enum TestsState {
 }
 
 impl TestsState {
+    /// In two or three words.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Passed => "Tests passed",
+            Self::Partial => "Partly tested",
+            Self::Failed => "Tests failed",
+            Self::Stale => "Edited since tested",
+            Self::None => "No tests ran",
+            Self::Unknown => "Test result unclear",
+        }
+    }
+
     /// How it should look. A pass is never green by itself, since that depends on who vouches for it.
     pub fn tone(self) -> Tone {
         match self {

@@ -64,11 +64,11 @@ impl Event {
         }
     }
 
-    pub(crate) fn drop_output(&mut self) {
+    pub(crate) fn output_mut(&mut self) -> Option<&mut Excerpt> {
         match self {
-            Self::Result { result, .. } => result.output = Excerpt::of_start(""),
-            Self::BackgroundResult(end) => end.output = Some(Excerpt::of_start("")),
-            _ => {}
+            Self::Result { result, .. } => Some(&mut result.output),
+            Self::BackgroundResult(end) => end.output.as_mut(),
+            _ => None,
         }
     }
 
@@ -144,16 +144,6 @@ impl ToolCall {
 pub struct ToolResult {
     pub ending: Ending,
     pub output: Excerpt,
-}
-
-impl ToolResult {
-    /// A result whose output bears on no check, such as a file that was read or the reason for a refusal.
-    pub fn brief(ending: Ending, output: &str) -> Self {
-        Self {
-            ending,
-            output: Excerpt::brief(output),
-        }
-    }
 }
 
 /// How a call ended.

@@ -3,7 +3,7 @@
 use perito_encoding::secrets;
 
 /// A command's output, as far as the agent's records have it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output {
     pub text: String,
     pub lacks_start: bool,
@@ -33,13 +33,14 @@ impl Output {
     }
 
     pub fn excerpt(&self) -> Excerpt {
-        if self.lacks_end {
+        let excerpt: Excerpt = if self.lacks_end {
             Excerpt::of_start(&self.text)
         } else if self.lacks_start {
             Excerpt::of_end(&self.text)
         } else {
             Excerpt::of_command(&self.text)
-        }
+        };
+        excerpt.cut_from(|| self.clone(), self.text.len())
     }
 }
 
@@ -49,6 +50,8 @@ pub struct Excerpt {
     pub start: String,
     pub tail: Option<String>,
     pub truncated: bool,
+    /// All that a transcript has, where that is more. No rule reads it, and only a story keeps it.
+    pub uncut: Option<Box<Output>>,
 }
 
 impl Excerpt {
@@ -82,6 +85,7 @@ impl Excerpt {
             start: String::new(),
             tail: Some(last_bytes(end, Self::TAIL_BYTES).to_owned()),
             truncated: true,
+            uncut: None,
         }
     }
 
@@ -96,11 +100,21 @@ impl Excerpt {
             start: earlier,
             tail: Some(end),
             truncated: true,
+            uncut: None,
         }
     }
 
+    /// Keeps the output that it was cut from, which has this length, if any of that is left out.
+    pub(crate) fn cut_from(mut self, output: impl FnOnce() -> Output, length: usize) -> Self {
+        if self.size() < length {
+            self.uncut = Some(Box::new(output()));
+        }
+        self
+    }
+
     pub fn size(&self) -> usize {
-        self.start.len() + self.tail.as_ref().map_or(0, String::len)
+        let uncut: usize = self.uncut.as_ref().map_or(0, |output| output.text.len());
+        self.start.len() + self.tail.as_ref().map_or(0, String::len) + uncut
     }
 
     fn up_to(output: &str, length: usize) -> Self {
@@ -108,6 +122,7 @@ impl Excerpt {
             start: first_bytes(output, length).to_owned(),
             tail: None,
             truncated: output.len() > length,
+            uncut: None,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The root component, which owns the state, the workers and the user's files.
 
+use std::collections::VecDeque;
+use std::ops::Range;
 use std::rc::Rc;
 
 use gloo_events::EventListener;
@@ -8,13 +10,20 @@ use yew::prelude::*;
 
 use super::listeners;
 use super::message::Message;
+use super::viewport::Viewport;
 use super::warm_up::warm_up;
 use super::worker_handle::WorkerHandle;
 use crate::browser::{self, Files};
 use crate::protocol::{FileRef, Origin, Request};
-use crate::state::{Action, Effect, Focus, Notice, Site, State};
+use crate::state::{Action, Effect, Move, Notice, Scroll, Site, State};
 use crate::storage::StoredText;
 use crate::view::{Controls, Page, Shared};
+use crate::worker::InMemory;
+
+/// Files of up to this size in all are checked in the window, which takes less time than the messages to and
+/// from a worker would.
+const MOST_BYTES_IN_THE_WINDOW: f64 = 64.0 * 1024.0;
+const ZSTANDARD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 
 pub struct App {
     state: Rc<State>,
@@ -26,8 +35,15 @@ pub struct App {
     /// What the storage held when the state was last told about it.
     storage: StoredText,
     is_dragging: bool,
-    /// Where to move the focus once the page has been drawn.
-    focus: Option<Focus>,
+    /// It takes the workers' place while the page has only one small delivery of files.
+    in_memory: Option<InMemory>,
+    /// Whether files are being read for that. The state does not know of them yet.
+    is_reading: bool,
+    /// The effects that wait until the page has been drawn.
+    after_drawing: Vec<Effect>,
+    /// Where the steps were scrolled to before the page was drawn again.
+    scroll: Option<Scroll>,
+    rows_in_view: Option<(usize, Range<usize>)>,
     _listeners: Vec<EventListener>,
 }
 
@@ -56,12 +72,16 @@ impl Component for App {
             files: Array::new(),
             storage,
             is_dragging: false,
-            focus: None,
+            in_memory: None,
+            is_reading: false,
+            after_drawing: Vec::new(),
+            scroll: None,
+            rows_in_view: None,
             _listeners: listeners::listen(&link.callback(|message| message)),
         }
     }
 
-    fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let action = match message {
             Message::Dragging(is_dragging) => {
                 let has_changed = self.is_dragging != is_dragging;
@@ -69,12 +89,42 @@ impl Component for App {
                 return has_changed;
             }
             Message::CheckStorage => return self.check_storage(),
-            Message::Files(files, origin) => Action::Received(self.keep_files(files, origin)),
+            Message::Files(files, origin) => match self.receive(files, origin, context) {
+                Some(files) => Action::Received(files),
+                None => return false,
+            },
+            Message::Read(files, contents) => {
+                // A compressed file can be of any size.
+                let is_plain = |all: &Vec<Vec<u8>>| {
+                    !all.iter().any(|bytes| bytes.starts_with(&ZSTANDARD_MAGIC))
+                };
+                self.is_reading = false;
+                let contents = contents.filter(|all| is_plain(all) && self.state.is_empty());
+                self.in_memory = contents
+                    .map(|all| InMemory::new(files.iter().map(|file| file.id).zip(all).collect()));
+                Action::Received(files)
+            }
+            Message::Moved => {
+                let in_view = Viewport::shows_steps()
+                    .then(Viewport::measure)
+                    .flatten()
+                    .and_then(|it| it.rows_in_view());
+                if self.state.is_arriving()
+                    || std::mem::replace(&mut self.rows_in_view, in_view.clone()) == in_view
+                {
+                    return false;
+                }
+                let Some((top_row, near_rows)) = in_view else {
+                    return false;
+                };
+                Move::RowsInView(top_row, near_rows).into()
+            }
             Message::Act(action) => action,
         };
         // Browsers do not promise `storage` events between local files. Reading the storage before
         // every action ensures that no result relies on a signer whom another tab has removed.
         self.check_storage();
+        self.note_scroll(&action);
         self.apply(action);
         true
     }
@@ -87,20 +137,82 @@ impl Component for App {
         }
     }
 
-    fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        if let Some(target) = self.focus.take()
-            && let Some(element) = browser::focus(&target.id())
-            && target.scrolls_to_top()
+    fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        let kept: Option<Effect> = self
+            .scroll
+            .take()
+            .filter(|_| Viewport::shows_steps())
+            .map(Effect::Scroll);
+        for effect in kept
+            .into_iter()
+            .chain(std::mem::take(&mut self.after_drawing))
         {
-            element.scroll_into_view();
+            match effect {
+                Effect::Focus(target) => Viewport::focus(target),
+                Effect::Scroll(scroll) => Viewport::measure()
+                    .iter()
+                    .for_each(|it| it.scroll_to(scroll)),
+                Effect::ShowRow(index) => {
+                    Viewport::measure().iter().for_each(|it| it.show_row(index))
+                }
+                _ => {}
+            }
+        }
+        if Viewport::shows_steps() {
+            context.link().send_message(Message::Moved);
         }
     }
 }
 
 impl App {
+    /// Gives the files their ids. Returns `None` if they are small enough to be read here first.
+    fn receive(
+        &mut self,
+        mut files: Files,
+        origin: Origin,
+        context: &Context<Self>,
+    ) -> Option<Vec<FileRef>> {
+        files.sort_by(|(one, _), (other, _)| one.cmp(other));
+        let kept: Vec<FileRef> = self.keep_files(&files, origin);
+        let size: f64 = files.iter().map(|(_, blob)| blob.size()).sum();
+        if !self.state.is_empty() || self.is_reading || size > MOST_BYTES_IN_THE_WINDOW {
+            self.in_memory = None;
+            return Some(kept);
+        }
+        self.is_reading = true;
+        let link = context.link().clone();
+        browser::read_all(&files, move |contents| {
+            link.send_message(Message::Read(kept, contents))
+        });
+        None
+    }
+
+    /// Measuring makes the browser lay the page out, which a worker's reply needs only among the steps.
+    fn note_scroll(&mut self, action: &Action) {
+        let shows_steps: bool = Viewport::shows_steps();
+        let may_move: bool = matches!(action, Action::Move(_) | Action::Focus(_));
+        let is_drawn: bool = self.after_drawing.is_empty() && self.scroll.is_none();
+        if (shows_steps || may_move)
+            && is_drawn
+            && let Some(viewport) = Viewport::measure()
+        {
+            let scroll: Scroll = viewport.scroll();
+            Rc::make_mut(&mut self.state).note_scroll(scroll);
+            self.scroll = Some(scroll).filter(|_| shows_steps);
+        }
+    }
+
     fn apply(&mut self, action: Action) {
-        for effect in Rc::make_mut(&mut self.state).apply(action) {
-            self.carry_out(effect);
+        let mut effects: VecDeque<Effect> = Rc::make_mut(&mut self.state).apply(action).into();
+        while let Some(effect) = effects.pop_front() {
+            match (effect, &mut self.in_memory) {
+                (Effect::Send(request), Some(worker)) => {
+                    for reply in worker.replies_to(request, js_sys::Date::now() as i64) {
+                        effects.extend(Rc::make_mut(&mut self.state).apply(Action::Replied(reply)));
+                    }
+                }
+                (effect, _) => self.carry_out(effect),
+            }
         }
     }
 
@@ -127,13 +239,14 @@ impl App {
                 }
             }
             Effect::Save(name, bytes) => {
-                if browser::save(name, &bytes).is_err() {
+                if browser::save(&name, &bytes).is_err() {
                     self.apply(Action::Notify(Notice::FileNotSaved));
                 }
             }
-            Effect::Focus(target) => self.focus = Some(target),
-            Effect::Visit(place) => {
-                browser::add_to_history(&serde_json::to_string(&place).unwrap_or_default());
+            Effect::Visit(index) => browser::add_to_history(index),
+            Effect::Focus(_) | Effect::Scroll(_) | Effect::ShowRow(_) => {
+                self.rows_in_view = None;
+                self.after_drawing.push(effect);
             }
         }
     }
@@ -150,9 +263,8 @@ impl App {
     }
 
     /// Gives each new file an id, by which the workers can read it.
-    fn keep_files(&mut self, mut files: Files, origin: Origin) -> Vec<FileRef> {
+    fn keep_files(&mut self, files: &Files, origin: Origin) -> Vec<FileRef> {
         self.release_unneeded_files();
-        files.sort_by(|(one, _), (other, _)| one.cmp(other));
         let mut kept = Vec::new();
         for (name, blob) in files {
             // One drop can hold both files and folders. Only a folder's files have a path.
@@ -163,17 +275,17 @@ impl App {
             };
             kept.push(FileRef {
                 id: self.files.length() as usize,
-                name,
+                name: name.clone(),
                 size: blob.size() as u64,
                 origin,
             });
-            self.files.push(&blob);
+            self.files.push(blob);
         }
         kept
     }
 
     fn release_unneeded_files(&self) {
-        let Some(needed) = self.state.needed_files() else {
+        let Some(needed) = self.state.needed_files().filter(|_| !self.is_reading) else {
             return;
         };
         for id in 0..self.files.length() {

@@ -1,4 +1,4 @@
-//! Events on the whole window: files dropped or pasted anywhere, Back and Forward, and changes to the storage.
+//! Events on the whole window: files dropped or pasted anywhere, scrolling, Back and Forward, and changes to the storage.
 
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
@@ -8,11 +8,13 @@ use yew::{Callback, TargetCast};
 use super::message::Message;
 use crate::browser;
 use crate::protocol::Origin;
-use crate::state::{Action, Notice};
+use crate::state::{Action, Move, Notice};
 
 type Handler = fn(&Event, &Callback<Message>);
 
-const HANDLERS: [(&str, Handler); 8] = [
+const HANDLERS: [(&str, Handler); 10] = [
+    ("scroll", on_move),
+    ("resize", on_move),
     ("dragover", on_drag),
     ("dragleave", on_drag),
     ("drop", on_drop),
@@ -41,12 +43,15 @@ pub fn listen(send: &Callback<Message>) -> Vec<EventListener> {
     listeners
 }
 
-/// The entry with which the page was opened has no state, and stands for the overview.
+/// The entry with which the page was opened has no state. It is the first.
 fn on_history(event: &Event, send: &Callback<Message>) {
     let state = event.dyn_ref::<PopStateEvent>().map(PopStateEvent::state);
-    let json = state.and_then(|it| it.as_string()).unwrap_or_default();
-    let place = serde_json::from_str(&json).unwrap_or_default();
-    send.emit(Message::Act(Action::Revisit(place)));
+    let index: usize = state.and_then(|it| it.as_f64()).unwrap_or(0.0) as usize;
+    send.emit(Message::Act(Move::Revisit(index).into()));
+}
+
+fn on_move(_: &Event, send: &Callback<Message>) {
+    send.emit(Message::Moved);
 }
 
 fn check_storage(_: &Event, send: &Callback<Message>) {

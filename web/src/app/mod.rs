@@ -3,6 +3,7 @@
 mod component;
 mod listeners;
 mod message;
+mod viewport;
 mod warm_up;
 mod worker_handle;
 

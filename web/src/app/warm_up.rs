@@ -41,7 +41,9 @@ impl Component for Sample {
 
     fn create(_: &Context<Self>) -> Self {
         Self {
-            states: worker::check_sample().into_iter().map(Rc::new).collect(),
+            states: [State::default(), worker::check_sample()]
+                .map(Rc::new)
+                .into(),
         }
     }
 

@@ -1,15 +1,13 @@
 //! Everything that can happen to the page.
 
-use perito_core::report::Citation;
-use perito_core::story::Filter;
 use perito_core::{Signer, TrustedIdentity};
 
 use super::conditions::ConditionChange;
 use super::download::Download;
 use super::effect::Focus;
+use super::navigation::Move;
 use super::notice::Notice;
-use super::place::Place;
-use super::table::Column;
+use super::table::{Column, TableFilter};
 use crate::protocol::{FileRef, Reply, Ticketed};
 use crate::storage::StoredText;
 use crate::trusted::Trusted;
@@ -35,8 +33,11 @@ pub enum Action {
     },
     AcceptOffers,
     DeclineOffers,
-    /// Declines what the file of this name offers.
-    DeclineOffer(String),
+    /// Accepts one of the offered keys or certificates, with any other offered lines for that key.
+    AcceptOffered(Trusted),
+    DeclineOffered(Trusted),
+    /// Takes the conditions of the policy in the file with this id.
+    AcceptPolicy(usize),
     /// Trusts the remembered entries that a page opened from disk has listed as waiting.
     AcceptWaiting,
     /// Remembers this entry, and any others with its key.
@@ -59,22 +60,11 @@ pub enum Action {
     RemoveUnusedFiles,
 
     SortBy(Column),
-    /// Whether the table has only the results that need attention.
-    FilterTable(bool),
-    /// The user went back or forward in the browser's history.
-    Revisit(Place),
-    /// Opens the result with this index.
-    Open(usize),
-    BackToTable,
-    RevealUnverified,
-    SetFilter(Filter),
-    /// Shows the page of the story that holds the row at this offset.
-    TurnTo(usize),
-    /// Adds turns to the outline, from the one at this offset.
-    ShowMoreTurns(usize),
-    JumpTo(Citation),
-    /// Moves the focus, and changes nothing else.
+    FilterTable(TableFilter),
+    Move(Move),
+    /// Moves the focus, and opens the drawer if it is there.
     Focus(Focus),
+    CloseDrawer,
     Download(Download),
 }
 
@@ -84,7 +74,17 @@ impl Action {
     pub fn is_in_a_shifting_list(&self) -> bool {
         matches!(
             self,
-            Self::Remove(_) | Self::UndoRemove(_) | Self::RemoveFile(_) | Self::DeclineOffer(_)
+            Self::Remove(_)
+                | Self::UndoRemove(_)
+                | Self::RemoveFile(_)
+                | Self::AcceptOffered(_)
+                | Self::DeclineOffered(_)
         )
+    }
+}
+
+impl From<Move> for Action {
+    fn from(action: Move) -> Self {
+        Self::Move(action)
     }
 }

@@ -1,6 +1,6 @@
 //! What the state asks the browser to do.
 
-use super::place::Place;
+use super::place::{Scroll, Tab};
 use crate::protocol::{Request, Ticketed};
 use crate::storage::StorageChange;
 
@@ -12,11 +12,14 @@ pub enum Effect {
     /// Changes the browser's storage. The browser then reports what the storage really holds.
     Store(StorageChange),
     /// Saves a file with this name and content.
-    Save(&'static str, Vec<u8>),
-    /// Moves the keyboard focus, once the element is drawn.
+    Save(String, Vec<u8>),
+    /// Adds an entry with this index to the browser's history.
+    Visit(usize),
+    /// Moves the keyboard focus. This and the next two wait until the page is drawn.
     Focus(Focus),
-    /// Adds a place to the browser's history.
-    Visit(Place),
+    Scroll(Scroll),
+    /// Scrolls to the line of this row that a search found, and leaves the focus where it is.
+    ShowRow(usize),
 }
 
 /// An element that the focus can be moved to.
@@ -26,13 +29,20 @@ pub enum Focus {
     Result,
     /// The link in the table that opens the result with this index.
     TableRow(usize),
-    Story,
-    StoryRow(usize),
+    Tab(Tab),
+    Steps,
+    Row(usize),
+    /// The changed file with this index.
+    File(usize),
+    Findings,
+    /// The form that asks who should have signed.
+    Signer,
     /// The heading of "Whom you trust".
     Trust,
-    Files,
     Conditions,
-    Findings,
+    Files,
+    /// The button that opens the drawer at "Whom you trust".
+    Drawer,
 }
 
 impl Focus {
@@ -41,17 +51,20 @@ impl Focus {
         match self {
             Self::Result => "result".into(),
             Self::TableRow(index) => format!("open-{index}"),
-            Self::Story => "story".into(),
-            Self::StoryRow(index) => format!("row-{index}"),
-            Self::Trust => "trust".into(),
-            Self::Files => "files".into(),
-            Self::Conditions => "conditions".into(),
+            Self::Tab(tab) => format!("tab-{}", tab as usize),
+            Self::Steps => "steps".into(),
+            Self::Row(index) => format!("row-{index}"),
+            Self::File(index) => format!("file-{index}"),
             Self::Findings => "findings".into(),
+            Self::Signer => "next".into(),
+            Self::Trust => "trust".into(),
+            Self::Conditions => "conditions".into(),
+            Self::Files => "files".into(),
+            Self::Drawer => "drawer".into(),
         }
     }
 
-    /// Whether to scroll the element to the top of the window, so that what follows it is in view.
-    pub fn scrolls_to_top(self) -> bool {
-        !matches!(self, Self::Result | Self::TableRow(_))
+    pub fn is_in_the_drawer(self) -> bool {
+        matches!(self, Self::Trust | Self::Conditions | Self::Files)
     }
 }

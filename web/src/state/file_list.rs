@@ -15,6 +15,7 @@ const TRUST_FILE: &str = "A key or certificate, not evidence";
 pub struct ListedFile {
     pub id: usize,
     pub name: String,
+    pub purpose: Purpose,
     /// `None` if it has a result of its own.
     pub status: Option<FileStatus>,
     /// Its part, in words.
@@ -48,6 +49,11 @@ pub(super) fn list(files: &[(FileRef, Purpose)], results: &Results) -> Vec<Liste
             let reason = unused.reason.as_deref();
             let role = format!("Not used. {}", reason.unwrap_or(why_unused(*purpose)));
             (Some(FileStatus::Skipped), role)
+        } else if *purpose == Purpose::Policy {
+            (
+                Some(FileStatus::Skipped),
+                "A project's policy, not evidence".into(),
+            )
         } else if *purpose == Purpose::Trust {
             (Some(FileStatus::Skipped), TRUST_FILE.into())
         } else if results.session_parts.contains(&file.id) {
@@ -61,6 +67,7 @@ pub(super) fn list(files: &[(FileRef, Purpose)], results: &Results) -> Vec<Liste
         listed.push(ListedFile {
             id: file.id,
             name: file.name.clone(),
+            purpose: *purpose,
             status,
             role,
         });
@@ -78,9 +85,9 @@ pub(super) fn not_checked(listed: Vec<ListedFile>, offers: &[Offer]) -> Vec<NotC
         })
     };
     // An offer that came in a folder is among the listed files already.
-    let names: HashSet<String> = listed.iter().map(|file| file.name.clone()).collect();
+    let ids: HashSet<usize> = listed.iter().map(|file| file.id).collect();
     let mut files: Vec<NotChecked> = listed.into_iter().filter_map(without_result).collect();
-    for offer in offers.iter().filter(|offer| !names.contains(&offer.file)) {
+    for offer in offers.iter().filter(|offer| !ids.contains(&offer.file_id)) {
         files.push(NotChecked {
             status: FileStatus::Skipped,
             file: offer.file.clone(),
@@ -88,6 +95,47 @@ pub(super) fn not_checked(listed: Vec<ListedFile>, offers: &[Offer]) -> Vec<NotC
         });
     }
     files
+}
+
+/// Counts that add up to the number of files, as in "9 files: 6 of evidence, 1 signature or compared file, 2 not used".
+pub(super) fn totals(listed: &[ListedFile], offers: &[Offer]) -> String {
+    let count = |is_counted: &dyn Fn(&ListedFile) -> bool| {
+        listed.iter().filter(|file| is_counted(file)).count()
+    };
+    let is_setting = |file: &ListedFile| matches!(file.purpose, Purpose::Trust | Purpose::Policy);
+    let is_skipped = |file: &ListedFile| file.status == Some(FileStatus::Skipped);
+    let only_offered: usize = offers
+        .iter()
+        .filter(|offer| listed.iter().all(|file| file.id != offer.file_id))
+        .count();
+    let parts = [
+        (count(&|file| file.status.is_none()), "with a result"),
+        (
+            count(&|file| file.status == Some(FileStatus::Supporting)),
+            "used for another file's result",
+        ),
+        (
+            count(&|file| is_skipped(file) && is_setting(file)) + only_offered,
+            "with keys or a policy",
+        ),
+        (
+            count(&|file| is_skipped(file) && !is_setting(file)),
+            "not used",
+        ),
+        (
+            count(&|file| file.status == Some(FileStatus::Unreadable)),
+            "that cannot be read",
+        ),
+    ];
+    let parts = parts.iter().filter(|(count, _)| *count > 0);
+    let parts: Vec<String> = parts
+        .map(|(count, words)| format!("{count} {words}"))
+        .collect();
+    format!(
+        "{}: {}",
+        plural(listed.len() + only_offered, "file"),
+        parts.join(", ")
+    )
 }
 
 fn role_of_evidence(purpose: Purpose, served: Option<String>, file_count: usize) -> String {

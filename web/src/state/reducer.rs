@@ -4,24 +4,22 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use perito_core::Report;
-use perito_core::render::{self, Length, Markdown};
-use perito_core::report::{Batch, Citation, NotChecked};
-use perito_core::story::Filter;
+use perito_core::report::{Batch, NotChecked};
 
 use super::action::Action;
 use super::conditions::TypedField;
 use super::digests::Digests;
-use super::download::Download;
 use super::effect::{Effect, Focus};
 use super::file_list::{self, ListedFile};
+use super::navigation::Arrival;
 use super::notice::Notice;
-use super::place::Place;
+use super::place::{History, Place, Tab};
 use super::reader::Reader;
-use super::table::Order;
+use super::table::{Order, TableFilter};
 use super::trust::{Offer, Retention, Site, TrustState, TrustUpdate};
 use crate::protocol::{
-    Address, Classified, Conditions, FileRef, Job, Origin, Purpose, Reply, Request, Results, Seek,
-    TOKEN_FILE, Ticketed,
+    Classified, Conditions, FileRef, Job, Origin, PolicyOffer, Purpose, Reply, Request, Results,
+    Ticketed,
 };
 use crate::storage::StoredText;
 use crate::trusted::Trusted;
@@ -32,6 +30,8 @@ pub struct State {
     files: Vec<(FileRef, Purpose)>,
     pub trust: TrustState,
     pub conditions: Conditions,
+    /// The policy files on the page.
+    policies: Vec<PolicyOffer>,
     /// The fields of "Your conditions" that hold text which cannot be read. While there is any,
     /// there is no result, since a result without that condition could be green when it should not be.
     pub mistyped: BTreeSet<TypedField>,
@@ -41,21 +41,25 @@ pub struct State {
     /// What those results were computed from. Cancelling a check returns to it.
     checked: Rc<Job>,
     pub order: Order,
-    /// Whether the table has only the results that need attention.
-    pub is_table_filtered: bool,
+    pub table_filter: TableFilter,
     /// The index of the result that was read last. The table is drawn at least as far as its row.
     pub last_read: Option<usize>,
     /// The result that is being read, or `None` while the table is shown.
     pub reader: Option<Reader>,
+    pub place: Place,
+    pub(super) history: History,
+    pub(super) arrival: Option<Arrival>,
+    /// Where the drawer with the signers, conditions and files was opened, if it is open.
+    pub drawer: Option<Focus>,
     pub notices: Vec<Notice>,
     digests: Digests,
-    last_ticket: usize,
+    pub(super) last_ticket: usize,
     /// The ticket of the latest request to verify or open. Replies to earlier ones are ignored.
-    awaited_ticket: Option<usize>,
+    pub(super) awaited_ticket: Option<usize>,
     /// How many deliveries of files the worker has yet to classify.
     unclassified: usize,
     /// The effects of the action that is being applied.
-    effects: Vec<Effect>,
+    pub(super) effects: Vec<Effect>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,6 +89,7 @@ impl State {
             Action::Cancel => self.cancel(),
             Action::StartOver => {
                 self.restart_workers();
+                self.drawer = None;
                 self.clear();
                 self.notices.clear();
             }
@@ -102,10 +107,14 @@ impl State {
                 self.trust.decline_offers();
                 self.focus_after_trust_control();
             }
-            Action::DeclineOffer(file) => {
-                self.trust.decline_offer(&file);
+            Action::AcceptOffered(trusted) => {
+                self.change_trust(|trust| trust.accept_offered(&trusted))
+            }
+            Action::DeclineOffered(trusted) => {
+                self.trust.take_offered(&trusted);
                 self.focus_after_trust_control();
             }
+            Action::AcceptPolicy(id) => self.accept_policy(id),
             Action::AcceptWaiting => self.change_trust(TrustState::accept_waiting),
             Action::Remember(trusted) => self.remember(self.trust.remember(trusted)),
             Action::RememberAll => self.remember(self.trust.remember_all()),
@@ -122,7 +131,10 @@ impl State {
                 let origin = self.address_being_read().map(Origin::Comparison);
                 self.remove_files(|file| Some(file.origin) == origin);
             }
-            Action::RemoveFile(id) => self.remove_files(|file| file.id == id),
+            Action::RemoveFile(id) => {
+                self.trust.decline_offer(id);
+                self.remove_files(|file| file.id == id);
+            }
             Action::RemoveUnusedFiles => {
                 let ids: HashSet<usize> = self.results.unused.iter().map(|it| it.id).collect();
                 self.remove_files(|file| ids.contains(&file.id));
@@ -130,40 +142,52 @@ impl State {
             Action::CheckAgain => self.verify(),
 
             Action::SortBy(column) => self.order = self.order.by(column),
-            Action::FilterTable(is_filtered) => self.is_table_filtered = is_filtered,
-            Action::Open(index) => {
-                if let Some(&(address, _)) = self.results.reports.get(index) {
-                    self.visit(Place::Result(address));
+            Action::FilterTable(filter) => self.table_filter = filter,
+            Action::Move(action) => self.make_move(action),
+            Action::Focus(target) => {
+                if target.is_in_the_drawer() {
+                    self.drawer = Some(target);
+                } else if self.place.tab != Tab::Summary {
+                    self.make_move(super::Move::ToTab(Tab::Summary));
+                    self.arrival = None;
                 }
+                self.focus(target);
             }
-            Action::BackToTable => self.visit(Place::Overview),
-            Action::Revisit(place) => self.go_to(place),
-            Action::RevealUnverified => self.fetch_rows(Seek::Offset(0), |reader| {
-                reader.is_revealed = true;
-                reader.wants_focus = true;
-            }),
-            Action::SetFilter(filter) => self.fetch_rows(Seek::Offset(0), |reader| {
-                reader.filter = filter;
-                reader.shows_steps = true;
-            }),
-            Action::TurnTo(offset) => self.fetch_rows(Seek::Offset(offset), |reader| {
-                reader.wants_focus = true;
-                reader.shows_steps = true;
-            }),
-            // While a check runs, the story on the page is out of date.
-            Action::ShowMoreTurns(_) if self.progress.is_some() => {}
-            Action::ShowMoreTurns(offset) => {
-                self.awaited_ticket = Some(self.send(Request::Turns(offset)));
+            Action::CloseDrawer => {
+                self.drawer = None;
+                self.focus(Focus::Drawer);
             }
-            Action::JumpTo(place) => {
-                if let Some(address) = self.address_being_read() {
-                    self.visit(Place::Step(address, place));
-                }
-            }
-            Action::Focus(target) => self.focus(target),
             Action::Download(what) => self.download(what),
         }
+        self.fetch_what_is_missing();
         std::mem::take(&mut self.effects)
+    }
+
+    /// Whether the page holds no file, and waits for none.
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.unclassified == 0
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// The policies on the page that ask for more than the conditions now do.
+    pub fn policy_offers(&self) -> impl Iterator<Item = &PolicyOffer> {
+        let own = &self.conditions.policy;
+        self.policies
+            .iter()
+            .filter(|PolicyOffer { file, policy, .. }| {
+                let is_in_force: bool = policy.require.iter().all(|it| own.require.contains(it))
+                    && policy
+                        .fail_on
+                        .is_none_or(|floor| own.fail_on.is_some_and(|own| own <= floor));
+                !is_in_force && self.files.iter().any(|(other, _)| other.id == file.id)
+            })
+    }
+
+    pub fn file_totals(&self) -> String {
+        file_list::totals(&self.file_list(), self.trust.offers())
     }
 
     pub fn has_results(&self) -> bool {
@@ -241,13 +265,10 @@ impl State {
     fn take_reply(&mut self, Ticketed { ticket, message }: Ticketed<Reply>) {
         match message {
             Reply::Classified(classified) => self.take_files(classified),
-            Reply::Rows(page) => {
-                if let Some(reader) = &mut self.reader
-                    && let Some(target) = reader.take_rows(ticket, page)
-                {
-                    self.focus(target);
+            Reply::Story(answer) => {
+                if let Some(reader) = &mut self.reader {
+                    reader.take_answer(ticket, answer);
                 }
-                self.send_next_seek();
             }
             // `Digests::admit` has already taken these.
             Reply::Hashed(_) => {}
@@ -258,18 +279,7 @@ impl State {
                 }
             }
             Reply::Verified(results) => self.take_results(*results),
-            Reply::Opened(details) => {
-                if let Some(reader) = &mut self.reader {
-                    reader.details = Some(Rc::new(details));
-                    reader.next_seek.get_or_insert(Seek::Offset(0));
-                }
-                self.send_next_seek();
-            }
-            Reply::Turns(offset, turns) => {
-                if let Some(reader) = &mut self.reader {
-                    reader.take_turns(offset, turns);
-                }
-            }
+            Reply::Opened(details) => self.take_details(*details),
             Reply::Failed(error) if self.progress.is_some() => {
                 self.stop(Notice::CheckFailed(error))
             }
@@ -286,6 +296,7 @@ impl State {
             self.notify(Notice::WrongFile { file, reason });
         }
 
+        self.policies.extend(classified.policies);
         let mut files = classified.files;
         let is_trust_alone = files.iter().all(|(_, purpose)| *purpose == Purpose::Trust);
         // Keys on a page with no evidence are only an offer.
@@ -299,6 +310,7 @@ impl State {
                 _ => Retention::UntilClosed,
             };
             let offer = Offer {
+                file_id: file.id,
                 file: file.name.clone(),
                 contents,
                 retention,
@@ -357,7 +369,23 @@ impl State {
             self.awaited_ticket = None;
         }
         self.verify();
-        self.focus(Focus::Result);
+        // The pressed button has gone. In the drawer, the list stays where it is for the next one.
+        if self.drawer.is_none() {
+            self.focus(Focus::Result);
+        }
+    }
+
+    /// A policy adds to the conditions, and never takes one away.
+    fn accept_policy(&mut self, id: usize) {
+        let own = &mut self.conditions.policy;
+        for PolicyOffer { policy, .. } in self.policies.iter().filter(|offer| offer.file.id == id) {
+            own.require
+                .retain(|requirement| !policy.require.contains(requirement));
+            own.require.extend(&policy.require);
+            own.fail_on = own.fail_on.into_iter().chain(policy.fail_on).min();
+        }
+        self.verify();
+        self.focus_after_trust_control();
     }
 
     /// Of two files with the same name and content, keeps the one that was given last, since the
@@ -423,31 +451,21 @@ impl State {
         }
         self.digests.add_to(&mut results);
 
-        let was_reading = self.address_being_read();
+        let was_reading = self.address_being_read().zip(self.reader.take());
         let has_new_results = results.reports.len() > self.results.reports.len();
         self.progress = None;
-        self.reader = None;
         self.last_read = None;
         self.results = Rc::new(results);
         self.checked = Rc::new(self.job());
-        if self.results.reports.len() == 1 {
-            // The worker opens a single result without being asked.
-            self.reader = Some(Reader::of(0));
-        } else if !has_new_results
-            && let Some(address) = was_reading
-            && let Some(index) = self.results.index_of(address)
-        {
-            self.open(index);
-        }
-        if has_new_results {
-            self.focus(Focus::Result);
-        }
+        self.resume(was_reading, has_new_results);
     }
 
     fn clear(&mut self) {
         self.files.clear();
+        self.policies.clear();
         self.checked = Rc::default();
         self.forget_results();
+        self.history.forget_places();
         self.trust.end_of_evidence();
     }
 
@@ -455,7 +473,9 @@ impl State {
         self.results = Rc::default();
         self.reader = None;
         self.order = Order::default();
-        self.is_table_filtered = false;
+        self.table_filter = TableFilter::default();
+        self.place = Place::default();
+        self.arrival = None;
         self.last_read = None;
     }
 
@@ -516,7 +536,7 @@ impl State {
 
     /// The pressed button often disappears with the change, so the focus needs a new place.
     fn focus_after_trust_control(&mut self) {
-        if self.has_results() {
+        if self.has_results() && self.drawer.is_none() {
             self.focus(Focus::Result);
         }
     }
@@ -531,141 +551,10 @@ impl State {
         }
     }
 
-    // Reading one result
-
-    pub fn address_being_read(&self) -> Option<Address> {
-        let reader = self.reader.as_ref()?;
-        let (address, _) = self.results.reports.get(reader.index)?;
-        Some(*address)
-    }
-
-    /// Goes to a place, and adds it to the browser's history.
-    fn visit(&mut self, place: Place) {
-        if self.progress.is_none() {
-            self.effects.push(Effect::Visit(place.clone()));
-            self.go_to(place);
-        }
-    }
-
-    /// The history may name a result that is no longer on the page. That leads to the table.
-    fn go_to(&mut self, place: Place) {
-        if self.progress.is_some() {
-            return;
-        }
-        let (index, step) = match place {
-            Place::Overview => (None, None),
-            Place::Result(address) => (self.results.index_of(address), None),
-            Place::Step(address, step) => match self.results.index_of(address) {
-                Some(index) => (Some(index), Some(step)),
-                None => (None, None),
-            },
-        };
-        let only_result = (self.results.reports.len() == 1).then_some(0);
-        let Some(index) = index.or(only_result) else {
-            if let Some(reader) = self.reader.take() {
-                self.last_read = Some(reader.index);
-                self.focus(Focus::TableRow(reader.index));
-            }
-            return;
-        };
-        if self.reader.as_ref().is_none_or(|it| it.index != index) {
-            self.open(index);
-        }
-        match step {
-            Some(step) => self.jump_to(step),
-            None => self.return_to_top(),
-        }
-    }
-
-    fn jump_to(&mut self, step: Citation) {
-        self.fetch_rows(Seek::Place(step.clone()), |reader| {
-            reader.filter = Filter::default();
-            reader.wants_focus = true;
-            reader.shows_steps = true;
-            reader.cited = Some(step);
-        });
-    }
-
-    /// From a step, this leads back to the findings if there are any.
-    fn return_to_top(&mut self) {
-        let has_findings = self.report().is_some_and(|it| it.has_open_findings());
-        let step = self.reader.as_mut().and_then(|reader| reader.cited.take());
-        self.focus(if step.is_some() && has_findings {
-            Focus::Findings
-        } else {
-            Focus::Result
-        });
-    }
-
-    fn open(&mut self, index: usize) {
-        let Some(&(address, _)) = self.results.reports.get(index) else {
-            return;
-        };
-        self.reader = Some(Reader::of(index));
-        self.awaited_ticket = Some(self.send(Request::Open(self.job(), address)));
-    }
-
-    /// Changes the reader, and then asks the worker for rows of the story.
-    fn fetch_rows(&mut self, seek: Seek, change: impl FnOnce(&mut Reader)) {
-        if let Some(reader) = &mut self.reader {
-            change(reader);
-            reader.next_seek = Some(seek);
-        }
-        self.send_next_seek();
-    }
-
-    /// The rows of a file that is not intact are not fetched until the user has asked to see them.
-    fn send_next_seek(&mut self) {
-        let is_judged = self.report().is_some_and(|report| report.is_judged());
-        let Some(mut reader) = self.reader.take() else {
-            return;
-        };
-        if reader.details.is_some()
-            && !reader.is_loading()
-            && (is_judged || reader.is_revealed)
-            && let Some(seek) = reader.next_seek.take()
-        {
-            reader.ticket = Some(self.send(Request::Rows(reader.filter.clone(), seek)));
-        }
-        self.reader = Some(reader);
-    }
-
-    fn download(&mut self, what: Download) {
-        let not_checked = self.not_checked();
-        let batch = self.batch(&not_checked);
-        let (name, bytes) = match what {
-            Download::Signers => ("allowed_signers", self.trust.signer_list().into()),
-            // While a check runs, the reports on the page are out of date.
-            _ if self.progress.is_some() => return,
-            Download::Json => {
-                let json = match self.report() {
-                    Some(report) => render::json_report(report, batch.settings),
-                    None => render::json_batch(&batch),
-                };
-                ("perito-report.json", (json + "\n").into())
-            }
-            Download::Markdown => {
-                let markdown = Markdown::new(Length::Whole).batch(&batch);
-                ("perito-report.md", markdown.into())
-            }
-            Download::Csv => ("perito-report.csv", render::csv(&batch).into()),
-            Download::Token => match self.token_being_read() {
-                Some(token) => (TOKEN_FILE, token),
-                None => return,
-            },
-        };
-        self.effects.push(Effect::Save(name, bytes));
-    }
-
-    fn token_being_read(&self) -> Option<Vec<u8>> {
-        let details = self.reader.as_ref()?.details.as_ref()?;
-        Some(details.token.as_ref()?.der.clone())
-    }
-
     // Effects
 
     /// Sends a request to a worker, and returns the ticket that its replies will carry.
-    fn send(&mut self, message: Request) -> usize {
+    pub(super) fn send(&mut self, message: Request) -> usize {
         self.last_ticket += 1;
         let ticket = self.last_ticket;
         let request = Ticketed { ticket, message };
@@ -673,7 +562,7 @@ impl State {
         ticket
     }
 
-    fn job(&self) -> Job {
+    pub(super) fn job(&self) -> Job {
         Job {
             files: self.files.clone(),
             trusted: self.trust.trusted().cloned().collect(),
@@ -681,7 +570,7 @@ impl State {
         }
     }
 
-    fn focus(&mut self, target: Focus) {
+    pub(super) fn focus(&mut self, target: Focus) {
         self.effects.push(Effect::Focus(target));
     }
 

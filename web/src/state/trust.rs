@@ -40,6 +40,7 @@ pub struct Entry {
 /// A key file, signer list or certificate file that can be accepted.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Offer {
+    pub file_id: usize,
     pub file: String,
     pub contents: TrustContents,
     pub retention: Retention,
@@ -229,13 +230,42 @@ impl TrustState {
         if !adds && !replaces {
             return false;
         }
-        self.offers.retain(|offer| *offer != file);
+        self.offers
+            .retain(|offer| (&offer.file, &offer.contents) != (&file.file, &file.contents));
         self.offers.push(file);
         true
     }
 
     pub(super) fn accept_offers(&mut self) -> TrustUpdate {
         let offers = std::mem::take(&mut self.offers);
+        self.accept(offers)
+    }
+
+    pub(super) fn accept_offered(&mut self, trusted: &Trusted) -> TrustUpdate {
+        let offers: Vec<Offer> = self.take_offered(trusted);
+        self.accept(offers)
+    }
+
+    /// Takes one key or certificate out of the offers, and returns each file with only that in it.
+    pub(super) fn take_offered(&mut self, trusted: &Trusted) -> Vec<Offer> {
+        let mut taken: Vec<Offer> = Vec::new();
+        for offer in &mut self.offers {
+            let items: Vec<Trusted> = offer
+                .contents
+                .items
+                .extract_if(.., |it| it.is_same_entry(trusted))
+                .collect();
+            if !items.is_empty() {
+                let mut part: Offer = offer.clone();
+                part.contents.items = items;
+                taken.push(part);
+            }
+        }
+        self.offers.retain(|offer| !offer.contents.items.is_empty());
+        taken
+    }
+
+    fn accept(&mut self, offers: Vec<Offer>) -> TrustUpdate {
         let mut update = self.load(offers);
         // The user has just been shown these files, so there is no need to name them again.
         update
@@ -248,8 +278,8 @@ impl TrustState {
         self.offers.clear();
     }
 
-    pub(super) fn decline_offer(&mut self, file: &str) {
-        self.offers.retain(|offer| offer.file != file);
+    pub(super) fn decline_offer(&mut self, file_id: usize) {
+        self.offers.retain(|offer| offer.file_id != file_id);
     }
 
     pub(super) fn accept_waiting(&mut self) -> TrustUpdate {

@@ -47,6 +47,18 @@ fn many_in_brief(batch: &Batch) -> Html {
         if !report.is_judged() {
             details.push(report.answers.intact.text.clone());
         }
+        details.extend(
+            report
+                .request_facts()
+                .map(|fact| format!("{}: {}", fact.label, fact.value)),
+        );
+        details.extend(
+            report
+                .waiver
+                .iter()
+                .map(|waiver| format!("Waiver: {}", waiver.reason)),
+        );
+        details.extend(report.tests.iter().map(|tests| tests.message.clone()));
         for section in report.sections().iter().filter(|it| it.kind.is_leading()) {
             details.extend(section.lines.iter().map(section_line));
         }
@@ -63,6 +75,7 @@ fn many_in_brief(batch: &Batch) -> Html {
             <p>{Tally::of(batch).to_string()}</p>
             <dl>
                 {fact("Signers", &list_totals(&batch.by_signer()))}
+                {fact("Tests", &list_totals(&batch.by_tests()))}
                 {fact("Rules", &list_totals(&batch.by_rule()))}
                 {list("Ledgers", batch.ledgers().into_iter().map(|ledger| ledger.summary))}
             </dl>
@@ -83,6 +96,7 @@ fn one_in_full(report: &Report) -> Html {
             {fact("Signer", &signer(report))}
             {fact("Time", &report.timestamp.message)}
             {fact("Work", &answers.work.text)}
+            if let Some(tests) = &report.tests { {fact("Tests", &tests.message)} }
             for line in &report.summary { {fact(&line.label, &line.value)} }
             for section in report.sections() {
                 {list(section.kind.title(), section.lines.iter().map(section_line))}

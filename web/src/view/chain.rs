@@ -6,9 +6,9 @@ use perito_core::story::{Assurance, ChainSegment};
 use yew::prelude::*;
 
 use super::context::{Shared, use_controls};
-use crate::browser;
+use super::controls::move_with_arrows;
 use crate::protocol::Details;
-use crate::state::Action;
+use crate::state::{Action, Move, Target};
 
 const FINDING_SHAPE: &str = "M8 0.5l5 7H3z";
 
@@ -22,55 +22,25 @@ pub struct ChainProps {
 pub fn Chain(ChainProps { details }: &ChainProps) -> Html {
     let segments = &details.chain_segments;
     let act = use_controls().act;
-    let focused = use_state(|| 0_usize);
-    let last = segments.len().saturating_sub(1);
-    let position = (*focused).min(last);
-
-    let set_focused = focused.setter();
-    let onkeydown = move |event: KeyboardEvent| {
-        let next = match event.key().as_str() {
-            "ArrowLeft" => position.saturating_sub(1),
-            "ArrowRight" => (position + 1).min(last),
-            "Home" => 0,
-            "End" => last,
-            _ => return,
-        };
-        event.prevent_default();
-        set_focused.set(next);
-        browser::focus(&segment_id(next));
-    };
     let button = |(index, segment): (usize, &ChainSegment)| {
-        let set_focused = focused.setter();
-        let seq = segment.notable;
-        let onclick = act.reform(move |_| {
-            set_focused.set(index);
-            Action::JumpTo(Citation::Seq(seq))
-        });
+        let seq: u64 = segment.notable;
+        let onclick =
+            act.reform(move |_| Action::Move(Move::ToStep(Target::Cited(Citation::Seq(seq)))));
         html! {
-            <button
-                type="button"
-                id={segment_id(index)}
-                aria-label={describe(segment)}
-                title={describe(segment)}
-                tabindex={if index == position { "0" } else { "-1" }}
-                {onclick}
-            >
+            <button type="button" aria-label={describe(segment)} title={describe(segment)}
+                tabindex={if index == 0 { "0" } else { "-1" }} {onclick}>
                 {mark(Some(segment.assurance), segment.has_finding)}
             </button>
         }
     };
     html! {
         <div class="chain">
-            <div class="strip" role="toolbar" aria-label="The chain of events" {onkeydown}>
+            <div class="strip" role="toolbar" aria-label="The chain of events" data-arrows="" onkeydown={move_with_arrows}>
                 {for segments.iter().enumerate().map(button)}
             </div>
             {legend(segments)}
         </div>
     }
-}
-
-fn segment_id(index: usize) -> String {
-    format!("segment-{index}")
 }
 
 fn legend(segments: &[ChainSegment]) -> Html {
@@ -103,7 +73,7 @@ fn mark(assurance: Option<Assurance>, has_finding: bool) -> Html {
                 <path class={assurance.name()} d={shape(assurance)} />
             }
             if has_finding {
-                <path class="finding" d={FINDING_SHAPE} />
+                <path class="cited" d={FINDING_SHAPE} />
             }
         </svg>
     }

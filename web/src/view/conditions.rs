@@ -20,27 +20,27 @@ pub fn Conditions(StateProps { state }: &StateProps) -> Html {
     html! {
         <section aria-labelledby={Focus::Conditions.id()}>
             <h2 id={Focus::Conditions.id()} tabindex="-1">{"Your conditions"}</h2>
-            <details class="conditions">
+            <details class="conditions" open={state.drawer == Some(Focus::Conditions)}>
                 <summary>{summary}</summary>
                 for requirement in Requirement::PLAIN { {checkbox(requirement, policy, &change)} }
                 <Choice<Severity>
                     label="Fail on findings from"
                     none="never"
-                    cases={Severity::VARIANTS}
+                    cases={Severity::VARIANTS.to_vec()}
                     chosen={policy.fail_on}
                     on_choice={change.reform(ConditionChange::FailOn)}
                 />
                 <Choice<Format>
                     label="Required format"
                     none="any"
-                    cases={Format::VARIANTS}
+                    cases={Format::VARIANTS.to_vec()}
                     chosen={required_format(policy)}
                     on_choice={change.reform(ConditionChange::Format)}
                 />
                 <Choice<Profile>
                     label="Testigo profile"
                     none="standard"
-                    cases={Profile::VARIANTS}
+                    cases={Profile::VARIANTS.to_vec()}
                     chosen={state.conditions.profile}
                     on_choice={change.reform(ConditionChange::Profile)}
                 />
@@ -51,7 +51,7 @@ pub fn Conditions(StateProps { state }: &StateProps) -> Html {
     }
 }
 
-fn count_set(conditions: &protocol::Conditions) -> usize {
+pub fn count_set(conditions: &protocol::Conditions) -> usize {
     let policy = &conditions.policy;
     policy.require.len()
         + usize::from(policy.fail_on.is_some())

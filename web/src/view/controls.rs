@@ -1,6 +1,7 @@
 //! Buttons, pickers and menus that many components use.
 
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::context::use_controls;
@@ -16,8 +17,6 @@ pub struct ButtonProps {
     pub class: Classes,
     #[prop_or_default]
     pub id: Option<AttrValue>,
-    #[prop_or_default]
-    pub disabled: bool,
 }
 
 #[component]
@@ -38,7 +37,7 @@ pub fn Button(props: &ButtonProps) -> Html {
             type="button"
             id={props.id.clone()}
             class={props.class.clone()}
-            disabled={props.disabled}
+
             {onclick}
         >
             {props.children.clone()}
@@ -84,17 +83,20 @@ pub struct ChoiceProps<T: PartialEq + 'static> {
     pub label: AttrValue,
     /// The text of the first option, which stands for `None`.
     pub none: AttrValue,
-    pub cases: &'static [T],
+    pub cases: Vec<T>,
     pub chosen: Option<T>,
     pub on_choice: Callback<Option<T>>,
 }
 
-/// A menu of an enum's cases.
+/// A menu of cases.
 #[component]
-pub fn Choice<T: Copy + PartialEq + ToString + 'static>(props: &ChoiceProps<T>) -> Html {
+pub fn Choice<T: Clone + PartialEq + ToString + 'static>(props: &ChoiceProps<T>) -> Html {
     let select = use_node_ref();
-    let cases = props.cases;
-    let selected = match cases.iter().position(|case| Some(*case) == props.chosen) {
+    let cases: Vec<T> = props.cases.clone();
+    let selected = match cases
+        .iter()
+        .position(|case| Some(case) == props.chosen.as_ref())
+    {
         Some(index) => index + 1,
         None => 0,
     };
@@ -108,14 +110,14 @@ pub fn Choice<T: Copy + PartialEq + ToString + 'static>(props: &ChoiceProps<T>) 
     let onchange = props.on_choice.reform(move |event: Event| {
         let select: HtmlSelectElement = event.target_unchecked_into();
         let index = usize::try_from(select.selected_index() - 1).ok()?;
-        cases.get(index).copied()
+        cases.get(index).cloned()
     });
     html! {
         <label class="field">
             <span>{&props.label}</span>
             <select ref={select} {onchange}>
                 <option>{&props.none}</option>
-                for case in cases { <option>{case.to_string()}</option> }
+                for case in &props.cases { <option>{super::text::text(&case.to_string())}</option> }
             </select>
         </label>
     }
@@ -140,6 +142,53 @@ pub fn ShowMore(props: &ShowMoreProps) -> Html {
                 {format!("Show more ({left} left)")}
             </button>
         }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct DisclosureProps {
+    pub label: AttrValue,
+    pub children: Html,
+}
+
+/// Details whose elements are made only once they are opened.
+#[component]
+pub fn Disclosure(DisclosureProps { label, children }: &DisclosureProps) -> Html {
+    let was_opened = use_state_eq(|| false);
+    let open = was_opened.setter();
+    html! {
+        <details ontoggle={move |_| open.set(true)}>
+            <summary>{label}</summary>
+            if *was_opened { {children.clone()} }
+        </details>
+    }
+}
+
+/// For a group of buttons that is one stop for the Tab key: the arrow keys, Home and End move along it.
+/// The group has the attribute `data-arrows`.
+pub fn move_with_arrows(event: KeyboardEvent) {
+    let Some(focused) = event.target_dyn_into::<Element>() else {
+        return;
+    };
+    let Ok(Some(group)) = focused.closest("[data-arrows]") else {
+        return;
+    };
+    let buttons = group.get_elements_by_tag_name("button");
+    let last: u32 = buttons.length().saturating_sub(1);
+    let position: u32 = (0..=last)
+        .find(|index| buttons.item(*index).as_ref() == Some(&focused))
+        .unwrap_or(0);
+    let next: u32 = match event.key().as_str() {
+        "ArrowLeft" | "ArrowUp" => position.saturating_sub(1),
+        "ArrowRight" | "ArrowDown" => last.min(position + 1),
+        "Home" => 0,
+        "End" => last,
+        _ => return,
+    };
+    event.prevent_default();
+    if let Some(Ok(button)) = buttons.item(next).map(JsCast::dyn_into::<HtmlElement>) {
+        // If the button cannot take the focus, that stays where it is.
+        let _ = button.focus();
     }
 }
 

@@ -9,7 +9,7 @@ use super::text::text;
 use crate::protocol::Origin;
 use crate::state::{Action, Focus};
 
-const FILES_SHOWN_AT_FIRST: usize = 6;
+const FILES_SHOWN_AT_FIRST: usize = 250;
 
 #[component]
 pub fn FileList(StateProps { state }: &StateProps) -> Html {
@@ -19,7 +19,7 @@ pub fn FileList(StateProps { state }: &StateProps) -> Html {
     if files.is_empty() && offers.is_empty() {
         return Html::default();
     }
-    files.retain(|file| !offers.iter().any(|offer| offer.file == file.name));
+    files.retain(|file| !offers.iter().any(|offer| offer.file_id == file.id));
     // The table already names the files that have a result, so the others come first.
     files.sort_by_key(|file| {
         (
@@ -28,7 +28,7 @@ pub fn FileList(StateProps { state }: &StateProps) -> Html {
         )
     });
     let offered = offers.iter().map(|offer| {
-        let decline = Action::DeclineOffer(offer.file.clone());
+        let decline = Action::RemoveFile(offer.file_id);
         line(
             &offer.file,
             "Offered as keys or certificates, and not yet trusted",
@@ -61,22 +61,5 @@ fn line(name: &str, role: &str, remove: Action) -> Html {
                 {"Remove"}<span class="visually-hidden">{": "}{text(name)}</span>
             </Button>
         </li>
-    }
-}
-
-/// On a narrow screen the side column is far below the verdict, so these lead to it.
-#[component]
-pub fn Shortcuts() -> Html {
-    let targets = [
-        (Focus::Files, "Go to files"),
-        (Focus::Trust, "Go to signers"),
-        (Focus::Conditions, "Go to conditions"),
-    ];
-    html! {
-        <div class="buttons narrow-only">
-            for (target, label) in targets {
-                <Button class="link" action={Action::Focus(target)}>{label}</Button>
-            }
-        </div>
     }
 }

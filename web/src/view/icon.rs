@@ -14,6 +14,11 @@ pub fn icon(tone: Tone) -> Html {
     drawing(classes!("icon", tone.name()), path)
 }
 
+/// A judgement in a few words, which may quote evidence.
+pub fn badge(tone: Tone, words: &str) -> Html {
+    html! { <span class={classes!("badge", tone.name())}>{icon(tone)}<span>{super::text::text(words)}</span></span> }
+}
+
 /// A magnifying glass.
 pub fn logo() -> Html {
     let path = "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM15 15l6.5 6.5";

@@ -1,39 +1,57 @@
-//! Each ledger as a line of packets, with its gaps and forks.
+//! Each ledger as a line of packets. The sides of a fork are lines of their own.
 
-use perito_core::Report;
-use perito_core::report::LedgerLine;
+use std::collections::BTreeMap;
+
+use perito_core::report::{LedgerLine, Tone};
+use perito_core::text::{file_name, plural};
+use perito_core::{Digest, Report};
 use yew::prelude::*;
 
 use super::controls::Button;
 use super::icon::icon;
 use super::text::text;
-use crate::state::Action;
+use crate::state::{Action, Move};
 
-/// A longer line is drawn only when the user opens it.
-const MOST_PACKETS_UNFOLDED: usize = 12;
-
+/// A gap is ordinary, since not all work is published. So only a fork is shown before it is asked for.
 pub fn ledgers(lines: &[LedgerLine<'_>]) -> Html {
+    let (forked, others): (Vec<&LedgerLine<'_>>, Vec<&LedgerLine<'_>>) =
+        lines.iter().partition(|line| line.tone == Tone::Bad);
     html! {
-        if !lines.is_empty() {
-            <section class="panel ledgers" aria-labelledby="ledgers">
-                <h2 id="ledgers">{"Ledgers"}</h2>
-                for line in lines { {ledger(line)} }
-            </section>
-        }
+        <>
+            if !forked.is_empty() {
+                <section class="panel ledgers" aria-labelledby="ledgers">
+                    <h2 id="ledgers">{"A ledger was rewritten, or copied and continued twice"}</h2>
+                    for line in forked { {ledger(line)} }
+                </section>
+            }
+            if !others.is_empty() {
+                <details class="ledgers">
+                    <summary>{format!("{} with several packets", plural(others.len(), "ledger"))}</summary>
+                    <p class="quiet">{"A gap is work that was not published, such as a test run on main or an abandoned branch."}</p>
+                    for line in others { {ledger(line)} }
+                </details>
+            }
+        </>
     }
 }
 
 fn ledger(line: &LedgerLine<'_>) -> Html {
-    let packets = html! {
-        <ol class="packets">for (index, report) in &line.packets { {packet(*index, report)} }</ol>
-    };
+    let mut sides: BTreeMap<Option<(u64, Digest)>, Vec<Html>> = BTreeMap::new();
+    for (index, report) in &line.packets {
+        let side = report
+            .ledger
+            .as_ref()
+            .and_then(|place| place.fork_at.zip(place.fork_hash));
+        sides.entry(side).or_default().push(packet(*index, report));
+    }
     html! {
         <div>
             <p class="short">{icon(line.tone)}<span>{text(&line.summary)}</span></p>
-            if line.packets.len() > MOST_PACKETS_UNFOLDED {
-                <details><summary>{"Its packets"}</summary>{packets}</details>
-            } else {
-                {packets}
+            for (side, packets) in sides {
+                <ol class={classes!("packets", side.map(|_| "fork"))}>
+                    if let Some((seq, hash)) = side { <li>{format!("↳ #{seq} is {}", hash.short())}</li> }
+                    {for packets}
+                </ol>
             }
         </div>
     }
@@ -46,25 +64,14 @@ fn packet(index: usize, report: &Report) -> Html {
     };
     html! {
         <>
-            if place.gap_after.is_some() {
-                <li class="gap">{"gap"}</li>
-            }
-            <li class={classes!(place.fork_at.map(|_| "fork"))}>
-                <Button action={Action::Open(index)}>
+            if place.gap_after.is_some() { <li class="gap">{"gap"}</li> }
+            <li>
+                <Button action={Action::Move(Move::Open(index))}>
                     {format!("#{}–{}", range.from_seq, range.to_seq)}
-                    if let Some(seq) = place.fork_at {
-                        {format!(", forks at #{seq}")}
-                    }
-                    if place.duplicate_of.is_some() {
-                        {", duplicate"}
-                    }
+                    if place.duplicate_of.is_some() { {", duplicate"} }
                     <span class="quiet">{text(file_name(&report.place()))}</span>
                 </Button>
             </li>
         </>
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -1,26 +1,36 @@
 //! The components. They only draw, and they draw whatever comes from evidence only as text.
 
-mod answers;
 mod audit_record;
 mod chain;
+mod changes;
 mod conditions;
 mod context;
 mod controls;
+mod diff;
 mod downloads;
+mod evidence;
 mod files;
+mod folded;
+mod glance;
 mod icon;
 mod identity_form;
 mod item;
 mod ledgers;
+mod markdown;
+mod offers;
 mod outline;
 mod page;
 mod result;
+mod search;
 mod sections;
 mod signer_form;
 mod status;
-mod story;
+mod steps;
+mod summary;
 mod table;
+mod table_filter;
 mod text;
+mod timeline;
 mod trust;
 mod welcome;
 

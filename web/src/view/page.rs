@@ -1,10 +1,10 @@
-//! The frame of the page: its header, its two columns and its footer.
+//! The frame of the page: its header, its drawer and its footer.
 
 use yew::prelude::*;
 
 use super::audit_record::AuditRecord;
-use super::conditions::Conditions;
-use super::context::{Shared, use_controls};
+use super::conditions::{Conditions, count_set};
+use super::context::{Shared, StateProps, use_controls};
 use super::controls::{Button, Picker};
 use super::files::FileList;
 use super::icon::logo;
@@ -25,14 +25,22 @@ pub struct PageProps {
 
 #[component]
 pub fn Page(PageProps { state, is_dragging }: &PageProps) -> Html {
+    let act = use_controls().act;
+    let has_results: bool = state.has_results();
+    let has_aside: bool = !has_results || state.drawer.is_some();
+    let onkeydown = move |event: KeyboardEvent| {
+        if has_results && event.key() == "Escape" {
+            act.emit(Action::CloseDrawer);
+        }
+    };
     html! {
         <>
             <div class={classes!("screen", is_dragging.then_some("dragging"))}>
-                {header(state.has_results())}
-                <div class="columns">
+                {header(has_results)}
+                <div class={classes!("frame", has_aside.then_some("with-aside"))}>
                     <main>
                         <Status state={state.clone()} />
-                        if !state.has_results() {
+                        if !has_results {
                             <Welcome />
                         } else if state.reader.is_some() {
                             <ResultView state={state.clone()} />
@@ -40,21 +48,42 @@ pub fn Page(PageProps { state, is_dragging }: &PageProps) -> Html {
                             <Table state={state.clone()} />
                         }
                     </main>
-                    <aside aria-label="Your files, trust and conditions">
-                        if state.has_results() {
-                            <Button class="link narrow-only" action={Action::Focus(Focus::Result)}>
-                                {"↑ Back to the result"}
-                            </Button>
-                        }
-                        <FileList state={state.clone()} />
+                    // It stays in the document while it is closed, so that its fields keep their text.
+                    <aside class={classes!(has_results.then_some("drawer"))} hidden={!has_aside} {onkeydown}
+                        aria-label="Your trust, conditions and files">
+                        if has_results { <Button class="close" action={Action::CloseDrawer}>{"Close"}</Button> }
                         <TrustPanel state={state.clone()} />
                         <Conditions state={state.clone()} />
+                        if has_aside { <FileList state={state.clone()} /> }
                     </aside>
                 </div>
                 <Footer />
             </div>
             <AuditRecord state={state.clone()} />
         </>
+    }
+}
+
+/// The buttons that open the drawer, each with how much is set there.
+#[component]
+pub fn DrawerButtons(StateProps { state }: &StateProps) -> Html {
+    let buttons = [
+        (Focus::Trust, "Trust", state.trust.entries().len()),
+        (
+            Focus::Conditions,
+            "Conditions",
+            count_set(&state.conditions),
+        ),
+        (Focus::Files, "Files", state.file_count()),
+    ];
+    html! {
+        <div class="drawer-buttons">
+            for (target, name, count) in buttons {
+                <Button class="small" id={(target == Focus::Trust).then(|| Focus::Drawer.id())} action={Action::Focus(target)}>
+                    {name}{" "}<span class="quiet">{format!("({count})")}</span>
+                </Button>
+            }
+        </div>
     }
 }
 

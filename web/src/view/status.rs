@@ -1,12 +1,11 @@
 //! Notices, the progress bar, and the verdict as a screen reader announces it.
 
-use perito_core::render::Tally;
 use yew::prelude::*;
 
 use super::context::StateProps;
 use super::controls::Button;
+use super::offers::Offers;
 use super::text::text;
-use super::trust::Offers;
 use crate::protocol::UnusedFile;
 use crate::state::{Action, Focus, Notice, Progress, State};
 
@@ -58,7 +57,7 @@ fn announcement(state: &State) -> String {
         let headline = report.title();
         format!("{}. {}", headline.short, headline.text)
     } else if state.has_results() {
-        Tally::of(&state.batch(&state.not_checked())).to_string()
+        super::table::tally(state).to_string()
     } else {
         String::new()
     }

@@ -1,6 +1,4 @@
-//! The list of whom the user trusts, and the keys and certificates that wait to be accepted.
-
-use std::collections::HashSet;
+//! The list of whom the user trusts.
 
 use perito_core::Digest;
 use perito_core::text::plural;
@@ -12,7 +10,7 @@ use super::identity_form::IdentityForm;
 use super::signer_form::SignerForm;
 use super::text::text;
 use crate::protocol::Origin;
-use crate::state::{Action, Download, Focus, Offer, Retention, TrustList, TrustRow, TrustState};
+use crate::state::{Action, Download, Focus, TrustList, TrustRow, TrustState};
 use crate::trusted::Trusted;
 
 const ENTRIES_SHOWN_AT_FIRST: usize = 20;
@@ -147,14 +145,13 @@ fn count_by_kind(items: &[Trusted]) -> String {
     counts.join(" and ")
 }
 
-/// Says beside a result that it was reached without the waiting list. On a narrow screen, that list
-/// is far below the result.
+/// Says beside a result that it was reached without the waiting list. That list is in the drawer.
 #[component]
 pub fn WaitingReminder(StateProps { state }: &StateProps) -> Html {
     let waiting = state.trust.waiting();
     html! {
         if !waiting.is_empty() {
-            <div class="panel next">
+            <div class="notice">
                 <p>
                     {format!(
                         "This was checked without the {} found in this browser, which you have \
@@ -168,55 +165,7 @@ pub fn WaitingReminder(StateProps { state }: &StateProps) -> Html {
     }
 }
 
-/// Keys and certificates that were dropped, pasted or opened like evidence.
-#[component]
-pub fn Offers(StateProps { state }: &StateProps) -> Html {
-    let shown = use_state(|| ENTRIES_SHOWN_AT_FIRST);
-    let offers = state.trust.offers();
-    if offers.is_empty() {
-        return Html::default();
-    }
-    let is_from_sample = |offer: &Offer| offer.retention == Retention::WithSample;
-    let mut items = Vec::new();
-    for offer in offers {
-        items.extend(offer.contents.items.iter().map(|item| (item, &offer.file)));
-    }
-    // Many files may hold the same key, and the question is about the key.
-    let mut seen = HashSet::new();
-    items.retain(|(item, _)| seen.insert(*item));
-    html! {
-        <section class="panel next" aria-labelledby="offers">
-            <h2 id="offers">{"Do you trust these keys and certificates?"}</h2>
-            <p>
-                {"They change nothing until you say so. Whoever made the evidence could have made \
-                  them too, so trust them only if you got them from a place that you already \
-                  trust."}
-            </p>
-            if offers.iter().all(is_from_sample) {
-                <p>
-                    {"This is a sample, so go ahead and see what changes. Its keys are trusted \
-                      only while the sample is on the page."}
-                </p>
-            }
-            <ul class="trusted">
-                for (item, file) in items.iter().take(*shown) {
-                    <li>
-                        {title(item)}
-                        <code>{text(&identifier(item))}</code>
-                        <span class="quiet">{"From "}{text(file)}</span>
-                    </li>
-                }
-            </ul>
-            <ShowMore {shown} total={items.len()} />
-            <div class="buttons">
-                <Button action={Action::AcceptOffers}>{"Trust them"}</Button>
-                <Button action={Action::DeclineOffers}>{"Leave them out"}</Button>
-            </div>
-        </section>
-    }
-}
-
-fn title(trusted: &Trusted) -> Html {
+pub fn title(trusted: &Trusted) -> Html {
     let (name, kind): (&str, String) = match trusted {
         Trusted::Signer { name, options, .. } => {
             let kind = if options.is_empty() {
@@ -238,7 +187,7 @@ fn title(trusted: &Trusted) -> Html {
     }
 }
 
-fn identifier(trusted: &Trusted) -> String {
+pub fn identifier(trusted: &Trusted) -> String {
     match trusted {
         Trusted::Signer { key_id, .. } => key_id.to_string(),
         Trusted::Certificate { fingerprint, .. } => fingerprint.to_string(),

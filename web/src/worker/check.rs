@@ -109,7 +109,7 @@ impl<'a> Check<'a> {
                     || file.origin == Origin::Folder
                     || !outcome.results.bears_on.contains_key(&file.id)
             }
-            Purpose::Evidence | Purpose::Signature | Purpose::Compared => false,
+            Purpose::Evidence | Purpose::Signature | Purpose::Compared | Purpose::Policy => false,
         });
         if !others.is_empty() {
             let set = FileSet {
@@ -120,6 +120,7 @@ impl<'a> Check<'a> {
         }
         self.drop_ledgers_that_add_nothing(&mut outcome.results);
         self.check_again_with_own_files(&mut outcome)?;
+        self.fill_in_private_steps(&mut outcome)?;
         self.review_unmatched_transcripts(&mut outcome)?;
 
         outcome.results.session_parts = self.files.read_beside_others().into_iter().collect();
@@ -131,17 +132,68 @@ impl<'a> Check<'a> {
 
     /// Checks one file again, for the evidence at this address.
     pub fn one(&self, address: Address) -> Result<CheckedPiece, WorkerError> {
-        self.one_with_signature(address, None, &HashSet::new())
-            .map(|(piece, _)| piece)
+        let (piece, _) = self.one_with_signature(address, None, &HashSet::new(), &[])?;
+        let records: Vec<GivenFile> = self.select(|file, purpose| {
+            purpose == Purpose::Evidence && file.origin == Origin::Loose && file.id != address.file
+        });
+        if piece.report.steps_private && !records.is_empty() {
+            return Ok(self
+                .one_with_signature(address, None, &HashSet::new(), &records)?
+                .0);
+        }
+        Ok(piece)
+    }
+
+    /// An author discloses the steps behind a packet of facts as a second, fuller packet. If the two are
+    /// all there is, they are one result.
+    fn fill_in_private_steps(&self, outcome: &mut Outcome) -> Result<(), WorkerError> {
+        let results = &mut outcome.results;
+        let has_steps = |(_, report): &&(Address, Rc<Report>)| {
+            report.counts.is_some_and(|counts| counts.entries > 1)
+        };
+        let fuller: HashSet<usize> = results
+            .reports
+            .iter()
+            .filter(has_steps)
+            .map(|(at, _)| at.file)
+            .collect();
+        let records: Vec<GivenFile> = self.select(|file, purpose| {
+            purpose == Purpose::Evidence
+                && file.origin == Origin::Loose
+                && fuller.contains(&file.id)
+        });
+        for (address, report) in &mut results.reports {
+            if records.is_empty() || !report.steps_private {
+                continue;
+            }
+            let (piece, related) =
+                self.one_with_signature(*address, None, &HashSet::new(), &records)?;
+            if !piece.report.steps_private {
+                *report = Rc::new(piece.report);
+                outcome.kept = piece.evidence.map(|evidence| (*address, evidence));
+                for id in HashSet::<usize>::from_iter(related) {
+                    results.bears_on.entry(id).or_default().push(address.file);
+                }
+            }
+        }
+        if let ([record], 2) = (records.as_slice(), results.reports.len())
+            && results.bears_on.contains_key(&record.id)
+        {
+            results
+                .reports
+                .retain(|(address, _)| address.file != record.id);
+        }
+        Ok(())
     }
 
     /// Also returns the ids of the files that bear on it. `left_out` has the ids of those that are
-    /// known to go with other evidence.
+    /// known to go with other evidence, and `records` are other packets that may disclose its steps.
     fn one_with_signature(
         &self,
         address: Address,
         signature: Option<&GivenFile>,
         left_out: &HashSet<usize>,
+        records: &[GivenFile],
     ) -> Result<(CheckedPiece, Vec<usize>), WorkerError> {
         if let Some(file) = self.unreadable.iter().find(|it| it.id == address.file) {
             return Err(WorkerError::Unreadable {
@@ -166,6 +218,7 @@ impl<'a> Check<'a> {
             }
         };
         set.optional.retain(|file| !left_out.contains(&file.id));
+        set.optional.extend_from_slice(records);
         let is_signed = |bundle: &GivenFile| bundle.name == format!("{}{BUNDLE_ENDING}", file.name);
         let receiver = if purpose == Purpose::Transcript && !self.bundles().iter().any(is_signed) {
             &self.reviewer
@@ -246,7 +299,7 @@ impl<'a> Check<'a> {
                 }
             }
             let (mut piece, related) =
-                self.one_with_signature(*address, signature.as_ref(), &left_out)?;
+                self.one_with_signature(*address, signature.as_ref(), &left_out, &[])?;
             // Checked alone, a packet loses what the other packets showed about it.
             let among_packets = report.cross_checks.iter().filter(|check| {
                 matches!(
@@ -255,6 +308,7 @@ impl<'a> Check<'a> {
                 )
             });
             piece.report.ledger.clone_from(&report.ledger);
+            piece.report.waiver.clone_from(&report.waiver);
             piece.report.add_cross_checks(among_packets.cloned());
             *report = Rc::new(piece.report);
             outcome.kept = piece.evidence.map(|evidence| (*address, evidence));
@@ -326,7 +380,7 @@ impl<'a> Check<'a> {
         accounted.extend(results.unreadable.iter().map(|file| file.id));
 
         for &(file, purpose) in &self.given {
-            if accounted.contains(&file.id) || purpose == Purpose::Trust {
+            if accounted.contains(&file.id) || matches!(purpose, Purpose::Trust | Purpose::Policy) {
                 continue;
             }
             let mut reason = None;

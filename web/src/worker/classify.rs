@@ -1,9 +1,10 @@
 //! Finds out what each new file is: evidence, something that goes with it, or something to trust.
 
 use perito_core::file_set::Files;
-use perito_core::{FileKind, TrustError, TrustFile, limits};
+use perito_core::text::file_name;
+use perito_core::{FileKind, ProjectPolicy, TrustError, TrustFile, limits};
 
-use crate::protocol::{Classified, FileRef, Origin, Purpose, WorkerError};
+use crate::protocol::{Classified, FileRef, Origin, PolicyOffer, Purpose, WorkerError};
 use crate::trusted::TrustContents;
 
 pub fn classify(reader: &dyn Files, files: Vec<FileRef>) -> Classified {
@@ -29,6 +30,9 @@ fn add_by_content(classified: &mut Classified, reader: &dyn Files, file: FileRef
         classified.files.push((file, Purpose::Evidence));
         return;
     };
+    if file_name(&file.name) == file_name(ProjectPolicy::PATH) {
+        return add_policy(classified, file, &head);
+    }
     let purpose = match FileKind::of(&file.name, &head) {
         FileKind::Evidence => Purpose::Evidence,
         FileKind::Ledger => Purpose::Ledger,
@@ -50,6 +54,25 @@ fn add_by_content(classified: &mut Classified, reader: &dyn Files, file: FileRef
         }
     }
     classified.files.push((file, purpose));
+}
+
+fn add_policy(classified: &mut Classified, file: FileRef, bytes: &[u8]) {
+    match ProjectPolicy::conditions(bytes) {
+        Ok(policy) => {
+            classified.policies.push(PolicyOffer {
+                file: file.clone(),
+                policy,
+            });
+            classified.files.push((file, Purpose::Policy));
+        }
+        Err(error) => {
+            classified.refused.push((
+                file.clone(),
+                format!("It is not a policy of Perito's: {error}."),
+            ));
+            classified.files.push((file, Purpose::Other));
+        }
+    }
 }
 
 /// Why a file that was picked with the trust controls cannot be trusted.

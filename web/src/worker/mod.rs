@@ -5,11 +5,13 @@ mod check;
 mod classify;
 mod files;
 mod host;
+mod in_memory;
 mod requests;
 mod story;
 mod warm_up;
 
 pub use self::browser_host::listen;
+pub use self::in_memory::InMemory;
 pub use self::warm_up::check_sample;
 #[cfg(test)]
 pub use self::{host::Host, requests::Worker};

@@ -1,25 +1,22 @@
 //! Answers the window's requests.
 
 use perito_core::file_set::Files;
+use perito_core::story::Story;
 use perito_core::{Evidence, Hasher, Part, Receiver, Report, limits};
 
 use super::check::Check;
 use super::classify::classify;
 use super::files::HostFiles;
 use super::host::Host;
-use super::story::OpenStory;
+use super::story;
 use crate::protocol::{
-    Address, Details, FileRef, Job, Reply, Request, RowPage, TOKEN_FILE, Token, WorkerError,
+    Address, Details, FileRef, Job, Reply, Request, TOKEN_FILE, Token, WorkerError,
 };
-
-/// The most marks in the picture of a chain: enough to show its shape, and few enough to tell
-/// apart.
-const MOST_CHAIN_SEGMENTS: usize = 150;
 
 /// A worker's state between requests.
 #[derive(Default)]
 pub struct Worker {
-    story: Option<OpenStory>,
+    story: Option<Story>,
 }
 
 impl Worker {
@@ -31,13 +28,9 @@ impl Worker {
             Request::Open(job, address) => {
                 self.open(&job, address, host).unwrap_or_else(Reply::Failed)
             }
-            Request::Rows(filter, seek) => match &mut self.story {
-                Some(story) => Reply::Rows(story.page(filter, &seek)),
-                None => Reply::Rows(RowPage::default()),
-            },
-            Request::Turns(offset) => match &self.story {
-                Some(story) => Reply::Turns(offset, story.turns(offset)),
-                None => Reply::Turns(offset, Vec::new()),
+            Request::Story(question) => match &self.story {
+                Some(story) => Reply::Story(story::answer(story, question)),
+                None => return,
             },
         };
         host.reply(reply);
@@ -88,20 +81,10 @@ impl Worker {
         if let Some(story) = evidence.into_unverified_story(report)
             && story.row_count() > 0
         {
-            details.row_count = story.row_count();
-            details.turn_count = story.turn_count();
-            details.chain_segments = story.chain_segments(MOST_CHAIN_SEGMENTS);
-            let story = OpenStory::new(story);
-            // The content of a file that is not intact is sent only when the user asks for it.
-            if report.is_judged() {
-                details.turns = story.turns(0);
-            }
-            if details.turns.iter().all(|turn| turn.request.is_empty()) {
-                details.turns.clear();
-            }
+            story::describe(&story, report, &mut details);
             self.story = Some(story);
         }
-        Reply::Opened(details)
+        Reply::Opened(Box::new(details))
     }
 }
 

@@ -1,77 +1,118 @@
-//! The story that is being read. The window gets one page of its rows at a time.
+//! Answers questions about the story that is being read. It stays here, and the window gets what is in view.
 
-use perito_core::story::{Filter, Item, Story, Turn};
+use std::rc::Rc;
+
+use perito_core::Report;
+use perito_core::story::{Category, Filter, Item, Row, Story, Turn, request_in};
 use perito_core::text::clip;
 
-use crate::protocol::{ROWS_PER_PAGE, RowPage, Seek};
+use crate::protocol::{Answer, Details, FileChanges, Hits, Question, ROWS_PER_BLOCK, Step};
 
-/// The longest text that is sent to the window. Laying out a longer one would freeze the page.
-const MOST_CHARACTERS: usize = 200_000;
+/// The longest text that is sent to the window. Reading a longer message would freeze the page.
+const MOST_CHARACTERS: usize = 1_000_000;
+const MOST_CLOSING_CHARACTERS: usize = 20_000;
+const MOST_REQUEST_CHARACTERS: usize = 240;
+/// How many turns are added to the outline at a time.
+const TURNS_AT_ONCE: usize = 100;
+const MOST_LISTED_HITS: usize = 100;
+/// The most marks in the pictures of the chain and of the work: enough to show a shape, and few enough to
+/// tell apart.
+const MOST_CHAIN_SEGMENTS: usize = 150;
+const MOST_TIMELINE_COLUMNS: usize = 40;
 
-/// How many turns are added to the outline at a time, and the most characters of a request or of
-/// closing words there.
-const TURNS_PER_PAGE: usize = 50;
-const MOST_TURN_CHARACTERS: usize = 20_000;
-
-pub struct OpenStory {
-    story: Story,
-    /// The last filter, with the indexes of the rows that pass it. A search reads the whole story,
-    /// so it is not repeated when the user only turns the page.
-    selection: Option<(Filter, Vec<usize>)>,
+pub fn describe(story: &Story, report: &Report, details: &mut Details) {
+    details.row_count = story.row_count();
+    details.chain_segments = story.chain_segments(MOST_CHAIN_SEGMENTS);
+    // The content of a file that is not intact is sent only when the user asks for it.
+    if !report.is_judged() {
+        return;
+    }
+    details.turn_count = story.turn_count();
+    details.turns = turns(story, 0);
+    details.has_several_cases = story.has_several_cases();
+    details.timeline = story.timeline(report, MOST_TIMELINE_COLUMNS);
+    details.findings_by_file = story.findings_by_file();
+    // A packet of facts has no closing words, only the claims that were taken from them.
+    if !report.steps_private {
+        details.closing = story.last_turn_with_outcome().map(|turn| {
+            let mut rows = turn.rows.clone().rev().filter_map(|index| story.row(index));
+            let words: Option<Row> = rows.find(|row| row.category == Category::Claim);
+            let outcome: String = clip(&turn.outcome, MOST_CLOSING_CHARACTERS).into_owned();
+            let badges = words.map(|row| story.badges(row.index)).unwrap_or_default();
+            (
+                Turn {
+                    request: String::new(),
+                    outcome,
+                    ..turn
+                },
+                badges,
+            )
+        });
+    }
 }
 
-impl OpenStory {
-    pub fn new(story: Story) -> Self {
-        Self {
-            story,
-            selection: None,
+pub fn answer(story: &Story, question: Question) -> Answer {
+    match question {
+        Question::Block(number) => Answer::Block(number, block(story, number)),
+        Question::Find(place) => {
+            let row: Option<usize> = story.find(&place);
+            Answer::Found(place, row)
+        }
+        Question::Search(filter) => Answer::Hits(search(story, filter)),
+        Question::Turns(offset) => Answer::Turns(offset, turns(story, offset)),
+        Question::Changes(path) => {
+            let mut items: Vec<Item> = story.changes(&path);
+            items.iter_mut().for_each(shorten_long_texts);
+            let annotations = story.annotate_changes(&path, &items);
+            Answer::Changes(path, FileChanges { items, annotations })
         }
     }
+}
 
-    pub fn turns(&self, offset: usize) -> Vec<Turn> {
-        let mut turns: Vec<Turn> = self.story.turns_from(offset).take(TURNS_PER_PAGE).collect();
-        for turn in &mut turns {
-            for words in [&mut turn.request, &mut turn.outcome] {
-                *words = clip(words, MOST_TURN_CHARACTERS).into_owned();
-            }
+fn turns(story: &Story, offset: usize) -> Vec<Turn> {
+    let in_brief = |turn: Turn| {
+        let request: String = request_in(&turn.request);
+        let start = clip(&request, MOST_REQUEST_CHARACTERS);
+        Turn {
+            request: start.split_whitespace().collect::<Vec<&str>>().join(" "),
+            outcome: String::new(),
+            ..turn
         }
-        turns
+    };
+    story
+        .turns_from(offset)
+        .take(TURNS_AT_ONCE)
+        .map(in_brief)
+        .collect()
+}
+
+fn block(story: &Story, number: usize) -> Vec<Rc<Step>> {
+    let first: usize = number.saturating_mul(ROWS_PER_BLOCK);
+    let mut steps: Vec<Rc<Step>> = Vec::new();
+    for mut row in (first..)
+        .take(ROWS_PER_BLOCK)
+        .filter_map(|index| story.row(index))
+    {
+        row.items.iter_mut().for_each(shorten_long_texts);
+        steps.push(Rc::new(Step {
+            annotations: story.annotate_row(&row),
+            starts_section: story.starts_section(row.index),
+            row,
+        }));
     }
+    steps
+}
 
-    pub fn page(&mut self, filter: Filter, seek: &Seek) -> RowPage {
-        let selected = match self.selection.take() {
-            Some((last_filter, selected)) if last_filter == filter => selected,
-            _ => self.story.select(&filter),
-        };
-        let mut sought = None;
-        let position = match seek {
-            Seek::Offset(offset) => *offset,
-            Seek::Place(place) => {
-                sought = self.story.find(place);
-                let position = sought.and_then(|row| selected.binary_search(&row).ok());
-                position.unwrap_or(0)
-            }
-        };
-        let total = selected.len();
-        let page_number = position.min(total.saturating_sub(1)) / ROWS_PER_PAGE;
-        let offset = page_number * ROWS_PER_PAGE;
-
-        let mut rows = Vec::new();
-        for index in selected.iter().skip(offset).take(ROWS_PER_PAGE) {
-            if let Some(mut row) = self.story.row(*index) {
-                for item in &mut row.items {
-                    shorten_long_texts(item);
-                }
-                rows.push(row);
-            }
-        }
-        self.selection = Some((filter, selected));
-        RowPage {
-            rows,
-            offset,
-            total,
-            sought,
-        }
+fn search(story: &Story, filter: Filter) -> Hits {
+    let rows: Vec<usize> = story.select(&filter);
+    let listed = rows
+        .iter()
+        .take(MOST_LISTED_HITS)
+        .filter_map(|row| story.hit(*row, &filter));
+    Hits {
+        listed: listed.collect(),
+        rows,
+        filter,
     }
 }
 

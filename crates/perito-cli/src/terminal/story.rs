@@ -80,8 +80,13 @@ pub fn story(
                 folded_reads(terminal, group);
                 continue;
             }
-            for item in group.iter().flat_map(|row| &row.items) {
-                draw_item(terminal, item, is_verbose);
+            for row in group {
+                for item in &row.items {
+                    draw_item(terminal, item, is_verbose);
+                }
+                for badge in story.badges(row.index) {
+                    marked_line(terminal, "=", style_of(badge.tone), &badge.text);
+                }
             }
         }
     }

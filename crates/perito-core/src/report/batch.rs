@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use perito_encoding::text::{clip, plural};
+use perito_encoding::text::{clip, list_some, plural};
 use perito_encoding::tone::Tone;
 use perito_evidence::verdict::{Outcome, Verdict};
 use perito_review::Severity;
@@ -66,14 +66,16 @@ impl<'a> Batch<'a> {
 
     /// How many results each signer has, the most first. Names may quote the receiver's list, or a certificate.
     pub fn by_signer(&self) -> Vec<(String, usize)> {
-        totals(self.reports.iter().map(|report| match &report.signer {
-            Some(signer) => match (&signer.name, &signer.identity) {
-                (Some(name), _) => name.clone(),
-                (None, Some(identity)) => format!("identity {}", clip(&identity.name, 300)),
-                (None, None) => format!("key {}", signer.key_id.short()),
-            },
-            None => "no valid signature".to_owned(),
-        }))
+        totals(self.reports.iter().map(|report| report.signer_name()))
+    }
+
+    /// How many results have each state of the tests, the most first.
+    pub fn by_tests(&self) -> Vec<(String, usize)> {
+        let tests = self
+            .reports
+            .iter()
+            .filter_map(|report| report.tests.as_ref());
+        totals(tests.map(|tests| tests.state.to_string()))
     }
 
     /// How many results have a finding of each rule, the most first.
@@ -116,7 +118,14 @@ impl<'a> LedgerLine<'a> {
             parts.push(format!("{forked} in a fork"));
             tone = Tone::Bad;
         }
-        if gaps + forked == 0 {
+        let withheld: usize = places().map(|it| it.withheld).sum();
+        if withheld > 0 {
+            parts.push(format!(
+                "{} withheld and shown by none of them",
+                plural(withheld, "event")
+            ));
+        }
+        if gaps + forked + withheld == 0 {
             parts.push("no gap or fork".into());
         }
         if duplicates > 0 {
@@ -126,8 +135,16 @@ impl<'a> LedgerLine<'a> {
             .iter()
             .find_map(|(_, report)| report.recorded.as_ref()?.project.as_deref())
             .unwrap_or("No project");
+        let signers: BTreeSet<String> = packets
+            .iter()
+            .map(|(_, report)| report.signer_name())
+            .collect();
         Self {
-            summary: format!("{project}: {}", parts.join(", ")),
+            summary: format!(
+                "{project}: {} (signed by {})",
+                parts.join(", "),
+                list_some(signers)
+            ),
             tone,
             packets,
         }
@@ -158,6 +175,18 @@ pub fn list_totals(totals: &[(String, usize)]) -> String {
 }
 
 impl Report {
+    /// Who signed it: their name in the receiver's list, or else their identity or key.
+    pub fn signer_name(&self) -> String {
+        match &self.signer {
+            Some(signer) => match (&signer.name, &signer.identity) {
+                (Some(name), _) => name.clone(),
+                (None, Some(identity)) => format!("identity {}", clip(&identity.name, 300)),
+                (None, None) => format!("key {}", signer.key_id.short()),
+            },
+            None => "no valid signature".to_owned(),
+        }
+    }
+
     /// Whether something is wrong with it, other than that no signer was named.
     pub fn needs_attention(&self) -> bool {
         self.answers.headline.tone == Tone::Bad
@@ -170,10 +199,9 @@ impl Report {
     /// invalid files, because one wrong key or download can spoil a whole batch and bury them.
     pub fn rank(&self) -> impl Ord + use<> {
         let severity = self.open_findings().map(|finding| finding.severity).max();
-        let is_forked = self.ledger.as_ref().is_some_and(|it| it.fork_at.is_some());
         let is_grave = severity == Some(Severity::Critical)
             || self.outcome == Some(Outcome::Fail)
-            || is_forked;
+            || self.is_forked();
         (
             !is_grave,
             self.verdict != Verdict::Invalid,
@@ -182,6 +210,9 @@ impl Report {
             self.answers.headline.tone,
             Reverse(severity),
             self.verdict,
+            self.tests
+                .as_ref()
+                .map_or(Tone::Neutral, |tests| tests.state.tone()),
         )
     }
 }

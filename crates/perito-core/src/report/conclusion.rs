@@ -110,6 +110,7 @@ fn judge_work(report: &Report) -> (Tone, String) {
         (Some(Outcome::Fail), _) => (Tone::Bad, "Failed work".into()),
         (_, Some(Severity::High | Severity::Critical)) => (Tone::Bad, findings),
         (Some(Outcome::Unverifiable), _) => (Tone::Caution, "Unverifiable work".into()),
+        _ if report.is_forked() => (Tone::Bad, "Its ledger is forked".into()),
         _ if has_mismatched_file(report) => (Tone::Bad, "A file does not match".into()),
         _ if !report.gate.met => (Tone::Bad, "Does not meet your conditions".into()),
         (_, Some(_)) => (Tone::Caution, findings),

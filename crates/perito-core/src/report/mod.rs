@@ -22,7 +22,7 @@ pub use self::batch::{Batch, FileStatus, LedgerLine, NotChecked, list_totals};
 pub use self::branch::{BranchLine, BranchOutcome, BranchReport, Reason, WaiverReport};
 pub use self::gate::{Gate, Unmet, UnmetCode};
 pub use self::model::{Counts, Disclosed, Fact, Report};
-pub use self::recorded::{EventRange, InstructionFile, LedgerPlace, Recorded};
+pub use self::recorded::{EventRange, InstructionFile, LedgerPlace, Recorded, ReportedWaiver};
 pub use self::sections::{Line, ReportSection, SectionKind};
 pub use self::sessions::{SessionLine, tally_of_sessions};
 pub use self::settings::Settings;

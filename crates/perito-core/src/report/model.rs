@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::answers::Answers;
 use super::gate::Gate;
-use super::recorded::{LedgerPlace, Recorded};
+use super::recorded::{LedgerPlace, Recorded, ReportedWaiver};
 
 /// How much of a Testigo chain could be recomputed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,6 +112,12 @@ pub struct Report {
     /// Where a packet stands among the run's other packets of the same ledger, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ledger: Option<LedgerPlace>,
+    /// Only an intact waiver has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiver: Option<ReportedWaiver>,
+    /// Whether it is a packet of facts whose steps no other file has disclosed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steps_private: bool,
     /// The result in plain words.
     pub answers: Answers,
 }
@@ -161,6 +167,13 @@ impl Report {
     /// Whether the work was judged and does not pass.
     pub fn work_fails(&self) -> bool {
         self.is_judged() && !self.gate.met
+    }
+
+    /// Whether another packet of the run has the same history, and then differs from this one.
+    pub fn is_forked(&self) -> bool {
+        self.ledger
+            .as_ref()
+            .is_some_and(|place| place.fork_at.is_some())
     }
 
     /// The checks that ended in this way.

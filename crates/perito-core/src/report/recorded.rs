@@ -59,6 +59,21 @@ pub struct LedgerPlace {
     pub gap_after: Option<String>,
     /// The first event at which another packet with the same history differs from this one.
     pub fork_at: Option<u64>,
+    /// This packet's hash for that event. Packets on the same side of the fork have the same one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fork_hash: Option<Digest>,
     /// An earlier packet with the same events.
     pub duplicate_of: Option<String>,
+    /// How many of its events are withheld, and shown by no other packet of the run.
+    #[serde(default)]
+    pub withheld: usize,
+}
+
+/// What a waiver says, and which of the run's packets are of its change.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReportedWaiver {
+    /// Why, in its signer's words.
+    pub reason: String,
+    /// The packets' files. Whether the waiver counts for them is for the gate to say.
+    pub packets: Vec<String>,
 }

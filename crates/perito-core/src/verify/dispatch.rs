@@ -100,15 +100,10 @@ fn read_transcript(
         text: Text(&RefCell::new(text.as_bytes())),
         side_files,
     };
-    Some(read_source(
-        &source,
-        receiver,
-        limits::OUTPUT_BYTES_IN_A_STORY,
-    ))
+    Some(read_source(&source, receiver, true))
 }
 
-/// `kept_bytes` of the latest outputs stay in memory.
-pub(super) fn read_source(source: &Source<'_>, receiver: &Receiver, kept_bytes: usize) -> Piece {
+pub(super) fn read_source(source: &Source<'_>, receiver: &Receiver, wants_story: bool) -> Piece {
     let header = source.header;
     let format = header.agent.format();
     let unchecked = |code: CheckCode, reason: &str, work: Option<AnyWork>| {
@@ -124,7 +119,7 @@ pub(super) fn read_source(source: &Source<'_>, receiver: &Receiver, kept_bytes: 
         );
         return unchecked(CheckCode::Format, &reason, None);
     }
-    let early = Rc::new(EarlyFacts::keeping(kept_bytes));
+    let early = Rc::new(EarlyFacts::new(wants_story));
     let Some(transcript) = source.read(Some(early.clone())) else {
         let reason = format!(
             "The session has more than the limit of {} events, or of {} MiB of them.",

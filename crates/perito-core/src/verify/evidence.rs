@@ -160,6 +160,8 @@ impl Evidence {
         report.counts = summary.counts;
         report.disclosed = summary.disclosed;
         report.outcome = summary.outcome;
+        report.waiver = summary.waiver;
+        report.steps_private = summary.steps_private;
         report.tests = summary.tests;
         report.claims = summary.claims;
         report.changes = summary.changes;
@@ -195,7 +197,7 @@ impl Evidence {
     pub fn into_unverified_story(self, report: &Report) -> Option<Story> {
         let is_judged = self.judged_work().is_some();
         let outline = self.checked.into_unverified_work()?.into_outline();
-        Some(Story::new(outline, is_judged, &report.findings))
+        Some(Story::new(outline, is_judged, report))
     }
 
     /// The exact bytes of a part, whether or not the evidence is intact. Of several signatures, the

@@ -20,6 +20,7 @@ use super::pairing;
 use super::streaming::{Opened, Streaming};
 use crate::crosscheck::repository::{Coverage, RepositoryError};
 use crate::work::any::AnyWork;
+use crate::work::session::Session;
 
 /// Files are checked in rounds of at most this many files, or this many bytes. A round's files are in
 /// memory together, and are checked on all cores.
@@ -380,12 +381,14 @@ impl<'a> Examiner<'a> {
                             self.receiver,
                         )?);
                     }
-                    let event_hashes = match evidence.checked().intact_work() {
-                        Some(AnyWork::Testigo(session)) => session.event_hashes(),
+                    let session: Option<&Session> = match evidence.checked().intact_work() {
+                        Some(AnyWork::Testigo(session)) => Some(session),
                         _ => None,
                     };
                     checked.push(CheckedPiece {
-                        event_hashes,
+                        event_hashes: session.and_then(Session::event_hashes),
+                        stubs: session.map(Session::stubs).unwrap_or_default(),
+                        changed_files: session.map(Session::changed_files).unwrap_or_default(),
                         content: evidence.content(),
                         sought: Sought::by(&evidence, file),
                         report: evidence.report_with(summary, self.receiver),

@@ -37,7 +37,9 @@ use super::examiner::{Concluded, Examined, Examiner, Task, compare_round, round_
 use super::ledgers::{self, EventHashes};
 use super::options::Receiver;
 use super::policy::Requirement;
+use super::waived_packets;
 use crate::crosscheck::repository::{Coverage, Repository, RepositoryError};
+use crate::crosscheck::work_tree::FileChange;
 use crate::report::{Check, Format, Report};
 
 pub use super::files::{Files, FolderEntry, GivenFile, MemoryFiles, ReadError, Source};
@@ -103,6 +105,9 @@ pub struct CheckedPiece {
     pub evidence: Option<Evidence>,
     /// For an intact packet, what links it to other packets.
     pub(super) event_hashes: Option<EventHashes>,
+    pub(super) stubs: Vec<u64>,
+    /// What links a waiver and the packets of its change.
+    pub(super) changed_files: Vec<FileChange>,
     pub(super) content: Content,
     /// For intact evidence that speaks of other files, which those are.
     pub(super) sought: Option<Sought>,
@@ -295,9 +300,11 @@ impl<'a> Run<'a> {
             _ => {}
         }
         if let Some(FileResult::Checked { pieces, .. }) = &result {
-            self.awaits_other_files |= pieces
-                .iter()
-                .any(|piece| piece.event_hashes.is_some() || piece.sought.is_some());
+            self.awaits_other_files |= pieces.iter().any(|piece| {
+                piece.event_hashes.is_some()
+                    || piece.sought.is_some()
+                    || !piece.changed_files.is_empty()
+            });
         }
         self.coverage.merge(coverage);
         self.results.extend(result);
@@ -333,18 +340,25 @@ fn check_round<'a>(
 }
 
 fn link_packets(results: &mut [FileResult], receiver: &Receiver) {
-    let mut packets = Vec::new();
+    let mut pieces: Vec<&mut CheckedPiece> = Vec::new();
     for result in results {
-        if let FileResult::Checked { pieces, .. } = result {
-            for piece in pieces {
-                if let Some(hashes) = piece.event_hashes.take() {
-                    packets.push((&mut piece.report, hashes));
-                }
-            }
+        if let FileResult::Checked { pieces: own, .. } = result {
+            pieces.extend(own);
         }
     }
     let must_be_continuous = receiver.policy.require.contains(&Requirement::Continuous);
-    ledgers::link(packets, must_be_continuous);
+    let packets = pieces.iter_mut().filter_map(|piece| {
+        Some((
+            &mut piece.report,
+            piece.event_hashes.take()?,
+            std::mem::take(&mut piece.stubs),
+        ))
+    });
+    ledgers::link(packets.collect(), must_be_continuous);
+    let changes = pieces
+        .iter_mut()
+        .map(|piece| (&mut piece.report, std::mem::take(&mut piece.changed_files)));
+    waived_packets::link(changes.collect());
 }
 
 fn entries_of(source: &Source) -> &[FolderEntry] {

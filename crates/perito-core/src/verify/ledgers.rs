@@ -1,9 +1,10 @@
 //! Links the packets of one run into their ledgers, and finds forks, gaps and duplicates.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use perito_encoding::digest::Digest;
+use perito_encoding::text::list_some;
 
 use crate::report::{Check, CheckCode, EventRange, LedgerPlace, Report, Verdict};
 
@@ -14,6 +15,8 @@ pub(super) type EventHashes = Vec<(u64, Digest)>;
 struct Packet<'a> {
     report: &'a mut Report,
     hashes: EventHashes,
+    /// The numbers of the events that it withholds, in order.
+    stubs: Vec<u64>,
     name: String,
     range: EventRange,
     /// The signer and the project.
@@ -23,9 +26,9 @@ struct Packet<'a> {
 /// Adds each packet's place in its ledger to its report. A fork always fails the gate. A gap is
 /// ordinary, since not all work is published, unless `must_be_continuous`. A packet from an untrusted signer takes no part, so that a
 /// stranger can neither fill a gap nor make an honest packet fail.
-pub(super) fn link(reports: Vec<(&mut Report, EventHashes)>, must_be_continuous: bool) {
+pub(super) fn link(reports: Vec<(&mut Report, EventHashes, Vec<u64>)>, must_be_continuous: bool) {
     let mut packets = Vec::new();
-    for (report, hashes) in reports {
+    for (report, hashes, stubs) in reports {
         if report.verdict >= Verdict::Unconfirmed
             && let Some(recorded) = &report.recorded
             && let Some(range) = recorded.range
@@ -44,11 +47,12 @@ pub(super) fn link(reports: Vec<(&mut Report, EventHashes)>, must_be_continuous:
                 owner: (signer, recorded.project.clone()),
                 range,
                 hashes,
+                stubs,
                 report,
             });
         }
     }
-    if packets.len() < 2 {
+    if packets.len() < 2 && !must_be_continuous {
         return;
     }
     // The order in which the files were given must not change the result.
@@ -71,6 +75,7 @@ pub(super) fn link(reports: Vec<(&mut Report, EventHashes)>, must_be_continuous:
         })
         .collect();
     entries.sort_by_key(|entry| (entry.ledger, entry.history));
+    count_withheld(&mut entries, must_be_continuous);
     let ledgers = entries.chunk_by_mut(|one, other| one.ledger == other.ledger);
     for (number, ledger) in (1..).zip(ledgers.filter(|ledger| ledger.len() > 1)) {
         for (position, entry) in (1..).zip(ledger.iter_mut()) {
@@ -87,6 +92,8 @@ pub(super) fn link(reports: Vec<(&mut Report, EventHashes)>, must_be_continuous:
     for (packet, (place, checks)) in packets.into_iter().zip(results) {
         if place.number > 0 {
             packet.report.ledger = Some(place);
+        }
+        if !checks.is_empty() {
             packet.report.add_cross_checks(checks);
         }
     }
@@ -119,9 +126,10 @@ fn find_forks(history: &mut [Entry<'_, '_>]) {
         let fork = entry.packet.hashes.iter().find_map(|(seq, hash)| {
             let differing = first_to_differ.get(seq)?;
             let (seen, first) = first_seen.get(seq)?;
-            Some((*seq, if seen == hash { differing } else { first }))
+            Some((*seq, *hash, if seen == hash { differing } else { first }))
         });
-        if let Some((seq, other)) = fork {
+        if let Some((seq, hash, other)) = fork {
+            entry.place.fork_hash = Some(hash);
             entry.place.fork_at = Some(seq);
             let message = format!(
                 "This packet and {other} share a history, and differ at event #{seq}. The ledger \
@@ -131,6 +139,50 @@ fn find_forks(history: &mut [Entry<'_, '_>]) {
                 seq: Some(seq),
                 ..Check::fail(CheckCode::Fork, message)
             });
+        }
+    }
+}
+
+/// A stub ties two packets together as well as its event would, so a removed packet leaves no gap in the hashes.
+fn count_withheld(entries: &mut [Entry<'_, '_>], must_be_continuous: bool) {
+    if entries.iter().all(|entry| entry.packet.stubs.is_empty()) {
+        return;
+    }
+    let mut shown: HashSet<Digest> = HashSet::new();
+    for Packet {
+        hashes,
+        stubs,
+        range,
+        ..
+    } in entries.iter().map(|entry| entry.packet)
+    {
+        let is_shown = |seq: &u64| {
+            (range.from_seq..=range.to_seq).contains(seq) && stubs.binary_search(seq).is_err()
+        };
+        shown.extend(
+            hashes
+                .iter()
+                .filter(|(seq, _)| is_shown(seq))
+                .map(|(_, hash)| *hash),
+        );
+    }
+    for entry in entries {
+        let Packet { hashes, stubs, .. } = entry.packet;
+        let is_missing = |(seq, hash): &&(u64, Digest)| {
+            stubs.binary_search(seq).is_ok() && !shown.contains(hash)
+        };
+        let missing: Vec<String> = hashes
+            .iter()
+            .filter(is_missing)
+            .map(|(seq, _)| format!("#{seq}"))
+            .collect();
+        entry.place.withheld = missing.len();
+        if must_be_continuous && !missing.is_empty() {
+            let message = format!(
+                "This packet withholds events that no other packet shows: {}. Ask for their packet, or for the ledger.",
+                list_some(missing)
+            );
+            entry.checks.push(Check::fail(CheckCode::Gap, message));
         }
     }
 }

@@ -20,3 +20,4 @@ pub(crate) mod options;
 mod pairing;
 pub(crate) mod policy;
 mod streaming;
+mod waived_packets;

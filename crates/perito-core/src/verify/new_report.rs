@@ -41,6 +41,8 @@ pub(super) fn new_report(checked: &Checked<AnyWork>, receiver: &Receiver) -> Rep
         summary: Vec::new(),
         recorded: None,
         ledger: None,
+        waiver: None,
+        steps_private: false,
         answers: Answers {
             intact: integrity.intact,
             signer: integrity.signer_answer,

@@ -62,12 +62,7 @@ impl Streaming<'_> {
                         file,
                     },
                 };
-                let kept_bytes: usize = if self.wants_story {
-                    limits::OUTPUT_BYTES_IN_A_STORY
-                } else {
-                    limits::OUTPUT_BYTES_IN_A_REVIEW
-                };
-                dispatch::read_source(&source, self.receiver, kept_bytes)
+                dispatch::read_source(&source, self.receiver, self.wants_story)
             }
             None if is_compressed => Piece::not_evidence(
                 "This file is compressed with Zstandard, and is damaged or holds no transcript.",

@@ -5,7 +5,7 @@ use perito_review::{ChangedPath, Condition, JudgedClaim, NotMet, Review, Tests};
 use crate::crosscheck::repository::RecordedChanges;
 use crate::crosscheck::work_tree::RecordedContent;
 use crate::report::story::Outline;
-use crate::report::{Check, Counts, Disclosed, Fact, Outcome, Recorded};
+use crate::report::{Check, Counts, Disclosed, Fact, Outcome, Recorded, ReportedWaiver};
 
 /// What every format can say about the work that it records.
 pub(crate) trait Work {
@@ -32,6 +32,8 @@ pub(crate) struct WorkSummary {
     pub counts: Option<Counts>,
     pub disclosed: Option<Disclosed>,
     pub outcome: Option<Outcome>,
+    pub waiver: Option<ReportedWaiver>,
+    pub steps_private: bool,
     pub review: Review,
     pub tests: Option<Tests>,
     pub claims: Vec<JudgedClaim>,

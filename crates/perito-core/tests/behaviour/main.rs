@@ -24,6 +24,7 @@ mod shortcuts;
 mod signers;
 mod sigstore;
 mod story;
+mod story_of_work;
 mod summaries;
 mod support;
 mod tested;

@@ -9,25 +9,33 @@ use crate::workspace::forked_ledger;
 /// Takes the page through each of its states, and calls `look` at each.
 fn tour(page: &Page, look: impl Fn(&str)) {
     look("empty");
-    page.click("Intact packet").sees("Turn 2");
+    page.click("Intact packet").sees("from start to end");
     look("unconfirmed");
-    page.click("Trust them").shows("verified").sees("Turn 2");
+    page.click("Trust them")
+        .shows("verified")
+        .sees("from start to end");
     look("verified");
     page.click("What was verified")
         .click("The key and the time")
-        .click("The summary")
-        .click("#5 raw")
-        .click("Name a signer")
-        .click("None set");
+        .click("All recorded facts");
     look("opened");
+    page.drawer().click("Name a signer").click("None set");
+    look("drawer");
+    page.click("Close").click("Steps").click("#5 raw");
+    look("steps");
+    page.click("Changes").sees("file");
+    look("changes");
+    page.click("Summary");
     page.give(&[page.write("photo.png", PICTURE)])
         .sees("was not used")
-        .sees("Turn 2");
+        .sees("from start to end");
     look("wrong-file");
     page.give_examples(&["shortcuts.proofpack.json"])
         .sees("Get it green and ship it");
     look("findings");
-    page.click("#3").sees("Next finding").fill("Search", "git");
+    page.click("#3").sees("Next finding");
+    look("finding");
+    page.search("git");
     page.wait("document.querySelector('mark')");
     look("searching");
     page.afresh()
@@ -37,10 +45,12 @@ fn tour(page: &Page, look: impl Fn(&str)) {
     look("invalid");
     page.afresh()
         .give_examples(&["failed.receipt.json"])
-        .sees("Transcript");
+        .click("Steps")
+        .sees("Claims and their evidence");
     look("receipt");
     page.afresh()
         .give_examples(&["record.json", "record.json.sig"])
+        .click("Steps")
         .sees("what the forge showed");
     look("record");
     page.afresh()
@@ -59,6 +69,7 @@ fn tour(page: &Page, look: impl Fn(&str)) {
         .sees("was not used")
         .verdicts();
     look("refused");
+    page.click("Close");
     page.give(&[page.write("key.txt", Key::stranger().openssh())])
         .click("Trust them")
         .load(
@@ -68,11 +79,18 @@ fn tour(page: &Page, look: impl Fn(&str)) {
         .sees("root.pem is now")
         .verdicts();
     look("trusting");
-    page.click("Remember all").sees("Remembered");
+    page.drawer().click("Remember all").sees("Remembered");
     page.reload();
     look("waiting-empty");
-    page.give_examples(&[PACKET]).sees("Turn 2");
+    page.give_examples(&[PACKET]).sees("from start to end");
     look("waiting");
+    page.afresh()
+        .click("Agent transcript")
+        .sees("closing words");
+    look("transcript");
+    page.click("Changes")
+        .wait("document.querySelector('.diff')");
+    look("diff");
 }
 
 /// Saves a picture of the page in `target/screenshots`, for people to look at.
@@ -137,9 +155,11 @@ fn dark_and_narrow() {
 // WebDriver's codes for keys.
 const TAB: &str = "\u{e004}";
 const ENTER: &str = "\u{e007}";
+const ESCAPE: &str = "\u{e00c}";
+const HOME: &str = "\u{e011}";
 const RIGHT: &str = "\u{e014}";
 
-fn press(page: &Page, key: &str) {
+pub fn press(page: &Page, key: &str) {
     let strokes = json!([{ "type": "keyDown", "value": key }, { "type": "keyUp", "value": key }]);
     let actions = json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes }] });
     page.browser.post("/actions", actions).unwrap();
@@ -166,24 +186,31 @@ fn the_keyboard_reaches_everything_and_the_verdict_is_announced() {
     tab_to(&page, "Open files");
     tab_to(&page, "Shortcuts");
     press(&page, ENTER);
-    page.sees("Turn 1");
+    page.sees("from start to end");
     assert_eq!(page.run("return document.activeElement.tagName"), "H1");
 
     tab_to(&page, "Trust them");
     press(&page, ENTER);
-    page.shows("verified").sees("Turn 1");
+    page.shows("verified").sees("from start to end");
     assert_eq!(
         page.run("return document.querySelector('[role=status]').textContent"),
         "The work has 5 findings. Evidence: Verified. Intact, and signed by ci@example.com."
     );
 
-    tab_to(&page, "Event 0");
-    for key in [RIGHT, RIGHT, RIGHT, ENTER] {
+    // The picture is one stop, at its last mark. Its first is the removal of a test.
+    tab_to(&page, "critical");
+    press(&page, HOME);
+    press(&page, ENTER);
+    page.has_focus(".row", "git rm");
+    page.go("back").has_focus("[role=tab]", "Summary");
+    for key in [RIGHT, ENTER] {
         press(&page, key);
     }
-    page.wait(
-        "document.activeElement.matches('.row')
-            && document.activeElement.innerText.includes('git rm')",
-    );
+    tab_to(&page, "Conditions");
+    press(&page, ENTER);
+    page.sees("files changed")
+        .has_focus("h2", "Your conditions");
+    press(&page, ESCAPE);
+    page.has_focus("button", "Trust");
     page.assert_quiet();
 }

@@ -11,12 +11,16 @@ fn conditions_close_the_gate_and_a_ledger_opens_it() {
     page.give_examples(&[PACKET, "signer.pub"])
         .click("Trust them")
         .shows("verified");
-    page.click("None set")
+    page.drawer()
+        .click("None set")
         .click("Nothing is withheld")
         .sees("Your conditions are not met");
     page.pick("Compare with a file", &[example("refund-fix.ledger.jsonl")]);
-    page.sees("What time is the release meeting?")
+    page.wait("document.querySelector('.verdict.good')");
+    page.click("Steps")
+        .sees("What time is the release meeting?")
         .sees("disclosed by another file")
+        .click("Summary")
         .shows("verified");
     assert_eq!(page.text(".verdict.good h1"), "Verified");
     page.fill("Must hold the event", &format!("3:{}\t", "0".repeat(64)))
@@ -31,11 +35,12 @@ fn a_check_can_be_repeated_as_of_an_earlier_time() {
     page.load("allowed_signers", retired).sees("is now among");
     page.give_examples(&["passed.receipt.json"])
         .shows("untrusted");
-    page.click("None set")
+    page.drawer()
+        .click("None set")
         .fill("Judge keys as of", "2019-12-31\t")
         .sees("1 set")
         .shows("verified");
-    let report = page.download("Download JSON", "perito-report.json");
+    let report = page.download("Download JSON", "perito-report");
     assert!(
         String::from_utf8(report)
             .unwrap()

@@ -21,7 +21,7 @@ fn page_with_verified_packet() -> Page {
 fn the_markdown_and_the_printed_record_identify_the_file() {
     let page = page_with_verified_packet();
     let digest = sha256(std::fs::read(example(TIMESTAMPED)).unwrap());
-    let markdown = page.download("Download Markdown", "perito-report.md");
+    let markdown = page.download("Download Markdown", "perito-report-timestamped.md");
     assert!(String::from_utf8(markdown).unwrap().contains(&digest));
 
     page.browser
@@ -58,7 +58,7 @@ fn openssl_accepts_the_saved_token_with_the_command_that_the_page_shows() {
     let root = std::fs::read(example("timestamp-root.pem")).unwrap();
     page.write("ROOT.pem", root);
     let openssl = Command::new("sh")
-        .args(["-c", &page.text(".answer pre")])
+        .args(["-c", &page.text(".evidence pre")])
         .current_dir(token.parent().unwrap())
         .output()
         .unwrap();

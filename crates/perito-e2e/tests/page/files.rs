@@ -65,9 +65,10 @@ fn a_transcript_is_reviewed_and_said_to_prove_nothing() {
     page.click("Agent transcript")
         .shows("unchecked")
         .sees("unsigned and proves nothing")
-        .sees("Check runs")
+        .sees("Tests failed")
         .sees("claim-contradicted")
-        .sees("transcript line 2")
+        .click("Steps")
+        .sees("Everything below is the transcript's word")
         .click("Start over");
     page.drop_on(&[page.write("rollout.jsonl", Codex::started().text())])
         .shows("unchecked")
@@ -88,10 +89,10 @@ fn two_hundred_files_or_a_folder_give_a_sortable_table_with_failures_first() {
     let expected = [vec!["invalid"], vec!["unconfirmed"; 199]].concat();
     assert_eq!(page.give(&files).verdicts(), expected);
     assert_eq!(
-        page.click("File").click("File").text("tbody button"),
+        page.click("Asked").click("Asked").text("tbody .name"),
         "199.json"
     );
-    page.click("150.json")
+    page.open("150.json")
         .shows("invalid")
         .sees("cut short")
         .click("← All 200 results");
@@ -103,7 +104,7 @@ fn two_hundred_files_or_a_folder_give_a_sortable_table_with_failures_first() {
     page.click("Start over").pick("Choose a folder", &folder);
     assert_eq!(
         page.sees("all/0/150.json")
-            .sees("1 other file skipped")
+            .sees("201 files: 200 with a result, 1 not used")
             .verdicts(),
         expected
     );
@@ -158,7 +159,7 @@ fn a_wrong_kind_of_file_is_named_by_itself_and_beside_evidence() {
     for (name, bytes, words) in cases {
         let file = [page.write(name, bytes)];
         page.give(&file).sees(words).shows("invalid");
-        page.give_examples(&[PACKET]).sees("Turn 2");
+        page.give_examples(&[PACKET]).sees("from start to end");
         page.sees(words).shows("verified");
         assert_eq!(page.text(".verdict.good h1"), "Verified", "{name}");
         page.click("Remove from the page").shows("verified");

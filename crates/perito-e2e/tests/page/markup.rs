@@ -2,6 +2,7 @@
 
 use perito_testkit::dunstan::{ExpectedRow, Record};
 use perito_testkit::proctor::Run;
+use perito_testkit::transcript::ClaudeCode;
 use perito_testkit::{Edit, Key, Ledger, Packet, dsse, examples, pretty};
 use serde_json::{Value, json};
 
@@ -144,7 +145,8 @@ fn cases() -> Vec<(&'static str, Vec<u8>, Expected)> {
 fn assert_only_text(page: &Page, case: &str, least_occurrences: usize) {
     page.run(
         "document.querySelectorAll('details').forEach(it => it.open = true);
-        document.querySelectorAll('[aria-expanded]').forEach(it => it.click())",
+         document.querySelectorAll('[aria-expanded=false], .more').forEach(it => it.click());
+         return new Promise(done => setTimeout(done, 50))",
     );
     let text = page.text("main");
     let occurrences = text.matches("<marquee>").count();
@@ -179,14 +181,36 @@ fn markup_in_any_string_makes_no_element() {
             expected == Expected::Invalid,
             "{case}: {answers}"
         );
-        if expected == Expected::Story {
-            page.fill("Search", " ").sees("Steps 1 to");
-        }
-        let least_occurrences = if expected == Expected::NameOnly { 1 } else { 2 };
+        let least_occurrences = if expected == Expected::Invalid { 2 } else { 1 };
         assert_only_text(&page, case, least_occurrences);
+        if expected == Expected::Story {
+            if page.count("#tab-1") > 0 {
+                assert_only_text(page.click("Changes").sees("changed"), case, 1);
+            }
+            page.search("marquee")
+                .wait("document.querySelector('.sought')");
+            assert_only_text(&page, case, 3);
+        }
         files.push(file);
     }
     page.afresh().give(&files).sees("results").verdicts();
     assert_only_text(&page, "the table", 8);
+    page.assert_quiet();
+}
+
+#[test]
+fn an_agents_markdown_is_formatted_and_makes_no_link_or_picture() {
+    let words: String = format!(
+        "## Done\n\n- **bold** [a link](https://x.example) ![a picture](https://x.example/a.png) <https://x.example>\n\n\
+         | a | b |\n|---|---|\n| `1` | 2 |\n\n{MARKUP}\n\n{}deep",
+        "> ".repeat(3000)
+    );
+    let page = Page::new();
+    page.give(&[page.write("a.jsonl", ClaudeCode::started().says(&words).text())])
+        .sees("deep");
+    assert_eq!(page.text(".markdown li strong"), "bold");
+    assert_eq!(page.text(".markdown td code"), "1");
+    assert!(page.text(".markdown li").contains("a link a picture"));
+    assert_only_text(&page, "Markdown", 1);
     page.assert_quiet();
 }

@@ -69,7 +69,7 @@ fn a_signer_is_remembered_only_on_request_and_can_be_exported_and_removed() {
     page.reload();
     page.give_examples(&[PACKET]).shows("verified");
 
-    let list = page.download("Export signers", "allowed_signers");
+    let list = page.drawer().download("Export signers", "allowed_signers");
     assert_eq!(all_stored(&page), str::from_utf8(&list).unwrap());
     let list = page.write("list", list);
     let list = list.to_str().unwrap();
@@ -80,7 +80,7 @@ fn a_signer_is_remembered_only_on_request_and_can_be_exported_and_removed() {
         assert_eq!(report["verdict"], "verified", "{}", report["file"]);
         assert_eq!(report["signer"]["name"], "Release team");
     }
-    page.click("Stop trusting").shows("unconfirmed");
+    page.drawer().click("Stop trusting").shows("unconfirmed");
     assert_eq!(all_stored(&page), "");
     page.assert_quiet();
 }
@@ -97,7 +97,7 @@ fn the_signers_that_version_1_stored_open_whole() {
     page.run(&script_that_stores(&version_1));
     page.reload();
     page.give_examples(&[PACKET]).shows("verified");
-    let exported = page.download("Export signers", "allowed_signers");
+    let exported = page.drawer().download("Export signers", "allowed_signers");
     assert_eq!(String::from_utf8(exported).unwrap(), version_1);
     assert_eq!(stored(&page, SIGNERS), version_1);
 }
@@ -113,7 +113,7 @@ fn from_disk_a_signer_that_another_file_stored_waits_for_one_click() {
         .shows("unconfirmed")
         .click("Review the list");
     page.wait("document.activeElement.id == 'trust'");
-    page.click("Trust this list").shows("verified");
+    page.drawer().click("Trust this list").shows("verified");
     assert_eq!(stored(&page, SIGNERS), example_line());
 }
 
@@ -132,6 +132,7 @@ fn from_disk_the_click_accepts_nothing_that_was_stored_after_the_list_was_drawn(
     page.browser.switch_to(&first_tab).unwrap();
     page.sees("also stores 1 item")
         .sees("Found in this browser: 1 signer")
+        .drawer()
         .click("Trust this list")
         .shows("untrusted");
 }
@@ -147,7 +148,7 @@ fn assert_removal_holds_in_another_tab(page: &Page, confirm: impl Fn()) {
 
     page.browser.switch_to(&first_tab).unwrap();
     page.sees("was changed in another tab").shows("unconfirmed");
-    assert!(!page.text("aside").contains("Remembered"));
+    assert!(!page.drawer().text("aside").contains("Remembered"));
 }
 
 #[test]
@@ -160,7 +161,7 @@ fn a_removal_holds_in_every_tab_of_a_hosted_page() {
 fn a_removal_holds_in_every_tab_opened_from_disk() {
     let page = Page::new();
     assert_removal_holds_in_another_tab(&page, || {
-        page.click("Trust this list");
+        page.drawer().click("Trust this list");
     });
 }
 
@@ -211,8 +212,11 @@ fn a_signer_is_not_shown_as_remembered_where_storage_is_blocked_or_full() {
         page.reload();
         name_signer(&page, true);
         page.sees("This was not remembered");
-        assert!(!page.text("aside").contains("Remembered"), "{case}");
-        page.click("Stop trusting").shows("unconfirmed");
+        assert!(
+            !page.drawer().text("aside").contains("Remembered"),
+            "{case}"
+        );
+        page.drawer().click("Stop trusting").shows("unconfirmed");
         assert_eq!(page.count(".notice"), 0, "{case}");
         page.assert_quiet();
     }
@@ -226,7 +230,7 @@ fn thirty_signers_and_a_root_are_remembered_with_one_click_and_removed_with_one(
     let root = std::fs::read_to_string(example("timestamp-root.pem")).unwrap();
     page.load("list", list).sees("list is now");
     page.load("root.pem", &root).sees("root.pem is now");
-    page.click("Remember all").sees("Remembered");
+    page.drawer().click("Remember all").sees("Remembered");
     assert_eq!(stored(&page, ROOTS), root);
 
     page.reload();
@@ -235,7 +239,8 @@ fn thirty_signers_and_a_root_are_remembered_with_one_click_and_removed_with_one(
     page.give_examples(&["timestamped.proofpack.json"])
         .shows("unconfirmed")
         .sees("proves nothing yet");
-    page.click("Trust this list")
+    page.drawer()
+        .click("Trust this list")
         .shows("verified")
         .sees("according to Example Timestamp Authority");
 
@@ -270,7 +275,7 @@ fn a_double_click_stops_trusting_one_signer_and_can_be_undone() {
         "allowed_signers",
         format!("ana {}\nben {}\n", keys[0], keys[1]),
     );
-    page.click("Remember all").sees("Remembered");
+    page.drawer().click("Remember all").sees("Remembered");
     let stored_lines = || {
         let stored = page.run("return localStorage.getItem('perito.allowed-signers')");
         stored.as_str().unwrap().lines().count()

@@ -23,7 +23,7 @@ fn assert_same_reports(
     }
     let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
     let mut shown = page.give(&paths).verdicts();
-    let downloaded = parse_reports(&page.download("Download JSON", "perito-report.json"));
+    let downloaded = parse_reports(&page.download("Download JSON", "perito-report"));
 
     // The command finds a record's signature by itself.
     let mut arguments: Vec<&str> = names.iter().map(String::as_str).collect();
@@ -48,7 +48,8 @@ fn assert_same_reports(
 fn every_vector_gives_the_command_lines_report() {
     let page = Page::new();
     let key = Key::published().base64();
-    page.click("Name a signer")
+    page.drawer()
+        .click("Name a signer")
         .fill("Key or key id", &key)
         .click("Trust this key");
     for suite in [
@@ -67,7 +68,8 @@ fn every_vector_gives_the_command_lines_report() {
             &["--key", &key],
         );
     }
-    page.click("None set")
+    page.drawer()
+        .click("None set")
         .fill("Testigo profile", "session-chain");
     assert_same_reports(
         &page,
@@ -94,17 +96,19 @@ fn files_given_one_by_one_in_any_order_end_with_the_commands_reports() {
     let expected = command::verify(&checkout("examples"), &arguments);
     names.push("record.json.sig");
 
-    page.click("Name a signer")
+    page.drawer()
+        .click("Name a signer")
         .fill("Key or key id", &key)
         .click("Trust this key");
     for seed in 0..5 {
         fastrand::Rng::with_seed(seed).shuffle(&mut names);
         page.afresh();
         for name in &names {
-            page.give_examples(&[name]).sees(name);
+            page.give_examples(&[name])
+                .wait(&format!("document.body.textContent.includes('{name}')"));
         }
         page.sees("5 results").verdicts();
-        let downloaded = parse_reports(&page.download("Download JSON", "perito-report.json"));
+        let downloaded = parse_reports(&page.download("Download JSON", "perito-report"));
         assert_eq!(downloaded, expected, "{names:?}");
     }
 }
@@ -136,7 +140,7 @@ fn a_folder_gives_the_commands_verdicts() {
     page.load("signer.pub", example_key()).sees("is now among");
     page.pick("Choose a folder", &[scratch.join("all")])
         .verdicts();
-    let downloaded = parse_reports(&page.download("Download JSON", "perito-report.json"));
+    let downloaded = parse_reports(&page.download("Download JSON", "perito-report"));
     assert_eq!(downloaded.len(), expected.len());
     // The rest of a report may differ, because the page also compares the packet with the ledger.
     for (from_page, from_command) in downloaded.iter().zip(&expected) {

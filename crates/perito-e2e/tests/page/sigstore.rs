@@ -40,6 +40,7 @@ fn an_identity_and_its_root_are_named_remembered_and_kept_apart_from_stored_keys
     page.shows("untrusted");
     name_identity(&page, WORKFLOW, ISSUER, "shop/app");
     page.shows("verified")
+        .drawer()
         .click("Remember all")
         .sees("Remembered");
 
@@ -53,7 +54,8 @@ fn an_identity_and_its_root_are_named_remembered_and_kept_apart_from_stored_keys
     page.give(&files[..2])
         .shows("unchecked")
         .sees("3 signers and 1 Sigstore root");
-    page.click("Trust this list")
+    page.drawer()
+        .click("Trust this list")
         .shows("verified")
         .sees(COMMIT)
         .assert_quiet();
@@ -118,7 +120,7 @@ fn the_conformance_suite_gives_the_commands_results() {
                 "matches nothing"
             });
         }
-        let report = parse_reports(&page.download("Download JSON", "perito-report.json")).remove(0);
+        let report = parse_reports(&page.download("Download JSON", "perito-report")).remove(0);
         assert_eq!(report["checks"], expected["checks"], "{name}");
         let passes = report["verdict"] == "verified" && report["gate"]["met"] == true;
         assert_eq!(passes, case["expected"] != "fail", "{name}");

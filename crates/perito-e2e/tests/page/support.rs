@@ -43,7 +43,7 @@ pub fn setting(name: &str) -> PathBuf {
 pub fn labelled(selector: &str, text: &str) -> String {
     format!(
         "[...document.querySelectorAll({})]
-            .find(it => it.checkVisibility() && it.textContent.startsWith({}))",
+            .find(it => it.checkVisibility() && (it.ariaLabel ?? it.textContent).startsWith({}))",
         json!(selector),
         json!(text)
     )
@@ -201,7 +201,67 @@ impl Page {
     /// Writes a file, and picks it with "Load keys or certificates".
     #[track_caller]
     pub fn load(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
-        self.pick("Load keys", &[self.write(name, bytes)])
+        self.drawer().pick("Load keys", &[self.write(name, bytes)])
+    }
+
+    /// Opens the drawer with the signers, conditions and files, if they are not in view.
+    #[track_caller]
+    pub fn drawer(&self) -> &Self {
+        if self.count("aside[hidden]") > 0 {
+            self.click("Trust (");
+        }
+        self
+    }
+
+    /// Opens the result in the table whose file has this name.
+    #[track_caller]
+    pub fn open(&self, name: &str) -> &Self {
+        let link: String = format!(
+            "{}?.closest('td').querySelector('button')",
+            labelled(".name", name)
+        );
+        self.browser.act_on(&link, "click", json!({})).unwrap();
+        self
+    }
+
+    /// Types into the search box, in place of what is there.
+    pub fn search(&self, text: &str) -> &Self {
+        // Control-A, and then the release of Control.
+        self.fill("Search", &format!("\u{e009}a\u{e000}{text}"))
+    }
+
+    /// Waits until an element with these words lies in the window, and nothing covers it.
+    #[track_caller]
+    pub fn has_in_view(&self, selector: &str, words: &str) -> &Self {
+        self.wait(&format!(
+            "[...document.querySelectorAll({})].some(it => {{
+                const box = it.getClientRects()[0];
+                const top = box && document.elementFromPoint(box.x + 4, box.y + 8);
+                return it.innerText.includes({}) && it.contains(top);
+            }})",
+            json!(selector),
+            json!(words)
+        ));
+        self
+    }
+
+    #[track_caller]
+    pub fn has_focus(&self, selector: &str, words: &str) -> &Self {
+        self.wait(&format!(
+            "document.activeElement.matches({}) && document.activeElement.innerText.includes({})",
+            json!(selector),
+            json!(words)
+        ));
+        self
+    }
+
+    pub fn resize(&self, width: u32, height: u32) -> &Self {
+        let size =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.browser
+            .devtools("Emulation.setDeviceMetricsOverride", size)
+            .unwrap();
+        self
     }
 
     /// Pastes text outside any field.
@@ -217,13 +277,14 @@ impl Page {
     /// Clicks the first button, disclosure or label whose text starts with `text`.
     #[track_caller]
     pub fn click(&self, text: &str) -> &Self {
-        self.browser
-            .act_on(
-                &labelled("button, summary, label", text),
-                "click",
-                json!({}),
-            )
-            .unwrap();
+        let target: String = labelled("button, summary, label", text);
+        // WebDriver scrolls no further than it must, which can leave a button under the header.
+        self.wait(&target);
+        self.run(&format!(
+            "const it = {target}, box = it?.getBoundingClientRect();
+             if (it && !it.contains(document.elementFromPoint(box.x + 2, box.y + box.height / 2))) it.scrollIntoView({{ block: 'center' }})"
+        ));
+        self.browser.act_on(&target, "click", json!({})).unwrap();
         self
     }
 
@@ -258,13 +319,17 @@ impl Page {
         self.count("[data-verdict]:not(.no-green)") > 0
     }
 
-    /// Clicks a button that saves a file, and returns the file's content.
+    /// Clicks a button that saves a file, and returns the file's content. `name` is the start of its name.
     pub fn download(&self, button: &str, name: &str) -> Vec<u8> {
         self.click(button);
-        let path = self.browser.downloads().join(name);
+        let is_it = |file: &str| file.starts_with(name) && !file.ends_with(".crdownload");
         for _ in 0..1200 {
+            let mut files = self.browser.downloads().read_dir().unwrap().flatten();
             // Chromium makes an empty file first, and then moves the whole one over it.
-            if let Ok(bytes) = std::fs::read(&path)
+            if let Some(path) = files
+                .find(|it| is_it(&it.file_name().to_string_lossy()))
+                .map(|it| it.path())
+                && let Ok(bytes) = std::fs::read(&path)
                 && !bytes.is_empty()
             {
                 std::fs::remove_file(path).unwrap();

@@ -13,6 +13,7 @@ fn keys_and_certificates_that_come_with_evidence_wait_for_a_click() {
         .shows("unconfirmed")
         .click("Leave them out")
         .shows("unconfirmed")
+        .drawer()
         .sees("Nobody yet");
     page.afresh()
         .give_examples(&bundle)
@@ -94,6 +95,7 @@ fn the_notice_that_a_key_is_trusted_goes_when_the_key_does() {
     let page = Page::new();
     page.load("signer.pub", example_key())
         .sees("signer.pub is now among what you trust")
+        .drawer()
         .click("Stop trusting")
         .sees("Nobody yet");
     assert_eq!(page.count(".notice"), 0);

@@ -13,6 +13,7 @@ use crate::location::Mark;
 use crate::run_result::{RunOutcome, TestCounts};
 use crate::runners::{CheckCommand, CheckKind, Selection, TestScope};
 use crate::runs::Run;
+use crate::trace::TracedRun;
 
 /// How many of the runs that later ones have replaced are published.
 const MOST_REPLACED: usize = 50;
@@ -164,6 +165,19 @@ impl CheckFact {
             }
             Some(counts) => format!("{words}, {} tests", counts.passed),
             None => words.to_owned(),
+        }
+    }
+
+    pub(super) fn traced(&self) -> TracedRun {
+        TracedRun {
+            places: self.at.clone(),
+            kind: self.kind,
+            outcome: self.outcome,
+            counts: self.counts,
+            // Only the runs that still stand are published with their scope.
+            is_of_all_tests: self.standing.as_ref().is_none_or(|run| {
+                run.scope == TestScope::Whole || run.flags.contains(&Flag::WholeByCustom)
+            }),
         }
     }
 

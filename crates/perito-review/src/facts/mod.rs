@@ -24,6 +24,7 @@ use crate::findings::{Failures, Review};
 use crate::not_met::{Condition, NotMet};
 use crate::reviewer::Conclusions;
 use crate::tests_state::Tests;
+use crate::trace::{Trace, TracedEdit, TracedEditKind};
 
 /// What stands in place of a text that is not published.
 const LEFT_OUT: &str = "…";
@@ -194,8 +195,23 @@ impl Facts {
             }
             review.findings.push(finding);
         }
+        let mut trace = Trace::default();
+        trace.runs.extend(self.checks.iter().map(CheckFact::traced));
+        trace
+            .edits
+            .extend(self.changes.iter().map(|file| TracedEdit {
+                places: file.evidence.clone(),
+                path: file.path.clone(),
+                given_path: file.path.clone(),
+                kind: if crate::prose::is_prose(&file.path) {
+                    TracedEditKind::Prose
+                } else {
+                    TracedEditKind::Code
+                },
+            }));
         Conclusions {
             review,
+            trace,
             proven: condition(self.not_met.proven),
             checks: condition(self.not_met.checks),
             tested: condition(self.not_met.tested),

@@ -17,6 +17,7 @@ use crate::shell::words_of;
 use crate::test_files;
 use crate::test_history::{Source, Step};
 use crate::timeline::{EditMark, Push};
+use crate::trace::{TracedEdit, TracedEditKind};
 
 impl Reviewer {
     pub(super) fn take_effect(
@@ -50,6 +51,12 @@ impl Reviewer {
             } => {
                 let place: Place = self.locate(call, path);
                 self.list_change(&place, edit, source, &mark.places);
+                let traced_kind: TracedEditKind = match kind {
+                    EditKind::Prose => TracedEditKind::Prose,
+                    _ if source == Source::Snapshot => TracedEditKind::Listed,
+                    _ => TracedEditKind::Code,
+                };
+                self.trace_edit(&place, path, traced_kind, &mark);
                 let changes_behaviour: bool = *kind == EditKind::Code
                     || (*kind == EditKind::Minor && test_files::is_data(path));
                 if changes_behaviour && let Some(path) = place.path() {
@@ -127,6 +134,17 @@ impl Reviewer {
                     .working_directory = paths::join(&call.folder, folder);
             }
             Effect::Unseen => self.hidden(&location.places),
+        }
+    }
+
+    fn trace_edit(&mut self, place: &Place, given_path: &str, kind: TracedEditKind, mark: &Mark) {
+        if let Some(path) = place.path() {
+            self.trace.edits.push(TracedEdit {
+                places: mark.places.clone(),
+                path: path.to_owned(),
+                given_path: given_path.to_owned(),
+                kind,
+            });
         }
     }
 
@@ -317,9 +335,11 @@ impl Reviewer {
         match step {
             GitStep::Stage | GitStep::Commit { .. } => self.changes.stage(),
             GitStep::Restore(path) if has_succeeded => {
-                if let Some(path) = self.locate(call, path).path() {
+                let place: Place = self.locate(call, path);
+                if let Some(path) = place.path() {
                     self.changes.restore(path, &mark.places);
                 }
+                self.trace_edit(&place, path, TracedEditKind::Restore, &mark);
             }
             GitStep::Stash if thread.timeline.last_code_edit.is_some() => {
                 self.keep_runs_of_stashed_work();

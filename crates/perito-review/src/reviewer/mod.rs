@@ -30,6 +30,7 @@ use crate::runs::Run;
 use crate::test_history::{Source, TestHistory};
 use crate::tests_state::Tests;
 use crate::timeline::Timeline;
+use crate::trace::Trace;
 
 /// What a [`Reviewer`] concludes.
 pub struct Conclusions {
@@ -48,6 +49,7 @@ pub struct Conclusions {
     pub standing_runs: Vec<Run>,
     /// It is empty unless the review is to be published.
     pub run_log: RunLog,
+    pub trace: Trace,
 }
 
 /// A tool call that was not refused.
@@ -114,6 +116,7 @@ pub struct Reviewer {
     edited_folder: Option<String>,
     run_counts: RunCounts,
     run_log: RunLog,
+    trace: Trace,
     claims: ClaimHistory,
 }
 
@@ -382,6 +385,8 @@ impl Reviewer {
             changes: &self.changes,
         };
         let tested: Condition = conditions::tested(&runs, &code, unverified);
+        let review: Review = findings.finish();
+        self.trace.cite(&review);
         Conclusions {
             proven,
             checks: conditions::checks(&runs, unverified),
@@ -393,7 +398,8 @@ impl Reviewer {
             standing_runs: conditions::runs_for_the_gate(runs, &self.all_work),
             run_log: self.run_log,
             has_edited_code: self.all_work.last_edit.is_some(),
-            review: findings.finish(),
+            review,
+            trace: self.trace,
         }
     }
 

@@ -11,6 +11,7 @@ use crate::run_result::{CallFacts, CheckResult, RunOutcome, UnknownReason};
 use crate::runners::{CheckKind, TestScope};
 use crate::runs::{GIT_HOOK, Run};
 use crate::test_files;
+use crate::trace::TracedRun;
 
 impl Reviewer {
     pub(super) fn record_runs(
@@ -56,6 +57,13 @@ impl Reviewer {
                 self.note_places_of_tests(&run, &facts.failure, call);
                 run.is_whole_by_custom = self.is_of_the_only_tests_folder(&run);
             }
+            self.trace.runs.push(TracedRun {
+                places: location.places.clone(),
+                kind: run.kind(),
+                outcome: run.outcome,
+                counts: run.counts,
+                is_of_all_tests: run.is_of_all_tests(),
+            });
             let thread = self.threads.entry(call.thread).or_default();
             thread.turn_of_last_run = Some(location.turn);
             match thread

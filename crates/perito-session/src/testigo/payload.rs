@@ -271,6 +271,7 @@ impl ToolResult<'_> {
                     start,
                     tail: tail.as_str().map(String::from),
                     truncated: is_cut || truncated.is_true(),
+                    uncut: None,
                 },
             }
         })
@@ -437,6 +438,9 @@ impl<'a> ProducerVerdict<'a> {
     }
 }
 
+/// The note on a text that is not whole.
+pub const CUT_SHORT: &str = "cut short in the record";
+
 /// Smaller facts that any payload may have, in words.
 pub fn notes(payload: Json<'_>) -> Vec<String> {
     const FLAGS: [(&str, &str); 8] = [
@@ -445,8 +449,8 @@ pub fn notes(payload: Json<'_>) -> Vec<String> {
         ("interrupted", "interrupted"),
         ("killed", "stopped"),
         ("amend", "amends the last commit"),
-        ("truncated", "cut short by the producer"),
-        ("summaryTruncated", "cut short by the producer"),
+        ("truncated", CUT_SHORT),
+        ("summaryTruncated", CUT_SHORT),
         ("filesTruncated", "more files than listed"),
     ];
     const VALUES: [(&str, &str); 9] = [

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use perito_encoding::json::Json;
 
 use super::details;
-use super::event_log::{EventId, EventLog};
+use super::event_log::{Brief, EventId, EventLog};
 use crate::action::{Action, ActionKind, Before};
 use crate::agents::Agent;
 use crate::event::{Ending, Event, ToolCall, ToolResult};
@@ -77,6 +77,7 @@ impl Calls {
 
     /// Adds a call's result. `end_of` is told whether the call is a command.
     pub fn end(&mut self, id: &str, log: &mut EventLog, end_of: impl FnOnce(bool) -> CallEnd) {
+        let brief: Brief = log.brief();
         let Some(call) = self.get(id, log) else {
             return log.missing_call();
         };
@@ -88,7 +89,7 @@ impl Calls {
                 output: output.excerpt(),
             }
         } else {
-            ToolResult::brief(ending, &output.text)
+            brief.result(ending, &output.text)
         });
         log.add(event);
         self.open.remove(id);

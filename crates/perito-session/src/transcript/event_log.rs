@@ -10,8 +10,10 @@ use perito_encoding::text::clip;
 use super::calls::folder_from;
 use super::damage::Damage;
 use super::{OldOutputs, Transcript};
+use crate::action::Before;
 use crate::agents::Agent;
-use crate::event::{Actor, Event, GapReason, ToolCall};
+use crate::event::{Actor, Ending, Event, GapReason, ToolCall, ToolResult};
+use crate::output::{Excerpt, Output};
 use crate::send_back;
 
 /// Old outputs are handed over about this much at a time, so that they can be read on all cores.
@@ -36,9 +38,27 @@ pub struct Entry {
     pub place: Place,
     /// The number of its turn, or 0 before the first.
     pub turn: usize,
+    /// For a file's first and last edit in a story: its whole text before that edit, if that is recorded.
+    pub file_before: Option<Box<str>>,
     /// Events are put in the order of this key. A turn's end is known only later, but belongs where its
     /// closing words were said.
     order: (usize, bool),
+}
+
+/// Makes the results whose output bears on no check, such as a file that was read or the reason for a refusal.
+#[derive(Clone, Copy)]
+pub(crate) struct Brief {
+    is_for_story: bool,
+}
+
+impl Brief {
+    pub fn result(self, ending: Ending, text: &str) -> ToolResult {
+        let mut output = Excerpt::brief(text);
+        if self.is_for_story {
+            output = output.cut_from(|| Output::whole(text), text.len());
+        }
+        ToolResult { ending, output }
+    }
 }
 
 /// What the agent said last. These are its closing words unless it goes on to act.
@@ -63,6 +83,9 @@ pub(crate) struct EventLog {
     /// Each call's event, by its id.
     calls: HashMap<Box<str>, Option<EventId>>,
     old_outputs: Option<Rc<dyn OldOutputs>>,
+    is_for_story: bool,
+    /// For each file whose text is kept with its first edit: the later edit that has it too.
+    last_edits: HashMap<String, Option<EventId>>,
     /// The events whose outputs have not been handed over, oldest first, and the size of those outputs.
     outputs: VecDeque<EventId>,
     output_bytes: usize,
@@ -86,6 +109,8 @@ impl EventLog {
             last_words: None,
             model: None,
             calls: HashMap::new(),
+            is_for_story: old_outputs.as_ref().is_some_and(|it| it.is_for_story()),
+            last_edits: HashMap::new(),
             old_outputs,
             outputs: VecDeque::new(),
             output_bytes: 0,
@@ -98,8 +123,13 @@ impl EventLog {
         log
     }
 
-    pub fn add(&mut self, event: Event) -> EventId {
+    pub fn add(&mut self, mut event: Event) -> EventId {
         let id = EventId(self.events.len());
+        if !self.is_for_story
+            && let Some(output) = event.output_mut()
+        {
+            output.uncut = None;
+        }
         if let Event::Call(call) = &event
             && let Some(slot) = self.calls.get_mut(&*call.id)
         {
@@ -118,12 +148,17 @@ impl EventLog {
         let Some(taker) = self.old_outputs.clone() else {
             return;
         };
-        if self.output_bytes <= taker.kept_bytes() + OUTPUT_BATCH_BYTES {
+        let kept_bytes: usize = if self.is_for_story {
+            limits::OUTPUT_BYTES_IN_A_STORY
+        } else {
+            limits::OUTPUT_BYTES_IN_A_REVIEW
+        };
+        if self.output_bytes <= kept_bytes + OUTPUT_BATCH_BYTES {
             return;
         }
         let mut sizes: Vec<(EventId, usize)> = Vec::new();
         let mut ended: Vec<(&ToolCall, &Event)> = Vec::new();
-        while self.output_bytes > taker.kept_bytes()
+        while self.output_bytes > kept_bytes
             && let Some(id) = self.outputs.pop_front()
             && let Some(Entry { event, .. }) = self.events.get(id.0)
             && let Some((call_id, output)) = event.output()
@@ -141,10 +176,42 @@ impl EventLog {
         }
         let may_drop: Vec<bool> = taker.take(&ended);
         for ((id, size), may_drop) in sizes.into_iter().zip(may_drop) {
-            if may_drop && let Some(event) = self.event_mut(id) {
-                event.drop_output();
-                self.size = self.size.saturating_sub(size);
+            if let Some(output) = self.event_mut(id).and_then(Event::output_mut) {
+                if may_drop {
+                    *output = Excerpt::of_start("");
+                }
+                output.uncut = None;
+                let freed: usize = size.saturating_sub(output.size());
+                self.size = self.size.saturating_sub(freed);
             }
+        }
+    }
+
+    pub fn brief(&self) -> Brief {
+        Brief {
+            is_for_story: self.is_for_story,
+        }
+    }
+
+    /// Keeps a file's text as an edit found it. The first and the last are enough for the file's whole diff.
+    pub fn note_file_before(&mut self, edit: EventId, read: impl FnOnce() -> Before) {
+        if !self.is_for_story {
+            return;
+        }
+        let (Some(entry), Before::Text(text)) = (self.events.get_mut(edit.0), read()) else {
+            return;
+        };
+        let Event::Call(call) = &entry.event else {
+            return;
+        };
+        entry.file_before = Some(text.into());
+        let mut replaced: Option<EventId> = None;
+        self.last_edits
+            .entry(call.action.target().to_owned())
+            .and_modify(|last| replaced = last.replace(edit))
+            .or_default();
+        if let Some(entry) = replaced.and_then(|id| self.events.get_mut(id.0)) {
+            entry.file_before = None;
         }
     }
 
@@ -369,6 +436,7 @@ impl EventLog {
                 event,
                 place,
                 turn: self.turn,
+                file_before: None,
                 order,
             });
         }

@@ -4,8 +4,8 @@ use crate::event::{Event, ToolCall};
 
 /// Takes what it needs from the outputs of earlier commands, before they are dropped.
 pub trait OldOutputs {
-    /// How many bytes of the latest outputs are kept.
-    fn kept_bytes(&self) -> usize;
+    /// Whether the steps may be shown. More is kept then: long outputs whole, and the text of edited files.
+    fn is_for_story(&self) -> bool;
 
     /// Is given some calls, each with the event that holds its output. Says of each whether that
     /// output may be dropped.

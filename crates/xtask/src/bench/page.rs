@@ -12,7 +12,7 @@ use crate::{page, tools};
 
 const INPUT: &str = "document.querySelector('input[type=file]')";
 
-/// `shown` is a selector that matches once the result, with its outline or events, is in the document.
+/// `shown` is a selector that matches once the result, with its picture of the work or its events, is in the document.
 fn timed(html: PathBuf, shown: &'static str, packet: PathBuf) -> Subject<'static> {
     Box::new(move || {
         let settings = tools::chromium()?;
@@ -95,7 +95,7 @@ pub fn against_upstream(testigo: Option<&Path>, runs: u8) -> Result<()> {
         let packet = inputs::packet(bytes)?;
         let mut subjects = vec![timed(
             html.clone(),
-            "[data-verdict=unconfirmed] :is(.turn, .row)",
+            "[data-verdict=unconfirmed] .timeline",
             packet.clone(),
         )];
         if let Some(testigo) = testigo {

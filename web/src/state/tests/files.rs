@@ -5,7 +5,7 @@ use perito_testkit::{Key, Ledger, Packet, base64, examples, saved};
 
 use super::page::*;
 use crate::protocol::{Address, Origin};
-use crate::state::{Action, Column, Effect};
+use crate::state::{Action, Column, Effect, Move};
 
 #[test]
 fn a_ledger_and_an_artifact_are_compared_with_the_evidence_on_the_page() {
@@ -168,12 +168,12 @@ fn a_result_from_the_table_stays_open_when_trust_changes() {
     let index = reports
         .iter()
         .position(|(_, report)| report.file == "failed.receipt.json");
-    page.act(Action::Open(index.unwrap()));
-    assert_eq!(page.rows().unwrap().rows[0].section.title, "The run");
+    page.go(Move::Open(index.unwrap()));
+    assert_eq!(page.steps()[0].row.section.title, "The run");
 
     page.act(trust(&Key::stranger()));
     assert_eq!(page.report().file, "failed.receipt.json");
-    assert!(page.act(Action::BackToTable).state.reader.is_none());
+    assert!(page.go(Move::BackToTable).state.reader.is_none());
 }
 
 #[test]
@@ -218,5 +218,5 @@ fn a_result_waits_for_its_files_digest() {
     let digest = page.report().sha256.unwrap();
     assert_eq!(digest.to_string(), perito_testkit::sha256(packet));
     assert_eq!(page.verdicts(), [Unconfirmed]);
-    assert!(page.rows().is_some());
+    assert!(!page.steps().is_empty());
 }

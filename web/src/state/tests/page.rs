@@ -7,8 +7,8 @@ use std::sync::Mutex;
 use perito_core::{Report, Signer, Verdict};
 use perito_testkit::{Key, examples};
 
-use crate::protocol::{FileRef, Origin, Reply, Request, RowPage, Ticketed};
-use crate::state::{Action, Effect, Notice, Site, State};
+use crate::protocol::{FileRef, Origin, Reply, Request, Step, Ticketed};
+use crate::state::{Action, Effect, Move, Notice, Site, State, Tab};
 use crate::storage::StoredText;
 use crate::worker::{Host, Worker};
 
@@ -173,15 +173,26 @@ impl Page {
     pub fn verdicts(&self) -> Vec<Verdict> {
         assert_eq!(self.state.progress, None);
         let rows = self.state.order.arrange(&self.state.results);
-        rows.iter().map(|(_, report)| report.verdict).collect()
+        rows.iter().map(|row| row.report.verdict).collect()
     }
 
     pub fn report(&self) -> &Report {
         self.state.report().unwrap()
     }
 
-    pub fn rows(&self) -> Option<&RowPage> {
-        self.state.reader.as_ref()?.page.as_deref()
+    pub fn go(&mut self, action: Move) -> &mut Self {
+        self.act(action.into())
+    }
+
+    /// Goes to the steps, and returns those that the window has.
+    pub fn steps(&mut self) -> Vec<Rc<Step>> {
+        self.go(Move::ToTab(Tab::Steps));
+        let blocks = self
+            .state
+            .reader
+            .iter()
+            .flat_map(|reader| reader.blocks.values());
+        blocks.flatten().cloned().collect()
     }
 
     pub fn notices(&self) -> String {

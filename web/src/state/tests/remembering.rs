@@ -38,7 +38,7 @@ fn the_signers_that_version_1_stored_open_whole_and_are_not_rewritten() {
         assert_eq!(page.verdicts(), [Verified], "{site:?}");
         assert_eq!(
             page.state.apply(Action::Download(Download::Signers)),
-            [Effect::Save("allowed_signers", VERSION_1.into())],
+            [Effect::Save("allowed_signers".into(), VERSION_1.into())],
             "{site:?}"
         );
         page.act(trust_and_remember(&Key::stranger()));

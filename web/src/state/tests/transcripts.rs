@@ -6,7 +6,7 @@ use perito_testkit::transcript::{ClaudeCode, Codex};
 
 use super::page::*;
 use crate::protocol::Origin;
-use crate::state::Action;
+use crate::state::Move;
 
 const TRANSCRIPT: &str = "session.transcript.jsonl";
 
@@ -15,14 +15,14 @@ fn a_transcript_alone_is_reviewed_and_the_next_one_joins_it() {
     let mut page = Page::default();
     assert_eq!(page.drop_examples(&[TRANSCRIPT]).verdicts(), [Unchecked]);
     assert!(page.report().reviewed && !page.report().findings.is_empty());
-    assert!(page.rows().is_some_and(|rows| rows.total > 3));
+    assert!(page.steps().len() > 3);
 
     page.drop_file(
         "next.jsonl",
         format!("{{\"cut\n{}", Codex::started().text()),
     );
     assert_eq!(page.verdicts(), [Unchecked; 2]);
-    page.act(Action::Open(1));
+    page.go(Move::Open(1));
     assert!(page.report().file == "next.jsonl" && page.report().has_damaged_lines());
 }
 
@@ -35,9 +35,9 @@ fn a_transcript_that_matches_no_evidence_is_reviewed_beside_it() {
             page.give(examples_named(&[TRANSCRIPT]), origin);
             let reviewed = page.state.results.each_report().map(|it| it.reviewed);
             assert_eq!(reviewed.collect::<Vec<_>>(), [false, true], "{evidence}");
-            page.act(Action::Open(1));
+            page.go(Move::Open(1));
             assert!(!page.report().findings.is_empty(), "{evidence}");
-            assert!(page.rows().is_some_and(|rows| rows.total > 3), "{evidence}");
+            assert!(page.steps().len() > 3, "{evidence}");
         }
     }
 }
@@ -79,7 +79,7 @@ fn an_export_of_opencode_is_reviewed_with_the_export_of_its_subagent() {
         ("all/b.json".into(), export("ses_child", "bash").into()),
     ];
     let mut page = Page::default();
-    page.give(files, Origin::Folder).act(Action::Open(0));
+    page.give(files, Origin::Folder).go(Move::Open(0));
     assert!(page.report().reviewed && page.report().file == "all/a.json");
     assert_eq!(page.report().findings.len(), 1);
 }

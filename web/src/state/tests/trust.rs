@@ -55,7 +55,7 @@ fn copies_of_a_key_under_other_names_are_each_accounted_for() {
     let names: Vec<&str> = offers.iter().map(|offer| offer.file.as_str()).collect();
     assert_eq!(names, ["b.pub", "a.pub"]);
 
-    page.act(Action::DeclineOffer("a.pub".into()));
+    page.act(Action::RemoveFile(3));
     assert_eq!(page.act(Action::AcceptOffers).verdicts(), [Verified]);
     assert_eq!(page.state.trust.entries().len(), 1);
 }
@@ -243,4 +243,35 @@ fn a_result_under_trust_that_has_since_changed_is_never_final() {
     assert!(page.state.progress.is_some());
     assert_eq!(page.report().verdict, Unconfirmed);
     assert_eq!(page.state.apply(Action::Download(Download::Json)), []);
+}
+
+#[test]
+fn one_key_of_a_list_can_be_trusted_and_another_left_out() {
+    let mut page = Page::default();
+    let list: String = [Key::stranger(), Key::sender(), Key::numbered(7)]
+        .iter()
+        .map(|key| line("", key))
+        .collect();
+    page.drop_examples(&[PACKET])
+        .drop_file("allowed_signers", list);
+    let offered = page.state.trust.offers()[0].contents.items.clone();
+    page.act(Action::DeclineOffered(offered[0].clone()))
+        .act(Action::AcceptOffered(offered[1].clone()));
+    assert_eq!(page.verdicts(), [Verified]);
+    assert_eq!(page.state.trust.entries().len(), 1);
+    assert_eq!(page.state.trust.offers()[0].contents.items, offered[2..]);
+}
+
+#[test]
+fn removing_one_pasted_key_leaves_the_others() {
+    let mut page = Page::default();
+    page.drop_file("Pasted text", Key::stranger().id())
+        .drop_file("Pasted text", Key::sender().id());
+    page.act(Action::RemoveFile(0))
+        .drop_examples(&[PACKET])
+        .act(Action::AcceptOffers);
+    assert_eq!(
+        (page.verdicts(), page.state.trust.entries().len()),
+        (vec![Verified], 1)
+    );
 }

@@ -2,16 +2,13 @@
 
 use perito_core::Verdict::{Invalid, Unconfirmed, Untrusted, Verified};
 use perito_core::file_set::{FileResult, FileSet, MemoryFiles, Source};
-use perito_core::report::Citation;
-use perito_core::story::Filter;
 use perito_core::{Receiver, Report, Signer};
 use perito_testkit::dunstan::{Record, canonical};
 use perito_testkit::{Key, Ledger, Packet};
 
 use super::page::*;
 use crate::protocol::Origin;
-use crate::state::place::Place;
-use crate::state::{Action, Effect, TypedField};
+use crate::state::{Action, Move, TypedField};
 
 const LEDGER: &str = "refund-fix.ledger.jsonl";
 
@@ -174,7 +171,7 @@ fn a_comparison_belongs_to_one_result_and_keeps_its_fork() {
     }
     page.drop_examples(&["passed.receipt.json"]);
     let before = sorted_reports(&page);
-    page.act(Action::Open(0))
+    page.go(Move::Open(0))
         .compare_with("notes.txt", "unrelated");
     let unmet = page
         .report()
@@ -205,7 +202,7 @@ fn cancelling_keeps_finished_results_unless_trust_has_changed() {
     let delivery = page.delivery(examples_named(&["record.json"]), Origin::Loose);
     page.state.apply(delivery);
     assert_eq!(page.act(Action::Cancel).verdicts(), [Verified]);
-    assert!(page.rows().is_some());
+    assert!(!page.steps().is_empty());
 
     page.state.apply(Action::RemoveAll);
     assert_eq!(page.act(Action::Cancel).verdicts(), []);
@@ -219,35 +216,6 @@ fn a_compared_file_that_changes_on_disk_costs_no_result() {
     page.contents[1].clear();
     assert_eq!(page.act(trust(&Key::sender())).verdicts(), [Verified]);
     assert!(roles(&page)[1].contains("Cannot be read"));
-}
-
-#[test]
-fn the_history_can_lead_into_a_result_that_is_not_open_or_is_gone() {
-    let mut page = Page::default();
-    page.drop_examples(&[PACKET, "shortcuts.proofpack.json"]);
-    let (address, _) = page.state.results.reports[1];
-    let step = Action::Revisit(Place::Step(address, Citation::Seq(3)));
-    assert!(page.act(step.clone()).rows().unwrap().sought.is_some());
-    page.act(Action::RemoveFile(address.file)).act(step);
-    assert_eq!(page.rows().unwrap().sought, None);
-}
-
-#[test]
-fn only_the_last_search_that_was_typed_meanwhile_is_run() {
-    let mut page = Page::default();
-    page.drop_examples(&[PACKET]);
-    let mut sent = Vec::new();
-    for search in ["2", "24", "24 p", "24 passed"] {
-        sent.extend(page.state.apply(Action::SetFilter(Filter {
-            search: search.into(),
-            ..Filter::default()
-        })));
-    }
-    let [Effect::Send(first)] = &sent[..] else {
-        panic!("{sent:?}")
-    };
-    page.answer(first.clone());
-    assert_eq!(page.rows().unwrap().total, 1);
 }
 
 fn signed_record(report: &str) -> [Vec<u8>; 2] {
@@ -277,7 +245,7 @@ fn records_of_one_name_each_keep_the_signature_that_verifies_them() {
         page.drop_file(names[1], second[1].clone());
         assert_eq!(page.verdicts(), [Verified; 2], "{names:?}");
         assert_eq!(page.state.results.unused, [], "{names:?}");
-        assert!(page.act(Action::Open(1)).rows().is_some(), "{names:?}");
+        assert!(!page.go(Move::Open(1)).steps().is_empty(), "{names:?}");
         page.act(Action::RemoveFile(2))
             .drop_file(names[0], changed.clone());
         let is_named_after_it = names[1] != "download";

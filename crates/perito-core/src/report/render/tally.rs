@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use perito_encoding::text::plural;
 
-use crate::report::{Batch, FileStatus, Report, Tone, Verdict};
+use crate::report::{Batch, FileStatus, Report, Tone, UnmetCode, Verdict};
 
 /// The results of a batch. It displays as one sentence.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,7 @@ pub struct Tally {
     pub(super) reviewed: usize,
     pub(super) damaged: usize,
     failed_work: usize,
+    forked: usize,
     pub(super) with_findings: usize,
     worst_tone: Option<Tone>,
     /// Files in a folder that were skipped, because they are not evidence.
@@ -45,7 +46,15 @@ impl Tally {
             *self.verdicts.entry(report.verdict).or_default() += 1;
         }
         self.damaged += usize::from(report.has_damaged_lines());
-        self.failed_work += usize::from(report.work_fails());
+        let fails_otherwise = || {
+            report
+                .gate
+                .unmet
+                .iter()
+                .any(|unmet| unmet.code != UnmetCode::Fork)
+        };
+        self.failed_work += usize::from(report.work_fails() && fails_otherwise());
+        self.forked += usize::from(report.is_forked());
         self.with_findings += usize::from(report.has_open_findings());
         let tone = report.answers.headline.tone;
         if self.worst_tone.is_none_or(|worst| tone < worst) {
@@ -65,7 +74,7 @@ impl Tally {
 
     /// Whether some intact evidence records work that does not pass.
     pub fn work_fails(&self) -> bool {
-        self.failed_work > 0
+        self.failed_work + self.forked > 0
     }
 
     /// How the batch as a whole should look.
@@ -108,6 +117,9 @@ impl fmt::Display for Tally {
         }
         if self.failed_work > 0 {
             write!(f, "; the work does not pass in {}", self.failed_work)?;
+        }
+        if self.forked > 0 {
+            write!(f, "; {} in a fork", self.forked)?;
         }
         if self.with_findings > 0 {
             write!(f, "; {} with findings", self.with_findings)?;

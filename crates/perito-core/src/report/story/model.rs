@@ -2,27 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use perito_encoding::text::plural;
 use perito_evidence::assurance::Assurance;
+use perito_review::TracedEdit;
 use perito_session::Actor;
 use serde::{Deserialize, Serialize};
 
+use super::annotations::Judgements;
 use super::outline::{Outline, RowOutline};
-use super::row::{Category, Row};
+use super::row::{Category, Item, Row};
 use super::turn::{Excerpt, Turn};
-use crate::report::{Citation, Finding, Rule, Severity};
-
-/// Which rows to look at. By default, all.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Filter {
-    /// Text to look for, in any case.
-    pub search: String,
-    /// Only rows about this.
-    pub category: Option<Category>,
-    /// Only rows in which this actor took part.
-    pub actor: Option<Actor>,
-}
+use crate::report::{Citation, Report, Rule, Severity};
 
 /// One or more consecutive events, in a picture of the chain.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,14 +34,17 @@ pub struct ChainSegment {
 
 /// The work that one piece of evidence records.
 pub struct Story {
-    outline: Outline,
+    pub(super) outline: Outline,
     is_verified: bool,
     row_of: BTreeMap<Citation, usize>,
     findings: BTreeMap<Citation, Vec<(Rule, Severity)>>,
+    pub(super) judgements: Judgements,
+    /// What each row shows, in lower case. It is written for the first search.
+    pub(super) searched_texts: OnceLock<Vec<String>>,
 }
 
 impl Story {
-    pub(crate) fn new(outline: Outline, is_verified: bool, findings: &[Finding]) -> Self {
+    pub(crate) fn new(outline: Outline, is_verified: bool, report: &Report) -> Self {
         let mut row_of = BTreeMap::new();
         for (index, row) in outline.rows.iter().enumerate() {
             for place in &row.places {
@@ -61,8 +56,11 @@ impl Story {
             is_verified,
             row_of,
             findings: BTreeMap::new(),
+            judgements: Judgements::default(),
+            searched_texts: OnceLock::new(),
         };
-        for finding in findings.iter().filter(|finding| finding.is_open()) {
+        story.judgements = Judgements::of(&story, report);
+        for finding in report.open_findings() {
             for cited in &finding.evidence {
                 let Some(place) = story.row_containing(cited).map(|(place, _)| place.clone())
                 else {
@@ -86,7 +84,7 @@ impl Story {
     /// Writes one row.
     pub fn row(&self, index: usize) -> Option<Row> {
         let outline = self.outline.rows.get(index)?;
-        let mut items = (self.outline.write_row)(index, outline);
+        let mut items = self.outline.writer.row(index, outline);
         let mut seen = HashSet::new();
         for item in &mut items {
             let cited_by = item
@@ -115,26 +113,51 @@ impl Story {
         (0..self.row_count()).filter_map(|index| self.row(index))
     }
 
-    /// The indexes of the rows that pass the filter.
-    pub fn select(&self, filter: &Filter) -> Vec<usize> {
-        let search = filter.search.trim().to_lowercase();
-        let passes = |(index, outline): &(usize, &RowOutline)| {
-            filter
-                .category
-                .is_none_or(|category| outline.categories.contains(&category))
-                && filter
-                    .actor
-                    .is_none_or(|actor| outline.actors.contains(&actor))
-                && (search.is_empty()
-                    || self.row(*index).is_some_and(|row| mentions(&row, &search)))
+    /// How one of the report's changed files changed: its diff as far as the record shows that, and the
+    /// steps that changed it in other ways. It is empty if the evidence has neither.
+    pub fn changes(&self, path: &str) -> Vec<Item> {
+        let edits = self.outline.trace.edits.iter();
+        let edits: Vec<&TracedEdit> = edits.filter(|edit| edit.bears_on(path)).collect();
+        let mut items: Vec<Item> = self.outline.writer.changes(path, &edits);
+        for item in &mut items {
+            item.assurance = self.shown(item.assurance);
+        }
+        items
+    }
+
+    /// The last turn that ends with words of the agent's.
+    pub fn last_turn_with_outcome(&self) -> Option<Turn> {
+        let has_end = |rows: &[RowOutline]| {
+            rows.iter()
+                .any(|row| row.categories.contains(&Category::Claim))
         };
-        self.outline
-            .rows
+        let ended: Vec<(Range<usize>, &[RowOutline])> =
+            self.sections().filter(|(_, rows)| has_end(rows)).collect();
+        let mut turns = ended
+            .into_iter()
+            .rev()
+            .filter_map(|(indexes, rows)| self.turn(indexes, rows));
+        turns.find(|turn| !turn.outcome.is_empty())
+    }
+
+    /// Whether a row is the first of its section.
+    pub fn starts_section(&self, index: usize) -> bool {
+        let section_of = |index: usize| self.outline.rows.get(index).map(|row| row.section);
+        index
+            .checked_sub(1)
+            .is_none_or(|before| section_of(before) != section_of(index))
+    }
+
+    /// Whether its turns belong to more than one case.
+    pub fn has_several_cases(&self) -> bool {
+        let mut cases = self
+            .outline
+            .sections
             .iter()
-            .enumerate()
-            .filter(passes)
-            .map(|(index, _)| index)
-            .collect()
+            .filter_map(|section| section.case.as_ref());
+        cases
+            .next()
+            .is_some_and(|first| cases.any(|other| other != first))
     }
 
     /// The story in outline. Each turn is written only when it is reached.
@@ -238,6 +261,9 @@ impl Story {
             section: self.outline.sections.get(first.section)?.clone(),
             place: rows.iter().find_map(|row| row.places.first()).cloned(),
             request: request.unwrap_or_default(),
+            is_asked_by_a_person: rows.iter().any(|row| {
+                row.categories.contains(&Category::Prompt) && row.actors.contains(&Actor::Human)
+            }),
             activity: activity.join(", "),
             outcome: outcome.unwrap_or_default(),
             findings: findings.into_iter().rev().collect(),
@@ -291,10 +317,4 @@ impl Story {
             assurance.max(Assurance::Unverified)
         }
     }
-}
-
-/// A search looks at what is shown, and so not at an event's raw line.
-fn mentions(row: &Row, lower_case_text: &str) -> bool {
-    row.section.title.to_lowercase() == lower_case_text
-        || row.items.iter().any(|item| item.mentions(lower_case_text))
 }

@@ -1,6 +1,9 @@
 //! What a format supplies to make a story.
 
+use std::borrow::Cow;
+
 use perito_evidence::assurance::Assurance;
+use perito_review::{Trace, TracedEdit};
 use perito_session::Actor;
 
 use super::row::{Category, Item, Section};
@@ -15,8 +18,32 @@ pub(crate) struct RowOutline {
     pub places: Vec<Citation>,
 }
 
-/// Writes the items of the row with the given index.
-type RowWriter = Box<dyn Fn(usize, &RowOutline) -> Vec<Item> + Send + Sync>;
+/// Writes the parts of a story when they are asked for.
+pub(crate) trait Writer: Send + Sync {
+    /// The items of the row with this index.
+    fn row(&self, index: usize, outline: &RowOutline) -> Vec<Item>;
+
+    /// How a file changed. `edits` are those of the trace that bear on it.
+    fn changes(&self, path: &str, edits: &[&TracedEdit]) -> Vec<Item>;
+
+    /// A text from the trace as it may be shown.
+    fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        Cow::Borrowed(text)
+    }
+}
+
+/// Rows whose items are already written.
+impl Writer for Vec<Vec<Item>> {
+    fn row(&self, index: usize, _: &RowOutline) -> Vec<Item> {
+        self.get(index).cloned().unwrap_or_default()
+    }
+
+    fn changes(&self, path: &str, _: &[&TracedEdit]) -> Vec<Item> {
+        let is_its_diff =
+            |item: &&Item| item.is_diff && item.code == path && !item.output.is_empty();
+        self.iter().flatten().filter(is_its_diff).cloned().collect()
+    }
+}
 
 /// The rows in order, and the means to write each.
 pub(crate) struct Outline {
@@ -25,7 +52,9 @@ pub(crate) struct Outline {
     pub rows: Vec<RowOutline>,
     /// Each event's number, and how far it can be relied on. Empty unless the evidence is a chain.
     pub chain: Vec<(u64, Assurance)>,
-    pub write_row: RowWriter,
+    pub writer: Box<dyn Writer>,
+    /// What the review made of the steps. It is empty unless the work was judged.
+    pub trace: Trace,
 }
 
 /// Builds an [`Outline`] from rows whose items are already written.
@@ -62,19 +91,12 @@ impl OutlineBuilder {
     }
 
     pub fn finish(self) -> Outline {
-        let Self {
-            sections,
-            rows,
-            items_by_row,
-        } = self;
-        let write_row = Box::new(move |index: usize, _: &RowOutline| {
-            items_by_row.get(index).cloned().unwrap_or_default()
-        });
         Outline {
-            sections,
-            rows,
+            sections: self.sections,
+            rows: self.rows,
             chain: Vec::new(),
-            write_row,
+            writer: Box::new(self.items_by_row),
+            trace: Trace::default(),
         }
     }
 }

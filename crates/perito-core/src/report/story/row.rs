@@ -128,19 +128,6 @@ impl Item {
             severities: Vec::new(),
         }
     }
-
-    pub(super) fn mentions(&self, lower_case_text: &str) -> bool {
-        let place = self.place.iter().map(Citation::to_string);
-        let rules = self.findings.iter().map(|rule| format!("finding: {rule}"));
-        let labels: Vec<String> = place.chain(rules).collect();
-        [&self.label, &self.prose, &self.code, &self.output]
-            .into_iter()
-            .chain(&self.notes)
-            .chain(&self.actor)
-            .chain(&self.time)
-            .chain(&labels)
-            .any(|text| text.to_lowercase().contains(lower_case_text))
-    }
 }
 
 /// Items that belong together, such as a request, its approval, the call and its result.

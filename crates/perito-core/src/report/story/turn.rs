@@ -21,6 +21,8 @@ pub struct Turn {
     pub place: Option<Citation>,
     /// What was asked for, whole.
     pub request: String,
+    /// Whether a person asked for it, and not a program.
+    pub is_asked_by_a_person: bool,
     /// What happened, in counts.
     pub activity: String,
     /// The agent's closing words.

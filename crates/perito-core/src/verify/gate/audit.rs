@@ -39,7 +39,7 @@ pub struct Auditor<'a> {
 enum Rules {
     NotYet,
     Unusable(String),
-    InForce(ProjectPolicy, Receiver),
+    InForce(Box<ProjectPolicy>, Box<Receiver>),
 }
 
 /// How far some evidence is of a change.
@@ -157,7 +157,7 @@ impl Auditor<'_> {
                         receiver
                             .trust
                             .name_signers(signers.into_iter().flat_map(|list| list.signers));
-                        Rules::InForce(policy, receiver)
+                        Rules::InForce(Box::new(policy), Box::new(receiver))
                     }
                     Err(BaseRulesError::Git(error)) => return Err(error),
                     Err(unusable) => Rules::Unusable(unusable.to_string()),
@@ -189,7 +189,7 @@ impl Audit<'_> {
             policy,
             receiver: &Receiver {
                 now: commit.time,
-                ..receiver.clone()
+                ..Receiver::clone(receiver)
             },
             waivers: &[],
             allow_unconfirmed: false,

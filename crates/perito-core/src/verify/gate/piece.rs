@@ -214,7 +214,8 @@ pub(super) fn read_all(
     }
     let packets = pieces
         .iter_mut()
-        .filter_map(|piece| Some((&mut piece.report, piece.event_hashes.take()?)));
+        // The stubs in a branch's packet are other branches' work, which this one need not show.
+        .filter_map(|piece| Some((&mut piece.report, piece.event_hashes.take()?, Vec::new())));
     ledgers::link(packets.collect(), must_be_continuous);
     Ok(pieces)
 }

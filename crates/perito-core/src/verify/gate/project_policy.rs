@@ -1,5 +1,6 @@
 //! A project's policy file, `.perito/policy.toml`.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -9,14 +10,17 @@ use perito_evidence::trust::{TrustError, TrustedIdentity};
 use perito_review::{instructs_an_agent, is_among_tests, is_text_among_tests};
 use perito_session::DeclaredCheck;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use strum::VariantArray;
 
 use super::checks::PolicyCheck;
 use crate::report::{Rule, Severity};
-use crate::verify::policy::{Requirement, UnknownRequirement};
+use crate::verify::policy::{Policy, Requirement, UnknownRequirement};
 
 /// The version of the file's format that this release reads.
 const VERSION: i64 = 1;
+const DEFAULT_REQUIREMENT: Requirement = Requirement::Tested;
+const DEFAULT_FAIL_ON: Severity = Severity::High;
 const DEFAULT_EXEMPT: &str = "**/*.md";
 
 /// What a project asks of every change.
@@ -95,6 +99,13 @@ pub enum PolicyError {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct ConditionsOnly {
+    require: Option<Vec<String>>,
+    fail_on: Option<String>,
+}
+
+#[derive(Deserialize)]
 struct VersionOnly {
     version: Option<i64>,
 }
@@ -106,8 +117,10 @@ struct PolicyFile {
     _version: Option<i64>,
     #[serde(default)]
     evidence: EvidencePolicy,
-    require: Option<Vec<String>>,
-    fail_on: Option<String>,
+    #[serde(rename = "require")]
+    _require: Option<IgnoredAny>,
+    #[serde(rename = "fail-on")]
+    _fail_on: Option<IgnoredAny>,
     exempt: Option<Vec<String>>,
     #[serde(default)]
     checks: BTreeMap<String, DeclaredCheck>,
@@ -132,8 +145,8 @@ impl Default for ProjectPolicy {
     fn default() -> Self {
         Self {
             evidence: EvidencePolicy::Required,
-            require: vec![Requirement::Tested],
-            fail_on: Some(Severity::High),
+            require: vec![DEFAULT_REQUIREMENT],
+            fail_on: Some(DEFAULT_FAIL_ON),
             checks: BTreeMap::new(),
             rules: BTreeMap::new(),
             waivers: Vec::new(),
@@ -188,35 +201,18 @@ waivers = []
 
     /// Reads a policy file. What it leaves out keeps its default.
     pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
-        if bytes.len() > limits::POLICY_BYTES {
-            return Err(PolicyError::TooLarge);
-        }
-        let text = text::decode(bytes);
-        // The version is read first, since a later version may have keys that this one refuses.
-        match from_toml::<VersionOnly>(&text)?.version {
-            None | Some(VERSION) => {}
-            Some(later) if later > VERSION => return Err(PolicyError::LaterVersion(later)),
-            Some(other) => return Err(PolicyError::UnknownVersion(other)),
-        }
+        let text = current_text(bytes)?;
         let file: PolicyFile = from_toml(&text)?;
-
+        let Policy {
+            require, fail_on, ..
+        } = conditions_in(&text)?;
         let mut policy = Self {
             evidence: file.evidence,
             waivers: file.waivers,
+            require,
+            fail_on,
             ..Self::default()
         };
-        if let Some(names) = file.require {
-            policy.require.clear();
-            for name in names {
-                let Ok(requirement) = name.parse() else {
-                    return Err(PolicyError::UnknownRequirement(name));
-                };
-                policy.require.push(requirement);
-            }
-        }
-        if let Some(value) = file.fail_on {
-            policy.fail_on = severity_or_off("fail-on", &value)?;
-        }
         if let Some(mut patterns) = file.exempt {
             policy.exempt = glob_set(&patterns).map_err(PolicyError::BadPattern)?;
             // `**/*.md` means documentation, but `tests/README.md` and `vendor/` mean what they say.
@@ -247,6 +243,11 @@ waivers = []
         Ok(policy)
     }
 
+    /// Reads only `require` and `fail-on`, which a receiver can apply without the repository.
+    pub fn conditions(bytes: &[u8]) -> Result<Policy, PolicyError> {
+        conditions_in(&current_text(bytes)?)
+    }
+
     /// Whether a path, from the top of the work tree, needs no evidence and makes no test run stale.
     pub fn is_exempt(&self, path: &str) -> bool {
         // Instruction files steer the next agent, so they count as code whatever the policy exempts.
@@ -260,6 +261,41 @@ waivers = []
     pub fn is_policy_or_signers(path: &str) -> bool {
         [Self::PATH, Self::SIGNERS_PATH, Self::ATTRIBUTES_PATH].contains(&path)
     }
+}
+
+/// The version is read first, since a later version may have keys that this one refuses.
+fn current_text(bytes: &[u8]) -> Result<Cow<'_, str>, PolicyError> {
+    if bytes.len() > limits::POLICY_BYTES {
+        return Err(PolicyError::TooLarge);
+    }
+    let text = text::decode(bytes);
+    match from_toml::<VersionOnly>(&text)?.version {
+        None | Some(VERSION) => Ok(text),
+        Some(later) if later > VERSION => Err(PolicyError::LaterVersion(later)),
+        Some(other) => Err(PolicyError::UnknownVersion(other)),
+    }
+}
+
+fn conditions_in(text: &str) -> Result<Policy, PolicyError> {
+    let file: ConditionsOnly = from_toml(text)?;
+    let requirement = |name: String| {
+        name.parse()
+            .map_err(|_| PolicyError::UnknownRequirement(name))
+    };
+    Ok(Policy {
+        require: match file.require {
+            Some(names) => names
+                .into_iter()
+                .map(requirement)
+                .collect::<Result<_, _>>()?,
+            None => vec![DEFAULT_REQUIREMENT],
+        },
+        fail_on: match file.fail_on {
+            Some(value) => severity_or_off("fail-on", &value)?,
+            None => Some(DEFAULT_FAIL_ON),
+        },
+        head: None,
+    })
 }
 
 fn from_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, PolicyError> {

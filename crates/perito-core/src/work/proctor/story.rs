@@ -5,6 +5,8 @@ use perito_evidence::formats::proctor::derive::claims::{ClaimSupport, Judge};
 use perito_evidence::formats::proctor::derive::findings;
 use perito_evidence::formats::proctor::receipt::{ClaimVerdict, Ledger, Receipt, TestResult};
 
+use perito_review::Trace;
+
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
 use crate::report::{Citation, Tone};
 
@@ -18,7 +20,15 @@ pub(super) fn outline(receipt: &Receipt) -> Outline {
     add_findings(&mut builder, receipt);
     add_changed_files(&mut builder, &receipt.ledger);
     add_transcript(&mut builder, &receipt.ledger);
-    builder.finish()
+    // A receipt does not record the order of its work, so only the lines of its findings are of use.
+    let cited = super::review::review(receipt).trace.cited;
+    Outline {
+        trace: Trace {
+            cited,
+            ..Trace::default()
+        },
+        ..builder.finish()
+    }
 }
 
 fn add_run(builder: &mut OutlineBuilder, receipt: &Receipt) {

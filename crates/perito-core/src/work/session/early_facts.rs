@@ -17,7 +17,7 @@ use super::review::may_show_tests;
 const COMPARED_BYTES: usize = 8 << 20;
 
 pub(crate) struct EarlyFacts {
-    kept_bytes: usize,
+    is_for_story: bool,
     compared_bytes: Cell<usize>,
     /// By the id of each call.
     facts: RefCell<HashMap<IdHash, Arc<CallFacts>>>,
@@ -31,9 +31,9 @@ enum Fate {
 }
 
 impl EarlyFacts {
-    pub fn keeping(kept_bytes: usize) -> Self {
+    pub fn new(is_for_story: bool) -> Self {
         Self {
-            kept_bytes,
+            is_for_story,
             compared_bytes: Cell::new(0),
             facts: RefCell::default(),
         }
@@ -54,8 +54,8 @@ impl EarlyFacts {
 }
 
 impl OldOutputs for EarlyFacts {
-    fn kept_bytes(&self) -> usize {
-        self.kept_bytes
+    fn is_for_story(&self) -> bool {
+        self.is_for_story
     }
 
     fn take(&self, ended: &[(&ToolCall, &Event)]) -> Vec<bool> {
@@ -96,7 +96,10 @@ fn fate_of(call: &ToolCall, end: &Event) -> Fate {
             &CallResult::of(&result.ending, &result.output),
         ))),
         Event::Result { result, .. } if may_show_tests(call.action.target()) => {
-            Fate::KeepIfThereIsRoom(result.output.size())
+            let output = &result.output;
+            Fate::KeepIfThereIsRoom(
+                output.start.len() + output.tail.as_ref().map_or(0, String::len),
+            )
         }
         // The exit code of a command in the background may come in another event than its output.
         _ if needs_output => Fate::Keep,

@@ -2,7 +2,7 @@
 
 /// The request in `<system_instruction>…</system_instruction> Round the total once` is its last four
 /// words. A prompt that is all markup, as a slash command's is, gives the text inside that.
-pub(super) fn request_in(prompt: &str) -> String {
+pub fn request_in(prompt: &str) -> String {
     // Codex's editor extension puts the open files first.
     let prompt: &str = prompt
         .rsplit_once("## My request for Codex:")

@@ -135,6 +135,7 @@ pub(super) fn describe_private_work(
         ..Counts::default()
     });
     summary.warnings.clear();
+    summary.steps_private = record.is_none();
     summary.requirements.complete = if is_disclosed {
         Ok(())
     } else {

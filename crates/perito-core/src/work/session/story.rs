@@ -1,22 +1,25 @@
 //! Writes a chain's events as a story: cases, then turns, then what happened in each.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use perito_encoding::json::Json;
-use perito_encoding::text::{capitalised, clip, list_some, plural};
+use perito_encoding::text::{capitalised, clip, list_some, plural, without_terminal_escapes};
 use perito_encoding::time;
-use perito_review::{CallResult, Effect, Exit};
+use perito_review::{CallResult, Effect, Exit, Trace, TracedEdit};
 use perito_session::testigo::payload::{
     self, ActionPart, CheckRun, Commit, Decision, FileReference, Prompt, ToolResult, TurnEnd,
 };
 use perito_session::transcript::Entry;
+use perito_session::{Action, Before, Event, Excerpt};
 
 use super::chain::{Chain, Source};
+use super::diffs::FileEdit;
 use super::event_summary::{EventKind, IdHash};
+use super::file_changes;
 use super::results::exit_of_check;
-use super::shown_input::{as_diff, details};
 use super::turns::{EntryKind, TimelineEntry, Turns};
-use crate::report::story::{Assurance, Category, Item, Outline, Raw, RowOutline, Section};
+use crate::report::story::{Assurance, Category, Item, Outline, Raw, RowOutline, Section, Writer};
 use crate::report::{Citation, Tone};
 
 struct Case {
@@ -69,7 +72,22 @@ pub(crate) fn outline(chain: Chain) -> Outline {
                 .collect(),
             Source::Transcript(_) => Vec::new(),
         },
-        write_row: Box::new(move |_, row| row_items(&chain, row)),
+        writer: Box::new(chain),
+        trace: Trace::default(),
+    }
+}
+
+impl Writer for Chain {
+    fn row(&self, _: usize, outline: &RowOutline) -> Vec<Item> {
+        row_items(self, outline)
+    }
+
+    fn changes(&self, _: &str, edits: &[&TracedEdit]) -> Vec<Item> {
+        file_changes::items(self, edits)
+    }
+
+    fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.shown(text)
     }
 }
 
@@ -85,7 +103,7 @@ fn row_items(chain: &Chain, row: &RowOutline) -> Vec<Item> {
     }
     let mut items: Vec<Item> = positions
         .into_iter()
-        .filter_map(|position| item(chain, position))
+        .flat_map(|position| items_of(chain, position))
         .collect();
     drop_repeats(&mut items);
     items
@@ -167,7 +185,36 @@ fn folded_stubs(chain: &Chain, positions: &[usize]) -> Item {
     }
 }
 
-fn item(chain: &Chain, position: usize) -> Option<Item> {
+/// An event is one item, except that a patch has one for each of its files.
+fn items_of(chain: &Chain, position: usize) -> Vec<Item> {
+    let mut edits: Vec<FileEdit> = Vec::new();
+    let Some(item) = item(chain, position, &mut edits) else {
+        return Vec::new();
+    };
+    if edits.is_empty() {
+        return vec![item];
+    }
+    let mut items: Vec<Item> = Vec::new();
+    for edit in edits {
+        let mut own: Item = if items.is_empty() {
+            item.clone()
+        } else {
+            Item {
+                place: item.place.clone(),
+                ..Item::new(&item.label, item.assurance)
+            }
+        };
+        own.output = edit.diff();
+        own.is_diff = true;
+        own.notes.splice(..0, edit.note().map(String::from));
+        own.code = edit.path;
+        items.push(own);
+    }
+    items
+}
+
+/// `edits` gets those that the event shows.
+fn item(chain: &Chain, position: usize, edits: &mut Vec<FileEdit>) -> Option<Item> {
     let event = chain.events.get(position)?;
     let mut item = chain.read(position, |line| {
         let label = line.kind.as_str().map_or("Event".into(), |kind| {
@@ -178,7 +225,7 @@ fn item(chain: &Chain, position: usize) -> Option<Item> {
             item.notes
                 .push("The payload was removed before export.".into());
         } else {
-            describe(event.summary.kind, line.payload, &mut item);
+            describe(event.summary.kind, line.payload, &mut item, edits);
         }
         item.actor = line.actor.as_str().map(|actor| clip(&actor, 80).into());
         item.raw = Some(Raw {
@@ -196,7 +243,8 @@ fn item(chain: &Chain, position: usize) -> Option<Item> {
         .map(time::readable);
     item.notes
         .extend(event.fault.iter().map(|fault| fault.to_string()));
-    if let Some(Entry { place, .. }) = chain.entry(position) {
+    if let Some(Entry { place, event, .. }) = chain.entry(position) {
+        show_uncut_output(chain, event, &mut item);
         // The event's line is Perito's own, so it is not shown as the record.
         item.raw = None;
         item.notes.push(match &place.file {
@@ -207,8 +255,21 @@ fn item(chain: &Chain, position: usize) -> Option<Item> {
     Some(item)
 }
 
+/// The review reads only the start and the end of a long output, but a transcript has the rest.
+fn show_uncut_output(chain: &Chain, event: &Event, item: &mut Item) {
+    let Some(uncut) = event.output().and_then(|(_, output)| output.uncut.as_ref()) else {
+        return;
+    };
+    item.output = chain
+        .shown(&without_terminal_escapes(uncut.text.trim_end()))
+        .into_owned();
+    if !uncut.lacks_start && !uncut.lacks_end {
+        item.notes.retain(|note| note != payload::CUT_SHORT);
+    }
+}
+
 /// Fills in an item from a payload. One of an unknown kind or an odd shape is shown as it is.
-fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
+fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item, edits: &mut Vec<FileEdit>) {
     match kind {
         _ if !payload.exists() => return,
         EventKind::Prompt => item.prose = Prompt(payload).text().into(),
@@ -217,13 +278,13 @@ fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
             item.prose = payload::words(payload).into();
         }
         EventKind::ToolCall | EventKind::ApprovalRequest => {
-            describe_call(kind, &ActionPart::of(payload), item)
+            *edits = describe_call(kind, &ActionPart::of(payload), item);
         }
         EventKind::ApprovalDecision => describe_decision(Decision(payload), item),
         EventKind::ToolResult | EventKind::BackgroundResult => {
             let part = ActionPart::of(payload);
             let result = ToolResult(payload).read();
-            let result = CallResult::of(&result.ending, &result.output);
+            let result = CallResult::of(&result.ending, &with_cut_marked(result.output));
             if kind == EventKind::ToolResult {
                 item.label = format!("{} result", clip(&part.tool, 80))
                     .trim_start()
@@ -264,6 +325,14 @@ fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
             item.code = FileReference(payload).name().into();
             item.prose = FileReference(payload).note().into();
         }
+        EventKind::Model => {
+            let names = [payload::engine(payload), payload::model(payload)];
+            item.prose = names
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(", with the model ");
+        }
         EventKind::LedgerStart => {
             item.label = "Recording began".into();
             return;
@@ -281,7 +350,7 @@ fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
         }
         _ => return show_as_it_is(payload, item),
     }
-    item.notes = payload::notes(payload);
+    item.notes.extend(payload::notes(payload));
     let says_nothing = item.prose.is_empty() && item.code.is_empty() && item.output.is_empty();
     let may_be_silent = matches!(
         kind,
@@ -292,7 +361,19 @@ fn describe(kind: EventKind, payload: Json<'_>, item: &mut Item) {
     }
 }
 
-fn describe_call(kind: EventKind, call: &ActionPart<'_>, item: &mut Item) {
+fn with_cut_marked(mut output: Excerpt) -> Excerpt {
+    if output.tail.is_some() {
+        output.start += if output.start.is_empty() {
+            "[the start is left out]"
+        } else {
+            "\n[some lines are left out]"
+        };
+    }
+    output
+}
+
+/// Returns the edits that the call shows in full.
+fn describe_call(kind: EventKind, call: &ActionPart<'_>, item: &mut Item) -> Vec<FileEdit> {
     let tool = clip(&call.tool, 80);
     if !tool.is_empty() {
         item.label = if kind == EventKind::ToolCall {
@@ -301,13 +382,75 @@ fn describe_call(kind: EventKind, call: &ActionPart<'_>, item: &mut Item) {
             format!("Asks to use {tool}")
         };
     }
-    let (action, _) = call.action();
+    let (action, is_cut) = call.action();
+    let edits: Vec<FileEdit> = if is_cut {
+        Vec::new()
+    } else {
+        FileEdit::all_of(&action)
+    };
+    item.code = action.target().into();
     call.read_input(|input, _| {
-        let diff = action.path().and_then(|_| as_diff(input));
-        item.code = action.target().into();
-        item.is_diff = diff.is_some();
-        item.output = diff.unwrap_or_else(|| details(input, action.target()));
+        if edits.is_empty() {
+            item.output = other_members(input, &[action.target()]).join("\n");
+        } else {
+            // A diff must hide no member, such as one that has the edit made everywhere in the file.
+            let others = other_members(input, &texts_of(&action));
+            let is_news = |line: &String| {
+                !line.starts_with("edits: ")
+                    && !line.starts_with("isNewFile: ")
+                    && !line.ends_with(": false")
+            };
+            item.notes.extend(
+                others
+                    .into_iter()
+                    .filter(is_news)
+                    .map(|line| clip(&line, 200).into_owned()),
+            );
+        }
     });
+    edits
+}
+
+fn texts_of(action: &Action) -> Vec<&str> {
+    let mut texts: Vec<&str> = vec![action.target()];
+    match action {
+        Action::Edit { replacements, .. } => {
+            texts.extend(
+                replacements
+                    .iter()
+                    .flat_map(|it| [&it.old, &it.new])
+                    .filter_map(Option::as_deref),
+            );
+        }
+        Action::Write {
+            content, before, ..
+        } => {
+            texts.extend(content.as_deref());
+            if let Before::Text(text) = before {
+                texts.push(text);
+            }
+        }
+        _ => {}
+    }
+    texts
+}
+
+/// A line for each member of an input whose text is not shown already.
+fn other_members(input: Json<'_>, shown: &[&str]) -> Vec<String> {
+    if !input.is_object() {
+        let text = input.plain_text();
+        return if shown.contains(&&*text) {
+            Vec::new()
+        } else {
+            vec![text.into_owned()]
+        };
+    }
+    let others = input
+        .members()
+        .filter(|(_, value)| !shown.iter().any(|text| value.is(text)));
+    others
+        .map(|(name, value)| format!("{}: {}", name.text(), value.plain_text()))
+        .collect()
 }
 
 fn describe_decision(decision: Decision<'_>, item: &mut Item) {

@@ -4,6 +4,7 @@ use perito_encoding::text::{list_some, plural};
 
 use super::chain::Chain;
 use super::event_summary::EventKind;
+use crate::report::ReportedWaiver;
 use crate::report::story::{Actor, Assurance, Category, Item, Outline, OutlineBuilder};
 use crate::waiver::Waiver;
 use crate::work::summary::WorkSummary;
@@ -28,6 +29,10 @@ pub(super) fn summary(waiver: &Waiver, of_chain: WorkSummary) -> WorkSummary {
             plural(waiver.change.changes.len(), "file")
         ),
         recorded: of_chain.recorded,
+        waiver: Some(ReportedWaiver {
+            reason: waiver.reason.clone(),
+            packets: Vec::new(),
+        }),
         counts: of_chain.counts,
         ..WorkSummary::default()
     };

@@ -1,6 +1,6 @@
 //! A chain of events with its statement, and everything that can be asked of the two.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use perito_encoding::digest::Digest;
 use perito_encoding::text::file_name;
@@ -8,7 +8,7 @@ use perito_evidence::compared_file::{ComparedFile, Comparison, LookupKey, Prefix
 use perito_evidence::formats::testigo::head::Head;
 use perito_evidence::formats::testigo::link::Link;
 use perito_evidence::formats::testigo::statement::StatementHeader;
-use perito_review::{NotMet, Tests};
+use perito_review::{NotMet, Tests, Trace};
 use perito_session::transcript::Entry;
 
 use super::approvals::Approvals;
@@ -18,6 +18,7 @@ use super::crosscheck::{commits, head, ledger};
 use super::turns::Turns;
 use super::{record, review, sealed, sealed_story, story, summary, waived};
 use crate::crosscheck::repository::{RecordedChanges, RecordedCommit};
+use crate::crosscheck::work_tree::FileChange;
 use crate::report::story::{Assurance, Outline};
 use crate::report::{Check, Finding};
 use crate::seal::{Seal, SealedWork};
@@ -44,6 +45,8 @@ pub(crate) struct Session {
     record: Option<Chain>,
     /// Built on first use, and again after another file has disclosed events.
     referenced_files: OnceLock<ReferencedFiles>,
+    /// What the last review saw, for the story.
+    trace: Mutex<Trace>,
 }
 
 impl Session {
@@ -54,6 +57,7 @@ impl Session {
             seal: OnceLock::new(),
             record: None,
             referenced_files: OnceLock::new(),
+            trace: Mutex::default(),
         }
     }
 
@@ -193,6 +197,23 @@ impl Session {
         Some(hashes)
     }
 
+    /// The numbers of the events that are withheld, and that no other file has disclosed.
+    pub fn stubs(&self) -> Vec<u64> {
+        let positions = self
+            .chain
+            .positions(|event| event.assurance == Assurance::Stub);
+        positions.map(|position| self.chain.seq(position)).collect()
+    }
+
+    /// The changed files of a packet from Perito's recorder, or those that a waiver is for.
+    pub fn changed_files(&self) -> Vec<FileChange> {
+        match (self.waiver(), self.seal()) {
+            (Some(waiver), _) => waiver.change.changes,
+            (None, Some(seal)) => seal.sealed.changes.clone(),
+            (None, None) => Vec::new(),
+        }
+    }
+
     pub fn check_head(&self, expected: Head) -> Check {
         head::check(&self.chain, expected)
     }
@@ -221,9 +242,12 @@ impl Work for Session {
                 (review::review(chain, header, &turns), turns)
             }
         };
-        let (((conclusions, approvals), turns), facts) = rayon::join(group_and_review, || {
+        let (((mut conclusions, approvals), turns), facts) = rayon::join(group_and_review, || {
             summary::SummaryFacts::of(chain, &self.referenced_files().all)
         });
+        if let Ok(mut trace) = self.trace.lock() {
+            *trace = std::mem::take(&mut conclusions.trace);
+        }
         let seal: Option<&Seal> = self.seal().filter(|_| header.is_some());
         let mut summary =
             summary::sum_up(chain, header, &turns, facts, conclusions, approvals, seal);
@@ -241,14 +265,18 @@ impl Work for Session {
         }
     }
 
-    fn into_outline(self) -> Outline {
+    fn into_outline(mut self) -> Outline {
         if let Some(waiver) = self.waiver() {
             return waived::outline(&waiver);
         }
-        if let (Some(seal), Some(work), None) = (self.seal(), self.private_work(), &self.record) {
-            return sealed_story::outline(seal, work);
-        }
-        story::outline(self.record.unwrap_or(self.chain))
+        let trace: Trace = std::mem::take(&mut self.trace)
+            .into_inner()
+            .unwrap_or_default();
+        let outline: Outline = match (self.seal(), self.private_work(), &self.record) {
+            (Some(seal), Some(work), None) => sealed_story::outline(seal, work),
+            _ => story::outline(self.record.unwrap_or(self.chain)),
+        };
+        Outline { trace, ..outline }
     }
 
     fn changes(&self) -> RecordedChanges {

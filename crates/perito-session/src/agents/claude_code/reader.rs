@@ -13,7 +13,7 @@ use super::tags::tagged;
 use crate::action::{Action, ActionKind};
 use crate::agents::Agent;
 use crate::event::{Actor, Ending, Event, ToolCall, ToolResult};
-use crate::transcript::event_log::{EventId, EventLog, Place};
+use crate::transcript::event_log::{Brief, EventId, EventLog, Place};
 use crate::transcript::lines::{content_text, read_each};
 use crate::transcript::{Source, TranscriptHeader, details, document};
 
@@ -515,6 +515,10 @@ impl<'a> Reader<'a> {
                 is_allowed,
             });
         }
+        if open.kind == ActionKind::Edit {
+            log.note_file_before(open.event, || recorded.file_before());
+        }
+        let brief: Brief = log.brief();
         let Some(Event::Call(call)) = log.event_mut(open.event) else {
             return;
         };
@@ -528,9 +532,7 @@ impl<'a> Reader<'a> {
             Action::Shell { in_background, .. } => {
                 match recorded.of_shell(*in_background, |path| self.folder.take_saved_output(path))
                 {
-                    (ending @ Ending::Refused(_), output) => {
-                        ToolResult::brief(ending, &output.text)
-                    }
+                    (ending @ Ending::Refused(_), output) => brief.result(ending, &output.text),
                     // The exit code is that of some other command, which the record does not show.
                     (Ending::Exited(0), output) if recorded.was_rewritten && !open.is_rewritten => {
                         ToolResult {
@@ -548,7 +550,7 @@ impl<'a> Reader<'a> {
                 if let Action::Write { before, .. } = action {
                     *before = recorded.file_before();
                 }
-                ToolResult::brief(recorded.of_tool(), &recorded.content)
+                brief.result(recorded.of_tool(), &recorded.content)
             }
         };
         if let Ending::InBackground(task_id) = &result.ending {
@@ -580,7 +582,7 @@ impl<'a> Reader<'a> {
         let ending: Ending = recorded.of_tool();
         let never_started: bool =
             run_id.is_none() && matches!(ending, Ending::Refused(_)) && !recorded.was_interrupted();
-        log.add(call.answered_by(ToolResult::brief(ending, &recorded.content)));
+        log.add(call.answered_by(log.brief().result(ending, &recorded.content)));
         if is_shown || never_started {
             return;
         }
@@ -622,7 +624,7 @@ impl<'a> Reader<'a> {
         };
         let never_started = matches!(ending, Ending::Refused(_))
             || (ending == Ending::Failed && recorded.content.starts_with("Agent type"));
-        log.add(call.answered_by(ToolResult::brief(ending, &recorded.content)));
+        log.add(call.answered_by(log.brief().result(ending, &recorded.content)));
 
         let shown_calls = self
             .subagent_calls

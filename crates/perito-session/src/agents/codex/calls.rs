@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use super::output::Report;
 use crate::action::Action;
 use crate::event::{BackgroundResult, Ending, Event, ToolCall, ToolResult};
-use crate::output::Excerpt;
+use crate::output::{Excerpt, Output};
 use crate::transcript::event_log::EventLog;
 
 pub(super) const SHELL: &str = "Bash";
@@ -209,7 +209,7 @@ fn excerpt(output: &str) -> Excerpt {
         Some((start, end)) if !excerpt.truncated => {
             Excerpt::of_parts(format!("{start}{CUT_MARK}"), end.to_owned())
         }
-        _ => excerpt,
+        _ => excerpt.cut_from(|| Output::whole(output), output.len()),
     }
 }
 
@@ -220,5 +220,5 @@ fn partial_excerpt(output: &str) -> Excerpt {
         excerpt.start = format!("{}\n{tail}", excerpt.start);
     }
     excerpt.truncated = true;
-    excerpt
+    excerpt.cut_from(|| Output::start(output), output.len())
 }

@@ -469,7 +469,7 @@ impl Reader {
     }
 
     fn read_tool_output(&mut self, call: &ToolCall, shown: &str, log: &mut EventLog) {
-        log.add(call.answered_by(ToolResult::brief(Ending::Unstated, shown)));
+        log.add(call.answered_by(log.brief().result(Ending::Unstated, shown)));
         if let Action::Subagent { kind } = &call.action {
             if let Ok(output) = Document::parse(shown) {
                 self.name_subagent(&call.id, output.root().get("agent_id"));

@@ -15,7 +15,7 @@ use super::output::Report;
 use super::printed::{Printed, Shown};
 use super::script::{Script, ScriptCall};
 use crate::action::Action;
-use crate::event::{Ending, Event, ToolCall, ToolResult};
+use crate::event::{Ending, Event, ToolCall};
 use crate::transcript::details;
 use crate::transcript::event_log::EventLog;
 
@@ -276,7 +276,7 @@ impl RunningScript {
             agent_id: None,
         };
         let printed = self.printed.text();
-        let result = call.answered_by(ToolResult::brief(Ending::Unstated, &printed));
+        let result = call.answered_by(log.brief().result(Ending::Unstated, &printed));
         log.add(Event::Call(call));
         if has_completed || !printed.is_empty() {
             log.add(result);

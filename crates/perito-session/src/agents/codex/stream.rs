@@ -9,7 +9,7 @@ use super::command;
 use super::output::Report;
 use crate::action::{Action, Before};
 use crate::agents::Agent;
-use crate::event::{Ending, Event, ToolCall, ToolResult};
+use crate::event::{Ending, Event, ToolCall};
 use crate::transcript::details;
 use crate::transcript::event_log::EventLog;
 
@@ -118,7 +118,7 @@ fn add_call(
     } else {
         Ending::Unstated
     };
-    let result: Event = call.answered_by(ToolResult::brief(ending, ""));
+    let result: Event = call.answered_by(log.brief().result(ending, ""));
     log.add(Event::Call(call));
     log.add(result);
 }
