@@ -81,6 +81,23 @@ fn a_release_branch_is_merged_forward_however_its_pull_requests_were_merged() {
 }
 
 #[test]
+fn pull_requests_whose_new_files_were_untracked_add_up_too() {
+    for style in ["merge", "squash", "rebase"] {
+        let team = Team::new();
+        team.does(&format!(
+            "git branch release
+            for name in b a c; do
+              start $name release; echo 'A = 1' | tee one_$name.py > two_$name.py
+              perito run --base release; perito seal --yes --base release; commit; {style} $name release
+            done"
+        ));
+        team.passes();
+        team.does("echo 'B = 1' >> two_a.py; commit")
+            .fails("base", "two_a.py");
+    }
+}
+
+#[test]
 fn a_part_that_failed_fails_the_whole_until_the_whole_is_tested() {
     let team = Team::new();
     team.does(

@@ -2,19 +2,23 @@
 //! branch with many pull requests is merged forward.
 //!
 //! The pieces are taken out of the branch's files one by one, the newest first, until only the base is
-//! left. No commit takes part, so the result is the same however the pull requests were merged.
+//! left. Only contents are compared, so the result is the same however the pull requests were merged.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+
+use itertools::Itertools;
 
 use super::content::{BranchContent, Differences};
 use super::host::{RepositoryError, TreeFile};
 use super::hunks::blob_id;
 use super::range::Range;
 use super::view::{OtherFiles, View};
-use crate::crosscheck::work_tree::{ChangeSet, FileChange, SealedChanges};
+use crate::crosscheck::work_tree::{ChangeSet, FileChange, SealedChanges, UntrackedFiles};
 
 /// How often the pieces are gone through. One round is enough unless their signers' clocks disagree.
 const MOST_ROUNDS: usize = 4;
+/// How many further sets of files are tried as the untracked files of one piece.
+const MOST_OTHER_SETS: usize = 1000;
 
 /// Compares the piece at a position with a part of the branch.
 type Compare<'a> =
@@ -135,12 +139,40 @@ impl<'a> Parts<'a> {
                 file.base_oid.is_empty() && !named.contains(file.path.as_str())
             };
             let files: Vec<&FileChange> = self.left.values().filter(is_unnamed).collect();
-            if untracked.are(&files) {
-                changes.extend(files.into_iter().cloned());
-            }
+            changes.extend(self.untracked_among(files, untracked).into_iter().cloned());
         }
         let base: String = self.whole.range.merge_base().to_owned();
         Ok(Range::new(&[], ChangeSet { base, changes }))
+    }
+
+    /// A piece names its untracked files only by their count and one digest, and other pieces may have some
+    /// too. One pull request's files were added by neighbouring commits, so such sets are tried first.
+    fn untracked_among<'f>(
+        &self,
+        mut files: Vec<&'f FileChange>,
+        untracked: &UntrackedFiles,
+    ) -> Vec<&'f FileChange> {
+        if untracked.are(&files) {
+            return files;
+        }
+        if untracked.count == 0 || untracked.count >= files.len() {
+            return Vec::new();
+        }
+        let commits = self.whole.range.commits().iter().enumerate();
+        let added_by: HashMap<&String, usize> = commits
+            .flat_map(|(position, commit)| commit.paths.iter().map(move |path| (path, position)))
+            .collect();
+        files.sort_by_key(|file| added_by.get(&file.path).copied());
+        let neighbours = files.windows(untracked.count).map(<[_]>::to_vec);
+        let others = files
+            .iter()
+            .copied()
+            .combinations(untracked.count)
+            .take(MOST_OTHER_SETS);
+        let mut sets = neighbours
+            .chain(others)
+            .update(|set| set.sort_by_key(|file| &file.path));
+        sets.find(|set| untracked.are(set)).unwrap_or_default()
     }
 
     fn take_out(&mut self, part: &Range) {
