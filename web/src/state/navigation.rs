@@ -277,9 +277,18 @@ impl State {
             (Arrival::AtTarget, Some(row)) => self.focus(Focus::Row(row)),
             (Arrival::AtHit, Some(row)) => self.effects.push(Effect::ShowRow(row)),
             (Arrival::AtFile(index), _) => self.focus(Focus::File(index)),
-            (arrival, _) => {
-                if let Arrival::AsLeft(Some(target)) = arrival {
-                    self.focus(target);
+            (arrival, row) => {
+                let blocks = self.reader.iter().flat_map(|reader| reader.blocks.keys());
+                let drawn_row: Option<usize> = blocks
+                    .copied()
+                    .find_map(|block| row.filter(|row| row / ROWS_PER_BLOCK == block));
+                match (arrival, drawn_row) {
+                    // Back and Forward return the focus to the step that a link had led to.
+                    (Arrival::AsLeft(Some(Focus::Tab(Tab::Steps))), Some(row)) => {
+                        self.focus(Focus::Row(row))
+                    }
+                    (Arrival::AsLeft(Some(target)), _) => self.focus(target),
+                    _ => {}
                 }
                 self.effects.push(Effect::Scroll(self.place.scroll()));
             }

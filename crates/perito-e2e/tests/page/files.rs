@@ -89,7 +89,7 @@ fn two_hundred_files_or_a_folder_give_a_sortable_table_with_failures_first() {
     let expected = [vec!["invalid"], vec!["unconfirmed"; 199]].concat();
     assert_eq!(page.give(&files).verdicts(), expected);
     assert_eq!(
-        page.click("Asked").click("Asked").text("tbody .name"),
+        page.sort_by("Asked").sort_by("Asked").text("tbody .name"),
         "199.json"
     );
     page.open("150.json")

@@ -145,6 +145,8 @@ fn the_steps_are_one_list_from_the_first_to_the_last() {
         })()",
     );
     assert!(worst_jump.as_f64().unwrap() < 3.0, "{worst_jump}");
+    // On a tab, End would lead to the last tab.
+    page.run("document.activeElement.blur()");
     press(&page, END);
     page.has_in_view(".markdown", "The very end.")
         .has_in_view("[aria-current]", "Turn 61");

@@ -130,9 +130,9 @@ fn from_disk_the_click_accepts_nothing_that_was_stored_after_the_list_was_drawn(
     page.browser.new_tab().unwrap();
     store_from_another_file(&page, &(stranger + &example_line()));
     page.browser.switch_to(&first_tab).unwrap();
-    page.sees("also stores 1 item")
+    page.drawer()
+        .sees("also stores 1 item")
         .sees("Found in this browser: 1 signer")
-        .drawer()
         .click("Trust this list")
         .shows("untrusted");
 }

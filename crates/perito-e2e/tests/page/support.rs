@@ -224,6 +224,15 @@ impl Page {
         self
     }
 
+    /// Clicks a column's heading.
+    #[track_caller]
+    pub fn sort_by(&self, column: &str) -> &Self {
+        self.browser
+            .act_on(&labelled("th button", column), "click", json!({}))
+            .unwrap();
+        self
+    }
+
     /// Types into the search box, in place of what is there.
     pub fn search(&self, text: &str) -> &Self {
         // Control-A, and then the release of Control.

@@ -220,8 +220,9 @@ fn an_audit_leads_with_totals_ledgers_and_the_worst_and_accounts_for_every_file(
 
     page.click("Show more").open("390.json").sees("← All");
     page.go("back").has_focus("td button", "Task 390");
-    page.click("Evidence").click("Put the worst first");
+    page.sort_by("Evidence").click("Put the worst first");
     assert_eq!(page.text("tbody .name"), "z.json");
     page.click("Only those that need attention");
-    assert_eq!(page.verdicts().len(), 4);
+    // The receipt and the two sides of the fork. A gap is ordinary.
+    assert_eq!(page.verdicts().len(), 3);
 }

@@ -247,10 +247,12 @@ impl Story {
             } else {
                 Sign::Doubtful
             };
-            if let Some(place) = self
+            // A finding about a claim cites the run first, but belongs where the claim was made.
+            let first: Option<&Citation> = finding.evidence.first();
+            let said = self
                 .where_said(&finding.evidence)
-                .or(finding.evidence.first())
-            {
+                .filter(|_| first.is_some_and(|it| of_claims.contains(it)));
+            if let Some(place) = said.or(first) {
                 let label: String = format!("{} {}", finding.severity, finding.rule);
                 marks.push(TimelineMark {
                     finding: Some(index),
