@@ -23,7 +23,6 @@ jobs:
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     env:
-      NAME: perito-${{ github.ref_name }}-${{ matrix.target }}
       TARGET: ${{ matrix.target }}
       CC_x86_64_unknown_linux_musl: musl-gcc
       CC_aarch64_unknown_linux_musl: musl-gcc
@@ -32,24 +31,14 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup target add "$TARGET"
-      # The static binaries' allocator is written in C.
+      # The allocator and SQLite are written in C.
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes musl-tools
-      - run: cargo install --locked --path crates/perito-cli --target "$TARGET" --root "$NAME" --no-track
-      - name: Try it, and pack it with its manual pages and completions
-        run: |
-          "$NAME/bin/perito" verify examples/refund-fix.proofpack.json --key examples/signer.pub
-          "$NAME/bin/perito" man "$NAME/man/man1"
-          mkdir "$NAME/completions"
-          for shell in bash zsh fish powershell; do
-            "$NAME/bin/perito" completions "$shell" > "$NAME/completions/perito.$shell"
-          done
-          cp LICENSE README.md "$NAME"
-          tar -czf "$NAME.tar.gz" "$NAME"
+      - run: cargo xtask package command --target "$TARGET"
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: ${{ matrix.target }}
-          path: "*.tar.gz"
+          path: dist/packages/
 
   page:
     runs-on: ubuntu-latest
@@ -60,11 +49,12 @@ jobs:
       # The page's bytes depend on the compiler, so it is the one that Cargo.toml names.
       - run: rustup toolchain install --profile minimal 1.95.0
       - run: cargo +1.95.0 xtask page
-      - run: cp dist/index.html perito.html
+      - run: cargo +1.95.0 xtask package library
+      - run: cp dist/index.html dist/packages/perito.html
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: page
-          path: perito.html
+          path: dist/packages/
 
   publish:
     needs: [cli, page]
@@ -73,11 +63,17 @@ jobs:
       contents: write
       actions: write
     steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           merge-multiple: true
-      - run: sha256sum perito* > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes perito* SHA256SUMS
+          path: dist/packages
+      - run: cargo xtask package installers
+      - run: sha256sum perito* install.sh > SHA256SUMS
+        working-directory: dist/packages
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes dist/packages/*
         env:
           GH_TOKEN: ${{ github.token }}
       - run: gh workflow run pages.yml --repo "$GITHUB_REPOSITORY"

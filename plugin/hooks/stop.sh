@@ -3,9 +3,14 @@
 
 told="${CLAUDE_PLUGIN_DATA:-${XDG_STATE_HOME:-$HOME/.local/state}/perito}/said-that-perito-is-missing"
 
-if command -v perito >/dev/null 2>&1; then
+if perito=$(command -v perito); then
   rm -f "$told"
-  perito hook plugin 2>/dev/null
+  # What npm puts on the PATH starts Node first. The binary is in a package under that one's, or beside it.
+  package=$(readlink -f "$perito" 2>/dev/null)
+  for binary in "${package%/launcher.js}"/node_modules/perito-*/perito "${package%/launcher.js}"/../perito-*/perito; do
+    if [ -x "$binary" ]; then perito=$binary; fi
+  done
+  "$perito" hook plugin 2>/dev/null
   exit 0
 fi
 

@@ -16,6 +16,7 @@ mod exit;
 mod files;
 mod folders;
 mod forecast;
+mod help;
 mod options;
 mod output;
 mod plugin;
@@ -25,7 +26,7 @@ mod terminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
 
 use crate::commands::{
@@ -39,8 +40,7 @@ use crate::exit::{EXIT_CODES, Exit};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Verifies evidence of an AI agent's work, offline: Testigo proof packets and ledgers, Proctor
-/// receipts, Dunstan records, DSSE envelopes and Sigstore bundles.
+/// Tells you whether evidence of an AI agent's work is intact, who signed it, and what it really shows.
 #[derive(Parser)]
 #[command(name = "perito", version, after_help = EXIT_CODES)]
 struct Cli {
@@ -56,7 +56,7 @@ enum Command {
     /// Review an agent's session from its transcript: did the tests really pass?
     #[command(after_help = review::EXIT_CODES)]
     Review(review::Args),
-    /// Verify evidence or review a transcript, then print the work: turns, commands, approvals and claims
+    /// Verify evidence or review a transcript, then print the work step by step
     #[command(after_help = EXIT_CODES)]
     Show(show::Args),
     /// Set up recording of coding agents in this project
@@ -72,7 +72,7 @@ enum Command {
     Handback(handback::Args),
     /// Record one event of an agent. The hooks that `init` adds call this
     Hook(hook::Args),
-    /// Judge this branch: is it the change that a trusted signer recorded and tested?
+    /// Judge this branch: was this very change recorded, tested and signed?
     #[command(after_help = gate::EXIT_CODES)]
     Gate(gate::Args),
     /// Accept, in your name, what stops someone else's change
@@ -98,13 +98,21 @@ fn main() -> ExitCode {
     if let Some(args) = hook::Args::of_this_process() {
         return hook::run(&args).into();
     }
-    run(Cli::parse().command).unwrap_or_else(|error| {
+    let matches = help::with_groups(Cli::command()).get_matches();
+    let cli: Cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    run(cli.command).unwrap_or_else(|error| {
         output::remark(&format!("{error:#}"));
         Exit::CouldNotRun.into()
     })
 }
 
 fn run(command: Command) -> Result<ExitCode> {
+    if matches!(
+        command,
+        Command::Init(_) | Command::Status(_) | Command::Seal(_)
+    ) {
+        perito_record::program::refresh_copy()?;
+    }
     let exit = match command {
         Command::Verify(args) => on_all_cores(|| verify::run(&args)),
         Command::Review(args) => on_all_cores(|| review::run(args)),

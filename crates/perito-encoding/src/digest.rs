@@ -13,6 +13,8 @@ pub const HASH_PIECE: usize = 64 * 1024;
 
 /// A SHA-256 digest, written as 64 lower-case hex digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+#[cfg_attr(feature = "schema", schemars(with = "String"), ts(type = "string"))]
 #[serde(into = "String", try_from = "String")]
 pub struct Digest([u8; 32]);
 

@@ -25,6 +25,7 @@ use crate::check_code::CheckCode;
     strum::IntoStaticStr,
     strum::VariantArray,
 )]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Status {
@@ -40,6 +41,7 @@ pub enum Status {
 
 /// One check, or one comparison with something outside the evidence.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Check {
     /// A stable name for scripts.
     pub code: CheckCode,
@@ -48,10 +50,10 @@ pub struct Check {
     /// What was found, with the values compared. It may quote evidence.
     pub message: String,
     /// The event at fault.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seq: Option<u64>,
     /// The member at fault, as in `/ledger/exitCode`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub member: Option<String>,
 }
 

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
     strum::Display,
     strum::IntoStaticStr,
 )]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[strum(serialize_all = "camelCase")]
 #[non_exhaustive]

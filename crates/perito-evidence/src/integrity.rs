@@ -31,6 +31,7 @@ pub struct Integrity {
 
 /// The answer to one question.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Answer {
     /// How it should look.
     pub tone: Tone,
@@ -52,15 +53,16 @@ impl Answer {
 
 /// The key with which a signature was verified.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct ReportedSigner {
     /// SHA-256 of a raw Ed25519 key, or of the `SubjectPublicKeyInfo` of any other.
     pub key_id: Digest,
     /// Its name in the receiver's own list; never a name that the evidence gives.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// Who held the key, according to a verified Sigstore certificate.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub identity: Option<CertificateIdentity>,
 }
 

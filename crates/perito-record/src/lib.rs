@@ -27,6 +27,7 @@ mod marker;
 mod migration;
 mod obstacles;
 mod privacy;
+pub mod program;
 mod project;
 pub mod receipt;
 mod run;

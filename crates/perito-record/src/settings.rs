@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::json_edit::{self, Step};
 use crate::obstacles;
+use crate::program;
 use crate::project::Project;
 use crate::text_file::TextFile;
 
@@ -164,7 +165,7 @@ impl Settings {
     pub fn state(&self) -> HookState {
         let events = match self.setup() {
             HookSetup::InSettings { events, .. } => events,
-            HookSetup::OwnFile(own) if self.text.lines().eq(own.lines()) => {
+            HookSetup::OwnFile(own) if self.text.lines().eq(self.with_own_program(own).lines()) => {
                 return HookState::Installed;
             }
             HookSetup::OwnFile(_) if self.text.contains(&self.command()) => {
@@ -233,7 +234,7 @@ impl Settings {
             HookSetup::InSettings { events, timeout } => (events, timeout),
             HookSetup::OwnFile(_) if self.state() == HookState::Installed => return Ok(false),
             HookSetup::OwnFile(own) => {
-                self.text = own.to_owned();
+                self.text = self.with_program(own, &program::for_hooks(false)?);
                 return self.write();
             }
         };
@@ -254,7 +255,7 @@ impl Settings {
         if before.events.is_none() {
             self.append(&[], Some("hooks"), &json!({}))?;
         }
-        let command: String = self.command();
+        let command: String = format!("{} hook {}", program::for_hooks(true)?, self.agent.engine());
         for event in events {
             if has_hook(&members, event) {
                 continue;
@@ -334,6 +335,27 @@ impl Settings {
 
     fn command(&self) -> String {
         format!("perito hook {}", self.agent.engine())
+    }
+
+    /// The text of a file of Perito's own, with this program in each quoted command.
+    fn with_program(&self, own: &str, program: &str) -> String {
+        own.replace(
+            &format!("\"{}", self.command()),
+            &format!("\"{program} hook {}", self.agent.engine()),
+        )
+    }
+
+    /// The same, with the program that the file now names.
+    fn with_own_program(&self, own: &str) -> String {
+        let ending: String = format!(" hook {}", self.agent.engine());
+        let mut quoted = self.text.split('"').skip(1);
+        let program: Option<&str> = quoted.find_map(|text| Some(text.split_once(&ending)?.0));
+        self.with_program(
+            own,
+            program
+                .filter(|it| it.ends_with("/bin/perito"))
+                .unwrap_or("perito"),
+        )
     }
 
     /// Returns whether the event had Perito's hooks and no others.

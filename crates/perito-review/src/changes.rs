@@ -10,6 +10,7 @@ use crate::paths;
 
 /// One file that the work changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[non_exhaustive]
 pub struct ChangedPath {
     /// From the project's folder, or as it was given if it lies outside.
@@ -17,10 +18,10 @@ pub struct ChangedPath {
     /// What became of it.
     pub status: ChangeStatus,
     /// How many lines are new, if the record shows every change to it.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub added: Option<u64>,
     /// How many lines are gone.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub removed: Option<u64>,
     /// Where it was changed.
     pub evidence: Vec<Citation>,
@@ -28,6 +29,7 @@ pub struct ChangedPath {
 
 /// What became of a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]

@@ -12,6 +12,7 @@ use crate::tested::{self, FinalCode, RanOn, Shortfall};
 
 /// How the tests stand on the final code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[non_exhaustive]
 pub struct Tests {
     /// The answer, for scripts.
@@ -19,13 +20,13 @@ pub struct Tests {
     /// The answer in one sentence. It may quote evidence.
     pub message: String,
     /// The run that the answer rests on.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
     /// How many tests passed in it, if its whole count is recorded.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passed: Option<u64>,
     /// How many failed.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failed: Option<u64>,
     /// Where to look.
     pub evidence: Vec<Citation>,
@@ -35,6 +36,7 @@ pub struct Tests {
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr,
 )]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::shell::{self, Run, command};
 use crate::tools::{self, WASM};
-use crate::{page, scripts};
+use crate::{library, page, scripts};
 
 /// The parts that can run on separate machines.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -34,7 +34,7 @@ fn all() -> Result<()> {
     // Much of each half uses one core alone: optimising the page, and waiting for a browser.
     side_by_side(
         || lint().and_then(|()| native_tests()),
-        || page::build().map(drop),
+        || page::build().and_then(|_| library::build_module()),
     )?;
     side_by_side(|| page_tests(None), wasm_tests)
 }
@@ -55,6 +55,7 @@ fn side_by_side(
 fn set_up_lint() -> Result<()> {
     tools::rust_components()?;
     tools::wasm_target()?;
+    tools::typescript()?;
     tools::linters()
 }
 
@@ -72,13 +73,18 @@ fn lint() -> Result<()> {
         // Nothing is linked, so libFuzzer's C++ need not be compiled.
         .env("CUSTOM_LIBFUZZER_PATH", "target/libunused.a")
         .run()?;
-    command(&format!("cargo clippy --locked --target {WASM} --package perito-core --package perito-unpack --package perito-web --all-targets -- --deny warnings")).run()
+    command(&format!("cargo clippy --locked --target {WASM} --package perito-core --package perito-unpack --package perito-web --all-targets -- --deny warnings")).run()?;
+    command(&format!(
+        "cargo clippy --locked --target {WASM} --package perito-js --lib -- --deny warnings"
+    ))
+    .run()
 }
 
 fn native_tests() -> Result<()> {
     command("cargo test --locked --workspace --")
         .args(corpus_tests())
-        .run()
+        .run()?;
+    library::check_schema()
 }
 
 fn wasm_tests() -> Result<()> {
@@ -111,6 +117,8 @@ fn page_tests(filter: Option<&str>) -> Result<()> {
         .args(filter)
         .envs(browser_settings()?)
         .env("PERITO", perito)
+        .env("PERITO_LIBRARY", library::build()?)
+        .env("TSC", library::STRICT_TYPESCRIPT)
         .run()
 }
 

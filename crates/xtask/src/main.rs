@@ -6,6 +6,8 @@ mod checks;
 mod fixtures;
 mod fuzz_seeds;
 mod hardening;
+mod library;
+mod package;
 mod page;
 mod scripts;
 mod shell;
@@ -25,6 +27,10 @@ enum Task {
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
+    /// Build the wheel, the npm packages and the archive into dist/packages, and try them
+    Package(package::Options),
+    /// Write docs/report.schema.json again
+    Schema,
     /// Run every check: formatting, lints, docs, and the native, WebAssembly and browser tests
     Test {
         /// Run only this part
@@ -59,6 +65,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Page => page::build().map(drop),
         Task::Serve { port } => page::serve(port),
+        Task::Package(options) => package::run(&options),
+        Task::Schema => library::write_schema(),
         Task::Test { part } => checks::run(part),
         Task::E2e { filter } => checks::in_browsers(filter.as_deref()),
         Task::Fuzz { target, seconds } => hardening::fuzz(target.as_deref(), seconds),

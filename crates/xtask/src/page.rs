@@ -60,7 +60,7 @@ fn build_unpacker() -> Result<()> {
 
 /// Source paths end up in the module's panic messages. They are replaced with fixed ones, so that the
 /// page has the same bytes wherever it is built.
-fn compiler_flags() -> Result<String> {
+pub fn compiler_flags() -> Result<String> {
     let home = std::env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(std::env::home_dir()?.join(".cargo")));

@@ -11,6 +11,8 @@ pub const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK_VERSION: &str = "0.21.14";
 const ZIZMOR_VERSION: &str = "1.23.1";
 const BIOME_VERSION: &str = "2.6.12";
+const MATURIN_VERSION: &str = "1.17.3";
+const TYPESCRIPT_VERSION: &str = "5.9.3";
 const AXE_VERSION: &str = "4.14.1";
 
 fn advice(what: &str, line: &str) -> String {
@@ -174,6 +176,38 @@ pub fn linters() -> Result<()> {
             &format!("@biomejs/biome@{BIOME_VERSION}"),
         )?;
     }
+    Ok(())
+}
+
+pub fn typescript() -> Result<()> {
+    if !has_version("tsc", TYPESCRIPT_VERSION) {
+        with_npm(
+            "--global",
+            &tools_folder(),
+            &format!("typescript@{TYPESCRIPT_VERSION}"),
+        )?;
+    }
+    Ok(())
+}
+
+/// Its makers publish it ready-built on PyPI, for every system that a release is built on.
+pub fn maturin() -> Result<()> {
+    if has_version("maturin", MATURIN_VERSION) {
+        return Ok(());
+    }
+    let python: &str = if cfg!(windows) { "python" } else { "python3" };
+    let folder: PathBuf = tools_folder().join("pip-maturin");
+    let name: String = format!("bin/maturin{}", std::env::consts::EXE_SUFFIX);
+    let installed = command(&format!(
+        "{python} -m pip install --quiet --upgrade maturin=={MATURIN_VERSION} --target"
+    ))
+    .arg(&folder)
+    .run();
+    if installed.is_err() {
+        return with_cargo(&format!("maturin@{MATURIN_VERSION}"));
+    }
+    std::fs::create_dir_all(tools_folder().join("bin"))?;
+    std::fs::copy(folder.join(&name), tools_folder().join(name))?;
     Ok(())
 }
 

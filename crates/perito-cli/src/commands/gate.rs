@@ -48,11 +48,11 @@ pub struct Args {
     /// Judge keys as of this time, such as 2026-12-31T09:00:00Z, where no timestamp is verified [default: now]
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Trust")]
     at: Option<Timestamp>,
+    /// Also write the reasons and findings to this file, as annotations for GitHub Actions
+    #[arg(long, value_name = "FILE")]
+    annotations: Option<PathBuf>,
     #[command(flatten)]
     output: OutputArgs,
-    /// Also write the reasons and findings to this file, as annotations for GitHub Actions
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    annotations: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {

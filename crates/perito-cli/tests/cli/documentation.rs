@@ -10,8 +10,19 @@ fn read(name: &str) -> String {
     std::fs::read_to_string(checkout().join(name)).unwrap()
 }
 
-fn first_code_block(page: &str) -> String {
-    code_block_after(page, "")
+/// The README and the pages for users, each with its path in the checkout.
+pub fn manual() -> Vec<(String, String)> {
+    let mut paths: Vec<String> = vec!["README.md".to_owned()];
+    for folder in ["docs/guides", "docs/reference", "docs/reference/formats"] {
+        for entry in checkout().join(folder).read_dir().unwrap() {
+            paths.push(format!("{folder}/{}", entry.unwrap().file_name().display()));
+        }
+    }
+    paths.retain(|path| path.ends_with(".md"));
+    paths
+        .into_iter()
+        .map(|path| (path.clone(), read(&path)))
+        .collect()
 }
 
 pub fn code_block_after(page: &str, heading: &str) -> String {
@@ -29,18 +40,17 @@ pub fn code_block_after(page: &str, heading: &str) -> String {
 }
 
 #[test]
-fn the_readmes_commands_verify_and_review_the_examples() {
-    let block = first_code_block("README.md");
-    let commands: Vec<&str> = block
-        .lines()
-        .filter_map(|line| line.strip_prefix("cargo run -- "))
-        .collect();
-    perito_in(&checkout(), commands[0])
-        .exits(0)
-        .says("✓ Verified");
-    perito_in(&checkout(), commands[1])
-        .exits(0)
-        .says("claim-contradicted");
+fn the_readme_shows_real_output() {
+    let block: String = code_block_after("README.md", "");
+    let examples: Vec<&str> = block.split("$ perito ").skip(1).collect();
+    assert_eq!(examples.len(), 2);
+    for example in examples {
+        let (command, shown) = example.split_once('\n').unwrap();
+        let printed: String = perito_in(&checkout(), command).exits(0).stdout;
+        for part in shown.split("…\n") {
+            assert!(printed.contains(part), "{printed}");
+        }
+    }
 }
 
 #[test]
@@ -62,35 +72,54 @@ fn each_example_exits_as_its_table_says() {
 }
 
 #[test]
-fn the_table_of_rules_is_made_from_the_rules() {
+fn the_list_of_rules_is_made_from_the_rules() {
     let mut rules = Rule::VARIANTS.to_vec();
     rules.sort_by_key(|rule| std::cmp::Reverse(rule.severity()));
-    let mut table =
-        String::from("| Rule | Severity | When | Proctor's rule |\n|---|---|---|---|\n");
+    let mut list = String::new();
     for rule in rules {
-        let proctors = rule
+        let proctors: String = rule
             .proctor_rule()
-            .map_or(String::new(), |id| format!("{id} "));
-        table += &format!(
-            "| `{rule}` | {} | {} | {proctors}|\n",
-            rule.severity(),
-            rule.description()
+            .map_or(String::new(), |id| format!(", {id}"));
+        let (severity, description) = (rule.severity(), rule.description());
+        list += &format!(
+            "- **`{rule}`** ({severity}{proctors}). {description}.\n  Example: {}.\n",
+            example_of(rule)
         );
     }
+    let page = "docs/reference/findings.md";
     assert!(
-        read("docs/findings.md").contains(&table),
-        "docs/findings.md must have this table:\n\n{table}"
+        read(page).contains(&list),
+        "{page} must have this list:\n\n{list}"
     );
+}
+
+/// The first sentence after the title of the rule's file.
+fn example_of(rule: Rule) -> String {
+    let source: String = read(&format!(
+        "crates/perito-review/src/rules/{}.rs",
+        rule.name().replace('-', "_")
+    ));
+    let comment: Vec<&str> = source
+        .lines()
+        .skip(2)
+        .map_while(|line| line.strip_prefix("//! "))
+        .collect();
+    comment
+        .join(" ")
+        .split(". ")
+        .next()
+        .unwrap()
+        .trim_end_matches('.')
+        .to_owned()
 }
 
 /// The commands that a help text lists, other than `help`.
 fn commands_in(help: &str) -> Vec<&str> {
     help.lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty())
+        .skip_while(|line| !["I was sent evidence:", "Commands:"].contains(line))
+        .take_while(|line| *line != "Options:")
         // A description that wraps goes on in a line that is indented further.
-        .filter(|line| !line.starts_with("   "))
+        .filter(|line| line.starts_with("  ") && !line.starts_with("   "))
         .filter_map(|line| line.split_whitespace().next())
         .filter(|command| *command != "help")
         .collect()
@@ -105,15 +134,26 @@ fn flags_in(text: &str) -> Vec<&str> {
 
 #[test]
 fn every_command_and_flag_is_documented() {
-    let manual = read("docs/cli.md");
-    let documented = flags_in(&manual);
+    let pages: String = manual().into_iter().map(|(_, text)| text).collect();
+    let documented = flags_in(&pages);
     let overview = perito_in(&checkout(), "--help").exits(0).stdout;
     let commands = commands_in(&overview);
+    // The overview is put together by hand, and the manual pages are not.
+    let scratch = Scratch::new();
+    for page in scratch.run("perito man pages; ls pages").stdout.lines() {
+        let name: Option<&str> = page
+            .strip_prefix("perito-")
+            .and_then(|rest| rest.split(['-', '.']).next());
+        assert!(
+            name.is_none_or(|name| commands.contains(&name)),
+            "--help lacks {page}"
+        );
+    }
     assert!(commands.contains(&"verify"), "{overview}");
     for command in commands {
         assert!(
-            manual.contains(&format!("| `perito {command}")),
-            "docs/cli.md lacks the command {command}"
+            read("docs/reference/cli.md").contains(&format!("`perito {command}")),
+            "docs/reference/cli.md lacks the command {command}"
         );
         let help_of = |command: &str| {
             perito_in(&checkout(), &format!("{command} --help"))
@@ -128,7 +168,7 @@ fn every_command_and_flag_is_documented() {
         for flag in flags_in(&help) {
             assert!(
                 documented.contains(&flag),
-                "docs/cli.md lacks {flag}, of {command}"
+                "the manual lacks {flag}, of {command}"
             );
         }
     }
@@ -154,7 +194,7 @@ fn pull_request(ledger: Ledger) -> Scratch {
 fn the_ci_recipe_passes_good_work_and_stops_the_rest() {
     let recipe = format!(
         "cd work\n{}",
-        code_block_after("docs/ci.md", "## Verifying without the gate")
+        code_block_after("docs/guides/ci.md", "## Verifying without the gate")
     );
     let green = || Ledger::started().check("pytest", true);
     pull_request(green()).run(&recipe).exits(0);

@@ -47,6 +47,7 @@ impl Ran {
         self.stdout
             .lines()
             .map(|line| line.parse().unwrap())
+            .inspect(crate::schema::assert_reports_fit)
             .collect()
     }
 

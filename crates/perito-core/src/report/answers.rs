@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a receiver wants to know.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Answers {
     /// The whole result in one line. Its tone is good only if a named key signed the evidence and
@@ -18,7 +19,7 @@ pub struct Answers {
     /// What does it show?
     pub work: Answer,
     /// What the receiver can do next to settle an open question, such as naming a key.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next_step: Option<String>,
     /// What even a good result leaves open.
     pub not_proven: Vec<String>,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// Whether the work passes: its own outcome, and all that the receiver asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Gate {
@@ -21,6 +22,7 @@ pub struct Gate {
 
 /// One reason why the gate is not met.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Unmet {
     /// A stable name for scripts.
     pub code: UnmetCode,
@@ -43,6 +45,7 @@ pub struct Unmet {
     strum::Display,
     strum::IntoStaticStr,
 )]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]

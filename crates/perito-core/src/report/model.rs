@@ -16,6 +16,7 @@ use super::recorded::{LedgerPlace, Recorded, ReportedWaiver};
 
 /// How much of a Testigo chain could be recomputed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Counts {
     /// All entries.
     pub entries: usize,
@@ -29,6 +30,7 @@ pub struct Counts {
 
 /// How many withheld entries another file disclosed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Disclosed {
     /// Redacted entries whose original is now known.
     pub redacted: usize,
@@ -38,6 +40,7 @@ pub struct Disclosed {
 
 /// One line of the summary.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct Fact {
     /// Perito's name for the fact, such as `Changed`.
     pub label: String,
@@ -48,6 +51,7 @@ pub struct Fact {
 /// Everything known about one piece of evidence. Strings may hold text from it: pass them through
 /// [`text::visible`](crate::text::visible) before showing them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Report {
@@ -56,10 +60,10 @@ pub struct Report {
     /// The file's name, as given.
     pub file: String,
     /// The line, in a file of envelopes.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// SHA-256 of the file, if the calling program supplied it.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sha256: Option<Digest>,
     /// Whether it is intact and who signed it.
     pub verdict: Verdict,
@@ -78,7 +82,7 @@ pub struct Report {
     /// How many events were recomputed or withheld. Only an intact Testigo chain has this.
     pub counts: Option<Counts>,
     /// How many withheld events another file supplied the originals of, if any.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub disclosed: Option<Disclosed>,
     /// `None` unless a signature holds.
     pub signer: Option<ReportedSigner>,
@@ -87,14 +91,14 @@ pub struct Report {
     /// The evidence's own verdict on the work. Only intact Proctor and Dunstan evidence has one.
     pub outcome: Option<Outcome>,
     /// For a signature or a statement about files: whether any file was compared with it.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file_compared: Option<bool>,
     /// Comparisons with other files, a head or a repository.
     pub cross_checks: Vec<Check>,
     /// Whether the work passes.
     pub gate: Gate,
     /// How the tests stand on the final code. `None` unless this is a record of work, and it was judged.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<Tests>,
     /// What the agent says of its checks, in order, and whether the record bears that out.
     #[serde(default)]
@@ -107,13 +111,13 @@ pub struct Report {
     /// The work in a few lines.
     pub summary: Vec<Fact>,
     /// Typed facts about the work. `None` unless it was judged and its format has any.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recorded: Option<Recorded>,
     /// Where a packet stands among the run's other packets of the same ledger, if there are any.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ledger: Option<LedgerPlace>,
     /// Only an intact waiver has this.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiver: Option<ReportedWaiver>,
     /// Whether it is a packet of facts whose steps no other file has disclosed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// What intact evidence says about its own work. Times are RFC 3339, by the producer's clock.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Recorded {
@@ -30,6 +31,7 @@ pub struct Recorded {
 
 /// The numbers of a chain's first and last events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct EventRange {
     /// The first.
@@ -40,6 +42,7 @@ pub struct EventRange {
 
 /// A file such as `AGENTS.md`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct InstructionFile {
     /// Its name, as recorded.
     pub name: String,
@@ -49,6 +52,7 @@ pub struct InstructionFile {
 
 /// How a packet relates to the other packets of the same run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct LedgerPlace {
     /// Packets that share events, or a signer and a project, have the same number. It starts at 1.
@@ -60,7 +64,7 @@ pub struct LedgerPlace {
     /// The first event at which another packet with the same history differs from this one.
     pub fork_at: Option<u64>,
     /// This packet's hash for that event. Packets on the same side of the fork have the same one.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fork_hash: Option<Digest>,
     /// An earlier packet with the same events.
     pub duplicate_of: Option<String>,
@@ -71,6 +75,7 @@ pub struct LedgerPlace {
 
 /// What a waiver says, and which of the run's packets are of its change.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 pub struct ReportedWaiver {
     /// Why, in its signer's words.
     pub reason: String,

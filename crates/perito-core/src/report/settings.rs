@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// The version, time, signers and conditions of one run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
     /// Perito's version.

@@ -1,11 +1,12 @@
-//! Serves the page on this machine, and records every request.
+//! Serves the page and the library on this machine, and records every request.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use tiny_http::{Header, Request, Response, Server};
 
-use crate::support::checkout;
+use crate::support::{checkout, setting};
 
 pub struct Host {
     server: Arc<Server>,
@@ -34,10 +35,18 @@ impl Host {
 
 fn answer(request: Request) -> String {
     let path = request.url().to_owned();
-    let page = std::fs::read(checkout("dist/index.html")).unwrap();
-    let html: Header = "Content-Type: text/html".parse().unwrap();
+    let file: PathBuf = match path.strip_prefix("/tools/perito/library/") {
+        Some(name) => setting("PERITO_LIBRARY").join(name),
+        None => checkout("dist/index.html"),
+    };
+    let kind: &str = match file.extension().and_then(|it| it.to_str()) {
+        Some("js") => "text/javascript",
+        Some("wasm") => "application/wasm",
+        _ => "text/html",
+    };
+    let header: Header = format!("Content-Type: {kind}").parse().unwrap();
     request
-        .respond(Response::from_data(page).with_header(html))
+        .respond(Response::from_data(std::fs::read(file).unwrap()).with_header(header))
         .unwrap();
     path
 }

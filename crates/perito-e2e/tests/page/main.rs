@@ -6,6 +6,7 @@ mod conditions;
 mod downloads;
 mod files;
 mod host;
+mod library;
 mod long_session;
 mod markup;
 mod network;

@@ -32,6 +32,7 @@ macro_rules! registry {
         /// A deterministic rule about recorded work. [`Rule::description`] says what each one finds.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, VariantArray)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
         #[serde(rename_all = "kebab-case")]
         #[strum(serialize_all = "kebab-case")]
         #[non_exhaustive]

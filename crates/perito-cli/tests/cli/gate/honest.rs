@@ -299,8 +299,7 @@ fn a_rebase_into_the_same_file_once_it_is_tested_and_sealed_again() {
 #[test]
 fn the_manuals_way_from_an_empty_repository() {
     let place = Workplace::bare();
-    let steps =
-        crate::documentation::code_block_after("docs/gate.md", "## From an empty repository");
+    let steps = crate::documentation::code_block_after("docs/guides/getting-started.md", "");
     let steps = steps.replace("# Change the code", &format!("{MEND_BY_SHELL} #"));
     place
         .sh(&format!("set -e; {steps}"))

@@ -5,11 +5,15 @@ use serde::Serialize;
 
 use crate::report::{Batch, NotChecked, Report, Settings};
 
+/// Everything known about one piece of evidence. Any string may quote evidence, so show it only as text.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
+#[cfg_attr(feature = "schema", schemars(rename = "Report"), ts(rename = "Report"))]
 #[serde(rename_all = "camelCase")]
-struct ExportedReport<'a> {
+pub struct ExportedReport<'a> {
     #[serde(flatten)]
     report: &'a Report,
+    /// What the check was run with.
     checked_with: &'a Settings,
 }
 

@@ -13,6 +13,6 @@ pub use self::audit::{audit_csv, audit_markdown};
 pub use self::badge::{audit_badge, badge, branch_badge};
 pub use self::branch::{branch_annotations, branch_markdown};
 pub use self::csv::{branch_csv, csv, csv_row};
-pub use self::json::{json, json_batch, json_report};
+pub use self::json::{ExportedReport, json, json_batch, json_report};
 pub use self::markdown::{Length, Markdown};
 pub use self::tally::Tally;

@@ -32,6 +32,7 @@ use crate::crypto::x509::store::{CertificateStore, TrustedChain};
     strum::IntoStaticStr,
     strum::VariantArray,
 )]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum TimestampStatus {
@@ -56,18 +57,29 @@ impl TimestampStatus {
 
 /// The outcome of checking a token.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema, ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct TimestampReport {
     /// What the token proves.
     pub status: TimestampStatus,
     /// The time written in the token. Unless the status is `verified`, it is only a claim.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "Option<String>"),
+        ts(type = "string")
+    )]
     pub time: Option<Timestamp>,
     /// `time` plus the token's accuracy, for a verified token that states one.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "Option<String>"),
+        ts(type = "string")
+    )]
     pub no_later_than: Option<Timestamp>,
     /// The authority's name, from its verified certificate.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub authority: Option<String>,
     /// Whether the status is `declared` because a certificate is missing, which the receiver could
     /// supply.
