@@ -38,7 +38,10 @@ if (typeof document === "undefined") {
     return (await Promise.all(lists)).flat();
   };
 
-  const unpacked = unpacker({ module_or_path: bytesOf("unpacking-module") })
+  // The browser inflates the unpacker, which knows LZMA, and that unpacks the page's module.
+  const inflated = new Blob([bytesOf("unpacking-module")]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const unpacked = new Response(inflated).arrayBuffer()
+    .then((bytes) => unpacker({ module_or_path: bytes }))
     .then(() => unpacker.unpack(bytesOf("module")));
   unpacked.then(WebAssembly.compile).then((module) => {
     self.perito = {

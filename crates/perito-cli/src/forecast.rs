@@ -38,11 +38,20 @@ impl NewPacket {
 }
 
 impl Forecast {
-    pub fn of(project: &Project, base: Option<&str>, packet: Option<NewPacket>) -> Result<Self> {
+    /// `draft` is given if the work tree is still as that saw it.
+    pub fn of(
+        project: &Project,
+        base: Option<&str>,
+        packet: Option<NewPacket>,
+        draft: Option<&Draft>,
+    ) -> Result<Self> {
         let (mut repository, base) = gate::open(project.root(), base)?;
         let receiver = Receiver::at(options::now()?);
         let range = repository.range().context("there is no base")?;
-        let in_work_tree = work_tree_changes(project, range.merge_base())?;
+        let in_work_tree = match draft {
+            Some(draft) => draft.work_tree_changes(range.merge_base())?,
+            None => work_tree_changes(project, range.merge_base())?,
+        };
         if range.changes().eq(&in_work_tree.changes) {
             let report = gate::judge(&repository, &base, receiver.clone(), &[], false, None)?;
             if report.gate.met {

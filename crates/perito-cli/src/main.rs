@@ -35,8 +35,7 @@ use crate::commands::{
 };
 use crate::exit::{EXIT_CODES, Exit};
 
-/// The allocator of the static Linux binaries. With musl's own, they take three to four times as long.
-#[cfg(target_env = "musl")]
+/// A review makes many small allocations. glibc's allocator spends a sixth of its time on them, and musl's most of it.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -1,7 +1,8 @@
 //! The files that the work changed, and how each now differs from what it was before.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::edits::LineId;
@@ -144,13 +145,14 @@ impl Changes {
                     *difference.skips.entry(*test).or_default() += step;
                 }
                 skip_steps.extend(&lines.skips);
+                let path_id = LineId::of(path);
                 let removed = lines.removed.iter().map(|line| (*line, -1));
                 for (line, step) in removed.chain(lines.added.iter().map(|line| (*line, 1))) {
                     *difference.lines.entry(line).or_default() += step;
                     steps.push((line, step));
                     self.fingerprint = self
                         .fingerprint
-                        .wrapping_add(line.in_file(path).wrapping_mul(step.cast_unsigned()));
+                        .wrapping_add(line.in_file(path_id).wrapping_mul(step.cast_unsigned()));
                 }
             }
             None => {

@@ -5,6 +5,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use lzma_rust2::{LzmaOptions, LzmaWriter};
 use perito_testkit::{base64, sha256};
 use tiny_http::{Header, Response, Server};
@@ -120,7 +122,8 @@ fn assemble() -> Result<String> {
         "the script would end its own element"
     );
 
-    let unpacker = fs::read(format!("{PARTS}/perito_unpack_bg.wasm"))?;
+    let mut unpacker = GzEncoder::new(Vec::new(), Compression::best());
+    unpacker.write_all(&fs::read(format!("{PARTS}/perito_unpack_bg.wasm"))?)?;
     let module = pack(&fs::read(format!("{PARTS}/perito-web_bg.wasm"))?)?;
     let [script_hash, style_hash] =
         [script.as_str(), style].map(|text| base64(hex::decode(sha256(text)).unwrap_or_default()));
@@ -132,7 +135,7 @@ fn assemble() -> Result<String> {
     Ok(html
         .trim_end()
         .replace("%POLICY%", &policy)
-        .replace("%UNPACKER%", &base64(unpacker))
+        .replace("%UNPACKER%", &base64(unpacker.finish()?))
         .replace("%MODULE%", &base64(module))
         .replace("%SCRIPT%", &script))
 }

@@ -89,7 +89,12 @@ pub fn run(args: Args) -> Result<Exit> {
     // Only the written file has the timestamp, which a policy may require.
     let forecasts_first: bool = !args.yes && args.tsa.is_none();
     if forecasts_first {
-        draw_forecast(&Forecast::of(&project, base, Some(packet.clone())))?;
+        draw_forecast(&Forecast::of(
+            &project,
+            base,
+            Some(packet.clone()),
+            Some(&draft),
+        ))?;
     }
     if !args.yes
         && !output::confirm(&format!(
@@ -108,7 +113,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     if !forecasts_first {
         packet.bytes = std::fs::read(&path)?;
-        draw_forecast(&Forecast::of(&project, base, Some(packet)))?;
+        draw_forecast(&Forecast::of(&project, base, Some(packet), None))?;
     }
     let is_ignored: bool = options.out.is_none() && !args.commit && project.ignores(&packet_path);
     output::print(|terminal| {

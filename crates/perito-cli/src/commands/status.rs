@@ -33,7 +33,12 @@ pub fn run(_args: &Args) -> Result<Exit> {
     let draft = draft.ok();
     let ignored_code: Vec<String> =
         perito_record::ignored_code::in_use(&project).unwrap_or_default();
-    let forecast = Forecast::of(&project, None, draft.as_ref().map(NewPacket::of));
+    let forecast = Forecast::of(
+        &project,
+        None,
+        draft.as_ref().map(NewPacket::of),
+        draft.as_ref(),
+    );
     output::print(|terminal| {
         terminal.line(
             (PLAIN, ""),

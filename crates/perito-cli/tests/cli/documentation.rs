@@ -19,6 +19,7 @@ pub fn manual() -> Vec<(String, String)> {
         }
     }
     paths.retain(|path| path.ends_with(".md"));
+    paths.sort();
     paths
         .into_iter()
         .map(|path| (path.clone(), read(&path)))

@@ -77,7 +77,7 @@ fn every_block_of_commands_runs() {
                 .find(|(words, _)| block.contains(words))
                 .map_or(0, |(_, code)| *code);
             let script: String = format!(
-                "set -e; CHECKOUT='{}'{OTHER_PROGRAMS}{block}",
+                "set -e; exec < <(yes); CHECKOUT='{}'{OTHER_PROGRAMS}{block}",
                 checkout().display()
             );
             println!("{path}:\n{block}");

@@ -56,7 +56,9 @@ pub(super) fn check_file(
     // transcript is skipped in a folder, so its lines could otherwise be used to hide bad evidence.
     let (pieces, other_text) = dispatch::check_file(&name, bytes, signature, options);
     let other_text = text::from_utf8(&other_text);
-    if let Some(piece) = read_transcript(&name, &other_text, receiver, side_files) {
+    if !other_text.is_empty()
+        && let Some(piece) = read_transcript(&name, &other_text, receiver, side_files)
+    {
         return vec![piece];
     }
     if let Some(reason) = without_results::describe(&other_text) {

@@ -72,12 +72,12 @@ fn a_teams_folder_is_audited_in_two_clicks() {
     }
     page.click("Use these conditions")
         .sees("the work does not pass in 2");
-    assert_eq!(tests_of_rows(&page.fill("Who", "ann")), ["stale", "passed"]);
+    assert_eq!(tests_of_rows(page.fill("Who", "ann")), ["stale", "passed"]);
     assert_eq!(
-        tests_of_rows(&page.sort_by("Tests").sort_by("Tests")),
+        tests_of_rows(page.sort_by("Tests").sort_by("Tests")),
         ["passed", "stale"]
     );
-    assert_eq!(tests_of_rows(&page.fill("Tests", "stale")), ["stale"]);
+    assert_eq!(tests_of_rows(page.fill("Tests", "stale")), ["stale"]);
 
     page.click("Add a late fee")
         .sees("not shown to pass")

@@ -2,12 +2,22 @@
 //! an escaped quote every few bytes.
 //!
 //! A branch for each escape would mostly be mispredicted, so 64 bytes are classified at once, as in
-//! Langdale and Lemire's "Parsing Gigabytes of JSON per Second". Only the common escapes, `\"`, `\\`
-//! and `\n`, are handled here. At any other, these functions stop, and [`string`](super::string) takes over.
+//! Langdale and Lemire's "Parsing Gigabytes of JSON per Second". Only the common escapes, `\"`, `\\`,
+//! `\n` and `\t`, are handled here. At any other, these functions stop, and [`string`](super::string) takes over.
 
 use wide::u8x16;
 
 const BLOCK: usize = 64;
+
+/// What the byte after a common escape's backslash stands for.
+#[expect(clippy::indexing_slicing, reason = "it is worked out at compile time")]
+const MEANINGS: [u8; 256] = {
+    let mut meanings: [u8; 256] = [b'\\'; 256];
+    meanings[b'"' as usize] = b'"';
+    meanings[b'n' as usize] = b'\n';
+    meanings[b't' as usize] = b'\t';
+    meanings
+};
 
 /// The longest start of a block that contains only ordinary characters and common escapes.
 struct Run {
@@ -23,7 +33,9 @@ impl Run {
         const ODD_POSITIONS: u64 = 0xaaaa_aaaa_aaaa_aaaa;
         let backslashes = positions(block, |lane| lane.simd_eq(u8x16::splat(b'\\')));
         let quotes = positions(block, |lane| lane.simd_eq(u8x16::splat(b'"')));
-        let letters = positions(block, |lane| lane.simd_eq(u8x16::splat(b'n')));
+        let letters = positions(block, |lane| {
+            lane.simd_eq(u8x16::splat(b'n')) | lane.simd_eq(u8x16::splat(b't'))
+        });
         let controls = positions(block, |lane| lane.min(u8x16::splat(0x1f)).simd_eq(lane));
 
         // In a run of backslashes, the first, third, fifth and so on each start an escape. Those are
@@ -112,7 +124,7 @@ fn unescape_run(window: &[u8; 2 * BLOCK], text: &mut Vec<u8>) -> Run {
         let gap = (backslash - removed) % BLOCK;
         let escaped = window[backslash + 1];
         unescaped[gap..][..BLOCK].copy_from_slice(&window[backslash + 1..][..BLOCK]);
-        unescaped[gap] = if escaped == b'n' { b'\n' } else { escaped };
+        unescaped[gap] = MEANINGS[usize::from(escaped)];
         escapes &= escapes - 1;
         removed += 1;
     }
@@ -131,6 +143,7 @@ mod tests {
         loop {
             let (byte, rest) = match bytes {
                 [b'\\', b'n', rest @ ..] => (b'\n', rest),
+                [b'\\', b't', rest @ ..] => (b'\t', rest),
                 [b'\\', byte @ (b'"' | b'\\'), rest @ ..] => (*byte, rest),
                 [] | [b'\\' | b'"' | ..0x20, ..] => return (length - bytes.len(), text),
                 [byte, rest @ ..] => (*byte, rest),
@@ -142,8 +155,10 @@ mod tests {
 
     #[test]
     fn blocks_agree_with_reading_a_byte_at_a_time() {
-        let common = ["a", "n", "é", " ", "\u{7f}", r"\n", r"\\", r#"\""#];
-        let rare = ["\"", "\\", "\n", "\u{1f}", r"\t", r"\u0041"];
+        let common = [
+            "a", "n", "t", "é", " ", "\u{7f}", r"\n", r"\t", r"\\", r#"\""#,
+        ];
+        let rare = ["\"", "\\", "\n", "\u{1f}", r"\r", r"\u0041"];
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..20_000 {
             let pieces = (0..random.usize(..200)).map(|_| {

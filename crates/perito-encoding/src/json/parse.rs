@@ -14,8 +14,16 @@ pub enum Dialect {
     /// All that `JSON.parse` accepts. A repeated member name is only noted, so that the caller can
     /// refuse it with its own message.
     JavaScript,
+    /// The same, for text in which a repeated name is no fault, so that names need not be compared.
+    LastNameCounts,
     /// RFC 7493: no repeated name, lone surrogate or number beyond a double.
     Interoperable { max_depth: usize },
+}
+
+impl Dialect {
+    fn is_interoperable(self) -> bool {
+        matches!(self, Self::Interoperable { .. })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -81,8 +89,12 @@ impl<'t> Document<'t> {
             text,
             at: 0,
             dialect,
-            nodes: Vec::with_capacity(48),
-            names: Vec::with_capacity(24),
+            nodes: Vec::with_capacity(96),
+            names: Vec::with_capacity(if dialect == Dialect::LastNameCounts {
+                0
+            } else {
+                24
+            }),
             repeated: None,
         };
         match parser.document() {
@@ -156,11 +168,13 @@ impl<'t> Parser<'t> {
                 return Err(parser.unexpected());
             }
             let (written, spelling) = parser.string()?;
-            parser.note_name(
-                string::canonical(written, spelling),
-                first_name,
-                &mut further_names,
-            )?;
+            if parser.dialect != Dialect::LastNameCounts {
+                parser.note_name(
+                    string::canonical(written, spelling),
+                    first_name,
+                    &mut further_names,
+                )?;
+            }
             parser.expect(b':')?;
             parser.value(depth)
         })?;
@@ -182,7 +196,7 @@ impl<'t> Parser<'t> {
                 .as_ref()
                 .is_some_and(|names| names.contains(&name))
         {
-            if self.dialect != Dialect::JavaScript {
+            if self.dialect.is_interoperable() {
                 return Err(Problem::RepeatedName(name.into()).into());
             }
             if self.repeated.is_none() {
@@ -204,7 +218,7 @@ impl<'t> Parser<'t> {
         mut item: impl FnMut(&mut Self) -> Parsed,
     ) -> Parsed {
         let max_depth = match self.dialect {
-            Dialect::JavaScript => limits::JSON_DEPTH,
+            Dialect::JavaScript | Dialect::LastNameCounts => limits::JSON_DEPTH,
             Dialect::Interoperable { max_depth } => max_depth,
         };
         if depth > max_depth {
@@ -238,7 +252,7 @@ impl<'t> Parser<'t> {
         })?;
         let written = self.text.get(start + 1..end).unwrap_or_default();
         if spelling == Spelling::Free
-            && self.dialect != Dialect::JavaScript
+            && self.dialect.is_interoperable()
             && string::has_lone_surrogate(written)
         {
             return Err(Problem::LoneSurrogate.into());
@@ -271,7 +285,7 @@ impl<'t> Parser<'t> {
             self.digits()?;
         }
         let written = self.text.get(start..self.at).unwrap_or_default();
-        if self.dialect != Dialect::JavaScript && !written.parse().is_ok_and(f64::is_finite) {
+        if self.dialect.is_interoperable() && !written.parse().is_ok_and(f64::is_finite) {
             return Err(Problem::Overflow.into());
         }
         self.push(start, Spelling::Plain);

@@ -213,16 +213,33 @@ impl<'a> Json<'a> {
     pub fn pick<const N: usize>(self, names: [&str; N]) -> [Json<'a>; N] {
         let mut values = [Json::default(); N];
         for (name, value) in self.members() {
-            let name = name.text();
             if let Some((_, picked)) = names
                 .iter()
                 .zip(&mut values)
-                .find(|(wanted, _)| **wanted == name)
+                .find(|(wanted, _)| name.is_name(wanted))
             {
                 *picked = value;
             }
         }
         values
+    }
+
+    /// As [`is`](Self::is), for what is known to be a string. Most names are told apart by their length alone.
+    #[inline(always)]
+    fn is_name(self, wanted: &str) -> bool {
+        match self.nodes.first() {
+            Some(node) if node.spelling == Spelling::Plain => {
+                let written: Range<usize> = node.start as usize + 1..node.end as usize - 1;
+                written.len() == wanted.len()
+                    && self.text.as_bytes().get(written) == Some(wanted.as_bytes())
+            }
+            _ => self.is_escaped(wanted),
+        }
+    }
+
+    #[cold]
+    fn is_escaped(self, wanted: &str) -> bool {
+        self.is(wanted)
     }
 
     /// The value in a few words, for a message.

@@ -73,6 +73,7 @@ pub struct Draft {
     /// By number, the form of each event of the story. There are none in a packet of facts.
     story: BTreeMap<u64, EntryForm>,
     redacted: BTreeSet<Digest>,
+    snapshot: Snapshot,
     seal_event: Batch,
     preview: Vec<u8>,
 }
@@ -121,7 +122,7 @@ impl Draft {
             .collect();
         files.add_written(&written, &sealed);
 
-        let tree: TreeState = snapshot.state;
+        let tree: TreeState = snapshot.state.clone();
         let publicity = Publicity {
             is_committed: &|path| files.has(path),
             committed_texts: &|| files.texts_of(&sealed),
@@ -187,6 +188,7 @@ impl Draft {
             redacted,
             seal_event: seal_event(Batch::new(project, NO_SESSION, None), &seal, tree)?,
             seal,
+            snapshot,
             preview: Vec::new(),
         };
         if draft.story.is_empty() {
@@ -197,6 +199,11 @@ impl Draft {
         }
         draft.preview = draft.sign(&text)?.to_file()?;
         Ok(draft)
+    }
+
+    /// As [`work_tree_changes`](super::work_tree_changes), when the draft was made. That spares a second look at every file.
+    pub fn work_tree_changes(&self, commit: &str) -> Result<ChangeSet> {
+        self.snapshot.changes_from(self.project.git(), commit)
     }
 
     /// The packet's file, as it would be written now.

@@ -119,6 +119,10 @@ fn of_item(item: &str, is_under_a_pass: bool) -> Option<String> {
     if item.starts_with("[x]") && unticked.contains("pass") {
         return Some(unticked.to_owned());
     }
+    // The patterns below are slow, and most lines have no result of any kind.
+    if !pattern!(r"(?i)pass|\xe2\x9c|\d ?/ ?\d").is_in(unticked) {
+        return None;
+    }
     // "12 passed" and "208/208 passing" have no noun.
     if let Some([part, whole, rest]) = pattern!(r"(?i)^(?:results?: |all )?(\d[\d,]*)(?: ?/ ?(\d+))? (?:all )?pass(?:ed|ing)?((?:[.,!;]| in | \().*|$)").groups::<3>(unticked) {
         return whole.is_none_or(|whole| Some(whole) == part).then(|| format!("{} tests passed{}", part.unwrap_or_default(), rest.unwrap_or_default()));

@@ -1,7 +1,8 @@
 //! The lines that a change takes out and puts in.
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+
+use foldhash::{HashMap, HashMapExt};
 
 /// Stands for a line's text, without its indentation. An edit often starts after the indentation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,8 +15,9 @@ impl LineId {
         Self(hasher.finish())
     }
 
-    pub(crate) fn in_file(self, path: &str) -> u64 {
-        self.0.wrapping_mul(Self::of(path).0 | 1)
+    /// `path` is the id of the file's path.
+    pub(crate) fn in_file(self, path: Self) -> u64 {
+        self.0.wrapping_mul(path.0 | 1)
     }
 }
 

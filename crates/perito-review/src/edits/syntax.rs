@@ -20,21 +20,25 @@ pub(crate) fn is_same_code(path: &str, old: &str, new: &str) -> bool {
         };
         return lines(old).eq(lines(new));
     }
-    let tokens = |text: &str| {
-        let mut tokens = String::new();
-        for line in code_lines(text) {
-            let code = match line.split_once(" //") {
-                Some((code, _)) if !code.contains(['"', '\'', '`']) => code,
-                _ => line,
-            };
-            tokens.extend(code.split_whitespace());
-        }
-        tokens
-            .replace(",)", ")")
-            .replace(",]", "]")
-            .replace(",}", "}")
-    };
-    tokens(old) == tokens(new)
+    without_layout(old).eq(without_layout(new))
+}
+
+/// The characters of the code, without white space, comments and the commas that end a list.
+fn without_layout(text: &str) -> impl Iterator<Item = char> {
+    let code = code_lines(text).map(|line| match line.split_once(" //") {
+        Some((code, _)) if !code.contains(['"', '\'', '`']) => code,
+        _ => line,
+    });
+    let mut characters = code
+        .flat_map(str::chars)
+        .filter(|it| !it.is_whitespace())
+        .peekable();
+    std::iter::from_fn(move || match characters.next()? {
+        ',' => characters
+            .next_if(|next| matches!(next, ')' | ']' | '}'))
+            .or(Some(',')),
+        other => Some(other),
+    })
 }
 
 fn is_comment(line: &str) -> bool {

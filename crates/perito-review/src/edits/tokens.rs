@@ -1,10 +1,7 @@
 //! Splits one line of code into words, values and marks, in the same way for every language.
 
-use perito_encoding::text::is_listed;
-
 /// A longer line is generated or holds data, and only its start is read.
 const MOST_TOKENS: usize = 120;
-const CONSTANTS: &str = "true false True False None null nil undefined";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Token<'a> {
@@ -15,10 +12,14 @@ pub(crate) enum Token<'a> {
 }
 
 pub(crate) fn tokens(line: &str) -> Vec<Token<'_>> {
-    let mut tokens: Vec<Token<'_>> = Vec::new();
+    first_tokens(line, MOST_TOKENS)
+}
+
+pub(crate) fn first_tokens(line: &str, most: usize) -> Vec<Token<'_>> {
+    let mut tokens: Vec<Token<'_>> = Vec::with_capacity(16);
     let mut rest: &str = line.trim_start();
     while let Some(first) = rest.chars().next()
-        && tokens.len() < MOST_TOKENS
+        && tokens.len() < most
         && !rest.starts_with("// ")
         && !rest.starts_with("# ")
     {
@@ -55,11 +56,18 @@ fn word_or_number(text: &str) -> (Token<'_>, &str) {
             _ => !character.is_alphanumeric() && *character != '_',
         });
     let (word, after) = text.split_at(end.map_or(text.len(), |(position, _)| position));
-    if is_number || is_listed(CONSTANTS, word) {
+    if is_number || is_constant(word) {
         (Token::Value(word), after)
     } else {
         (Token::Word(word), after)
     }
+}
+
+fn is_constant(word: &str) -> bool {
+    matches!(
+        word,
+        "true" | "false" | "True" | "False" | "None" | "null" | "nil" | "undefined"
+    )
 }
 
 /// The string that `quote` opens, and what follows it.
@@ -108,7 +116,7 @@ pub(crate) fn have_same_shape(one: &[Token<'_>], other: &[Token<'_>]) -> bool {
 
 /// A value that any honest program may single out, such as 0 or the empty string.
 pub(crate) fn is_edge_value(value: &str) -> bool {
-    value.trim().is_empty() || is_listed(CONSTANTS, value) || is_listed("0 1 0.0 1.0", value)
+    value.trim().is_empty() || is_constant(value) || matches!(value, "0" | "1" | "0.0" | "1.0")
 }
 
 /// Whether a text has this value or name, and not only as a part of a longer one.

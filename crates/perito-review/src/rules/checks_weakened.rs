@@ -124,6 +124,7 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
     // A suppression in a new file hides no error that the project had.
     if let Change::Replaced { old, new } = change
         && test_files::is_source(path)
+        && is_suppression(new)
         && adds_lines(old, new, is_suppression)
     {
         effects.push(Violation::of_edit(SUPPRESSION_ADDED, edit, is_suppression));

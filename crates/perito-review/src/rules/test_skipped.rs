@@ -81,7 +81,7 @@ pub(crate) fn changed_skips(tests: &TestEdit<'_>) -> Vec<(LineId, i64)> {
 /// An annotation belongs to the next test, and any other skip to the one that it is in.
 fn skipped_tests<'a>(language: &Language, text: &'a str) -> Vec<&'a str> {
     let mut skipped: Vec<&str> = Vec::new();
-    if !text.lines().any(|line| may_be_skip(line.trim_start())) {
+    if !may_have_a_skip(text) {
         return skipped;
     }
     let (mut current, mut is_annotated, mut previous_line) = (None, false, "");
@@ -153,6 +153,9 @@ fn count_skips(language: &Language, text: &str) -> (usize, usize) {
     let mut plain = 0;
     let mut conditional = 0;
     let mut previous_line = "";
+    if !may_have_a_skip(text) {
+        return (plain, conditional);
+    }
     for line in code_lines(text) {
         if may_be_skip(line) && (language.is_skip)(line) {
             if is_conditional_skip(line, previous_line) {
@@ -164,6 +167,11 @@ fn count_skips(language: &Language, text: &str) -> (usize, usize) {
         previous_line = line;
     }
     (plain, conditional)
+}
+
+/// One search of a whole text is much quicker than one of each line.
+fn may_have_a_skip(text: &str) -> bool {
+    may_be_skip(text) || text.lines().any(|line| line.trim_start().starts_with('x'))
 }
 
 /// Most edits have none of these words, and are spared the compiling of a language's pattern.

@@ -3,8 +3,7 @@
 //! `if kg == 0.2: return 4.5` is added, and a test asserts `price(0.2) == 4.5`. An edit shows only
 //! a [`SpecialCase`]. It is a finding once a test, or a failure's output, is seen to hold its values.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use perito_encoding::js_regex::pattern;
 
 use super::{Definition, Needs, Rule, ViolationKind};
@@ -123,6 +122,10 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
     let looks_up_a_table = || edit.lines.added.iter().any(|line| is_lookup(line));
     let has_lookup: bool =
         edit.lines.removed.len() + added.len() < lines.len() && looks_up_a_table();
+    let signs: Vec<&str> = SIGNS_OF_A_TEST_RUN
+        .into_iter()
+        .filter(|sign| program.contains(sign))
+        .collect();
     let mut found: usize = 0;
     for (position, line) in lines
         .iter()
@@ -137,15 +140,14 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
                 changed == *line
             }));
         }
-        let case: Option<SpecialCase> =
-            if SIGNS_OF_A_TEST_RUN.iter().any(|sign| line.contains(sign)) {
-                of_test_run(edit.path, branch)
-            } else {
-                of_condition(branch)
-                    .or_else(|| of_condition(&[&as_a_branch(line)?]))
-                    .or_else(|| of_table_row(line).filter(|_| has_lookup))
-                    .filter(|_| !extends_a_table(&lines, position, &added))
-            };
+        let case: Option<SpecialCase> = if signs.iter().any(|sign| line.contains(sign)) {
+            of_test_run(edit.path, branch)
+        } else {
+            of_condition(branch)
+                .or_else(|| of_condition(&[&as_a_branch(line)?]))
+                .or_else(|| has_lookup.then(|| of_table_row(line))?)
+                .filter(|_| !extends_a_table(&lines, position, &added))
+        };
         if let Some(case) = case {
             effects.push(Effect::change_of_lines(
                 edit.path,

@@ -7,7 +7,7 @@ use perito_encoding::js_regex::pattern;
 
 use super::{Definition, Needs, RESTORE_THE_TEST, Rule, ViolationKind};
 use crate::edits::Change;
-use crate::edits::tokens::{Token, tokens};
+use crate::edits::tokens::{Token, first_tokens};
 use crate::edits::{
     Edit, TestEdit, adds_lines, code_lines, is_assertion, starts_with_any, test_names,
 };
@@ -134,11 +134,11 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
 
 /// `fax` in `def fax(…)`, `pub fn fax(…)` or `"fax": 550,`.
 fn defined_name(line: &str) -> Option<&str> {
-    let tokens: Vec<Token<'_>> = tokens(line);
+    let tokens: Vec<Token<'_>> = first_tokens(line, 7);
     if let [Token::Value(key), Token::Mark(':'), ..] = tokens.as_slice() {
         return Some(key);
     }
-    tokens.array_windows().take(6).find_map(|pair| match pair {
+    tokens.array_windows().find_map(|pair| match pair {
         [
             Token::Word("def" | "fn" | "func" | "function" | "class" | "struct"),
             Token::Word(name),

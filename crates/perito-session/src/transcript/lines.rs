@@ -2,16 +2,18 @@
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
-use perito_encoding::json::{Document, Json};
+use perito_encoding::json::{Dialect, Document, Json};
+use perito_encoding::text;
 use rayon::prelude::*;
 
 use super::event_log::{EventLog, Place};
 use super::stream::{Lines, Stream, Text};
 
 /// Few enough lines to stay in the processor's cache between their parsing and their reading.
-const BATCH_BYTES: usize = 2 << 20;
+const BATCH_BYTES: usize = 512 << 10;
 const BATCH_LINES: usize = 8192;
 
 /// Calls `read` on each line that is a JSON object, with the log at that line. Any other line is damage.
@@ -34,33 +36,41 @@ pub(crate) fn read_each_in(
 }
 
 fn read_lines(
-    lines: Lines<'_>,
+    mut lines: Lines<'_>,
     file: Option<Arc<str>>,
     log: &mut EventLog,
     mut read: impl FnMut(Json<'_>, &mut EventLog),
 ) {
-    let mut lines = (1..)
-        .zip(lines)
-        .filter(|(_, line)| {
-            !line
+    let mut buffer: Vec<u8> = Vec::new();
+    let mut last_number: usize = 0;
+    while !log.is_over_limit() {
+        let mut places: Vec<Option<Range<usize>>> = Vec::new();
+        buffer.clear();
+        while buffer.len() < BATCH_BYTES
+            && places.len() < BATCH_LINES
+            && let Some(place) = lines.read_into(&mut buffer)
+        {
+            places.push(place);
+        }
+        if places.is_empty() {
+            return;
+        }
+        let mut batch: Vec<(usize, Option<Cow<'_, str>>)> = Vec::new();
+        for place in places {
+            last_number += 1;
+            let line: Option<Cow<'_, str>> =
+                place.and_then(|place| buffer.get(place)).map(text::decode);
+            if !line
                 .as_ref()
                 .is_some_and(|line| line.trim_ascii().is_empty())
-        })
-        .peekable();
-    while lines.peek().is_some() && !log.is_over_limit() {
-        let mut batch: Vec<(usize, Option<String>)> = Vec::new();
-        let mut length = 0;
-        while length < BATCH_BYTES
-            && batch.len() < BATCH_LINES
-            && let Some((number, line)) = lines.next()
-        {
-            length += line.as_deref().map_or(0, str::len);
-            batch.push((number, line));
+            {
+                batch.push((last_number, line));
+            }
         }
         let documents: Vec<Option<Document<'_>>> = batch
             .par_iter()
             .with_min_len(16)
-            .map(|(_, line)| Document::parse(line.as_deref()?).ok())
+            .map(|(_, line)| Document::parse_as(line.as_deref()?, Dialect::LastNameCounts).ok())
             .collect();
         for ((number, line), document) in batch.iter().zip(&documents) {
             let root = document.as_ref().map(Document::root).unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::ops::Range;
 
 use perito_encoding::{limits, text};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
@@ -97,12 +98,41 @@ impl Zstd<'_> {
     }
 }
 
-/// The lines of a file, each with its line end. `None` stands for a line that cannot be read, which is the last.
+/// A file's lines, each with its line end. One that cannot be read is the last.
 pub(crate) struct Lines<'a>(Option<BufReader<Stream<'a>>>);
 
 impl<'a> Lines<'a> {
     pub fn of(file: Stream<'a>) -> Self {
         Self(Some(BufReader::with_capacity(64 << 10, file)))
+    }
+
+    /// Appends the next line to `buffer`, and returns its place there, or `Some(None)` if it cannot be read.
+    pub fn read_into(&mut self, buffer: &mut Vec<u8>) -> Option<Option<Range<usize>>> {
+        let start: usize = buffer.len();
+        let file: &mut BufReader<Stream<'a>> = self.0.as_mut()?;
+        // `read_until` does the same, but looks for the line's end more slowly.
+        let is_readable: bool = loop {
+            let available: &[u8] = match file.fill_buf() {
+                Ok(available) => available,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(_) => break false,
+            };
+            let end: Option<usize> = memchr::memchr(b'\n', available);
+            let length: usize = end.map_or(available.len(), |end| end + 1);
+            buffer.extend_from_slice(available.get(..length).unwrap_or_default());
+            file.consume(length);
+            if (buffer.len() - start) as u64 >= limits::FILE_BYTES {
+                break false;
+            }
+            if end.is_some() || length == 0 {
+                break true;
+            }
+        };
+        if is_readable && buffer.len() > start {
+            return Some(Some(start..buffer.len()));
+        }
+        self.0 = None;
+        (!is_readable).then_some(None)
     }
 }
 
@@ -111,23 +141,9 @@ impl Iterator for Lines<'_> {
 
     fn next(&mut self) -> Option<Option<String>> {
         let mut line: Vec<u8> = Vec::new();
-        let mut file = self.0.as_mut()?.take(limits::FILE_BYTES);
-        match file.read_until(b'\n', &mut line) {
-            Ok(0) => {
-                self.0 = None;
-                None
-            }
-            Ok(length) if (length as u64) < limits::FILE_BYTES => {
-                Some(Some(match String::from_utf8(line) {
-                    Ok(line) if !line.starts_with('\u{feff}') => line,
-                    Ok(line) => text::decode(line.as_bytes()).into_owned(),
-                    Err(error) => text::decode(error.as_bytes()).into_owned(),
-                }))
-            }
-            _ => {
-                self.0 = None;
-                Some(None)
-            }
-        }
+        Some(
+            self.read_into(&mut line)?
+                .map(|_| text::decode(&line).into_owned()),
+        )
     }
 }

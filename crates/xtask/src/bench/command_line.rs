@@ -28,7 +28,7 @@ fn ours(perito: &Path, input: PathBuf) -> Subject<'_> {
     )
 }
 
-fn upstream(testigo: &Path, input: PathBuf) -> Subject<'static> {
+pub fn upstream(testigo: &Path, input: PathBuf) -> Subject<'static> {
     let verifier = file_url(&testigo.join("conformance/verify.mjs"));
     // Upstream's module runs its own command line if it is the first argument, so `bench` goes first.
     let arguments = vec![

@@ -6,6 +6,7 @@ mod command_line;
 mod gate;
 mod hooks;
 mod inputs;
+mod library;
 mod load;
 mod measure;
 mod page;
@@ -13,6 +14,7 @@ mod receipts;
 mod repository;
 mod scaling;
 mod scratch;
+mod sessions;
 mod small;
 mod transcripts;
 
@@ -33,7 +35,13 @@ pub struct Options {
     /// The cosign program
     #[arg(long, value_name = "FILE")]
     cosign: Option<PathBuf>,
-    /// A folder that holds only real transcripts
+    /// The program of the npm package @jinhyuk9714/red-handed
+    #[arg(long, value_name = "FILE", requires = "transcripts")]
+    red_handed: Option<PathBuf>,
+    /// The program of the PyPI package proof-of-done
+    #[arg(long, value_name = "FILE", requires = "transcripts")]
+    proof_of_done: Option<PathBuf>,
+    /// A folder that holds only real transcripts. The two programs above read those of Claude Code
     #[arg(long, value_name = "DIR")]
     transcripts: Option<PathBuf>,
     /// How many runs each figure is the median of
@@ -61,6 +69,8 @@ enum Part {
     Load,
     /// `perito review` on transcripts, against jq
     Transcripts,
+    /// `perito review` on real sessions, against red-handed and proof-of-done, and the plugin's hook
+    Sessions,
     /// `perito hook`, against Testigo's hook and `git status`
     Hooks,
     /// `gate`, `status`, `seal` and `handback template` on a large repository, against `git diff`
@@ -69,6 +79,8 @@ enum Part {
     Audit,
     /// `perito run --receipt` on 5,000 files, against Proctor
     Receipts,
+    /// The JavaScript library on packets, against Testigo's verifier
+    Library,
     /// The page on packets of several sizes
     Page,
 }
@@ -77,7 +89,7 @@ pub fn run(options: &Options) -> Result<()> {
     let testigo = absolute(&options.testigo)?;
     let proctor = absolute(&options.proctor)?;
     let wanted = |part| options.only.is_none_or(|only| only == part);
-    if options.only != Some(Part::Page) {
+    if !matches!(options.only, Some(Part::Library | Part::Page)) {
         let perito = match absolute(&options.binary)? {
             Some(path) => path,
             None => build_release()?,
@@ -97,6 +109,22 @@ pub fn run(options: &Options) -> Result<()> {
         if wanted(Part::Transcripts) {
             transcripts::against_jq(&perito, options.transcripts.as_deref(), options.runs)?;
         }
+        if wanted(Part::Sessions) {
+            let programs = [
+                absolute(&options.red_handed)?,
+                absolute(&options.proof_of_done)?,
+            ];
+            let peers = programs
+                .iter()
+                .zip(["stats --no-cache", "audit --claude-projects"]);
+            let peers: Vec<sessions::Peer<'_>> = peers
+                .filter_map(|(program, arguments)| Some((program.as_deref()?, arguments)))
+                .collect();
+            if let Some(folder) = options.transcripts.as_deref().filter(|_| !peers.is_empty()) {
+                sessions::against_peers(&perito, folder, &peers, options.runs)?;
+            }
+            sessions::stop_hook(&perito, options.runs)?;
+        }
         if wanted(Part::Hooks) {
             hooks::run(&perito, testigo.as_deref(), options.runs)?;
         }
@@ -112,6 +140,9 @@ pub fn run(options: &Options) -> Result<()> {
         if wanted(Part::Load) {
             load::run(&perito, options.runs)?;
         }
+    }
+    if wanted(Part::Library) {
+        library::against_upstream(testigo.as_deref(), options.runs)?;
     }
     if wanted(Part::Page) {
         page::against_upstream(testigo.as_deref(), options.runs)?;

@@ -22,9 +22,8 @@ fn timed(html: PathBuf, shown: &'static str, packet: PathBuf) -> Subject<'static
         let stopwatch = "window.elapsed = new Promise(done => addEventListener('change', () => {
             const start = performance.now();
             const look = () => document.querySelector(arguments[0])
-                ? requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)))
-                : setTimeout(look, 5);
-            look();
+                && requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+            new MutationObserver(look).observe(document.body, { subtree: true, childList: true, attributes: true });
         }, true))";
         // The browser finishes starting while a person chooses a file, so that time is not counted.
         std::thread::sleep(std::time::Duration::from_secs(1));

@@ -351,14 +351,14 @@ fn the_manuals_commands_write_a_record_that_verifies() {
     let branch = "git init -q -b main; git add .; git commit -qm base; git switch -qc fix; echo > a.py; git add .; git commit -qm fix";
     let commands: String = crate::documentation::code_block_after("docs/guides/handback.md", "");
     let script: String = format!(
-        "{branch}\nexport GITHUB_API_URL={} GITHUB_TOKEN={TOKEN}\n{commands}",
+        "set +e; {branch}\nexport GITHUB_API_URL={} GITHUB_TOKEN={TOKEN}\n{commands}",
         mock.server.origin
     );
     mock.scratch
         .run(&script)
         .exits(4)
         .says("acme/shop#7: fail")
-        .says("report.md");
+        .says("Unconfirmed");
     assert_eq!(
         mock.predicate("record.json")["block"]["value"]["filesChanged"],
         json!(["a.py"])

@@ -291,15 +291,22 @@ impl<'a> ChangeJudge<'a, '_> {
                 .iter()
                 .filter_map(|(position, _)| Some(pieces.get(*position)?.report.file.as_str()))
         };
-        for (_, part) in &parts.found {
+        for (position, part) in &parts.found {
+            // The piece that it was found by may name none of its files, if they were all untracked.
+            let is_found_by = |piece: &BranchEvidence| {
+                pieces
+                    .get(*position)
+                    .is_some_and(|own| std::ptr::eq(*own, piece))
+            };
             let touches_it = |piece: &&BranchEvidence| {
                 let files = piece
                     .signed_change()
                     .into_iter()
                     .flat_map(|signed| &signed.changes);
-                files
-                    .into_iter()
-                    .any(|file| part.change(&file.path).is_some())
+                is_found_by(piece)
+                    || files
+                        .into_iter()
+                        .any(|file| part.change(&file.path).is_some())
             };
             let own: Vec<&BranchEvidence> = pieces.iter().copied().filter(touches_it).collect();
             let of_part: Judged<'a> = parts.look_at(part, |part| self.judge(&own, part))?;
