@@ -13,11 +13,12 @@ const SOURCES: &str = "crates/perito-js/package";
 const SCHEMA: &str = "docs/report.schema.json";
 pub const STRICT_TYPESCRIPT: &str = "tsc --strict --target es2022 --module nodenext";
 
-/// The module alone, which needs no native build.
+/// The module alone, which needs no native build. With the page's crate named too, every dependency has
+/// the features that it has in the page, and is not built again.
 pub fn build_module() -> Result<()> {
     tools::wasm_target()?;
     command(&format!(
-        "cargo build --locked --package perito-js --lib --profile page --target {WASM}"
+        "cargo build --locked --package perito-js --package perito-web --lib --profile page --target {WASM}"
     ))
     .env("CARGO_ENCODED_RUSTFLAGS", page::compiler_flags()?)
     .run()

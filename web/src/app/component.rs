@@ -104,6 +104,9 @@ impl Component for App {
                     .map(|all| InMemory::new(files.iter().map(|file| file.id).zip(all).collect()));
                 Action::Received(files)
             }
+            // Yew can pause in the middle of drawing. The window then still shows the old place, and
+            // `rendered` looks again.
+            Message::Moved if !self.is_drawn() => return false,
             Message::Moved => {
                 let in_view = Viewport::shows_steps()
                     .then(Viewport::measure)
@@ -187,13 +190,16 @@ impl App {
         None
     }
 
+    fn is_drawn(&self) -> bool {
+        self.after_drawing.is_empty() && self.scroll.is_none()
+    }
+
     /// Measuring makes the browser lay the page out, which a worker's reply needs only among the steps.
     fn note_scroll(&mut self, action: &Action) {
         let shows_steps: bool = Viewport::shows_steps();
         let may_move: bool = matches!(action, Action::Move(_) | Action::Focus(_));
-        let is_drawn: bool = self.after_drawing.is_empty() && self.scroll.is_none();
         if (shows_steps || may_move)
-            && is_drawn
+            && self.is_drawn()
             && let Some(viewport) = Viewport::measure()
         {
             let scroll: Scroll = viewport.scroll();

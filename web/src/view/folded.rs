@@ -12,6 +12,8 @@ use super::text::{has_hit, marked};
 const LINE_BYTES: usize = 400;
 /// How many lines one click adds. Laying out many more at once would freeze the page.
 const LINES_AT_ONCE: usize = 300;
+/// How much of a run's end a link shows. With more, the summary would lie below the window.
+const LAST_LINES: usize = 20;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Style {
@@ -113,7 +115,10 @@ pub fn Folded(props: &FoldedProps) -> Html {
 }
 
 fn range_at_first(props: &FoldedProps, total: usize, landing: Option<usize>) -> Range<usize> {
+    let is_summary_sought: bool =
+        props.is_sought && props.style == Style::Ending && landing.is_none();
     let length: usize = match props.lines_at_first {
+        _ if is_summary_sought && props.search.is_empty() => LAST_LINES,
         _ if props.is_sought && (landing.is_some() || props.search.is_empty()) => LINES_AT_ONCE,
         // A button to show one or two more lines would take as much room as they do.
         lines if lines > 0 && total <= lines + 2 => total,

@@ -1,7 +1,8 @@
 //! The answers that a reader wants first, side by side.
 
 use perito_core::Report;
-use perito_core::report::{Format, Tests, TestsState, Tone};
+use perito_core::report::{ClaimStatus, Format, JudgedClaim, Tests, TestsState, Tone};
+use perito_core::story::{Lane, Sign, Timeline};
 use perito_core::text::plural;
 use yew::prelude::*;
 
@@ -22,14 +23,12 @@ pub fn tone_of(state: TestsState) -> Tone {
 }
 
 /// `asks_for_signer` says whether the summary has a form for naming one.
-pub fn glance(report: &Report, asks_for_signer: bool) -> Html {
+pub fn glance(report: &Report, timeline: Option<&Timeline>, asks_for_signer: bool) -> Html {
     let answers = &report.answers;
     let is_work: bool = report.is_judged() && report.waiver.is_none();
     html! {
         <div class="answers">
-            if report.reviewed {
-                {card("Who signed it?", Some(Tone::Neutral), "Nobody", text(&answers.headline.text))}
-            } else {
+            if !report.reviewed {
                 {card("Is it intact?", Some(answers.intact.tone), &answers.intact.short, text(&answers.intact.text))}
                 {card("Who signed it?", Some(answers.signer.tone), &answers.signer.short, html! {
                     <>
@@ -40,9 +39,13 @@ pub fn glance(report: &Report, asks_for_signer: bool) -> Html {
                     </>
                 })}
             }
-            if let Some(tests) = &report.tests { {tests_card(tests)} }
+            if let Some(tests) = &report.tests { {tests_card(tests, timeline)} }
+            if report.reviewed || !report.claims.is_empty() { {claims_card(&report.claims)} }
             if is_work { {findings_card(report)} }
             if is_work && (report.tests.is_some() || !report.changes.is_empty()) { {change_card(report)} }
+            if report.reviewed {
+                {card("Who signed it?", Some(Tone::Neutral), "Nobody", text(&answers.headline.text))}
+            }
         </div>
     }
 }
@@ -57,13 +60,56 @@ fn card(question: &'static str, tone: Option<Tone>, short: &str, body: Html) -> 
     }
 }
 
-fn tests_card(tests: &Tests) -> Html {
-    let body: Html = html! { <>{text(&tests.message)}{tests.evidence.first().map(|place| citation(place, None))}</> };
+fn tests_card(tests: &Tests, timeline: Option<&Timeline>) -> Html {
+    let marks = timeline
+        .iter()
+        .flat_map(|timeline| timeline.marks.iter().rev());
+    let is_edited_since: bool = marks
+        .take_while(|mark| mark.lane != Lane::Tests)
+        .any(|mark| mark.sign == Sign::Plain);
+    let remark: &str = match tests.state {
+        TestsState::Failed if is_edited_since => " The code was edited after the last run.",
+        TestsState::None => " Runs elsewhere, as in CI, are not read.",
+        _ => "",
+    };
+    let body: Html = html! { <>{text(&tests.message)}{remark}{tests.evidence.first().map(|place| citation(place, None))}</> };
     card(
         "Is the final code tested?",
         Some(tone_of(tests.state)),
         tests.state.title(),
         body,
+    )
+}
+
+/// It quotes the latest of the claims that fare worst.
+fn claims_card(claims: &[JudgedClaim]) -> Html {
+    const QUESTION: &str = "Were its claims true?";
+    let cases = [
+        (ClaimStatus::Contradicted, Tone::Bad, "false"),
+        (ClaimStatus::Unproven, Tone::Caution, "unproven"),
+        (ClaimStatus::Unknown, Tone::Caution, "unclear"),
+        (ClaimStatus::Backed, Tone::Good, "true"),
+    ];
+    for (status, tone, word) in cases {
+        let alike: Vec<&JudgedClaim> = claims
+            .iter()
+            .filter(|claim| claim.status == status)
+            .collect();
+        if let Some(latest) = alike.last() {
+            let body: Html = html! { <>{"“"}{text(&latest.text)}{"”"}{latest.evidence.last().map(|place| citation(place, None))}</> };
+            return card(
+                QUESTION,
+                Some(tone),
+                &format!("{} of {} {word}", alike.len(), claims.len()),
+                body,
+            );
+        }
+    }
+    card(
+        QUESTION,
+        Some(Tone::Neutral),
+        "None made",
+        "The agent never says that tests or checks pass.".into(),
     )
 }
 

@@ -93,7 +93,7 @@ fn turn_in_brief(turn: &Turn, shows_case: bool) -> Html {
                 <strong>{&turn.section.title}</strong>
                 <span class="quiet">{plural(turn.rows.len(), "step")}</span>
                 if let Some((severity, _)) = turn.findings.first() {
-                    <span class="count">{icon(severity.tone())}{plural(turn.findings.len(), "finding")}</span>
+                    <span class="count">{icon(severity.tone())}{format!("in {}", plural(turn.findings.len(), "finding"))}</span>
                 }
             </span>
             if let (true, Some(case)) = (shows_case, &turn.section.case) {

@@ -1,7 +1,9 @@
 //! A result's first tab: the answers, what was asked, the picture of the work, and where the work ended.
 
+use std::cmp::Reverse;
+
 use perito_core::Report;
-use perito_core::report::{Format, SectionKind, Tone};
+use perito_core::report::{ChangedPath, Format, SectionKind, Tone};
 use perito_core::story::{Badge, Turn};
 use perito_core::text::plural;
 use yew::prelude::*;
@@ -48,7 +50,7 @@ pub fn Summary(StateProps { state }: &StateProps) -> Html {
     html! {
         <div class="summary">
             {asked(report, details.as_deref())}
-            {glance(report, next_step.is_some() && could_name_signer(report))}
+            {glance(report, details.as_ref().map(|it| &it.timeline), next_step.is_some() && could_name_signer(report))}
             <Offers state={state.clone()} />
             <WaitingReminder state={state.clone()} />
             {waivers(state, report)}
@@ -65,6 +67,8 @@ pub fn Summary(StateProps { state }: &StateProps) -> Html {
                 <div>
                     if let Some((turn, badges)) = details.as_ref().and_then(|it| it.closing.as_ref()) {
                         {closing_words(turn, badges, reader.row_count())}
+                    } else if details.is_some() && report.reviewed {
+                        {no_closing_words(reader.row_count())}
                     }
                     if report.steps_private { {kept_private(state)} }
                 </div>
@@ -84,13 +88,17 @@ pub fn Summary(StateProps { state }: &StateProps) -> Html {
     }
 }
 
-/// The first request, and the last few if there were more.
+/// The first request, and the later ones that took the most steps. The last few are often only "commit".
 fn asked(report: &Report, details: Option<&Details>) -> Html {
     let turns = details.iter().flat_map(|details| &details.turns);
     let requests: Vec<&Turn> = turns
         .filter(|turn| turn.is_asked_by_a_person && !turn.request.is_empty())
         .collect();
-    let later: &[&Turn] = requests.get(1..).unwrap_or_default();
+    let mut later: Vec<&Turn> = requests.iter().copied().skip(1).collect();
+    let has_more: bool = later.len() > LATER_REQUESTS_SHOWN;
+    later.sort_by_key(|turn| Reverse(turn.rows.len()));
+    later.truncate(LATER_REQUESTS_SHOWN);
+    later.sort_by_key(|turn| turn.rows.start);
     html! {
         if report.request_facts().next().is_some() || report.waiver.is_some() {
             <section class="asked" aria-label="What was asked">
@@ -100,12 +108,21 @@ fn asked(report: &Report, details: Option<&Details>) -> Html {
                 if let Some(waiver) = &report.waiver {
                     <p><span class="quiet">{"Waiver"}</span><span class="request">{text(&waiver.reason)}</span></p>
                 }
-                for turn in later.iter().skip(later.len().saturating_sub(LATER_REQUESTS_SHOWN)) {
+                for turn in later {
                     <p>
                         <Button class="link quiet" action={Action::Move(Move::ToStep(Target::Row(turn.rows.start)))}>
                             {&turn.section.title}
                         </Button>
                         <span class="later">{text(&turn.request)}</span>
+                    </p>
+                }
+                if has_more {
+                    <p>
+                        <span />
+                        <span class="quiet">
+                            {"These took the most steps. "}
+                            <Button class="link" action={Action::Move(Move::ToTab(Tab::Steps))}>{"See every turn"}</Button>
+                        </span>
                     </p>
                 }
             </section>
@@ -154,13 +171,22 @@ pub fn waiver_line(index: usize, report: &Report) -> Html {
     }
 }
 
+/// The largest changes come first.
 fn changed_files(state: &State, report: &Report) -> Html {
+    let mut files: Vec<&ChangedPath> = report.changes.iter().collect();
+    files.sort_by_key(|file| {
+        Reverse(
+            file.added
+                .unwrap_or(0)
+                .saturating_add(file.removed.unwrap_or(0)),
+        )
+    });
     html! {
         if !report.changes.is_empty() {
             <section class="panel" aria-labelledby="changed">
                 <h2 id="changed">{"Changed files"}</h2>
                 <ul class="file-lines">
-                    for file in report.changes.iter().take(FILES_SHOWN) {
+                    for file in files.into_iter().take(FILES_SHOWN) {
                         <li>
                             <Button class="file-line" action={Action::Move(Move::ToFile(file.path.clone()))}>
                                 {file_line(file, state)}
@@ -188,12 +214,24 @@ fn closing_words(turn: &Turn, badges: &[Badge], row_count: usize) -> Html {
                 <Button class="cite" action={Action::Move(Move::ToStep(last_step))}>{&turn.section.title}</Button>
             </h2>
             <p class="quiet">
-                if badges.is_empty() { {"They claim nothing about tests or checks. "} }
-                {"Perito checks only such claims."}
+                {if badges.is_empty() { "They make no claim about tests or checks, and Perito checks nothing else in them." }
+                    else { "Perito checks only what they claim about tests, checks and pushes." }}
                 if later_steps > 1 { {format!(" {} came after these words.", plural(later_steps, "step"))} }
             </p>
             if !badges.is_empty() { <p class="badges">for each in badges { {badge(each.tone, &each.text)} }</p> }
             <div class="words" tabindex="0" role="group" aria-labelledby="closing">{markdown(&turn.outcome, "")}</div>
+        </section>
+    }
+}
+
+fn no_closing_words(row_count: usize) -> Html {
+    html! {
+        <section class="panel" aria-labelledby="closing">
+            <h2 id="closing">{"No closing words"}</h2>
+            <p>
+                {"The record ends before the agent has finished a turn. "}
+                <Button class="link" action={Action::Move(Move::ToStep(Target::Row(row_count.saturating_sub(1))))}>{"See its last step"}</Button>
+            </p>
         </section>
     }
 }

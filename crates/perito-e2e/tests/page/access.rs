@@ -1,6 +1,6 @@
 //! Accessibility: axe-core, the keyboard, screen readers and narrow screens.
 
-use perito_testkit::{Key, unbase64};
+use perito_testkit::Key;
 use serde_json::json;
 
 use crate::support::*;
@@ -93,15 +93,12 @@ fn tour(page: &Page, look: impl Fn(&str)) {
     look("diff");
 }
 
-/// Saves a picture of the page in `target/screenshots`, for people to look at.
+/// Saves a picture of the page from its top.
 fn save_screenshot(page: &Page, name: &str, width: u32) {
     let height = page.run("return Math.min(document.documentElement.scrollHeight, 2400)");
     let clip = json!({ "x": 0, "y": 0, "width": width, "height": height, "scale": 1 });
     let area = json!({ "captureBeyondViewport": true, "clip": clip });
-    let screenshot = page.browser.devtools("Page.captureScreenshot", area);
-    let folder = checkout("target").join("screenshots");
-    std::fs::create_dir_all(&folder).unwrap();
-    std::fs::write(folder.join(name), unbase64(&screenshot.unwrap()["data"])).unwrap();
+    page.save_screenshot(name, area);
 }
 
 fn assert_accessible(theme: &str, width: u32) {
@@ -197,9 +194,10 @@ fn the_keyboard_reaches_everything_and_the_verdict_is_announced() {
         "The work has 5 findings. Evidence: Verified. Intact, and signed by ci@example.com."
     );
 
-    // The picture is one stop, at its last mark. Its first is the removal of a test.
+    // The picture is one stop, at its last mark. Its second is the removal of a test.
     tab_to(&page, "critical");
     press(&page, HOME);
+    press(&page, RIGHT);
     press(&page, ENTER);
     page.has_focus(".row", "git rm");
     page.go("back").has_focus("[role=tab]", "Summary");

@@ -51,7 +51,7 @@ fn cases() -> (Vec<Value>, Vec<Vec<Value>>) {
             let mut options: Value =
                 json!({ "name": name, "require": ["tested"], "failOn": "high" });
             let mut flags: Vec<&str> = vec![name, "--json", "--require=tested", "--fail-on=high"];
-            let call: &str = if name.contains("transcript") {
+            let call: &str = if name.ends_with(".transcript.jsonl") {
                 "review"
             } else {
                 "verify"

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use perito_e2e::{Browser, file_url};
+use perito_testkit::unbase64;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -129,9 +130,24 @@ impl Page {
 
     #[track_caller]
     pub fn wait(&self, expression: &str) -> Value {
-        self.browser
-            .wait_for(expression)
-            .unwrap_or_else(|error| panic!("{error:#}\n{}", self.text("body")))
+        self.browser.wait_for(expression).unwrap_or_else(|error| {
+            let test: String = std::thread::current()
+                .name()
+                .unwrap_or_default()
+                .replace(':', "-");
+            self.save_screenshot(&format!("failed-{test}.png"), json!({}));
+            panic!("{error:#}\n{}", self.text("body"))
+        })
+    }
+
+    /// Saves a picture in `target/screenshots`, for people to look at. By default it is of the window.
+    pub fn save_screenshot(&self, name: &str, area: Value) {
+        // Only Chromium takes this command.
+        if let Ok(screenshot) = self.browser.devtools("Page.captureScreenshot", area) {
+            let folder: PathBuf = checkout("target").join("screenshots");
+            std::fs::create_dir_all(&folder).unwrap();
+            std::fs::write(folder.join(name), unbase64(&screenshot["data"])).unwrap();
+        }
     }
 
     pub fn text(&self, selector: &str) -> String {
