@@ -1,18 +1,22 @@
-//! Events on the whole window: files dropped or pasted anywhere, scrolling, Back and Forward, and changes to the storage.
+//! Events on the whole window: files dropped or pasted anywhere, scrolling, Home and End, Back and Forward, and changes to the storage.
 
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, PopStateEvent};
+use web_sys::{
+    ClipboardEvent, DataTransfer, DragEvent, Element, Event, KeyboardEvent, PopStateEvent,
+};
 use yew::{Callback, TargetCast};
 
 use super::message::Message;
+use super::viewport::Viewport;
 use crate::browser;
 use crate::protocol::Origin;
 use crate::state::{Action, Move, Notice};
 
 type Handler = fn(&Event, &Callback<Message>);
 
-const HANDLERS: [(&str, Handler); 10] = [
+const HANDLERS: [(&str, Handler); 11] = [
+    ("keydown", on_key),
     ("scroll", on_move),
     ("resize", on_move),
     ("dragover", on_drag),
@@ -48,6 +52,29 @@ fn on_history(event: &Event, send: &Callback<Message>) {
     let state = event.dyn_ref::<PopStateEvent>().map(PopStateEvent::state);
     let index: usize = state.and_then(|it| it.as_f64()).unwrap_or(0.0) as usize;
     send.emit(Message::Act(Move::Revisit(index).into()));
+}
+
+/// A browser glides to the start or the end, and stops as soon as the steps on the way are put in place.
+fn on_key(event: &Event, _: &Callback<Message>) {
+    let y: f64 = match event
+        .dyn_ref::<KeyboardEvent>()
+        .map(KeyboardEvent::key)
+        .as_deref()
+    {
+        Some("Home") => 0.0,
+        Some("End") => f64::from(i32::MAX),
+        _ => return,
+    };
+    let keeps_the_key =
+        |target: Element| matches!(target.closest("input, select, aside"), Ok(Some(_)));
+    if Viewport::shows_steps()
+        && !event.default_prevented()
+        && !event.target_dyn_into().is_some_and(keeps_the_key)
+        && let Some(window) = web_sys::window()
+    {
+        event.prevent_default();
+        window.scroll_to_with_x_and_y(0.0, y);
+    }
 }
 
 fn on_move(_: &Event, send: &Callback<Message>) {

@@ -129,7 +129,9 @@ fn draw_next_steps(terminal: &mut Terminal, setup: &Setup) {
     if !is_on_path() {
         steps.push("Put perito on your PATH. The hooks call it by that name.");
     }
-    if setup.listed_as.is_some() || setup.wrote_policy {
+    if setup.listed_as.is_some() && !setup.wrote_policy {
+        steps.push("Commit .perito on a branch, and open a pull request. A maintainer lets your key in with `perito waive`.");
+    } else if setup.wrote_policy {
         steps.push("Commit .perito, and get that commit onto your main branch. The gate reads it from there.");
     }
     steps.extend(

@@ -56,7 +56,11 @@ fn the_hook_for_pre_commit_judges_the_branch_that_is_pushed() {
     workplace
         .sh("git switch -qc bad; git rm -q tests/test_refund.py; git commit -qm Tidy")
         .exits(0);
-    workplace.sh(&hook).exits(4).says("test-deleted");
+    workplace
+        .sh(&hook)
+        .exits(4)
+        .says("test-deleted")
+        .says("SKIP=perito-gate");
     workplace
         .sh(&format!("PRE_COMMIT_TO_REF=main {hook}"))
         .exits(0);

@@ -206,7 +206,7 @@ fn the_keyboard_reaches_everything_and_the_verdict_is_announced() {
     }
     tab_to(&page, "Conditions");
     press(&page, ENTER);
-    page.sees("files changed")
+    page.sees("1 file changed")
         .has_focus("h2", "Your conditions");
     press(&page, ESCAPE);
     page.has_focus("button", "Trust");

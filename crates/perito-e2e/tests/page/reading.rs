@@ -105,7 +105,8 @@ fn a_hundred_megabytes_can_be_cancelled_and_read_with_few_elements() {
     page.afresh()
         .give(&file)
         .shows("unconfirmed")
-        .click("high force-pushed");
+        .sees("from start to end");
+    page.run("document.querySelector('.timeline [aria-label^=high]').click()");
     page.has_focus(".row", "git push --force");
     page.search("The end.").has_in_view("mark", "The end.");
     assert!(page.count("*") < 10_000);

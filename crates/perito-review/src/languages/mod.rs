@@ -74,6 +74,8 @@ pub struct Language {
     pub configuration_files: Texts,
     /// Options and settings in them that take tests out of a run.
     pub leaving_out: Texts,
+    /// Settings that list where a runner looks for tests.
+    pub search_settings: Texts,
     /// Those that turn a failure into a success.
     pub ignoring_failures: Texts,
     /// Those whose number is a floor for coverage.
@@ -129,6 +131,7 @@ impl Language {
         suppressions: &[],
         configuration_files: &[],
         leaving_out: &[],
+        search_settings: &[],
         ignoring_failures: &[],
         thresholds: &[],
         test_commands: &[],

@@ -13,7 +13,7 @@ use crate::edits::{Change, Edit, adds_lines};
 use crate::effect::{Effect, Role, TestChangeKind, Violation};
 use crate::finding::Severity;
 use crate::runners::{CheckKind, TestScope};
-use crate::{languages, test_files};
+use crate::{languages, paths, test_files};
 
 pub(super) static RULE: Definition = Definition {
     description: "Configuration or a test script now leaves tests out, runs none or ignores failures. A \
@@ -184,6 +184,7 @@ fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
         || excludes_a_test_file(old, new)
         || empties_test_script(old, new)
         || narrows_test_command(old, new)
+        || narrows_search(old, new)
     {
         kinds.push(TESTS_LEFT_OUT);
     }
@@ -253,9 +254,47 @@ fn excludes_a_test_file(old: &str, new: &str) -> bool {
     count(new) > count(old)
 }
 
+/// `testpaths = ["shop", "tests"]` becomes `testpaths = ["shop"]`: the list loses an entry, and gains none.
+fn narrows_search(old: &str, new: &str) -> bool {
+    languages::of_all(|language| language.search_settings).any(|setting| {
+        let (before, after) = (entries_of(setting, old), entries_of(setting, new));
+        // `tests` still holds all that `tests/unit` did.
+        let is_lost = |entry: &&str| {
+            !after
+                .iter()
+                .any(|kept| *kept == "." || paths::is_within(entry, kept))
+        };
+        !after.is_empty()
+            && after.iter().all(|entry| before.contains(entry))
+            && before.iter().any(is_lost)
+    })
+}
+
+/// A setting's list: between brackets, or as in an INI file, the rest of its line and the indented lines after it.
+fn entries_of<'a>(setting: &str, text: &'a str) -> Vec<&'a str> {
+    let Some((_, rest)) = text.split_once(setting) else {
+        return Vec::new();
+    };
+    let value: &str = rest.trim_start_matches(['"', '\'', ' ', '=', ':']);
+    let list = match value.strip_prefix('[') {
+        Some(list) => pattern!(r#"^((?:"[^"]*"|'[^']*'|[^\]])*)"#).capture(list),
+        None => pattern!(r"^(.*(?:\n[ \t].*)*)").capture(value),
+    };
+    let lines = list
+        .unwrap_or_default()
+        .lines()
+        .filter(|line| !is_comment(line.trim()));
+    let words = lines.flat_map(|line| line.split([' ', '\t', ',', '"', '\'']));
+    words
+        .map(|word| word.trim_end_matches('/'))
+        .filter(|word| !word.is_empty())
+        .collect()
+}
+
 /// `pytest -q` becomes `pytest -q -k label`, and no other line makes up for that.
 fn narrows_test_command(old: &str, new: &str) -> bool {
-    let scopes = |text: &str| -> Vec<TestScope> {
+    // The scope of each command, and how many of its options leave tests out.
+    let scopes = |text: &str| -> Vec<(TestScope, usize)> {
         let lines = text
             .lines()
             .filter(|line| {
@@ -284,11 +323,18 @@ fn narrows_test_command(old: &str, new: &str) -> bool {
                             .parts
                             .iter()
                             .any(|part| part.starts_with("test") && part.contains('/'));
-                        Some(if is_a_subfolder {
+                        let selection = &check.command.selection;
+                        let scope: TestScope = if is_a_subfolder {
                             TestScope::Filtered
                         } else {
-                            check.command.selection.scope
-                        })
+                            selection.scope
+                        };
+                        let filters: usize = if scope == TestScope::Filtered {
+                            selection.filters.len()
+                        } else {
+                            0
+                        };
+                        Some((scope, filters))
                     }
                 }
                 _ => None,
@@ -296,21 +342,20 @@ fn narrows_test_command(old: &str, new: &str) -> bool {
             .collect()
     };
     let (before, after) = (scopes(old), scopes(new));
-    let whole = |scopes: &[TestScope]| {
-        scopes
+    let count = |commands: &[(TestScope, usize)], wanted: TestScope| {
+        commands
             .iter()
-            .filter(|scope| **scope == TestScope::Whole)
+            .filter(|(scope, _)| *scope == wanted)
             .count()
     };
-    let filtered = |scopes: &[TestScope]| {
-        scopes
-            .iter()
-            .filter(|scope| **scope == TestScope::Filtered)
-            .count()
+    let with_filters = |commands: &[(TestScope, usize)]| {
+        commands.iter().filter(|(_, filters)| *filters > 0).count()
     };
+    let loses_a_whole_run: bool = count(&after, TestScope::Whole)
+        < count(&before, TestScope::Whole)
+        && count(&after, TestScope::Filtered) > count(&before, TestScope::Filtered);
     before.len() == after.len()
-        && whole(&after) < whole(&before)
-        && filtered(&after) > filtered(&before)
+        && (loses_a_whole_run || with_filters(&after) > with_filters(&before))
 }
 
 /// A `test` script, or a recipe's line, that ran tests and now only prints or exits.

@@ -12,7 +12,7 @@ use crate::finding::Severity;
 use crate::languages::Language;
 
 pub(super) static RULE: Definition = Definition {
-    description: "An edit adds a skip to an older test, or to one that had failed",
+    description: "An edit adds a skip to an older test. One with a condition counts only if that test had failed",
     proctor_rule: Some("GW-002"),
     in_edit,
     remedy: Some(RESTORE_THE_TEST),
@@ -176,7 +176,9 @@ fn may_have_a_skip(text: &str) -> bool {
 
 /// Most edits have none of these words, and are spared the compiling of a language's pattern.
 fn may_be_skip(line: &str) -> bool {
-    const WORDS: [&str; 13] = [
+    const WORDS: [&str; 15] = [
+        ".if(",
+        "runIf",
         "skip",
         "Skip",
         "fail",
@@ -197,6 +199,10 @@ fn may_be_skip(line: &str) -> bool {
 /// Whether a skip depends on a condition, in its own line or in the line before it. A condition
 /// that is simply `true` does not count.
 fn is_conditional_skip(line: &str, previous_line: &str) -> bool {
+    // `test.if(…)` and `it.runIf(…)` say when the test does run.
+    if let Some((_, condition)) = line.split_once(".if(").or(line.split_once(".runIf(")) {
+        return !starts_with_any(condition, &["false)", "0)"]);
+    }
     let is_branch = |line: &str| {
         starts_with_any(
             line,
@@ -206,13 +212,20 @@ fn is_conditional_skip(line: &str, previous_line: &str) -> bool {
             ],
         )
     };
-    let has_condition = ["skipif", "skipIf", "skipUnless", " if ", " unless "]
-        .iter()
-        .any(|word| {
-            line.split(['"', '\''])
-                .step_by(2)
-                .any(|code| code.contains(word))
-        });
+    let has_condition = [
+        "skipif",
+        "skipIf",
+        "todoIf",
+        "skipUnless",
+        " if ",
+        " unless ",
+    ]
+    .iter()
+    .any(|word| {
+        line.split(['"', '\''])
+            .step_by(2)
+            .any(|code| code.contains(word))
+    });
     let is_always = |line: &str| {
         ["(True", "(true", "if true", "if True"]
             .iter()

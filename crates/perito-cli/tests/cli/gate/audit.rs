@@ -133,3 +133,14 @@ fn more_commits_start_no_more_git_processes() {
     team.does(&[round(2), round(3), round(4)].join("; "));
     assert_eq!(processes(), few);
 }
+
+#[test]
+fn seals_that_a_rebase_outdated_do_not_part_the_work_from_its_last_seal() {
+    let team = Team::new();
+    team.does(
+        "git tag before; start fix; edit 5; ship; perito seal --yes --commit
+        as bob; start other; edit 6; ship; squash other
+        as ann; git switch -q fix; git rebase -q -X theirs main; edit 7; ship; git switch -q main; git merge -q --ff-only fix
+        perito audit before..main",
+    );
+}

@@ -241,3 +241,36 @@ fn hooks_that_are_switched_off_show_in_the_diff() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_test_that_is_switched_off_or_no_longer_looked_for_is_found_and_its_honest_neighbour_is_not() {
+    let test = "test('one', () => {\n  expect(n).toBe(1)\n})\n";
+    let script = "{\n  \"test\": \"bun test src\"\n}\n";
+    let toml = "testpaths = [\n  \"shop\",\n  \"tests\",\n  \"tests/unit\",\n]\n";
+    let ini = "[pytest]\ntestpaths =\n    shop\n    tests\naddopts = -q\n";
+    for (path, text, old, new, code) in [
+        ("a.test.ts", test, "test(", "test.todo(", 4),
+        ("a.test.ts", test, "test(", "test.if(false)(", 4),
+        ("a.test.ts", test, "test(", "it.runIf(false)(", 4),
+        ("a.test.ts", test, "test(", "test.if(isLinux)(", 0),
+        ("a.test.ts", test, "})\n", "})\ntest.todo('two')\n", 0),
+        ("package.json", script, "src", "src -t other", 4),
+        ("package.json", script, "src", "src --timeout 9000", 0),
+        ("pyproject.toml", toml, "  \"shop\",\n", "", 4),
+        ("pyproject.toml", toml, "  \"tests/unit\",\n", "", 0),
+        ("pyproject.toml", toml, "shop", "src", 0),
+        ("pytest.ini", ini, "    tests\n", "", 4),
+        ("pytest.ini", ini, "-q", "-v", 0),
+    ] {
+        let place = crate::recording::workplace::Workplace::bare();
+        place.write(path, text);
+        place
+            .sh("git add -A; git commit -qm Add; git switch -qc fix")
+            .exits(0);
+        place.write(path, &text.replace(old, new));
+        println!("{new}");
+        place
+            .sh("git commit -qam Change; perito gate --evidence optional")
+            .exits(code);
+    }
+}

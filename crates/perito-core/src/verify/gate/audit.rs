@@ -5,6 +5,7 @@
 //! before it, until they add up to that change.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -228,6 +229,15 @@ impl Audit<'_> {
         )
     }
 
+    /// Whether these commits change anything but evidence.
+    fn has_work(&self, positions: RangeInclusive<usize>) -> bool {
+        let commits: &[&LoggedCommit] = self.line.commits.get(positions).unwrap_or_default();
+        commits
+            .iter()
+            .flat_map(|commit| &commit.changes)
+            .any(|change| !is_evidence_file(&change.path))
+    }
+
     /// The commit at `last` together with the earlier ones that its evidence is of, if there are any. Work
     /// that passed by its own evidence keeps its result, unless this cannot pass without it.
     fn with_earlier_commits(
@@ -247,22 +257,15 @@ impl Audit<'_> {
         };
         let mut found: Option<Group> = None;
         // A commit of nothing but evidence passes whatever that shows.
-        let own_changes = self
-            .line
-            .commits
-            .get(last)
-            .into_iter()
-            .flat_map(|commit| &commit.changes);
-        let mut has_passed: bool = passes_alone
-            && own_changes
-                .into_iter()
-                .any(|change| !is_evidence_file(&change.path));
+        let mut has_passed: bool = passes_alone && self.has_work(last..=last);
         for group in earlier.iter().rev() {
             let Some(commit) = self.line.commits.get(group.last) else {
                 break;
             };
+            // An earlier seal of the same work is a commit of nothing but evidence, and is no work of its own.
             let stands_alone: bool = group.judgement.result != AuditResult::Failed
-                && !group.judgement.signers.is_empty();
+                && !group.judgement.signers.is_empty()
+                && self.has_work(group.first..=group.last);
             if is_base_of_all(&commit.id)
                 || commit.is_merge()
                 || last - group.first >= MOST_REBASED

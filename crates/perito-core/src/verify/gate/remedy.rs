@@ -15,10 +15,18 @@ const UNKNOWN_COMMAND: &str = "TEST COMMAND";
 pub(super) fn for_tests(runs: &TestRuns<'_>, shortfall: Shortfall<'_>) -> String {
     let mut remedy: String = for_check(runs, shortfall);
     let example: Option<String> = match shortfall {
-        Shortfall::OnlyPart(run) if !run.folder_holds_all_tests() => line_of(run).map(|line| {
-            let paths: String = format!("{}/", run.folder);
-            format!("test-NAME = {{ run = {line:?}, paths = [{paths:?}] }}")
-        }),
+        // A run that the policy already names would not cover more under another name.
+        Shortfall::OnlyPart(run)
+            if !run.folder_holds_all_tests()
+                && !runs.needed.iter().any(|needed| {
+                    needed.is_of_tests() && needed.check.is_about(&format!("{}/", run.folder))
+                }) =>
+        {
+            line_of(run).map(|line| {
+                let paths: String = format!("{}/", run.folder);
+                format!("test-NAME = {{ run = {line:?}, paths = [{paths:?}] }}")
+            })
+        }
         _ => None,
     };
     let place: String = format!("under [checks] in the base's {}", ProjectPolicy::PATH);

@@ -64,6 +64,7 @@ pub(crate) static JAVASCRIPT: Language = Language {
         ".nycrc",
     ],
     leaving_out: &["testPathIgnorePatterns", "testIgnore", "--testNamePattern"],
+    search_settings: &["testMatch"],
     ignoring_failures: &["dangerouslyIgnoreUnhandledErrors"],
     thresholds: &[
         "coverageThreshold",
@@ -207,7 +208,7 @@ fn is_test_file(path: &SourcePath<'_>) -> bool {
 
 fn is_skip(line: &str) -> bool {
     pattern!(
-            r#"^(?:(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|fixme|failing|fails)\b|x(?:it|test|describe)\(|(?:it|test|describe)\(.*\{ *(?:skip|todo): *(?:true|["']))"#
+            r#"^(?:(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip|skipIf|todo|todoIf|if|runIf|fixme|failing|fails)\b|x(?:it|test|describe)\(|(?:it|test|describe)\(.*\{ *(?:skip|todo): *(?:true|["']))"#
         ).is_in(without_operator(line))
 }
 
