@@ -6,7 +6,7 @@ if (typeof document === "undefined") {
 } else {
   // "Save this page" needs the page's HTML. The security policy forbids fetching it, so it is
   // copied here, before anything is drawn.
-  const original = "<!DOCTYPE html>" + document.documentElement.outerHTML;
+  const original = `<!DOCTYPE html>${document.documentElement.outerHTML}`;
   const script = URL.createObjectURL(new Blob([document.currentScript.textContent]));
 
   const bytesOf = (id) => {

@@ -26,7 +26,7 @@ function send(context, event, members = {}) {
 }
 
 export default function (pi) {
-  let lastAnswer;
+  let lastAnswer = null;
   const call = (event) => ({ tool_name: event.toolName, tool_use_id: event.toolCallId, tool_input: event.input });
 
   pi.on("session_start", async (_event, context) => {
