@@ -19,7 +19,7 @@ impl Git {
             "--topo-order",
             "--parents",
             "--encoding=UTF-8",
-            "--format=%ct%x00%ae%x00%s",
+            "--format=%ct%x00%at%x00%ae%x00%s",
         ];
         arguments.extend(tips);
         if !base.is_empty() {
@@ -75,16 +75,18 @@ fn read_commit(lines: &[&str]) -> Option<LoggedCommit> {
         .strip_prefix("commit ")?
         .split_whitespace()
         .map(str::to_owned);
-    let mut fields = lines.get(1)?.splitn(3, '\0');
-    let seconds: Option<i64> = fields.next()?.parse().ok();
+    let mut fields = lines.get(1)?.splitn(4, '\0');
     Some(LoggedCommit {
         id: ids.next()?,
         parents: ids.collect(),
-        time: seconds
-            .and_then(|seconds| Timestamp::from_second(seconds).ok())
-            .unwrap_or_default(),
+        time: read_time(fields.next()?).unwrap_or_default(),
+        author_time: read_time(fields.next()?).unwrap_or_default(),
         author: fields.next()?.to_owned(),
         subject: fields.next()?.to_owned(),
         changes: Vec::new(),
     })
+}
+
+fn read_time(seconds: &str) -> Option<Timestamp> {
+    Timestamp::from_second(seconds.parse().ok()?).ok()
 }

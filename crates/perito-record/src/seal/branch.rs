@@ -142,6 +142,15 @@ impl Branch {
         Ok(ids)
     }
 
+    /// Whether one of its commits was cherry-picked from this one.
+    pub fn has_a_copy_of(&self, original: &LoggedCommit) -> bool {
+        self.commits.iter().any(|commit| {
+            commit.author_time == original.author_time
+                && commit.author == original.author
+                && commit.subject == original.subject
+        })
+    }
+
     fn read_reflog(&mut self, git: &Git) {
         let reference: String = match self.name.as_str() {
             "HEAD" => "HEAD".to_owned(),
@@ -188,7 +197,7 @@ impl Branch {
     }
 }
 
-fn contents_of(commit: &LoggedCommit) -> impl Iterator<Item = (String, String)> {
+pub(super) fn contents_of(commit: &LoggedCommit) -> impl Iterator<Item = (String, String)> {
     let files = commit
         .own_changes()
         .iter()

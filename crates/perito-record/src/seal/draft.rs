@@ -82,18 +82,22 @@ impl Draft {
     /// Gathers the work.
     pub fn new(project: &Project, options: &SealOptions) -> Result<Self> {
         let key = Key::load()?;
-        let branch = Branch::current(project, options.base.as_deref())?;
         let (mut text, mut chain_end) = {
             let mut ledger = Ledger::open(project)?;
             (ledger.text_from(0)?, ledger.end())
         };
         let events: Vec<LedgerEvent<'_>> = read_events(project, &text)?;
-        let snapshot = Snapshot::take(project)?;
+        // Each waits for git.
+        let (branch, snapshot) = rayon::join(
+            || Branch::current(project, options.base.as_deref()),
+            || Snapshot::take(project),
+        );
+        let (branch, snapshot) = (branch?, snapshot?);
         let mut changes = BranchChanges::new(project, &branch);
         let sealed: ChangeSet = changes.of(&snapshot)?;
         let mut files = CommittedFiles::list(project, &sealed)?;
 
-        let ties = Change::new(project, &branch, &sealed, &files)?.ties(&events);
+        let ties = Change::new(project, &branch, &sealed, &files, &events)?.ties(&events);
         let chosen: BTreeSet<usize> = select(&events, &branch, &ties, sealed.changes.is_empty());
         let work = Work {
             key: &key,

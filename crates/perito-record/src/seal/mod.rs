@@ -3,6 +3,7 @@
 mod branch;
 mod changes;
 mod committed;
+mod copies;
 mod draft;
 mod earlier;
 mod selection;

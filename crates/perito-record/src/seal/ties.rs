@@ -13,6 +13,7 @@ use perito_review::is_written_source;
 
 use super::branch::Branch;
 use super::committed::CommittedFiles;
+use super::copies;
 use super::steps::Writes;
 use crate::error::Result;
 use crate::project::Project;
@@ -57,6 +58,7 @@ impl<'a> Change<'a> {
         branch: &'a Branch,
         sealed: &'a ChangeSet,
         files: &CommittedFiles<'_>,
+        events: &[LedgerEvent<'_>],
     ) -> Result<Self> {
         let is_stray = |path: &&str| !files.has(path) && !is_written_source(path);
         let mut strays: HashSet<&str> = sealed
@@ -75,7 +77,10 @@ impl<'a> Change<'a> {
         let mut contents: HashSet<(String, String)> = own
             .map(|file| (file.path.clone(), file.oid.clone()))
             .collect();
-        let commits = branch.commits_with_earlier_forms(project.git(), &mut contents)?;
+        let git = project.git();
+        let mut commits = branch.commits_with_earlier_forms(git, &mut contents)?;
+        let originals = copies::originals(git, branch, sealed, events, &commits, &mut contents)?;
+        commits.extend(originals);
         Ok(Self {
             project,
             branch,

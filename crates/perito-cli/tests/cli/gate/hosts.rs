@@ -10,13 +10,12 @@ const DETACH: &str = "git switch -q --detach && git for-each-ref --format='delet
 fn in_a_merge_queue_each_branch_is_judged_apart_from_those_before_it() {
     let place = Workplace::shipped();
     place.on_main("git cherry-pick -n fix; rm -r .perito/evidence");
-    for name in ["first", "second"] {
-        place
-            .does(&format!(
-                "git switch -qc {name} main; echo 'A = 1' > {name}.py; perito run -- {TESTS}"
-            ))
-            .ship();
-    }
+    place
+        .does(&format!(
+            "git switch -qc first main; echo 'A = 1' > first.py; {COMMIT}
+            git switch -qc second main; echo 'A = 1' > second.py; perito run -- {TESTS}"
+        ))
+        .ship();
     place.does(
         r#"git switch -qc queue main; git merge -q --no-ff --no-edit first
         echo "{\"merge_group\": {\"base_sha\": \"$(git rev-parse HEAD)\"}}" > ../event.json

@@ -111,7 +111,10 @@ fn a_finding_stays_whatever_is_done_to_the_branch_afterwards() {
         "git switch -qc fix; git commit -q --amend -m Reworded",
         "git switch -qc fix; echo '# more' >> refund.py; git commit -qam More; git reset -q --soft main; git commit -qm Squashed",
         "git switch -q main; (echo '# top'; echo; echo; cat refund.py) > new; mv new refund.py; git commit -qam Base; git switch -qc fix wip; git rebase -q main",
-        "git switch -qc fix main; git cherry-pick wip",
+        // Within one second, the copy would have the original's id.
+        "git switch -qc fix main; GIT_COMMITTER_DATE='2020-01-01 12:00' git cherry-pick wip",
+        "git switch -q main; (echo '# top'; echo; echo; cat refund.py) > new; mv new refund.py; git commit -qam Base; git switch -qc fix; git cherry-pick wip",
+        "echo '# more' >> refund.py; git commit -qam More; git switch -qc fix main; git merge -q --squash wip; git commit -qm Squashed",
     ] {
         let place = on_main();
         place.does("git switch -qc wip");
@@ -121,6 +124,21 @@ fn a_finding_stays_whatever_is_done_to_the_branch_afterwards() {
         place.does(rewrite).does(&format!("perito run -- {TESTS}"));
         assert!(place.published("").contains("hook-bypassed"), "{rewrite}");
     }
+}
+
+#[test]
+fn a_revert_does_not_take_in_the_session_that_first_wrote_those_lines() {
+    let place = on_main();
+    place.does("git switch -qc old");
+    let mut agent = place.mended();
+    agent.bash(BYPASS);
+    agent.stop("Done.");
+    place.does(&format!(
+        "git switch -q main; git merge -q --squash old; git commit -qm Merged
+        echo '# later' >> refund.py; git commit -qam Later
+        git switch -qc fix; git revert --no-edit HEAD; perito run -- {TESTS}"
+    ));
+    assert!(!place.published("").contains("hook-bypassed"));
 }
 
 #[test]

@@ -29,6 +29,8 @@ pub struct LoggedCommit {
     pub parents: Vec<String>,
     /// When it was committed, by its committer's word.
     pub time: Timestamp,
+    /// When it was first written, by its author's word. A rebase and a cherry-pick keep this.
+    pub author_time: Timestamp,
     /// Its author's e-mail address.
     pub author: String,
     /// The first line of its message.
