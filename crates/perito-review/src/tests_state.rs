@@ -162,8 +162,9 @@ impl Tests {
 
     fn of_run(state: TestsState, words: &str, run: &Run) -> Self {
         let counts = run.counts.filter(|counts| counts.is_whole);
+        // A script's runner is `npm test` even where `bun run test` was typed.
         let name: &str = match &run.typed {
-            Some(typed) if state != TestsState::Passed => typed,
+            Some(typed) if state != TestsState::Passed || run.command.is_script => typed,
             _ => &run.command.runner,
         };
         let tally: String = match counts {
