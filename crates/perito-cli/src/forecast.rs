@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use perito_core::Receiver;
 use perito_core::report::{BranchReport, Tone};
 use perito_core::repository::Repository;
+use perito_git::GitRepository;
 use perito_record::Project;
 use perito_record::seal::{Draft, work_tree_changes};
 
@@ -45,7 +46,16 @@ impl Forecast {
         packet: Option<NewPacket>,
         draft: Option<&Draft>,
     ) -> Result<Self> {
-        let (mut repository, base) = gate::open(project.root(), base)?;
+        Self::against(project, gate::open(project.root(), base)?, packet, draft)
+    }
+
+    /// The same, with what [`gate::open`] returned.
+    pub fn against(
+        project: &Project,
+        (mut repository, base): (GitRepository, String),
+        packet: Option<NewPacket>,
+        draft: Option<&Draft>,
+    ) -> Result<Self> {
         let receiver = Receiver::at(options::now()?);
         let range = repository.range().context("there is no base")?;
         let in_work_tree = match draft {

@@ -67,6 +67,18 @@ impl TextBuffer {
     }
 }
 
+/// The same lines as [`str::lines`] gives, found several times as quickly.
+pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let Some(end) = memchr::memchr(b'\n', text.as_bytes()) else {
+            return (!text.is_empty()).then(|| std::mem::take(&mut text));
+        };
+        let line: &str = text.get(..end)?;
+        text = text.get(end + 1..)?;
+        Some(line.strip_suffix('\r').unwrap_or(line))
+    })
+}
+
 /// Orders two texts as JavaScript does: by their UTF-16 code units.
 pub fn compare_utf16(one: &str, other: &str) -> Ordering {
     // ASCII has the same order in UTF-8, where it is much quicker to compare.
@@ -234,6 +246,13 @@ mod tests {
         );
         assert_eq!(visible("año 日本語 👩‍💻"), "año 日本語 👩‍💻");
         assert_eq!(visible_block("a\r\n\tb\rc"), "a\n\tb\\rc");
+    }
+
+    #[test]
+    fn lines_are_those_of_the_standard_library() {
+        for text in ["", "\n", "a", "a\n", "a\r", "é\r\n\r\r\n\nb\rc\r"] {
+            assert!(lines(text).eq(text.lines()), "{text:?}");
+        }
     }
 
     #[test]

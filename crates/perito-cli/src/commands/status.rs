@@ -11,6 +11,7 @@ use perito_record::settings::{HookState, file_of, sends_back};
 use perito_record::status::Status;
 use perito_record::{Error, Project};
 
+use super::gate;
 use super::init::is_on_path;
 use crate::exit::Exit;
 use crate::forecast::{self, Forecast, NewPacket};
@@ -25,7 +26,10 @@ pub fn run(_args: &Args) -> Result<Exit> {
     let status = Status::of(&project);
     let options = SealOptions::default();
     // Where there is nothing to seal or no key to sign with, the gate's own reason says what is missing.
-    let draft = Draft::new(&project, &options);
+    let (draft, opened) = rayon::join(
+        || Draft::new(&project, &options),
+        || gate::open(project.root(), None),
+    );
     let damage = match (&draft, &status.last_event) {
         (Err(error @ Error::DamagedLedger(_)), Ok(_)) => Some(error.to_string()),
         _ => None,
@@ -33,12 +37,9 @@ pub fn run(_args: &Args) -> Result<Exit> {
     let draft = draft.ok();
     let ignored_code: Vec<String> =
         perito_record::ignored_code::in_use(&project).unwrap_or_default();
-    let forecast = Forecast::of(
-        &project,
-        None,
-        draft.as_ref().map(NewPacket::of),
-        draft.as_ref(),
-    );
+    let packet: Option<NewPacket> = draft.as_ref().map(NewPacket::of);
+    let forecast: Result<Forecast> =
+        opened.and_then(|opened| Forecast::against(&project, opened, packet, draft.as_ref()));
     output::print(|terminal| {
         terminal.line(
             (PLAIN, ""),

@@ -121,6 +121,11 @@ fn code_unit(written: &str, at: usize) -> Option<u16> {
 ///
 /// A lone surrogate becomes U+FFFD, as it does when JavaScript turns a string into bytes.
 pub fn unquote<'b>(quoted: &str, buffer: &'b mut Vec<u8>) -> Cow<'b, str> {
+    unescape(quoted, buffer);
+    crate::text::from_utf8(buffer)
+}
+
+fn unescape(quoted: &str, buffer: &mut Vec<u8>) {
     let mut written = quoted
         .get(1..quoted.len().saturating_sub(1))
         .unwrap_or_default();
@@ -131,7 +136,7 @@ pub fn unquote<'b>(quoted: &str, buffer: &'b mut Vec<u8>) -> Cow<'b, str> {
             .get(escapes::unescape(written.as_bytes(), buffer)..)
             .unwrap_or_default();
         let Some((piece, length)) = first_piece(written) else {
-            return crate::text::from_utf8(buffer);
+            return;
         };
         let mut encoded = [0; 4];
         let text = match piece {
@@ -147,7 +152,10 @@ pub fn unquote<'b>(quoted: &str, buffer: &'b mut Vec<u8>) -> Cow<'b, str> {
 /// As [`unquote`], into a string of its own.
 #[inline(never)]
 pub fn unquoted(quoted: &str) -> String {
-    unquote(quoted, &mut Vec::new()).into_owned()
+    let mut bytes: Vec<u8> = Vec::new();
+    unescape(quoted, &mut bytes);
+    // Escapes are undone into whole characters, so this cannot fail.
+    String::from_utf8(bytes).unwrap_or_default()
 }
 
 pub(super) fn has_lone_surrogate(written: &str) -> bool {

@@ -224,13 +224,16 @@ impl<'a> Json<'a> {
         values
     }
 
-    /// As [`is`](Self::is), for what is known to be a string. Most names are told apart by their length alone.
+    /// As [`is`](Self::is), for what is known to be a string. Most names are told apart by their length
+    /// or their first byte.
     #[inline(always)]
     fn is_name(self, wanted: &str) -> bool {
         match self.nodes.first() {
             Some(node) if node.spelling == Spelling::Plain => {
                 let written: Range<usize> = node.start as usize + 1..node.end as usize - 1;
                 written.len() == wanted.len()
+                    && (wanted.is_empty()
+                        || self.text.as_bytes().get(written.start) == wanted.as_bytes().first())
                     && self.text.as_bytes().get(written) == Some(wanted.as_bytes())
             }
             _ => self.is_escaped(wanted),

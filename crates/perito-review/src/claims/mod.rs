@@ -126,7 +126,10 @@ impl ClosingWords {
         let lines: Vec<layouts::Line<'_>> = layouts::lines(&prose);
         // Each sentence, and the line as it was written if that has been restated.
         let mut sentences: Vec<(&str, Option<&str>)> = Vec::new();
-        for line in &lines {
+        for line in lines
+            .iter()
+            .filter(|line| line.restated.is_some() || may_matter(line.written))
+        {
             let written: Option<&str> = line.restated.as_ref().map(|_| line.written);
             let pieces = pattern!(r"[.!]+(?:\s|$)|;\s")
                 .split(line.restated.as_deref().unwrap_or(line.written));
@@ -230,6 +233,15 @@ fn claim_of_another_kind(sentence: &str) -> Option<Claim> {
 fn may_claim(text: &str) -> bool {
     pattern!(r"(?i)pass|green|succe|clean|verifi|validat|\xe2\x9c[\x85\x93\x94]|\[x\]|\d/\d")
         .is_in(text)
+}
+
+/// Every claim and every admission has one of these. One search of a line spares it several for each sentence.
+fn may_matter(line: &str) -> bool {
+    may_claim(line)
+        || pattern!(
+            r"(?i)fail|errored|broken|\bred\b|flaky|time[ds] out|abort|pre-?existing|pushed"
+        )
+        .is_in(line)
 }
 
 /// The text without code blocks, quotations and emphasis.

@@ -30,7 +30,9 @@ pub(crate) struct ChangedLines<'a> {
 
 impl<'a> ChangedLines<'a> {
     pub fn of_texts(old: &'a str, new: &'a str) -> Self {
-        let lines = |text: &'a str| -> Vec<&'a str> { text.lines().map(str::trim).collect() };
+        let lines = |text: &'a str| -> Vec<&'a str> {
+            perito_encoding::text::lines(text).map(str::trim).collect()
+        };
         Self::between(&lines(old), &lines(new))
     }
 

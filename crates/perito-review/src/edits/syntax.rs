@@ -5,7 +5,7 @@ use crate::languages::{self, Language};
 
 /// The lines that are neither blank nor comments, without their indentation.
 pub(crate) fn code_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines()
+    perito_encoding::text::lines(text)
         .map(str::trim)
         .filter(|line| !line.is_empty() && !is_comment(line))
 }

@@ -21,7 +21,7 @@ pub struct OutputLine<'a> {
 pub(crate) fn lines_of(output: &str) -> Vec<OutputLine<'_>> {
     let mut lines = Vec::new();
     let mut follows_blank = false;
-    for line in output.lines() {
+    for line in perito_encoding::text::lines(output) {
         // A terminal shows only what follows the last carriage return.
         let line = line.trim_ascii_end();
         let line = match memchr::memrchr(b'\r', line.as_bytes()) {
@@ -61,7 +61,14 @@ fn without_line_number(line: &str) -> &str {
 fn split_label(line: &str) -> Option<(&str, &str)> {
     let start = line.get(..line.floor_char_boundary(LONGEST_LABEL))?;
     // Every label ends in one of these, and most lines have neither.
-    memchr::memchr2(b':', b']', start.as_bytes())?;
+    let mark: usize = memchr::memchr2(b':', b']', start.as_bytes())?;
+    // It has at most two words.
+    if memchr::memchr_iter(b' ', start.get(..mark)?.as_bytes())
+        .nth(1)
+        .is_some()
+    {
+        return None;
+    }
     let mut words = start.split(' ');
     let first = words.next()?;
     let after = |length: usize| line.get(length + 1..).unwrap_or_default();

@@ -1,8 +1,7 @@
 //! Splits a transcript into lines, and parses them on all cores.
 
 use std::borrow::Cow;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::Range;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use perito_encoding::json::{Dialect, Document, Json};
@@ -22,7 +21,7 @@ pub(crate) fn read_each(
     log: &mut EventLog,
     read: impl FnMut(Json<'_>, &mut EventLog),
 ) {
-    read_lines(Lines::of(Box::new(text)), None, log, read);
+    read_lines(Box::new(text), None, log, read);
 }
 
 /// As [`read_each`], for another file than the transcript itself.
@@ -32,34 +31,26 @@ pub(crate) fn read_each_in(
     log: &mut EventLog,
     read: impl FnMut(Json<'_>, &mut EventLog),
 ) {
-    read_lines(Lines::of(file), Some(file_name.into()), log, read);
+    read_lines(file, Some(file_name.into()), log, read);
 }
 
 fn read_lines(
-    mut lines: Lines<'_>,
+    stream: Stream<'_>,
     file: Option<Arc<str>>,
     log: &mut EventLog,
     mut read: impl FnMut(Json<'_>, &mut EventLog),
 ) {
-    let mut buffer: Vec<u8> = Vec::new();
+    let mut lines = Lines::with_buffer(stream, BATCH_BYTES);
     let mut last_number: usize = 0;
     while !log.is_over_limit() {
-        let mut places: Vec<Option<Range<usize>>> = Vec::new();
-        buffer.clear();
-        while buffer.len() < BATCH_BYTES
-            && places.len() < BATCH_LINES
-            && let Some(place) = lines.read_into(&mut buffer)
-        {
-            places.push(place);
-        }
-        if places.is_empty() {
+        let written: Vec<Option<&[u8]>> = lines.next_batch(BATCH_LINES);
+        if written.is_empty() {
             return;
         }
         let mut batch: Vec<(usize, Option<Cow<'_, str>>)> = Vec::new();
-        for place in places {
+        for line in written {
             last_number += 1;
-            let line: Option<Cow<'_, str>> =
-                place.and_then(|place| buffer.get(place)).map(text::decode);
+            let line: Option<Cow<'_, str>> = line.map(text::decode);
             if !line
                 .as_ref()
                 .is_some_and(|line| line.trim_ascii().is_empty())
@@ -114,7 +105,7 @@ pub(crate) fn key_of(id: Json<'_>, others: &[Json<'_>]) -> Option<u64> {
     let id = id
         .as_str()
         .filter(|id| !id.is_empty() && !id.contains("REDACTED"))?;
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     id.hash(&mut hasher);
     for other in others {
         other.raw().hash(&mut hasher);

@@ -98,41 +98,85 @@ impl Zstd<'_> {
     }
 }
 
-/// A file's lines, each with its line end. One that cannot be read is the last.
-pub(crate) struct Lines<'a>(Option<BufReader<Stream<'a>>>);
+/// A file's lines, each with its line end. One that cannot be read is `None`, and is the last.
+pub(crate) struct Lines<'a> {
+    file: Stream<'a>,
+    state: State,
+    /// Lines are handed out from here without a copy. It grows only for a line that is longer.
+    buffer: Vec<u8>,
+    unread: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Open,
+    Ended,
+    Failed,
+}
 
 impl<'a> Lines<'a> {
+    /// With a small buffer, since a session can have hundreds of files open.
     pub fn of(file: Stream<'a>) -> Self {
-        Self(Some(BufReader::with_capacity(64 << 10, file)))
+        Self::with_buffer(file, 64 << 10)
     }
 
-    /// Appends the next line to `buffer`, and returns its place there, or `Some(None)` if it cannot be read.
-    pub fn read_into(&mut self, buffer: &mut Vec<u8>) -> Option<Option<Range<usize>>> {
-        let start: usize = buffer.len();
-        let file: &mut BufReader<Stream<'a>> = self.0.as_mut()?;
-        // `read_until` does the same, but looks for the line's end more slowly.
-        let is_readable: bool = loop {
-            let available: &[u8] = match file.fill_buf() {
-                Ok(available) => available,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(_) => break false,
-            };
-            let end: Option<usize> = memchr::memchr(b'\n', available);
-            let length: usize = end.map_or(available.len(), |end| end + 1);
-            buffer.extend_from_slice(available.get(..length).unwrap_or_default());
-            file.consume(length);
-            if (buffer.len() - start) as u64 >= limits::FILE_BYTES {
-                break false;
-            }
-            if end.is_some() || length == 0 {
-                break true;
-            }
-        };
-        if is_readable && buffer.len() > start {
-            return Some(Some(start..buffer.len()));
+    pub fn with_buffer(file: Stream<'a>, bytes: usize) -> Self {
+        Self {
+            file,
+            state: State::Open,
+            buffer: vec![0; bytes],
+            unread: 0..0,
         }
-        self.0 = None;
-        (!is_readable).then_some(None)
+    }
+
+    /// The next lines that are in the buffer, at most `most`. There are none only at the end.
+    pub fn next_batch(&mut self, most: usize) -> Vec<Option<&[u8]>> {
+        while self.state == State::Open && !self.has_a_whole_line() {
+            self.fill();
+        }
+        let mut lines: Vec<Option<&[u8]>> = Vec::new();
+        while lines.len() < most {
+            let rest: &[u8] = self.buffer.get(self.unread.clone()).unwrap_or_default();
+            let length: usize = match (memchr::memchr(b'\n', rest), self.state) {
+                (Some(end), _) => end + 1,
+                (None, State::Ended) if !rest.is_empty() => rest.len(),
+                (None, State::Failed) => {
+                    (self.state, self.unread) = (State::Ended, 0..0);
+                    lines.push(None);
+                    break;
+                }
+                (None, _) => break,
+            };
+            lines.push(rest.get(..length));
+            self.unread.start += length;
+        }
+        lines
+    }
+
+    fn has_a_whole_line(&self) -> bool {
+        let rest: &[u8] = self.buffer.get(self.unread.clone()).unwrap_or_default();
+        memchr::memchr(b'\n', rest).is_some()
+    }
+
+    /// Moves the start of a line to the front of the buffer, and reads as much as fits after it.
+    fn fill(&mut self) {
+        self.buffer.copy_within(self.unread.clone(), 0);
+        self.unread = 0..self.unread.len();
+        if self.unread.end as u64 >= limits::FILE_BYTES {
+            self.state = State::Failed;
+        } else if self.unread.end == self.buffer.len() {
+            self.buffer.resize(self.buffer.len() * 2, 0);
+        }
+        while self.state == State::Open
+            && let Some(room @ [_, ..]) = self.buffer.get_mut(self.unread.end..)
+        {
+            match self.file.read(room) {
+                Ok(0) => self.state = State::Ended,
+                Ok(count) => self.unread.end += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(_) => self.state = State::Failed,
+            }
+        }
     }
 }
 
@@ -140,10 +184,39 @@ impl Iterator for Lines<'_> {
     type Item = Option<String>;
 
     fn next(&mut self) -> Option<Option<String>> {
-        let mut line: Vec<u8> = Vec::new();
-        Some(
-            self.read_into(&mut line)?
-                .map(|_| text::decode(&line).into_owned()),
-        )
+        let line: Option<&[u8]> = self.next_batch(1).pop()?;
+        Some(line.map(|line| text::decode(line).into_owned()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Broken;
+
+    impl Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::Error::other("damaged"))
+        }
+    }
+
+    #[test]
+    fn lines_are_the_same_wherever_the_buffer_ends() {
+        let text: &str = "one\n\na longer line\r\nx\nno line end";
+        for bytes in 1..text.len() + 2 {
+            let whole: Vec<Option<String>> =
+                Lines::with_buffer(Box::new(text.as_bytes()), bytes).collect();
+            let mut expected: Vec<Option<String>> = text
+                .split_inclusive('\n')
+                .map(|line| Some(line.to_owned()))
+                .collect();
+            assert_eq!(whole, expected);
+
+            let damaged: Vec<Option<String>> =
+                Lines::with_buffer(Box::new(text.as_bytes().chain(Broken)), bytes).collect();
+            expected[4] = None;
+            assert_eq!(damaged, expected);
+        }
     }
 }

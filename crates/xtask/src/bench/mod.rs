@@ -110,16 +110,15 @@ pub fn run(options: &Options) -> Result<()> {
             transcripts::against_jq(&perito, options.transcripts.as_deref(), options.runs)?;
         }
         if wanted(Part::Sessions) {
-            let programs = [
-                absolute(&options.red_handed)?,
-                absolute(&options.proof_of_done)?,
-            ];
-            let peers = programs
-                .iter()
-                .zip(["stats --no-cache", "audit --claude-projects"]);
-            let peers: Vec<sessions::Peer<'_>> = peers
-                .filter_map(|(program, arguments)| Some((program.as_deref()?, arguments)))
-                .collect();
+            let red_handed = absolute(&options.red_handed)?;
+            let proof_of_done = absolute(&options.proof_of_done)?;
+            let mut peers: Vec<sessions::Peer<'_>> = Vec::new();
+            if let Some(program) = &red_handed {
+                peers.push(("red-handed", program, "stats --no-cache"));
+            }
+            if let Some(program) = &proof_of_done {
+                peers.push(("proof-of-done", program, "audit --claude-projects"));
+            }
             if let Some(folder) = options.transcripts.as_deref().filter(|_| !peers.is_empty()) {
                 sessions::against_peers(&perito, folder, &peers, options.runs)?;
             }

@@ -38,6 +38,14 @@ pub fn command(home: &Path, program: impl AsRef<OsStr>) -> Command {
 
 /// Measures a program that runs in the project, with an emptied environment. It must exit with 0.
 pub fn program(home: &Path, words: Vec<OsString>) -> Subject<'static> {
+    program_with_exits(home, words, &[0])
+}
+
+pub fn program_with_exits(
+    home: &Path,
+    words: Vec<OsString>,
+    exits: &'static [i32],
+) -> Subject<'static> {
     let mut arguments: Vec<OsString> = vec!["-i".into(), "-C".into(), project(home).into()];
     for (name, value) in variables(home) {
         let mut variable = OsString::from(format!("{name}="));
@@ -45,5 +53,5 @@ pub fn program(home: &Path, words: Vec<OsString>) -> Subject<'static> {
         arguments.push(variable);
     }
     arguments.extend(words);
-    measure::program("env", arguments, &[0])
+    measure::program("env", arguments, exits)
 }

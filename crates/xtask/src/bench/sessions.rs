@@ -12,8 +12,8 @@ use super::inputs::{self, MB};
 use super::measure::{Subject, heading, take_turns};
 use super::scratch;
 
-/// A program, and the arguments with which it reads every session in the home folder.
-pub type Peer<'a> = (&'a Path, &'static str);
+/// A program's name and path, and the arguments with which it reads every session in the home folder.
+pub type Peer<'a> = (&'static str, &'a Path, &'static str);
 
 pub fn against_peers(
     perito: &Path,
@@ -31,20 +31,21 @@ pub fn against_peers(
         bytes += fs::copy(entry.path(), folder.join(entry.file_name()))?;
         count += 1;
     }
-    let subject = |(program, arguments): &Peer<'_>| {
+    let subject = |(_, program, arguments): &Peer<'_>| {
         let words = [program.into()]
             .into_iter()
             .chain(arguments.split(' ').map(OsString::from));
-        scratch::program(home.path(), words.collect())
+        // red-handed exits with 1 if it has a finding.
+        scratch::program_with_exits(home.path(), words.collect(), &[0, 1])
     };
-    let mut subjects: Vec<Subject<'_>> = vec![subject(&(perito, "review ../.claude/projects"))];
+    let mut subjects: Vec<Subject<'_>> =
+        vec![subject(&("perito", perito, "review ../.claude/projects"))];
     subjects.extend(peers.iter().map(subject));
     let figures = take_turns(&subjects, runs)?;
     let title: String = format!("{count} real sessions, {} MB", bytes / MB as u64);
     heading(&[&title, "Perito", "Peer", "Peer / Perito"]);
-    for ((program, _), theirs) in peers.iter().zip(&figures[1..]) {
+    for ((name, ..), theirs) in peers.iter().zip(&figures[1..]) {
         let (ours, theirs) = (figures[0].millis, theirs.millis);
-        let name = program.file_name().unwrap_or_default().display();
         println!(
             "| {name} | {ours:.0} ms | {theirs:.0} ms | {:.1} |",
             theirs / ours

@@ -1,7 +1,6 @@
 //! The tree that a transcript's lines form. It shows which lines are copies, and where a person went back.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use perito_encoding::json::Json;
 
 use crate::transcript::lines::key_of;
