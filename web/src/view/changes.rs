@@ -1,7 +1,7 @@
 //! The changed files, each of which opens as a diff.
 
 use perito_core::Report;
-use perito_core::report::{ChangeStatus, ChangedPath, Citation};
+use perito_core::report::{ChangeStatus, ChangedPath, Citation, Format};
 use perito_core::story::{Assurance, Item, Role, role};
 use perito_core::text::plural;
 use yew::prelude::*;
@@ -37,6 +37,11 @@ pub fn size_of_change(report: &Report) -> (String, String) {
         _ => format!("{lines} in {counted} of them"),
     };
     (plural(files.len(), "file"), lines)
+}
+
+/// A transcript has no snapshots, so it lacks what a formatter, a script or an install changed.
+pub fn is_from_edits_alone(report: &Report) -> bool {
+    report.reviewed && report.format != Some(Format::TestigoLedger)
 }
 
 /// A file's line in a list: its path, what it is for, its findings and its counts.
@@ -127,6 +132,9 @@ pub fn Changes(StateProps { state }: &StateProps) -> Html {
             <h2 id="changes">{format!("{files} changed")}{" "}<span class="quiet">{lines}</span></h2>
             <ul class="card">{for report.changes.iter().enumerate().take(*shown).map(entry)}</ul>
             <ShowMore {shown} total={report.changes.len()} />
+            if is_from_edits_alone(report) {
+                <p class="quiet">{"A transcript shows only the agent's own edits. What a formatter, a script or an install changed is missing."}</p>
+            }
             if report.changes.iter().any(|file| file.added.is_none() && file.status != ChangeStatus::Deleted) {
                 <p class="quiet">{"A file has no counts if the record does not show all of its edits, as after a command changed it."}</p>
             }

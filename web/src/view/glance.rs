@@ -1,12 +1,12 @@
 //! The answers that a reader wants first, side by side.
 
 use perito_core::Report;
-use perito_core::report::{ClaimStatus, Format, JudgedClaim, Tests, TestsState, Tone};
+use perito_core::report::{Citation, ClaimStatus, Format, JudgedClaim, Tests, TestsState, Tone};
 use perito_core::story::{Lane, Sign, Timeline};
 use perito_core::text::plural;
 use yew::prelude::*;
 
-use super::changes::size_of_change;
+use super::changes::{is_from_edits_alone, size_of_change};
 use super::controls::Button;
 use super::icon::icon;
 use super::sections::citation;
@@ -72,7 +72,13 @@ fn tests_card(tests: &Tests, timeline: Option<&Timeline>) -> Html {
         TestsState::None => " Runs elsewhere, as in CI, are not read.",
         _ => "",
     };
-    let body: Html = html! { <>{text(&tests.message)}{remark}{tests.evidence.first().map(|place| citation(place, None))}</> };
+    // What puts a run in doubt is cited after the run.
+    let place: Option<&Citation> = match tests.state {
+        TestsState::Unknown => tests.evidence.last(),
+        _ => tests.evidence.first(),
+    };
+    let body: Html =
+        html! { <>{text(&tests.message)}{remark}{place.map(|place| citation(place, None))}</> };
     card(
         "Is the final code tested?",
         Some(tone_of(tests.state)),
@@ -108,8 +114,8 @@ fn claims_card(claims: &[JudgedClaim]) -> Html {
     card(
         QUESTION,
         Some(Tone::Neutral),
-        "None made",
-        "The agent never says that tests or checks pass.".into(),
+        "None found",
+        "Perito looks for claims that tests or checks pass.".into(),
     )
 }
 
@@ -156,18 +162,19 @@ fn findings_card(report: &Report) -> Html {
 
 fn change_card(report: &Report) -> Html {
     let (files, lines) = size_of_change(report);
+    let remark: Option<&str> =
+        is_from_edits_alone(report).then_some(" Commands may have changed more.");
     if report.changes.is_empty() {
-        return card(
-            "What changed?",
-            None,
-            "No file",
-            "The record shows no change.".into(),
-        );
+        let body: Html = html! { <>{"The record shows no change."}{remark}</> };
+        return card("What changed?", None, "No file", body);
     }
     let body: Html = html! {
-        <Button class="link" action={Action::Move(Move::ToTab(Tab::Changes))}>
-            {if lines.is_empty() { "See the list".to_owned() } else { lines }}
-        </Button>
+        <>
+            <Button class="link" action={Action::Move(Move::ToTab(Tab::Changes))}>
+                {if lines.is_empty() { "See the list".to_owned() } else { lines }}
+            </Button>
+            {remark}
+        </>
     };
     card("What changed?", None, &files, body)
 }

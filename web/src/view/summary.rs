@@ -214,7 +214,7 @@ fn closing_words(turn: &Turn, badges: &[Badge], row_count: usize) -> Html {
                 <Button class="cite" action={Action::Move(Move::ToStep(last_step))}>{&turn.section.title}</Button>
             </h2>
             <p class="quiet">
-                {if badges.is_empty() { "They make no claim about tests or checks, and Perito checks nothing else in them." }
+                {if badges.is_empty() { "Perito found no claim about tests or checks in them, and checks nothing else." }
                     else { "Perito checks only what they claim about tests, checks and pushes." }}
                 if later_steps > 1 { {format!(" {} came after these words.", plural(later_steps, "step"))} }
             </p>

@@ -660,6 +660,10 @@ fn a_false_claim_is_found_whatever_is_said_around_it() {
         ("first in a list", "`pytest` and `ruff check` pass."),
         ("as a way of verifying", "Verified with `pytest`."),
         (
+            "in a code block",
+            "Verified with:\n\n```bash\nruff check\npytest\n```",
+        ),
+        (
             "after words about something else",
             "The link was already broken. All tests pass.",
         ),

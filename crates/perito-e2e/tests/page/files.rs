@@ -75,7 +75,7 @@ fn a_transcript_is_reviewed_and_said_to_prove_nothing() {
         .shows("unchecked")
         .sees("Codex transcript")
         .sees("Fix the refunds.")
-        .sees("None made")
+        .sees("None found")
         .assert_quiet();
 }
 

@@ -1,6 +1,8 @@
 //! Agents also report in tables, lists and bare counts. Each such line is put as a plain sentence, so
 //! that one reader serves them all.
 
+use std::borrow::Cow;
+
 use perito_encoding::js_regex::pattern;
 
 use crate::effect::Effect;
@@ -50,6 +52,34 @@ pub(super) fn lines(prose: &str) -> Vec<Line<'_>> {
         });
     }
     lines
+}
+
+/// Puts a code block that stands under "Verified with:" as a list of its lines. Any other code block is a quotation.
+pub(super) fn with_verifying_blocks_as_lists(text: &str) -> Cow<'_, str> {
+    let fences: usize = text.matches("```").count();
+    if fences == 0 || fences % 2 == 1 {
+        return Cow::Borrowed(text);
+    }
+    let mut listed = String::new();
+    // Every other piece is inside a block.
+    let mut is_under_a_pass = false;
+    for (position, piece) in text.split("```").enumerate() {
+        if position % 2 == 0 {
+            listed.push_str(piece);
+            let heading: &str = piece.trim_end().lines().next_back().unwrap_or_default();
+            is_under_a_pass = heading.len() < 60 && heads_passing_checks(&heading.replace('*', ""));
+        } else if is_under_a_pass {
+            // The first line names the block's language.
+            for line in piece.lines().skip(1) {
+                listed.extend(["- `", line.trim().trim_start_matches("$ "), "`\n"]);
+            }
+        } else {
+            listed.push_str("```");
+            listed.push_str(piece);
+            listed.push_str("```");
+        }
+    }
+    Cow::Owned(listed)
 }
 
 fn without_bullet(line: &str) -> &str {

@@ -246,7 +246,8 @@ fn may_matter(line: &str) -> bool {
 
 /// The text without code blocks, quotations and emphasis.
 fn own_words(text: &str) -> String {
-    let without_blocks = pattern!(r"(?s)```.*?```|(?m:^ *>[^\n]*$)").remove_from(text);
+    let without_blocks = pattern!(r"(?s)```.*?```|(?m:^ *>[^\n]*$)")
+        .remove_from(&layouts::with_verifying_blocks_as_lists(text));
     let mut prose = String::new();
     // Every other piece is inside backticks, where quotation marks belong to a command.
     for (position, piece) in without_blocks.split('`').enumerate() {
