@@ -66,6 +66,14 @@ fn the_commits_of_a_rebase_share_a_result_and_no_other_commit_does() {
         ),
         ("edit 1; ship; edit 9; commit", "passed passed failed"),
         (
+            "edit 1; perito run; perito seal --yes --commit; commit",
+            "passed passed",
+        ),
+        (
+            "edit 1; perito run; perito seal --yes --commit; edit 9; commit",
+            "passed failed",
+        ),
+        (
             "edit 1; commit; skip 1; ship; waive",
             "waived waived waived waived",
         ),

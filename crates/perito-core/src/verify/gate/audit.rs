@@ -89,19 +89,38 @@ impl Auditor<'_> {
             .collect::<Result<_, _>>()?;
 
         let mut groups: Vec<Group> = Vec::new();
+        // `seal --commit` may come before the commit of the work that it is of.
+        let mut early_evidence: Vec<BranchEvidence> = Vec::new();
         for (position, (judgement, pieces)) in alone.into_iter().enumerate() {
-            let group: Group = audit
-                .with_earlier_commits(
-                    position,
-                    &pieces,
-                    judgement.result != AuditResult::Failed,
-                    &groups,
-                )?
-                .unwrap_or(Group {
-                    first: position,
-                    last: position,
-                    judgement,
-                });
+            let passes_alone: bool = judgement.result != AuditResult::Failed;
+            let is_merge: bool = audit
+                .line
+                .commits
+                .get(position)
+                .is_some_and(|commit| commit.is_merge());
+            if passes_alone || is_merge || !pieces.is_empty() {
+                early_evidence.clear();
+            }
+            let evidence: &[BranchEvidence] = if pieces.is_empty() {
+                &early_evidence
+            } else {
+                &pieces
+            };
+            let joined: Option<Group> =
+                audit.with_earlier_commits(position, evidence, passes_alone, &groups)?;
+            if joined
+                .as_ref()
+                .is_some_and(|group| group.judgement.result != AuditResult::Failed)
+            {
+                early_evidence.clear();
+            } else if !audit.has_work(position..=position) {
+                early_evidence = pieces;
+            }
+            let group: Group = joined.unwrap_or(Group {
+                first: position,
+                last: position,
+                judgement,
+            });
             while groups
                 .pop_if(|earlier| earlier.first >= group.first)
                 .is_some()
