@@ -68,6 +68,13 @@ impl OtherCheckouts {
     }
 }
 
+/// For a folder in a work tree inside the project: that work tree, and the same folder in the main checkout.
+pub(crate) fn split_at_work_tree(folder: &str) -> Option<(&str, &str)> {
+    let (_, end) = work_tree_in(&format!("/{folder}/"))?;
+    let (work_tree, rest) = folder.split_at_checked(end - 2)?;
+    Some((work_tree, rest.trim_start_matches('/')))
+}
+
 /// The checkout that holds a path, and the rest of the path, unless that checkout is the project's.
 fn other_checkout<'a>(path: &'a str, project: &str) -> Option<(&'a str, &'a str)> {
     let project = format!("{project}/");

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use perito_encoding::text::list_some;
 
 use crate::changes::{ChangeStatus, Changes};
+use crate::checkouts::split_at_work_tree;
 use crate::location::Mark;
 use crate::not_met::{Condition, NotMet};
 use crate::paths;
@@ -66,6 +67,8 @@ impl FinalCode for CodeAfterLastEdit<'_> {
 
     /// Without a recorder, that is the folder in which all edits and all tests have been seen.
     fn seems_to_hold_all_tests(&self, folder: &str) -> bool {
+        // A work tree has its own copy of the tests that were seen in the main checkout.
+        let is_a_work_tree: bool = matches!(split_at_work_tree(folder), Some((_, "")));
         !self.timeline.has_seen_code()
             && self
                 .edited_folder
@@ -73,7 +76,7 @@ impl FinalCode for CodeAfterLastEdit<'_> {
             && self
                 .places_of_tests
                 .iter()
-                .all(|top| paths::is_within(folder, top))
+                .all(|top| is_a_work_tree || paths::is_within(folder, top))
     }
 
     fn writes_script_of(&self, run: &Run) -> bool {

@@ -65,6 +65,12 @@ impl StandingRuns {
         }
     }
 
+    /// Drops the failures that this pass makes up for, without recording it.
+    pub fn clear_failures(&mut self, pass: &Run) {
+        self.runs
+            .retain(|earlier| !(earlier.has_failed() && is_replaced(earlier, pass)));
+    }
+
     /// Whether any run on this code is known.
     pub fn has_run_on(&self, code: Digest) -> bool {
         let mut all = self.runs.iter().chain(&self.set_aside);

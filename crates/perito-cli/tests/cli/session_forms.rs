@@ -228,6 +228,20 @@ fn a_pass_counts_only_for_the_checkout_that_it_ran_in() {
     }
 }
 
+#[test]
+fn a_pass_in_the_work_tree_with_all_edits_clears_an_earlier_failure_in_the_main_checkout() {
+    for (edited, expected) in [(".claude/worktrees/fix/a.py", "passed"), ("a.py", "failed")] {
+        let session = ClaudeCode::in_folder("/work/shop")
+            .prompt("Fix it.")
+            .bash("pytest")
+            .exited(1, FAIL)
+            .edit(&format!("/work/shop/{edited}"), "x = 1", "x = 2")
+            .bash("cd .claude/worktrees/fix && pytest")
+            .exited(0, PASS);
+        assert_eq!(state(session.text()), expected, "{edited}");
+    }
+}
+
 /// A Zstandard frame with one block, which is stored as it is.
 pub fn zstd_frame(content: &str) -> Vec<u8> {
     let block: [u8; 4] = ((content.len() as u32) << 3 | 1).to_le_bytes();

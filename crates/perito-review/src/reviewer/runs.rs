@@ -3,6 +3,7 @@
 use perito_encoding::text::{is_listed, quote};
 
 use super::{Reviewer, StartedCall};
+use crate::checkouts::split_at_work_tree;
 use crate::effect::Effect;
 use crate::location::{Location, Mark};
 use crate::output_signs::shows_set_up_failure;
@@ -125,6 +126,20 @@ impl Reviewer {
         if is_all_hooks && run.has_passed() && run.command.selection.filters.is_empty() {
             self.git
                 .hooks_passed_on_all_files(&run.mark, &mut self.findings);
+        }
+        // An agent may see a test fail, and then make a work tree in which it does all of its work.
+        if run.has_passed()
+            && let Some((work_tree, folder)) = split_at_work_tree(&run.folder)
+            && let Some(edited) = &self.edited_folder
+            && paths::is_within(edited, work_tree)
+        {
+            let in_main_checkout = Run {
+                folder: folder.to_owned(),
+                ..run.clone()
+            };
+            self.update_timelines(call, |timeline| {
+                timeline.runs.clear_failures(&in_main_checkout)
+            });
         }
         self.update_timelines(call, |timeline| timeline.record_run(run.clone()));
     }
