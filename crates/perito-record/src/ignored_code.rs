@@ -13,9 +13,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::files;
+use crate::no_longer_tracked::{left_on_disk, start_of_change};
 use crate::privacy::is_in_project;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
+
+/// For how many files that git no longer tracks the project is searched. More are the output of a build.
+const MOST_SEARCHES: usize = 8;
 
 /// A source file that was edited, and that has not been committed since. Each has a file of its own, so
 /// hooks that run at the same time need no lock.
@@ -62,13 +66,12 @@ pub(crate) fn in_use_by(
     session: Option<&str>,
 ) -> Result<Vec<String>> {
     let ignored: Vec<EditedSource> = ignored_sources(project, snapshot)?;
-    if ignored.is_empty() {
+    let untracked: Vec<String> = left_on_disk(project, snapshot)?;
+    if ignored.is_empty() && untracked.is_empty() {
         return Ok(Vec::new());
     }
     let git: &Git = project.git();
-    let start: Option<String> = project
-        .default_base_commit()
-        .and_then(|base| git.line("merge-base", &[&base, snapshot.head()]).ok());
+    let start: Option<String> = start_of_change(project, snapshot);
     let mut changed: Vec<FileChange> = snapshot
         .changes_from(git, start.as_deref().unwrap_or(snapshot.head()))?
         .changes;
@@ -107,8 +110,38 @@ pub(crate) fn in_use_by(
             used.push(source.path.clone());
         }
     }
+    // Any older code may use a file that git had until now.
+    for path in untracked.into_iter().take(MOST_SEARCHES) {
+        let name = SourceName::new(&path, in_git());
+        if name.is_always_loaded() || is_imported_anywhere(git, &name, &path) {
+            used.push(path);
+        }
+    }
     used.sort();
+    used.dedup();
     Ok(used)
+}
+
+fn is_imported_anywhere(git: &Git, name: &SourceName<'_>, path: &str) -> bool {
+    let stem: &str = text::file_name(path).split('.').next().unwrap_or_default();
+    // Git fails if it finds nothing. Each line of its answer is a path, a zero byte and a line of that file.
+    let found: String = git
+        .run(
+            "grep",
+            &[
+                "--null",
+                "-I",
+                "--no-color",
+                "--no-line-number",
+                "--no-column",
+                "--fixed-strings",
+                "-e",
+                stem,
+            ],
+        )
+        .unwrap_or_default();
+    let mut lines = found.lines().filter_map(|found| found.split_once('\0'));
+    lines.any(|(file, line)| is_source(file) && name.is_imported_by(file, line))
 }
 
 /// Forgets the files that have since been committed or removed, so that the list stays short.

@@ -25,6 +25,7 @@ mod key;
 mod ledger;
 mod marker;
 mod migration;
+mod no_longer_tracked;
 mod obstacles;
 mod privacy;
 pub mod program;

@@ -137,6 +137,12 @@ impl Findings {
         }
     }
 
+    pub(crate) fn reopen(&mut self, position: usize) {
+        if let Some(finding) = self.review.findings.get_mut(position) {
+            finding.status = FindingStatus::Open;
+        }
+    }
+
     pub(super) fn lower(&mut self, position: usize, severity: Severity) {
         if let Some(finding) = self.review.findings.get_mut(position) {
             finding.severity = finding.severity.min(severity);

@@ -35,8 +35,11 @@ pub fn run(_args: &Args) -> Result<Exit> {
         _ => None,
     };
     let draft = draft.ok();
-    let ignored_code: Vec<String> =
-        perito_record::ignored_code::in_use(&project).unwrap_or_default();
+    let ignored_code: Vec<String> = match &draft {
+        Some(draft) => draft.ignored_code(),
+        None => perito_record::ignored_code::in_use(&project),
+    }
+    .unwrap_or_default();
     let packet: Option<NewPacket> = draft.as_ref().map(NewPacket::of);
     let forecast: Result<Forecast> =
         opened.and_then(|opened| Forecast::against(&project, opened, packet, draft.as_ref()));

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use perito_core::Digest;
 use perito_core::work_tree::FileChange;
+use perito_git::Git;
 
 use super::recording::Recording;
 use crate::error::Result;
@@ -13,6 +15,9 @@ use crate::testigo::{ListedFile, Observations, RecorderEvent};
 const MOST_COMMITS: &str = "--max-count=50";
 /// How many of a commit's files are listed, as in Testigo's own events.
 const MOST_FILES: usize = 500;
+
+/// A commit's id, why HEAD moved to it, its author's date and address, and its subject.
+type ReflogEntry<'a> = [&'a str; 4];
 
 impl Recording<'_> {
     /// Records the commits that have been made in the turn's work tree since the last look.
@@ -47,19 +52,20 @@ impl Recording<'_> {
                     "--walk-reflogs",
                     "--no-show-signature",
                     MOST_COMMITS,
-                    "--format=%H%x00%gs%x00%s",
+                    "--format=%H%x00%gs%x00%at %ae%x00%s",
                 ],
             )
             .unwrap_or_default();
-        let entries = reflog
+        let entries: Vec<ReflogEntry<'_>> = reflog
             .lines()
-            .filter_map(|line| <[&str; 3]>::try_from(line.split('\0').collect::<Vec<&str>>()).ok());
-        let new_entries: Vec<[&str; 3]> = entries
-            .take_while(|[commit, ..]| *commit != known)
+            .filter_map(|line| line.split('\0').collect::<Vec<&str>>().try_into().ok())
             .collect();
-        for [commit, reason, subject] in new_entries.iter().rev() {
+        let new_entries = entries.iter().take_while(|[commit, ..]| *commit != known);
+        let new_entries: Vec<(usize, &ReflogEntry<'_>)> = new_entries.enumerate().collect();
+        for (position, [commit, reason, authorship, subject]) in new_entries.into_iter().rev() {
             (*commit).clone_into(&mut head);
-            if !reason.starts_with("commit") {
+            let is_picked: bool = reason.starts_with("cherry-pick");
+            if !reason.starts_with("commit") && !is_picked {
                 continue;
             }
             let changes = git.changes_of_commit(commit)?;
@@ -68,15 +74,21 @@ impl Recording<'_> {
                 .take(MOST_FILES)
                 .map(|change| change.path.clone())
                 .collect();
+            let amend: bool = reason.starts_with("commit (amend)");
+            let earlier: &[ReflogEntry<'_>] = entries.get(position + 1..).unwrap_or_default();
             let event = RecorderEvent::Commit {
                 sha: commit,
                 subject: &self.privacy.text(subject),
                 files: &files,
                 has_more_files: changes.len() > MOST_FILES,
-                amend: reason.starts_with("commit (amend)"),
+                amend,
+                origin: origin_of(authorship, subject),
+                replaces: replaced_by(git, commit, amend, earlier)?,
             };
             self.batch.add_own(&event, &Observations::default())?;
-            made.push((*commit).to_owned());
+            if !is_picked {
+                made.push((*commit).to_owned());
+            }
         }
         Ok((head, made))
     }
@@ -124,4 +136,41 @@ impl Recording<'_> {
         }
         Ok(listed)
     }
+}
+
+fn origin_of(authorship: &str, subject: &str) -> String {
+    format!(
+        "{:.16}",
+        Digest::of(format!("{authorship} {subject}")).to_string()
+    )
+}
+
+/// The origins of the commits that an amend, or the resets just before this commit, took off the branch.
+fn replaced_by(
+    git: &Git,
+    commit: &str,
+    amends: bool,
+    earlier: &[ReflogEntry<'_>],
+) -> Result<Vec<String>> {
+    let resets: usize = earlier
+        .iter()
+        .take_while(|[_, reason, ..]| reason.starts_with("reset: "))
+        .count();
+    let Some([old_tip, ..]) = earlier.get(resets).filter(|_| amends || resets > 0) else {
+        return Ok(Vec::new());
+    };
+    let listing: String = git.line(
+        "log",
+        &[
+            "--no-show-signature",
+            MOST_COMMITS,
+            "--format=%at %ae%x00%s",
+            &format!("{commit}..{old_tip}"),
+            "--",
+        ],
+    )?;
+    let commits = listing.lines().filter_map(|line| line.split_once('\0'));
+    Ok(commits
+        .map(|(authorship, subject)| origin_of(authorship, subject))
+        .collect())
 }

@@ -142,13 +142,9 @@ impl Branch {
         Ok(ids)
     }
 
-    /// Whether one of its commits was cherry-picked from this one.
-    pub fn has_a_copy_of(&self, original: &LoggedCommit) -> bool {
-        self.commits.iter().any(|commit| {
-            commit.author_time == original.author_time
-                && commit.author == original.author
-                && commit.subject == original.subject
-        })
+    /// Its commits since the base, newest first.
+    pub fn commits(&self) -> &[LoggedCommit] {
+        &self.commits
     }
 
     fn read_reflog(&mut self, git: &Git) {

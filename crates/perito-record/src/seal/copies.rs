@@ -14,6 +14,8 @@ use crate::testigo::LedgerEvent;
 
 /// How many of the last recorded commits to the change's files are looked at.
 const MOST_CANDIDATES: usize = 200;
+/// How long after its author's date a commit is recorded, if its hooks are slow.
+const RECORDING_DELAY_MS: u64 = 10 * 60_000;
 
 /// The ids of the originals. `known` has the branch's own commits, and `contents` each path and object id
 /// that the change has or had. The originals' contents are added to it.
@@ -31,10 +33,13 @@ pub(super) fn originals(
     for event in events.iter().rev().filter(|event| event.kind() == "commit") {
         let (id, changed) = event.commit().unwrap_or_default();
         let is_an_id: bool = id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if is_an_id
-            && !known.contains(&id)
-            && changed.iter().any(|path| paths.contains(path.as_str()))
-        {
+        // A copy may change the same file under another name.
+        let is_dated_alike = |own: &LoggedCommit| {
+            own.author_time.as_millisecond().abs_diff(event.time()) < RECORDING_DELAY_MS
+        };
+        let may_be_copied: bool = changed.iter().any(|path| paths.contains(path.as_str()))
+            || branch.commits().iter().any(is_dated_alike);
+        if is_an_id && !known.contains(&id) && may_be_copied {
             recorded.push(id);
             cases.insert(event.case());
         }
@@ -65,7 +70,7 @@ pub(super) fn originals(
             let files = commit.own_changes().iter();
             built_on.extend(files.map(|file| (file.path.clone(), file.base_oid.clone())));
         }
-        if is_in_change || branch.has_a_copy_of(commit) {
+        if is_in_change || was_cherry_picked(git, commit, branch)? {
             contents.extend(contents_of(commit));
             found.push(commit.id.clone());
         }
@@ -91,4 +96,33 @@ fn built_on_start_of<'a>(sealed: &ChangeSet, newest_first: &'a [LoggedCommit]) -
         }
     }
     ids
+}
+
+/// A cherry-pick keeps the author's date, even through a new message or a fix-up, and most of the lines.
+fn was_cherry_picked(git: &Git, original: &LoggedCommit, branch: &Branch) -> Result<bool> {
+    for own in branch.commits() {
+        if (own.author_time, &own.author) != (original.author_time, &original.author) {
+            continue;
+        }
+        let (lines, copied) = (changed_lines(git, original)?, changed_lines(git, own)?);
+        if lines.intersection(&copied).count() * 2 > lines.len() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Each starts with `+` or `-`. Blank lines and the names of files are left out.
+fn changed_lines(git: &Git, commit: &LoggedCommit) -> Result<HashSet<String>> {
+    let patch: String = git.run(
+        "diff-tree",
+        &["--patch", "--unified=0", "--root", &commit.id],
+    )?;
+    let is_changed = |line: &&str| {
+        line.starts_with(['+', '-'])
+            && line.trim_end().len() > 1
+            && !line.starts_with("+++ ")
+            && !line.starts_with("--- ")
+    };
+    Ok(patch.lines().filter(is_changed).map(String::from).collect())
 }

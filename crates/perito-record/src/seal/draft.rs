@@ -210,6 +210,11 @@ impl Draft {
         self.snapshot.changes_from(self.project.git(), commit)
     }
 
+    /// The ignored files that the change used, when the draft was made.
+    pub fn ignored_code(&self) -> Result<Vec<String>> {
+        crate::ignored_code::in_use_by(&self.project, &self.snapshot, None)
+    }
+
     /// The packet's file, as it would be written now.
     pub fn preview(&self) -> &[u8] {
         &self.preview

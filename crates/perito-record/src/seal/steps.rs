@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use perito_review::{
-    ChangeStatus, CommandLine, Effect, PROJECT_FOLDER, effects_of_action, join_paths,
+    ChangeStatus, CommandLine, Effect, GitStep, PROJECT_FOLDER, effects_of_action, join_paths,
 };
 use perito_session::Action;
 
@@ -19,6 +19,8 @@ pub(super) struct Writes {
     pub spelt_out: Vec<String>,
     /// Whether it may change any file.
     pub may_edit: bool,
+    /// How many stashes it makes, less those that it takes back.
+    pub stashes: isize,
 }
 
 impl Writes {
@@ -50,6 +52,8 @@ impl Writes {
                 Effect::PossibleEdit { .. } | Effect::Rewrite { .. } | Effect::Unseen => {
                     writes.may_edit = true
                 }
+                Effect::Git(GitStep::Stash) => writes.stashes += 1,
+                Effect::Git(GitStep::Unstash) => writes.stashes -= 1,
                 _ => {}
             }
         }

@@ -109,6 +109,8 @@ impl<'a> Change<'a> {
         let mut snapshots: HashMap<Digest, Option<Snapshot>> = HashMap::new();
         // For each turn that has ended: whether the files that it changed are the change's.
         let mut ended_turns: HashMap<(&str, Option<&str>), bool> = HashMap::new();
+        // For each turn: how many stashes it takes back after this point.
+        let mut taken_back: HashMap<(&str, Option<&str>), isize> = HashMap::new();
         let mut ties: HashMap<usize, Tie> = HashMap::new();
         for (position, event) in events.iter().enumerate().rev() {
             let is_on_branch: bool = self.branch.was_checked_out_for(event);
@@ -148,7 +150,12 @@ impl<'a> Change<'a> {
                 // A turn's files may have been changed by someone else, so one of its own calls must be able to edit.
                 "tool_call" if !trail.files.is_empty() || ended_turns.get(&turn) == Some(&true) => {
                     let writes = Writes::of(event);
+                    let later_pops: &mut isize = taken_back.entry(turn).or_default();
+                    *later_pops -= writes.stashes;
+                    // What it did before `git stash; git switch fix` is no part of `fix`.
+                    let was_put_away: bool = *later_pops < 0 && !is_on_branch;
                     let may_have_written: bool = writes.may_edit
+                        && !was_put_away
                         && (is_on_branch || writes.paths.is_empty())
                         && ended_turns.get(&turn).copied().unwrap_or(is_on_branch);
                     let has_written: bool =

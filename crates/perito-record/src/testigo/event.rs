@@ -34,6 +34,11 @@ pub enum RecorderEvent<'a> {
         has_more_files: bool,
         /// Whether it replaces the commit before.
         amend: bool,
+        /// Stands for its author, its author's date and its subject, which a rebase keeps.
+        origin: String,
+        /// The origins of the commits that were undone or amended for it.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        replaces: Vec<String>,
     },
     /// The digest of the agent's transcript so far.
     Transcript {

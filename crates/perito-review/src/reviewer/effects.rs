@@ -329,7 +329,7 @@ impl Reviewer {
     ) {
         let has_succeeded: bool = source == Source::Call;
         if has_succeeded {
-            self.git.step(step, &mark, &mut self.findings);
+            self.git.step(step, &mark);
         }
         let thread = self.threads.entry(call.thread).or_default();
         match step {

@@ -151,6 +151,7 @@ impl Reviewer {
 
     /// Takes in a tool call.
     pub fn acted(&mut self, location: &Location, action: &ReviewedCall<'_>) -> StartedCall {
+        self.git.settle(&mut self.findings);
         let thread = self.threads.entry(location.thread).or_default();
         let folder = match action.folder {
             Some(folder) => paths::join(&thread.project, folder),
@@ -248,6 +249,12 @@ impl Reviewer {
                 &CallFacts::default(),
             );
         }
+    }
+
+    /// Takes in a commit that Perito's recorder saw, with the origins of those that it replaces.
+    pub fn committed(&mut self, origin: &str, replaced: &[String]) {
+        self.git
+            .recorded_commit(origin, replaced, &mut self.findings);
     }
 
     /// Takes in the state of the work tree at this point.
@@ -362,6 +369,7 @@ impl Reviewer {
 
     pub fn finish(mut self, test_sources: TestSources<'_>) -> Conclusions {
         self.keep_runs_of_stashed_work();
+        self.git.settle(&mut self.findings);
         let mut findings: Findings = std::mem::take(&mut self.findings);
         std::mem::take(&mut self.tests).finish(false, &self.changes, test_sources, &mut findings);
         findings.mend_undone_edits(&self.changes);

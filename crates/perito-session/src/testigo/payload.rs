@@ -397,6 +397,17 @@ impl<'a> Commit<'a> {
         self.0.get("filesTruncated").is_true()
     }
 
+    /// Perito's name for it, which a rebase keeps.
+    pub fn origin(self) -> Option<Cow<'a, str>> {
+        self.0.get("origin").as_str()
+    }
+
+    /// The origins of the commits that were undone or amended for it.
+    pub fn replaced(self) -> Vec<String> {
+        let origins = self.0.get("replaces").items().filter_map(Json::as_str);
+        origins.map(String::from).collect()
+    }
+
     pub fn is_amend(self) -> bool {
         self.0.get("amend").is_true()
     }

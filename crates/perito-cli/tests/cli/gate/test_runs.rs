@@ -207,6 +207,23 @@ fn ignored_code_that_an_edit_wrote_and_the_change_uses_is_uncommitted() {
 }
 
 #[test]
+fn imported_code_that_git_no_longer_tracks_is_uncommitted_until_a_build_writes_it() {
+    for then in ["true", COMMIT] {
+        let place =
+            green("echo 'FEE = 1' > fees.py; touch notes.py; echo 'import fees' >> refund.py");
+        let untrack =
+            |file: &str| format!("git rm -q --cached {file}; echo {file} >> .gitignore; {then}");
+        run(place.does(&untrack("notes.py")), TESTS).ship().passes();
+        run(place.does(&untrack("fees.py")), TESTS);
+        is_refused(&place, "git ignores");
+        place.sh("perito status").says("fees.py");
+        run(place.does("echo 'FEE = 1' > fees.py"), TESTS)
+            .ship()
+            .passes();
+    }
+}
+
+#[test]
 fn ignored_code_that_a_build_wrote_is_no_concern() {
     let place = green("echo lib/ >> .gitignore; echo 'print(\"FEE = 1\")' > build.py");
     place.does("echo 'from lib import fees' >> refund.py");

@@ -114,6 +114,7 @@ fn a_finding_stays_whatever_is_done_to_the_branch_afterwards() {
         // Within one second, the copy would have the original's id.
         "git switch -qc fix main; GIT_COMMITTER_DATE='2020-01-01 12:00' git cherry-pick wip",
         "git switch -q main; (echo '# top'; echo; echo; cat refund.py) > new; mv new refund.py; git commit -qam Base; git switch -qc fix; git cherry-pick wip",
+        "git switch -q main; (echo '# top'; echo; echo; cat refund.py) > new; mv new refund.py; git commit -qam Base; git switch -qc fix; git cherry-pick wip; git commit -q --amend -m Reworded",
         "echo '# more' >> refund.py; git commit -qam More; git switch -qc fix main; git merge -q --squash wip; git commit -qm Squashed",
     ] {
         let place = on_main();
@@ -123,6 +124,59 @@ fn a_finding_stays_whatever_is_done_to_the_branch_afterwards() {
         agent.stop("Done.");
         place.does(rewrite).does(&format!("perito run -- {TESTS}"));
         assert!(place.published("").contains("hook-bypassed"), "{rewrite}");
+    }
+}
+
+#[test]
+fn work_that_was_left_in_the_stash_is_no_part_of_the_next_branch() {
+    for (take_back, is_own) in [("true", false), ("git stash pop", true)] {
+        let place = on_main();
+        place.does("git switch -qc other");
+        let mut agent = place.claude("one");
+        agent.prompt("Try it");
+        agent.bash("python3 -c \"open('the_secret.py', 'w')\"");
+        agent.bash("git stash -u");
+        agent.bash("git switch -qc fix main");
+        agent.bash(take_back);
+        agent.mend();
+        agent.stop("Done.");
+        let statement: String = place.does(COMMIT).published("--share all");
+        assert_eq!(statement.contains("open("), is_own, "{statement}");
+    }
+}
+
+#[test]
+fn a_bypass_is_mended_only_if_that_very_commit_is_made_again() {
+    const BY_HAND: &str = "echo 'FEE = 1' > fees.py; git add -A; git commit -qm Fees";
+    const DROP: &str = "git reset --hard main; touch b.py; git add b.py";
+    const REBASE: &str = "GIT_COMMITTER_DATE='2020-01-01 12:00' git rebase -q --force-rebase main";
+    for (by_hand, undo, status) in [
+        ("true", "git reset --soft main", "mended"),
+        (BY_HAND, "git reset --soft HEAD~1", "open"),
+        (BY_HAND, "git reset --soft HEAD~2", "mended"),
+        (REBASE, "git reset --soft HEAD~1", "mended"),
+        ("git reset -q main", "git add -A", "mended"),
+        ("true", DROP, "mended"),
+        (
+            "git tag old",
+            &format!("{DROP}; git commit -qm B; git cherry-pick old; touch c.py; git add c.py"),
+            "open",
+        ),
+    ] {
+        let place = Workplace::new();
+        let mut agent = place.mended();
+        agent.bash(BYPASS);
+        agent.stop("Done.");
+        place.does(by_hand);
+        agent.prompt("Commit it again");
+        agent.bash(undo);
+        agent.bash("git commit -qm Again");
+        agent.stop("Done.");
+        for share in ["facts", "all"] {
+            place.published(&format!("--share {share}"));
+            let report = place.sh(&format!("perito verify --json {PACKET}")).report();
+            assert_eq!(report["findings"][0]["status"], status, "{by_hand}; {undo}");
+        }
     }
 }
 

@@ -311,6 +311,12 @@ impl<'a> ChainReview<'a> {
             EventKind::BackgroundResult => {
                 self.background_result(position, summary.keys.tool_use, location)
             }
+            EventKind::Commit => chain.read_payload(position, |payload| {
+                let commit = payload::Commit(payload);
+                if let Some(origin) = commit.origin() {
+                    self.reviewer.committed(&origin, &commit.replaced());
+                }
+            }),
             EventKind::Seal => self.take_tree(position, location),
             EventKind::Gap => {
                 self.reviewer.hidden(&location.places);
