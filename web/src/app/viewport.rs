@@ -109,7 +109,8 @@ impl Viewport {
         }
     }
 
-    /// The first row in the window, and the rows that are in it or near it.
+    /// The row that is being read, and the rows that are in the window or near it. That row is the first in
+    /// the window, except at the list's end, since a short last turn never gets to the top.
     pub fn rows_in_view(&self) -> Option<(usize, Range<usize>)> {
         let row_at = |y: f64| {
             let part: &Part = self
@@ -119,8 +120,14 @@ impl Viewport {
                 .or(self.parts.last())?;
             Some(part.row_at(y))
         };
+        let is_at_the_end: bool =
+            self.parts.first()?.top < self.top && self.parts.last()?.bottom < self.bottom;
         Some((
-            row_at(self.top + 40.0)?,
+            row_at(if is_at_the_end {
+                self.bottom
+            } else {
+                self.top + 40.0
+            })?,
             row_at(-MARGIN)?..row_at(self.bottom + MARGIN)? + 1,
         ))
     }
