@@ -176,10 +176,11 @@ pub fn find(text: &[u8], found: &mut Vec<Secret>) {
         {
             continue;
         }
-        let first = byte(text, start);
+        // Two bytes rule out nearly every shape, and are compared without a call.
+        let first: Option<&[u8; 2]> = rest(text, start).first_chunk();
         for &Shape(prefix, punctuation, min_length, label) in SHAPES {
             let prefix = prefix.as_bytes();
-            if byte(prefix, 0) != first || !rest(text, start).starts_with(prefix) {
+            if prefix.first_chunk() != first || !rest(text, start).starts_with(prefix) {
                 continue;
             }
             let body_start = start + prefix.len();

@@ -101,7 +101,13 @@ impl Location {
         if paths::is_within(target, "$PWD") {
             target = target.trim_start_matches("$PWD").trim_start_matches('/');
         }
-        let folder: String = clip(&paths::join(&self.folder, target), TEXT_LENGTH).into_owned();
+        let joined: String = paths::join(&self.folder, target);
+        // Cutting looks for secrets, which is too slow to do again for each `cd` under a folder that is cut.
+        let folder: String = if self.folder.ends_with('…') && joined.starts_with(&self.folder) {
+            self.folder.clone()
+        } else {
+            clip(&joined, TEXT_LENGTH).into_owned()
+        };
         self.go_to(Some(folder));
     }
 
