@@ -18,7 +18,7 @@ use crate::privacy::is_in_project;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
 
-/// For how many files that git no longer tracks the project is searched. More are the output of a build.
+/// Each file that git no longer tracks costs one search of the project, so only this many are searched for.
 const MOST_SEARCHES: usize = 8;
 
 /// A source file that was edited, and that has not been committed since. Each has a file of its own, so
@@ -66,8 +66,8 @@ pub(crate) fn in_use_by(
     session: Option<&str>,
 ) -> Result<Vec<String>> {
     let ignored: Vec<EditedSource> = ignored_sources(project, snapshot)?;
-    let untracked: Vec<String> = left_on_disk(project, snapshot)?;
-    if ignored.is_empty() && untracked.is_empty() {
+    let no_longer_tracked: Vec<String> = left_on_disk(project, snapshot)?;
+    if ignored.is_empty() && no_longer_tracked.is_empty() {
         return Ok(Vec::new());
     }
     let git: &Git = project.git();
@@ -111,7 +111,7 @@ pub(crate) fn in_use_by(
         }
     }
     // Any older code may use a file that git had until now.
-    for path in untracked.into_iter().take(MOST_SEARCHES) {
+    for path in no_longer_tracked.into_iter().take(MOST_SEARCHES) {
         let name = SourceName::new(&path, in_git());
         if name.is_always_loaded() || is_imported_anywhere(git, &name, &path) {
             used.push(path);

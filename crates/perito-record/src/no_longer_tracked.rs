@@ -20,11 +20,12 @@ struct Deletions {
     head: String,
     /// The source files that the commits up to `head` delete from the base.
     committed: Vec<String>,
-    /// For each deleted file: when its copy on the disk had been modified, as the deletion was first seen.
+    /// Each deleted file's modification time when Perito first saw the deletion. `None` if it was off the disk.
     first_seen: BTreeMap<String, Option<SystemTime>>,
 }
 
-/// A file that has been written again since, as by a build, is not among them.
+/// The deleted source files that are still on the disk, and that git ignores, sorted by path. A file that a
+/// build has written again since its deletion is left out.
 pub(crate) fn left_on_disk(project: &Project, snapshot: &Snapshot) -> Result<Vec<String>> {
     let store: PathBuf = project.stored_for_work_tree("deletions");
     let earlier: Deletions = files::load(&store).unwrap_or_default();
@@ -78,7 +79,9 @@ pub(crate) fn left_on_disk(project: &Project, snapshot: &Snapshot) -> Result<Vec
     let ignored = project
         .git()
         .ignored_among(&left.iter().map(String::as_str).collect::<Vec<&str>>());
-    Ok(Vec::from_iter(ignored.unwrap_or_default()))
+    let mut ignored: Vec<String> = Vec::from_iter(ignored.unwrap_or_default());
+    ignored.sort();
+    Ok(ignored)
 }
 
 /// The commit of the base from which the work tree's change starts.

@@ -138,6 +138,7 @@ impl Recording<'_> {
     }
 }
 
+/// A name for a commit that stays the same when a rebase or a cherry-pick changes its id.
 fn origin_of(authorship: &str, subject: &str) -> String {
     format!(
         "{:.16}",

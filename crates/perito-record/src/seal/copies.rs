@@ -33,7 +33,7 @@ pub(super) fn originals(
     for event in events.iter().rev().filter(|event| event.kind() == "commit") {
         let (id, changed) = event.commit().unwrap_or_default();
         let is_an_id: bool = id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        // A copy may change the same file under another name.
+        // If the base has renamed a file, the copy shares no path with its original, but it keeps the date.
         let is_dated_alike = |own: &LoggedCommit| {
             own.author_time.as_millisecond().abs_diff(event.time()) < RECORDING_DELAY_MS
         };

@@ -87,7 +87,7 @@ impl Draft {
             (ledger.text_from(0)?, ledger.end())
         };
         let events: Vec<LedgerEvent<'_>> = read_events(project, &text)?;
-        // Each waits for git.
+        // Both mostly wait for git, so they run side by side.
         let (branch, snapshot) = rayon::join(
             || Branch::current(project, options.base.as_deref()),
             || Snapshot::take(project),
