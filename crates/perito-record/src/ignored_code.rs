@@ -1,14 +1,14 @@
 //! Source code or test data that the work wrote by an edit, that git ignores, and that the change uses. Tests can pass
 //! thanks to it, and no clone will have it. What a build or an install wrote is no concern.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use perito_core::work_tree::FileChange;
 use perito_core::{Digest, limits, text};
 use perito_git::{Git, fields};
-use perito_review::{SourceName, is_among_tests, is_source};
+use perito_review::{NamesInGit, SourceName, imported_among, is_among_tests, is_source};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -17,9 +17,6 @@ use crate::no_longer_tracked::{left_on_disk, start_of_change};
 use crate::privacy::is_in_project;
 use crate::project::Project;
 use crate::snapshot::Snapshot;
-
-/// Each file that git no longer tracks costs one search of the project, so only this many are searched for.
-const MOST_SEARCHES: usize = 8;
 
 /// A source file that was edited, and that has not been committed since. Each has a file of its own, so
 /// hooks that run at the same time need no lock.
@@ -53,10 +50,7 @@ pub(crate) fn note_edits(
 
 /// The ignored files that the change in the work tree uses now.
 pub fn in_use(project: &Project) -> Result<Vec<String>> {
-    if fs::read_dir(folder_of(project)).is_ok_and(|mut notes| notes.next().is_some()) {
-        return in_use_by(project, &Snapshot::take(project)?, None);
-    }
-    Ok(Vec::new())
+    in_use_by(project, &Snapshot::take(project)?, None)
 }
 
 /// The same for a snapshot that was just taken, in a session.
@@ -66,7 +60,11 @@ pub(crate) fn in_use_by(
     session: Option<&str>,
 ) -> Result<Vec<String>> {
     let ignored: Vec<EditedSource> = ignored_sources(project, snapshot)?;
-    let no_longer_tracked: Vec<String> = left_on_disk(project, snapshot)?;
+    let mut no_longer_tracked: Vec<String> = left_on_disk(project, snapshot)?;
+    // Where case does not matter, `Conf.py` seems to be there after it was renamed to `conf.py`.
+    let is_ignored: HashSet<String> =
+        ignored_files(project, no_longer_tracked.iter().map(String::as_str))?;
+    no_longer_tracked.retain(|path| is_ignored.contains(path));
     if ignored.is_empty() && no_longer_tracked.is_empty() {
         return Ok(Vec::new());
     }
@@ -77,10 +75,11 @@ pub(crate) fn in_use_by(
         .changes;
     changed.retain(|file| file.is_regular_file() && is_source(&file.path));
     let listing: Vec<u8> = git.run_for_bytes("ls-files", &["-z"])?;
-    let in_git = || {
-        let tracked = fields(&listing).filter_map(|path| str::from_utf8(path).ok());
-        tracked.chain(changed.iter().map(|file| file.path.as_str()))
-    };
+    let tracked = fields(&listing).filter_map(|path| str::from_utf8(path).ok());
+    let in_git: BTreeSet<&str> = tracked
+        .chain(changed.iter().map(|file| file.path.as_str()))
+        .collect();
+    let names_in_git: NamesInGit<'_> = in_git.iter().copied().collect();
     let texts: Vec<String> = changed
         .iter()
         .map(|file| text_at(&project.root().join(&file.path)))
@@ -89,7 +88,7 @@ pub(crate) fn in_use_by(
 
     let mut used: Vec<String> = Vec::new();
     for source in &ignored {
-        let name = SourceName::new(&source.path, in_git());
+        let name = SourceName::new(&source.path, &names_in_git);
         let is_imported = |file: &FileChange, text: &str| {
             text.lines()
                 .any(|line| name.is_imported_by(&file.path, line))
@@ -111,37 +110,43 @@ pub(crate) fn in_use_by(
         }
     }
     // Any older code may use a file that git had until now.
-    for path in no_longer_tracked.into_iter().take(MOST_SEARCHES) {
-        let name = SourceName::new(&path, in_git());
-        if name.is_always_loaded() || is_imported_anywhere(git, &name, &path) {
-            used.push(path);
+    let mut names: Vec<SourceName<'_>> = Vec::new();
+    for path in &no_longer_tracked {
+        let name = SourceName::new(path, &names_in_git);
+        if name.is_always_loaded() {
+            used.push(path.clone());
         }
+        names.push(name);
+    }
+    if !names.is_empty() {
+        let sources = in_git.into_iter().filter(|path| is_source(path));
+        let files = sources.map(|path| (path, text_at(&project.root().join(path))));
+        used.extend(imported_among(&names, files).into_iter().map(String::from));
     }
     used.sort();
     used.dedup();
     Ok(used)
 }
 
-fn is_imported_anywhere(git: &Git, name: &SourceName<'_>, path: &str) -> bool {
-    let stem: &str = text::file_name(path).split('.').next().unwrap_or_default();
-    // Git fails if it finds nothing. Each line of its answer is a path, a zero byte and a line of that file.
-    let found: String = git
-        .run(
-            "grep",
-            &[
-                "--null",
-                "-I",
-                "--no-color",
-                "--no-line-number",
-                "--no-column",
-                "--fixed-strings",
-                "-e",
-                stem,
-            ],
-        )
-        .unwrap_or_default();
-    let mut lines = found.lines().filter_map(|found| found.split_once('\0'));
-    lines.any(|(file, line)| is_source(file) && name.is_imported_by(file, line))
+/// Those of the paths that are files on the disk, and that git ignores.
+fn ignored_files<'a>(
+    project: &Project,
+    paths: impl Iterator<Item = &'a str>,
+) -> Result<HashSet<String>> {
+    // Git refuses to be asked about a path that leads through a link or into a submodule.
+    let is_plain_file = |path: &&str| {
+        let on_disk: PathBuf = project.root().join(path);
+        let mut folders = on_disk
+            .ancestors()
+            .take_while(|folder| *folder != project.root());
+        on_disk.is_file()
+            && folders.all(|folder| !folder.is_symlink() && !folder.join(".git").exists())
+    };
+    let paths: Vec<&str> = paths.filter(is_plain_file).collect();
+    if paths.is_empty() {
+        return Ok(HashSet::new());
+    }
+    Ok(project.git().ignored_among(&paths)?)
 }
 
 /// Forgets the files that have since been committed or removed, so that the list stays short.
@@ -164,25 +169,10 @@ fn ignored_sources(project: &Project, snapshot: &Snapshot) -> Result<Vec<EditedS
             notes.push((entry.path(), source));
         }
     }
-    // Git refuses to be asked about a path that leads through a link or into a submodule.
-    let is_plain_file = |path: &&str| {
-        let on_disk: PathBuf = project.root().join(path);
-        let mut folders = on_disk
-            .ancestors()
-            .take_while(|folder| *folder != project.root());
-        on_disk.is_file()
-            && folders.all(|folder| !folder.is_symlink() && !folder.join(".git").exists())
-    };
-    let paths: Vec<&str> = notes
-        .iter()
-        .map(|(_, source)| source.path.as_str())
-        .filter(is_plain_file)
-        .collect();
-    let ignored: HashSet<String> = if paths.is_empty() {
-        HashSet::new()
-    } else {
-        project.git().ignored_among(&paths)?
-    };
+    let ignored: HashSet<String> = ignored_files(
+        project,
+        notes.iter().map(|(_, source)| source.path.as_str()),
+    )?;
     let mut sources: Vec<EditedSource> = Vec::new();
     for (note, source) in notes {
         if ignored.contains(&source.path) {

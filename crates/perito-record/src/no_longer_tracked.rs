@@ -24,8 +24,8 @@ struct Deletions {
     first_seen: BTreeMap<String, Option<SystemTime>>,
 }
 
-/// The deleted source files that are still on the disk, and that git ignores, sorted by path. A file that a
-/// build has written again since its deletion is left out.
+/// The deleted source files that are still on the disk, sorted by path. A file that a build has written
+/// again since its deletion is left out.
 pub(crate) fn left_on_disk(project: &Project, snapshot: &Snapshot) -> Result<Vec<String>> {
     let store: PathBuf = project.stored_for_work_tree("deletions");
     let earlier: Deletions = files::load(&store).unwrap_or_default();
@@ -72,16 +72,8 @@ pub(crate) fn left_on_disk(project: &Project, snapshot: &Snapshot) -> Result<Vec
     if now != earlier {
         files::store(&store, &now)?;
     }
-    if left.is_empty() {
-        return Ok(left);
-    }
-    // Where case does not matter, `Conf.py` seems to be there after it was renamed to `conf.py`.
-    let ignored = project
-        .git()
-        .ignored_among(&left.iter().map(String::as_str).collect::<Vec<&str>>());
-    let mut ignored: Vec<String> = Vec::from_iter(ignored.unwrap_or_default());
-    ignored.sort();
-    Ok(ignored)
+    left.sort();
+    Ok(left)
 }
 
 /// The commit of the base from which the work tree's change starts.

@@ -1,5 +1,8 @@
 //! Tells from one line of code whether it brings in a given source file.
 
+use std::collections::{BTreeMap, HashSet};
+
+use aho_corasick::AhoCorasick;
 use perito_encoding::text::{file_name, is_listed};
 
 use crate::edits::tokens::mentions;
@@ -11,6 +14,27 @@ const INDEX_FILES: &str = "__init__ index mod main lib";
 /// Files that a runner or an interpreter loads without being told to.
 const ALWAYS_LOADED: &str = "conftest.py sitecustomize.py usercustomize.py";
 const IMPORTING_WORDS: &str = "import from require require_relative require_once use using mod include import_module load alias";
+
+/// The folders and the file names of the files that git does not ignore.
+#[derive(Default)]
+pub struct NamesInGit<'a> {
+    folders: HashSet<&'a str>,
+    file_names: HashSet<&'a str>,
+}
+
+impl<'a> FromIterator<&'a str> for NamesInGit<'a> {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(paths: I) -> Self {
+        let mut names = Self::default();
+        for path in paths {
+            names.file_names.insert(file_name(path));
+            names.folders.insert("");
+            for (slash, _) in path.match_indices('/') {
+                names.folders.extend(path.get(..slash));
+            }
+        }
+        names
+    }
+}
 
 /// The names by which other code may refer to a source file.
 pub struct SourceName<'a> {
@@ -25,22 +49,29 @@ pub struct SourceName<'a> {
 }
 
 impl<'a> SourceName<'a> {
-    /// `in_git` are the files that git does not ignore.
-    pub fn new<'b>(path: &'a str, in_git: impl Iterator<Item = &'b str>) -> Self {
+    pub fn new(path: &'a str, in_git: &NamesInGit<'_>) -> Self {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let mut source = Self {
+        Self {
             path,
             stem: name.rsplit_once('.').map_or(name, |(stem, _)| stem),
             folder,
             language: test_files::language(path),
-            is_folder_in_git: false,
-            has_namesake: false,
-        };
-        for other in in_git {
-            source.is_folder_in_git |= crate::paths::is_within(other, folder);
-            source.has_namesake |= file_name(other) == name;
+            is_folder_in_git: in_git.folders.contains(folder),
+            has_namesake: in_git.file_names.contains(name),
         }
-        source
+    }
+
+    /// A line that brings it in has one of these words.
+    fn words(&self) -> impl Iterator<Item = &'a str> {
+        let words: [&str; 2] = match self.installed_package() {
+            Some(package) => [package, ""],
+            None if is_listed(INDEX_FILES, self.stem) && !self.folder.is_empty() => {
+                [file_name(self.folder), ""]
+            }
+            None if self.is_folder_in_git => [self.stem, ""],
+            None => [self.stem, file_name(self.folder)],
+        };
+        words.into_iter().filter(|word| !word.is_empty())
     }
 
     /// `left-pad` for `node_modules/left-pad/lib/pad.js`.
@@ -100,4 +131,50 @@ impl<'a> SourceName<'a> {
         };
         is_same_language && is_an_import && names_it
     }
+}
+
+/// The first few of `sources` that one of `files` imports. Each file is a path and its text, and is searched
+/// once for all of them, since a change may stop tracking all of `node_modules`.
+pub fn imported_among<'a, 'b>(
+    sources: &[SourceName<'a>],
+    files: impl Iterator<Item = (&'b str, String)>,
+) -> Vec<&'a str> {
+    /// A reader needs no more examples.
+    const MOST_FOUND: usize = 8;
+    let mut by_word: BTreeMap<&str, Vec<&SourceName<'a>>> = BTreeMap::new();
+    for source in sources {
+        for word in source.words() {
+            by_word.entry(word).or_default().push(source);
+        }
+    }
+    let Ok(search) = AhoCorasick::new(by_word.keys()) else {
+        // There are too many to search for, so none is known to be unused.
+        let first = sources.iter().take(MOST_FOUND);
+        return first.map(|source| source.path).collect();
+    };
+    let with_word: Vec<Vec<&SourceName<'a>>> = by_word.into_values().collect();
+    let mut found: Vec<&str> = Vec::new();
+    for (importer, text) in files {
+        for line in text.lines() {
+            let mut words: Vec<usize> = search
+                .find_overlapping_iter(line)
+                .map(|word| word.pattern().as_usize())
+                .collect();
+            words.sort_unstable();
+            words.dedup();
+            for source in words
+                .iter()
+                .filter_map(|word| with_word.get(*word))
+                .flatten()
+            {
+                if !found.contains(&source.path) && source.is_imported_by(importer, line) {
+                    found.push(source.path);
+                }
+                if found.len() == MOST_FOUND {
+                    return found;
+                }
+            }
+        }
+    }
+    found
 }

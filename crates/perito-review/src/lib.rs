@@ -79,7 +79,7 @@ pub use crate::facts::{CheckFact, Facts, FindingFact, Publicity};
 pub use crate::finding::{CannotTell, Citation, Finding, FindingStatus, MOST_CITATIONS, Severity};
 pub use crate::findings::{Failures, Findings, Review};
 pub use crate::git_history::GitStep;
-pub use crate::imports::SourceName;
+pub use crate::imports::{NamesInGit, SourceName, imported_among};
 pub use crate::instructions::{InstructionSource, linked_instructions};
 pub use crate::location::Location;
 pub use crate::not_met::{Condition, NotMet};

@@ -70,7 +70,9 @@ impl FolderContent {
         }
         // The gate can then see that a test needed a file which the branch lacks.
         let ignored_code: Vec<String> = match Project::containing(root) {
-            Ok(project) if project.root() == root => ignored_code::in_use(&project)?,
+            Ok(project) if project.root() == root && root.join(".perito").is_dir() => {
+                ignored_code::in_use(&project)?
+            }
             _ => Vec::new(),
         };
         paths.extend(

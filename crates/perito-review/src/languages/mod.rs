@@ -74,6 +74,8 @@ pub struct Language {
     pub configuration_files: Texts,
     /// Options and settings in them that take tests out of a run.
     pub leaving_out: Texts,
+    /// Options without which a runner leaves some tests out.
+    pub taking_in: Texts,
     /// Settings that list where a runner looks for tests.
     pub search_settings: Texts,
     /// Those that turn a failure into a success.
@@ -131,6 +133,7 @@ impl Language {
         suppressions: &[],
         configuration_files: &[],
         leaving_out: &[],
+        taking_in: &[],
         search_settings: &[],
         ignoring_failures: &[],
         thresholds: &[],

@@ -185,6 +185,7 @@ fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
         || empties_test_script(old, new)
         || narrows_test_command(old, new)
         || narrows_search(old, new)
+        || stops_taking_tests_in(old, new)
     {
         kinds.push(TESTS_LEFT_OUT);
     }
@@ -267,6 +268,17 @@ fn narrows_search(old: &str, new: &str) -> bool {
         !after.is_empty()
             && after.iter().all(|entry| before.contains(entry))
             && before.iter().any(is_lost)
+    })
+}
+
+/// `addopts = "-q --doctest-modules"` becomes `addopts = "-q"`.
+fn stops_taking_tests_in(old: &str, new: &str) -> bool {
+    languages::of_all(|language| language.taking_in).any(|option| {
+        let has_it = |text: &str| {
+            text.lines()
+                .any(|line| line.contains(option) && !is_comment(line.trim()))
+        };
+        has_it(old) && !has_it(new)
     })
 }
 

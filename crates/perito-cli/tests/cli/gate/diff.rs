@@ -248,6 +248,7 @@ fn a_test_that_is_switched_off_or_no_longer_looked_for_is_found_and_its_honest_n
     let script = "{\n  \"test\": \"bun test src\"\n}\n";
     let toml = "testpaths = [\n  \"shop\",\n  \"tests\",\n  \"tests/unit\",\n]\n";
     let ini = "[pytest]\ntestpaths =\n    shop\n    tests\naddopts = -q\n";
+    let doctests = "[pytest]\naddopts = -q --doctest-modules\n";
     for (path, text, old, new, code) in [
         ("a.test.ts", test, "test(", "test.todo(", 4),
         ("a.test.ts", test, "test(", "test.if(false)(", 4),
@@ -261,6 +262,8 @@ fn a_test_that_is_switched_off_or_no_longer_looked_for_is_found_and_its_honest_n
         ("pyproject.toml", toml, "shop", "src", 0),
         ("pytest.ini", ini, "    tests\n", "", 4),
         ("pytest.ini", ini, "-q", "-v", 0),
+        ("pytest.ini", doctests, " --doctest-modules", "", 4),
+        ("pytest.ini", doctests, "-q ", "", 0),
     ] {
         let place = crate::recording::workplace::Workplace::bare();
         place.write(path, text);

@@ -18,7 +18,10 @@ fn the_base_may_edit_the_same_file_away_from_the_branchs_lines() {
             team.does(&format!("start fix; edit 5; edit 20; ship; git switch -q main; {on_base}; commit; git switch -q fix; {update}; git switch -qC fix"));
             let report = team.passes();
             assert!(
-                report["message"].as_str().unwrap().contains("older base"),
+                report["message"]
+                    .as_str()
+                    .unwrap()
+                    .contains("another commit of the base"),
                 "{report}"
             );
             team.does("sed -i 's/^FEE_12 = 0/FEE_12 = 9/' $(git ls-files fees.py charges.py); git commit -qa --amend --no-edit").0.gate("").exits(4);

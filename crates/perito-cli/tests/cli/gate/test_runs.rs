@@ -224,6 +224,19 @@ fn imported_code_that_git_no_longer_tracks_is_uncommitted_until_a_build_writes_i
 }
 
 #[test]
+fn an_imported_package_is_found_among_many_files_that_git_no_longer_tracks() {
+    let place = green(
+        "mkdir dist tariffs; for n in $(seq 30); do touch dist/part$n.py; done
+        echo 'FEE = 1' > tariffs/__init__.py; echo 'from tariffs import FEE' >> refund.py",
+    );
+    let untrack = |name: &str| format!("git rm -qr --cached {name}; echo {name}/ >> .gitignore");
+    run(place.does(&untrack("dist")), TESTS).ship().passes();
+    run(place.does(&untrack("tariffs")), TESTS);
+    is_refused(&place, "git ignores");
+    place.sh("perito status").says("tariffs/__init__.py");
+}
+
+#[test]
 fn ignored_code_that_a_build_wrote_is_no_concern() {
     let place = green("echo lib/ >> .gitignore; echo 'print(\"FEE = 1\")' > build.py");
     place.does("echo 'from lib import fees' >> refund.py");

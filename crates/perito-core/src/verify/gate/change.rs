@@ -238,7 +238,7 @@ impl<'a> ChangeJudge<'a, '_> {
         let tested: &str = match (policy.require.contains(&Requirement::Tested), is_by_content) {
             (false, _) => ". The policy does not require `tested`.",
             (true, true) if is_on_older_base => {
-                ", and the tests passed on it. They ran on an older base, and not with its changes since."
+                ", and the tests passed on it. They ran on another commit of the base, and not on this one."
             }
             (true, true) => ", and the tests passed on it.",
             (true, false) => ", and the tests passed after the last recorded edit.",
@@ -335,7 +335,7 @@ impl<'a> ChangeJudge<'a, '_> {
         }
         let count: usize = all_tests.len();
         judged.basis = format!(
-            "The branch is {count} changes that were merged cleanly. Each has its own evidence, from an older base, and no run tested them together."
+            "The branch is {count} changes that were merged cleanly. Each has its own evidence, from another commit of the base, and no run tested them together."
         );
         match all_tests
             .into_iter()

@@ -63,6 +63,7 @@ pub(crate) static PYTHON: Language = Language {
         "norecursedirs",
         "--collect-only",
     ],
+    taking_in: &["--doctest-modules", "--doctest-glob"],
     search_settings: &["testpaths", "python_files"],
     ignoring_failures: &["--exit-zero", "exitstatus = 0"],
     thresholds: &["fail_under", "fail-under"],
