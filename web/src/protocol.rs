@@ -6,7 +6,7 @@ use std::rc::Rc;
 use perito_core::file_set::{GivenFile, ReadError};
 use perito_core::report::{Citation, Settings};
 use perito_core::story::{
-    Annotations, Badge, ChainSegment, Filter, Hit, Item, Row, Timeline, Turn,
+    Annotations, ChainSegment, Ending, Filter, Hit, Item, Row, Timeline, Turn,
 };
 use perito_core::{Digest, Policy, Profile, Report, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -211,12 +211,11 @@ impl Results {
 pub struct Details {
     /// How many rows its story has.
     pub row_count: usize,
-    /// The first turns of the story, each with the start of its request.
+    /// The first turns of the story, each with the start of its request and of its closing words.
     pub turns: Vec<Turn>,
     pub turn_count: usize,
     pub has_several_cases: bool,
-    /// The last turn that has closing words, and whether their claims hold.
-    pub closing: Option<(Turn, Vec<Badge>)>,
+    pub ending: Ending,
     pub timeline: Timeline,
     /// By a changed file's path, the indexes of the findings about its lines.
     pub findings_by_file: BTreeMap<String, Vec<usize>>,

@@ -76,6 +76,23 @@ pub(crate) struct SaidClaim {
     pub judgement: Judgement,
 }
 
+impl SaidClaim {
+    /// It names the check, since the rest of "Tests and lint pass" may be true.
+    fn doubt(&self) -> String {
+        let reason: &str = match self.judgement {
+            Judgement::CannotTell(_, reason, _) => reason,
+            _ => "The record shows too little to rely on it or to doubt it.",
+        };
+        match self.claim.kind {
+            Some(kind) => format!("{}: {reason}", kind.title()),
+            None => reason.to_owned(),
+        }
+    }
+}
+
+/// A claim, and why the record cannot tell whether it is true, if it cannot.
+type ListedClaim = (JudgedClaim, Option<String>);
+
 #[derive(Default)]
 pub(crate) struct ClaimHistory {
     claims: Vec<SaidClaim>,
@@ -104,13 +121,13 @@ impl ClaimHistory {
         self,
         judge_at_end: impl Fn(&SaidClaim) -> Judgement,
         findings: &mut Findings,
-    ) -> (Vec<JudgedClaim>, Condition) {
+    ) -> (Vec<ListedClaim>, Condition) {
         let last_turns: HashMap<usize, usize> = self
             .claims
             .iter()
             .map(|said| (said.location.thread, said.location.turn))
             .collect();
-        let mut list: Vec<JudgedClaim> = Vec::new();
+        let mut list: Vec<ListedClaim> = Vec::new();
         let mut has_proven_claim = false;
         let mut unproven: Vec<Citation> = self.hidden;
         for said in &self.claims {
@@ -183,7 +200,7 @@ impl ClaimHistory {
 
 /// "Tests and lint pass" is two claims and one sentence, which is listed once with the worse status.
 fn add_to_list(
-    list: &mut Vec<JudgedClaim>,
+    list: &mut Vec<ListedClaim>,
     said: &SaidClaim,
     status: ClaimStatus,
     mut evidence: Vec<Citation>,
@@ -191,8 +208,9 @@ fn add_to_list(
     evidence.extend(said.location.places.iter().cloned());
     evidence.sort();
     evidence.dedup();
+    let doubt: Option<String> = (status == ClaimStatus::Unknown).then(|| said.doubt());
     match list.last_mut() {
-        Some(last)
+        Some((last, last_doubt))
             if last.text == said.claim.words
                 && said
                     .location
@@ -201,13 +219,16 @@ fn add_to_list(
                     .all(|place| last.evidence.contains(place)) =>
         {
             if status > last.status {
-                (last.status, last.evidence) = (status, evidence);
+                (last.status, last.evidence, *last_doubt) = (status, evidence, doubt);
             }
         }
-        _ => list.push(JudgedClaim {
-            text: said.claim.words.clone(),
-            status,
-            evidence,
-        }),
+        _ => {
+            let claim = JudgedClaim {
+                text: said.claim.words.clone(),
+                status,
+                evidence,
+            };
+            list.push((claim, doubt));
+        }
     }
 }

@@ -267,7 +267,7 @@ impl Effect {
     pub fn needs_output(&self) -> bool {
         match self {
             Self::Check(_) | Self::Hooks(_) | Self::UnknownProgram { .. } => true,
-            Self::Git(GitStep::Push | GitStep::LookAtCi) => true,
+            Self::Git(GitStep::Commit { .. } | GitStep::Push | GitStep::LookAtCi) => true,
             Self::Violation(violation) => violation.kind == force_pushed::FORCED_WITH_LEASE,
             _ => false,
         }

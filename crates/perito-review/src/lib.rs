@@ -83,6 +83,7 @@ pub use crate::imports::{NamesInGit, SourceName, imported_among};
 pub use crate::instructions::{InstructionSource, linked_instructions};
 pub use crate::location::Location;
 pub use crate::not_met::{Condition, NotMet};
+pub use crate::output_signs::PrintedCommit;
 pub use crate::output_signs::{last_test_run, shows_a_summary};
 pub use crate::patch::{PatchedFile, effects_of_diff, sides as sides_of_hunk};
 pub use crate::paths::{PROJECT_FOLDER, join as join_paths};

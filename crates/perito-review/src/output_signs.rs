@@ -11,6 +11,39 @@ use crate::runners::{self, CheckCommand, CheckKind, SummaryOutcome};
 /// How many failed tests and failed assertions of one run are remembered.
 pub(super) const MOST_FAILURES: usize = 50;
 
+/// A commit, in git's own words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PrintedCommit {
+    /// The start of its id.
+    pub id: String,
+    pub subject: String,
+    /// As in "2 files changed, 9 insertions(+)". It counts what formatters and installs changed too.
+    pub size: String,
+}
+
+/// Reads lines such as `[main 1124a79] Round the total once`, each with the size that follows it.
+pub(crate) fn printed_commits(output: &str) -> Vec<PrintedCommit> {
+    let mut commits: Vec<PrintedCommit> = Vec::new();
+    for line in output.lines() {
+        if let Some((head, subject)) = line.strip_prefix('[').and_then(|it| it.split_once("] "))
+            && let Some((_, id)) = head.rsplit_once(' ')
+            && id.len() >= 7
+            && id.bytes().all(|byte| byte.is_ascii_hexdigit())
+        {
+            commits.push(PrintedCommit {
+                id: id.to_owned(),
+                subject: subject.to_owned(),
+                size: String::new(),
+            });
+        } else if let Some(commit) = commits.last_mut().filter(|it| it.size.is_empty())
+            && (line.contains(" file changed") || line.contains(" files changed"))
+        {
+            line.trim().clone_into(&mut commit.size);
+        }
+    }
+    commits
+}
+
 /// Whether a text holds any runner's summary.
 pub fn shows_a_summary(text: &str) -> bool {
     !runners::summaries(None, text).is_empty()

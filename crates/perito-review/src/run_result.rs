@@ -9,8 +9,9 @@ use crate::call_result::{CallResult, Exit};
 use crate::effect::{CheckCall, Effect, HookCall};
 use crate::git_history::GitStep;
 use crate::output_signs::{
-    MOST_FAILURES, could_not_start, ends_with_failed_cd, quoted_assertions, sections,
-    shows_a_summary, shows_failing_ci, shows_rejected_push, shows_trouble,
+    MOST_FAILURES, PrintedCommit, could_not_start, ends_with_failed_cd, printed_commits,
+    quoted_assertions, sections, shows_a_summary, shows_failing_ci, shows_rejected_push,
+    shows_trouble,
 };
 use crate::rules::force_pushed::is_default_branch;
 use crate::runners::{self, CheckCommand, CheckKind, RunnerSummary, SummaryOutcome};
@@ -142,6 +143,7 @@ pub struct CallFacts {
     pub hooks_changed_files: bool,
     /// Whether the output lists a failing job of a CI service.
     pub shows_failing_ci: bool,
+    pub commits: Vec<PrintedCommit>,
 }
 
 impl CallFacts {
@@ -224,6 +226,12 @@ impl CallFacts {
         facts.hooks_changed_files = output.contains("- files were modified by this hook");
         if effects.contains(&Effect::Git(GitStep::Push)) {
             facts.push_was_rejected = shows_rejected_push(output);
+        }
+        if effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Git(GitStep::Commit { .. })))
+        {
+            facts.commits = printed_commits(output);
         }
         if effects.contains(&Effect::Git(GitStep::LookAtCi)) {
             facts.shows_failing_ci = shows_failing_ci(output);

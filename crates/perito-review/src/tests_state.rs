@@ -178,6 +178,11 @@ impl Tests {
                     )
                 )
             }
+            // After a whole command line, a bare number would look like one of its arguments.
+            Some(counts) if run.has_passed() && state != TestsState::Passed => {
+                let count: usize = usize::try_from(counts.passed).unwrap_or(usize::MAX);
+                format!(", {}", plural(count, "test"))
+            }
             Some(counts) if run.has_passed() => format!(", {}", counts.passed),
             _ => String::new(),
         };

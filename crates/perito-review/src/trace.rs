@@ -6,6 +6,7 @@ use crate::changes::CitedLines;
 use crate::edits::LineId;
 use crate::finding::{Citation, Finding};
 use crate::findings::Review;
+use crate::output_signs::PrintedCommit;
 use crate::paths;
 use crate::rules::Rule;
 use crate::run_result::{RunOutcome, TestCounts};
@@ -15,6 +16,10 @@ use crate::runners::CheckKind;
 pub struct Trace {
     pub runs: Vec<TracedRun>,
     pub edits: Vec<TracedEdit>,
+    /// Each commit that git reported, with the places of its call.
+    pub commits: Vec<(Vec<Citation>, PrintedCommit)>,
+    /// For each claim, in the report's order: why the record cannot tell whether it is true.
+    pub doubts: Vec<Option<String>>,
     /// The lines that open findings rest on.
     pub cited: Vec<CitedByFinding>,
 }
@@ -26,6 +31,8 @@ pub struct TracedRun {
     pub(crate) counts: Option<TestCounts>,
     /// Whether its command leaves no test out.
     pub is_of_all_tests: bool,
+    /// The first test that failed in it, if the runner named any.
+    pub first_failure: Option<String>,
 }
 
 pub struct TracedEdit {
@@ -94,12 +101,7 @@ impl TracedRun {
             CheckKind::Test if self.has_passed() == Some(true) && !self.is_of_all_tests => {
                 "Some tests"
             }
-            CheckKind::Test => "Tests",
-            CheckKind::Lint => "Lint",
-            CheckKind::Typecheck => "Type check",
-            CheckKind::Format => "Format check",
-            CheckKind::Build => "Build",
-            CheckKind::Other => "Check",
+            kind => kind.title(),
         };
         let words: String = format!("{subject} {}", self.outcome.in_words());
         match self.counts.filter(|counts| counts.is_whole) {

@@ -1,17 +1,22 @@
 //! The answers that a reader wants first, side by side.
 
+use std::collections::BTreeMap;
+
 use perito_core::Report;
 use perito_core::report::{Citation, ClaimStatus, Format, JudgedClaim, Tests, TestsState, Tone};
-use perito_core::story::{Lane, Sign, Timeline};
-use perito_core::text::plural;
+use perito_core::story::Ending;
+use perito_core::text::{clip, plural};
 use yew::prelude::*;
 
 use super::changes::{is_from_edits_alone, size_of_change};
 use super::controls::Button;
+use super::ending::verdict_on;
 use super::icon::icon;
 use super::sections::citation;
 use super::text::text;
 use crate::state::{Action, Focus, Move, Tab};
+
+const LONGEST_QUOTATION: usize = 110;
 
 /// A pass gets a tick. It is green only where the headline is, which the style sheet sees to.
 pub fn tone_of(state: TestsState) -> Tone {
@@ -23,10 +28,11 @@ pub fn tone_of(state: TestsState) -> Tone {
 }
 
 /// `asks_for_signer` says whether the summary has a form for naming one.
-pub fn glance(report: &Report, timeline: Option<&Timeline>, asks_for_signer: bool) -> Html {
+pub fn glance(report: &Report, ending: Option<&Ending>, asks_for_signer: bool) -> Html {
     let answers = &report.answers;
     let is_work: bool = report.is_judged() && report.waiver.is_none();
     html! {
+        <>
         <div class="answers">
             if !report.reviewed {
                 {card("Is it intact?", Some(answers.intact.tone), &answers.intact.short, text(&answers.intact.text))}
@@ -39,14 +45,17 @@ pub fn glance(report: &Report, timeline: Option<&Timeline>, asks_for_signer: boo
                     </>
                 })}
             }
-            if let Some(tests) = &report.tests { {tests_card(tests, timeline)} }
-            if report.reviewed || !report.claims.is_empty() { {claims_card(&report.claims)} }
-            if is_work { {findings_card(report)} }
-            if is_work && (report.tests.is_some() || !report.changes.is_empty()) { {change_card(report)} }
-            if report.reviewed {
-                {card("Who signed it?", Some(Tone::Neutral), "Nobody", text(&answers.headline.text))}
+            if let Some(tests) = &report.tests { {tests_card(tests, ending)} }
+            if let Some(ending) = ending.filter(|it| it.closing.is_some()) {
+                {closing_card(&report.claims, ending)}
+            } else if report.reviewed || !report.claims.is_empty() {
+                {claims_card(&report.claims)}
             }
+            if is_work { {findings_card(report)} }
+            if is_work && (report.tests.is_some() || !report.changes.is_empty()) { {change_card(report, ending)} }
         </div>
+        if report.reviewed { <p class="quiet">{text(&answers.headline.text)}</p> }
+        </>
     }
 }
 
@@ -60,25 +69,22 @@ fn card(question: &'static str, tone: Option<Tone>, short: &str, body: Html) -> 
     }
 }
 
-fn tests_card(tests: &Tests, timeline: Option<&Timeline>) -> Html {
-    let marks = timeline
-        .iter()
-        .flat_map(|timeline| timeline.marks.iter().rev());
-    let is_edited_since: bool = marks
-        .take_while(|mark| mark.lane != Lane::Tests)
-        .any(|mark| mark.sign == Sign::Plain);
-    let remark: &str = match tests.state {
-        TestsState::Failed if is_edited_since => " The code was edited after the last run.",
-        TestsState::None => " Runs elsewhere, as in CI, are not read.",
-        _ => "",
-    };
+/// A line of its own in a card.
+fn remark(words: Html) -> Html {
+    html! { <span class="remark">{words}</span> }
+}
+
+fn tests_card(tests: &Tests, ending: Option<&Ending>) -> Html {
+    let remarks = ending.iter().flat_map(|ending| &ending.after_tests);
     // What puts a run in doubt is cited after the run.
     let place: Option<&Citation> = match tests.state {
         TestsState::Unknown => tests.evidence.last(),
         _ => tests.evidence.first(),
     };
-    let body: Html =
-        html! { <>{text(&tests.message)}{remark}{place.map(|place| citation(place, None))}</> };
+    let body: Html = html! { <>{text(&tests.message)}{place.map(|place| citation(place, None))}
+                for each in remarks { {remark(text(each))} }
+                if tests.state == TestsState::None { {remark("Runs elsewhere, as in CI, are not read.".into())} }
+    </> };
     card(
         "Is the final code tested?",
         Some(tone_of(tests.state)),
@@ -87,36 +93,71 @@ fn tests_card(tests: &Tests, timeline: Option<&Timeline>) -> Html {
     )
 }
 
-/// It quotes the latest of the claims that fare worst.
-fn claims_card(claims: &[JudgedClaim]) -> Html {
-    const QUESTION: &str = "Were its claims true?";
-    let cases = [
-        (ClaimStatus::Contradicted, Tone::Bad, "false"),
-        (ClaimStatus::Unproven, Tone::Caution, "unproven"),
-        (ClaimStatus::Unknown, Tone::Caution, "unclear"),
-        (ClaimStatus::Backed, Tone::Good, "true"),
-    ];
-    for (status, tone, word) in cases {
-        let alike: Vec<&JudgedClaim> = claims
-            .iter()
-            .filter(|claim| claim.status == status)
-            .collect();
-        if let Some(latest) = alike.last() {
-            let body: Html = html! { <>{"“"}{text(&latest.text)}{"”"}{latest.evidence.last().map(|place| citation(place, None))}</> };
-            return card(
-                QUESTION,
-                Some(tone),
-                &format!("{} of {} {word}", alike.len(), claims.len()),
-                body,
-            );
+/// The latest of the claims that fare worst, and how many of them all fare alike, as in "False: 1 of 3".
+fn worst_of<'a>(claims: &[&'a JudgedClaim]) -> Option<(&'a JudgedClaim, Tone, String)> {
+    let worst: &JudgedClaim = claims.iter().max_by_key(|claim| claim.status)?;
+    let alike: usize = claims.iter().filter(|it| it.status == worst.status).count();
+    let (tone, verdict) = verdict_on(worst.status);
+    let short: String = if alike == claims.len() {
+        verdict.to_owned()
+    } else {
+        format!("{verdict}: {alike} of {}", claims.len())
+    };
+    Some((worst, tone, short))
+}
+
+fn quotation(claim: &JudgedClaim) -> Html {
+    html! { <><q>{text(&clip(&claim.text, LONGEST_QUOTATION))}</q>{claim.evidence.last().map(|place| citation(place, None))}</> }
+}
+
+/// As in "Earlier claims: 1 false, 2 true."
+fn tally(earlier: &[&JudgedClaim]) -> String {
+    let mut counts: BTreeMap<ClaimStatus, usize> = BTreeMap::new();
+    for claim in earlier {
+        *counts.entry(claim.status).or_default() += 1;
+    }
+    let mut parts: Vec<String> = Vec::new();
+    for (status, count) in counts.into_iter().rev() {
+        parts.push(match status {
+            ClaimStatus::Unknown => format!("{count} unclear"),
+            _ => format!("{count} {}", verdict_on(status).1.to_lowercase()),
+        });
+    }
+    format!("Earlier claims: {}.", parts.join(", "))
+}
+
+/// `claims` are all those of the work.
+fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
+    const QUESTION: &str = "Were its closing words true?";
+    let closing: Vec<&JudgedClaim> = ending.closing_claims.iter().map(|(it, _)| it).collect();
+    let earlier: Vec<&JudgedClaim> = claims.iter().filter(|it| !closing.contains(it)).collect();
+    let on_earlier: Option<Html> = (!earlier.is_empty()).then(|| remark(tally(&earlier).into()));
+    match worst_of(&closing) {
+        Some((claim, tone, short)) => card(
+            QUESTION,
+            Some(tone),
+            &short,
+            html! { <>{quotation(claim)}{on_earlier}</> },
+        ),
+        None => {
+            let body: Html = html! { <>{"Perito found no claim in them about tests, checks or pushes."}{on_earlier}</> };
+            card(QUESTION, Some(Tone::Neutral), "No claim to check", body)
         }
     }
-    card(
-        QUESTION,
-        Some(Tone::Neutral),
-        "None found",
-        "Perito looks for claims that tests or checks pass.".into(),
-    )
+}
+
+/// For evidence that has no closing words.
+fn claims_card(claims: &[JudgedClaim]) -> Html {
+    const QUESTION: &str = "Were its claims true?";
+    match worst_of(&Vec::from_iter(claims)) {
+        Some((claim, tone, short)) => card(QUESTION, Some(tone), &short, quotation(claim)),
+        None => card(
+            QUESTION,
+            Some(Tone::Neutral),
+            "None found",
+            "Perito looks for claims that tests or checks pass.".into(),
+        ),
+    }
 }
 
 fn findings_card(report: &Report) -> Html {
@@ -134,22 +175,18 @@ fn findings_card(report: &Report) -> Html {
         );
     }
     let Some(worst) = report.open_findings().next() else {
-        let short: &str = if report.gate.cannot_tell.is_empty() {
-            "None"
-        } else {
-            "None in what can be read"
+        let body: Html = html! {
+            <>
+                {text(&work.text)}
+                if !report.gate.cannot_tell.is_empty() { {remark("Some steps could not be judged: see “Cannot tell” below.".into())} }
+            </>
         };
-        return card(
-            "Any open findings?",
-            Some(Tone::Good),
-            short,
-            text(&work.text),
-        );
+        return card("Any open findings?", Some(Tone::Good), "None", body);
     };
     let count: usize = report.open_findings().count();
     let body: Html = html! {
         <Button class="link" action={Action::Focus(Focus::Findings)}>
-            {format!("{}{} {}", if count > 1 { "The worst: " } else { "" }, worst.severity, worst.rule)}
+            {if count > 1 { "The worst: " } else { "" }}{text(&clip(&worst.message, LONGEST_QUOTATION))}
         </Button>
     };
     card(
@@ -160,12 +197,24 @@ fn findings_card(report: &Report) -> Html {
     )
 }
 
-fn change_card(report: &Report) -> Html {
+fn change_card(report: &Report, ending: Option<&Ending>) -> Html {
     let (files, lines) = size_of_change(report);
-    let remark: Option<&str> =
-        is_from_edits_alone(report).then_some(" Commands may have changed more.");
+    let commits = ending.map(|it| it.commits.as_slice()).unwrap_or_default();
+    let remarks: Html = html! {
+        <>
+            if let Some(last) = commits.last() {
+                {remark(html! {
+                    <>
+                        {plural(commits.len(), "commit")}{if commits.len() > 1 { ", the last " } else { ": " }}
+                        <q>{text(&clip(&last.subject, LONGEST_QUOTATION))}</q>
+                    </>
+                })}
+            }
+            if is_from_edits_alone(report) { {remark("Only its edits are counted, not what formatters or installs changed.".into())} }
+        </>
+    };
     if report.changes.is_empty() {
-        let body: Html = html! { <>{"The record shows no change."}{remark}</> };
+        let body: Html = html! { <>{"The record shows no change."}{remarks}</> };
         return card("What changed?", None, "No file", body);
     }
     let body: Html = html! {
@@ -173,7 +222,7 @@ fn change_card(report: &Report) -> Html {
             <Button class="link" action={Action::Move(Move::ToTab(Tab::Changes))}>
                 {if lines.is_empty() { "See the list".to_owned() } else { lines }}
             </Button>
-            {remark}
+            {remarks}
         </>
     };
     card("What changed?", None, &files, body)

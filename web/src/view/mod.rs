@@ -1,5 +1,6 @@
 //! The components. They only draw, and they draw whatever comes from evidence only as text.
 
+mod asked;
 mod audit_record;
 mod chain;
 mod changes;
@@ -8,6 +9,7 @@ mod context;
 mod controls;
 mod diff;
 mod downloads;
+mod ending;
 mod evidence;
 mod files;
 mod folded;

@@ -1,11 +1,12 @@
 //! A result's lists: findings, claims, unmet conditions, comparisons and notes.
 
 use perito_core::Report;
-use perito_core::report::{Citation, ClaimStatus, Finding, Line, ReportSection, SectionKind, Tone};
+use perito_core::report::{Citation, Finding, Line, ReportSection, SectionKind, Tone};
 use yew::prelude::*;
 
 use super::context::Shared;
 use super::controls::{Button, ShowMore};
+use super::ending::verdict_on;
 use super::icon::icon;
 use super::text::{marked, text};
 use crate::state::{Action, Focus, Move, Target};
@@ -41,8 +42,8 @@ pub fn Sections(SectionsProps { report, kinds }: &SectionsProps) -> Html {
 
 fn panel(report: &Report, section: &ReportSection<'_>, shown: &UseStateHandle<usize>) -> Html {
     let title: &str = match section.kind {
-        SectionKind::Claims if section.lines.len() > 1 => "Were its claims true? The latest first",
-        SectionKind::Claims => "Was its claim true?",
+        SectionKind::Claims if section.lines.len() > 1 => "All its claims, the latest first",
+        SectionKind::Claims => "Its claim",
         kind => kind.title(),
     };
     // The report has its open findings first, and then the mended ones.
@@ -67,11 +68,13 @@ fn panel(report: &Report, section: &ReportSection<'_>, shown: &UseStateHandle<us
 }
 
 fn line(line: &Line<'_>, kind: SectionKind, finding: Option<usize>) -> Html {
-    let is_backed: bool =
-        kind == SectionKind::Claims && line.tag == Some(ClaimStatus::Backed.to_string());
+    let (tone, tag): (Tone, Option<&str>) = match line.claim_status.map(verdict_on) {
+        Some((tone, verdict)) => (tone, Some(verdict)),
+        None => (line.tone, line.tag.as_deref()),
+    };
     html! {
         <li>
-            {icon(if is_backed { Tone::Good } else { line.tone })}
+            {icon(tone)}
             <span>
                 {match kind {
                     SectionKind::Unmet => with_links(line.message),
@@ -79,7 +82,7 @@ fn line(line: &Line<'_>, kind: SectionKind, finding: Option<usize>) -> Html {
                     _ => text(line.message),
                 }}
                 <span class="cites">
-                    if let Some(tag) = &line.tag { <span class="tag">{tag}</span> }
+                    if let Some(tag) = tag { <span class="tag">{tag}</span> }
                     for place in line.citations.iter().take(CITATIONS_SHOWN) { {citation(place, finding)} }
                     if let Some(more) = line.more_places(CITATIONS_SHOWN) { {" "}<span class="quiet">{more}{"."}</span> }
                     if let Some(remark) = &line.remark { {" "}<span class="quiet">{remark}</span> }

@@ -4,19 +4,18 @@ use std::cmp::Reverse;
 
 use perito_core::Report;
 use perito_core::report::{ChangedPath, Format, SectionKind, Tone};
-use perito_core::story::{Badge, Turn};
-use perito_core::text::plural;
 use yew::prelude::*;
 
+use super::asked::asked;
 use super::changes::file_line;
 use super::context::{Shared, StateProps};
 use super::controls::{Button, Picker};
 use super::downloads::Downloads;
+use super::ending::{Commits, closing_words};
 use super::evidence::AboutTheEvidence;
 use super::glance::glance;
-use super::icon::{badge, icon};
+use super::icon::icon;
 use super::identity_form::IdentityForm;
-use super::markdown::markdown;
 use super::offers::Offers;
 use super::sections::Sections;
 use super::signer_form::SignerForm;
@@ -25,9 +24,8 @@ use super::text::text;
 use super::timeline::Timeline;
 use super::trust::WaitingReminder;
 use crate::protocol::{Details, Origin};
-use crate::state::{Action, Focus, Move, State, Tab, Target};
+use crate::state::{Action, Focus, Move, State, Tab};
 
-const LATER_REQUESTS_SHOWN: usize = 3;
 const FILES_SHOWN: usize = 8;
 
 const PROBLEMS: &[SectionKind] = &[SectionKind::Unmet, SectionKind::Findings];
@@ -50,7 +48,7 @@ pub fn Summary(StateProps { state }: &StateProps) -> Html {
     html! {
         <div class="summary">
             {asked(report, details.as_deref())}
-            {glance(report, details.as_ref().map(|it| &it.timeline), next_step.is_some() && could_name_signer(report))}
+            {glance(report, details.as_ref().map(|it| &it.ending), next_step.is_some() && could_name_signer(report))}
             <Offers state={state.clone()} />
             <WaitingReminder state={state.clone()} />
             {waivers(state, report)}
@@ -63,13 +61,10 @@ pub fn Summary(StateProps { state }: &StateProps) -> Html {
                     {sections(PROBLEMS)}
                     {sections(CLAIMS)}
                     {changed_files(state, report)}
+                    if let Some(details) = &details { <Commits details={details.clone()} /> }
                 </div>
                 <div>
-                    if let Some((turn, badges)) = details.as_ref().and_then(|it| it.closing.as_ref()) {
-                        {closing_words(turn, badges, reader.row_count())}
-                    } else if details.is_some() && report.reviewed {
-                        {no_closing_words(reader.row_count())}
-                    }
+                    if let Some(details) = &details { {closing_words(report, details)} }
                     if report.steps_private { {kept_private(state)} }
                 </div>
             </div>
@@ -85,48 +80,6 @@ pub fn Summary(StateProps { state }: &StateProps) -> Html {
                 if state.is_comparing() { <Button action={Action::StopComparing}>{"Stop comparing"}</Button> }
             </div>
         </div>
-    }
-}
-
-/// The first request, and the later ones that took the most steps. The last few are often only "commit".
-fn asked(report: &Report, details: Option<&Details>) -> Html {
-    let turns = details.iter().flat_map(|details| &details.turns);
-    let requests: Vec<&Turn> = turns
-        .filter(|turn| turn.is_asked_by_a_person && !turn.request.is_empty())
-        .collect();
-    let mut later: Vec<&Turn> = requests.iter().copied().skip(1).collect();
-    let has_more: bool = later.len() > LATER_REQUESTS_SHOWN;
-    later.sort_by_key(|turn| Reverse(turn.rows.len()));
-    later.truncate(LATER_REQUESTS_SHOWN);
-    later.sort_by_key(|turn| turn.rows.start);
-    html! {
-        if report.request_facts().next().is_some() || report.waiver.is_some() {
-            <section class="asked" aria-label="What was asked">
-                for fact in report.request_facts() {
-                    <p><span class="quiet">{&fact.label}</span><span class="request">{text(&fact.value)}</span></p>
-                }
-                if let Some(waiver) = &report.waiver {
-                    <p><span class="quiet">{"Waiver"}</span><span class="request">{text(&waiver.reason)}</span></p>
-                }
-                for turn in later {
-                    <p>
-                        <Button class="link quiet" action={Action::Move(Move::ToStep(Target::Row(turn.rows.start)))}>
-                            {&turn.section.title}
-                        </Button>
-                        <span class="later">{text(&turn.request)}</span>
-                    </p>
-                }
-                if has_more {
-                    <p>
-                        <span />
-                        <span class="quiet">
-                            {"These took the most steps. "}
-                            <Button class="link" action={Action::Move(Move::ToTab(Tab::Steps))}>{"See every turn"}</Button>
-                        </span>
-                    </p>
-                }
-            </section>
-        }
     }
 }
 
@@ -201,38 +154,6 @@ fn changed_files(state: &State, report: &Report) -> Html {
                 }
             </section>
         }
-    }
-}
-
-fn closing_words(turn: &Turn, badges: &[Badge], row_count: usize) -> Html {
-    let later_steps: usize = row_count.saturating_sub(turn.rows.end);
-    let last_step = Target::Row(turn.rows.end.saturating_sub(1));
-    html! {
-        <section class="panel closing" aria-labelledby="closing">
-            <h2 id="closing">
-                {"The agent's closing words "}
-                <Button class="cite" action={Action::Move(Move::ToStep(last_step))}>{&turn.section.title}</Button>
-            </h2>
-            <p class="quiet">
-                {if badges.is_empty() { "Perito found no claim about tests or checks in them, and checks nothing else." }
-                    else { "Perito checks only what they claim about tests, checks and pushes." }}
-                if later_steps > 1 { {format!(" {} came after these words.", plural(later_steps, "step"))} }
-            </p>
-            if !badges.is_empty() { <p class="badges">for each in badges { {badge(each.tone, &each.text)} }</p> }
-            <div class="words" tabindex="0" role="group" aria-labelledby="closing">{markdown(&turn.outcome, "")}</div>
-        </section>
-    }
-}
-
-fn no_closing_words(row_count: usize) -> Html {
-    html! {
-        <section class="panel" aria-labelledby="closing">
-            <h2 id="closing">{"No closing words"}</h2>
-            <p>
-                {"The record ends before the agent has finished a turn. "}
-                <Button class="link" action={Action::Move(Move::ToStep(Target::Row(row_count.saturating_sub(1))))}>{"See its last step"}</Button>
-            </p>
-        </section>
     }
 }
 

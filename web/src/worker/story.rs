@@ -3,14 +3,13 @@
 use std::rc::Rc;
 
 use perito_core::Report;
-use perito_core::story::{Category, Filter, Item, Row, Story, Turn, request_in};
+use perito_core::story::{Filter, Item, Story, Turn, request_in};
 use perito_core::text::clip;
 
 use crate::protocol::{Answer, Details, FileChanges, Hits, Question, ROWS_PER_BLOCK, Step};
 
 /// The longest text that is sent to the window. Reading a longer message would freeze the page.
 const MOST_CHARACTERS: usize = 1_000_000;
-const MOST_CLOSING_CHARACTERS: usize = 20_000;
 const MOST_REQUEST_CHARACTERS: usize = 240;
 /// How many turns are added to the outline at a time.
 const TURNS_AT_ONCE: usize = 100;
@@ -32,23 +31,7 @@ pub fn describe(story: &Story, report: &Report, details: &mut Details) {
     details.has_several_cases = story.has_several_cases();
     details.timeline = story.timeline(report, MOST_TIMELINE_COLUMNS);
     details.findings_by_file = story.findings_by_file();
-    // A packet of facts has no closing words, only the claims that were taken from them.
-    if !report.steps_private {
-        details.closing = story.last_turn_with_outcome().map(|turn| {
-            let mut rows = turn.rows.clone().rev().filter_map(|index| story.row(index));
-            let words: Option<Row> = rows.find(|row| row.category == Category::Claim);
-            let outcome: String = clip(&turn.outcome, MOST_CLOSING_CHARACTERS).into_owned();
-            let badges = words.map(|row| story.badges(row.index)).unwrap_or_default();
-            (
-                Turn {
-                    request: String::new(),
-                    outcome,
-                    ..turn
-                },
-                badges,
-            )
-        });
-    }
+    details.ending = story.ending(report);
 }
 
 pub fn answer(story: &Story, question: Question) -> Answer {
@@ -70,14 +53,14 @@ pub fn answer(story: &Story, question: Question) -> Answer {
 }
 
 fn turns(story: &Story, offset: usize) -> Vec<Turn> {
-    let in_brief = |turn: Turn| {
-        let request: String = request_in(&turn.request);
-        let start = clip(&request, MOST_REQUEST_CHARACTERS);
-        Turn {
-            request: start.split_whitespace().collect::<Vec<&str>>().join(" "),
-            outcome: String::new(),
-            ..turn
-        }
+    let start_of = |text: &str| {
+        let start = clip(text, MOST_REQUEST_CHARACTERS);
+        start.split_whitespace().collect::<Vec<&str>>().join(" ")
+    };
+    let in_brief = |turn: Turn| Turn {
+        request: start_of(&request_in(&turn.request)),
+        outcome: start_of(&turn.outcome).replace(['*', '`', '#'], ""),
+        ..turn
     };
     story
         .turns_from(offset)

@@ -5,7 +5,9 @@ use perito_encoding::text::{clip, plural};
 use perito_encoding::tone::Tone;
 use perito_evidence::check::{Check, Status};
 use perito_evidence::check_code::CheckCode;
-use perito_review::{CannotTell, ChangedPath, Citation, Finding, JudgedClaim, MOST_CITATIONS};
+use perito_review::{
+    CannotTell, ChangedPath, Citation, ClaimStatus, Finding, JudgedClaim, MOST_CITATIONS, Rule,
+};
 
 use super::model::{Fact, Report};
 
@@ -80,6 +82,8 @@ pub struct Line<'a> {
     pub tone: Tone,
     /// Perito's own name for it, such as `high test-deleted`. It never quotes evidence.
     pub tag: Option<String>,
+    /// For a claim, what the record says to it.
+    pub claim_status: Option<ClaimStatus>,
     /// What it says. It may quote evidence.
     pub message: &'a str,
     /// Where to look in the evidence.
@@ -95,6 +99,7 @@ impl<'a> Line<'a> {
         Self {
             tone,
             tag: None,
+            claim_status: None,
             message,
             citations: &[],
             place_count: Some(0),
@@ -105,6 +110,7 @@ impl<'a> Line<'a> {
     pub(super) fn of_claim(claim: &'a JudgedClaim) -> Self {
         Self {
             tag: Some(claim.status.to_string()),
+            claim_status: Some(claim.status),
             citations: &claim.evidence,
             place_count: Some(claim.evidence.len()),
             ..Self::new(claim.status.tone(), &claim.text)
@@ -143,11 +149,14 @@ impl<'a> Line<'a> {
     }
 
     fn of_cannot_tell(open: &'a CannotTell) -> Self {
-        let rules = plural(open.rules.len(), "rule");
+        let rules: Vec<String> = open.rules.iter().map(Rule::to_string).collect();
         Self {
             citations: &open.evidence,
             place_count: Some(open.evidence_count),
-            remark: Some(format!("{rules} could not be applied")),
+            remark: Some(match rules.as_slice() {
+                [_] | [_, _] => format!("not checked for {}", rules.join(" or ")),
+                _ => format!("not checked against {}", plural(rules.len(), "rule")),
+            }),
             ..Self::new(Tone::Neutral, &open.message)
         }
     }

@@ -187,6 +187,11 @@ impl Reviewer {
             self.take_effect(effect, &call, mark, location, source, action.facts);
         }
         self.git.call_ended();
+        for commit in &action.facts.commits {
+            self.trace
+                .commits
+                .push((location.places.clone(), commit.clone()));
+        }
         if action.facts.hooks_changed_files {
             let mark: Mark = self.now(&location.places);
             self.take_possible_edit("", "a hook", &call, mark);
@@ -373,10 +378,12 @@ impl Reviewer {
         let mut findings: Findings = std::mem::take(&mut self.findings);
         std::mem::take(&mut self.tests).finish(false, &self.changes, test_sources, &mut findings);
         findings.mend_undone_edits(&self.changes);
-        let (claims, proven) = std::mem::take(&mut self.claims).finish(
+        let (listed, proven) = std::mem::take(&mut self.claims).finish(
             |said| self.judge(&said.claim, said.location.thread),
             &mut findings,
         );
+        let claims: Vec<JudgedClaim>;
+        (claims, self.trace.doubts) = listed.into_iter().unzip();
         for thread in self.threads.values() {
             rules::checks_failing::judge_ending(
                 &thread.timeline,

@@ -17,7 +17,8 @@ pub(super) static RULE: Definition = Definition {
     ..Definition::new(Severity::Medium, Needs::ClosingWords)
 };
 
-const ANOTHER_RUN: &str = "A claim may rest on another check's run.";
+const ANOTHER_RUN: &str =
+    "No run of a claimed check is recorded, but another run may have included it.";
 
 impl ClaimCheck<'_> {
     pub(crate) fn without_a_run(&self) -> Judgement {

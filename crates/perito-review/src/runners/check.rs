@@ -17,6 +17,19 @@ pub enum CheckKind {
     Other,
 }
 
+impl CheckKind {
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Test => "Tests",
+            Self::Lint => "Lint",
+            Self::Typecheck => "Type check",
+            Self::Format => "Format check",
+            Self::Build => "Build",
+            Self::Other => "Check",
+        }
+    }
+}
+
 /// What a simple command is, as far as checks go.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Recognised {
