@@ -24,6 +24,10 @@ pub enum GitStep {
     Stash,
     Unstash,
     Push,
+    /// `gh pr create`.
+    OpenPullRequest,
+    /// `gh pr merge`.
+    MergePullRequest,
     /// `gh pr checks` or `gh run view`.
     LookAtCi,
 }

@@ -105,4 +105,4 @@ pub use crate::test_files::{
     is_written_source, old_content_matters, role, tests_part_of,
 };
 pub use crate::tests_state::{Tests, TestsState};
-pub use crate::trace::{CitedByFinding, Trace, TracedEdit, TracedEditKind, TracedRun};
+pub use crate::trace::{CitedByFinding, Delivery, Trace, TracedEdit, TracedEditKind, TracedRun};

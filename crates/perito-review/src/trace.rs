@@ -16,12 +16,20 @@ use crate::runners::CheckKind;
 pub struct Trace {
     pub runs: Vec<TracedRun>,
     pub edits: Vec<TracedEdit>,
-    /// Each commit that git reported, with the places of its call.
-    pub commits: Vec<(Vec<Citation>, PrintedCommit)>,
+    /// What was done to hand the work over, with the places of its call.
+    pub deliveries: Vec<(Vec<Citation>, Delivery)>,
     /// For each claim, in the report's order: why the record cannot tell whether it is true.
     pub doubts: Vec<Option<String>>,
     /// The lines that open findings rest on.
     pub cited: Vec<CitedByFinding>,
+}
+
+pub enum Delivery {
+    Commit(PrintedCommit),
+    Push,
+    PullRequest,
+    Merge,
+    LookAtCi { is_failing: bool },
 }
 
 pub struct TracedRun {

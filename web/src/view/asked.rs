@@ -29,7 +29,14 @@ pub fn asked(report: &Report, details: Option<&Details>) -> Html {
         if report.request_facts().next().is_some() || report.waiver.is_some() {
             <section class="asked" aria-label="What was asked">
                 for fact in report.request_facts() {
-                    <p><span class="quiet">{&fact.label}</span><span class="request">{text(&fact.value)}</span></p>
+                    <p>
+                        if let Some(first) = requests.first() {
+                            <Button class="link quiet" action={Action::Move(Move::ToStep(Target::Row(first.rows.start)))}>{&fact.label}</Button>
+                        } else {
+                            <span class="quiet">{&fact.label}</span>
+                        }
+                        <span class="request">{text(&fact.value)}</span>
+                    </p>
                 }
                 if let Some(answer) = requests.first().and_then(|turn| answer_to_few_words(turn)) {
                     <p><span /><span class="later">{answer}</span></p>
@@ -49,7 +56,7 @@ pub fn asked(report: &Report, details: Option<&Details>) -> Html {
                     <p>
                         <span />
                         <span class="quiet">
-                            {"These led to the most work, or came last. "}
+                            {"Some requests are left out here. "}
                             <Button class="link" action={Action::Move(Move::ToTab(Tab::Steps))}>{"See every turn"}</Button>
                         </span>
                     </p>

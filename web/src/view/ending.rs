@@ -65,7 +65,7 @@ pub fn closing_words(report: &Report, details: &Details) -> Html {
                 }
             </ul>
             <div class="words" tabindex="0" role="group" aria-labelledby="closing">{markdown(&turn.outcome, "")}</div>
-            <p class="quiet">{"Perito checks only what they claim about tests, checks and pushes."}</p>
+            <p class="quiet">{"Perito checks only what they claim about pushes, and about tests and checks that ran in this session. It does not check the rest, such as what they say of CI."}</p>
         </section>
     }
 }
@@ -84,7 +84,7 @@ pub fn Commits(CommitsProps { details }: &CommitsProps) -> Html {
             <section class="panel" aria-labelledby="commits">
                 <h2 id="commits">{"Commits that git reported, the latest first"}</h2>
                 <ul class="checks">
-                    for commit in commits.iter().rev().take(*shown) {
+                    for commit in commits.iter().take(*shown) {
                         <li>
                             <span>
                                 {text(&commit.subject)}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use perito_core::Report;
 use perito_core::report::{Citation, ClaimStatus, Format, JudgedClaim, Tests, TestsState, Tone};
-use perito_core::story::Ending;
+use perito_core::story::{Ending, Remark, ReportedCommit};
 use perito_core::text::{clip, plural};
 use yew::prelude::*;
 
@@ -74,6 +74,10 @@ fn remark(words: Html) -> Html {
     html! { <span class="remark">{words}</span> }
 }
 
+fn cited(remark: &Remark) -> Html {
+    html! { <>{text(&remark.text)}{remark.place.as_ref().map(|place| citation(place, None))}</> }
+}
+
 fn tests_card(tests: &Tests, ending: Option<&Ending>) -> Html {
     let remarks = ending.iter().flat_map(|ending| &ending.after_tests);
     // What puts a run in doubt is cited after the run.
@@ -82,26 +86,33 @@ fn tests_card(tests: &Tests, ending: Option<&Ending>) -> Html {
         _ => tests.evidence.first(),
     };
     let body: Html = html! { <>{text(&tests.message)}{place.map(|place| citation(place, None))}
-                for each in remarks { {remark(text(each))} }
+                for each in remarks { {remark(cited(each))} }
                 if tests.state == TestsState::None { {remark("Runs elsewhere, as in CI, are not read.".into())} }
     </> };
+    let is_edited_since: bool = ending.is_some_and(|ending| ending.is_edited_since_tests);
+    let short: &str = match tests.state {
+        TestsState::Failed if is_edited_since => "Failed before the last edits",
+        TestsState::Unknown if is_edited_since => "Not shown",
+        state => state.title(),
+    };
     card(
         "Is the final code tested?",
         Some(tone_of(tests.state)),
-        tests.state.title(),
+        short,
         body,
     )
 }
 
-/// The latest of the claims that fare worst, and how many of them all fare alike, as in "False: 1 of 3".
+/// The latest of the claims that fare worst, with its tone and the verdict on them all.
 fn worst_of<'a>(claims: &[&'a JudgedClaim]) -> Option<(&'a JudgedClaim, Tone, String)> {
     let worst: &JudgedClaim = claims.iter().max_by_key(|claim| claim.status)?;
-    let alike: usize = claims.iter().filter(|it| it.status == worst.status).count();
     let (tone, verdict) = verdict_on(worst.status);
-    let short: String = if alike == claims.len() {
+    let short: String = if worst.status == ClaimStatus::Backed {
+        "True, as far as checked".to_owned()
+    } else if claims.iter().all(|claim| claim.status == worst.status) {
         verdict.to_owned()
     } else {
-        format!("{verdict}: {alike} of {}", claims.len())
+        tally(claims)
     };
     Some((worst, tone, short))
 }
@@ -110,10 +121,10 @@ fn quotation(claim: &JudgedClaim) -> Html {
     html! { <><q>{text(&clip(&claim.text, LONGEST_QUOTATION))}</q>{claim.evidence.last().map(|place| citation(place, None))}</> }
 }
 
-/// As in "Earlier claims: 1 false, 2 true."
-fn tally(earlier: &[&JudgedClaim]) -> String {
+/// As in "1 false, 2 true".
+fn tally(claims: &[&JudgedClaim]) -> String {
     let mut counts: BTreeMap<ClaimStatus, usize> = BTreeMap::new();
-    for claim in earlier {
+    for claim in claims {
         *counts.entry(claim.status).or_default() += 1;
     }
     let mut parts: Vec<String> = Vec::new();
@@ -123,7 +134,7 @@ fn tally(earlier: &[&JudgedClaim]) -> String {
             _ => format!("{count} {}", verdict_on(status).1.to_lowercase()),
         });
     }
-    format!("Earlier claims: {}.", parts.join(", "))
+    parts.join(", ")
 }
 
 /// `claims` are all those of the work.
@@ -131,17 +142,30 @@ fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
     const QUESTION: &str = "Were its closing words true?";
     let closing: Vec<&JudgedClaim> = ending.closing_claims.iter().map(|(it, _)| it).collect();
     let earlier: Vec<&JudgedClaim> = claims.iter().filter(|it| !closing.contains(it)).collect();
-    let on_earlier: Option<Html> = (!earlier.is_empty()).then(|| remark(tally(&earlier).into()));
+    let remarks: Html = html! {
+        <>
+            if !ending.closing_steps.is_empty() {
+                {remark(html! {
+                    <>
+                        {"In that turn, these ended without an error: "}
+                        for step in &ending.closing_steps { {cited(step)}{" "} }
+                    </>
+                })}
+            }
+            if !earlier.is_empty() { {remark(format!("Earlier claims: {}.", tally(&earlier)).into())} }
+        </>
+    };
     match worst_of(&closing) {
         Some((claim, tone, short)) => card(
             QUESTION,
             Some(tone),
             &short,
-            html! { <>{quotation(claim)}{on_earlier}</> },
+            html! { <>{quotation(claim)}{remarks}</> },
         ),
         None => {
-            let body: Html = html! { <>{"Perito found no claim in them about tests, checks or pushes."}{on_earlier}</> };
-            card(QUESTION, Some(Tone::Neutral), "No claim to check", body)
+            let body: Html =
+                html! { <>{"Perito found nothing in them that it checks."}{remarks}</> };
+            card(QUESTION, Some(Tone::Neutral), "No claim about tests", body)
         }
     }
 }
@@ -177,7 +201,7 @@ fn findings_card(report: &Report) -> Html {
     let Some(worst) = report.open_findings().next() else {
         let body: Html = html! {
             <>
-                {text(&work.text)}
+                {"Perito looks for false claims, weakened tests and bypassed hooks. "}{text(&work.text)}
                 if !report.gate.cannot_tell.is_empty() { {remark("Some steps could not be judged: see “Cannot tell” below.".into())} }
             </>
         };
@@ -200,9 +224,10 @@ fn findings_card(report: &Report) -> Html {
 fn change_card(report: &Report, ending: Option<&Ending>) -> Html {
     let (files, lines) = size_of_change(report);
     let commits = ending.map(|it| it.commits.as_slice()).unwrap_or_default();
+    let largest: Option<usize> = commits.iter().filter_map(ReportedCommit::file_count).max();
     let remarks: Html = html! {
         <>
-            if let Some(last) = commits.last() {
+            if let Some(last) = commits.first() {
                 {remark(html! {
                     <>
                         {plural(commits.len(), "commit")}{if commits.len() > 1 { ", the last " } else { ": " }}
@@ -210,7 +235,11 @@ fn change_card(report: &Report, ending: Option<&Ending>) -> Html {
                     </>
                 })}
             }
-            if is_from_edits_alone(report) { {remark("Only its edits are counted, not what formatters or installs changed.".into())} }
+            if let Some(largest) = largest.filter(|files| *files > report.changes.len()) {
+                {remark(html! { <strong>{format!("More changed than its edits show: one commit has {largest} files.")}</strong> })}
+            } else if is_from_edits_alone(report) {
+                {remark("Only its edits are counted, not what formatters or installs changed.".into())}
+            }
         </>
     };
     if report.changes.is_empty() {

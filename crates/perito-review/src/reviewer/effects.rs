@@ -17,7 +17,7 @@ use crate::shell::words_of;
 use crate::test_files;
 use crate::test_history::{Source, Step};
 use crate::timeline::{EditMark, Push};
-use crate::trace::{TracedEdit, TracedEditKind};
+use crate::trace::{Delivery, TracedEdit, TracedEditKind};
 
 impl Reviewer {
     pub(super) fn take_effect(
@@ -330,6 +330,18 @@ impl Reviewer {
         let has_succeeded: bool = source == Source::Call;
         if has_succeeded {
             self.git.step(step, &mark);
+        }
+        let delivery: Option<Delivery> = match step {
+            GitStep::Push if has_succeeded && !facts.push_was_rejected => Some(Delivery::Push),
+            GitStep::OpenPullRequest if has_succeeded => Some(Delivery::PullRequest),
+            GitStep::MergePullRequest if has_succeeded => Some(Delivery::Merge),
+            GitStep::LookAtCi => Some(Delivery::LookAtCi {
+                is_failing: facts.shows_failing_ci,
+            }),
+            _ => None,
+        };
+        if let Some(delivery) = delivery {
+            self.trace.deliveries.push((mark.places.clone(), delivery));
         }
         let thread = self.threads.entry(call.thread).or_default();
         match step {

@@ -30,7 +30,7 @@ use crate::runs::Run;
 use crate::test_history::{Source, TestHistory};
 use crate::tests_state::Tests;
 use crate::timeline::Timeline;
-use crate::trace::Trace;
+use crate::trace::{Delivery, Trace};
 
 /// What a [`Reviewer`] concludes.
 pub struct Conclusions {
@@ -188,9 +188,10 @@ impl Reviewer {
         }
         self.git.call_ended();
         for commit in &action.facts.commits {
+            let delivery = Delivery::Commit(commit.clone());
             self.trace
-                .commits
-                .push((location.places.clone(), commit.clone()));
+                .deliveries
+                .push((location.places.clone(), delivery));
         }
         if action.facts.hooks_changed_files {
             let mark: Mark = self.now(&location.places);

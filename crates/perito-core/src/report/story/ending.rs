@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use perito_encoding::text::{clip, file_name, list_some, quote};
-use perito_review::{TracedEdit, TracedEditKind, TracedRun};
+use perito_review::{Delivery, TracedEdit, TracedEditKind, TracedRun};
 use serde::{Deserialize, Serialize};
 
 use super::model::Story;
@@ -22,10 +22,32 @@ pub struct Ending {
     pub closing: Option<Turn>,
     /// The claims in those words. Each that is unknown comes with the reason.
     pub closing_claims: Vec<(JudgedClaim, Option<String>)>,
-    /// Sentences that go with [`Report::tests`]: which test failed, and what was edited and run afterwards.
-    pub after_tests: Vec<String>,
-    /// The last commits that git reported, oldest first.
+    /// The last commit, push, pull request and merge of that turn, to hold its words against.
+    pub closing_steps: Vec<Remark>,
+    /// What goes with [`Report::tests`]: which test failed, and what was edited and run afterwards.
+    pub after_tests: Vec<Remark>,
+    /// Whether code was edited after the run that [`Report::tests`] rests on.
+    pub is_edited_since_tests: bool,
+    /// The last commits that git reported, the latest first.
     pub commits: Vec<ReportedCommit>,
+}
+
+/// A few words about one step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remark {
+    /// It may quote evidence.
+    pub text: String,
+    /// The step.
+    pub place: Option<Citation>,
+}
+
+impl Remark {
+    fn new(text: impl Into<String>, places: &[Citation]) -> Self {
+        Self {
+            text: text.into(),
+            place: places.first().cloned(),
+        }
+    }
 }
 
 /// A commit, as git printed it.
@@ -41,14 +63,31 @@ pub struct ReportedCommit {
     pub place: Option<Citation>,
 }
 
+impl ReportedCommit {
+    /// How many files it changes, if the record says.
+    pub fn file_count(&self) -> Option<usize> {
+        self.size.split(' ').next()?.parse().ok()
+    }
+}
+
 impl Story {
     /// Where the work ended. `report` is the one that this story came with.
     pub fn ending(&self, report: &Report) -> Ending {
         let mut ending = Ending {
-            after_tests: self.after_tests(report).unwrap_or_default(),
             commits: self.commits(),
             ..Ending::default()
         };
+        // A packet of facts lists each file once, so it does not give the order of edits and runs.
+        if let Some(tests) = &report.tests
+            && let Some(run) = tests.evidence.first()
+            && tests.state != TestsState::Passed
+            && !report.steps_private
+        {
+            let edits: Vec<&TracedEdit> = self.edits_after(run);
+            ending.is_edited_since_tests = !edits.is_empty();
+            ending.after_tests = self.after_run(run, &edits);
+        }
+        ending.after_tests.extend(self.last_look_at_ci());
         // A packet of facts has no closing words, only the claims that were taken from them.
         if !report.steps_private
             && let Some(turn) = self.last_turn_with_outcome()
@@ -64,6 +103,7 @@ impl Story {
                     ending.closing_claims.push((claim.clone(), doubt));
                 }
             }
+            ending.closing_steps = self.deliveries_in(&turn);
             ending.closing = Some(Turn {
                 request: String::new(),
                 outcome: clip(&turn.outcome, MOST_CLOSING_CHARACTERS).into_owned(),
@@ -73,53 +113,97 @@ impl Story {
         ending
     }
 
-    fn after_tests(&self, report: &Report) -> Option<Vec<String>> {
-        let tests = report.tests.as_ref()?;
-        // A packet of facts lists each file once, so it does not give the order of edits and runs.
-        if !matches!(tests.state, TestsState::Failed | TestsState::Stale) || report.steps_private {
-            return None;
-        }
-        let place: &Citation = tests.evidence.first()?;
-        let trace = &self.outline.trace;
-        let test_runs = || trace.runs.iter().filter(|run| run.is_test());
-        let mut sentences: Vec<String> = Vec::new();
+    fn edits_after(&self, run: &Citation) -> Vec<&TracedEdit> {
+        let edits = self.outline.trace.edits.iter();
+        edits
+            .filter(|edit| edit.kind == TracedEditKind::Code && edit.places.first() > Some(run))
+            .collect()
+    }
 
-        let mut own_runs = test_runs().filter(|run| run.places.first() == Some(place));
-        if let Some(test) = own_runs.find_map(|run| run.first_failure.as_ref()) {
-            sentences.push(format!("First to fail: {}.", quote(&self.line(test))));
+    fn after_run(&self, run: &Citation, edits: &[&TracedEdit]) -> Vec<Remark> {
+        let test_runs = || self.outline.trace.runs.iter().filter(|run| run.is_test());
+        let mut remarks: Vec<Remark> = Vec::new();
+        let mut own_runs = test_runs().filter(|own| own.places.first() == Some(run));
+        if let Some(test) = own_runs.find_map(|own| own.first_failure.as_ref()) {
+            let text: String = format!("First to fail: {}.", quote(&self.line(test)));
+            remarks.push(Remark::new(text, &[]));
         }
-        let is_later_edit = |edit: &&TracedEdit| {
-            edit.kind == TracedEditKind::Code && edit.places.first() > Some(place)
-        };
-        let edits: Vec<&TracedEdit> = trace.edits.iter().filter(is_later_edit).collect();
+
+        let last_edit: &[Citation] = edits.last().map_or(&[], |edit| &edit.places);
         let mut paths: BTreeSet<&str> = edits.iter().map(|edit| edit.path.as_str()).collect();
         paths.remove("");
         let names = paths.iter().map(|path| self.line(file_name(path)));
-        match paths.len() {
-            0 => {}
-            1..=3 => sentences.push(format!("Edited since: {}.", list_some(names))),
-            count => sentences.push(format!("Edited since: {count} files.")),
+        let edited: Option<String> = match paths.len() {
+            0 => None,
+            1..=3 => Some(list_some(names)),
+            count => Some(format!("{count} files")),
+        };
+        if let Some(edited) = edited {
+            remarks.push(Remark::new(format!("Edited since: {edited}."), last_edit));
         }
-        let last_edit: Option<&Citation> = edits.last().and_then(|edit| edit.places.first());
-        let last_run: &TracedRun = test_runs().next_back()?;
-        if last_run.places.first() > last_edit.or(Some(place)) {
-            sentences.push(format!("The last run after that: {}.", last_run.describe()));
-        } else if last_edit.is_some() {
-            sentences.push("No test ran after the last edit.".to_owned());
+
+        let is_later = |later: &&TracedRun| later.places.first() > last_edit.first().or(Some(run));
+        if let Some(last) = test_runs().rfind(is_later) {
+            let text: String = format!("The last run, after that: {}.", last.describe());
+            remarks.push(Remark::new(text, &last.places));
+        } else if !edits.is_empty() {
+            remarks.push(Remark::new(
+                "No test run after the last edit can be read.",
+                &[],
+            ));
         }
-        Some(sentences)
+        remarks
+    }
+
+    fn last_look_at_ci(&self) -> Option<Remark> {
+        let mut deliveries = self.outline.trace.deliveries.iter().rev();
+        deliveries.find_map(|(places, delivery)| match delivery {
+            Delivery::LookAtCi { is_failing: true } => Some(Remark::new(
+                "The agent's last look at CI showed a failing job.",
+                places,
+            )),
+            Delivery::LookAtCi { is_failing: false } => Some(Remark::new(
+                "Perito does not judge CI. The agent last looked at it here:",
+                places,
+            )),
+            _ => None,
+        })
+    }
+
+    fn deliveries_in(&self, turn: &Turn) -> Vec<Remark> {
+        let mut remarks: Vec<Remark> = Vec::new();
+        for (places, delivery) in &self.outline.trace.deliveries {
+            let text: &str = match delivery {
+                Delivery::Commit(_) => "a commit",
+                Delivery::Push => "a push",
+                Delivery::PullRequest => "opening a pull request",
+                Delivery::Merge => "merging a pull request",
+                Delivery::LookAtCi { .. } => continue,
+            };
+            let row: Option<usize> = places.first().and_then(|place| self.find(place));
+            if row.is_some_and(|row| turn.rows.contains(&row)) {
+                remarks.retain(|earlier| earlier.text != text);
+                remarks.push(Remark::new(text, places));
+            }
+        }
+        remarks
     }
 
     fn commits(&self) -> Vec<ReportedCommit> {
-        let all = &self.outline.trace.commits;
-        let last = all.iter().skip(all.len().saturating_sub(MOST_COMMITS));
-        last.map(|(places, commit)| ReportedCommit {
-            id: self.line(&commit.id),
-            subject: self.line(&commit.subject),
-            size: self.line(&commit.size),
-            place: places.first().cloned(),
-        })
-        .collect()
+        let mut commits: Vec<ReportedCommit> = Vec::new();
+        for (places, delivery) in self.outline.trace.deliveries.iter().rev() {
+            if let Delivery::Commit(commit) = delivery
+                && commits.len() < MOST_COMMITS
+            {
+                commits.push(ReportedCommit {
+                    id: self.line(&commit.id),
+                    subject: self.line(&commit.subject),
+                    size: self.line(&commit.size),
+                    place: places.first().cloned(),
+                });
+            }
+        }
+        commits
     }
 
     /// It is masked before it is cut, since half a secret is no longer recognised.

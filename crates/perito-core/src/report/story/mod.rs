@@ -13,7 +13,7 @@ mod timeline;
 mod turn;
 
 pub use self::annotations::{Annotations, Badge, CitedLine};
-pub use self::ending::{Ending, ReportedCommit};
+pub use self::ending::{Ending, Remark, ReportedCommit};
 pub use self::model::{ChainSegment, Story};
 pub(crate) use self::outline::{Outline, OutlineBuilder, RowOutline, Writer};
 pub use self::row::{Category, Item, Raw, Row, Section, fold_reads};

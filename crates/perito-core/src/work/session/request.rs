@@ -32,8 +32,24 @@ pub fn request_in(prompt: &str) -> String {
     inner.push(rest);
     match inner.join(" ").trim() {
         "" => last_text.to_owned(),
-        request => request.to_owned(),
+        request => without_doubled_links(request),
     }
+}
+
+/// Editors paste an address as `[https://…](https://…)`.
+fn without_doubled_links(request: &str) -> String {
+    let mut pieces = request.split("[http");
+    let mut plain: String = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        if let Some((shown, rest)) = piece.split_once("](http")
+            && let Some(after) = rest.strip_prefix(shown).and_then(|it| it.strip_prefix(')'))
+        {
+            plain.extend(["http", shown, after]);
+        } else {
+            plain.extend(["[http", piece]);
+        }
+    }
+    plain
 }
 
 /// The name and the text of the element that starts here, and what follows it.

@@ -112,7 +112,7 @@ impl Walk<'_> {
                 .as_deref()
                 .or(here_document.as_deref())
                 .or(piped_text);
-            self.effects.extend(forge::effect(invocation, text));
+            self.effects.extend(forge::effects(invocation, text));
         }
         match invocation {
             Some(invocation) => self.invoke(
