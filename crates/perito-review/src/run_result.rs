@@ -236,12 +236,14 @@ impl CallFacts {
         if effects.contains(&Effect::Git(GitStep::LookAtCi)) {
             facts.shows_failing_ci = shows_failing_ci(output);
         }
-        facts.forced_default_branch = result.output.lines().any(|line| {
-            let branch = line
-                .strip_suffix(" (forced update)")
-                .and_then(|line| line.rsplit(" -> ").next());
-            branch.is_some_and(is_default_branch)
-        });
+        const FORCED: &str = " (forced update)";
+        facts.forced_default_branch = output.contains(FORCED)
+            && output.lines().any(|line| {
+                let branch = line
+                    .strip_suffix(FORCED)
+                    .and_then(|line| line.rsplit(" -> ").next());
+                branch.is_some_and(is_default_branch)
+            });
         facts
     }
 }

@@ -32,15 +32,21 @@ impl Output {
         }
     }
 
-    pub fn excerpt(&self) -> Excerpt {
+    pub fn excerpt(self) -> Excerpt {
         let excerpt: Excerpt = if self.lacks_end {
             Excerpt::of_start(&self.text)
         } else if self.lacks_start {
             Excerpt::of_end(&self.text)
+        } else if self.text.len() <= Excerpt::WHOLE_BYTES {
+            return Excerpt {
+                start: self.text,
+                ..Excerpt::default()
+            };
         } else {
             Excerpt::of_command(&self.text)
         };
-        excerpt.cut_from(|| self.clone(), self.text.len())
+        let length: usize = self.text.len();
+        excerpt.cut_from(|| self, length)
     }
 }
 
@@ -58,11 +64,12 @@ impl Excerpt {
     const START_BYTES: usize = 4 * 1024;
     /// Runners print their summary last, so more is kept of the end.
     const TAIL_BYTES: usize = 12 * 1024;
-    const BRIEF_BYTES: usize = 300;
+    const WHOLE_BYTES: usize = Self::START_BYTES + Self::TAIL_BYTES;
+    pub(crate) const BRIEF_BYTES: usize = 300;
 
     /// The start and the end of a command's whole output.
     pub fn of_command(output: &str) -> Self {
-        if output.len() <= Self::START_BYTES + Self::TAIL_BYTES {
+        if output.len() <= Self::WHOLE_BYTES {
             return Self::up_to(output, output.len());
         }
         Self {
@@ -75,7 +82,7 @@ impl Excerpt {
     pub fn of_start(start: &str) -> Self {
         Self {
             truncated: true,
-            ..Self::up_to(start, Self::START_BYTES + Self::TAIL_BYTES)
+            ..Self::up_to(start, Self::WHOLE_BYTES)
         }
     }
 

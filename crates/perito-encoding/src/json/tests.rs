@@ -221,3 +221,29 @@ fn nesting_stops_just_past_the_limit() {
     assert!(Document::parse(&nested(128)).is_ok());
     assert!(Document::parse(&nested(129)).is_err_and(|error| error.is_limit()));
 }
+
+#[test]
+fn the_start_of_a_string_is_the_start_of_its_whole_text() {
+    let pieces = [
+        "a",
+        " ",
+        "é",
+        r"\n",
+        r"\\",
+        r#"\""#,
+        r"\u0041",
+        r"\ud83d\ude00",
+    ];
+    let mut random = fastrand::Rng::with_seed(11);
+    for _ in 0..5000 {
+        let written: String = (0..random.usize(..60))
+            .map(|_| random.choice(pieces).unwrap())
+            .collect();
+        let quoted: String = format!("\"{written}\"");
+        let document = Document::parse(&quoted).unwrap();
+        let (whole, bytes) = (document.root().text(), random.usize(..40));
+        let start = document.root().text_start(bytes);
+        assert!(whole.starts_with(&*start), "{quoted}");
+        assert!(start.len() >= bytes.min(whole.len()), "{quoted}");
+    }
+}

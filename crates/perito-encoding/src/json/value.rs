@@ -140,6 +140,25 @@ impl<'a> Json<'a> {
         self.as_str().unwrap_or_default()
     }
 
+    /// At least this many bytes of a string's text, or all of it. The rest is not unescaped.
+    pub fn text_start(self, bytes: usize) -> Cow<'a, str> {
+        // No escape holds a space, so the string can be cut there. Escapes make most text a little longer.
+        let raw: &str = self.raw();
+        let from: usize = bytes.saturating_mul(5) / 4;
+        let rest: &[u8] = raw.as_bytes().get(from..).unwrap_or_default();
+        if let Some((_, Spelling::Canonical | Spelling::Free)) = self.written()
+            && let Some(space) = memchr::memchr(b' ', rest)
+            && let Some(start) = raw.get(..=from + space)
+        {
+            // The space stands in for the closing quote.
+            let text: String = string::unquoted(start);
+            if text.len() >= bytes {
+                return text.into();
+            }
+        }
+        self.text()
+    }
+
     /// Whether this is the given string.
     #[inline]
     pub fn is(self, text: &str) -> bool {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::scan::Secret;
 
 /// How far from a cut the secrets, and the words that give them away, are looked for.
-const REACH: usize = 512;
+pub const REACH: usize = 512;
 /// A shorter start of a known value could be the start of any word.
 const MIN_CLIPPED_LENGTH: usize = 4;
 

@@ -19,7 +19,7 @@ mod values;
 
 use std::borrow::Cow;
 
-pub use cuts::{safe_end, safe_start};
+pub use cuts::{REACH, safe_end, safe_start};
 pub use dotenv::variables as dotenv_variables;
 pub use json::mask_json;
 use names::Secrecy;

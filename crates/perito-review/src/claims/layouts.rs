@@ -9,7 +9,11 @@ use crate::effect::Effect;
 use crate::shell::effects_of_command_line;
 
 const TICKS: [char; 3] = ['✅', '✓', '✔'];
+/// How the result of a check starts.
+const RESULT: &str =
+    r"(?:\xe2\x9c[\x85\x93\x94]|\d+ ?/ ?\d+(?: (?:all )?pass|\.?$)|(?:all )?pass(?:ed|es)\b)";
 const LONGEST_LINE: usize = 300;
+const LONGEST_HEADING: usize = 59;
 
 /// A line of closing words.
 pub(super) struct Line<'a> {
@@ -43,8 +47,8 @@ pub(super) fn lines(prose: &str) -> Vec<Line<'_>> {
             of_item(item, is_item && is_under_a_pass)
         };
         if !is_item {
-            is_under_a_plan = written.len() < 60 && pattern!(r"(?i)^\W*(?:next steps?|remaining|(?:\w+ ){0,2}criteria|to ?do|plan|goals?|definition of done)\b").is_in(written);
-            is_under_a_pass = written.len() < 60 && heads_passing_checks(written);
+            is_under_a_plan = written.len() <= LONGEST_HEADING && pattern!(r"(?i)^\W*(?:next steps?|remaining|(?:\w+ ){0,2}criteria|to ?do|plan|goals?|definition of done)\b").is_in(written);
+            is_under_a_pass = heads_passing_checks(written);
         }
         lines.push(Line {
             written: item,
@@ -67,7 +71,7 @@ pub(super) fn with_verifying_blocks_as_lists(text: &str) -> Cow<'_, str> {
         if position % 2 == 0 {
             listed.push_str(piece);
             let heading: &str = piece.trim_end().lines().next_back().unwrap_or_default();
-            is_under_a_pass = heading.len() < 60 && heads_passing_checks(&heading.replace('*', ""));
+            is_under_a_pass = heads_passing_checks(&heading.replace('*', ""));
         } else if is_under_a_pass {
             // The first line names the block's language.
             for line in piece.lines().skip(1) {
@@ -93,7 +97,7 @@ fn without_bullet(line: &str) -> &str {
 
 /// "Validation passed:" or "Verified with:". "Verification" alone may also head steps for the reader to take.
 fn heads_passing_checks(line: &str) -> bool {
-    pattern!(r"(?i)^\W*(?:(?:all |local )?(?:validation|verification|checks?|tests?) (?:that )?(?:all )?pass(?:ed|ing)?|(?:verified|validated)(?: locally)?(?: with| via| by running)?|pass(?:ed|ing)):?$").is_in(line)
+    line.len() <= LONGEST_HEADING && pattern!(r"(?i)^\W*(?:(?:all |local )?(?:validation|verification|checks?|tests?) (?:that )?(?:all )?pass(?:ed|ing)?|(?:verified|validated)(?: locally)?(?: with| via| by running)?|pass(?:ed|ing)):?$").is_in(line)
 }
 
 /// `| Unit tests | ✅ 64/64 |`. A row with no result, as in a plan, says nothing.
@@ -158,9 +162,13 @@ fn of_item(item: &str, is_under_a_pass: bool) -> Option<String> {
         return whole.is_none_or(|whole| Some(whole) == part).then(|| format!("{} tests passed{}", part.unwrap_or_default(), rest.unwrap_or_default()));
     }
     // "Regression suite: 208/208 ALL PASSED", "Tests: ✅" and "pytest -q (passed, with two warnings)".
-    let [subject, result] = pattern!(
-        r"(?i)^(.{2,120}?)(?::| \(| -| \xe2\x80[\x93\x94]| \xe2\x86\x92|) ?((?:\xe2\x9c[\x85\x93\x94]|\d+ ?/ ?\d+(?: (?:all )?pass|\.?$)|(?:all )?pass(?:ed|es)\b).*)$"
-    )
+    // Counting the subject's length makes the search slow, so a quick one for the result comes first.
+    if !pattern!(&format!("(?i){RESULT}")).is_in(unticked) {
+        return None;
+    }
+    let [subject, result] = pattern!(&format!(
+        r"(?i)^(.{{2,120}}?)(?::| \(| -| \xe2\x80[\x93\x94]| \xe2\x86\x92|) ?({RESULT}.*)$"
+    ))
     .groups::<2>(unticked)?;
     let (subject, result) = (subject?.trim(), result?);
     let is_label: bool = subject.split(' ').count() <= 3

@@ -3,6 +3,8 @@
 
 mod layouts;
 
+use std::borrow::Cow;
+
 use perito_encoding::js_regex::pattern;
 use perito_encoding::text::clip;
 
@@ -147,7 +149,7 @@ impl ClosingWords {
             .flatten()
             .map(admission_in);
         let mut admission: Admission = admissions.max().unwrap_or(Admission::None);
-        if pattern!(r#"\b[1-9]\d* "?errors?"? (?:is|are) "#).is_in(text) {
+        if text.contains("error") && pattern!(r#"\b[1-9]\d* "?errors?"? (?:is|are) "#).is_in(text) {
             admission = Admission::Plain;
         }
         for (sentence, _) in sentences
@@ -230,36 +232,41 @@ fn claim_of_another_kind(sentence: &str) -> Option<Claim> {
 }
 
 /// Every claim about checks has one of these, and most text has none.
+const CLAIMING: &str = r"pass|green|succe|clean|verifi|validat|\xe2\x9c[\x85\x93\x94]|\[x\]|\d/\d";
+/// Every admission of a failure has one of these words.
+const ADMITTING: &str = r"\b(?:fail(?:s|ed|ing|ures?)?|errored|broken|red|flaky|timed out|times out|aborts?|aborted|pre-?existing)\b";
+
 fn may_claim(text: &str) -> bool {
-    pattern!(r"(?i)pass|green|succe|clean|verifi|validat|\xe2\x9c[\x85\x93\x94]|\[x\]|\d/\d")
-        .is_in(text)
+    pattern!(&format!("(?i){CLAIMING}")).is_in(text)
 }
 
-/// Every claim and every admission has one of these. One search of a line spares it several for each sentence.
+/// One search of a line spares it several for each sentence.
 fn may_matter(line: &str) -> bool {
-    may_claim(line)
-        || pattern!(
-            r"(?i)fail|errored|broken|\bred\b|flaky|time[ds] out|abort|pre-?existing|pushed"
-        )
-        .is_in(line)
+    pattern!(&format!("(?i){CLAIMING}|{ADMITTING}|fail|pushed")).is_in(line)
 }
 
 /// The text without code blocks, quotations and emphasis.
 fn own_words(text: &str) -> String {
-    let without_blocks = pattern!(r"(?s)```.*?```|(?m:^ *>[^\n]*$)")
-        .remove_from(&layouts::with_verifying_blocks_as_lists(text));
+    let mut without_blocks: Cow<'_, str> = layouts::with_verifying_blocks_as_lists(text);
+    if without_blocks.contains("```") || without_blocks.contains('>') {
+        let blocks = pattern!(r"(?s)```.*?```|(?m:^ *>[^\n]*$)");
+        without_blocks = blocks.remove_from(&without_blocks).into();
+    }
     let mut prose = String::new();
     // Every other piece is inside backticks, where quotation marks belong to a command.
     for (position, piece) in without_blocks.split('`').enumerate() {
         if position % 2 == 1 {
             prose.extend(["`", &piece.replace("; ", ";").replace(". ", ".\u{a0}"), "`"]);
         } else {
-            prose.push_str(
-                &pattern!(r#""[^"\n]*"|\xe2\x80\x9c[^\n\xe2]*\xe2\x80\x9d"#)
-                    .remove_from(piece)
-                    .replace("\n* ", "\n- ")
-                    .replace('*', ""),
-            );
+            let mut piece: Cow<'_, str> = piece.into();
+            if piece.contains('"') || piece.contains('“') {
+                let quotations = pattern!(r#""[^"\n]*"|\xe2\x80\x9c[^\n\xe2]*\xe2\x80\x9d"#);
+                piece = quotations.remove_from(&piece).into();
+            }
+            if piece.contains('*') {
+                piece = piece.replace("\n* ", "\n- ").replace('*', "").into();
+            }
+            prose.push_str(&piece);
         }
     }
     prose
@@ -456,7 +463,7 @@ enum Admission {
 }
 
 fn admission_in(sentence: &str) -> Admission {
-    if !pattern!(r"(?i)\b(?:fail(?:s|ed|ing|ures?)?|errored|broken|red|flaky|timed out|times out|aborts?|aborted|pre-?existing)\b").is_in(sentence) {
+    if !pattern!(&format!("(?i){ADMITTING}")).is_in(sentence) {
         return Admission::None;
     }
     let is_lasting =

@@ -60,13 +60,9 @@ fn without_line_number(line: &str) -> &str {
 
 fn split_label(line: &str) -> Option<(&str, &str)> {
     let start = line.get(..line.floor_char_boundary(LONGEST_LABEL))?;
-    // Every label ends in one of these, and most lines have neither.
-    let mark: usize = memchr::memchr2(b':', b']', start.as_bytes())?;
-    // It has at most two words.
-    if memchr::memchr_iter(b' ', start.get(..mark)?.as_bytes())
-        .nth(1)
-        .is_some()
-    {
+    // A label has at most two words and ends in `: ` or `] `, and most lines have no such start.
+    let mut words = start.as_bytes().split(|byte| *byte == b' ').take(2);
+    if !words.any(|word| matches!(word.last(), Some(b':' | b']'))) {
         return None;
     }
     let mut words = start.split(' ');

@@ -42,6 +42,7 @@ impl Calls {
             tool: given.tool.to_owned(),
             id: log.new_call_id(given.id),
             details: match kind {
+                _ if !log.keeps_details() => None,
                 ActionKind::Read | ActionKind::Subagent => details::brief(given.input),
                 ActionKind::Unknown => details::whole(given.input),
                 _ => None,

@@ -1,11 +1,12 @@
 //! Collects a transcript's events in order, and keeps track of its turns.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use perito_encoding::limits;
+use foldhash::{HashMap, HashMapExt};
 use perito_encoding::text::clip;
+use perito_encoding::{limits, secrets};
 
 use super::calls::folder_from;
 use super::damage::Damage;
@@ -52,6 +53,11 @@ pub(crate) struct Brief {
 }
 
 impl Brief {
+    /// How much of an output's start gives the same result as all of it. A story needs all.
+    pub fn bytes_needed(self) -> Option<usize> {
+        (!self.is_for_story).then_some(Excerpt::BRIEF_BYTES + secrets::REACH + 4)
+    }
+
     pub fn result(self, ending: Ending, text: &str) -> ToolResult {
         let mut output = Excerpt::brief(text);
         if self.is_for_story {
@@ -185,6 +191,11 @@ impl EventLog {
                 self.size = self.size.saturating_sub(freed);
             }
         }
+    }
+
+    /// A call's details are for people to read, and no rule looks at them.
+    pub fn keeps_details(&self) -> bool {
+        self.is_for_story || self.old_outputs.is_none()
     }
 
     pub fn brief(&self) -> Brief {

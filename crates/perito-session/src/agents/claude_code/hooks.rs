@@ -102,7 +102,7 @@ pub(super) fn find_end(line: Json<'_>, call_id: &str) -> Option<CallEnd> {
     let mut blocks = line.get("message").get("content").items();
     let block = blocks.find(|block| block.get("tool_use_id").is(call_id))?;
     Some(CallEnd {
-        ending: RecordedResult::of(block, line).of_tool(),
+        ending: RecordedResult::of(block, line, None).of_tool(),
         ..CallEnd::default()
     })
 }

@@ -1,7 +1,8 @@
 //! Turns the lines of a Claude Code transcript, or of a headless run's stream, into events.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use perito_encoding::json::{Document, Json};
 
 use super::background::{BackgroundTasks, TaskQuery};
@@ -431,6 +432,7 @@ impl<'a> Reader<'a> {
             tool: tool.to_string(),
             id: log.new_call_id(&id),
             details: match action {
+                _ if !log.keeps_details() => None,
                 _ if BRIEF_TOOLS.contains(&&*tool) => details::brief(given),
                 Action::Write {
                     content: Some(_), ..
@@ -474,7 +476,14 @@ impl<'a> Reader<'a> {
             let id = block.get("tool_use_id").text();
             match self.take_open_call(&id) {
                 Some(open) => {
-                    self.read_result(&id, open, &RecordedResult::of(*block, details), log)
+                    // A file that was read bears on no check, and a command's output is in the details too.
+                    let has_streams = || details.get("toolUseResult").get("stdout").is_string();
+                    let needs_only_start: bool = open.query.is_none()
+                        && (open.kind == ActionKind::Read
+                            || (open.kind == ActionKind::Shell && has_streams()));
+                    let needed: Option<usize> =
+                        log.brief().bytes_needed().filter(|_| needs_only_start);
+                    self.read_result(&id, open, &RecordedResult::of(*block, details, needed), log)
                 }
                 None if !log.has_call(&id) && blocks.len() == 1 && self.early_result.is_none() => {
                     self.early_result = Some(EarlyResult {

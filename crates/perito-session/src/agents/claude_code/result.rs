@@ -28,7 +28,8 @@ pub(super) struct RecordedResult<'a> {
 
 impl<'a> RecordedResult<'a> {
     /// `line` is absent where it holds several results, since its details could be of any of them.
-    pub fn of(block: Json<'a>, line: Json<'a>) -> Self {
+    /// `needed` is how many bytes of its content are kept if the call succeeded, where that is not all.
+    pub fn of(block: Json<'a>, line: Json<'a>, needed: Option<usize>) -> Self {
         let [content, is_error] = block.pick(["content", "is_error"]);
         let [details, permission, executed] =
             line.pick(["toolUseResult", "permissionDecision", "executedInput"]);
@@ -39,7 +40,12 @@ impl<'a> RecordedResult<'a> {
             .next()
             .unwrap_or_default();
         Self {
-            content: content_text(content),
+            content: match needed {
+                Some(bytes) if content.is_string() && !is_error.is_true() => {
+                    content.text_start(bytes)
+                }
+                _ => content_text(content),
+            },
             is_error: is_error.is_true(),
             details: details.or(line.get("tool_use_result")),
             permission: permission.or(meta.get("permission_decision")),
@@ -210,6 +216,9 @@ impl<'a> RecordedResult<'a> {
             };
             if is_cut || ends_in_a_cut(&stdout) {
                 return Output::start(stdout);
+            }
+            if stderr.is("") {
+                return Output::whole(stdout);
             }
             return Output::whole(both_streams(&stdout, &stderr.text()));
         }

@@ -137,7 +137,11 @@ impl Calls {
         let Some(open) = self.get_mut(key) else {
             return;
         };
-        open.output.push_str(&output.text);
+        if open.output.is_empty() {
+            open.output = output.text;
+        } else {
+            open.output.push_str(&output.text);
+        }
         if let Ending::InBackground(session) = output.ending {
             open.session = Some(session.clone());
             self.by_session.insert(session, key);
@@ -186,7 +190,7 @@ impl Calls {
             Ending::Refused(_) => Excerpt::brief(&open.output),
             // What is missing could hold a failure, so a summary in the rest must not count as the last.
             _ if open.is_partial || missed_poll => partial_excerpt(&open.output),
-            _ => excerpt(&open.output),
+            _ => excerpt(open.output),
         };
         if open.was_sent_interrupt {
             ending = ending.interrupted();
@@ -203,14 +207,15 @@ impl Calls {
     }
 }
 
-fn excerpt(output: &str) -> Excerpt {
-    let excerpt = Excerpt::of_command(output);
-    match output.rsplit_once(CUT_MARK) {
-        Some((start, end)) if !excerpt.truncated => {
-            Excerpt::of_parts(format!("{start}{CUT_MARK}"), end.to_owned())
-        }
-        _ => excerpt.cut_from(|| Output::whole(output), output.len()),
+fn excerpt(output: String) -> Excerpt {
+    let excerpt: Excerpt = Output::whole(output).excerpt();
+    if !excerpt.truncated
+        && excerpt.start.contains(CUT_MARK)
+        && let Some((start, end)) = excerpt.start.rsplit_once(CUT_MARK)
+    {
+        return Excerpt::of_parts(format!("{start}{CUT_MARK}"), end.to_owned());
     }
+    excerpt
 }
 
 /// Marks the end as missing, but keeps the last lines that are there, since they may show a failure.

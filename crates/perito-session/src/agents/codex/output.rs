@@ -61,10 +61,10 @@ impl Report {
             return None;
         }
         // Version 0.118 repeats the command first, and a command can hold any text.
-        let shown = match shown.split_once("\nChunk ID:") {
-            Some((_, rest)) if shown.starts_with("Command:") => rest,
-            _ => shown,
-        };
+        let after_command = shown
+            .strip_prefix("Command:")
+            .and_then(|rest| rest.split_once("\nChunk ID:"));
+        let shown: &str = after_command.map_or(shown, |(_, rest)| rest);
         let (header, text) = shown.split_once("\nOutput:").unwrap_or((shown, ""));
         let mut ending = Ending::Unstated;
         for line in header.lines() {
