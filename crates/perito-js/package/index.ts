@@ -10,6 +10,8 @@ export type ModuleSource = URL | string | Response | BufferSource | WebAssembly.
 /** The options whose values are files. The module gets each as an index into one list of bytes. */
 const FILE_OPTIONS: readonly string[] = ["keys", "allowedSigners", "trustedRoot", "tsaCerts", "sig"];
 const NAMED_FILE_OPTIONS: readonly string[] = ["with", "beside"];
+/** Below this, asking the host for a digest takes longer than it saves. */
+const LARGE_INPUT_BYTES: number = 1 << 20;
 
 let source: (() => ModuleSource | Promise<ModuleSource>) | undefined;
 let loading: Promise<unknown> | undefined;
@@ -59,11 +61,25 @@ async function run(check: typeof core.verify, input: Contents, options: object):
   }
   const bytes: Uint8Array[] = await Promise.all(files.map(([name, contents]) => bytesOf(name, contents)));
   await loaded();
+  const digest: Promise<string> | undefined = bytes[0] && digestByHost(bytes[0]);
   try {
-    return JSON.parse(check(bytes, JSON.stringify(plain)));
+    const reports: Report[] = JSON.parse(check(bytes, JSON.stringify(plain), digest === undefined));
+    const sha256: string | undefined = await digest;
+    return sha256 === undefined ? reports : reports.map((report) => ({ ...report, sha256 }));
   } catch (error) {
     throw typeof error === "string" ? new TypeError(error) : error;
   }
+}
+
+/**
+ * The SHA-256 by which a report names a large input. The host hashes it on another thread, and many times as
+ * fast as the module would. Node 18, and a page that is served without TLS, cannot.
+ */
+function digestByHost(input: Uint8Array): Promise<string> | undefined {
+  if (input.length < LARGE_INPUT_BYTES || !(input.buffer instanceof ArrayBuffer)) return undefined;
+  const hex = (digest: ArrayBuffer): string =>
+    Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return globalThis.crypto?.subtle?.digest("SHA-256", input as BufferSource).then(hex);
 }
 
 /** The module is loaded once. If that fails, the next call tries again. */

@@ -18,10 +18,10 @@ impl GivenBytes {
     }
 
     /// The set whose only evidence is the first array.
-    pub fn input(&self, name: Option<&str>) -> FileSet<'static> {
+    pub fn input(&self, name: Option<&str>, with_sha256: bool) -> FileSet<'static> {
         FileSet {
             evidence: vec![Source::File(self.file(0, name.unwrap_or("input")))],
-            with_sha256: true,
+            with_sha256,
             ..FileSet::default()
         }
     }

@@ -19,9 +19,9 @@ use crate::files::GivenBytes;
 pub use crate::options::{ReviewOptions, VerifyOptions};
 
 /// `files` are the input, and then those that `options` refers to by their index. Returns the reports as a
-/// JSON array. An error is always one of usage.
+/// JSON array. An error is always one of usage. Without `with_sha256`, the caller adds the input's digest.
 #[wasm_bindgen]
-pub fn verify(files: js_sys::Array, options: &str) -> Result<String, String> {
+pub fn verify(files: js_sys::Array, options: &str, with_sha256: bool) -> Result<String, String> {
     let options: VerifyOptions = parse(options)?;
     let files = GivenBytes::new(files, Vec::new());
     let set = FileSet {
@@ -31,7 +31,7 @@ pub fn verify(files: js_sys::Array, options: &str) -> Result<String, String> {
             .iter()
             .map(|it| Source::File(files.file(it.contents.0, &it.name)))
             .collect(),
-        ..files.input(options.name.as_deref())
+        ..files.input(options.name.as_deref(), with_sha256)
     };
     let conditions = options.with.iter().map(|it| format!("--with {}", it.name));
     check(
@@ -44,7 +44,7 @@ pub fn verify(files: js_sys::Array, options: &str) -> Result<String, String> {
 
 /// As [`verify`], for a transcript or a ledger.
 #[wasm_bindgen]
-pub fn review(files: js_sys::Array, options: &str) -> Result<String, String> {
+pub fn review(files: js_sys::Array, options: &str, with_sha256: bool) -> Result<String, String> {
     let options: ReviewOptions = parse(options)?;
     let beside = options
         .beside
@@ -52,7 +52,7 @@ pub fn review(files: js_sys::Array, options: &str) -> Result<String, String> {
         .map(|it| (it.name.clone(), it.contents.0));
     let files = GivenBytes::new(files, beside.collect());
     check(
-        &files.input(options.name.as_deref()),
+        &files.input(options.name.as_deref(), with_sha256),
         &files,
         &options.receiver(now()?)?,
         Vec::new(),

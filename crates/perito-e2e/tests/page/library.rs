@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use perito_testkit::{Key, base64};
+use perito_testkit::{Key, Packet, base64, bulk};
 use serde_json::{Value, json};
 
 use crate::host::Host;
@@ -30,9 +30,13 @@ fn cases() -> (Vec<Value>, Vec<Vec<Value>>) {
         .read_dir()
         .unwrap()
         .map(|entry| entry.unwrap().path());
+    // The host, and not the module, hashes a large file.
+    let large = tempfile::tempdir().unwrap();
+    let packet: Vec<u8> = Packet::of(&bulk::ledger_for_packet(1_200_000)).file();
+    std::fs::write(large.path().join("large.json"), packet).unwrap();
     for folder in suites
         .filter(|path| path.is_dir())
-        .chain([checkout("examples")])
+        .chain([checkout("examples"), large.path().to_owned()])
     {
         let key: String = if folder.ends_with("examples") {
             example_key()
