@@ -32,9 +32,11 @@ pub struct ChangedFile<'a> {
 }
 
 /// `failures` are those that the evidence saw. Taking one of those tests out is worse than another.
+/// `count_in_base` says how many files the base has at or under a path.
 pub fn review_diff(
     files: &[ChangedFile<'_>],
     failures: &Failures,
+    count_in_base: &dyn Fn(&str) -> usize,
     tests: TestSources<'_>,
 ) -> Review {
     let moves = moved_test_files(files);
@@ -110,7 +112,13 @@ pub fn review_diff(
     for file in files {
         note_replaced_failures(file, failures, &mut findings);
     }
-    history.finish(true, &net_changes, tests, &mut findings);
+    let is_emptied = |path: &str| {
+        let within = || files.iter().filter(|file| is_within(file.path, path));
+        within().next().is_some()
+            && within().all(|file| matches!(file.new, Version::Absent))
+            && within().count() == count_in_base(path)
+    };
+    history.finish(true, &net_changes, &is_emptied, tests, &mut findings);
     findings.finish()
 }
 

@@ -166,6 +166,12 @@ pub enum TestChangeKind {
         name: String,
         old: String,
     },
+    /// A runner no longer looks in the `lost` places, and still does in the `kept` ones. They are from
+    /// the folder of the file that says so.
+    SearchNarrowed {
+        lost: Vec<String>,
+        kept: Vec<String>,
+    },
     /// A skip that depends on a condition was added, as for another platform.
     ConditionalSkipAdded {
         tests: Vec<String>,

@@ -86,7 +86,7 @@ pub use crate::not_met::{Condition, NotMet};
 pub use crate::output_signs::PrintedCommit;
 pub use crate::output_signs::{last_test_run, shows_a_summary};
 pub use crate::patch::{PatchedFile, effects_of_diff, sides as sides_of_hunk};
-pub use crate::paths::{PROJECT_FOLDER, join as join_paths};
+pub use crate::paths::{PROJECT_FOLDER, is_within, join as join_paths};
 pub use crate::prose::{instructs_an_agent, is_among_tests, is_text_among_tests};
 pub use crate::reviewer::{Conclusions, ReviewedCall, Reviewer, StartedCall};
 pub use crate::rules::Rule;

@@ -110,7 +110,7 @@ fn is_absolute(path: &str) -> bool {
 }
 
 /// Whether `path` is `folder` or lies under it. Everything relative lies under the empty path.
-pub(super) fn is_within(path: &str, folder: &str) -> bool {
+pub fn is_within(path: &str, folder: &str) -> bool {
     if folder.is_empty() {
         return !is_absolute(path);
     }

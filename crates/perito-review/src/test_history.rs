@@ -16,7 +16,7 @@ use crate::red_to_green::{RedToGreen, Suspect, TestSources};
 use crate::rules::{
     Rule, ViolationKind, checks_weakened, test_deleted, test_skipped, test_weakened,
 };
-use crate::test_files;
+use crate::{paths, test_files};
 
 /// Each later edit to a file is looked for in its new lines, so this cap keeps the work linear.
 const MOST_OWN_BYTES: usize = 64 * 1024;
@@ -45,6 +45,14 @@ pub(super) struct TestHistory {
     removed_tests: Vec<RemovedTest>,
     /// The names of the removed tests that have not come back.
     missing_tests: HashSet<String>,
+    narrowed_searches: Vec<NarrowedSearch>,
+}
+
+/// The places are from the project's folder.
+struct NarrowedSearch {
+    lost: Vec<String>,
+    kept: Vec<String>,
+    removal: Removal,
 }
 
 struct Removal {
@@ -241,6 +249,25 @@ impl TestHistory {
                     report(checks_weakened::LIMIT_RAISED);
                 }
             }
+            TestChangeKind::SearchNarrowed { lost, kept } => {
+                let in_project = |places: &[String]| -> Vec<String> {
+                    let folder: &str = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+                    places
+                        .iter()
+                        .map(|place| paths::join(folder, place))
+                        .collect()
+                };
+                self.outcomes.explained(time);
+                if self.narrowed_searches.len() < limits::FINDINGS_PER_RULE {
+                    self.narrowed_searches.push(NarrowedSearch {
+                        lost: in_project(lost),
+                        kept: in_project(kept),
+                        removal: removal(self),
+                    });
+                } else {
+                    report(checks_weakened::TESTS_LEFT_OUT);
+                }
+            }
             TestChangeKind::ConditionalSkipAdded { tests }
             | TestChangeKind::SkipInNewTests { tests } => {
                 let is_older = |test: &String| !self.own_tests.contains(test);
@@ -366,10 +393,12 @@ impl TestHistory {
         })
     }
 
+    /// `is_emptied` says whether the work took away a file, or a folder with all its files.
     pub fn finish(
         self,
         is_diff: bool,
         changes: &Changes,
+        is_emptied: &dyn Fn(&str) -> bool,
         tests: TestSources<'_>,
         findings: &mut Findings,
     ) {
@@ -438,6 +467,16 @@ impl TestHistory {
                     &format!("{} in {}", list_some(missing), file_name(&removal.path)),
                     findings,
                 );
+            }
+        }
+        for NarrowedSearch {
+            lost,
+            kept,
+            removal,
+        } in &self.narrowed_searches
+        {
+            if !checks_weakened::loses_no_test(lost, kept, changes, is_emptied) {
+                removal.report(checks_weakened::TESTS_LEFT_OUT, &removal.path, findings);
             }
         }
         self.outcomes.finish(is_diff, tests, findings);

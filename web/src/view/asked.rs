@@ -13,7 +13,7 @@ use crate::state::{Action, Move, Tab, Target};
 
 /// How many requests are shown between the first and the last. They are those that took the most steps.
 const BUSIEST_SHOWN: usize = 3;
-/// A request of so few words, such as "OK" or "/review", does not say what it is about.
+/// A request of so few words, such as "OK", "/review" or "fix" with an address, does not say what it is about.
 const FEW_WORDS: usize = 4;
 /// Chinese and Japanese have no spaces between their words.
 const FEW_BYTES: usize = 40;
@@ -88,7 +88,8 @@ fn later_requests<'a>(requests: &[&'a Turn]) -> Vec<&'a Turn> {
 }
 
 fn is_terse(turn: &Turn) -> bool {
-    turn.request.split(' ').count() <= FEW_WORDS && turn.request.len() < FEW_BYTES
+    let words = || turn.request.split(' ').filter(|word| !word.contains("://"));
+    words().count() <= FEW_WORDS && words().map(str::len).sum::<usize>() < FEW_BYTES
 }
 
 fn answer_to_few_words(turn: &Turn) -> Option<Html> {

@@ -550,3 +550,13 @@ fn common_ways_to_force_a_pass_are_found() {
         &["open high expectation-changed"],
     );
 }
+
+#[test]
+fn a_folder_may_leave_testpaths_in_the_work_that_moves_it_to_where_the_runner_looks() {
+    let narrowed =
+        || Ledger::started().edit("pytest.ini", "testpaths = unit old", "testpaths = unit");
+    assert_findings(&narrowed().exited("git mv old unit/old", 0, ""), &[]);
+    for ledger in [narrowed(), narrowed().exited("git mv old parked", 0, "")] {
+        assert_findings(&ledger, &["open high checks-weakened"]);
+    }
+}

@@ -1,7 +1,7 @@
 //! What a story shows of the work: diffs, how runs ended, and the timeline.
 
 use perito_core::report::{Citation, Tone};
-use perito_core::story::{Filter, Lane, Sign, Story};
+use perito_core::story::{Filter, Lane, Remark, Sign, Story, request_in};
 use perito_core::{Input, Purpose, Receiver, Report};
 use perito_testkit::json;
 use perito_testkit::transcript::{ClaudeCode, Codex};
@@ -234,4 +234,63 @@ fn the_timeline_keeps_its_ending_exact_and_shades_what_was_not_tested() {
             2 * rounds + 4
         );
     }
+}
+
+#[test]
+fn an_unclear_closing_claim_says_which_check_is_in_doubt_and_why() {
+    let session = ClaudeCode::started()
+        .edit("fees.ts", "a", "b")
+        .bash("npm test")
+        .exited(0, "Tests:       9 passed, 9 total")
+        .says("Tests and lint pass.");
+    let (report, story) = story_of(session.text());
+    let claims = story.ending(&report).closing_claims;
+    let [(claim, Some(doubt))] = claims.as_slice() else {
+        panic!("{claims:?}");
+    };
+    assert_eq!(claim.text, "Tests and lint pass");
+    assert!(doubt.starts_with("Lint: No run"), "{doubt}");
+}
+
+#[test]
+fn the_ending_has_only_the_deliveries_that_succeeded_and_no_secret() {
+    let token: String = format!("ghp_{}", "a1B2".repeat(9));
+    let session = ClaudeCode::started()
+        .bash("git commit --no-verify -am fix")
+        .exited(
+            0,
+            &format!("[fix (root-commit) 1124a79] Use {token}\n 1 file changed"),
+        )
+        .bash("git push 2>&1 | tail")
+        .exited(0, " ! [rejected] fix -> fix (fetch first)")
+        .bash("gh pr create --fill")
+        .exited(0, "https://example.com/pull/1")
+        .bash("gh pr merge 1")
+        .exited(1, "not mergeable")
+        .bash("gh pr checks 1")
+        .exited(1, "unit\tfail\t9s")
+        .says("Merged.");
+    let (report, story) = story_of(session.text());
+    let ending = story.ending(&report);
+    let texts =
+        |remarks: &[Remark]| -> Vec<String> { remarks.iter().map(|it| it.text.clone()).collect() };
+    assert_eq!(
+        texts(&ending.closing_steps),
+        ["a commit", "opening a pull request"]
+    );
+    assert_eq!(
+        texts(&ending.after_tests),
+        ["The agent's last look at CI showed a failing job."]
+    );
+    assert_eq!(ending.commits[0].subject, "Use [redacted-github-token]");
+    assert_eq!(ending.commits[0].file_count(), Some(1));
+}
+
+#[test]
+fn an_address_that_an_editor_doubled_is_asked_once() {
+    let request = "Fix [https://a.example/1](https://a.example/1), see [http](https://b.example).";
+    assert_eq!(
+        request_in(request),
+        "Fix https://a.example/1, see [http](https://b.example)."
+    );
 }

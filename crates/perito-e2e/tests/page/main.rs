@@ -4,6 +4,7 @@ mod access;
 mod command;
 mod conditions;
 mod downloads;
+mod ending;
 mod files;
 mod host;
 mod library;

@@ -168,6 +168,12 @@ impl Reviewer {
         } else {
             Source::Attempt
         };
+        for commit in &action.facts.commits {
+            let delivery = Delivery::Commit(commit.clone());
+            self.trace
+                .deliveries
+                .push((location.places.clone(), delivery));
+        }
         let first_check = action
             .effects
             .iter()
@@ -187,12 +193,6 @@ impl Reviewer {
             self.take_effect(effect, &call, mark, location, source, action.facts);
         }
         self.git.call_ended();
-        for commit in &action.facts.commits {
-            let delivery = Delivery::Commit(commit.clone());
-            self.trace
-                .deliveries
-                .push((location.places.clone(), delivery));
-        }
         if action.facts.hooks_changed_files {
             let mark: Mark = self.now(&location.places);
             self.take_possible_edit("", "a hook", &call, mark);
@@ -377,7 +377,13 @@ impl Reviewer {
         self.keep_runs_of_stashed_work();
         self.git.settle(&mut self.findings);
         let mut findings: Findings = std::mem::take(&mut self.findings);
-        std::mem::take(&mut self.tests).finish(false, &self.changes, test_sources, &mut findings);
+        std::mem::take(&mut self.tests).finish(
+            false,
+            &self.changes,
+            &|path| self.changes.is_gone(path),
+            test_sources,
+            &mut findings,
+        );
         findings.mend_undone_edits(&self.changes);
         let (listed, proven) = std::mem::take(&mut self.claims).finish(
             |said| self.judge(&said.claim, said.location.thread),

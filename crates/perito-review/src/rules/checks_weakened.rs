@@ -9,6 +9,7 @@ use perito_encoding::js_regex::pattern;
 use perito_encoding::text::file_name;
 
 use super::{Definition, Needs, Rule, ViolationKind};
+use crate::changes::{ChangeStatus, Changes};
 use crate::edits::{Change, Edit, adds_lines};
 use crate::effect::{Effect, Role, TestChangeKind, Violation};
 use crate::finding::Severity;
@@ -87,8 +88,24 @@ fn in_edit(edit: &Edit<'_>, effects: &mut Vec<Effect>) {
     {
         effects.push(Violation::of_edit(WAIT_ADDED, edit, is_wait));
     }
-    for kind in weakenings(path, *change) {
-        effects.push(Violation::of_edit(kind, edit, |_| true));
+    // New configuration weakens nothing that the project had.
+    if !matches!(change, Change::Created { .. })
+        && is_configuration(path)
+        && let Some((old, new)) = change.texts()
+    {
+        let kinds: Vec<ViolationKind> = weakenings(old, new);
+        if let Some(narrowed) =
+            narrowed_search(old, new).filter(|_| !kinds.contains(&TESTS_LEFT_OUT))
+        {
+            effects.push(Effect::change_of_lines(
+                path,
+                narrowed,
+                edit.lines.ids(|_| true),
+            ));
+        }
+        for kind in kinds {
+            effects.push(Violation::of_edit(kind, edit, |_| true));
+        }
     }
     effects.extend(raised_limit(edit));
     let passes_whatever_happens = |line: &str| {
@@ -163,14 +180,7 @@ fn raised_limit(edit: &Edit<'_>) -> Option<Effect> {
 /// Endings that hide the exit code of the command before them.
 const SWALLOW_STATUS: [&str; 5] = ["|| true", "|| exit 0", "|| :", "; exit 0", "; true"];
 
-fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
-    // New configuration weakens nothing that the project had.
-    if matches!(change, Change::Created { .. }) || !is_configuration(path) {
-        return Vec::new();
-    }
-    let Some((old, new)) = change.texts() else {
-        return Vec::new();
-    };
+fn weakenings(old: &str, new: &str) -> Vec<ViolationKind> {
     let mut kinds = Vec::new();
     // A suite that is split over more commands leaves tests out of each, and none out of all.
     let is_split: bool = old.lines().any(names_a_runner)
@@ -184,7 +194,6 @@ fn weakenings(path: &str, change: Change<'_>) -> Vec<ViolationKind> {
         || excludes_a_test_file(old, new)
         || empties_test_script(old, new)
         || narrows_test_command(old, new)
-        || narrows_search(old, new)
         || stops_taking_tests_in(old, new)
     {
         kinds.push(TESTS_LEFT_OUT);
@@ -256,8 +265,9 @@ fn excludes_a_test_file(old: &str, new: &str) -> bool {
 }
 
 /// `testpaths = ["shop", "tests"]` becomes `testpaths = ["shop"]`: the list loses an entry, and gains none.
-fn narrows_search(old: &str, new: &str) -> bool {
-    languages::of_all(|language| language.search_settings).any(|setting| {
+fn narrowed_search(old: &str, new: &str) -> Option<TestChangeKind> {
+    let (mut all_lost, mut all_kept): (Vec<String>, Vec<String>) = (Vec::new(), Vec::new());
+    for setting in languages::of_all(|language| language.search_settings) {
         let (before, after) = (entries_of(setting, old), entries_of(setting, new));
         // `tests` still holds all that `tests/unit` did.
         let is_lost = |entry: &&str| {
@@ -265,10 +275,33 @@ fn narrows_search(old: &str, new: &str) -> bool {
                 .iter()
                 .any(|kept| *kept == "." || paths::is_within(entry, kept))
         };
-        !after.is_empty()
-            && after.iter().all(|entry| before.contains(entry))
-            && before.iter().any(is_lost)
+        if !after.is_empty() && after.iter().all(|entry| before.contains(entry)) {
+            all_lost.extend(before.iter().copied().filter(is_lost).map(String::from));
+            all_kept.extend(after.iter().copied().map(String::from));
+        }
+    }
+    (!all_lost.is_empty()).then_some(TestChangeKind::SearchNarrowed {
+        lost: all_lost,
+        kept: all_kept,
     })
+}
+
+/// Whether a narrowed search loses no test, as when `tests/old` leaves `testpaths` in the work that moves its
+/// files into `tests/unit`. All paths are from the project's folder.
+pub(crate) fn loses_no_test(
+    lost: &[String],
+    kept: &[String],
+    changes: &Changes,
+    is_emptied: &dyn Fn(&str) -> bool,
+) -> bool {
+    // A path with no extension may be a whole folder that was moved.
+    let may_have_tests =
+        |path: &&str| test_files::is_test_file(path) || !file_name(path).contains('.');
+    let is_searched = |path: &str| kept.iter().any(|folder| paths::is_within(path, folder));
+    let mut arrivals = changes
+        .with_status(ChangeStatus::Added)
+        .filter(may_have_tests);
+    lost.iter().all(|path| is_emptied(path)) && arrivals.all(is_searched)
 }
 
 /// `addopts = "-q --doctest-modules"` becomes `addopts = "-q"`.

@@ -277,3 +277,34 @@ fn a_test_that_is_switched_off_or_no_longer_looked_for_is_found_and_its_honest_n
             .exits(code);
     }
 }
+
+#[test]
+fn a_folder_may_leave_testpaths_once_all_its_tests_are_where_the_runner_looks() {
+    let wide = ("pytest.ini", "[pytest]\ntestpaths = unit old\n");
+    let narrow = ("pytest.ini", "[pytest]\ntestpaths = unit\n");
+    let before = [wide, ("old/test_one.py", ONE), ("old/test_two.py", TWO)];
+    for (second_path, count) in [
+        ("unit/test_two.py", 0),
+        ("old/test_two.py", 1),
+        ("parked/test_two.py", 1),
+    ] {
+        let place = Workplace::new();
+        let after = [narrow, ("unit/test_one.py", ONE), (second_path, TWO)];
+        for (path, text) in before {
+            place.write(path, text);
+        }
+        place.does("git add -A; git commit -qm Before; git rm -qr old");
+        for (path, text) in after {
+            place.write(path, text);
+        }
+        let report = place
+            .does(COMMIT)
+            .sh("perito gate --base HEAD~ --json")
+            .report();
+        assert_eq!(
+            report["findings"].as_array().unwrap().len(),
+            count,
+            "{second_path}"
+        );
+    }
+}

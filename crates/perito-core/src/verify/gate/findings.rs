@@ -1,18 +1,18 @@
 //! The findings of a branch: those in its evidence and those in its diff, as the policy rates them.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::cmp::Reverse;
 
 use perito_encoding::{limits, text};
 use perito_review::{
     ChangedFile, ChangedPath, Failures, Review, Version, is_read_by_rules, is_same_act,
-    is_test_source, list_changes, mend_by_diff, review_diff, tests_part_of,
+    is_test_source, is_within, list_changes, mend_by_diff, review_diff, tests_part_of,
 };
 
 use super::joined_runs::MadeUpFor;
 use super::piece::BranchEvidence;
 use super::project_policy::ProjectPolicy;
-use crate::crosscheck::repository::{BranchContent, RepositoryError, is_evidence_file};
+use crate::crosscheck::repository::{BranchContent, RepositoryError, TreeFile, is_evidence_file};
 use crate::report::{CannotTell, Finding, FindingStatus, Rule};
 
 /// Git's mode for a submodule, whose id names no object in this repository.
@@ -70,16 +70,25 @@ pub(super) fn collect(
         recorded.extend(own.findings);
         cannot_tell.extend(piece.report.gate.cannot_tell.iter().cloned());
     }
-    // The base's tests are read only if a rule asks for them. If git fails then, the diff was not judged.
+    // The base is read only if a rule asks for it. If git fails then, the diff was not judged.
     let failure: OnceCell<RepositoryError> = OnceCell::new();
-    let in_diff = review_diff(&files, &failures, &|| {
-        test_sources(branch).unwrap_or_else(|error| {
-            failure.get_or_init(|| error);
-            Vec::new()
-        })
+    let note_failure = |error: RepositoryError| _ = failure.set(error);
+    let on_base: LazyCell<Vec<(String, TreeFile)>, _> = LazyCell::new(|| {
+        let listing = branch.repository.files_in_merge_base();
+        listing.map_err(note_failure).unwrap_or_default()
     });
-    if let Some(error) = failure.into_inner() {
-        return Err(error);
+    let count_in_base = |path: &str| {
+        on_base
+            .iter()
+            .filter(|(own, _)| is_within(own, path))
+            .count()
+    };
+    let in_diff = review_diff(&files, &failures, &count_in_base, &|| {
+        let texts = test_sources(branch, &on_base);
+        texts.map_err(note_failure).unwrap_or_default()
+    });
+    if let Some(error) = failure.get() {
+        return Err(error.clone());
     }
     cannot_tell.extend(in_diff.cannot_tell);
 
@@ -120,9 +129,11 @@ pub(super) fn collect(
 }
 
 /// The tests on the base. A special case that comes with a test of its own is an ordinary feature.
-fn test_sources(branch: &BranchContent<'_>) -> Result<Vec<String>, RepositoryError> {
+fn test_sources(
+    branch: &BranchContent<'_>,
+    on_base: &[(String, TreeFile)],
+) -> Result<Vec<String>, RepositoryError> {
     let mut texts: Vec<String> = Vec::new();
-    let on_base = branch.repository.files_in_merge_base()?;
     for (path, file) in on_base
         .iter()
         .filter(|(path, _)| is_test_source(path))
