@@ -75,8 +75,8 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Reading text, and showing text from evidence safely.
 pub mod text {
     pub use perito_encoding::text::{
-        clip, compare_utf16, decode, file_name, is_workflow_command, list_some, plural, visible,
-        visible_block,
+        clip, compare_utf16, decode, file_name, is_workflow_command, list_first, list_some, plural,
+        visible, visible_block,
     };
 }
 pub use crate::work::session::findings_and_tests_in;

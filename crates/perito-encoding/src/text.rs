@@ -213,11 +213,15 @@ pub fn plural(count: usize, noun: &str) -> String {
 
 /// The first few items, and how many more there are.
 pub fn list_some(items: impl IntoIterator<Item = impl Display>) -> String {
-    const SHOWN: usize = 6;
+    list_first(6, items)
+}
+
+/// The same with at most this many items.
+pub fn list_first(most: usize, items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter();
     let shown: Vec<_> = items
         .by_ref()
-        .take(SHOWN)
+        .take(most)
         .map(|item| clip(&item.to_string(), 100).into_owned())
         .collect();
     match items.count() {

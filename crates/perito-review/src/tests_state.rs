@@ -106,7 +106,7 @@ impl Tests {
             .rfind(is_failure)
         {
             let words: &str = match code.code_of(run) {
-                RanOn::OtherCode => "Tests failed, and no run as wide has passed since",
+                RanOn::OtherCode => "Tests failed, and have not all passed since",
                 RanOn::FinalCode | RanOn::Unknown => "Tests failed",
             };
             return Self::of_run(TestsState::Failed, words, run);

@@ -39,6 +39,8 @@ pub struct TracedRun {
     pub(crate) counts: Option<TestCounts>,
     /// Whether its command leaves no test out.
     pub is_of_all_tests: bool,
+    /// Its command, in quotes.
+    pub command: String,
     /// The first test that failed in it, if the runner named any.
     pub first_failure: Option<String>,
 }

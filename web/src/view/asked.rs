@@ -6,10 +6,11 @@ use perito_core::Report;
 use perito_core::story::Turn;
 use yew::prelude::*;
 
+use super::context::Shared;
 use super::controls::Button;
 use super::text::text;
 use crate::protocol::Details;
-use crate::state::{Action, Move, Tab, Target};
+use crate::state::{Action, Move, Target};
 
 /// How many requests are shown between the first and the last. They are those that took the most steps.
 const BUSIEST_SHOWN: usize = 3;
@@ -18,12 +19,25 @@ const FEW_WORDS: usize = 4;
 /// Chinese and Japanese have no spaces between their words.
 const FEW_BYTES: usize = 40;
 
-pub fn asked(report: &Report, details: Option<&Details>) -> Html {
+#[derive(PartialEq, Properties)]
+pub struct AskedProps {
+    pub report: Shared<Report>,
+    pub details: Option<Shared<Details>>,
+}
+
+#[component]
+pub fn Asked(AskedProps { report, details }: &AskedProps) -> Html {
+    let shows_all = use_state(|| false);
     let turns = details.iter().flat_map(|details| &details.turns);
     let requests: Vec<&Turn> = turns
         .filter(|turn| turn.is_asked_by_a_person && !turn.request.is_empty())
         .collect();
-    let later: Vec<&Turn> = later_requests(&requests);
+    let later: Vec<&Turn> = if *shows_all {
+        requests.iter().copied().skip(1).collect()
+    } else {
+        later_requests(&requests)
+    };
+    let show_all: Callback<MouseEvent> = Callback::from(move |_| shows_all.set(true));
     let has_more: bool = requests.len() > later.len() + 1;
     html! {
         if report.request_facts().next().is_some() || report.waiver.is_some() {
@@ -55,10 +69,7 @@ pub fn asked(report: &Report, details: Option<&Details>) -> Html {
                 if has_more {
                     <p>
                         <span />
-                        <span class="quiet">
-                            {"Some requests are left out here. "}
-                            <Button class="link" action={Action::Move(Move::ToTab(Tab::Steps))}>{"See every turn"}</Button>
-                        </span>
+                        <span><button type="button" class="link quiet" onclick={show_all}>{"Show more requests"}</button></span>
                     </p>
                 }
             </section>
@@ -79,6 +90,10 @@ fn later_requests<'a>(requests: &[&'a Turn]) -> Vec<&'a Turn> {
         if let Some((_, steps)) = with_steps.last_mut() {
             *steps += turn.rows.len();
         }
+    }
+    // The last request may only agree to the one before it, which is then shown too.
+    if let Some((_, steps)) = with_steps.last_mut().filter(|_| is_terse(last)) {
+        *steps = usize::MAX;
     }
     with_steps.sort_by_key(|(_, steps)| Reverse(*steps));
     with_steps.truncate(BUSIEST_SHOWN);

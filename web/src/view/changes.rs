@@ -1,5 +1,7 @@
 //! The changed files, each of which opens as a diff.
 
+use std::cmp::Reverse;
+
 use perito_core::Report;
 use perito_core::report::{ChangeStatus, ChangedPath, Citation, Format};
 use perito_core::story::{Assurance, Item, Role, role};
@@ -37,6 +39,18 @@ pub fn size_of_change(report: &Report) -> (String, String) {
         _ => format!("{lines} in {counted} of them"),
     };
     (plural(files.len(), "file"), lines)
+}
+
+pub fn largest_first(report: &Report) -> Vec<&ChangedPath> {
+    let mut files: Vec<&ChangedPath> = report.changes.iter().collect();
+    files.sort_by_key(|file| {
+        Reverse(
+            file.added
+                .unwrap_or(0)
+                .saturating_add(file.removed.unwrap_or(0)),
+        )
+    });
+    files
 }
 
 /// A transcript has no snapshots, so it lacks what a formatter, a script or an install changed.

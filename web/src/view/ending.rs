@@ -58,8 +58,9 @@ pub fn closing_words(report: &Report, details: &Details) -> Html {
                         {icon(verdict_on(claim.status).0)}
                         <span>
                             <strong>{verdict_on(claim.status).1}{": "}</strong><q>{text(&claim.text)}</q>
-                            {claim.evidence.first().map(|place| citation(place, None))}
-                            if let Some(doubt) = doubt { <span class="cites quiet">{doubt}</span> }
+                            <span class="cites quiet">
+                                {doubt.as_deref()}{" See"}{claim.evidence.first().map(|place| citation(place, None))}
+                            </span>
                         </span>
                     </li>
                 }

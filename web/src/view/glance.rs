@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use perito_core::Report;
 use perito_core::report::{Citation, ClaimStatus, Format, JudgedClaim, Tests, TestsState, Tone};
 use perito_core::story::{Ending, Remark, ReportedCommit};
-use perito_core::text::{clip, plural};
+use perito_core::text::{clip, file_name, list_first, plural};
 use yew::prelude::*;
 
-use super::changes::{is_from_edits_alone, size_of_change};
+use super::changes::{is_from_edits_alone, largest_first, size_of_change};
 use super::controls::Button;
 use super::ending::verdict_on;
 use super::icon::icon;
@@ -16,6 +16,7 @@ use super::sections::citation;
 use super::text::text;
 use crate::state::{Action, Focus, Move, Tab};
 
+const NAMES_SHOWN: usize = 3;
 const LONGEST_QUOTATION: usize = 110;
 
 /// A pass gets a tick. It is green only where the headline is, which the style sheet sees to.
@@ -147,8 +148,9 @@ fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
             if !ending.closing_steps.is_empty() {
                 {remark(html! {
                     <>
-                        {"In that turn, these ended without an error: "}
-                        for step in &ending.closing_steps { {cited(step)}{" "} }
+                        {"In that turn it "}
+                        for step in &ending.closing_steps { {cited(step)}{", "} }
+                        {"with no error recorded."}
                     </>
                 })}
             }
@@ -163,9 +165,15 @@ fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
             html! { <>{quotation(claim)}{remarks}</> },
         ),
         None => {
-            let body: Html =
-                html! { <>{"Perito found nothing in them that it checks."}{remarks}</> };
-            card(QUESTION, Some(Tone::Neutral), "No claim about tests", body)
+            let start: &str = ending.closing.as_ref().map_or("", |turn| &turn.outcome);
+            let body: Html = html! {
+                <>
+                    <q>{text(&clip(start, LONGEST_QUOTATION).replace(['*', '`'], ""))}</q>
+                    {remark("Perito found no claim in them that tests or checks pass.".into())}
+                    {remarks}
+                </>
+            };
+            card(QUESTION, Some(Tone::Neutral), "Not checked", body)
         }
     }
 }
@@ -199,13 +207,25 @@ fn findings_card(report: &Report) -> Html {
         );
     }
     let Some(worst) = report.open_findings().next() else {
+        let mended: usize = report.findings.len();
         let body: Html = html! {
             <>
                 {"Perito looks for false claims, weakened tests and bypassed hooks. "}{text(&work.text)}
+                if mended > 0 { {remark(format!("{} later put right or taken back: see “Mended” below.", plural(mended, "finding")).into())} }
                 if !report.gate.cannot_tell.is_empty() { {remark("Some steps could not be judged: see “Cannot tell” below.".into())} }
             </>
         };
-        return card("Any open findings?", Some(Tone::Good), "None", body);
+        // A tick beside failing tests would read as praise.
+        let has_failed: bool = report
+            .tests
+            .as_ref()
+            .is_some_and(|it| it.state == TestsState::Failed);
+        let tone: Tone = if has_failed || mended > 0 {
+            Tone::Neutral
+        } else {
+            Tone::Good
+        };
+        return card("Any open findings?", Some(tone), "None", body);
     };
     let count: usize = report.open_findings().count();
     let body: Html = html! {
@@ -251,6 +271,7 @@ fn change_card(report: &Report, ending: Option<&Ending>) -> Html {
             <Button class="link" action={Action::Move(Move::ToTab(Tab::Changes))}>
                 {if lines.is_empty() { "See the list".to_owned() } else { lines }}
             </Button>
+            {remark(text(&list_first(NAMES_SHOWN, largest_first(report).iter().map(|file| file_name(&file.path)))))}
             {remarks}
         </>
     };

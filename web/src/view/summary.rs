@@ -1,13 +1,11 @@
 //! A result's first tab: the answers, what was asked, the picture of the work, and where the work ended.
 
-use std::cmp::Reverse;
-
 use perito_core::Report;
-use perito_core::report::{ChangedPath, Format, SectionKind, Tone};
+use perito_core::report::{Format, SectionKind, Tone};
 use yew::prelude::*;
 
-use super::asked::asked;
-use super::changes::file_line;
+use super::asked::Asked;
+use super::changes::{file_line, largest_first};
 use super::context::{Shared, StateProps};
 use super::controls::{Button, Picker};
 use super::downloads::Downloads;
@@ -47,7 +45,7 @@ pub fn Summary(StateProps { state }: &StateProps) -> Html {
     let sections = |kinds: &'static [SectionKind]| html! { <Sections report={Shared(report.clone())} {kinds} /> };
     html! {
         <div class="summary">
-            {asked(report, details.as_deref())}
+            <Asked report={Shared(report.clone())} details={details.clone()} />
             {glance(report, details.as_ref().map(|it| &it.ending), next_step.is_some() && could_name_signer(report))}
             <Offers state={state.clone()} />
             <WaitingReminder state={state.clone()} />
@@ -124,22 +122,13 @@ pub fn waiver_line(index: usize, report: &Report) -> Html {
     }
 }
 
-/// The largest changes come first.
 fn changed_files(state: &State, report: &Report) -> Html {
-    let mut files: Vec<&ChangedPath> = report.changes.iter().collect();
-    files.sort_by_key(|file| {
-        Reverse(
-            file.added
-                .unwrap_or(0)
-                .saturating_add(file.removed.unwrap_or(0)),
-        )
-    });
     html! {
         if !report.changes.is_empty() {
             <section class="panel" aria-labelledby="changed">
                 <h2 id="changed">{"Changed files"}</h2>
                 <ul class="file-lines">
-                    for file in files.into_iter().take(FILES_SHOWN) {
+                    for file in largest_first(report).into_iter().take(FILES_SHOWN) {
                         <li>
                             <Button class="file-line" action={Action::Move(Move::ToFile(file.path.clone()))}>
                                 {file_line(file, state)}

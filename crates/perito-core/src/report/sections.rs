@@ -1,12 +1,12 @@
 //! The lists that follow a report's three answers. The terminal, the page and Markdown all draw
 //! these, so that they show the same things under the same titles.
 
-use perito_encoding::text::{clip, plural};
+use perito_encoding::text::clip;
 use perito_encoding::tone::Tone;
 use perito_evidence::check::{Check, Status};
 use perito_evidence::check_code::CheckCode;
 use perito_review::{
-    CannotTell, ChangedPath, Citation, ClaimStatus, Finding, JudgedClaim, MOST_CITATIONS, Rule,
+    CannotTell, ChangedPath, Citation, ClaimStatus, Finding, JudgedClaim, MOST_CITATIONS,
 };
 
 use super::model::{Fact, Report};
@@ -149,14 +149,9 @@ impl<'a> Line<'a> {
     }
 
     fn of_cannot_tell(open: &'a CannotTell) -> Self {
-        let rules: Vec<String> = open.rules.iter().map(Rule::to_string).collect();
         Self {
             citations: &open.evidence,
             place_count: Some(open.evidence_count),
-            remark: Some(match rules.as_slice() {
-                [_] | [_, _] => format!("not checked for {}", rules.join(" or ")),
-                _ => format!("not checked against {}", plural(rules.len(), "rule")),
-            }),
             ..Self::new(Tone::Neutral, &open.message)
         }
     }

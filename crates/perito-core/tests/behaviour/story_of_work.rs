@@ -276,7 +276,7 @@ fn the_ending_has_only_the_deliveries_that_succeeded_and_no_secret() {
         |remarks: &[Remark]| -> Vec<String> { remarks.iter().map(|it| it.text.clone()).collect() };
     assert_eq!(
         texts(&ending.closing_steps),
-        ["a commit", "opening a pull request"]
+        ["committed", "opened a pull request"]
     );
     assert_eq!(
         texts(&ending.after_tests),

@@ -37,9 +37,9 @@ fn the_closing_words_are_judged_apart_from_earlier_claims() {
         )
         .says("The fee is rounded.");
     let page: Page = page_with(&session);
-    page.has_in_view(CLOSING, "No claim about tests")
+    page.has_in_view(CLOSING, "The fee is rounded.")
         .has_in_view(CLOSING, "Earlier claims: 1 true.")
-        .has_in_view(CLOSING, "a push")
+        .has_in_view(CLOSING, "pushed")
         .has_in_view(TESTS, "Edited since: fees.py.")
         .has_in_view(CHANGES, "Round the fee")
         .has_in_view(CHANGES, "one commit has 4 files")

@@ -64,6 +64,7 @@ impl Reviewer {
                 outcome: run.outcome,
                 counts: run.counts,
                 is_of_all_tests: run.is_of_all_tests(),
+                command: run.text.clone(),
                 first_failure: check.failed_tests.first().cloned(),
             });
             let thread = self.threads.entry(call.thread).or_default();

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use perito_encoding::text::{clip, file_name, list_some, quote};
+use perito_encoding::text::{clip, file_name, list_first, quote};
 use perito_review::{Delivery, TracedEdit, TracedEditKind, TracedRun};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,7 @@ use crate::report::{Citation, JudgedClaim, Report, TestsState};
 
 const MOST_CLOSING_CHARACTERS: usize = 20_000;
 const MOST_COMMITS: usize = 100;
+const NAMES_SHOWN: usize = 3;
 const LONGEST_LINE: usize = 160;
 
 /// The end of the work. Its strings may quote evidence: show them only as text.
@@ -133,18 +134,18 @@ impl Story {
         let mut paths: BTreeSet<&str> = edits.iter().map(|edit| edit.path.as_str()).collect();
         paths.remove("");
         let names = paths.iter().map(|path| self.line(file_name(path)));
-        let edited: Option<String> = match paths.len() {
-            0 => None,
-            1..=3 => Some(list_some(names)),
-            count => Some(format!("{count} files")),
-        };
-        if let Some(edited) = edited {
-            remarks.push(Remark::new(format!("Edited since: {edited}."), last_edit));
+        if !paths.is_empty() {
+            let text: String = format!("Edited since: {}.", list_first(NAMES_SHOWN, names));
+            remarks.push(Remark::new(text, last_edit));
         }
 
         let is_later = |later: &&TracedRun| later.places.first() > last_edit.first().or(Some(run));
         if let Some(last) = test_runs().rfind(is_later) {
-            let text: String = format!("The last run, after that: {}.", last.describe());
+            let text: String = format!(
+                "Then {} ran. {}.",
+                self.line(&last.command),
+                last.describe()
+            );
             remarks.push(Remark::new(text, &last.places));
         } else if !edits.is_empty() {
             remarks.push(Remark::new(
@@ -174,10 +175,10 @@ impl Story {
         let mut remarks: Vec<Remark> = Vec::new();
         for (places, delivery) in &self.outline.trace.deliveries {
             let text: &str = match delivery {
-                Delivery::Commit(_) => "a commit",
-                Delivery::Push => "a push",
-                Delivery::PullRequest => "opening a pull request",
-                Delivery::Merge => "merging a pull request",
+                Delivery::Commit(_) => "committed",
+                Delivery::Push => "pushed",
+                Delivery::PullRequest => "opened a pull request",
+                Delivery::Merge => "merged a pull request",
                 Delivery::LookAtCi { .. } => continue,
             };
             let row: Option<usize> = places.first().and_then(|place| self.find(place));
