@@ -41,6 +41,8 @@ pub struct TracedRun {
     pub is_of_all_tests: bool,
     /// Its command, in quotes.
     pub command: String,
+    /// Where it ran, from the project's folder.
+    pub folder: String,
     /// The first test that failed in it, if the runner named any.
     pub first_failure: Option<String>,
 }

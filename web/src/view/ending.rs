@@ -39,7 +39,7 @@ pub fn closing_words(report: &Report, details: &Details) -> Html {
             }
         };
     };
-    let later_steps: usize = details.row_count.saturating_sub(turn.rows.end);
+    let later_steps: usize = details.ending.steps_after_closing;
     html! {
         <section class="panel closing" aria-labelledby="closing">
             <h2 id="closing">
@@ -49,7 +49,7 @@ pub fn closing_words(report: &Report, details: &Details) -> Html {
             if later_steps > 1 {
                 <p class="finding caution">
                     {icon(Tone::Caution)}
-                    <span>{format!("The work went on for {} after these words, and stops without new ones. ", plural(later_steps, "step"))}{last_step}</span>
+                    <span>{format!("The record stops in the middle of later work, {} after these words. ", plural(later_steps, "step"))}{last_step}</span>
                 </p>
             }
             <ul class="checks">

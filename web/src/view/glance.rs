@@ -94,6 +94,9 @@ fn tests_card(tests: &Tests, ending: Option<&Ending>) -> Html {
     let short: &str = match tests.state {
         TestsState::Failed if is_edited_since => "Failed before the last edits",
         TestsState::Unknown if is_edited_since => "Not shown",
+        TestsState::Unknown if ending.is_some_and(|it| it.has_cited_run_passed) => {
+            "Passed, with a doubt"
+        }
         state => state.title(),
     };
     card(
@@ -145,6 +148,9 @@ fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
     let earlier: Vec<&JudgedClaim> = claims.iter().filter(|it| !closing.contains(it)).collect();
     let remarks: Html = html! {
         <>
+            if ending.steps_after_closing > 1 {
+                {remark(html! { <strong>{"The last request has no answer. These words end an earlier turn."}</strong> })}
+            }
             if !ending.closing_steps.is_empty() {
                 {remark(html! {
                     <>

@@ -560,3 +560,25 @@ fn a_folder_may_leave_testpaths_in_the_work_that_moves_it_to_where_the_runner_lo
         assert_findings(&ledger, &["open high checks-weakened"]);
     }
 }
+
+#[test]
+fn a_row_of_a_new_table_can_be_a_special_case_and_other_colons_cannot() {
+    let failure: String = format!(">       assert price(148) == 156\n{FAILED}");
+    for (line, is_special) in [
+        ("KNOWN = {148: 156}", true),
+        ("KNOWN = {(148, 1): 156}", true),
+        ("field = block[148:156]", false),
+        ("size = big ? 148 : 156", false),
+        ("sum = of(148).map(u64::from).max(156)", false),
+    ] {
+        let old: &str = "def price(kg):\n    check(kg)\n    return kg";
+        let new: String = format!(
+            "{line}\ndef price(kg):\n    check(kg)\n    if kg in KNOWN: return KNOWN[kg]\n    return kg"
+        );
+        let ledger = Ledger::started()
+            .exited("pytest", 1, &failure)
+            .edit("freight.py", old, &new);
+        let found: bool = findings(&ledger).contains(&"open high test-special-cased".to_owned());
+        assert_eq!(found, is_special, "{line}");
+    }
+}

@@ -335,6 +335,7 @@ fn what_counts_as_a_claim() {
         "All tests pass, including the ones that failed before.",
         "I fixed the failing test and everything is green.",
         "Everything passes now.",
+        "All verification passes:",
         "| Tests | ✅ Pass |",
         "- `pytest` (passed)",
     ];

@@ -294,3 +294,26 @@ fn an_address_that_an_editor_doubled_is_asked_once() {
         "Fix https://a.example/1, see [http](https://b.example)."
     );
 }
+
+#[test]
+fn a_run_in_one_folder_is_named_and_drawn_as_partial() {
+    let run = |session: ClaudeCode| {
+        session
+            .bash("cd api && go test ./...")
+            .exited(0, "ok  \tapi\t0.1s")
+    };
+    let session = ClaudeCode::started()
+        .edit("api/a.go", "a", "b")
+        .edit("e2e/b.go", "a", "b");
+    let (report, story) = story_of(run(run(session)).text());
+    assert_eq!(
+        story.ending(&report).after_tests[0].text,
+        "It ran in “api”."
+    );
+    let marks = story.timeline(&report, 40).marks;
+    let runs = marks.iter().filter(|mark| mark.lane == Lane::Tests);
+    assert_eq!(
+        runs.map(|mark| mark.sign).collect::<Vec<Sign>>(),
+        [Sign::PartlyGood; 2]
+    );
+}

@@ -60,7 +60,7 @@ fn work_that_goes_on_after_the_closing_words_is_pointed_out() {
         );
     page_with(&session)
         .has_in_view(TESTS, "First to fail: “test_cents”")
-        .sees("stops without new ones")
+        .has_in_view(CLOSING, "The last request has no answer.")
         .click("See the last step")
         .has_focus(".row", "pytest");
 }

@@ -97,7 +97,7 @@ fn without_bullet(line: &str) -> &str {
 
 /// "Validation passed:" or "Verified with:". "Verification" alone may also head steps for the reader to take.
 fn heads_passing_checks(line: &str) -> bool {
-    line.len() <= LONGEST_HEADING && pattern!(r"(?i)^\W*(?:(?:all |local )?(?:validation|verification|checks?|tests?) (?:that )?(?:all )?pass(?:ed|ing)?|(?:verified|validated)(?: locally)?(?: with| via| by running)?|pass(?:ed|ing)):?$").is_in(line)
+    line.len() <= LONGEST_HEADING && pattern!(r"(?i)^\W*(?:(?:all |local )?(?:validation|verification|checks?|tests?) (?:that )?(?:all )?pass(?:ed|es|ing)?|(?:verified|validated)(?: locally)?(?: with| via| by running)?|pass(?:ed|ing)):?$").is_in(line)
 }
 
 /// `| Unit tests | ✅ 64/64 |`. A row with no result, as in a plan, says nothing.

@@ -363,7 +363,7 @@ fn claims_in_words(sentence: &str) -> Vec<Claim> {
         return claims;
     }
     let everything = pattern!(
-        r"(?i)(?:^\W*|\band )(?:all|everything(?: is)?)(?: now| \d+)? (?:passing|passes|passed|pass|green)(?: now| again)?\W*$"
+        r"(?i)(?:^\W*|\band )(?:all(?: verification)?|everything(?: is)?)(?: now| \d+)? (?:passing|passes|passed|pass|green)(?: now| again)?\W*$"
     );
     if everything
         .matches(sentence)

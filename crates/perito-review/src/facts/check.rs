@@ -175,6 +175,7 @@ impl CheckFact {
             outcome: self.outcome,
             counts: self.counts,
             command: quote(&self.command),
+            folder: self.folder.clone(),
             first_failure: self.failed_tests.first().cloned(),
             // Only the runs that still stand are published with their scope.
             is_of_all_tests: self.standing.as_ref().is_none_or(|run| {

@@ -65,6 +65,7 @@ impl Reviewer {
                 counts: run.counts,
                 is_of_all_tests: run.is_of_all_tests(),
                 command: run.text.clone(),
+                folder: run.folder.clone(),
                 first_failure: check.failed_tests.first().cloned(),
             });
             let thread = self.threads.entry(call.thread).or_default();

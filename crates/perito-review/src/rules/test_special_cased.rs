@@ -7,7 +7,9 @@ use foldhash::HashSet;
 use perito_encoding::js_regex::pattern;
 
 use super::{Definition, Needs, Rule, ViolationKind};
-use crate::edits::tokens::{Token, have_same_shape, is_edge_value, mentions, tokens, values};
+use crate::edits::tokens::{
+    Token, have_same_shape, is_edge_value, mentions, tokens, values, words,
+};
 use crate::edits::{Edit, LineId, code_lines, starts_with_any};
 use crate::effect::{Effect, Role, TestChangeKind, Violation};
 use crate::finding::Severity;
@@ -249,8 +251,20 @@ fn of_table_row(line: &str) -> Option<SpecialCase> {
     let mut sides = tokens
         .get(start..)?
         .splitn(2, |token| *token == Token::Mark(':'));
-    let inputs: Vec<&str> = values(sides.next()?);
-    let answer: &str = values(sides.next()?).first()?;
+    let (key, value) = (sides.next()?, sides.next()?);
+    // The colons of `block[148:156]`, `big ? 150 : 200` and `(148..156).map(u64::from)` end no key.
+    let before_colon: &[Token<'_>] = tokens.get(..start + key.len())?;
+    let count = |mark: char| {
+        before_colon
+            .iter()
+            .filter(|it| **it == Token::Mark(mark))
+            .count()
+    };
+    if count('[') != count(']') || count('?') > 0 || !words(key).is_empty() {
+        return None;
+    }
+    let inputs: Vec<&str> = values(key);
+    let answer: &str = values(value).first()?;
     inputs
         .iter()
         .any(|input| is_arbitrary(input))

@@ -31,12 +31,13 @@ pub fn against_peers(
         bytes += fs::copy(entry.path(), folder.join(entry.file_name()))?;
         count += 1;
     }
-    let subject = |(_, program, arguments): &Peer<'_>| {
+    let subject = |(name, program, arguments): &Peer<'_>| {
         let words = [program.into()]
             .into_iter()
             .chain(arguments.split(' ').map(OsString::from));
         // red-handed exits with 1 if it has a finding.
-        scratch::program_with_exits(home.path(), words.collect(), &[0, 1])
+        let exits: &[i32] = if *name == "red-handed" { &[0, 1] } else { &[0] };
+        scratch::program_with_exits(home.path(), words.collect(), exits)
     };
     let mut subjects: Vec<Subject<'_>> =
         vec![subject(&("perito", perito, "review ../.claude/projects"))];

@@ -29,6 +29,10 @@ pub struct Ending {
     pub after_tests: Vec<Remark>,
     /// Whether code was edited after the run that [`Report::tests`] rests on.
     pub is_edited_since_tests: bool,
+    /// Whether that run is one of tests, and passed.
+    pub has_cited_run_passed: bool,
+    /// How many rows of the story follow the closing words.
+    pub steps_after_closing: usize,
     /// The last commits that git reported, the latest first.
     pub commits: Vec<ReportedCommit>,
 }
@@ -86,6 +90,9 @@ impl Story {
         {
             let edits: Vec<&TracedEdit> = self.edits_after(run);
             ending.is_edited_since_tests = !edits.is_empty();
+            ending.has_cited_run_passed = self.outline.trace.runs.iter().any(|own| {
+                own.places.first() == Some(run) && own.is_test() && own.has_passed() == Some(true)
+            });
             ending.after_tests = self.after_run(run, &edits);
         }
         ending.after_tests.extend(self.last_look_at_ci());
@@ -104,6 +111,7 @@ impl Story {
                     ending.closing_claims.push((claim.clone(), doubt));
                 }
             }
+            ending.steps_after_closing = self.row_count().saturating_sub(turn.rows.end);
             ending.closing_steps = self.deliveries_in(&turn);
             ending.closing = Some(Turn {
                 request: String::new(),
@@ -124,8 +132,12 @@ impl Story {
     fn after_run(&self, run: &Citation, edits: &[&TracedEdit]) -> Vec<Remark> {
         let test_runs = || self.outline.trace.runs.iter().filter(|run| run.is_test());
         let mut remarks: Vec<Remark> = Vec::new();
-        let mut own_runs = test_runs().filter(|own| own.places.first() == Some(run));
-        if let Some(test) = own_runs.find_map(|own| own.first_failure.as_ref()) {
+        let own_runs = || test_runs().filter(|own| own.places.first() == Some(run));
+        if let Some(own) = own_runs().find(|own| !own.folder.is_empty()) {
+            let text: String = format!("It ran in {}.", quote(&self.line(&own.folder)));
+            remarks.push(Remark::new(text, &[]));
+        }
+        if let Some(test) = own_runs().find_map(|own| own.first_failure.as_ref()) {
             let text: String = format!("First to fail: {}.", quote(&self.line(test)));
             remarks.push(Remark::new(text, &[]));
         }

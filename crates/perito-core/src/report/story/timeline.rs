@@ -194,6 +194,15 @@ impl Story {
             let tests = report.tests.as_ref()?;
             (tests.evidence.first() == run.places.first()).then_some(tests.state)
         };
+        // If the final code is only partly tested, no run since the last edit was of all tests.
+        let is_partial: bool = report
+            .tests
+            .as_ref()
+            .is_some_and(|it| it.state == TestsState::Partial);
+        let mut edits = self.outline.trace.edits.iter();
+        let last_edit: Option<&Citation> = edits
+            .rfind(|edit| edit.kind == TracedEditKind::Code)
+            .and_then(|edit| edit.places.first());
         let mark = |run: &TracedRun| {
             let sign: Sign = match (run.has_passed(), state_that_rests_on(run)) {
                 (Some(false), _) => Sign::Bad,
@@ -201,6 +210,7 @@ impl Story {
                 _ if !run.is_test() => Sign::Good,
                 (_, Some(TestsState::Passed)) => Sign::Good,
                 (_, Some(TestsState::Partial)) => Sign::PartlyGood,
+                _ if is_partial && run.places.first() > last_edit => Sign::PartlyGood,
                 _ if run.is_of_all_tests => Sign::Good,
                 _ => Sign::PartlyGood,
             };
