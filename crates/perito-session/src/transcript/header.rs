@@ -82,11 +82,10 @@ impl TranscriptHeader {
                 });
             }
         }
-        Self::of_line(
-            Document::parse(&document::without_messages(start)?)
-                .ok()?
-                .root(),
-        )
+        let of_text = |text: &str| Self::of_line(Document::parse(text).ok()?.root());
+        // A tool that sorts members, such as `jq -S`, puts the session's id after its messages.
+        of_text(&document::without_messages(start)?)
+            .or_else(|| of_text(start).filter(|header| header.is_document))
     }
 
     /// `None` for a line that does not tell, such as the bookkeeping that often comes first.

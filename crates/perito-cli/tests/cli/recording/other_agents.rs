@@ -290,6 +290,18 @@ fn tests_no_longer_count_once_a_person_has_taken_edits_back() {
 }
 
 #[test]
+fn an_export_is_read_with_its_members_in_any_order() {
+    let place = Workplace::bare();
+    let export: Value = capture(&place, "opencode").parse().unwrap();
+    let (info, messages) = (&export["info"], &export["messages"]);
+    let text: String = format!("{{\n\"messages\": {messages:#},\n\"info\": {info:#}\n}}");
+    place.write("../reordered.json", &text);
+    place
+        .sh("perito review --require tested ../reordered.json")
+        .exits(0);
+}
+
+#[test]
 fn an_export_that_was_cut_short_is_read_as_far_as_it_goes_and_fails() {
     let place = Workplace::bare();
     let export: Value = capture(&place, "opencode").parse().unwrap();
