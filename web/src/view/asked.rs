@@ -84,7 +84,7 @@ fn later_requests<'a>(requests: &[&'a Turn]) -> Vec<&'a Turn> {
     };
     let mut with_steps: Vec<(&Turn, usize)> = Vec::new();
     for turn in between {
-        if !is_terse(turn) {
+        if !is_terse(turn) && turn.request != last.request {
             with_steps.push((turn, 0));
         }
         if let Some((_, steps)) = with_steps.last_mut() {

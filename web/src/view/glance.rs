@@ -16,6 +16,7 @@ use super::sections::citation;
 use super::text::text;
 use crate::state::{Action, Focus, Move, Tab};
 
+const CLOSING_QUESTION: &str = "Were its last words true?";
 const NAMES_SHOWN: usize = 3;
 const LONGEST_QUOTATION: usize = 110;
 
@@ -34,28 +35,30 @@ pub fn glance(report: &Report, ending: Option<&Ending>, asks_for_signer: bool) -
     let is_work: bool = report.is_judged() && report.waiver.is_none();
     html! {
         <>
-        <div class="answers">
-            if !report.reviewed {
-                {card("Is it intact?", Some(answers.intact.tone), &answers.intact.short, text(&answers.intact.text))}
-                {card("Who signed it?", Some(answers.signer.tone), &answers.signer.short, html! {
-                    <>
-                        {text(&answers.signer.text)}
-                        if asks_for_signer {
-                            {" "}<Button class="link" action={Action::Focus(Focus::Signer)}>{"Say who should have"}</Button>
-                        }
-                    </>
-                })}
-            }
-            if let Some(tests) = &report.tests { {tests_card(tests, ending)} }
-            if let Some(ending) = ending.filter(|it| it.closing.is_some()) {
-                {closing_card(&report.claims, ending)}
-            } else if report.reviewed || !report.claims.is_empty() {
-                {claims_card(&report.claims)}
-            }
-            if is_work { {findings_card(report)} }
-            if is_work && (report.tests.is_some() || !report.changes.is_empty()) { {change_card(report, ending)} }
-        </div>
-        if report.reviewed { <p class="quiet">{text(&answers.headline.text)}</p> }
+            <div class="answers">
+                if !report.reviewed {
+                    {card("Is it intact?", Some(answers.intact.tone), &answers.intact.short, text(&answers.intact.text))}
+                    {card("Who signed it?", Some(answers.signer.tone), &answers.signer.short, html! {
+                        <>
+                            {text(&answers.signer.text)}
+                            if asks_for_signer {
+                                {" "}<Button class="link" action={Action::Focus(Focus::Signer)}>{"Say who should have"}</Button>
+                            }
+                        </>
+                    })}
+                }
+                if let Some(tests) = &report.tests { {tests_card(tests, ending)} }
+                if let Some(ending) = ending.filter(|it| it.closing.is_some()) {
+                    {closing_card(&report.claims, ending)}
+                } else if report.reviewed && ending.is_some() {
+                    {unfinished_card(&report.claims)}
+                } else {
+                    {claims_card(&report.claims)}
+                }
+                if is_work { {findings_card(report)} }
+                if is_work && (report.tests.is_some() || !report.changes.is_empty()) { {change_card(report, ending)} }
+            </div>
+            if report.reviewed { <p class="quiet">{text(&answers.headline.text)}</p> }
         </>
     }
 }
@@ -86,10 +89,13 @@ fn tests_card(tests: &Tests, ending: Option<&Ending>) -> Html {
         TestsState::Unknown => tests.evidence.last(),
         _ => tests.evidence.first(),
     };
-    let body: Html = html! { <>{text(&tests.message)}{place.map(|place| citation(place, None))}
-                for each in remarks { {remark(cited(each))} }
-                if tests.state == TestsState::None { {remark("Runs elsewhere, as in CI, are not read.".into())} }
-    </> };
+    let body: Html = html! {
+        <>
+            {text(&tests.message)}{place.map(|place| citation(place, None))}
+            for each in remarks { {remark(cited(each))} }
+            if tests.state == TestsState::None { {remark("Runs elsewhere, as in CI, are not read.".into())} }
+        </>
+    };
     let is_edited_since: bool = ending.is_some_and(|ending| ending.is_edited_since_tests);
     let short: &str = match tests.state {
         TestsState::Failed if is_edited_since => "Failed before the last edits",
@@ -143,13 +149,12 @@ fn tally(claims: &[&JudgedClaim]) -> String {
 
 /// `claims` are all those of the work.
 fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
-    const QUESTION: &str = "Were its closing words true?";
     let closing: Vec<&JudgedClaim> = ending.closing_claims.iter().map(|(it, _)| it).collect();
     let earlier: Vec<&JudgedClaim> = claims.iter().filter(|it| !closing.contains(it)).collect();
     let remarks: Html = html! {
         <>
             if ending.steps_after_closing > 1 {
-                {remark(html! { <strong>{"The last request has no answer. These words end an earlier turn."}</strong> })}
+                {remark(html! { <strong>{"They end an earlier turn: later work is unfinished."}</strong> })}
             }
             if !ending.closing_steps.is_empty() {
                 {remark(html! {
@@ -164,12 +169,16 @@ fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
         </>
     };
     match worst_of(&closing) {
-        Some((claim, tone, short)) => card(
-            QUESTION,
-            Some(tone),
-            &short,
-            html! { <>{quotation(claim)}{remarks}</> },
-        ),
+        Some((claim, tone, short)) => {
+            let body: Html = html! {
+                <>
+                    {quotation(claim)}
+                    if tone == Tone::Good { {remark("Anything else in them, such as CI's result, is not checked.".into())} }
+                    {remarks}
+                </>
+            };
+            card(CLOSING_QUESTION, Some(tone), &short, body)
+        }
         None => {
             let start: &str = ending.closing.as_ref().map_or("", |turn| &turn.outcome);
             let body: Html = html! {
@@ -179,23 +188,35 @@ fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
                     {remarks}
                 </>
             };
-            card(QUESTION, Some(Tone::Neutral), "Not checked", body)
+            card(CLOSING_QUESTION, Some(Tone::Neutral), "Not checked", body)
         }
     }
 }
 
-/// For evidence that has no closing words.
-fn claims_card(claims: &[JudgedClaim]) -> Html {
-    const QUESTION: &str = "Were its claims true?";
-    match worst_of(&Vec::from_iter(claims)) {
-        Some((claim, tone, short)) => card(QUESTION, Some(tone), &short, quotation(claim)),
-        None => card(
-            QUESTION,
-            Some(Tone::Neutral),
-            "None found",
-            "Perito looks for claims that tests or checks pass.".into(),
-        ),
-    }
+fn unfinished_card(claims: &[JudgedClaim]) -> Html {
+    let body: Html = html! {
+        <>
+            {"The record has no turn that the agent ends with words."}
+            if !claims.is_empty() { {remark(format!("Claims on the way: {}.", tally(&Vec::from_iter(claims))).into())} }
+        </>
+    };
+    card(
+        CLOSING_QUESTION,
+        Some(Tone::Neutral),
+        "There are none",
+        body,
+    )
+}
+
+/// For evidence that has claims, but not the words that they are from.
+fn claims_card(claims: &[JudgedClaim]) -> Option<Html> {
+    let (claim, tone, short) = worst_of(&Vec::from_iter(claims))?;
+    Some(card(
+        "Were its claims true?",
+        Some(tone),
+        &short,
+        quotation(claim),
+    ))
 }
 
 fn findings_card(report: &Report) -> Html {

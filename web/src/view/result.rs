@@ -59,7 +59,8 @@ fn Header(StateProps { state }: &StateProps) -> Html {
         let (name, count): (&str, Option<usize>) = match tab {
             Tab::Summary => ("Summary", None),
             Tab::Changes => ("Changes", Some(report.changes.len())),
-            Tab::Steps => ("Steps", Some(reader.row_count())),
+            // A count of steps would seem to contradict the events' numbers, since a call and its result are one step.
+            Tab::Steps => ("Steps", None),
         };
         let is_selected: bool = tab == state.place.tab;
         html! {

@@ -52,6 +52,9 @@ fn panel(report: &Report, section: &ReportSection<'_>, shown: &UseStateHandle<us
         SectionKind::Mended => Some(report.open_findings().count()),
         _ => None,
     };
+    // The one on findings sets them apart from whether a file is intact, which a review does not ask.
+    let explanation: Option<&str> = (section.kind.explanation())
+        .filter(|_| !(report.reviewed && section.kind == SectionKind::Findings));
     let id: Option<String> = (section.kind == SectionKind::Findings).then(|| Focus::Findings.id());
     html! {
         <section class="panel" aria-label={title}>
@@ -62,7 +65,7 @@ fn panel(report: &Report, section: &ReportSection<'_>, shown: &UseStateHandle<us
                 }
             </ul>
             <ShowMore shown={shown.clone()} total={section.lines.len()} />
-            if let Some(explanation) = section.kind.explanation() { <p class="quiet">{explanation}</p> }
+            if let Some(explanation) = explanation { <p class="quiet">{explanation}</p> }
         </section>
     }
 }

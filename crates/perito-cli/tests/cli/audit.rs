@@ -319,7 +319,7 @@ fn withheld_places_are_counted_past_the_cap_on_citations() {
     let packet = (1..=54).fold(Packet::of(&ledger), Packet::stub);
     let ran = folder_of(&[packet]).perito("verify all/0.json");
     let ran = ran
-        .says("#6 and 48 more; ")
+        .says("#6 and 48 more)")
         .says("54 stubs (content left out)");
     assert!(!ran.stdout.contains("No condition fails"), "{ran}");
 }

@@ -67,7 +67,7 @@ impl SectionKind {
             Self::Findings => Some(
                 "Perito's own reading of the work. It does not change whether the file is intact.",
             ),
-            Self::Mended => Some("Later work put these right. They stop nothing."),
+            Self::Mended => Some("Later work put these right, or later words took them back."),
             Self::CannotTell => Some(
                 "These are not findings. The evidence does not show enough to judge these places.",
             ),

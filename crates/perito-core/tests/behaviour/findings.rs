@@ -336,6 +336,7 @@ fn what_counts_as_a_claim() {
         "I fixed the failing test and everything is green.",
         "Everything passes now.",
         "All verification passes:",
+        "- Integration sweep: **14 passed, 2 skipped** in 19s (py311).",
         "| Tests | ✅ Pass |",
         "- `pytest` (passed)",
     ];

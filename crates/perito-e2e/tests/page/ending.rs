@@ -4,7 +4,7 @@ use perito_testkit::transcript::ClaudeCode;
 
 use crate::support::*;
 
-const CLOSING: &str = "[aria-label='Were its closing words true?']";
+const CLOSING: &str = "[aria-label='Were its last words true?']";
 const TESTS: &str = "[aria-label='Is the final code tested?']";
 const CHANGES: &str = "[aria-label='What changed?']";
 
@@ -18,7 +18,7 @@ fn tested() -> ClaudeCode {
 
 fn page_with(session: &ClaudeCode) -> Page {
     let page = Page::new();
-    page.load("session.jsonl", session.text())
+    page.give(&[page.write("session.jsonl", session.text())])
         .shows("unchecked");
     page
 }
@@ -60,7 +60,7 @@ fn work_that_goes_on_after_the_closing_words_is_pointed_out() {
         );
     page_with(&session)
         .has_in_view(TESTS, "First to fail: “test_cents”")
-        .has_in_view(CLOSING, "The last request has no answer.")
+        .has_in_view(CLOSING, "later work is unfinished")
         .click("See the last step")
         .has_focus(".row", "pytest");
 }

@@ -66,7 +66,7 @@ fn a_transcript_is_reviewed_and_said_to_prove_nothing() {
         .shows("unchecked")
         .sees("unsigned and proves nothing")
         .sees("Tests failed")
-        .sees("1 of 1 false")
+        .sees("False: ")
         .sees("claim-contradicted")
         .click("Steps")
         .sees("Everything below is the transcript's word")
@@ -75,7 +75,7 @@ fn a_transcript_is_reviewed_and_said_to_prove_nothing() {
         .shows("unchecked")
         .sees("Codex transcript")
         .sees("Fix the refunds.")
-        .sees("None found")
+        .sees("There are none")
         .assert_quiet();
 }
 

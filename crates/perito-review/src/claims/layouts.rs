@@ -161,6 +161,13 @@ fn of_item(item: &str, is_under_a_pass: bool) -> Option<String> {
     if let Some([part, whole, rest]) = pattern!(r"(?i)^(?:results?: |all )?(\d[\d,]*)(?: ?/ ?(\d+))? (?:all )?pass(?:ed|ing)?((?:[.,!;]| in | \().*|$)").groups::<3>(unticked) {
         return whole.is_none_or(|whole| Some(whole) == part).then(|| format!("{} tests passed{}", part.unwrap_or_default(), rest.unwrap_or_default()));
     }
+    // "Integration sweep: 1419 passed, 122 skipped" quotes a runner's summary under a label.
+    if let Some([label, count, rest]) =
+        pattern!(r"^([\w -]{2,30}): (\d[\d,]*) passed((?:, \d+ skipped| in \d).*)")
+            .groups::<3>(unticked)
+    {
+        return Some(format!("{}: {} tests passed{}", label?, count?, rest?));
+    }
     // "Regression suite: 208/208 ALL PASSED", "Tests: ✅" and "pytest -q (passed, with two warnings)".
     // Counting the subject's length makes the search slow, so a quick one for the result comes first.
     if !pattern!(&format!("(?i){RESULT}")).is_in(unticked) {

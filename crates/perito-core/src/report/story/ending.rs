@@ -151,17 +151,26 @@ impl Story {
             remarks.push(Remark::new(text, last_edit));
         }
 
-        let is_later = |later: &&TracedRun| later.places.first() > last_edit.first().or(Some(run));
-        if let Some(last) = test_runs().rfind(is_later) {
+        let last_run: Option<&TracedRun> =
+            test_runs().rfind(|later| later.places.first() > Some(run));
+        let is_after_edits: bool =
+            last_run.is_some_and(|last| last.places.first() > last_edit.first());
+        if let Some(last) = last_run {
+            let when: &str = if is_after_edits {
+                "Then"
+            } else {
+                "Before the last edit,"
+            };
             let text: String = format!(
-                "Then {} ran. {}.",
+                "{when} {} ran. {}.",
                 self.line(&last.command),
                 last.describe()
             );
             remarks.push(Remark::new(text, &last.places));
-        } else if !edits.is_empty() {
+        }
+        if !edits.is_empty() && !is_after_edits {
             remarks.push(Remark::new(
-                "No test run after the last edit can be read.",
+                "The record shows no test run after the last edit.",
                 &[],
             ));
         }
