@@ -166,8 +166,8 @@ pub enum TestChangeKind {
         name: String,
         old: String,
     },
-    /// A runner no longer looks in the `lost` places, and still does in the `kept` ones. They are from
-    /// the folder of the file that says so.
+    /// A runner no longer looks in the `lost` places, and still does in the `kept` ones. The paths are
+    /// relative to the configuration file's folder.
     SearchNarrowed {
         lost: Vec<String>,
         kept: Vec<String>,

@@ -2,14 +2,12 @@
 
 use std::cmp::Reverse;
 
-use perito_core::Report;
 use perito_core::story::Turn;
 use yew::prelude::*;
 
-use super::context::Shared;
 use super::controls::Button;
+use super::evidence::EvidenceProps;
 use super::text::text;
-use crate::protocol::Details;
 use crate::state::{Action, Move, Target};
 
 /// How many requests are shown between the first and the last. They are those that took the most steps.
@@ -19,14 +17,8 @@ const FEW_WORDS: usize = 4;
 /// Chinese and Japanese have no spaces between their words.
 const FEW_BYTES: usize = 40;
 
-#[derive(PartialEq, Properties)]
-pub struct AskedProps {
-    pub report: Shared<Report>,
-    pub details: Option<Shared<Details>>,
-}
-
 #[component]
-pub fn Asked(AskedProps { report, details }: &AskedProps) -> Html {
+pub fn Asked(EvidenceProps { report, details }: &EvidenceProps) -> Html {
     let shows_all = use_state(|| false);
     let turns = details.iter().flat_map(|details| &details.turns);
     let requests: Vec<&Turn> = turns

@@ -46,7 +46,7 @@ pub fn closing_words(report: &Report, details: &Details) -> Html {
                 {"The agent's closing words "}
                 <Button class="cite" action={to_step(turn.rows.end)}>{&turn.section.title}</Button>
             </h2>
-            if later_steps > 1 {
+            if details.ending.is_unfinished() {
                 <p class="finding caution">
                     {icon(Tone::Caution)}
                     <span>{format!("The record stops in the middle of later work, {} after these words. ", plural(later_steps, "step"))}{last_step}</span>

@@ -153,7 +153,7 @@ fn closing_card(claims: &[JudgedClaim], ending: &Ending) -> Html {
     let earlier: Vec<&JudgedClaim> = claims.iter().filter(|it| !closing.contains(it)).collect();
     let remarks: Html = html! {
         <>
-            if ending.steps_after_closing > 1 {
+            if ending.is_unfinished() {
                 {remark(html! { <strong>{"They end an earlier turn: later work is unfinished."}</strong> })}
             }
             if !ending.closing_steps.is_empty() {

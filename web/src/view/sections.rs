@@ -52,7 +52,7 @@ fn panel(report: &Report, section: &ReportSection<'_>, shown: &UseStateHandle<us
         SectionKind::Mended => Some(report.open_findings().count()),
         _ => None,
     };
-    // The one on findings sets them apart from whether a file is intact, which a review does not ask.
+    // The explanation of findings speaks of whether the file is intact, which a review does not check.
     let explanation: Option<&str> = (section.kind.explanation())
         .filter(|_| !(report.reviewed && section.kind == SectionKind::Findings));
     let id: Option<String> = (section.kind == SectionKind::Findings).then(|| Focus::Findings.id());

@@ -68,7 +68,8 @@ impl FolderContent {
             }
             tracked.insert(path_from_bytes(path));
         }
-        // The gate can then see that a test needed a file which the branch lacks.
+        // The gate can then see that a test needed a file which the branch lacks. Looking stores a
+        // snapshot, so it is done only in a project that is set up for the gate.
         let ignored_code: Vec<String> = match Project::containing(root) {
             Ok(project) if project.root() == root && root.join(".perito").is_dir() => {
                 ignored_code::in_use(&project)?

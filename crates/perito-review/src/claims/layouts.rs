@@ -169,7 +169,7 @@ fn of_item(item: &str, is_under_a_pass: bool) -> Option<String> {
         return Some(format!("{}: {} tests passed{}", label?, count?, rest?));
     }
     // "Regression suite: 208/208 ALL PASSED", "Tests: ✅" and "pytest -q (passed, with two warnings)".
-    // Counting the subject's length makes the search slow, so a quick one for the result comes first.
+    // The next pattern is slow because of its `{2,120}`, so a line with no result is ruled out first.
     if !pattern!(&format!("(?i){RESULT}")).is_in(unticked) {
         return None;
     }

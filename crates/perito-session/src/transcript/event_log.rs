@@ -54,6 +54,7 @@ pub(crate) struct Brief {
 
 impl Brief {
     /// How much of an output's start gives the same result as all of it. A story needs all.
+    /// That is what is kept, what is searched for secrets past the cut, and one more character.
     pub fn bytes_needed(self) -> Option<usize> {
         (!self.is_for_story).then_some(Excerpt::BRIEF_BYTES + secrets::REACH + 4)
     }

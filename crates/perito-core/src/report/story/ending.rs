@@ -68,6 +68,13 @@ pub struct ReportedCommit {
     pub place: Option<Citation>,
 }
 
+impl Ending {
+    /// Whether more work follows the closing words. A single row, such as a seal, is no work.
+    pub fn is_unfinished(&self) -> bool {
+        self.steps_after_closing > 1
+    }
+}
+
 impl ReportedCommit {
     /// How many files it changes, if the record says.
     pub fn file_count(&self) -> Option<usize> {

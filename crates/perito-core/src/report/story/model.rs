@@ -126,7 +126,7 @@ impl Story {
     }
 
     /// The last turn that ends with words of the agent's.
-    pub fn last_turn_with_outcome(&self) -> Option<Turn> {
+    pub(super) fn last_turn_with_outcome(&self) -> Option<Turn> {
         let has_end = |rows: &[RowOutline]| {
             rows.iter()
                 .any(|row| row.categories.contains(&Category::Claim))

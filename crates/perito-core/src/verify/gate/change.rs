@@ -184,7 +184,7 @@ impl<'a> ChangeJudge<'a, '_> {
 
         // The runs of Perito's own packets add up. Of other evidence, one piece that shows a pass is enough.
         let mut results: Vec<(Vec<Reason>, Option<Tests>)> = Vec::new();
-        let mut is_on_older_base = false;
+        let mut is_on_other_base = false;
         if let Some(newest) = judged.bound.iter().find_map(|piece| piece.content.as_ref()) {
             let packets: &[&BranchEvidence] = if self.is_whole(branch) {
                 records
@@ -195,7 +195,7 @@ impl<'a> ChangeJudge<'a, '_> {
             let runs = TestRuns::new(&content, branch, changed, policy)?;
             results.push((self.objections_to_runs(&runs), Some(runs.tests())));
             judged.made_up_for = made_up_for;
-            is_on_older_base = newest
+            is_on_other_base = newest
                 .tested
                 .first()
                 .is_some_and(|tested| tested.set.base != self.whole.merge_base());
@@ -237,7 +237,7 @@ impl<'a> ChangeJudge<'a, '_> {
         };
         let tested: &str = match (policy.require.contains(&Requirement::Tested), is_by_content) {
             (false, _) => ". The policy does not require `tested`.",
-            (true, true) if is_on_older_base => {
+            (true, true) if is_on_other_base => {
                 ", and the tests passed on it. They ran on another commit of the base, and not on this one."
             }
             (true, true) => ", and the tests passed on it.",
